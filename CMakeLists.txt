@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 LANGUAGES C CXX) # C++ only to link SPIRV-Tools
+
+option(WEFT_WERROR "Treat warnings as errors" OFF)
+option(WEFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+if(WEFT_SANITIZE)
+    add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${WEFT_SANITIZE})
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+# The library's code. Tests of its inner parts link these objects; all else links `weft`.
+add_library(weft_objects OBJECT)
+target_include_directories(weft_objects PUBLIC . include)
+target_link_libraries(weft_objects PUBLIC weft_dependencies)
+
+add_library(weft SHARED)
+target_link_libraries(weft PRIVATE weft_objects)
+target_include_directories(weft PUBLIC include)
+target_link_options(weft PRIVATE -Wl,--exclude-libs,ALL -Wl,--build-id)
+set_target_properties(weft PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(base)
+add_subdirectory(compiler)
+add_subdirectory(backends)
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(conformance)
+add_subdirectory(bench)
+add_subdirectory(cli)
+add_subdirectory(examples)
+if(WEFT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

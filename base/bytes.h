@@ -1,0 +1,31 @@
+/* A growing run of bytes: text, a binary or an array. Zero is empty. */
+#ifndef WEFT_BASE_BYTES_H
+#define WEFT_BASE_BYTES_H
+
+#include "base/error.h"
+
+#include <stdarg.h>
+
+/* Running out of memory is lasting and makes further appends do nothing, so that a writer checks
+ * once, with wf_bytes_status(). Unless `data` is null, a NUL follows the contents. */
+typedef struct wf_bytes {
+    char *data;
+    size_t size;
+    size_t capacity;
+    bool failed;
+} wf_bytes;
+
+/* Adds `size` zero bytes and returns them, or null. Earlier pointers into `bytes` go stale. */
+void *wf_bytes_extend(wf_bytes *bytes, size_t size);
+void wf_bytes_append(wf_bytes *bytes, const void *data, size_t size);
+WF_PRINTF(2, 3) void wf_bytes_printf(wf_bytes *bytes, const char *format, ...);
+WF_PRINTF(2, 0) void wf_bytes_vprintf(wf_bytes *bytes, const char *format, va_list arguments);
+/* Drops all past the first `size` bytes. */
+void wf_bytes_truncate(wf_bytes *bytes, size_t size);
+void wf_bytes_free(wf_bytes *bytes);
+
+static inline weft_status wf_bytes_status(const wf_bytes *bytes) {
+    return bytes->failed ? wf_out_of_memory() : WEFT_OK;
+}
+
+#endif

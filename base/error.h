@@ -1,0 +1,25 @@
+/* The message behind weft_last_error(). */
+#ifndef WEFT_BASE_ERROR_H
+#define WEFT_BASE_ERROR_H
+
+#include <weft/weft.h>
+
+#define WF_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* Sets this thread's message. The arguments may include weft_last_error(), to add context. */
+WF_PRINTF(1, 2) __attribute__((cold)) void wf_set_error(const char *format, ...);
+
+/* Sets the message and yields `status`. A macro, so that static analysis sees the status. */
+#define wf_fail(status, ...) (wf_set_error(__VA_ARGS__), (status))
+#define wf_out_of_memory() wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "out of host memory")
+
+/* Returns from the calling function if `call` fails. */
+#define WF_TRY(call)                                                                               \
+    do {                                                                                           \
+        weft_status wf_tried = (call);                                                             \
+        if (wf_tried != WEFT_OK) {                                                                 \
+            return wf_tried;                                                                       \
+        }                                                                                          \
+    } while (0)
+
+#endif

@@ -1,0 +1,39 @@
+/* What Weft needs from the operating system, beyond C and POSIX threads. */
+#ifndef WEFT_BASE_PLATFORM_H
+#define WEFT_BASE_PLATFORM_H
+
+#include "base/bytes.h"
+
+/* ---- Shared libraries ---- */
+
+/* One entry point, and where its address goes in a table of function pointers. */
+typedef struct wf_symbol {
+    const char *name;
+    size_t offset;
+    bool optional; /* left null if absent */
+} wf_symbol;
+
+/* Opens the first of `names`, a null-ended list, and fills `table`. It is never closed, because
+ * drivers leave threads behind. On failure the message names `what` and the loader's reason. */
+weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
+                            size_t symbol_count, void *table);
+
+/* ---- Files ---- */
+
+/* Appends a file's contents. A file of more than `limit` bytes is refused. */
+weft_status wf_read_file(const char *path, size_t limit, wf_bytes *contents);
+/* Writes a file for this user alone; readers see the old contents or the new, never a mix. */
+weft_status wf_replace_file(const char *path, const void *data, size_t size);
+/* Creates a folder and its parents, for this user alone. */
+weft_status wf_make_folders(const char *path);
+
+/* ---- Time and processors ---- */
+
+uint64_t wf_now_ns(void);
+void wf_sleep_ns(uint64_t duration);
+/* Makes this thread's sleeps end on time, where the system would round them up to save power. */
+void wf_sharpen_sleeps(void);
+/* How many processors this process may use. */
+unsigned wf_processor_count(void);
+
+#endif

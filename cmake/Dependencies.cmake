@@ -1,0 +1,20 @@
+# Finds what the library is built against. To use other builds than the system's, such as a current
+# shaderc, name their folder in CMAKE_PREFIX_PATH.
+find_package(Threads REQUIRED)
+find_path(SHADERC_INCLUDE_DIR shaderc/shaderc.h REQUIRED)
+find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
+find_path(SPIRV_TOOLS_INCLUDE_DIR spirv-tools/libspirv.h REQUIRED)
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(CJSON_LIBRARY cjson REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+add_library(weft_dependencies INTERFACE)
+target_include_directories(weft_dependencies SYSTEM INTERFACE
+    ${SHADERC_INCLUDE_DIR} ${SPIRV_HEADERS_INCLUDE_DIR} ${SPIRV_TOOLS_INCLUDE_DIR}
+    ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_link_libraries(weft_dependencies INTERFACE
+    ${SPIRV_TOOLS_LIBRARY} ${XXHASH_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -1,0 +1,33 @@
+# weft_embed(TARGET SYMBOL FILE...) builds text files into TARGET as
+#     const weft_source SYMBOL[];
+#     const size_t SYMBOL_count;
+# Each entry has `code`, `size` and, as `path`, the name relative to the current folder. The array
+# can serve as weft_kernel_options.headers.
+if(CMAKE_SCRIPT_MODE_FILE)
+    set(arrays "")
+    set(entries "")
+    set(index 0)
+    foreach(name IN LISTS FILES)
+        file(READ ${FOLDER}/${name} hex HEX)
+        string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+        string(APPEND arrays "static const unsigned char file${index}[] = {${bytes}0};\n")
+        string(APPEND entries
+            "    {.path = \"${name}\", .code = file${index}, .size = sizeof file${index} - 1},\n")
+        math(EXPR index "${index} + 1")
+    endforeach()
+    file(WRITE ${OUTPUT} "#include <weft/weft.h>\n${arrays}"
+        "const weft_source ${SYMBOL}[] = {\n${entries}};\nconst size_t ${SYMBOL}_count = ${index};\n")
+    return()
+endif()
+
+function(weft_embed target symbol)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+    add_custom_command(OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DSYMBOL=${symbol} "-DFILES=${ARGN}"
+            -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+        DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+        COMMENT "Embedding ${symbol}" VERBATIM)
+    add_custom_target(${symbol}_source DEPENDS ${output})
+    add_dependencies(${target} ${symbol}_source)
+    target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -1,0 +1,92 @@
+/* From SPIR-V to what a driver takes. The compiler knows no driver, only a wf_target. */
+#ifndef WEFT_COMPILER_COMPILER_H
+#define WEFT_COMPILER_COMPILER_H
+
+#include "base/bytes.h"
+
+#define WF_SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
+
+/* How OpenCL C reaches a subgroup. */
+typedef enum wf_subgroups {
+    WF_SUBGROUPS_SINGLE, /* no help from the driver: each invocation is a subgroup */
+    WF_SUBGROUPS_KHR,    /* cl_khr_subgroups with its non-uniform, ballot and shuffle extensions */
+    WF_SUBGROUPS_INTEL,  /* cl_intel_subgroups and cl_intel_required_subgroup_size */
+    WF_SUBGROUPS_PTX,    /* inline PTX */
+} wf_subgroups;
+
+/* What code is made for. Its bytes are part of cache keys: it holds no pointers, and starts zeroed.
+ */
+typedef struct wf_target {
+    weft_language language; /* SPIRV, OPENCL, CUDA or HIP */
+    uint32_t spirv_version; /* the highest that the driver takes; 1.6 for translated targets */
+    weft_features features;
+    uint32_t subgroup_size;
+    uint32_t max_push_size; /* SPIR-V: a larger argument block spills into a uniform buffer */
+    uint32_t sm;            /* NVIDIA's compute capability, as 90, under CUDA and OpenCL; else 0 */
+    uint32_t gfx;           /* AMD's chip under HIP, as 0x942; else 0 */
+    wf_subgroups subgroups; /* OpenCL */
+    bool native_half;       /* OpenCL: cl_khr_fp16 */
+    bool cpu;
+    bool dependent_launch; /* CUDA: launches may start early, so kernels await their predecessor */
+} wf_target;
+
+/* What a dispatch may need beyond the plain case. Each combination is compiled when first used. */
+enum {
+    WF_VARIANT_UNALIGNED = 1 << 0,   /* a view starts off a 16-byte boundary: no wide accesses */
+    WF_VARIANT_SHIFTED = 1 << 1,     /* views start some way into what the driver binds */
+    WF_VARIANT_OVERLAPPING = 1 << 2, /* a written view overlaps another: no `restrict` */
+    WF_VARIANT_LARGE = 1 << 3,       /* a size or a shift needs more than 32 bits */
+    WF_VARIANT_SPLIT = 1 << 4,       /* the launch is one part of a larger grid */
+    WF_VARIANT_INDIRECT = 1 << 5,    /* a row of groups loops over a grid that a buffer gives */
+    WF_VARIANT_COUNT = 1 << 6,
+};
+
+/* How generated code is called.
+ *
+ * It has a slot for each element of each used resource, in the order of reflection; under
+ * WF_VARIANT_INDIRECT one more follows, with the three group counts. It also takes a block of
+ * arguments: the push constants, then the tables below.
+ *
+ * In C the entry point is WF_ENTRY_NAME, with a pointer for each slot and then the block by value,
+ * 8-byte aligned, unless it is empty. In SPIR-V the entry point has the same name, the nth used
+ * resource is binding n of set 0, and the block is the push constants or, spilled, a uniform buffer
+ * at the next binding. Under WF_VARIANT_SHIFTED, uniform resources become storage buffers. */
+#define WF_ENTRY_NAME "weft_main"
+#define WF_ABSENT UINT32_MAX
+#define WF_MAX_SLOTS (WEFT_MAX_BINDINGS + 1)
+#define WF_MAX_BLOCK_SIZE (WEFT_MAX_PUSH_SIZE + 16 * WF_MAX_SLOTS + 24)
+
+typedef struct wf_calling {
+    uint32_t block_size; /* a multiple of 8 */
+    /* Offsets into the block, or WF_ABSENT. The first two tables have an entry a slot: a uint32_t,
+     * or a uint64_t under WF_VARIANT_LARGE. */
+    uint32_t sizes_at;  /* each view's bytes */
+    uint32_t shifts_at; /* bytes from the start of what is bound to the start of the view */
+    uint32_t grid_at;   /* six uint32_t: this launch's first group, and the whole grid's counts */
+    bool spilled;
+    uint32_t dynamic_shared_size; /* CUDA and HIP: to be given at launch */
+} wf_calling;
+
+/* One entry point of a module, specialised and analysed. Never changed once made, so several
+ * threads may generate code from it at once. */
+typedef struct wf_module wf_module;
+
+typedef struct wf_reflection {
+    weft_kernel_info info;   /* all but `label` */
+    uint32_t address_access; /* WEFT_ACCESS_ bits, of accesses through buffer addresses */
+} wf_reflection;
+
+/* Refuses anything but valid Vulkan SPIR-V, of either byte order and any alignment in memory. */
+weft_status wf_spirv_validate(const void *spirv, size_t size);
+
+/* Takes valid SPIR-V, and from `options` the constants, subgroup size, array length and checks. */
+weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
+                             const weft_kernel_options *options, wf_module **module);
+const wf_reflection *wf_module_reflection(const wf_module *module);
+void wf_module_destroy(wf_module *module);
+
+/* Appends SPIR-V or C source. What the target's language cannot express is refused by name. */
+weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
+                               wf_bytes *code, wf_calling *calling);
+
+#endif

@@ -1,0 +1,29 @@
+/* From a user's source to SPIR-V. Every function may run on several threads at once. */
+#ifndef WEFT_COMPILER_FRONTEND_H
+#define WEFT_COMPILER_FRONTEND_H
+
+#include "base/bytes.h"
+
+#define WF_MAX_SOURCE_SIZE ((size_t)64 << 20)
+
+/* A weft_source in memory. Text is UTF-8 with no byte-order mark. */
+typedef struct wf_source {
+    weft_language language; /* never AUTO */
+    const char *name;       /* the path, or a stand-in for messages */
+    const char *entry;      /* may be null */
+    wf_bytes code;
+} wf_source;
+
+/* `name` and `entry` are borrowed from `given`. Free `code`, after a failure too. */
+weft_status wf_source_load(const weft_source *given, wf_source *source);
+
+/* Compiles GLSL or HLSL with the defines, folders and headers of `options`, loading shaderc on
+ * first use. Names are kept and nothing is optimised. `spirv_version` is the highest that the
+ * consumer takes, in the form of a module's header word.
+ *
+ * `consulted` gets, NUL after each, the path of every file that an #include tried, found or not:
+ * the result holds for as long as those stay as they are. */
+weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_options *options,
+                               uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
+
+#endif

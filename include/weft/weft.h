@@ -1,0 +1,496 @@
+/* Weft: one API, and kernels written once, for Vulkan, OpenCL, CUDA and HIP.
+ *
+ * Errors    A call that can fail returns a status; weft_last_error() then names the cause. A call
+ *           that is refused changes nothing. The library never prints, exits or aborts.
+ * Options   Zero means the default, and so does a null pointer to an options struct. Leave the
+ *           `reserved` members zero: later versions give them a meaning.
+ * Order     A queue behaves as if its commands ran one after another, and starts them with no
+ *           flush. Commands of different queues that touch one buffer, where at least one writes,
+ *           run in the order of their calls.
+ * Lifetime  Any object may be released at any time, even while work that uses it is in flight, and
+ *           a device before its objects. Releasing a null pointer does nothing.
+ * Threads   Any calls may run concurrently, on the same objects too, with three exceptions: an
+ *           object is not used during or after its release; a graph is used by one thread at a
+ *           time; and a queue that is recording belongs to the thread that began the recording.
+ */
+#ifndef WEFT_WEFT_H
+#define WEFT_WEFT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WEFT_API __attribute__((visibility("default")))
+
+typedef struct weft_device_list weft_device_list;
+typedef struct weft_device weft_device;
+typedef struct weft_queue weft_queue;
+typedef struct weft_buffer weft_buffer;
+typedef struct weft_kernel weft_kernel;
+typedef struct weft_event weft_event;
+typedef struct weft_graph weft_graph;
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+typedef enum weft_status {
+    WEFT_OK = 0,
+    WEFT_TIMEOUT,             /* the work is not finished yet; nothing is wrong */
+    WEFT_ERROR_INVALID,       /* a wrong argument, or a malformed module */
+    WEFT_ERROR_UNSUPPORTED,   /* a feature or a size that the device or Weft lacks */
+    WEFT_ERROR_COMPILE,       /* a fault in kernel source */
+    WEFT_ERROR_NO_DEVICE,     /* no device fits the selector */
+    WEFT_ERROR_OUT_OF_MEMORY, /* on the host or the device, which stays usable */
+    WEFT_ERROR_IO,            /* a file cannot be read or written */
+    WEFT_ERROR_DRIVER,        /* a driver or a compiler library failed, or is missing */
+    WEFT_ERROR_DEVICE_LOST,   /* lasting: only releases work on this device from now on */
+} weft_status;
+
+/* Why this thread's latest failed call failed. Valid until the thread's next call to Weft. */
+WEFT_API const char *weft_last_error(void);
+
+/* The library's version, such as "0.1.0". */
+WEFT_API const char *weft_version(void);
+
+/* ---- Devices --------------------------------------------------------------------------------- */
+
+/* A set of WEFT_FEATURE_ bits. */
+typedef uint64_t weft_features;
+
+#define WEFT_FEATURE_INT8 (1ULL << 0)
+#define WEFT_FEATURE_INT16 (1ULL << 1)
+#define WEFT_FEATURE_INT64 (1ULL << 2)
+#define WEFT_FEATURE_FLOAT16 (1ULL << 3)
+#define WEFT_FEATURE_FLOAT64 (1ULL << 4)
+#define WEFT_FEATURE_STORAGE8 (1ULL << 5)
+#define WEFT_FEATURE_STORAGE16 (1ULL << 6)
+#define WEFT_FEATURE_SCALAR_LAYOUT (1ULL << 7)
+#define WEFT_FEATURE_DOT_PRODUCT (1ULL << 8)
+#define WEFT_FEATURE_ATOMIC_INT64 (1ULL << 9)
+#define WEFT_FEATURE_ATOMIC_FLOAT16 (1ULL << 10)
+#define WEFT_FEATURE_ATOMIC_FLOAT32 (1ULL << 11)
+#define WEFT_FEATURE_ATOMIC_FLOAT64 (1ULL << 12)
+#define WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX (1ULL << 13)
+#define WEFT_FEATURE_SUBGROUP_BASIC (1ULL << 14)
+#define WEFT_FEATURE_SUBGROUP_VOTE (1ULL << 15)
+#define WEFT_FEATURE_SUBGROUP_BALLOT (1ULL << 16)
+#define WEFT_FEATURE_SUBGROUP_ARITHMETIC (1ULL << 17)
+#define WEFT_FEATURE_SUBGROUP_SHUFFLE (1ULL << 18) /* relative shuffles too */
+#define WEFT_FEATURE_SUBGROUP_CLUSTERED (1ULL << 19)
+#define WEFT_FEATURE_SUBGROUP_QUAD (1ULL << 20)
+#define WEFT_FEATURE_SUBGROUP_ROTATE (1ULL << 21)
+#define WEFT_FEATURE_BUFFER_ADDRESS (1ULL << 22)
+#define WEFT_FEATURE_BUFFER_ARRAYS (1ULL << 23) /* indexed by values that are not constant */
+#define WEFT_FEATURE_VARIABLE_POINTERS (1ULL << 24)
+#define WEFT_FEATURE_MEMORY_MODEL (1ULL << 25)
+#define WEFT_FEATURE_FLOAT_CONTROLS (1ULL << 26)
+#define WEFT_FEATURE_SHARED_ZERO_INIT (1ULL << 27)
+#define WEFT_FEATURE_SHARED_LAYOUT (1ULL << 28)
+#define WEFT_FEATURE_UNIFIED_MEMORY (1ULL << 29) /* every buffer can be mapped */
+#define WEFT_FEATURE_HOST_BINDINGS (1ULL << 30)  /* kernels can use WEFT_MEMORY_HOST buffers */
+#define WEFT_FEATURE_TIMESTAMPS (1ULL << 31)
+
+/* The name of one feature, such as "float16"; null for anything but one known bit. */
+WEFT_API const char *weft_feature_name(weft_features feature);
+
+typedef enum weft_device_type {
+    WEFT_DEVICE_CPU,
+    WEFT_DEVICE_INTEGRATED_GPU,
+    WEFT_DEVICE_DISCRETE_GPU,
+} weft_device_type;
+
+typedef struct weft_limits {
+    uint64_t max_buffer_size;
+    uint64_t max_binding_size;  /* of a view that a kernel uses */
+    uint32_t max_group_threads; /* x * y * z */
+    uint32_t max_group_size[3];
+    uint32_t max_groups[3]; /* of one launch; larger direct grids are split for you */
+    uint32_t max_shared_size;
+    uint32_t subgroup_size;     /* what a kernel gets unless it asks for another */
+    uint32_t min_subgroup_size; /* each power of two in this range can be asked for */
+    uint32_t max_subgroup_size;
+    uint32_t reserved[15];
+} weft_limits;
+
+/* Owned by the library, which may add members at the end. */
+typedef struct weft_device_info {
+    const char *backend; /* "vulkan", "opencl", "cuda" or "hip" */
+    uint32_t index;      /* within its backend, as in the selector "vulkan:1" */
+    weft_device_type type;
+    char name[256];
+    char driver[256];       /* name and version */
+    char architecture[64];  /* such as "sm_90" or "gfx942"; empty where unknown */
+    uint32_t vendor_id;     /* PCI; 0 where unknown */
+    uint32_t compute_units; /* 0 where unknown */
+    uint64_t memory_size;
+    weft_features features;
+    weft_limits limits;
+} weft_device_info;
+
+/* A backend that was asked for and has no device. */
+typedef struct weft_absent_backend {
+    const char *backend;
+    char reason[512];
+} weft_absent_backend;
+
+/* A selector is a backend ("cuda"), a backend and an index ("vulkan:1") or part of a device's name,
+ * in any letter case. Naming a backend starts no other driver.
+ *
+ * Lists the devices that fit `selector`, or all for null or "", best first. None is no error. */
+WEFT_API weft_status weft_list_devices(const char *selector, weft_device_list **list);
+/* Both return null past the end. */
+WEFT_API const weft_device_info *weft_device_list_get(const weft_device_list *list, size_t index);
+WEFT_API const weft_absent_backend *weft_device_list_absent(const weft_device_list *list,
+                                                            size_t index);
+WEFT_API void weft_device_list_release(weft_device_list *list);
+
+/* Opens the best device that fits `selector`. Null or "" stands for the variable WEFT_DEVICE, and
+ * without that for the strongest GPU on its fastest backend, or a CPU driver if there is no GPU. */
+WEFT_API weft_status weft_device_open(const char *selector, weft_device **device);
+WEFT_API const weft_device_info *weft_device_get_info(const weft_device *device);
+/* The device closes, after finishing its work, once all its objects are released too. */
+WEFT_API void weft_device_release(weft_device *device);
+
+/* ---- Queues and events ----------------------------------------------------------------------- */
+
+#define WEFT_MAX_QUEUES 8 /* of one device, the default one included */
+#define WEFT_FOREVER UINT64_MAX
+
+/* The default queue, which lives as long as its device and needs no release. */
+WEFT_API weft_queue *weft_device_queue(weft_device *device);
+/* A queue whose commands, copies included, may overlap those of the others. */
+WEFT_API weft_status weft_queue_create(weft_device *device, weft_queue **queue);
+WEFT_API weft_device *weft_queue_device(const weft_queue *queue);
+WEFT_API void weft_queue_release(weft_queue *queue);
+
+/* Blocks until every command so far has finished. */
+WEFT_API weft_status weft_wait(weft_queue *queue);
+
+typedef struct weft_event_options {
+    bool timed; /* take a device timestamp; needs WEFT_FEATURE_TIMESTAMPS */
+    uint64_t reserved[3];
+} weft_event_options;
+
+/* An event completes when every command so far has finished. */
+WEFT_API weft_status weft_event_record(weft_queue *queue, const weft_event_options *options,
+                                       weft_event **event);
+/* Returns WEFT_TIMEOUT if the event is still open after `timeout_ns`; 0 polls. */
+WEFT_API weft_status weft_event_wait(weft_event *event, uint64_t timeout_ns);
+/* Holds later commands back until `event`. The host blocks only if it is another device's. */
+WEFT_API weft_status weft_queue_wait_event(weft_queue *queue, weft_event *event);
+/* Waits for two timed events of one device and gives the device time between them. */
+WEFT_API weft_status weft_event_elapsed(weft_event *start, weft_event *end, double *seconds);
+WEFT_API void weft_event_release(weft_event *event);
+
+/* ---- Buffers --------------------------------------------------------------------------------- */
+
+typedef enum weft_memory {
+    WEFT_MEMORY_DEVICE, /* the fastest for kernels */
+    WEFT_MEMORY_HOST,   /* pinned and mappable: copies to and from it need no staging */
+} weft_memory;
+
+typedef struct weft_buffer_options {
+    weft_memory memory;
+    bool uninitialized; /* skip the zeroing: contents are whatever this device's pool last held */
+    const void *data;   /* initial contents, as many bytes as the buffer has */
+    uint64_t reserved[4];
+} weft_buffer_options;
+
+/* A range of bytes in a buffer. Size 0 is empty. */
+typedef struct weft_view {
+    weft_buffer *buffer;
+    uint64_t offset;
+    uint64_t size;
+} weft_view;
+
+/* Takes `size` bytes, which may be 0, from the device's pool. Every queue of the device can use the
+ * buffer. Creation happens at once, even on a queue that is recording. */
+WEFT_API weft_status weft_buffer_create(weft_queue *queue, uint64_t size,
+                                        const weft_buffer_options *options, weft_buffer **buffer);
+WEFT_API uint64_t weft_buffer_size(const weft_buffer *buffer);
+WEFT_API void weft_buffer_release(weft_buffer *buffer);
+
+static inline weft_view weft_slice(weft_buffer *buffer, uint64_t offset, uint64_t size) {
+    weft_view view = {buffer, offset, size};
+    return view;
+}
+
+static inline weft_view weft_whole(weft_buffer *buffer) {
+    return weft_slice(buffer, 0, weft_buffer_size(buffer));
+}
+
+/* Asynchronous, yet `data` is free for reuse on return. */
+WEFT_API weft_status weft_write(weft_queue *queue, weft_view to, const void *data);
+/* Blocks until `data` holds the bytes. */
+WEFT_API weft_status weft_read(weft_queue *queue, weft_view from, void *data);
+/* Returns at once. `data` holds the bytes after the next weft_wait() on the queue, or a successful
+ * wait for a later event of it, and must stay valid until then. */
+WEFT_API weft_status weft_read_async(weft_queue *queue, weft_view from, void *data);
+/* The views have equal sizes and do not overlap. One of them may be on another device, of any
+ * backend; the call then blocks until the source has been read. */
+WEFT_API weft_status weft_copy(weft_queue *queue, weft_view to, weft_view from);
+/* Repeats the four bytes of `pattern` from the view's start. Any offset and size will do. */
+WEFT_API weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern);
+
+/* Waits for all work on the buffer and gives its bytes, with no copy. They are the host's until the
+ * next command that uses the buffer. Needs WEFT_MEMORY_HOST or WEFT_FEATURE_UNIFIED_MEMORY. */
+WEFT_API weft_status weft_buffer_map(weft_buffer *buffer, void **data);
+/* The address for GL_EXT_buffer_reference. From here on, each kernel that loads or stores through
+ * addresses is ordered as if it did so in this buffer. Such accesses are not bounds-checked. */
+WEFT_API weft_status weft_buffer_address(weft_buffer *buffer, uint64_t *address);
+
+typedef struct weft_memory_usage {
+    uint64_t used;      /* device memory in live buffers */
+    uint64_t pooled;    /* held for reuse; weft_device_trim() gives it back */
+    uint64_t available; /* what the driver could still give this process */
+    uint64_t reserved[5];
+} weft_memory_usage;
+
+WEFT_API weft_status weft_device_memory(weft_device *device, weft_memory_usage *usage);
+/* Returns the pool's spare memory to the driver, after waiting for any work that still uses it. */
+WEFT_API weft_status weft_device_trim(weft_device *device);
+
+/* ---- Kernels --------------------------------------------------------------------------------- */
+
+#define WEFT_MAX_BINDINGS 64   /* that a kernel uses, counting each element of an array */
+#define WEFT_MAX_PUSH_SIZE 512 /* on every device */
+
+typedef enum weft_language {
+    WEFT_LANGUAGE_AUTO, /* by the path's ending; else SPIR-V by its magic number, or GLSL */
+    WEFT_LANGUAGE_GLSL,
+    WEFT_LANGUAGE_HLSL,
+    WEFT_LANGUAGE_SPIRV,
+    WEFT_LANGUAGE_OPENCL, /* these three are native: they run on their own backend alone */
+    WEFT_LANGUAGE_CUDA,
+    WEFT_LANGUAGE_HIP,
+} weft_language;
+
+typedef struct weft_source {
+    const char *path;  /* read unless `code` is set; names the source in messages */
+    const void *code;  /* text, or SPIR-V words */
+    size_t size;       /* of `code` in bytes; 0 for text that ends with a NUL */
+    const char *entry; /* default: the only entry point, or "main" */
+    weft_language language;
+    uint64_t reserved[2];
+} weft_source;
+
+/* The value of a specialization constant. Set `integer`, or for a float constant either member. */
+typedef struct weft_constant {
+    uint32_t id;
+    int64_t integer;
+    double real;
+} weft_constant;
+
+typedef struct weft_kernel_options {
+    weft_source source;
+    const char *label;          /* names the kernel in messages; default: the source's path */
+    const char *const *defines; /* "NAME" or "NAME=VALUE" */
+    size_t define_count;
+    const char *const *include_dirs; /* searched after the including file's folder */
+    size_t include_dir_count;
+    const weft_source *headers; /* files in memory that #include finds first, by `path` */
+    size_t header_count;
+    const weft_constant *constants;
+    size_t constant_count;
+    /* Replacements for a portable `source`, each used on its own backend. A variant's parameters
+     * are a pointer for each binding that `source` uses, in the order of reflection, and then its
+     * push constants, if any, as one struct. It is launched with the same group size. */
+    const weft_source *native_variants;
+    size_t native_variant_count;
+    uint32_t group_size[3];        /* of native source, where 0 is 1; portable source has its own */
+    uint32_t dynamic_shared_size;  /* bytes of `extern __shared__` memory in native source */
+    uint32_t subgroup_size;        /* a required size, from the device's range */
+    uint32_t unsized_array_length; /* of arrays of buffers declared with []; default 8 */
+    bool unchecked; /* no bounds checks: an access past a binding's end is then undefined */
+    uint64_t reserved[8];
+} weft_kernel_options;
+
+/* Compiles a kernel or takes it from the cache. What the device lacks is refused here, by name. */
+WEFT_API weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *options,
+                                        weft_kernel **kernel);
+WEFT_API void weft_kernel_release(weft_kernel *kernel);
+
+typedef enum weft_type {
+    WEFT_TYPE_F32,
+    WEFT_TYPE_F16,
+    WEFT_TYPE_BF16,
+    WEFT_TYPE_F64,
+    WEFT_TYPE_I8,
+    WEFT_TYPE_U8,
+    WEFT_TYPE_I16,
+    WEFT_TYPE_U16,
+    WEFT_TYPE_I32,
+    WEFT_TYPE_U32,
+    WEFT_TYPE_I64,
+    WEFT_TYPE_U64,
+    WEFT_TYPE_BOOL, /* four bytes */
+} weft_type;
+
+/* Bytes in one value, and a name such as "f32"; 0 and null for an unknown type. */
+WEFT_API size_t weft_type_size(weft_type type);
+WEFT_API const char *weft_type_name(weft_type type);
+
+typedef enum weft_resource_type {
+    WEFT_RESOURCE_STORAGE_BUFFER,
+    WEFT_RESOURCE_UNIFORM_BUFFER,
+    WEFT_RESOURCE_VALUE, /* a parameter of native source that is no pointer */
+} weft_resource_type;
+
+#define WEFT_ACCESS_READ 1U
+#define WEFT_ACCESS_WRITE 2U
+
+/* One binding, with all its declarations. For native source, one parameter. */
+typedef struct weft_resource_info {
+    weft_resource_type type;
+    uint32_t set;
+    uint32_t binding;    /* for native source, the parameter's position */
+    uint32_t count;      /* of elements; 1 unless it is an array */
+    uint32_t access;     /* WEFT_ACCESS_ bits, from the code's real loads, stores and atomics */
+    uint32_t alignment;  /* a view's offset is a multiple of this: the widest scalar accessed */
+    uint32_t value_size; /* of a WEFT_RESOURCE_VALUE; 0 where the driver does not tell */
+    bool used;           /* if not, it needs no binding and ignores one */
+    bool unsized;        /* an array declared with []: elements left unbound are empty */
+    const char *const *names; /* of its blocks and variables, and its HLSL register */
+    size_t name_count;
+    uint64_t reserved[4];
+} weft_resource_info;
+
+/* A scalar, a vector or an array of scalars among the push constants. Structs, matrices and other
+ * arrays are listed by their parts, as "light.power" or "rows[2]". */
+typedef struct weft_push_member_info {
+    const char *name;
+    weft_type type;
+    uint32_t offset;
+    uint32_t count;
+    uint32_t stride;
+    uint64_t reserved[2];
+} weft_push_member_info;
+
+typedef struct weft_constant_info {
+    const char *name; /* "" if the module has none */
+    weft_type type;
+    weft_constant value; /* as specialised */
+    uint64_t reserved[2];
+} weft_constant_info;
+
+/* Owned by the kernel; the library may add members at the end. */
+typedef struct weft_kernel_info {
+    const char *label;
+    const char *entry;
+    uint32_t group_size[3];
+    uint32_t shared_size;
+    uint32_t push_size;                  /* to the end of the last member */
+    weft_features features;              /* that it needs */
+    const weft_resource_info *resources; /* ordered by set and binding */
+    size_t resource_count;
+    const weft_push_member_info *push_members;
+    size_t push_member_count;
+    const weft_constant_info *constants;
+    size_t constant_count;
+} weft_kernel_info;
+
+WEFT_API const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel);
+
+/* Compiles with no device. `target` is "spirv", "opencl", "cuda" or "hip". The result is SPIR-V or
+ * source text, or with `architecture` (such as "sm_90" or "gfx942") that chip's binary. It is
+ * followed by a NUL that `size` does not count; give it to weft_free(). */
+WEFT_API weft_status weft_compile(const weft_kernel_options *options, const char *target,
+                                  const char *architecture, void **code, size_t *size);
+WEFT_API void weft_free(void *code);
+
+/* ---- Dispatch -------------------------------------------------------------------------------- */
+
+typedef enum weft_binding_type {
+    WEFT_BINDING_BUFFER,
+    WEFT_BINDING_VALUE, /* for a WEFT_RESOURCE_VALUE */
+} weft_binding_type;
+
+typedef struct weft_value {
+    const void *data;
+    size_t size;
+} weft_value;
+
+typedef struct weft_binding {
+    weft_binding_type type;
+    uint32_t set;
+    uint32_t binding;
+    uint32_t element;
+    union {
+        weft_view view;
+        weft_value value;
+        uint64_t reserved[4];
+    };
+} weft_binding;
+
+/* A buffer binding in set 0. */
+static inline weft_binding weft_bind(uint32_t binding, weft_view view) {
+    weft_binding result = {WEFT_BINDING_BUFFER, 0, binding, 0, {view}};
+    return result;
+}
+
+/* Read during the call only. Views may overlap. Bindings that the kernel does not use are ignored.
+ * `push_size` is the kernel's, or that with a C struct's padding, up to a multiple of 16. */
+typedef struct weft_arguments {
+    const weft_binding *bindings;
+    size_t binding_count;
+    const void *push;
+    size_t push_size;
+    uint64_t reserved[2];
+} weft_arguments;
+
+/* An extent of 0 on any axis is an empty grid, which runs nothing. */
+typedef struct weft_grid {
+    uint64_t x, y, z;
+} weft_grid;
+
+static inline weft_grid weft_grid3(uint64_t x, uint64_t y, uint64_t z) {
+    weft_grid grid = {x, y, z};
+    return grid;
+}
+
+static inline weft_grid weft_grid2(uint64_t x, uint64_t y) {
+    return weft_grid3(x, y, 1);
+}
+
+static inline weft_grid weft_grid1(uint64_t x) {
+    return weft_grid3(x, 1, 1);
+}
+
+/* Runs up to 2^32 - 1 groups an axis. The first dispatch with unaligned or overlapping views, or
+ * another such unusual shape, compiles a variant of the kernel for it. */
+WEFT_API weft_status weft_dispatch(weft_queue *queue, weft_kernel *kernel, weft_grid groups,
+                                   const weft_arguments *arguments);
+/* The same, with `threads` rounded up to whole groups. */
+WEFT_API weft_status weft_dispatch_threads(weft_queue *queue, weft_kernel *kernel,
+                                           weft_grid threads, const weft_arguments *arguments);
+/* The same, with three uint32_t group counts, each within the device's `max_groups`, read on the
+ * device. For native source alone the host reads them, so the call blocks and cannot be recorded.
+ */
+WEFT_API weft_status weft_dispatch_indirect(weft_queue *queue, weft_kernel *kernel,
+                                            weft_view groups, const weft_arguments *arguments);
+
+/* ---- Graphs ---------------------------------------------------------------------------------- */
+
+/* Until weft_graph_end(), the queue records dispatches, copies, fills, writes (with their data) and
+ * replays instead of running them. It refuses reads, waits and events. */
+WEFT_API weft_status weft_graph_begin(weft_queue *queue);
+/* The graph keeps its buffers and kernels alive. */
+WEFT_API weft_status weft_graph_end(weft_queue *queue, weft_graph **graph);
+/* Runs the recorded commands, on any queue of the same device. */
+WEFT_API weft_status weft_graph_replay(weft_queue *queue, weft_graph *graph);
+/* For later replays, puts `replacement` wherever `recorded` stood in the recording. */
+WEFT_API weft_status weft_graph_set_buffer(weft_graph *graph, const weft_buffer *recorded,
+                                           weft_buffer *replacement);
+/* For later replays, sets the push constants of a dispatch, counted from 0 in recording order. */
+WEFT_API weft_status weft_graph_set_push(weft_graph *graph, size_t dispatch, const void *push,
+                                         size_t push_size);
+WEFT_API void weft_graph_release(weft_graph *graph);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
