@@ -12,6 +12,19 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
+# These two are opened at run time, not linked; scripts/bundle copies them.
+find_library(SHADERC_LIBRARY NAMES shaderc shaderc_shared NAMES_PER_DIR REQUIRED)
+find_library(VULKAN_LIBRARY vulkan)
+
+# The run path makes dlopen() find the shaderc whose headers were used.
+cmake_path(GET SHADERC_LIBRARY PARENT_PATH shaderc_folder)
+if(NOT shaderc_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND CMAKE_BUILD_RPATH ${shaderc_folder})
+endif()
+if(WEFT_SANITIZE) # Sanitizers call dlopen() on our behalf, and only DT_RPATH reaches that far.
+    add_link_options(-Wl,--disable-new-dtags)
+endif()
+
 add_library(weft_dependencies INTERFACE)
 target_include_directories(weft_dependencies SYSTEM INTERFACE
     ${SHADERC_INCLUDE_DIR} ${SPIRV_HEADERS_INCLUDE_DIR} ${SPIRV_TOOLS_INCLUDE_DIR}

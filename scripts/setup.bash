@@ -1,0 +1,85 @@
+# Installs and builds, for the scripts beside it. Sourcing it enters the repository's root.
+# shellcheck shell=bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+deps=$PWD/.deps
+conda=$(type -P micromamba mamba conda | head -n 1 || true)
+
+say() {
+    printf '== %s\n' "$*"
+}
+
+# install_packages NAME...: installs those of the distribution's packages that are missing.
+install_packages() {
+    local name missing=() as_root=()
+    if ! type -P apt-get >/dev/null; then
+        say "No apt-get here; assuming that the equivalents of these are installed: $*"
+        return
+    fi
+    for name; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] ||
+            missing+=("$name")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# has_environment NAME: conda writes the history last, so an interrupted install does not count.
+has_environment() {
+    [[ -s $deps/$1/conda-meta/history ]]
+}
+
+# install_environment NAME PACKAGE...: makes .deps/NAME from conda-forge; fails if it cannot.
+install_environment() {
+    local name=$1
+    shift
+    has_environment "$name" && return
+    [[ $conda ]] || return 1
+    say "Installing $* from conda-forge into .deps/$name"
+    rm -rf "${deps:?}/$name"
+    "$conda" create -q -y -p "$deps/$name" --override-channels -c conda-forge "$@" >/dev/null
+}
+
+install_build_packages() {
+    install_packages build-essential cmake ninja-build libshaderc-dev spirv-tools spirv-headers \
+        libvulkan-dev opencl-c-headers ocl-icd-opencl-dev libcjson-dev libcmocka-dev libxxhash-dev \
+        "$@"
+}
+
+install_current_toolchain() {
+    install_environment toolchain shaderc spirv-tools spirv-headers libvulkan-headers
+}
+
+# Takes a current shaderc and Vulkan headers only if the distribution's are too old.
+install_toolchain_if_needed() {
+    grep -qs VK_KHR_cooperative_matrix /usr/include/vulkan/vulkan_core.h ||
+        install_current_toolchain ||
+        say "Building without cooperative matrices: the installed shaderc and Vulkan headers" \
+            "predate them, and current ones need micromamba, mamba or conda."
+}
+
+# configure FOLDER [CMAKE_OPTION...]: a folder that is configured already keeps its settings.
+configure() {
+    local folder=$1 first=()
+    shift
+    if [[ ! -f $folder/CMakeCache.txt ]]; then
+        first=(-G Ninja)
+        if has_environment toolchain; then
+            first+=("-DCMAKE_PREFIX_PATH=$deps/toolchain")
+        fi
+    fi
+    cmake -S . -B "$folder" --log-level=WARNING "${first[@]}" "$@" >/dev/null
+}
+
+# build FOLDER [TARGET...]: shows the build's output only if it fails.
+build() {
+    local folder=$1 output
+    shift
+    output=$(cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" 2>&1) ||
+        { echo "$output" >&2; return 1; }
+}
