@@ -1,0 +1,20 @@
+/* The conformance suite, as `weft conform` calls it. */
+#ifndef WEFT_CONFORMANCE_CONFORMANCE_H
+#define WEFT_CONFORMANCE_CONFORMANCE_H
+
+#include <stdbool.h>
+
+typedef struct wf_conform_options {
+    const char *device; /* a selector; null for the default device */
+    const char *filter; /* globs over "group/name", between commas; one after "!" excludes */
+    const char *json;   /* a file for the results */
+    unsigned jobs;      /* worker processes; default 1 */
+    unsigned timeout;   /* seconds that one case may take; default 300 */
+    bool list;          /* print the names that fit the filter, and run nothing */
+} wf_conform_options;
+
+/* Prints progress and results, and returns the exit status: 0 if nothing failed, 3 if every case
+ * was skipped, else 1. It forks, so call it before anything starts a driver or a thread. */
+int wf_conform(const wf_conform_options *options);
+
+#endif

@@ -1,0 +1,96 @@
+/* What the parts of the harness share. The runner hands cases to worker processes, which alone
+ * start drivers, so that a crash or a hang costs one case. */
+#ifndef WEFT_CONFORMANCE_HARNESS_H
+#define WEFT_CONFORMANCE_HARNESS_H
+
+#include "conformance/case.h"
+#include "conformance/conformance.h"
+
+typedef struct wf_group {
+    const char *name;
+    const wf_case *cases;
+} wf_group;
+
+/* Ends with {0}. */
+extern const wf_group wf_groups[];
+
+/* The reason why a driver is known to fail the case, or null. */
+const char *wf_known_fault(const char *name, const weft_device_info *device);
+
+typedef enum wf_verdict {
+    WF_PASSED,
+    WF_FAILED,
+    WF_SKIPPED,
+    WF_KNOWN_FAULT,
+    WF_VERDICT_COUNT
+} wf_verdict;
+
+typedef struct wf_outcome {
+    wf_verdict verdict;
+    char message[4096];
+} wf_outcome;
+
+typedef struct wf_result {
+    const wf_case *body;
+    char name[96]; /* "group/name" */
+    wf_outcome outcome;
+    double seconds;
+} wf_result;
+
+typedef struct wf_run {
+    wf_conform_options options;
+    wf_result *results;
+    size_t count;
+    size_t tally[WF_VERDICT_COUNT];
+    bool has_device;
+    weft_device_info device; /* `backend` points to a literal, so it holds across fork() */
+    char selector[32];
+} wf_run;
+
+/* ---- A worker ---- */
+
+/* A worker's first message. It then answers each index into `results` with a wf_outcome. */
+typedef struct wf_greeting {
+    bool opened;
+    weft_device_info device;
+    char text[1024]; /* the device's selector, or why it did not open */
+} wf_greeting;
+
+/* Serves until the socket closes or a case fails, which may leave the device in any state. */
+_Noreturn void wf_serve(const wf_run *run, int socket);
+
+typedef struct wf_deferred {
+    void (*release)(void *);
+    void *object;
+} wf_deferred;
+
+typedef struct wf_kept_kernel {
+    struct wf_kept_kernel *next;
+    weft_kernel *kernel;
+    char key[];
+} wf_kept_kernel;
+
+/* What stands behind the wf_test that a case sees. */
+typedef struct wf_state {
+    wf_test test;
+    wf_outcome outcome;
+    char context[256];
+    wf_deferred *deferred;
+    size_t deferred_count;
+    size_t deferred_capacity;
+    wf_kept_kernel *kernels;
+} wf_state;
+
+static inline wf_state *wf_state_of(wf_test *t) {
+    return (wf_state *)t;
+}
+
+/* ---- Reports ---- */
+
+void wf_report_device(const wf_run *run);
+/* Counts the result and prints its line. */
+void wf_report_result(wf_run *run, wf_result *result);
+/* Prints the summary, writes the JSON file and returns the exit status. */
+int wf_report_run(const wf_run *run);
+
+#endif

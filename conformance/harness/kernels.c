@@ -1,0 +1,88 @@
+/* Compiling and dispatching the suite's kernels. */
+#include "conformance/harness/harness.h"
+#include "conformance/kernel_files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const weft_source *find(const char *path, const weft_source *files, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(files[i].path, path) == 0) {
+            return &files[i];
+        }
+    }
+    return NULL;
+}
+
+weft_source wf_source(wf_test *t, const char *path) {
+    const weft_source *file = find(path, wf_suite_sources, wf_suite_sources_count);
+    file = file ? file : find(path, wf_suite_modules, wf_suite_modules_count);
+    file = file ? file : find(path, wf_suite_examples, wf_suite_examples_count);
+    if (!file && !wf_suite_modules_count && strstr(path, ".spv")) {
+        wf_test_skip(t, "needs a build with glslc");
+    }
+    if (!file) {
+        wf_test_fail(t, "the suite has no kernel %s", path);
+    }
+    return *file;
+}
+
+weft_kernel_options wf_kernel_options(wf_test *t, const char *path) {
+    bool example = find(path, wf_suite_examples, wf_suite_examples_count);
+    return (weft_kernel_options){
+        .source = wf_source(t, path),
+        .headers = example ? wf_suite_examples : wf_suite_sources,
+        .header_count = example ? wf_suite_examples_count : wf_suite_sources_count,
+    };
+}
+
+static void release_kernel(void *kernel) {
+    weft_kernel_release(kernel);
+}
+
+weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options) {
+    weft_kernel *kernel = NULL;
+    WF_OK(t, weft_kernel_create(t->device, options, &kernel));
+    wf_defer(t, release_kernel, kernel);
+    return kernel;
+}
+
+weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
+    wf_state *state = wf_state_of(t);
+    for (wf_kept_kernel *kept = state->kernels; kept; kept = kept->next) {
+        if (strcmp(kept->key, path_and_defines) == 0) {
+            return kept->kernel;
+        }
+    }
+    char *words = wf_text(t, "%s", path_and_defines);
+    weft_kernel_options options = wf_kernel_options(t, strsep(&words, " "));
+    const char *defines[16];
+    options.defines = defines;
+    while (words) {
+        WF_EXPECT(t, options.define_count < WF_LENGTH(defines));
+        defines[options.define_count++] = strsep(&words, " ");
+    }
+    weft_kernel *kernel = NULL;
+    WF_OK(t, weft_kernel_create(t->device, &options, &kernel));
+
+    size_t key_size = strlen(path_and_defines) + 1;
+    wf_kept_kernel *kept = malloc(sizeof *kept + key_size);
+    WF_EXPECT(t, kept);
+    kept->next = state->kernels;
+    kept->kernel = kernel;
+    memcpy(kept->key, path_and_defines, key_size);
+    state->kernels = kept;
+    return kernel;
+}
+
+void wf_launch(wf_test *t, weft_queue *queue, weft_kernel *kernel, weft_grid groups,
+               const void *push, size_t push_size, const weft_view *views, size_t view_count) {
+    weft_binding bindings[WEFT_MAX_BINDINGS];
+    WF_EXPECT(t, view_count <= WF_LENGTH(bindings));
+    for (uint32_t i = 0; i < view_count; i++) {
+        bindings[i] = weft_bind(i, views[i]);
+    }
+    weft_arguments arguments = {
+        .bindings = bindings, .binding_count = view_count, .push = push, .push_size = push_size};
+    WF_OK(t, weft_dispatch(queue, kernel, groups, &arguments));
+}

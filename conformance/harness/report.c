@@ -1,0 +1,112 @@
+/* Results as text and as JSON. */
+#include "conformance/harness/harness.h"
+
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const verdict_names[] = {"passed", "failed", "skipped", "known fault"};
+
+void wf_report_device(const wf_run *run) {
+    printf("%s: %s, %s\n", run->selector, run->device.name, run->device.driver);
+}
+
+/* A failure on the list of known faults is excused. A pass there is not: the list is out of date.
+ */
+static void apply_known_faults(const wf_run *run, wf_result *result) {
+    const char *reason = wf_known_fault(result->name, &run->device);
+    wf_outcome *outcome = &result->outcome;
+    if (!reason || outcome->verdict == WF_SKIPPED) {
+        return;
+    }
+    bool passed = outcome->verdict == WF_PASSED;
+    snprintf(outcome->message, sizeof outcome->message, "%s%s",
+             passed ? "passed, but is listed as a known fault: " : "", reason);
+    outcome->verdict = passed ? WF_FAILED : WF_KNOWN_FAULT;
+}
+
+static size_t finished_count(const wf_run *run) {
+    size_t count = 0;
+    for (int i = 0; i < WF_VERDICT_COUNT; i++) {
+        count += run->tally[i];
+    }
+    return count;
+}
+
+static void print_failure(const wf_run *run, const wf_result *result) {
+    for (const char *line = result->outcome.message; *line;) {
+        size_t length = strcspn(line, "\n");
+        printf("    %.*s\n", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    printf("    repeat with: weft conform --device %s --filter %s\n", run->selector, result->name);
+}
+
+void wf_report_result(wf_run *run, wf_result *result) {
+    apply_known_faults(run, result);
+    wf_verdict verdict = result->outcome.verdict;
+    run->tally[verdict]++;
+    printf("[%3zu/%zu] %-7s %s", finished_count(run), run->count,
+           verdict == WF_FAILED ? "FAILED" : verdict_names[verdict], result->name);
+    if (verdict == WF_SKIPPED || verdict == WF_KNOWN_FAULT) {
+        printf(": %s\n", result->outcome.message);
+    } else {
+        printf(" (%.2f s)\n", result->seconds);
+    }
+    if (verdict == WF_FAILED) {
+        print_failure(run, result);
+    }
+    fflush(stdout);
+}
+
+static bool add_result(cJSON *results, const wf_result *result) {
+    cJSON *item = cJSON_CreateObject();
+    return cJSON_AddItemToArray(results, item) &&
+           cJSON_AddStringToObject(item, "case", result->name) &&
+           cJSON_AddStringToObject(item, "result", verdict_names[result->outcome.verdict]) &&
+           cJSON_AddStringToObject(item, "message", result->outcome.message) &&
+           cJSON_AddNumberToObject(item, "seconds", result->seconds);
+}
+
+static char *json_text(const wf_run *run) {
+    cJSON *root = cJSON_CreateObject();
+    bool whole = cJSON_AddNumberToObject(root, "version", 1) &&
+                 cJSON_AddStringToObject(root, "backend", run->device.backend) &&
+                 cJSON_AddStringToObject(root, "device", run->device.name) &&
+                 cJSON_AddStringToObject(root, "driver", run->device.driver);
+    cJSON *results = cJSON_AddArrayToObject(root, "results");
+    for (size_t i = 0; i < run->count; i++) {
+        whole = whole && results && add_result(results, &run->results[i]);
+    }
+    char *text = whole ? cJSON_Print(root) : NULL;
+    cJSON_Delete(root);
+    return text;
+}
+
+static bool write_json(const wf_run *run) {
+    char *text = json_text(run);
+    FILE *file = text ? fopen(run->options.json, "w") : NULL;
+    bool written = file && fprintf(file, "%s\n", text) > 0;
+    written = file && fclose(file) == 0 && written;
+    if (!written) {
+        fprintf(stderr, "weft: cannot write %s: %s\n", run->options.json, strerror(errno));
+    }
+    cJSON_free(text);
+    return written;
+}
+
+int wf_report_run(const wf_run *run) {
+    const size_t *tally = run->tally;
+    printf("%s: %zu passed, %zu failed, %zu skipped, %zu known faults\n", run->selector,
+           tally[WF_PASSED], tally[WF_FAILED], tally[WF_SKIPPED], tally[WF_KNOWN_FAULT]);
+    for (size_t i = 0; i < run->count; i++) {
+        if (run->results[i].outcome.verdict == WF_FAILED) {
+            printf("    failed: %s\n", run->results[i].name);
+        }
+    }
+    if ((run->options.json && !write_json(run)) || tally[WF_FAILED]) {
+        return 1;
+    }
+    return tally[WF_SKIPPED] == run->count ? 3 : 0;
+}
