@@ -22,10 +22,11 @@ endif()
 
 function(weft_embed target symbol)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+    list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
     add_custom_command(OUTPUT ${output}
         COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DSYMBOL=${symbol} "-DFILES=${ARGN}"
             -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
-        DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+        DEPENDS ${paths} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
         COMMENT "Embedding ${symbol}" VERBATIM)
     add_custom_target(${symbol}_source DEPENDS ${output})
     add_dependencies(${target} ${symbol}_source)
