@@ -32,13 +32,14 @@ typedef struct wf_target {
 
 /* What a dispatch may need beyond the plain case. Each combination is compiled when first used. */
 enum {
-    WF_VARIANT_UNALIGNED = 1 << 0,   /* a view starts off a 16-byte boundary: no wide accesses */
+    WF_VARIANT_UNALIGNED = 1 << 0,   /* a view starts off its wide alignment: no wide accesses */
     WF_VARIANT_SHIFTED = 1 << 1,     /* views start some way into what the driver binds */
     WF_VARIANT_OVERLAPPING = 1 << 2, /* a written view overlaps another: no `restrict` */
     WF_VARIANT_LARGE = 1 << 3,       /* a size or a shift needs more than 32 bits */
     WF_VARIANT_SPLIT = 1 << 4,       /* the launch is one part of a larger grid */
     WF_VARIANT_INDIRECT = 1 << 5,    /* a row of groups loops over a grid that a buffer gives */
-    WF_VARIANT_COUNT = 1 << 6,
+    WF_VARIANT_RAGGED = 1 << 6,      /* a view ends within an element: each scalar is checked */
+    WF_VARIANT_COUNT = 1 << 7,
 };
 
 /* How generated code is called.
@@ -71,9 +72,16 @@ typedef struct wf_calling {
  * threads may generate code from it at once. */
 typedef struct wf_module wf_module;
 
+/* What the plain variant assumes of a view. */
+typedef struct wf_view_shape {
+    uint32_t wide_alignment; /* divides its start, or WF_VARIANT_UNALIGNED; a power of two to 16 */
+    uint32_t granule;        /* divides its size, or WF_VARIANT_RAGGED; at least 1, and often 1 */
+} wf_view_shape;
+
 typedef struct wf_reflection {
     weft_kernel_info info;   /* all but `label` */
     uint32_t address_access; /* WEFT_ACCESS_ bits, of accesses through buffer addresses */
+    wf_view_shape shapes[WEFT_MAX_BINDINGS]; /* by slot */
 } wf_reflection;
 
 /* Refuses anything but valid Vulkan SPIR-V, of either byte order and any alignment in memory. */
