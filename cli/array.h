@@ -5,15 +5,15 @@
 #include "cli/report.h"
 
 typedef struct wf_array {
-    void *data;
+    void *data; /* null for zeros */
     size_t size;
-    char *header; /* NumPy's description of the type and the shape; null for raw bytes */
-    bool typed;   /* the elements are scalars of `type` */
+    char *header; /* what precedes the data in a .npy file: the type and the shape */
+    size_t header_size;
+    bool typed; /* the elements are scalars of `type` */
     weft_type type;
 } wf_array;
 
-/* `source` is "zeros:BYTES", "zeros:TYPE:SHAPE" or a file's path. Free `array` after a failure too.
- */
+/* `source` is a path, "zeros:BYTES" or "zeros:TYPE:SHAPE". Free `array` after a failure too. */
 wf_exit wf_array_load(const char *source, wf_array *array);
 void wf_array_free(wf_array *array);
 

@@ -4,12 +4,6 @@
 
 #include "cli/array.h"
 
-/* The texts given to an option that may be repeated. */
-typedef struct wf_texts {
-    const char **items;
-    size_t count;
-} wf_texts;
-
 /* One option's NAME=VALUE. */
 typedef struct wf_pair {
     const char *name;

@@ -1,0 +1,43 @@
+#include "cli/array.h"
+
+#include "cli/files.h"
+#include "cli/npy.h"
+#include "cli/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char zeros_prefix[] = "zeros:";
+
+static wf_exit describe_zeros(const char *source, wf_array *array) {
+    const char *cursor = source + strlen(zeros_prefix);
+    weft_type type = WEFT_TYPE_U8;
+    array->typed = wf_scan_type(&cursor, &type);
+    array->type = type;
+    wf_shape shape;
+    shape.rank =
+        wf_parse_counts(cursor, ',', SIZE_MAX, shape.extents, array->typed ? WF_MAX_RANK : 1);
+    if (shape.rank == 0 || !wf_shape_size(&shape, weft_type_size(type), &array->size)) {
+        return wf_report(WF_EXIT_USAGE,
+                         "'%s' is neither zeros:BYTES nor zeros:TYPE:SHAPE, such as zeros:f32:64,8",
+                         source);
+    }
+    return wf_npy_describe(array, type, &shape);
+}
+
+wf_exit wf_array_load(const char *source, wf_array *array) {
+    *array = (wf_array){0};
+    if (strncmp(source, zeros_prefix, strlen(zeros_prefix)) == 0) {
+        return describe_zeros(source, array);
+    }
+    WF_STEP(wf_read_input(source, &array->data, &array->size));
+    if (wf_is_npy_path(source)) {
+        return wf_npy_unpack(source, array);
+    }
+    return wf_npy_describe(array, WEFT_TYPE_U8, &(wf_shape){.rank = 1, .extents = {array->size}});
+}
+
+void wf_array_free(wf_array *array) {
+    free(array->data);
+    free(array->header);
+}

@@ -1,0 +1,135 @@
+#include "cli/files.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_all(FILE *file, void **data, size_t *size) {
+    struct stat status;
+    size_t expected = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    for (size_t capacity = expected + BUFSIZ; !feof(file) && !ferror(file); capacity *= 2) {
+        char *grown = realloc(*data, capacity);
+        if (!grown) {
+            return false;
+        }
+        *data = grown;
+        *size += fread(grown + *size, 1, capacity - *size, file);
+    }
+    return !ferror(file);
+}
+
+wf_exit wf_read_input(const char *path, void **data, size_t *size) {
+    *data = NULL;
+    *size = 0;
+    FILE *file = fopen(path, "rb");
+    wf_exit result = file && read_all(file, data, size)
+                         ? WF_EXIT_DONE
+                         : wf_report(WF_EXIT_FAILED, "cannot read %s: %s", path, strerror(errno));
+    if (file) {
+        fclose(file);
+    }
+    return result;
+}
+
+typedef struct staged_file {
+    char target[PATH_MAX];
+    char temporary[PATH_MAX + 16]; /* empty unless it exists */
+} staged_file;
+
+static bool put_value(FILE *file, weft_value value) {
+    return value.size == 0 || fwrite(value.data, 1, value.size, file) == value.size;
+}
+
+static bool put_and_close(FILE *file, const wf_output *output) {
+    if (!file) {
+        return false;
+    }
+    bool written = put_value(file, output->header) && put_value(file, output->body);
+    return (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
+}
+
+static bool is_standard_output(const struct stat *file) {
+    struct stat standard;
+    return fstat(STDOUT_FILENO, &standard) == 0 && file->st_dev == standard.st_dev &&
+           file->st_ino == standard.st_ino;
+}
+
+static mode_t new_file_mode(void) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+/* Writes a temporary file in the target's folder. */
+static bool stage(const wf_output *output, mode_t mode, staged_file *staged) {
+    if (!realpath(output->path, staged->target)) {
+        if (errno != ENOENT || output->path[0] == '\0') {
+            return false;
+        }
+        snprintf(staged->target, sizeof staged->target, "%s", output->path);
+    }
+    const char *slash = strrchr(staged->target, '/');
+    snprintf(staged->temporary, sizeof staged->temporary, "%.*s.weft-XXXXXX",
+             slash ? (int)(slash + 1 - staged->target) : 0, staged->target);
+    int descriptor = mkstemp(staged->temporary);
+    if (descriptor < 0) {
+        staged->temporary[0] = '\0';
+        return false;
+    }
+    fchmod(descriptor, mode); /* some file systems have no modes */
+    return put_and_close(fdopen(descriptor, "wb"), output);
+}
+
+/* Pipes and devices cannot be replaced, so they are written at once. */
+static bool write_or_stage(const wf_output *output, staged_file *staged) {
+    struct stat status;
+    bool exists = stat(output->path, &status) == 0;
+    if (strcmp(output->path, "-") == 0 || (exists && is_standard_output(&status))) {
+        return put_and_close(stdout, output);
+    }
+    if (!exists) {
+        return stage(output, new_file_mode(), staged);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return put_and_close(fopen(output->path, "wb"), output);
+    }
+    return access(output->path, W_OK) == 0 && stage(output, status.st_mode & 0777, staged);
+}
+
+static wf_exit cannot_write(const wf_output *output) {
+    return wf_report(WF_EXIT_FAILED, "cannot write %s: %s", output->path, strerror(errno));
+}
+
+static wf_exit stage_and_replace(const wf_output *outputs, size_t count, staged_file *staged) {
+    for (size_t i = 0; i < count; i++) {
+        if (!write_or_stage(&outputs[i], &staged[i])) {
+            return cannot_write(&outputs[i]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (staged[i].temporary[0] && rename(staged[i].temporary, staged[i].target) != 0) {
+            return cannot_write(&outputs[i]);
+        }
+        staged[i].temporary[0] = '\0';
+    }
+    return WF_EXIT_DONE;
+}
+
+wf_exit wf_write_outputs(const wf_output *outputs, size_t count) {
+    staged_file *staged = calloc(count + 1, sizeof *staged);
+    if (!staged) {
+        return wf_report_no_memory();
+    }
+    wf_exit result = stage_and_replace(outputs, count, staged);
+    for (size_t i = 0; i < count; i++) {
+        if (staged[i].temporary[0]) {
+            unlink(staged[i].temporary);
+        }
+    }
+    free(staged);
+    return result;
+}

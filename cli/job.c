@@ -1,0 +1,243 @@
+#include "cli/job.h"
+
+#include "cli/files.h"
+#include "cli/names.h"
+#include "cli/npy.h"
+#include "cli/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Slots are those of `binds` and then those of `values`. */
+typedef struct wf_job_storage {
+    wf_slot *slots;
+    size_t slot_count;
+    weft_binding *bindings;
+    wf_array push;
+} wf_job_storage;
+
+/* Returns `slot_count` if it is not there. */
+static size_t slot_position(const wf_job_storage *storage, const wf_slot *slot) {
+    size_t i = 0;
+    while (i < storage->slot_count && !wf_same_slot(&storage->slots[i], slot)) {
+        i++;
+    }
+    return i;
+}
+
+static wf_exit add_slot(wf_job *job, const char *text, wf_slot **added) {
+    const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
+    wf_job_storage *storage = job->storage;
+    wf_slot *slot = *added = &storage->slots[storage->slot_count];
+    WF_STEP(wf_find_slot(kernel, text, slot));
+    size_t earlier = slot_position(storage, slot);
+    if (earlier < storage->slot_count) {
+        return wf_report(WF_EXIT_USAGE, "one slot is given twice, as '%s' and as '%s'",
+                         storage->slots[earlier].text, text);
+    }
+    if (!slot->located) {
+        wf_print_error("warning: %s has nothing named '%s'", kernel->label, text);
+    }
+    storage->slot_count++;
+    return WF_EXIT_DONE;
+}
+
+/* NumPy's default types are 64 bits wide, and most kernels' are not. */
+static void warn_of_wide_elements(const wf_pair *bind, const wf_array *array, const wf_slot *slot) {
+    const weft_resource_info *resource = slot->resource;
+    if (array->typed && weft_type_size(array->type) == 8 && resource && resource->used &&
+        resource->alignment == 4) {
+        wf_print_error("warning: %s holds %s, but the kernel uses 32-bit values at '%s'",
+                       bind->value, weft_type_name(array->type), bind->name);
+    }
+}
+
+static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
+    wf_slot *slot;
+    WF_STEP(add_slot(job, bind->name, &slot));
+    wf_job_buffer *buffer = &job->buffers[job->buffer_count++];
+    buffer->slot = bind->name;
+    buffer->access = slot->resource ? slot->resource->access : 0;
+    WF_STEP(wf_array_load(bind->value, &buffer->initial));
+    warn_of_wide_elements(bind, &buffer->initial, slot);
+    weft_buffer_options options = {.data = buffer->initial.data};
+    WF_STEP(wf_report_call(
+        weft_buffer_create(job->queue, buffer->initial.size, &options, &buffer->buffer)));
+    slot->place.view = weft_whole(buffer->buffer);
+    return WF_EXIT_DONE;
+}
+
+static wf_exit add_value(wf_job *job, const wf_pair *argument) {
+    wf_slot *slot;
+    WF_STEP(add_slot(job, argument->name, &slot));
+    const char *list = argument->value;
+    weft_type type;
+    if (!wf_scan_type(&list, &type)) {
+        return wf_report(WF_EXIT_USAGE,
+                         "--arg %s: '%s' is not TYPE:VALUE, such as i32:7 or f32:0.5",
+                         argument->name, argument->value);
+    }
+    size_t size = wf_list_length(list) * weft_type_size(type);
+    void *data = malloc(size);
+    slot->place.type = WEFT_BINDING_VALUE;
+    slot->place.value = (weft_value){data, size};
+    return data ? wf_parse_values(argument->name, list, type, weft_type_size(type), data)
+                : wf_report_no_memory();
+}
+
+static wf_exit set_members(const weft_kernel_info *kernel, const wf_pairs *members,
+                           wf_array *push) {
+    bool given[WEFT_MAX_PUSH_SIZE] = {0}; /* a member takes at least a byte */
+    push->size = kernel->push_size;
+    push->data = calloc(push->size + 1, 1);
+    if (!push->data) {
+        return wf_report_no_memory();
+    }
+    for (size_t i = 0; i < members->count; i++) {
+        const wf_pair *member = &members->items[i];
+        WF_STEP(wf_set_member(kernel, member->name, member->value, push->data, given));
+    }
+    for (size_t i = 0; i < kernel->push_member_count; i++) {
+        if (!given[i]) {
+            wf_print_error("warning: push constant '%s' is not set, so it is zero",
+                           kernel->push_members[i].name);
+        }
+    }
+    return WF_EXIT_DONE;
+}
+
+static wf_exit load_push(wf_job *job, const wf_job_options *options) {
+    wf_array *push = &job->storage->push;
+    if (options->push_path) {
+        WF_STEP(wf_array_load(options->push_path, push));
+        if (!push->data && !(push->data = calloc(push->size + 1, 1))) {
+            return wf_report_no_memory();
+        }
+    } else if (options->members.count) {
+        WF_STEP(set_members(weft_kernel_get_info(job->kernel), &options->members, push));
+    }
+    job->arguments.push = push->data;
+    job->arguments.push_size = push->size;
+    return WF_EXIT_DONE;
+}
+
+static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_buffer **buffer) {
+    wf_slot slot;
+    WF_STEP(wf_find_slot(weft_kernel_get_info(job->kernel), save->name, &slot));
+    size_t position = slot_position(job->storage, &slot);
+    if (position >= job->buffer_count) {
+        return wf_report(WF_EXIT_FAILED,
+                         "cannot save '%s': its binding is missing; add --bind %s=zeros:BYTES",
+                         save->name, save->name);
+    }
+    *buffer = &job->buffers[position];
+    return WF_EXIT_DONE;
+}
+
+static wf_exit load_arguments(wf_job *job, const wf_job_options *options) {
+    for (size_t i = 0; i < options->binds.count; i++) {
+        WF_STEP(add_buffer(job, &options->binds.items[i]));
+    }
+    for (size_t i = 0; i < options->values.count; i++) {
+        WF_STEP(add_value(job, &options->values.items[i]));
+    }
+    for (size_t i = 0; i < options->saves.count; i++) { /* so that a slip does not cost a run */
+        const wf_job_buffer *saved;
+        WF_STEP(find_saved(job, &options->saves.items[i], &saved));
+    }
+    wf_job_storage *storage = job->storage;
+    job->arguments.bindings = storage->bindings;
+    for (size_t i = 0; i < storage->slot_count; i++) {
+        if (storage->slots[i].located) {
+            storage->bindings[job->arguments.binding_count++] = storage->slots[i].place;
+        }
+    }
+    return load_push(job, options);
+}
+
+wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *job) {
+    size_t capacity = options->binds.count + options->values.count + 1;
+    *job = (wf_job){
+        .queue = weft_device_queue(device),
+        .groups = options->groups,
+        .buffers = calloc(capacity, sizeof *job->buffers),
+        .storage = calloc(1, sizeof *job->storage),
+    };
+    if (!job->buffers || !job->storage ||
+        !(job->storage->slots = calloc(capacity, sizeof(wf_slot))) ||
+        !(job->storage->bindings = calloc(capacity, sizeof(weft_binding)))) {
+        return wf_report_no_memory();
+    }
+    WF_STEP(wf_report_call(weft_kernel_create(device, &options->kernel, &job->kernel)));
+    return load_arguments(job, options);
+}
+
+wf_exit wf_job_reset(const wf_job *job) {
+    for (size_t i = 0; i < job->buffer_count; i++) {
+        const void *data = job->buffers[i].initial.data;
+        weft_view view = weft_whole(job->buffers[i].buffer);
+        if (job->buffers[i].access & WEFT_ACCESS_WRITE) {
+            WF_STEP(wf_report_call(data ? weft_write(job->queue, view, data)
+                                        : weft_fill(job->queue, view, 0)));
+        }
+    }
+    return WF_EXIT_DONE;
+}
+
+static wf_exit download(const wf_job *job, const wf_pair *save, wf_output *output) {
+    const wf_job_buffer *saved;
+    WF_STEP(find_saved(job, save, &saved));
+    void *data = malloc(saved->initial.size + 1);
+    *output = (wf_output){.path = save->value, .body = {data, saved->initial.size}};
+    if (wf_is_npy_path(save->value)) {
+        output->header = (weft_value){saved->initial.header, saved->initial.header_size};
+    }
+    return data ? wf_report_call(weft_read(job->queue, weft_whole(saved->buffer), data))
+                : wf_report_no_memory();
+}
+
+wf_exit wf_job_save(const wf_job *job, const wf_job_options *options) {
+    WF_STEP(wf_report_call(weft_wait(job->queue)));
+    size_t count = options->saves.count;
+    wf_output *outputs = calloc(count + 1, sizeof *outputs);
+    if (!outputs) {
+        return wf_report_no_memory();
+    }
+    wf_exit result = WF_EXIT_DONE;
+    for (size_t i = 0; i < count && result == WF_EXIT_DONE; i++) {
+        result = download(job, &options->saves.items[i], &outputs[i]);
+    }
+    if (result == WF_EXIT_DONE) {
+        result = wf_write_outputs(outputs, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        free((void *)outputs[i].body.data);
+    }
+    free(outputs);
+    return result;
+}
+
+static void free_storage(wf_job_storage *storage) {
+    for (size_t i = 0; i < storage->slot_count; i++) {
+        if (storage->slots[i].place.type == WEFT_BINDING_VALUE) {
+            free((void *)storage->slots[i].place.value.data);
+        }
+    }
+    wf_array_free(&storage->push);
+    free(storage->slots);
+    free(storage->bindings);
+    free(storage);
+}
+
+void wf_job_release(wf_job *job) {
+    for (size_t i = 0; i < job->buffer_count; i++) {
+        weft_buffer_release(job->buffers[i].buffer);
+        wf_array_free(&job->buffers[i].initial);
+    }
+    free(job->buffers);
+    if (job->storage) {
+        free_storage(job->storage);
+    }
+    weft_kernel_release(job->kernel);
+    *job = (wf_job){0};
+}

@@ -1,0 +1,23 @@
+/* Finds what the names on the command line stand for in a kernel's reflection. */
+#ifndef WEFT_CLI_NAMES_H
+#define WEFT_CLI_NAMES_H
+
+#include "cli/report.h"
+
+typedef struct wf_slot {
+    const char *text;
+    bool located;                       /* false for a name that the kernel does not have */
+    weft_binding place;                 /* its set, binding and element */
+    const weft_resource_info *resource; /* null if the kernel declares nothing there */
+} wf_slot;
+
+/* `text` is BINDING, SET.BINDING or a name, and then perhaps [INDEX]. */
+wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_slot *slot);
+bool wf_same_slot(const wf_slot *a, const wf_slot *b);
+
+/* Stores the list `values` in the member `name`, or NAME[INDEX], of the push constants `push`, and
+ * marks the member in `given`. */
+wf_exit wf_set_member(const weft_kernel_info *kernel, const char *name, const char *values,
+                      void *push, bool *given);
+
+#endif
