@@ -28,7 +28,8 @@ typedef struct wf_traits {
     uint64_t max_uniform_size; /* of a uniform binding, which is cut to this; 0 for no limit */
     uint64_t max_axis_threads; /* groups times group size on one axis; 0 for no limit */
     bool indirect;             /* takes wf_dispatch.indirect; else the core uses the variant */
-    char compiler[128];        /* with the device's name and driver, what binaries depend on */
+    uint32_t batch_size; /* the core submits when this many commands are held; 0 for time alone */
+    char compiler[128];  /* with the device's name and driver, what binaries depend on */
 } wf_traits;
 
 typedef struct wf_memory {

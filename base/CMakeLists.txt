@@ -1,1 +1,1 @@
-target_sources(weft_objects PRIVATE bytes.c error.c platform.c)
+target_sources(weft_objects PRIVATE bytes.c digest.c error.c platform.c)

@@ -3,6 +3,7 @@
 #define WEFT_COMPILER_FRONTEND_H
 
 #include "base/bytes.h"
+#include "base/digest.h"
 
 #define WF_MAX_SOURCE_SIZE ((size_t)64 << 20)
 
@@ -21,8 +22,9 @@ weft_status wf_source_load(const weft_source *given, wf_source *source);
  * first use. Names are kept and nothing is optimised. `spirv_version` is the highest that the
  * consumer takes, in the form of a module's header word.
  *
- * `consulted` gets, NUL after each, the path of every file that an #include tried, found or not:
- * the result holds for as long as those stay as they are. */
+ * `consulted` gets a record for every file that an #include tried, found or not: its path, a NUL,
+ * and the wf_digest of the bytes that wf_read_file() gave, or a zeroed one if it failed. The result
+ * holds for as long as those stay as they are. */
 weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_options *options,
                                uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
 
