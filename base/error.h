@@ -22,4 +22,29 @@ WF_PRINTF(1, 2) __attribute__((cold)) void wf_set_error(const char *format, ...)
         }                                                                                          \
     } while (0)
 
+/* Refuses a null argument of a public function. */
+#define WF_REQUIRE(argument)                                                                       \
+    do {                                                                                           \
+        if (!(argument)) {                                                                         \
+            return wf_fail(WEFT_ERROR_INVALID, "%s: %s is null", __func__, #argument);             \
+        }                                                                                          \
+    } while (0)
+
+/* Refuses an options struct that asks for something which this version does not know. */
+#define WF_CHECK_RESERVED(options)                                                                 \
+    WF_TRY(wf_check_reserved((options)->reserved, sizeof(options)->reserved, __func__))
+
+static inline weft_status wf_check_reserved(const uint64_t *reserved, size_t size,
+                                            const char *function) {
+    for (size_t i = 0; i < size / sizeof *reserved; i++) {
+        if (reserved[i]) {
+            return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                           "%s: a reserved member is not zero; the struct is uninitialised, or "
+                           "the program needs a newer Weft",
+                           function);
+        }
+    }
+    return WEFT_OK;
+}
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,21 @@ weft_status wf_load_library(const char *what, const char *const *names, const wf
         memcpy((char *)table + symbols[i].offset, &address, sizeof address);
     }
     return WEFT_OK;
+}
+
+/* The linker puts this at the ELF header. */
+extern const ElfW(Ehdr) elf_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+
+weft_value wf_build_identity(void) {
+    const char *image = (const char *)&elf_header;
+    const ElfW(Phdr) *segment = (const ElfW(Phdr) *)(image + elf_header.e_phoff);
+    weft_value notes = {0};
+    for (size_t i = 0; i < elf_header.e_phnum; i++, segment++) {
+        if (segment->p_type == PT_NOTE && segment->p_align == 4 && !notes.data) {
+            notes = (weft_value){image + segment->p_offset, segment->p_filesz}; /* the build id */
+        }
+    }
+    return notes;
 }
 
 static weft_status io_error(const char *verb, const char *path) {

@@ -18,6 +18,9 @@ typedef struct wf_symbol {
 weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
                             size_t symbol_count, void *table);
 
+/* Bytes that differ between any two builds of Weft. */
+weft_value wf_build_identity(void);
+
 /* ---- Files ---- */
 
 /* Appends a file's contents. A file of more than `limit` bytes is refused. */
