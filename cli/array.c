@@ -15,8 +15,7 @@ static wf_exit describe_zeros(const char *source, wf_array *array) {
     array->typed = wf_scan_type(&cursor, &type);
     array->type = type;
     wf_shape shape;
-    shape.rank =
-        wf_parse_counts(cursor, ',', SIZE_MAX, shape.extents, array->typed ? WF_MAX_RANK : 1);
+    shape.rank = wf_parse_counts(cursor, SIZE_MAX, shape.extents, array->typed ? WF_MAX_RANK : 1);
     if (shape.rank == 0 || !wf_shape_size(&shape, weft_type_size(type), &array->size)) {
         return wf_report(WF_EXIT_USAGE,
                          "'%s' is neither zeros:BYTES nor zeros:TYPE:SHAPE, such as zeros:f32:64,8",

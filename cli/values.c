@@ -57,32 +57,36 @@ bool wf_parse_count(const char *text, uint64_t limit, uint64_t *count) {
     return wf_scan_count(&text, limit, count) && *text == '\0';
 }
 
-size_t wf_parse_counts(const char *text, char separator, uint64_t limit, uint64_t *counts,
-                       size_t capacity) {
+size_t wf_parse_counts(const char *text, uint64_t limit, uint64_t *counts, size_t capacity) {
     for (size_t i = 0; i < capacity && wf_scan_count(&text, limit, &counts[i]); i++) {
         if (*text == '\0') {
             return i + 1;
         }
-        if (*text++ != separator) {
+        if (*text++ != ',') {
             break;
         }
     }
     return 0;
 }
 
-bool wf_scan_type(const char **cursor, weft_type *type) {
+static bool parse_type(const char *text, size_t length, weft_type *type) {
     for (size_t i = 0; i < sizeof types / sizeof types[0]; i++) {
         const char *names[] = {weft_type_name((weft_type)i), types[i].c_name, types[i].numpy_name};
         for (size_t j = 0; j < sizeof names / sizeof names[0]; j++) {
-            const char *rest = *cursor;
-            if (skip_word(&rest, names[j]) && skip_word(&rest, ":")) {
-                *cursor = rest;
+            if (strlen(names[j]) == length && strncasecmp(text, names[j], length) == 0) {
                 *type = (weft_type)i;
                 return true;
             }
         }
     }
     return false;
+}
+
+bool wf_scan_type(const char **cursor, weft_type *type) {
+    const char *colon = strchr(*cursor, ':');
+    bool found = colon && parse_type(*cursor, (size_t)(colon - *cursor), type);
+    *cursor = found ? colon + 1 : *cursor;
+    return found;
 }
 
 /* Hexadecimal gives the bits, so it may fill a signed type's sign bit. */

@@ -8,11 +8,10 @@
 bool wf_scan_count(const char **cursor, uint64_t limit, uint64_t *count);
 /* The same for a whole text. */
 bool wf_parse_count(const char *text, uint64_t limit, uint64_t *count);
-/* Reads up to `capacity` counts with `separator` between them. Returns how many, or 0. */
-size_t wf_parse_counts(const char *text, char separator, uint64_t limit, uint64_t *counts,
-                       size_t capacity);
+/* Reads up to `capacity` counts with commas between them. Returns how many, or 0. */
+size_t wf_parse_counts(const char *text, uint64_t limit, uint64_t *counts, size_t capacity);
 
-/* Reads "TYPE:", such as "f32:" or "float:", at `*cursor`, and moves past it. */
+/* Reads "TYPE:", such as "f32:", "float:" or "float32:", at `*cursor`, and moves past it. */
 bool wf_scan_type(const char **cursor, weft_type *type);
 
 /* How many values a list with commas between them holds. */

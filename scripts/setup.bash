@@ -46,9 +46,9 @@ install_environment() {
 }
 
 install_build_packages() {
-    install_packages build-essential cmake ninja-build libshaderc-dev spirv-tools spirv-headers \
-        libvulkan-dev opencl-c-headers ocl-icd-opencl-dev libcjson-dev libcmocka-dev libxxhash-dev \
-        "$@"
+    install_packages build-essential cmake ninja-build libshaderc-dev glslang-dev spirv-tools \
+        spirv-headers libvulkan-dev opencl-c-headers ocl-icd-opencl-dev libcjson-dev \
+        libcmocka-dev libxxhash-dev "$@"
 }
 
 install_current_toolchain() {

@@ -1,0 +1,27 @@
+#include "cli/commands.h"
+#include "cli/files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+wf_exit wf_compile_command(const wf_options *options) {
+    if (!options->job.kernel.source.path) {
+        return wf_report(WF_EXIT_USAGE, "no KERNEL is given");
+    }
+    if (!options->target) {
+        return wf_report(WF_EXIT_USAGE, "--target is missing");
+    }
+    bool binary = options->architecture || strcmp(options->target, "spirv") == 0;
+    if (binary && !options->output_path && isatty(STDOUT_FILENO)) {
+        return wf_report(WF_EXIT_USAGE, "the result is binary; give -o FILE, or redirect it");
+    }
+    void *code;
+    size_t size;
+    WF_STEP(wf_report_call(
+        weft_compile(&options->job.kernel, options->target, options->architecture, &code, &size)));
+    wf_output output = {.path = options->output_path ? options->output_path : "-",
+                        .body = {code, size}};
+    wf_exit result = wf_write_outputs(&output, 1);
+    weft_free(code);
+    return result;
+}
