@@ -1,0 +1,2 @@
+target_sources(weft_objects PRIVATE source.c)
+add_subdirectory(opencl)

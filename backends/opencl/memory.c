@@ -1,0 +1,161 @@
+#include "backends/opencl/opencl.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static weft_status create_buffer(const wf_cl_device *device, cl_mem_flags flags,
+                                 wf_cl_allocation *allocation) {
+    cl_int result = CL_SUCCESS;
+    allocation->buffer = wf_cl.CreateBuffer(device->context, CL_MEM_READ_WRITE | flags,
+                                            allocation->size, allocation->svm, &result);
+    return wf_cl_check(result, "clCreateBuffer");
+}
+
+/* Drivers transfer at full speed when they recognise a host pointer as one of these mappings. */
+static weft_status allocate_pinned(wf_cl_device *device, wf_cl_allocation *allocation) {
+    WF_TRY(create_buffer(device, CL_MEM_ALLOC_HOST_PTR, allocation));
+    cl_int result = CL_SUCCESS;
+    allocation->pinned = wf_cl.EnqueueMapBuffer(device->service, allocation->buffer, CL_TRUE,
+                                                CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, 0,
+                                                NULL, NULL, &result);
+    return wf_cl_check(result, "clEnqueueMapBuffer");
+}
+
+/* A buffer is wrapped around the memory, so that commands need not tell the two kinds apart. */
+static weft_status allocate_shared(wf_cl_device *device, wf_cl_allocation *allocation) {
+    cl_svm_mem_flags grain = device->backing == WF_CL_UNIFIED ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
+    allocation->svm =
+        wf_cl.SVMAlloc(device->context, CL_MEM_READ_WRITE | grain, allocation->size, 0);
+    if (!allocation->svm) {
+        return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "clSVMAlloc failed");
+    }
+    wf_bytes_append(&device->shared, &allocation->svm, sizeof allocation->svm);
+    WF_TRY(wf_bytes_status(&device->shared));
+    return create_buffer(device, CL_MEM_USE_HOST_PTR, allocation);
+}
+
+static weft_status create_probe(wf_cl_device *device) {
+    char source[] = "kernel void probe(global ulong *start) { *start = (ulong)start; }";
+    wf_bytes text = {.data = source, .size = sizeof source - 1};
+    cl_program program = NULL;
+    weft_status status = wf_cl_build(device, &(wf_code){.text = &text, .name = "probe"}, &program);
+    if (status == WEFT_OK) {
+        cl_int result = CL_SUCCESS;
+        device->probe = wf_cl.CreateKernel(program, "probe", &result);
+        status = wf_cl_check(result, "clCreateKernel");
+    }
+    if (program) {
+        wf_cl.ReleaseProgram(program);
+    }
+    return status;
+}
+
+/* Drivers allocate at first use, so use the buffer now, while a failure can still be reported. */
+static weft_status allocate_plain(wf_cl_device *device, wf_cl_allocation *allocation,
+                                  uint64_t *address) {
+    WF_TRY(create_buffer(device, 0, allocation));
+    if (device->backing != WF_CL_PROBED) {
+        WF_TRY(WF_CL(EnqueueMigrateMemObjects, device->service, 1, &allocation->buffer,
+                     CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
+        return WF_CL(Finish, device->service);
+    }
+    if (!device->probe) {
+        WF_TRY(create_probe(device));
+    }
+    size_t one = 1;
+    WF_TRY(WF_CL(SetKernelArg, device->probe, 0, sizeof(cl_mem), &allocation->buffer));
+    WF_TRY(WF_CL(EnqueueNDRangeKernel, device->service, device->probe, 1, NULL, &one, &one, 0, NULL,
+                 NULL));
+    return WF_CL(EnqueueReadBuffer, device->service, allocation->buffer, CL_TRUE, 0,
+                 sizeof *address, address, 0, NULL, NULL);
+}
+
+static weft_status allocate(wf_cl_device *device, weft_memory kind, wf_cl_allocation *allocation,
+                            wf_memory *memory) {
+    if (kind == WEFT_MEMORY_HOST && device->backing != WF_CL_UNIFIED) {
+        WF_TRY(allocate_pinned(device, allocation));
+        memory->host = allocation->pinned;
+        return WEFT_OK;
+    }
+    /* Past its memory a driver may overcommit, and fail later or move buffers to the host. */
+    if (allocation->size > device->memory_size - device->allocated) {
+        return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "%" PRIu64 " of %" PRIu64 " bytes are in use",
+                       device->allocated, device->memory_size);
+    }
+    if (device->backing == WF_CL_SVM || device->backing == WF_CL_UNIFIED) {
+        WF_TRY(allocate_shared(device, allocation));
+        memory->host = device->backing == WF_CL_UNIFIED ? allocation->svm : NULL;
+        memory->address = (uintptr_t)allocation->svm;
+    } else {
+        WF_TRY(allocate_plain(device, allocation, &memory->address));
+    }
+    device->allocated += allocation->size;
+    return WEFT_OK;
+}
+
+static void forget_shared(wf_bytes *shared, const void *svm) {
+    void **pointers = (void **)shared->data;
+    size_t count = shared->size / sizeof *pointers;
+    for (size_t i = 0; i < count; i++) {
+        if (pointers[i] == svm) {
+            pointers[i] = pointers[count - 1];
+            wf_bytes_truncate(shared, shared->size - sizeof *pointers);
+            return;
+        }
+    }
+}
+
+static void release(wf_cl_device *device, wf_cl_allocation *allocation) {
+    if (allocation->pinned) {
+        wf_cl.EnqueueUnmapMemObject(device->service, allocation->buffer, allocation->pinned, 0,
+                                    NULL, NULL);
+        wf_cl.Finish(device->service);
+    }
+    if (allocation->buffer) {
+        wf_cl.ReleaseMemObject(allocation->buffer);
+    }
+    if (allocation->svm) {
+        forget_shared(&device->shared, allocation->svm);
+        wf_cl.SVMFree(device->context, allocation->svm);
+    }
+    free(allocation);
+}
+
+weft_status wf_cl_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                  wf_memory *memory) {
+    wf_cl_device *device = (wf_cl_device *)handle;
+    wf_cl_allocation *allocation = calloc(1, sizeof *allocation);
+    if (!allocation) {
+        return wf_out_of_memory();
+    }
+    *memory = (wf_memory){.allocation = (wf_allocation *)allocation};
+    pthread_mutex_lock(&device->lock);
+    allocation->size = size;
+    allocation->serial = ++device->serials;
+    weft_status status = allocate(device, kind, allocation, memory);
+    if (status != WEFT_OK) {
+        release(device, allocation);
+    }
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+void wf_cl_memory_free(wf_device *handle, const wf_memory *memory) {
+    wf_cl_device *device = (wf_cl_device *)handle;
+    wf_cl_allocation *allocation = (wf_cl_allocation *)memory->allocation;
+    pthread_mutex_lock(&device->lock);
+    device->allocated -= allocation->pinned ? 0 : allocation->size;
+    release(device, allocation);
+    pthread_mutex_unlock(&device->lock);
+}
+
+weft_status wf_cl_expose_memory(wf_cl_device *device, cl_kernel kernel) {
+    weft_status status = WEFT_OK;
+    pthread_mutex_lock(&device->lock);
+    if (device->shared.size) {
+        status = WF_CL(SetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, device->shared.size,
+                       device->shared.data);
+    }
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}

@@ -1,0 +1,200 @@
+/* In-order command queues. A fence is the event of a marker. */
+#include "backends/opencl/opencl.h"
+
+#include "base/util.h"
+
+#include <stdlib.h>
+
+enum { SCRATCH_SIZE = 1 << 20 };
+
+typedef struct queue {
+    wf_cl_device *device;
+    cl_command_queue commands;
+    bool profiling;
+    cl_mem scratch; /* made when first needed */
+} queue;
+
+static weft_status create_commands(const wf_cl_device *device, bool profiling,
+                                   cl_command_queue *commands) {
+    cl_int result = CL_SUCCESS;
+    *commands = wf_cl.CreateCommandQueue(device->context, device->id,
+                                         profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &result);
+    return wf_cl_check(result, "clCreateCommandQueue");
+}
+
+weft_status wf_cl_queue_create(wf_device *device, wf_queue **result) {
+    queue *self = calloc(1, sizeof *self);
+    if (!self) {
+        return wf_out_of_memory();
+    }
+    self->device = (wf_cl_device *)device;
+    weft_status status = create_commands(self->device, false, &self->commands);
+    if (status != WEFT_OK) {
+        free(self);
+        return status;
+    }
+    *result = (wf_queue *)self;
+    return WEFT_OK;
+}
+
+void wf_cl_queue_destroy(wf_queue *handle) {
+    queue *self = (queue *)handle;
+    wf_cl.Finish(self->commands);
+    wf_cl.ReleaseCommandQueue(self->commands);
+    if (self->scratch) {
+        wf_cl.ReleaseMemObject(self->scratch);
+    }
+    free(self);
+}
+
+static char *pinned_start(const wf_range *range) {
+    char *pinned = wf_cl_allocation_of(range)->pinned;
+    return pinned ? pinned + range->offset : NULL;
+}
+
+static weft_status upload(const queue *self, cl_mem to, size_t at, size_t size, const char *from) {
+    return WF_CL(EnqueueWriteBuffer, self->commands, to, CL_FALSE, at, size, from, 0, NULL, NULL);
+}
+
+static weft_status download(const queue *self, cl_mem from, size_t at, size_t size, char *to) {
+    return WF_CL(EnqueueReadBuffer, self->commands, from, CL_FALSE, at, size, to, 0, NULL, NULL);
+}
+
+static weft_status fill_buffer(const queue *self, cl_mem to, size_t at, size_t size,
+                               uint32_t pattern) {
+    return WF_CL(EnqueueFillBuffer, self->commands, to, &pattern, sizeof pattern, at, size, 0, NULL,
+                 NULL);
+}
+
+/* Only a read from a buffer can write to pinned memory in queue order. So bytes `from` other pinned
+ * memory, or else the `pattern`, go by way of the device. */
+static weft_status write_pinned(queue *self, char *to, size_t size, const char *from,
+                                uint32_t pattern) {
+    if (!self->scratch) {
+        cl_int result = CL_SUCCESS;
+        self->scratch = wf_cl.CreateBuffer(self->device->context, CL_MEM_READ_WRITE, SCRATCH_SIZE,
+                                           NULL, &result);
+        WF_TRY(wf_cl_check(result, "clCreateBuffer"));
+    }
+    if (!from) {
+        WF_TRY(fill_buffer(self, self->scratch, 0, wf_min(size, SCRATCH_SIZE), pattern));
+    }
+    for (size_t at = 0; at < size; at += SCRATCH_SIZE) {
+        size_t piece = wf_min(size - at, SCRATCH_SIZE);
+        if (from) {
+            WF_TRY(upload(self, self->scratch, 0, piece, from + at));
+        }
+        WF_TRY(download(self, self->scratch, 0, piece, to + at));
+    }
+    return WEFT_OK;
+}
+
+static weft_status copy(queue *self, const wf_range *to, const wf_range *from) {
+    char *host_to = pinned_start(to);
+    const char *host_from = pinned_start(from);
+    cl_mem target = wf_cl_allocation_of(to)->buffer;
+    cl_mem source = wf_cl_allocation_of(from)->buffer;
+    if (host_to && host_from) {
+        return write_pinned(self, host_to, to->size, host_from, 0);
+    }
+    if (host_to) {
+        return download(self, source, from->offset, to->size, host_to);
+    }
+    if (host_from) {
+        return upload(self, target, to->offset, to->size, host_from);
+    }
+    return WF_CL(EnqueueCopyBuffer, self->commands, source, target, from->offset, to->offset,
+                 to->size, 0, NULL, NULL);
+}
+
+static weft_status fill(queue *self, const wf_range *to, uint32_t pattern) {
+    char *host = pinned_start(to);
+    return host ? write_pinned(self, host, to->size, NULL, pattern)
+                : fill_buffer(self, wf_cl_allocation_of(to)->buffer, to->offset, to->size, pattern);
+}
+
+weft_status wf_cl_enqueue(wf_queue *handle, const wf_command *command) {
+    queue *self = (queue *)handle;
+    if (command->type == WF_DISPATCH) {
+        return wf_cl_launch(self->device, self->commands, &command->dispatch);
+    }
+    return command->type == WF_COPY ? copy(self, &command->copy.to, &command->copy.from)
+                                    : fill(self, &command->fill.to, command->fill.pattern);
+}
+
+weft_status wf_cl_submit(wf_queue *handle) {
+    return WF_CL(Flush, ((queue *)handle)->commands);
+}
+
+/* Profiling taxes every command, so a queue goes without it until its first timed fence. */
+static weft_status start_profiling(queue *self) {
+    cl_command_queue profiled = NULL;
+    wf_fence *handover = NULL;
+    WF_TRY(create_commands(self->device, true, &profiled));
+    weft_status status = wf_cl_signal((wf_queue *)self, false, &handover);
+    if (status == WEFT_OK) {
+        cl_event event = (cl_event)handover;
+        status = WF_CL(EnqueueBarrierWithWaitList, profiled, 1, &event, NULL);
+        wf_cl.ReleaseEvent(event);
+    }
+    wf_cl.ReleaseCommandQueue(status == WEFT_OK ? self->commands : profiled);
+    if (status == WEFT_OK) {
+        self->commands = profiled;
+        self->profiling = true;
+    }
+    return status;
+}
+
+weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence) {
+    queue *self = (queue *)handle;
+    if (timed && !self->profiling) {
+        WF_TRY(start_profiling(self));
+    }
+    cl_event event = NULL;
+    WF_TRY(WF_CL(EnqueueMarkerWithWaitList, self->commands, 0, NULL, &event));
+    weft_status status = wf_cl_submit(handle);
+    if (status != WEFT_OK) {
+        wf_cl.ReleaseEvent(event);
+        return status;
+    }
+    *fence = (wf_fence *)event;
+    return WEFT_OK;
+}
+
+weft_status wf_cl_await(wf_queue *handle, wf_fence *fence) {
+    cl_event event = (cl_event)fence;
+    return WF_CL(EnqueueBarrierWithWaitList, ((queue *)handle)->commands, 1, &event, NULL);
+}
+
+weft_status wf_cl_fence_poll(wf_device *device, wf_fence *fence) {
+    (void)device;
+    cl_int state = CL_QUEUED;
+    cl_int result = wf_cl.GetEventInfo((cl_event)fence, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                       sizeof state, &state, NULL);
+    if (result != CL_SUCCESS || state < 0) {
+        wf_cl_explain(result != CL_SUCCESS ? result : state, "a command on the device");
+        return WEFT_ERROR_DEVICE_LOST;
+    }
+    return state == CL_COMPLETE ? WEFT_OK : WEFT_TIMEOUT;
+}
+
+static weft_status timestamp(wf_fence *fence, cl_ulong *ns) {
+    return WF_CL(GetEventProfilingInfo, (cl_event)fence, CL_PROFILING_COMMAND_END, sizeof *ns, ns,
+                 NULL);
+}
+
+weft_status wf_cl_fence_elapsed(wf_device *device, wf_fence *start, wf_fence *end,
+                                double *seconds) {
+    (void)device;
+    cl_ulong from = 0;
+    cl_ulong to = 0;
+    WF_TRY(timestamp(start, &from));
+    WF_TRY(timestamp(end, &to));
+    *seconds = (double)(int64_t)(to - from) * 1e-9;
+    return WEFT_OK;
+}
+
+void wf_cl_fence_release(wf_device *device, wf_fence *fence) {
+    (void)device;
+    wf_cl.ReleaseEvent((cl_event)fence);
+}
