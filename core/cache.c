@@ -1,0 +1,162 @@
+/* An entry is a file named after its key, which ends with a checksum of both. Entries are spread
+ * over sixteen folders with a sixteenth of the size limit each, so that making room reads only one.
+ * Files appear by renaming and are never changed, so processes need no locks. */
+#include "core/cache.h"
+
+#include "base/platform.h"
+#include "base/util.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DEFAULT_LIMIT_MIB = 512, FOLDERS = 16, NAME_LENGTH = 32, DISK_BLOCK_SIZE = 4096 };
+
+typedef struct cached_file {
+    struct timespec used;
+    uint64_t size;
+    char name[NAME_LENGTH + sizeof ".XXXXXX"];
+} cached_file;
+
+static uint64_t folder_limit(void) {
+    const char *text = getenv("WEFT_CACHE_MIB");
+    char *end = NULL;
+    uint64_t mebibytes = text ? strtoull(text, &end, 10) : 0;
+    bool given = text && end != text && !*end;
+    return (wf_min(given ? mebibytes : DEFAULT_LIMIT_MIB, UINT32_MAX) << 20) / FOLDERS;
+}
+
+bool wf_cache_enabled(void) {
+    return folder_limit() > 0;
+}
+
+wf_digest wf_cache_key(const char *kind) {
+    weft_value build = wf_build_identity();
+    wf_digest key = wf_digest_of(build.data, build.size);
+    wf_digest_add_text(&key, kind);
+    return key;
+}
+
+static bool find_folder(wf_digest key, wf_bytes *path) {
+    const char *chosen = getenv("WEFT_CACHE_DIR");
+    const char *xdg = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen && *chosen) {
+        wf_bytes_printf(path, "%s", chosen);
+    } else if (xdg && *xdg == '/') {
+        wf_bytes_printf(path, "%s/weft", xdg);
+    } else if (home && *home) {
+        wf_bytes_printf(path, "%s/.cache/weft", home);
+    } else {
+        return false;
+    }
+    wf_bytes_printf(path, "/kernels-%" PRIx64, key.low % FOLDERS);
+    return !path->failed && wf_cache_enabled();
+}
+
+/* Entries are code that will run, so nobody else may be able to plant one. */
+static bool is_private(const char *folder) {
+    struct stat status;
+    return stat(folder, &status) == 0 && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static bool append_name(wf_digest key, wf_bytes *path) {
+    wf_bytes_printf(path, "/%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    return !path->failed;
+}
+
+static wf_digest checksum(wf_digest key, const void *data, size_t size) {
+    wf_digest_add(&key, data, size);
+    return key;
+}
+
+bool wf_cache_load(wf_digest key, wf_bytes *entry) {
+    wf_bytes path = {0};
+    wf_digest stored;
+    bool sound = find_folder(key, &path) && is_private(path.data) && append_name(key, &path) &&
+                 wf_read_file(path.data, folder_limit(), entry) == WEFT_OK &&
+                 entry->size >= sizeof stored;
+    if (sound) {
+        size_t size = entry->size - sizeof stored;
+        memcpy(&stored, entry->data + size, sizeof stored);
+        wf_bytes_truncate(entry, size);
+        sound = wf_digest_equal(stored, checksum(key, entry->data, size));
+    }
+    if (sound) {
+        utimensat(AT_FDCWD, path.data, NULL, 0); /* the least recently used go first */
+    } else {
+        wf_bytes_free(entry);
+    }
+    wf_bytes_free(&path);
+    return sound;
+}
+
+static int oldest_first(const void *first, const void *second) {
+    struct timespec a = ((const cached_file *)first)->used;
+    struct timespec b = ((const cached_file *)second)->used;
+    return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
+                                : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
+}
+
+/* Lists entries, and drafts of them that a killed process left, but nothing else. */
+static uint64_t list_entries(DIR *folder, wf_bytes *files) {
+    uint64_t total = 0;
+    for (const struct dirent *item = readdir(folder); item; item = readdir(folder)) {
+        cached_file file = {0};
+        struct stat status;
+        size_t length = strlen(item->d_name);
+        if (strspn(item->d_name, "0123456789abcdef") == NAME_LENGTH && length < sizeof file.name &&
+            fstatat(dirfd(folder), item->d_name, &status, 0) == 0) {
+            file.used = status.st_mtim;
+            file.size = wf_round_up((uint64_t)status.st_size, DISK_BLOCK_SIZE);
+            memcpy(file.name, item->d_name, length);
+            wf_bytes_append(files, &file, sizeof file);
+            total += file.size;
+        }
+    }
+    return total;
+}
+
+static void shrink(const char *path, uint64_t limit) {
+    DIR *folder = opendir(path);
+    if (!folder) {
+        return;
+    }
+    wf_bytes listing = {0};
+    uint64_t total = list_entries(folder, &listing);
+    cached_file *files = (cached_file *)listing.data;
+    size_t count = listing.size / sizeof *files;
+    if (files && total > limit) {
+        qsort(files, count, sizeof *files, oldest_first);
+        for (size_t i = 0; i < count && total > limit; i++) {
+            unlinkat(dirfd(folder), files[i].name, 0);
+            total -= files[i].size;
+        }
+    }
+    wf_bytes_free(&listing);
+    closedir(folder);
+}
+
+void wf_cache_store(wf_digest key, const wf_bytes *entry) {
+    wf_bytes path = {0};
+    wf_bytes file = {.failed = entry->failed};
+    wf_digest sum = checksum(key, entry->data, entry->size);
+    wf_bytes_append(&file, entry->data, entry->size);
+    wf_bytes_append(&file, &sum, sizeof sum);
+    uint64_t size = wf_round_up(file.size, DISK_BLOCK_SIZE);
+    uint64_t limit = folder_limit();
+    if (!file.failed && size <= limit && find_folder(key, &path) &&
+        wf_make_folders(path.data) == WEFT_OK && is_private(path.data)) {
+        shrink(path.data, limit - size);
+        if (append_name(key, &path)) {
+            wf_replace_file(path.data, file.data, file.size);
+        }
+    }
+    wf_bytes_free(&file);
+    wf_bytes_free(&path);
+}

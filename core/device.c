@@ -1,0 +1,115 @@
+#include "core/device.h"
+
+#include "core/graph.h"
+#include "core/registry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PLACEHOLDER_SIZE = 256 };
+
+static void destroy_device(weft_device *device) {
+    wf_pump_stop(&device->pump);
+    for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
+        weft_event *end = NULL;
+        if (device->queues[i].handle && wf_mark(&device->queues[i], &end) == WEFT_OK) {
+            wf_mark_wait(end, WEFT_FOREVER);
+            wf_mark_release(end);
+        }
+    }
+    wf_retired_collect(device, true);
+    for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
+        wf_queue_destroy(&device->queues[i]);
+    }
+    wf_pool_destroy(device);
+    if (device->handle) {
+        device->backend->device_close(device->handle);
+    }
+    pthread_mutex_destroy(&device->retired.lock);
+    free(device);
+}
+
+static weft_status start_device(weft_device *device) {
+    wf_device *handle = NULL;
+    WF_TRY(device->backend->device_open(&device->info, &device->traits, &handle));
+    device->handle = handle;
+    WF_TRY(wf_queue_open(&device->queues[0]));
+    WF_TRY(wf_pool_take(&device->queues[0], WEFT_MEMORY_DEVICE, PLACEHOLDER_SIZE,
+                        &device->placeholder));
+    return wf_pump_start(device);
+}
+
+weft_status weft_device_open(const char *selector, weft_device **device) {
+    WF_REQUIRE(device);
+    *device = NULL;
+    weft_device_info info;
+    WF_TRY(wf_select_device(selector, &info));
+    weft_device *made = aligned_alloc(_Alignof(weft_device), sizeof *made);
+    if (!made) {
+        return wf_out_of_memory();
+    }
+    *made = (weft_device){
+        .backend = wf_find_backend(info.backend, strlen(info.backend)),
+        .info = info,
+        .references = 1,
+    };
+    pthread_mutex_init(&made->retired.lock, NULL);
+    pthread_mutex_init(&made->pool.lock, NULL);
+    wf_usage_init(&made->addressed, 0);
+    for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
+        wf_queue_init(&made->queues[i], made, i);
+    }
+    weft_status status = start_device(made);
+    if (status != WEFT_OK) {
+        destroy_device(made);
+        return wf_fail(status, "cannot open %s through %s: %s", info.name, info.backend,
+                       weft_last_error());
+    }
+    *device = made;
+    return WEFT_OK;
+}
+
+const weft_device_info *weft_device_get_info(const weft_device *device) {
+    return device ? &device->info : NULL;
+}
+
+weft_queue *weft_device_queue(weft_device *device) {
+    return device ? &device->queues[0] : NULL;
+}
+
+void wf_device_retain(weft_device *device) {
+    device->references++;
+}
+
+void wf_device_drop(weft_device *device) {
+    if (--device->references == 0) {
+        destroy_device(device);
+    }
+}
+
+void weft_device_release(weft_device *device) {
+    if (device) {
+        wf_recording_discard(&device->queues[0]);
+        wf_device_drop(device);
+    }
+}
+
+void wf_device_lose(weft_device *device) {
+    if (!atomic_exchange(&device->losing, true)) {
+        snprintf(device->loss_text, sizeof device->loss_text, "%s", weft_last_error());
+        device->loss = device->loss_text;
+    }
+}
+
+weft_status wf_device_require(const weft_device *device, weft_features features, const char *user) {
+    weft_features missing = features & ~device->info.features;
+    if (!missing) {
+        return WEFT_OK;
+    }
+    wf_set_error("%s needs what %s lacks on %s:", user, device->info.name, device->info.backend);
+    for (; missing; missing &= missing - 1) {
+        wf_set_error("%s %s", weft_last_error(), weft_feature_name(missing & -missing));
+    }
+    return WEFT_ERROR_UNSUPPORTED;
+}

@@ -1,0 +1,13 @@
+/* The backends in this build, and the choice of a device among theirs. */
+#ifndef WEFT_CORE_REGISTRY_H
+#define WEFT_CORE_REGISTRY_H
+
+#include "backends/backend.h"
+
+/* The backend called by the first `length` characters of `name`, in any case, or null. */
+const wf_backend *wf_find_backend(const char *name, size_t length);
+
+/* The best device that fits. If there is none, the message says why. */
+weft_status wf_select_device(const char *selector, weft_device_info *info);
+
+#endif

@@ -1,0 +1,31 @@
+/* From a user's options to valid SPIR-V, through the cache. */
+#ifndef WEFT_CORE_SOURCE_H
+#define WEFT_CORE_SOURCE_H
+
+#include "backends/backend.h"
+#include "compiler/frontend.h"
+
+/* Refuses null arrays and strings, and members that this version does not know. */
+weft_status wf_kernel_options_check(const weft_kernel_options *options);
+
+/* The backend that alone runs a native language; null for a portable one. */
+const char *wf_native_backend(weft_language language);
+
+/* Of the source and of the options that its preprocessor sees. */
+wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *options);
+
+weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
+                              uint32_t spirv_version, wf_bytes *spirv);
+/* Also gives a digest of all that shapes the module's code. */
+weft_status wf_portable_module(const wf_source *source, const weft_kernel_options *options,
+                               uint32_t spirv_version, wf_module **module, wf_digest *digest);
+
+static inline wf_code wf_native_code(const wf_source *source, const weft_kernel_options *options) {
+    return (wf_code){
+        .text = &source->code, .name = source->name, .entry = source->entry, .native = options};
+}
+
+/* Puts `name` in front of this thread's last error, unless the error already holds it. */
+weft_status wf_blame_source(weft_status status, const char *name);
+
+#endif

@@ -1,0 +1,71 @@
+#include "core/step.h"
+
+#include "base/util.h"
+#include "core/buffer.h"
+#include "core/device.h"
+#include "core/graph.h"
+#include "core/launch.h"
+
+static bool writes_view(const wf_step *step, uint32_t index) {
+    if (step->type != WF_DISPATCH) {
+        return index == 0;
+    }
+    return index < step->kernel->slot_count && step->kernel->slots[index].writes;
+}
+
+size_t wf_step_uses(const wf_step *step, wf_use uses[WF_MAX_USES]) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < step->view_count; i++) {
+        weft_view view = step->views[i];
+        if (view.size == 0) {
+            continue;
+        }
+        wf_use use = {&view.buffer->usage, view.offset, view.offset + view.size,
+                      writes_view(step, i)};
+        uses[count++] = use;
+        if (atomic_load_explicit(&view.buffer->addressed, memory_order_relaxed)) {
+            uses[count++] = wf_addressed_use(view, use.writes);
+        }
+    }
+    if (step->type == WF_DISPATCH && step->kernel->address_access) {
+        uses[count++] = (wf_use){&step->kernel->device->addressed, 0, UINT64_MAX,
+                                 step->kernel->address_access & WEFT_ACCESS_WRITE};
+    }
+    return count;
+}
+
+uint64_t wf_step_parts(const wf_step *step) {
+    return step->type == WF_DISPATCH ? wf_launch_count(step) : step->views[0].size != 0;
+}
+
+weft_status wf_step_lower(const wf_step *step, uint64_t part, wf_lowered *lowered) {
+    wf_command *command = &lowered->command;
+    command->type = step->type;
+    if (step->type == WF_DISPATCH) {
+        return wf_launch_prepare(step, part, lowered);
+    }
+    if (step->type == WF_COPY) {
+        command->copy.to = wf_view_range(step->views[0]);
+        command->copy.from = wf_view_range(step->views[1]);
+    } else {
+        command->fill.to = wf_view_range(step->views[0]);
+        command->fill.pattern = step->pattern;
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_step_run(weft_queue *queue, const wf_step *step) {
+    wf_use uses[WF_MAX_USES];
+    wf_lowered lowered;
+    wf_work work = {.command = &lowered.command, .uses = uses};
+    work.use_count = wf_step_uses(step, uses);
+    for (uint64_t part = 0, parts = wf_step_parts(step); part < parts; part++) {
+        WF_TRY(wf_step_lower(step, part, &lowered));
+        WF_TRY(wf_queue_run(queue, &work));
+    }
+    return wf_device_check(queue->device);
+}
+
+weft_status wf_step_issue(weft_queue *queue, const wf_step *step) {
+    return queue->recording ? wf_recording_add(queue->recording, step) : wf_step_run(queue, step);
+}
