@@ -241,3 +241,16 @@ void wf_job_release(wf_job *job) {
     weft_kernel_release(job->kernel);
     *job = (wf_job){0};
 }
+
+static wf_exit run_job(const wf_job_options *options, weft_device *device, wf_job *job) {
+    WF_STEP(wf_job_load(options, device, job));
+    WF_STEP(wf_report_call(weft_dispatch(job->queue, job->kernel, job->groups, &job->arguments)));
+    return wf_job_save(job, options);
+}
+
+wf_exit wf_job_run(const wf_job_options *options, weft_device *device) {
+    wf_job job;
+    wf_exit result = run_job(options, device, &job);
+    wf_job_release(&job);
+    return result;
+}

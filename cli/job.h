@@ -51,4 +51,7 @@ wf_exit wf_job_reset(const wf_job *job);
 wf_exit wf_job_save(const wf_job *job, const wf_job_options *options);
 void wf_job_release(wf_job *job);
 
+/* Loads, dispatches, saves and releases a job. */
+wf_exit wf_job_run(const wf_job_options *options, weft_device *device);
+
 #endif

@@ -1,0 +1,212 @@
+#!/usr/bin/env python3
+"""Run random kernels on several devices, and hold each device's results against the first's.
+
+A seed fixes a kernel, its inputs, and how each side is compiled: by Weft from GLSL, or by glslc
+with spirv-opt's passes. The exit status is 0 if every kernel agreed.
+"""
+
+import argparse
+import array
+import collections
+import contextlib
+import dataclasses
+import itertools
+import multiprocessing
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+
+from kernels import Kernel, Statement, generate
+
+RECORDS, TALLIES, APPROXIMATIONS = 2, 3, 4  # the bindings that a kernel writes
+TOLERANCE = 2e-3  # of inexact built-ins; Vulkan allows sin() an absolute error of 2^-11
+TIME_LIMIT = 120  # seconds for one kernel
+OPTIMISED_FORMS = [
+    ["-O", "--target-env=vulkan1.1"],
+    ["-O", "--target-env=vulkan1.2"],
+    ["-Os", "--target-env=vulkan1.0"],
+]
+
+
+class Disagreement(Exception):
+    """Args are where it happened, which reduction keeps the same, and the details."""
+
+
+class Device:
+    """A runner process, which is started again if its driver crashes or hangs."""
+
+    def __init__(self, runner: str, selector: str) -> None:
+        self.command, self.selector = [runner, selector], selector
+        self.process: subprocess.Popen[str] | None = None
+
+    def run(self, arguments: list[str]) -> None:
+        process = self.process = self.process or subprocess.Popen(
+            self.command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
+        assert process.stdin and process.stderr
+        watchdog = threading.Timer(TIME_LIMIT, process.kill)
+        watchdog.start()
+        with contextlib.suppress(BrokenPipeError):
+            print(*arguments, sep="\t", file=process.stdin, flush=True)
+        lines = []
+        for line in process.stderr:
+            lines.append(line)
+            if line.startswith("exit "):
+                break
+        else:
+            lines.append(f"crashed with status {process.wait()}")
+            self.process = None
+        watchdog.cancel()
+        if lines[-1] != "exit 0\n":
+            raise Disagreement(f"{self.selector} {lines[-1].strip()}", "".join(lines[:-1])[:600])
+
+
+def compile_with_glslc(glslc: str, source: pathlib.Path, flags: list[str]) -> pathlib.Path:
+    module = source.with_suffix(".spv")
+    done = subprocess.run([glslc, *flags, source, "-o", module], capture_output=True, text=True)
+    if done.returncode:
+        raise Disagreement("glslc failed", done.stderr[:600])
+    return module
+
+
+def first_difference(kernel: Kernel, binding: int, expected: bytes, got: bytes) -> str:
+    if binding == APPROXIMATIONS:
+        for i, (a, b) in enumerate(
+            zip(array.array("f", expected), array.array("f", got), strict=True)
+        ):
+            if not abs(a - b) <= TOLERANCE * max(1, abs(a)):
+                return f"float {i} is {b}, not {a}"
+    elif expected != got:
+        for i in kernel.record_bytes if binding == RECORDS else range(len(got)):
+            if expected[i] != got[i]:
+                return f"byte {i} is {got[i]:#x}, not {expected[i]:#x}"
+    return ""
+
+
+@dataclasses.dataclass
+class Trial:
+    options: argparse.Namespace
+    devices: list[Device]
+    seed: int
+    kernel: Kernel
+
+    def write_files(self, folder: pathlib.Path) -> list[str]:
+        """Returns the options of `weft run` that go with them."""
+        (folder / "kernel.comp").write_text(self.kernel.source())
+        (folder / "push").write_bytes(self.kernel.push)
+        arguments = ["--groups", ",".join(map(str, self.kernel.groups)), f"--push={folder}/push"]
+        for binding, data in enumerate(self.kernel.buffers):
+            (folder / f"in{binding}").write_bytes(data)
+            arguments.append(f"--bind={binding}={folder}/in{binding}")
+            if binding >= RECORDS:
+                arguments.append(f"--save={binding}={folder}/out{binding}")
+        return arguments
+
+    def compare(self, folder: pathlib.Path) -> None:
+        arguments = self.write_files(folder)
+        source = module = folder / "kernel.comp"
+        optimise_others, optimise_first, unchecked = self.seed & 1, self.seed & 2, self.seed & 4
+        if optimise_others or optimise_first:
+            flags = OPTIMISED_FORMS[self.seed % len(OPTIMISED_FORMS)]
+            module = compile_with_glslc(self.options.glslc, source, flags)
+        expected: dict[int, bytes] = {}
+        for device in self.devices:
+            if expected:
+                form = [str(module if optimise_others else source)] + ["--unchecked"] * bool(
+                    unchecked
+                )
+            else:
+                form = [str(module if optimise_first else source), "--unchecked"]
+            (folder / f"options-{device.selector}").write_text(" ".join(form + arguments) + "\n")
+            device.run(form + arguments)
+            for binding in (RECORDS, TALLIES, APPROXIMATIONS):
+                got = (folder / f"out{binding}").read_bytes()
+                fault = first_difference(
+                    self.kernel, binding, expected.setdefault(binding, got), got
+                )
+                if fault:
+                    raise Disagreement(f"{device.selector} differs", f"binding {binding}: {fault}")
+
+    def disagreement(self, folder: pathlib.Path) -> tuple[str, ...]:
+        try:
+            self.compare(folder)
+        except Disagreement as found:
+            return found.args
+        return ()
+
+    def compiles(self, folder: pathlib.Path) -> bool:
+        source = folder / "kernel.comp"
+        source.write_text(self.kernel.source())
+        with contextlib.suppress(Disagreement):
+            return bool(compile_with_glslc(self.options.glslc, source, []))
+        return False
+
+    def reduce(self, statements: list[Statement], where: str, folder: pathlib.Path) -> None:
+        """Removes what is not needed to disagree there: halves first, and then inner blocks."""
+        for length in (16, 4, 1):
+            for end in range(len(statements), 0, -length):
+                before, start = statements[:], max(end - length, 0)
+                statements[start:end] = [s for s in statements[start:end] if not s.optional]
+                if statements != before and not (
+                    self.compiles(folder) and self.disagreement(folder)[:1] == (where,)
+                ):
+                    statements[:] = before
+        for statement in reversed(statements):
+            self.reduce(statement.body, where, folder)
+
+
+def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
+    trial = Trial(options, devices, seed, generate(seed))
+    with tempfile.TemporaryDirectory() as name:
+        found = trial.disagreement(pathlib.Path(name))
+    if not found:
+        return "agreed"
+    print(f"seed {seed}: {found[0]}: {found[1].strip()}", flush=True)
+    if options.keep:
+        folder = options.keep.resolve() / str(seed)
+        folder.mkdir(parents=True, exist_ok=True)
+        for _ in range(2 * options.reduce):  # the second pass drops what the first left unused
+            trial.reduce(trial.kernel.statements[-1].body, found[0], folder)
+            trial.reduce(trial.kernel.statements, found[0], folder)
+        trial.disagreement(folder)
+    return "disagreed"
+
+
+def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
+    devices = [Device(options.runner, selector) for selector in options.devices]
+    deadline = time.monotonic() + options.seconds
+    in_time: Iterator[int] = itertools.takewhile(lambda _: time.monotonic() < deadline, seeds)
+    return collections.Counter(check(options, devices, seed) for seed in in_time)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("devices", nargs="*", default=["vulkan", "opencl"], help="selectors")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--jobs", type=int, default=1, help="processes that share the seeds")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="start none after this")
+    parser.add_argument("--keep", type=pathlib.Path, help="a folder for kernels that disagree")
+    parser.add_argument("--reduce", action="store_true", help="shrink the kernels that are kept")
+    parser.add_argument("--runner", default="build/bin/weft-runner")
+    parser.add_argument("--glslc", default="glslc")
+    options = parser.parse_args()
+    seeds = range(options.first, options.first + options.count)
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        multiprocessing.Pool(options.jobs, os.putenv, ("WEFT_CACHE_DIR", cache)) as pool,
+    ):
+        shares = [(options, seeds[i :: options.jobs]) for i in range(options.jobs)]
+        counts = sum(pool.starmap(work, shares), collections.Counter[str]())
+    agreed, disagreed = counts["agreed"], counts["disagreed"]
+    print(f"{agreed} agreed, {disagreed} disagreed on {', '.join(options.devices)}")
+    return 0 if agreed and not disagreed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
