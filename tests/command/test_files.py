@@ -1,0 +1,102 @@
+import io
+import os
+import pathlib
+import resource
+
+import numpy as np
+import pytest
+
+SCALE = "run scale.comp --groups 2 --set factor=2"
+COPY = f"{SCALE} --bind 0=x.bin --bind 1.2=zeros:16"  # anything bound to slot 9 passes through
+DOUBLED = np.float32([2, 4, 6, 8]).tobytes()
+
+
+def npy(array, version=None):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, version)
+    return file.getvalue()
+
+
+def test_npy_in_and_out(weft):
+    x = np.arange(6, dtype="f4").reshape(2, 3)
+    weft.write("x.NPY", npy(x))
+    weft(f"{SCALE} --bind 0=x.NPY --bind 1.2=zeros:f32:3,2 --save 1.2=y.npy --save 0=x.raw")
+    np.testing.assert_array_equal(np.load("y.npy"), 2 * x.reshape(3, 2), strict=True)
+    assert pathlib.Path("x.raw").read_bytes() == x.tobytes()
+
+
+def test_npy_keeps_type_and_shape(weft):
+    cube = np.arange(24).reshape(2, 3, 4)
+    arrays = [cube.astype(dtype) for dtype in ("i1", "u2", "f2", "i8", "f8", "c8", "?")]
+    arrays += [cube.astype("i2").T, np.array(7, "u4"), np.zeros((0, 3), "f4")]
+    arrays += [np.array([((1, 2, 3), 4)] * 2, [("shape", "f4", 3), ("mass", "u4")])]
+    line = COPY
+    for i, array in enumerate(arrays):
+        weft.write(f"{i}.npy", npy(array, (1 + i % 3, 0)))
+        line += f" --bind 9.{i}={i}.npy --save 9.{i}={i}.npy --save 9.{i}={i}.raw"
+    weft(line)
+    for i, array in enumerate(arrays):
+        np.testing.assert_array_equal(np.load(f"{i}.npy"), array, strict=True)
+        assert pathlib.Path(f"{i}.raw").read_bytes() == array.tobytes(order="C")
+
+
+def test_raw_bytes_saved_as_npy(weft):
+    weft(f"{COPY} --save 1.2=y.npy")
+    np.testing.assert_array_equal(np.load("y.npy"), np.frombuffer(DOUBLED, "u1"), strict=True)
+
+
+def test_numpys_default_width_draws_a_warning(weft):
+    np.save("x.npy", np.ones(4))
+    assert "x.npy holds f64" in weft(f"{SCALE} --bind 0=x.npy --bind 1.2=zeros:16").stderr
+
+
+GOOD = npy(np.float32([1, 2, 3]))
+
+
+@pytest.mark.parametrize(
+    "contents, message",
+    [
+        (b"", "not in NumPy's format"),
+        (DOUBLED, "not in NumPy's format"),
+        (GOOD[:40], "ends within its header"),
+        (GOOD[:-1], "does not fit its shape"),
+        (GOOD + bytes(4), "does not fit its shape"),
+        (GOOD.replace(b"\x01\x00", b"\x04\x00", 1), "unknown version"),
+        (GOOD.replace(b"(3,)", b"(-3)"), "damaged header"),
+        (npy(np.ones(2, ">f4")), "big-endian"),
+        (npy(np.array(["text"])), "does not hold numbers"),
+        (npy(np.array([None])), "does not hold numbers"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_npy(weft, contents, message):
+    weft.write("bad.npy", contents)
+    assert message in weft.fails(f"{COPY} --bind 9=bad.npy").partition("bad.npy")[2]
+
+
+def test_input_from_a_pipe(weft):
+    data = bytes(range(256)) * 1000
+    assert weft(f"{COPY} --bind 9=/dev/stdin --save 9=/dev/stdout", input=data).stdout == data
+
+
+def test_saving_in_place_keeps_links_and_modes(weft):
+    os.chmod("x.bin", 0o640)
+    os.symlink("x.bin", "link")
+    weft(f"{COPY} --save 1.2=link --save 0=new", umask=0o022)
+    assert os.readlink("link") == "x.bin"
+    assert pathlib.Path("x.bin").read_bytes() == DOUBLED
+    assert [os.stat(name).st_mode & 0o777 for name in ("x.bin", "new")] == [0o640, 0o644]
+    assert sorted(os.listdir()) == ["link", "new", "scale.comp", "x.bin"]
+
+
+@pytest.mark.parametrize("path", ["no/folder/y", ".", "/dev/full"])
+def test_one_output_that_fails_keeps_the_others(weft, path):
+    assert f"cannot write {path}" in weft.fails(f"{COPY} --save 1.2=x.bin --save 0={path}")
+
+
+def test_a_write_that_fails_midway_keeps_the_file(weft):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    line = "compile scale.comp --target spirv -o x.bin"
+    assert "cannot write x.bin" in weft.fails(line, preexec_fn=limit_files)
