@@ -1,0 +1,41 @@
+add_library(weft_bench STATIC
+    launches.c suite.c user_kernel.c
+    harness/check.c harness/data.c harness/devices.c harness/heat.c harness/results.c
+    harness/selection.c harness/trial.c
+    areas/dispatch.c areas/host.c areas/memory.c areas/problems.c areas/translate.c
+    baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
+    baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
+    baselines/pytorch.c baselines/vulkan_launches.c)
+target_include_directories(weft_bench SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
+target_link_libraries(weft_bench PUBLIC weft_job
+    PRIVATE ${CJSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+weft_embed(weft_bench wf_bench_files
+    ../examples/kernels/add.comp kernels/add.cl kernels/add.cu
+    ../examples/kernels/reduce.comp kernels/reduce.cl kernels/reduce.cu
+    ../examples/kernels/matmul.comp kernels/matmul.cl kernels/matmul.cu
+    kernels/step.comp kernels/step.cl kernels/step.cu
+    kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/survey.comp
+    baselines/pytorch.py)
+
+# CUB is the one baseline that cannot be loaded from an installed library, so it needs nvcc. CUB
+# picks its tuning by the architecture that it is compiled for, and each takes a while.
+find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
+set(WEFT_CUB_ARCHITECTURES 90 CACHE STRING "Chips for the CUB baseline; newer ones get PTX")
+list(TRANSFORM WEFT_CUB_ARCHITECTURES
+    REPLACE "(.+)" "--generate-code=arch=compute_\\1,code=[sm_\\1,compute_\\1]"
+    OUTPUT_VARIABLE targets)
+if(NVCC AND targets AND PROJECT_IS_TOP_LEVEL AND NOT WEFT_SANITIZE)
+    # An nvcc may know neither these chips nor this system's compiler.
+    execute_process(COMMAND ${NVCC} ${targets} -M -x cu /dev/null
+        RESULT_VARIABLE nvcc_status OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(nvcc_status EQUAL 0)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/baselines/cub.cu)
+    set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libweft-bench-cub.so)
+    add_custom_command(OUTPUT ${module}
+        COMMAND ${CMAKE_CUDA_COMPILER_LAUNCHER} ${NVCC} -O2 -std=c++17 -Xcompiler=-fPIC ${targets}
+            -c ${source} -o cub.o
+        COMMAND ${NVCC} -shared --no-device-link cub.o -o ${module}
+        DEPENDS ${source} COMMENT "Building the CUB baseline" VERBATIM)
+    add_custom_target(weft_bench_cub ALL DEPENDS ${module})
+endif()

@@ -35,12 +35,10 @@ static const command commands[] = {
     {"conform", wf_conform_command, WF_TAKES_DEVICE | WF_TAKES_SUITE | WF_TAKES_CONFORM, "",
      "Check a device with the conformance suite",
      "Cases are named GROUP/NAME. A GLOB that starts with ! leaves cases out.\n"},
-#ifdef WF_HAS_BENCH
     {"bench", wf_bench_command,
      WF_TAKES_DEVICE | WF_TAKES_SUITE | WF_TAKES_BENCH | WF_TAKES_KERNEL | WF_TAKES_JOB,
      " [KERNEL --groups X[,Y[,Z]]]", "Time Weft beside its baselines, or a kernel on every backend",
      JOB_NOTES},
-#endif
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
 

@@ -1,0 +1,224 @@
+/* What Weft asks of the host, and how soon it acts when left alone. */
+#include "bench/areas/areas.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+/* Most of a millisecond on a GPU, and within lavapipe's limit on a loop. */
+#define LONG_SPIN 32768
+#define SPIN_WORDS 8
+#define SPIN_SEED 1
+#define PATIENCE 5.0 /* seconds */
+
+/* ---- A kernel from the cache ---- */
+
+static double sample_cached(wf_trial *trial, void *state, unsigned runs) {
+    (void)state;
+    weft_kernel_options options = {.source = wf_bench_source("matmul.comp")};
+    double seconds = 0;
+    for (unsigned i = 0; i < runs; i++) {
+        weft_kernel *kernel = NULL;
+        double start = wf_bench_clock();
+        wf_trial_call(trial, weft_kernel_create(trial->device, &options, &kernel));
+        seconds += wf_bench_clock() - start;
+        weft_kernel_release(kernel);
+    }
+    return seconds;
+}
+
+static void fill_cache(wf_trial *trial, void *state) {
+    sample_cached(trial, state, 1);
+}
+
+/* ---- Keeping the device busy ---- */
+
+typedef struct spinner {
+    weft_kernel *kernel;
+    weft_view words;
+    weft_queue *other_queue;
+} spinner;
+
+static void open_spinner_in(wf_trial *trial, spinner *own, weft_memory memory) {
+    const uint32_t words[SPIN_WORDS] = {SPIN_SEED};
+    weft_buffer_options options = {.memory = memory, .data = words};
+    own->kernel = wf_trial_kernel(trial, "spin.comp", (weft_kernel_options){0});
+    own->words = weft_slice(wf_trial_buffer(trial, sizeof words, &options), 0, sizeof words);
+}
+
+static void open_spinner(wf_trial *trial, void *state) {
+    open_spinner_in(trial, state, WEFT_MEMORY_DEVICE);
+}
+
+static void spin(wf_trial *trial, const spinner *own, uint32_t from, uint32_t to, uint32_t rounds) {
+    uint32_t push[] = {from, to, rounds};
+    weft_binding binding = weft_bind(0, own->words);
+    weft_arguments arguments = {&binding, 1, push, sizeof push, {0}};
+    wf_trial_call(trial, weft_dispatch(trial->queue, own->kernel, weft_grid1(1), &arguments));
+}
+
+static void spin_long(wf_trial *trial, const spinner *own, uint64_t times) {
+    for (uint64_t i = 0; i < times && wf_trial_fine(trial); i++) {
+        spin(trial, own, 0, 1, LONG_SPIN);
+    }
+}
+
+static void check_spin(wf_trial *trial, void *state) {
+    const spinner *own = state;
+    uint32_t words[SPIN_WORDS] = {0};
+    wf_trial_call(trial, weft_read(trial->queue, own->words, words));
+    uint32_t expected = SPIN_SEED;
+    for (uint32_t i = 0; i < LONG_SPIN; i++) {
+        expected = wf_scramble(expected);
+    }
+    if (words[1] != expected) {
+        wf_trial_fault(trial, WF_FAILED, "wrong result from the kernel that keeps the device busy");
+    }
+}
+
+static void take_few_samples(wf_trial *trial) {
+    trial->samples = 3;
+}
+
+/* ---- From the end of one kernel to the end of the next, with no call after the dispatches ---- */
+
+static void prepare_unflushed(wf_trial *trial) {
+    if (!(trial->info->features & WEFT_FEATURE_HOST_BINDINGS)) {
+        wf_trial_fault(trial, WF_ABSENT, "the host cannot watch this device's kernels");
+    }
+    trial->samples = 15;
+}
+
+static void open_watched(wf_trial *trial, void *state) {
+    open_spinner_in(trial, state, WEFT_MEMORY_HOST);
+}
+
+static double watch(wf_trial *trial, const atomic_uint *word) {
+    double start = wf_bench_clock();
+    while (atomic_load(word) == 0 && wf_trial_fine(trial)) {
+        if (wf_bench_clock() - start > PATIENCE) {
+            wf_trial_fault(trial, WF_FAILED, "work did not start by itself within %g s", PATIENCE);
+        }
+    }
+    return wf_bench_clock();
+}
+
+static double sample_unflushed(wf_trial *trial, void *state, unsigned runs) {
+    (void)runs;
+    const spinner *own = state;
+    void *mapped = NULL;
+    if (!wf_trial_call(trial, weft_buffer_map(own->words.buffer, &mapped))) {
+        return 0;
+    }
+    atomic_uint *words = mapped;
+    atomic_store(&words[1], 0);
+    atomic_store(&words[2], 0);
+    spin_long(trial, own, 1);
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        spin(trial, own, 1, 2, 1);
+    }
+    double idle = watch(trial, &words[1]);
+    double seconds = watch(trial, &words[2]) - idle;
+    check_spin(trial, state);
+    return seconds;
+}
+
+/* ---- The whole process's processor time, in seconds a second ---- */
+
+static double processor_clock(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+static double processor_share(wf_trial *trial, wf_step *pass_time) {
+    double start = wf_bench_clock();
+    double used = processor_clock();
+    pass_time(trial, NULL);
+    return (processor_clock() - used) / (wf_bench_clock() - start);
+}
+
+static void sleep_milliseconds(wf_trial *trial, void *state) {
+    (void)state;
+    long milliseconds = (long)trial->size[0];
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+}
+
+static double sample_idle(wf_trial *trial, void *state, unsigned runs) {
+    (void)runs;
+    spin_long(trial, state, 1);
+    check_spin(trial, state);
+    return processor_share(trial, sleep_milliseconds);
+}
+
+static void prepare_waiting(wf_trial *trial) {
+    if (trial->info->type == WEFT_DEVICE_CPU) {
+        wf_trial_fault(trial, WF_ABSENT, "a CPU driver's work would count as the wait's");
+    }
+    take_few_samples(trial);
+}
+
+static double sample_waiting(wf_trial *trial, void *state, unsigned runs) {
+    (void)runs;
+    spin_long(trial, state, trial->size[0]);
+    double share = processor_share(trial, wf_wait_plainly);
+    check_spin(trial, state);
+    return share;
+}
+
+/* ---- Kernels, and an upload from pinned memory, on two queues and on one ---- */
+
+#define BYTES_A_SPIN (32 << 20) /* take about as long on the reference GPU */
+
+static void prepare_overlap(wf_trial *trial) {
+    wf_prepare_copy(trial);
+    trial->work.bytes = 0;
+    trial->waits_each_run = true;
+    uint64_t size = trial->out.view.size;
+    weft_buffer_options options = {.memory = WEFT_MEMORY_HOST, .uninitialized = true};
+    trial->in[1].view = weft_slice(wf_trial_buffer(trial, size, &options), 0, size);
+    if (wf_trial_fine(trial)) {
+        wf_trial_call(trial, weft_copy(trial->queue, trial->in[1].view, trial->in[0].view));
+    }
+}
+
+static void open_two_queues(wf_trial *trial, void *state) {
+    open_spinner(trial, state);
+    wf_trial_call(trial, weft_queue_create(trial->device, &((spinner *)state)->other_queue));
+}
+
+static void run_overlap(wf_trial *trial, void *state) {
+    const spinner *own = state;
+    weft_queue *copier = own->other_queue ? own->other_queue : trial->queue;
+    wf_trial_call(trial, weft_copy(copier, trial->out.view, trial->in[1].view));
+    spin_long(trial, own, 1 + (trial->size[0] - 1) / BYTES_A_SPIN);
+    wf_trial_call(trial, weft_wait(copier));
+}
+
+static void close_two_queues(wf_trial *trial, void *state) {
+    (void)trial;
+    weft_queue_release(((spinner *)state)->other_queue);
+}
+
+#define SPINNER(label, opener) .name = (label), .state_size = sizeof(spinner), .open = (opener)
+
+static const wf_contender cached = {.name = "weft", .open = fill_cache, .sample = sample_cached};
+static const wf_contender unflushed = {SPINNER("weft", open_watched), .sample = sample_unflushed};
+static const wf_contender idle = {SPINNER("weft", open_spinner), .sample = sample_idle};
+static const wf_contender waiting = {SPINNER("weft", open_spinner), .sample = sample_waiting};
+static const wf_contender two_queues = {SPINNER("weft", open_two_queues), .run = run_overlap,
+                                        .collect = check_spin, .close = close_two_queues};
+static const wf_contender one_queue = {SPINNER("one-queue", open_spinner), .run = run_overlap,
+                                       .collect = check_spin};
+
+const wf_benchmark wf_host_benchmarks[] = {
+    {"host/cached-kernel", .contenders = {&cached}},
+    {"host/unflushed-start", {3}, {3}, prepare_unflushed, .contenders = {&unflushed}},
+    {"host/idle-cpu", {100}, {20}, take_few_samples, .contenders = {&idle}},
+    {"host/waiting-cpu", {128}, {32}, prepare_waiting, .contenders = {&waiting}},
+    {"host/overlap",
+     {256 << 20},
+     {16 << 20},
+     prepare_overlap,
+     .contenders = {&two_queues, &one_queue}},
+    {0},
+};

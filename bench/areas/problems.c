@@ -1,0 +1,76 @@
+/* The problems that several areas solve, with their right answers. */
+#include "bench/areas/areas.h"
+
+static double expect_copy(wf_trial *trial, uint64_t index) {
+    return wf_tensor_value(&trial->in[0], index);
+}
+
+void wf_prepare_copy(wf_trial *trial) {
+    uint64_t count = (trial->size[0] + 3) / 4;
+    trial->in[0] = wf_tensor_random(trial, WEFT_TYPE_U32, count);
+    trial->out = wf_tensor_blank(trial, WEFT_TYPE_U32, count);
+    trial->work.bytes = 8.0 * (double)count;
+    trial->expected = expect_copy;
+    trial->permutes = true;
+}
+
+static double expect_add(wf_trial *trial, uint64_t index) {
+    return wf_tensor_value(&trial->in[0], index) + wf_tensor_value(&trial->in[1], index);
+}
+
+void wf_prepare_add(wf_trial *trial) {
+    uint64_t count = trial->size[0];
+    trial->in[0] = wf_tensor_random(trial, WEFT_TYPE_F32, count);
+    trial->in[1] = wf_tensor_random(trial, WEFT_TYPE_F32, count);
+    trial->out = wf_tensor_blank(trial, WEFT_TYPE_F32, count);
+    trial->work.bytes = 12.0 * (double)count;
+    trial->expected = expect_add;
+    trial->tolerance = 1e-7;
+}
+
+double wf_expect_prefix_sum(wf_trial *trial, uint64_t index) {
+    trial->memo[0] += wf_tensor_sum(&trial->in[0], trial->memo_key, index + 1);
+    trial->memo_key = index + 1;
+    return trial->memo[0];
+}
+
+static double expect_sum(wf_trial *trial, uint64_t index) {
+    (void)index;
+    return wf_tensor_sum(&trial->in[0], 0, trial->in[0].count);
+}
+
+void wf_prepare_sum(wf_trial *trial) {
+    trial->in[0] = wf_tensor_random(trial, WEFT_TYPE_F32, trial->size[0]);
+    trial->out = wf_tensor_blank(trial, WEFT_TYPE_F32, 1);
+    trial->work.bytes = (double)trial->in[0].view.size;
+    trial->expected = expect_sum;
+    trial->tolerance = 2e-5;
+}
+
+static double expect_product(wf_trial *trial, uint64_t index) {
+    uint64_t n = trial->size[1];
+    uint64_t k = trial->size[2];
+    double sum = 0;
+    for (uint64_t i = 0; i < k; i++) {
+        sum += wf_tensor_value(&trial->in[0], index / n * k + i) *
+               wf_tensor_value(&trial->in[1], i * n + index % n);
+    }
+    return sum;
+}
+
+void wf_prepare_product(wf_trial *trial, weft_type type) {
+    uint64_t m = trial->size[0];
+    uint64_t n = trial->size[1];
+    uint64_t k = trial->size[2];
+    trial->in[0] = wf_tensor_random(trial, type, m * k);
+    trial->in[1] = wf_tensor_random(trial, type, k * n);
+    trial->out = wf_tensor_blank(trial, type, m * n);
+    if (m == 1 || n == 1) {
+        trial->work.bytes = (double)((m * k + k * n + m * n) * weft_type_size(type));
+    } else {
+        trial->work.flops = 2.0 * (double)m * (double)n * (double)k;
+    }
+    trial->expected = expect_product;
+    /* TF32 operands would miss the first, and 16-bit sums the others. */
+    trial->tolerance = type == WEFT_TYPE_F32 ? 2e-5 : type == WEFT_TYPE_F16 ? 1e-3 : 8e-3;
+}

@@ -1,0 +1,37 @@
+/* What Weft is compared with. Each is absent, with the reason, where it cannot be loaded. */
+#ifndef WEFT_BENCH_BASELINES_H
+#define WEFT_BENCH_BASELINES_H
+
+#include "bench/benchmark.h"
+
+/* A wf_plan through a backend's own API. */
+extern const wf_contender wf_raw_cuda;
+extern const wf_contender wf_raw_opencl;
+extern const wf_contender wf_raw_vulkan;
+extern const wf_contender wf_raw_vulkan_polled;
+
+/* From `trial->shared` to `out`, and from in[0] to `trial->shared`. */
+extern const wf_contender wf_cuda_upload;
+extern const wf_contender wf_cuda_download;
+/* Takes and frees size[0] bytes. */
+extern const wf_contender wf_cuda_malloc;
+extern const wf_contender wf_cuda_malloc_async;
+/* A copy on the device that reads and writes `work.bytes` in all. */
+extern const wf_contender wf_device_copy;
+
+/* From in[0] to `out`: floats, but for the sort's unsigned keys. */
+extern const wf_contender wf_cub_sum;
+extern const wf_contender wf_cub_scan;
+extern const wf_contender wf_cub_sort;
+
+/* The problem of wf_prepare_product(). */
+extern const wf_contender wf_cublas;
+extern const wf_contender wf_clblast;
+
+/* Whatever pytorch.py has under the benchmark's name, on data of its own. */
+extern const wf_contender wf_pytorch;
+/* Importing takes seconds, so one process starts early and serves all trials. Null if it cannot. */
+struct wf_pytorch *wf_pytorch_start(void);
+void wf_pytorch_stop(struct wf_pytorch *pytorch);
+
+#endif

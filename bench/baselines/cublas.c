@@ -1,0 +1,77 @@
+/* Matrix products by cuBLAS, with f32 sums and no TF32. */
+#include "bench/baselines/cuda.h"
+
+#define FUNCTIONS(X)                                                                               \
+    X(int, cublasCreate_v2, (void **))                                                             \
+    X(int, cublasDestroy_v2, (void *))                                                             \
+    X(int, cublasSetStream_v2, (void *, void *))                                                   \
+    X(int, cublasGemmEx,                                                                           \
+      (void *, int, int, int, int, int, const void *, uint64_t, int, int, uint64_t, int, int,      \
+       const void *, uint64_t, int, int, int, int))
+
+enum { NOT_TRANSPOSED = 0, COMPUTE_32F = 68, DEFAULT_ALGORITHM = -1 };
+enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_16BF = 14 };
+enum { STATUS_ALLOC_FAILED = 3, STATUS_ARCH_MISMATCH = 8, STATUS_NOT_SUPPORTED = 15 };
+
+typedef struct cublas {
+    wf_raw_cuda_state cuda;
+    struct {
+        FUNCTIONS(WF_FUNCTION_MEMBER)
+    } api;
+    void *handle;
+} cublas;
+
+static bool call(wf_trial *trial, int status) {
+    if (status != 0) {
+        bool lacking = status == STATUS_ALLOC_FAILED || status == STATUS_ARCH_MISMATCH ||
+                       status == STATUS_NOT_SUPPORTED;
+        wf_trial_fault(trial, lacking ? WF_ABSENT : WF_FAILED, "cuBLAS status %d", status);
+    }
+    return wf_trial_fine(trial);
+}
+
+static void open_cublas(wf_trial *trial, void *state) {
+    static const char *const files[] = {"libcublas.so.13", "libcublas.so.12",
+                                        "/usr/local/cuda/lib64/libcublas.so", NULL};
+    static const char *const functions[] = {FUNCTIONS(WF_FUNCTION_NAME) NULL};
+    cublas *own = state;
+    wf_raw_cuda_open(trial, state);
+    if (wf_baseline_load(trial, files, functions, &own->api) &&
+        call(trial, own->api.cublasCreate_v2(&own->handle))) {
+        call(trial, own->api.cublasSetStream_v2(own->handle, own->cuda.stream));
+    }
+}
+
+/* cuBLAS stores by columns, so it is asked for the transposed product: b times a. */
+static void run_cublas(wf_trial *trial, void *state) {
+    const cublas *own = state;
+    const wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    int m = (int)trial->size[0];
+    int n = (int)trial->size[1];
+    int k = (int)trial->size[2];
+    int type = trial->out.type == WEFT_TYPE_F32   ? CUDA_R_32F
+               : trial->out.type == WEFT_TYPE_F16 ? CUDA_R_16F
+                                                  : CUDA_R_16BF;
+    const float alpha = 1;
+    const float beta = 0;
+    call(trial, own->api.cublasGemmEx(own->handle, NOT_TRANSPOSED, NOT_TRANSPOSED, n, m, k, &alpha,
+                                      cuda->in[1], type, n, cuda->in[0], type, k, &beta, cuda->out,
+                                      type, n, COMPUTE_32F, DEFAULT_ALGORITHM));
+}
+
+static void close_cublas(wf_trial *trial, void *state) {
+    const cublas *own = state;
+    if (own->handle) {
+        wf_raw_cuda_enter(state);
+        own->api.cublasDestroy_v2(own->handle);
+    }
+    wf_raw_cuda_close(trial, state);
+}
+
+const wf_contender wf_cublas = {
+    WF_CUDA_BASELINE("cublas", cublas),
+    .vendor = true,
+    .open = open_cublas,
+    .run = run_cublas,
+    .close = close_cublas,
+};

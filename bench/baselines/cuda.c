@@ -1,0 +1,159 @@
+/* The CUDA driver's set-up, copies and allocators. */
+#include "bench/baselines/cuda.h"
+
+enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_SUPPORTED = 801, CUDA_STREAM_NON_BLOCKING = 1 };
+
+bool wf_raw_cuda_call(wf_trial *trial, const wf_raw_cuda_state *cuda, int result) {
+    if (result != 0) {
+        const char *text = NULL;
+        cuda->api.cuGetErrorString(result, &text);
+        bool lacking = result == CUDA_OUT_OF_MEMORY || result == CUDA_NOT_SUPPORTED;
+        wf_trial_fault(trial, lacking ? WF_ABSENT : WF_FAILED, "CUDA error %d: %s", result,
+                       text ? text : "unknown");
+    }
+    return wf_trial_fine(trial);
+}
+
+wf_raw_cuda_state *wf_raw_cuda_enter(void *state) {
+    wf_raw_cuda_state *cuda = state;
+    cuda->api.cuCtxSetCurrent(cuda->context); /* the next call reports a failure */
+    return cuda;
+}
+
+uint64_t wf_raw_cuda_address(wf_trial *trial, weft_buffer *buffer) {
+    uint64_t address = 0;
+    if (buffer && wf_trial_call(trial, weft_buffer_address(buffer, &address))) {
+        wf_wait_plainly(trial, NULL);
+    }
+    return address;
+}
+
+void wf_raw_cuda_open(wf_trial *trial, void *state) {
+    static const char *const files[] = {"libcuda.so.1", NULL};
+    static const char *const functions[] = {WF_RAW_CUDA_FUNCTIONS(WF_FUNCTION_NAME) NULL};
+    wf_raw_cuda_state *cuda = state;
+    for (size_t i = 0; i < WF_MAX_INPUTS; i++) {
+        cuda->in[i] = wf_raw_cuda_address(trial, trial->in[i].view.buffer);
+    }
+    cuda->out = wf_raw_cuda_address(trial, trial->out.view.buffer);
+    if (wf_baseline_load(trial, files, functions, &cuda->api) &&
+        wf_raw_cuda_call(trial, cuda,
+                         cuda->api.cuDeviceGet(&cuda->device, (int)trial->info->index)) &&
+        wf_raw_cuda_call(trial, cuda,
+                         cuda->api.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device))) {
+        wf_raw_cuda_enter(cuda);
+        wf_raw_cuda_call(trial, cuda,
+                         cuda->api.cuStreamCreate(&cuda->stream, CUDA_STREAM_NON_BLOCKING));
+    }
+}
+
+void wf_raw_cuda_wait(wf_trial *trial, void *state) {
+    wf_raw_cuda_state *cuda = state;
+    wf_raw_cuda_call(trial, cuda, cuda->api.cuStreamSynchronize(cuda->stream));
+}
+
+void wf_raw_cuda_close(wf_trial *trial, void *state) {
+    (void)trial;
+    wf_raw_cuda_state *cuda = state;
+    if (cuda->stream) {
+        wf_raw_cuda_enter(cuda)->api.cuStreamDestroy_v2(cuda->stream);
+    }
+    if (cuda->context) {
+        cuda->api.cuDevicePrimaryCtxRelease_v2(cuda->device);
+    }
+}
+
+/* ---- Transfers ---- */
+
+static void run_upload(wf_trial *trial, void *state) {
+    wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    size_t size = trial->out.view.size;
+    wf_raw_cuda_call(trial, cuda,
+                     cuda->api.cuMemcpyHtoDAsync_v2(cuda->out, trial->shared, size, cuda->stream));
+}
+
+static void run_download(wf_trial *trial, void *state) {
+    wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    size_t size = trial->out.view.size;
+    wf_raw_cuda_call(
+        trial, cuda,
+        cuda->api.cuMemcpyDtoHAsync_v2(trial->shared, cuda->in[0], size, cuda->stream));
+}
+
+#define PLAIN(label)                                                                               \
+    WF_CUDA_BASELINE(label, wf_raw_cuda_state), .vendor = true, .open = wf_raw_cuda_open,          \
+                                                .close = wf_raw_cuda_close
+
+const wf_contender wf_cuda_upload = {PLAIN("cudaMemcpy"), .run = run_upload};
+const wf_contender wf_cuda_download = {PLAIN("cudaMemcpy"), .run = run_download,
+                                       .collect = wf_collect_download};
+
+/* ---- Allocators ---- */
+
+static double time_allocations(wf_trial *trial, void *state, unsigned runs, bool pooled) {
+    wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    int result = 0;
+    double start = wf_bench_clock();
+    for (unsigned i = 0; i < runs && result == 0; i++) {
+        uint64_t address;
+        result = pooled ? cuda->api.cuMemAllocAsync(&address, trial->size[0], cuda->stream)
+                        : cuda->api.cuMemAlloc_v2(&address, trial->size[0]);
+        if (result == 0) {
+            result = pooled ? cuda->api.cuMemFreeAsync(address, cuda->stream)
+                            : cuda->api.cuMemFree_v2(address);
+        }
+    }
+    double seconds = wf_bench_clock() - start; /* the wait below empties the driver's pool */
+    wf_raw_cuda_call(trial, cuda, result);
+    wf_raw_cuda_wait(trial, cuda);
+    return seconds;
+}
+
+static double sample_malloc(wf_trial *trial, void *state, unsigned runs) {
+    return time_allocations(trial, state, runs, false);
+}
+
+static double sample_malloc_async(wf_trial *trial, void *state, unsigned runs) {
+    return time_allocations(trial, state, runs, true);
+}
+
+const wf_contender wf_cuda_malloc = {PLAIN("cudaMalloc"), .sample = sample_malloc};
+const wf_contender wf_cuda_malloc_async = {PLAIN("cudaMallocAsync"), .sample = sample_malloc_async};
+
+/* ---- The device's copy, between tensors of its own ---- */
+
+typedef struct copier {
+    wf_raw_cuda_state cuda;
+    wf_tensor from, to;
+} copier;
+
+static void open_copy(wf_trial *trial, void *state) {
+    copier *own = state;
+    uint64_t count = (uint64_t)trial->work.bytes / 8;
+    wf_raw_cuda_open(trial, state);
+    own->from = wf_tensor_random(trial, WEFT_TYPE_F32, count);
+    own->to = wf_tensor_blank(trial, WEFT_TYPE_F32, count);
+    own->cuda.in[0] = wf_raw_cuda_address(trial, own->from.view.buffer);
+    own->cuda.out = wf_raw_cuda_address(trial, own->to.view.buffer);
+}
+
+static void run_copy(wf_trial *trial, void *state) {
+    wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    size_t size = ((copier *)state)->to.view.size;
+    wf_raw_cuda_call(trial, cuda,
+                     cuda->api.cuMemcpyDtoDAsync_v2(cuda->out, cuda->in[0], size, cuda->stream));
+}
+
+static void verify_copy(wf_trial *trial, void *state) {
+    const copier *own = state;
+    wf_tensor_require_same(trial, &own->from, &own->to);
+}
+
+const wf_contender wf_device_copy = {
+    WF_CUDA_BASELINE("copy", copier),
+    .vendor = true,
+    .open = open_copy,
+    .run = run_copy,
+    .verify = verify_copy,
+    .close = wf_raw_cuda_close,
+};

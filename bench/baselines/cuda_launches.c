@@ -1,0 +1,109 @@
+/* A plan of launches through cuLaunchKernel on one stream, or as a CUDA graph captured from it. */
+#include "bench/baselines/cuda.h"
+#include "bench/launches.h"
+
+enum { CUDA_CAPTURE_THREAD_LOCAL = 1 };
+
+typedef struct launcher {
+    wf_raw_cuda_state cuda;
+    void *modules[WF_STEP_KERNELS];
+    void *functions[WF_STEP_KERNELS];
+    weft_buffer *slots;
+    uint64_t address; /* of `slots` */
+    void *graph;
+} launcher;
+
+static void launch_all(wf_trial *trial, const launcher *own) {
+    const wf_plan *plan = trial->shared;
+    int result = 0;
+    for (uint32_t i = 0; i < plan->count && result == 0; i++) {
+        const wf_launch *launch = &plan->launches[i];
+        uint64_t from = own->address + launch->from * WF_SLOT_SIZE;
+        uint64_t to = own->address + launch->to * WF_SLOT_SIZE;
+        uint32_t value = launch->value;
+        void *parameters[] = {&from, &to, &value};
+        result = own->cuda.api.cuLaunchKernel(own->functions[launch->kernel], launch->groups, 1, 1,
+                                              WF_STEP_THREADS, 1, 1, 0, own->cuda.stream,
+                                              parameters, NULL);
+    }
+    wf_raw_cuda_call(trial, &own->cuda, result);
+}
+
+static void load_kernel(wf_trial *trial, launcher *own, uint32_t kernel) {
+    size_t size;
+    void *binary =
+        wf_step_compile(trial, "step.cu", kernel, "cuda", trial->info->architecture, &size);
+    const wf_raw_cuda_state *cuda = wf_raw_cuda_enter(own);
+    if (binary &&
+        wf_raw_cuda_call(trial, cuda, cuda->api.cuModuleLoadData(&own->modules[kernel], binary))) {
+        wf_raw_cuda_call(trial, cuda,
+                         cuda->api.cuModuleGetFunction(&own->functions[kernel],
+                                                       own->modules[kernel], "chain_step"));
+    }
+    weft_free(binary);
+}
+
+static void capture(wf_trial *trial, launcher *own) {
+    const wf_raw_cuda_state *cuda = &own->cuda;
+    if (!wf_raw_cuda_call(
+            trial, cuda,
+            cuda->api.cuStreamBeginCapture_v2(cuda->stream, CUDA_CAPTURE_THREAD_LOCAL))) {
+        return;
+    }
+    launch_all(trial, own);
+    void *graph = NULL;
+    if (wf_raw_cuda_call(trial, cuda, cuda->api.cuStreamEndCapture(cuda->stream, &graph))) {
+        wf_raw_cuda_call(trial, cuda, cuda->api.cuGraphInstantiateWithFlags(&own->graph, graph, 0));
+    }
+    if (graph) {
+        cuda->api.cuGraphDestroy(graph);
+    }
+}
+
+static void open_launcher(wf_trial *trial, void *state) {
+    const wf_plan *plan = trial->shared;
+    launcher *own = state;
+    own->slots = wf_trial_buffer(trial, plan->slot_count * WF_SLOT_SIZE, NULL);
+    own->address = wf_raw_cuda_address(trial, own->slots);
+    wf_raw_cuda_open(trial, state);
+    for (uint32_t i = 0; i < plan->kernel_count && wf_trial_fine(trial); i++) {
+        load_kernel(trial, own, i);
+    }
+    if (plan->kind == WF_PLAN_REPLAY && wf_trial_fine(trial)) {
+        capture(trial, own);
+    }
+}
+
+static void run_launcher(wf_trial *trial, void *state) {
+    const launcher *own = state;
+    const wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    if (own->graph) {
+        wf_raw_cuda_call(trial, cuda, cuda->api.cuGraphLaunch(own->graph, cuda->stream));
+    } else {
+        launch_all(trial, own);
+    }
+}
+
+static void verify_launcher(wf_trial *trial, void *state) {
+    weft_view slots = weft_whole(((launcher *)state)->slots);
+    uint32_t *words = wf_trial_allocate(trial, slots.size);
+    if (words && wf_trial_call(trial, weft_read(trial->queue, slots, words))) {
+        wf_plan_verify(trial, words);
+    }
+}
+
+static void close_launcher(wf_trial *trial, void *state) {
+    const launcher *own = state;
+    if (own->graph) {
+        wf_raw_cuda_enter(state)->api.cuGraphExecDestroy(own->graph);
+    }
+    for (size_t i = 0; i < WF_STEP_KERNELS && own->modules[i]; i++) {
+        wf_raw_cuda_enter(state)->api.cuModuleUnload(own->modules[i]);
+    }
+    wf_raw_cuda_close(trial, state);
+}
+
+const wf_contender wf_raw_cuda = {
+    WF_CUDA_BASELINE("raw", launcher), .open = open_launcher,   .run = run_launcher,
+    .verify = verify_launcher,         .close = close_launcher,
+};

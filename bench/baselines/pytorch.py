@@ -1,0 +1,116 @@
+"""PyTorch's side of `weft bench`: eager calls, timed on the host's clock through completion.
+
+Each request is a line, and starts with the number of a CUDA device:
+
+    DEVICE open BENCHMARK SIZE SIZE SIZE    make random inputs, run once and check the result
+    DEVICE time RUNS                        run so many times, back to back
+    DEVICE close
+
+Each answer is a line too: "done SECONDS", "absent REASON" or "failed REASON".
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+try:
+    torch: Any = importlib.import_module("torch")
+except (ImportError, OSError):
+    torch = None
+
+
+@dataclasses.dataclass
+class Problem:
+    """A function whose leading axis is a batch, so that a part of it can be checked in f64."""
+
+    function: Callable[..., Any]
+    inputs: list[Any]
+    tolerance: float = 1e-4
+
+
+def random(*shape: int, dtype: Any = None) -> Any:
+    return torch.empty(shape, device="cuda", dtype=dtype).uniform_(-1, 1)
+
+
+def make_problem(name: str, size: list[int]) -> Problem:
+    functional = torch.nn.functional
+    family = name.partition("/")[0]
+    if name == "map/fused":
+        return Problem(lambda a, b, c: torch.relu(a * b + c) * 0.5, [random(*size) for _ in "abc"])
+    if family == "transpose":
+        return Problem(lambda x: x.mT.contiguous(), [random(1, *size)])
+    if family == "softmax":
+        return Problem(lambda x: torch.softmax(x, -1), [random(*size)])
+    if family == "layer-norm":
+        return Problem(lambda x: functional.layer_norm(x, size[-1:]), [random(*size)])
+    if family == "rms-norm":
+        return Problem(lambda x: functional.rms_norm(x, size[-1:], eps=1e-5), [random(*size)])
+    if family == "attention":
+        causal = "causal" in name
+        return Problem(
+            lambda q, k, v: functional.scaled_dot_product_attention(
+                q[None], k[None], v[None], is_causal=causal
+            )[0],
+            [random(*size, dtype=torch.float16) for _ in "qkv"],
+            tolerance=5e-3,
+        )
+    raise ValueError(f"no such problem: {name}")
+
+
+def check(problem: Problem) -> None:
+    inputs = problem.inputs
+    part = max(1, 2**16 // inputs[0][0].numel())
+    expected = problem.function(*(x[-part:].double() for x in inputs))
+    result = problem.function(*inputs)[-part:].double()
+    error = float((result - expected).norm())
+    if not error <= problem.tolerance * float(expected.norm()):
+        raise ValueError(f"wrong result: off by a norm of {error:.3g}")
+
+
+def time_runs(problem: Problem, runs: int) -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(runs):
+        problem.function(*problem.inputs)
+    torch.cuda.synchronize()
+    return time.perf_counter() - start
+
+
+def serve(request: str, problems: dict[str, Problem]) -> float:
+    device, verb, *words = request.split()
+    torch.cuda.set_device(int(device))
+    if verb == "time":
+        return time_runs(problems[device], int(words[0]))
+    if verb == "open":
+        problems[device] = make_problem(words[0], [int(n) for n in words[1:] if n != "0"])
+        check(problems[device])
+    else:
+        problems.pop(device, None)
+        torch.cuda.empty_cache()
+    return 0.0
+
+
+def answer(request: str, problems: dict[str, Problem]) -> str:
+    if torch is None or not torch.cuda.is_available():
+        return "absent python3 has no torch with CUDA"
+    try:
+        return f"done {serve(request, problems)}"
+    except torch.cuda.OutOfMemoryError:
+        return "absent out of device memory"
+    except (RuntimeError, ValueError, AttributeError) as error:
+        return "failed " + " ".join(str(error).split())[:100]
+
+
+def main() -> None:
+    problems: dict[str, Problem] = {}
+    for request in sys.stdin:
+        print(answer(request, problems), flush=True)
+
+
+if __name__ == "__main__":
+    main()

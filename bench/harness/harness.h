@@ -1,0 +1,118 @@
+/* What the parts of the harness share. Benchmarks need only "bench/benchmark.h". */
+#ifndef WEFT_BENCH_HARNESS_H
+#define WEFT_BENCH_HARNESS_H
+
+#include "bench/bench.h"
+#include "bench/benchmark.h"
+
+#define WF_MAX_BENCH_DEVICES 16
+#define WF_MAX_SAMPLES 15
+#define WF_NAME_SIZE 128
+
+/* ---- devices.c ---- */
+
+typedef struct wf_bench_devices {
+    weft_device *items[WF_MAX_BENCH_DEVICES];
+    size_t count;
+} wf_bench_devices;
+
+/* Opens and lists the devices that wf_bench_options describes. Release after a failure too. */
+wf_exit wf_bench_devices_open(const char *selector, wf_bench_devices *devices);
+void wf_bench_devices_release(wf_bench_devices *devices);
+
+/* ---- selection.c ---- */
+
+typedef struct wf_choice {
+    const wf_benchmark *benchmark;
+    uint64_t size[WF_SIZE_AXES];
+    char name[WF_NAME_SIZE]; /* with @SIZE unless that is the benchmark's own */
+} wf_choice;
+
+typedef struct wf_choices {
+    wf_choice *items; /* to be freed, after a failure too */
+    size_t count;
+} wf_choices;
+
+wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices);
+
+/* ---- trial.c ---- */
+
+void wf_trial_begin(wf_trial *trial, weft_device *device);
+void wf_trial_end(wf_trial *trial);
+
+/* ---- check.c ---- */
+
+#define WF_WINDOWS 16
+#define WF_WINDOW_LENGTH 64
+
+/* The right values of some stretches of the output, its two ends among them. */
+typedef struct wf_reference {
+    uint64_t starts[WF_WINDOWS];
+    size_t window_count;
+    size_t window_length;
+    double values[WF_WINDOWS][WF_WINDOW_LENGTH];
+    double scale; /* their root mean square */
+} wf_reference;
+
+void wf_reference_make(wf_trial *trial, wf_reference *reference);
+void wf_poison_output(wf_trial *trial);
+void wf_check_output(wf_trial *trial, const wf_reference *reference);
+
+double wf_decode(weft_type type, const void *data, size_t index);
+/* |value - expected| over |expected| + scale. NaNs and infinities must match: 0 or infinite. */
+double wf_deviation(double value, double expected, double scale);
+
+/* ---- data.c ---- */
+
+/* A NaN in every float type. kernels/survey.comp counts it. */
+#define WF_POISON 0xffc5ffc5U
+
+/* Facts about the whole 32-bit words of a tensor. */
+typedef struct wf_survey {
+    uint32_t poisoned;
+    uint32_t descents;
+    uint32_t checksum; /* does not depend on their order */
+} wf_survey;
+
+wf_survey wf_tensor_survey(wf_trial *trial, const wf_tensor *tensor);
+
+/* ---- heat.c: the contenders of one trial ---- */
+
+typedef struct wf_entry {
+    wf_contender contender;
+    void *state;
+    bool opened;
+    wf_fault fault;
+    wf_figure figure;
+    unsigned runs; /* in each sample */
+    unsigned sample_count;
+    double samples[WF_MAX_SAMPLES]; /* seconds a run; in rising order once timing is over */
+} wf_entry;
+
+typedef struct wf_heat {
+    wf_trial trial;
+    wf_entry entries[WF_MAX_CONTENDERS + 1];
+    size_t entry_count;
+} wf_heat;
+
+/* Prepares `heat->trial.benchmark`, then opens and checks its contenders. */
+void wf_heat_prepare(wf_heat *heat);
+void wf_heat_time(wf_heat *heat, bool quick);
+void wf_heat_end(wf_heat *heat);
+
+/* ---- results.c ---- */
+
+typedef struct wf_results {
+    struct cJSON *document;
+    size_t failed;
+    bool out_of_memory;
+} wf_results;
+
+/* Prints the table's head. */
+void wf_results_begin(wf_results *results);
+/* Prints and keeps the rows of one benchmark. */
+void wf_results_add(wf_results *results, const char *name, const wf_heat *heats, size_t count);
+/* Writes the JSON file, unless `path` is null, and frees the results. */
+wf_exit wf_results_end(wf_results *results, const char *path);
+
+#endif

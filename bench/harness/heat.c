@@ -1,0 +1,174 @@
+/* Checks the contenders of one trial, then times them in turns. */
+#include "bench/harness/harness.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct schedule {
+    unsigned samples;
+    unsigned fewest_samples; /* where `budget` would not pay for them all */
+    double sample_seconds;   /* short runs go back to back until they take this long */
+    double budget;           /* seconds for one contender */
+} schedule;
+
+static const schedule full_schedule = {11, 5, 4e-3, 0.4};
+static const schedule quick_schedule = {5, 3, 2e-3, 0.1};
+
+/* Charges what went wrong, or was found, since the last call to `entry`. */
+static void settle(wf_trial *trial, wf_entry *entry) {
+    entry->fault = trial->fault;
+    if (trial->figure.name) {
+        entry->figure = trial->figure;
+    }
+    trial->fault = (wf_fault){0};
+    trial->figure = (wf_figure){0};
+}
+
+static void step(wf_trial *trial, wf_step *function, void *state) {
+    if (function && wf_trial_fine(trial)) {
+        function(trial, state);
+    }
+}
+
+void wf_wait_plainly(wf_trial *trial, void *state) {
+    (void)state;
+    wf_trial_call(trial, weft_wait(trial->queue));
+}
+
+/* CUDA's own waits spin, so this one does too, unless the device needs the processor. */
+static void wait_for_queue(wf_trial *trial, void *state) {
+    weft_event *event = NULL;
+    if (trial->info->type != WEFT_DEVICE_CPU &&
+        wf_trial_call(trial, weft_event_record(trial->queue, NULL, &event))) {
+        while (weft_event_wait(event, 0) == WEFT_TIMEOUT) {
+        }
+        weft_event_release(event);
+    }
+    wf_wait_plainly(trial, state);
+}
+
+/* Seconds a run, from the first call through the completion of the last. */
+static double time_runs(wf_trial *trial, const wf_entry *entry, unsigned runs) {
+    const wf_contender *contender = &entry->contender;
+    if (contender->sample) {
+        return contender->sample(trial, entry->state, runs) / runs;
+    }
+    double start = wf_bench_clock();
+    for (unsigned i = 0; i < runs; i++) {
+        step(trial, contender->run, entry->state);
+        if (trial->waits_each_run || i + 1 == runs) {
+            step(trial, contender->wait ? contender->wait : wait_for_queue, entry->state);
+        }
+    }
+    return (wf_bench_clock() - start) / runs;
+}
+
+static void open_and_check(wf_trial *trial, wf_entry *entry, const wf_reference *reference) {
+    const wf_contender *contender = &entry->contender;
+    if (contender->state_size != 0) {
+        entry->state = wf_trial_allocate(trial, contender->state_size);
+    }
+    entry->opened = wf_trial_fine(trial);
+    step(trial, contender->open, entry->state);
+    if (contender->sample || !wf_trial_fine(trial)) {
+        return;
+    }
+    wf_poison_output(trial);
+    time_runs(trial, entry, 1);
+    step(trial, contender->collect, entry->state);
+    if (contender->verify) {
+        step(trial, contender->verify, entry->state);
+    } else if (wf_trial_fine(trial)) {
+        wf_check_output(trial, reference);
+    }
+}
+
+static void enter_contenders(wf_heat *heat) {
+    const wf_benchmark *benchmark = heat->trial.benchmark;
+    if (benchmark->run) {
+        heat->entries[heat->entry_count++].contender =
+            (wf_contender){.name = "weft", .run = benchmark->run};
+    }
+    for (size_t i = 0; i < WF_MAX_CONTENDERS && benchmark->contenders[i]; i++) {
+        const wf_contender *contender = benchmark->contenders[i];
+        if (!contender->backend || strcmp(contender->backend, heat->trial.info->backend) == 0) {
+            heat->entries[heat->entry_count++].contender = *contender;
+        }
+    }
+}
+
+void wf_heat_prepare(wf_heat *heat) {
+    wf_trial *trial = &heat->trial;
+    enter_contenders(heat);
+    if (trial->benchmark->prepare) {
+        trial->benchmark->prepare(trial);
+    }
+    wf_reference reference;
+    wf_reference_make(trial, &reference);
+    wf_fault common = trial->fault;
+    for (size_t i = 0; i < heat->entry_count; i++) {
+        trial->fault = common;
+        open_and_check(trial, &heat->entries[i], &reference);
+        settle(trial, &heat->entries[i]);
+    }
+}
+
+/* Warms the contender up, and finds how many runs and samples suit it. */
+static void calibrate(wf_trial *trial, wf_entry *entry, const schedule *plan) {
+    entry->runs = 1;
+    if (trial->samples != 0) {
+        entry->sample_count = trial->samples;
+        return;
+    }
+    double seconds = time_runs(trial, entry, 1);
+    while (seconds < plan->sample_seconds && wf_trial_fine(trial)) {
+        double factor = fmin(1.2 * plan->sample_seconds / seconds, 16);
+        entry->runs = (unsigned)ceil(entry->runs * factor);
+        seconds = entry->runs * time_runs(trial, entry, entry->runs);
+    }
+    entry->sample_count =
+        (unsigned)fmax(plan->fewest_samples, fmin(plan->samples, plan->budget / seconds));
+}
+
+static int compare_seconds(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+void wf_heat_time(wf_heat *heat, bool quick) {
+    wf_trial *trial = &heat->trial;
+    wf_entry *end = heat->entries + heat->entry_count;
+    for (wf_entry *entry = heat->entries; entry < end; entry++) {
+        if (entry->fault.outcome == WF_FINE) {
+            calibrate(trial, entry, quick ? &quick_schedule : &full_schedule);
+            settle(trial, entry);
+        }
+    }
+    for (unsigned turn = 0; turn < WF_MAX_SAMPLES; turn++) {
+        for (wf_entry *entry = heat->entries; entry < end; entry++) {
+            if (entry->fault.outcome != WF_FINE || turn >= entry->sample_count) {
+                continue;
+            }
+            if (entry->runs > 1) { /* the device may have to switch over from the last contender */
+                time_runs(trial, entry, 1);
+            }
+            entry->samples[turn] = time_runs(trial, entry, entry->runs);
+            settle(trial, entry);
+        }
+    }
+    for (wf_entry *entry = heat->entries; entry < end; entry++) {
+        qsort(entry->samples, entry->sample_count, sizeof(double), compare_seconds);
+    }
+}
+
+void wf_heat_end(wf_heat *heat) {
+    for (size_t i = 0; i < heat->entry_count; i++) {
+        const wf_entry *entry = &heat->entries[i];
+        if (entry->opened && entry->contender.close) {
+            entry->contender.close(&heat->trial, entry->state);
+        }
+    }
+    wf_trial_end(&heat->trial);
+}

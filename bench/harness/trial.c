@@ -1,0 +1,122 @@
+/* A trial's faults, and the objects that it owns. */
+#include "bench/harness/harness.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+extern const weft_source wf_bench_files[];
+extern const size_t wf_bench_files_count;
+
+struct wf_holding {
+    struct wf_holding *next;
+    void *memory;
+    weft_buffer *buffer;
+    weft_kernel *kernel;
+};
+
+double wf_bench_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void wf_trial_begin(wf_trial *trial, weft_device *device) {
+    trial->device = device;
+    trial->info = weft_device_get_info(device);
+    trial->queue = weft_device_queue(device);
+}
+
+void wf_trial_end(wf_trial *trial) {
+    /* A failure here has been reported by the call that met it first. */
+    (void)weft_wait(trial->queue);
+    while (trial->holdings) {
+        struct wf_holding *holding = trial->holdings;
+        trial->holdings = holding->next;
+        free(holding->memory);
+        weft_buffer_release(holding->buffer);
+        weft_kernel_release(holding->kernel);
+        free(holding);
+    }
+}
+
+void wf_trial_fault(wf_trial *trial, wf_outcome outcome, const char *format, ...) {
+    if (!wf_trial_fine(trial)) {
+        return;
+    }
+    trial->fault.outcome = outcome;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(trial->fault.reason, sizeof trial->fault.reason, format, arguments);
+    va_end(arguments);
+}
+
+bool wf_trial_call(wf_trial *trial, weft_status status) {
+    if (status != WEFT_OK) {
+        bool lacking = status == WEFT_ERROR_UNSUPPORTED || status == WEFT_ERROR_OUT_OF_MEMORY;
+        wf_trial_fault(trial, lacking ? WF_ABSENT : WF_FAILED, "%s", weft_last_error());
+    }
+    return wf_trial_fine(trial);
+}
+
+static void *allocate(wf_trial *trial, size_t size) {
+    void *memory = wf_trial_fine(trial) ? calloc(1, size) : NULL;
+    if (!memory) {
+        wf_trial_fault(trial, WF_ABSENT, "out of host memory");
+    }
+    return memory;
+}
+
+static struct wf_holding *hold(wf_trial *trial) {
+    struct wf_holding *holding = allocate(trial, sizeof *holding);
+    if (holding) {
+        holding->next = trial->holdings;
+        trial->holdings = holding;
+    }
+    return holding;
+}
+
+void *wf_trial_allocate(wf_trial *trial, size_t size) {
+    struct wf_holding *holding = hold(trial);
+    if (!holding) {
+        return NULL;
+    }
+    holding->memory = allocate(trial, size);
+    return holding->memory;
+}
+
+weft_buffer *wf_trial_buffer(wf_trial *trial, uint64_t size, const weft_buffer_options *options) {
+    struct wf_holding *holding = hold(trial);
+    if (!holding) {
+        return NULL;
+    }
+    wf_trial_call(trial, weft_buffer_create(trial->queue, size, options, &holding->buffer));
+    return holding->buffer;
+}
+
+weft_source wf_bench_source(const char *file) {
+    for (size_t i = 0; i < wf_bench_files_count; i++) {
+        if (strcmp(basename(wf_bench_files[i].path), file) == 0) {
+            weft_source source = wf_bench_files[i];
+            source.path = file;
+            return source;
+        }
+    }
+    return (weft_source){0};
+}
+
+weft_kernel *wf_trial_kernel(wf_trial *trial, const char *file, weft_kernel_options options) {
+    struct wf_holding *holding = hold(trial);
+    if (!holding) {
+        return NULL;
+    }
+    weft_language language = options.source.language;
+    options.source = wf_bench_source(file);
+    options.source.language = language;
+    options.headers = wf_bench_files;
+    options.header_count = wf_bench_files_count;
+    wf_trial_call(trial, weft_kernel_create(trial->device, &options, &holding->kernel));
+    return holding->kernel;
+}

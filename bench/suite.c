@@ -1,0 +1,116 @@
+/* `weft bench`: the built-in benchmarks. */
+#include "bench/baselines/baselines.h"
+#include "bench/harness/harness.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What one trial may take of a device's memory, with room to spare. */
+#define TRIAL_MEMORY (10ULL << 30)
+
+typedef struct suite {
+    const wf_bench_options *options;
+    wf_bench_devices devices;
+    wf_choices choices;
+    struct wf_pytorch *pytorch;
+    wf_results results;
+    wf_heat heats[WF_MAX_BENCH_DEVICES];
+} suite;
+
+static void *prepare_heat(void *heat) {
+    wf_heat_prepare(heat);
+    return NULL;
+}
+
+/* Compiling and checking take longer than timing, so they run side by side. */
+static void prepare_together(wf_heat *heats, size_t count) {
+    pthread_t threads[WF_MAX_BENCH_DEVICES];
+    size_t started = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count &&
+            pthread_create(&threads[started], NULL, prepare_heat, &heats[i]) == 0) {
+            started++;
+        } else {
+            wf_heat_prepare(&heats[i]);
+        }
+    }
+    while (started > 0) {
+        pthread_join(threads[--started], NULL);
+    }
+}
+
+/* The devices may all be one chip under several backends. */
+static bool fit_together(const wf_bench_devices *devices) {
+    for (size_t i = 0; i < devices->count; i++) {
+        const weft_device_info *info = weft_device_get_info(devices->items[i]);
+        if (info->type != WEFT_DEVICE_DISCRETE_GPU ||
+            info->memory_size < devices->count * TRIAL_MEMORY) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void run_benchmark(suite *run, const wf_choice *choice) {
+    size_t count = run->devices.count;
+    for (size_t i = 0; i < count; i++) {
+        run->heats[i] = (wf_heat){.trial = {.benchmark = choice->benchmark}};
+        wf_trial *trial = &run->heats[i].trial;
+        memcpy(trial->size, choice->size, sizeof trial->size);
+        trial->pytorch = run->pytorch;
+        wf_trial_begin(trial, run->devices.items[i]);
+    }
+    size_t batch = fit_together(&run->devices) ? count : 1;
+    for (size_t first = 0; first < count; first += batch) {
+        prepare_together(&run->heats[first], batch);
+        for (size_t i = first; i < first + batch; i++) {
+            wf_heat_time(&run->heats[i], run->options->quick);
+            wf_heat_end(&run->heats[i]);
+            (void)weft_device_trim(run->devices.items[i]); /* a lost device fails the next trial */
+        }
+    }
+    wf_results_add(&run->results, choice->name, run->heats, count);
+}
+
+static bool needs_pytorch(const suite *run) {
+    bool has_cuda = false;
+    for (size_t i = 0; i < run->devices.count; i++) {
+        has_cuda |= strcmp(weft_device_get_info(run->devices.items[i])->backend, "cuda") == 0;
+    }
+    for (size_t i = 0; i < run->choices.count && has_cuda; i++) {
+        for (size_t k = 0; k < WF_MAX_CONTENDERS; k++) {
+            if (run->choices.items[i].benchmark->contenders[k] == &wf_pytorch) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static wf_exit run_suite(suite *run) {
+    const wf_bench_options *options = run->options;
+    WF_STEP(wf_bench_devices_open(options->device, &run->devices));
+    bool on_cpu = weft_device_get_info(run->devices.items[0])->type == WEFT_DEVICE_CPU;
+    WF_STEP(wf_choose_benchmarks(options->filter, options->quick || on_cpu, &run->choices));
+    run->pytorch = needs_pytorch(run) ? wf_pytorch_start() : NULL;
+    wf_results_begin(&run->results);
+    for (size_t i = 0; i < run->choices.count; i++) {
+        run_benchmark(run, &run->choices.items[i]);
+    }
+    return wf_results_end(&run->results, options->json_path);
+}
+
+wf_exit wf_bench_run(const wf_bench_options *options) {
+    suite *run = calloc(1, sizeof *run);
+    if (!run) {
+        return wf_report_no_memory();
+    }
+    run->options = options;
+    wf_exit status = run_suite(run);
+    wf_pytorch_stop(run->pytorch);
+    wf_bench_devices_release(&run->devices);
+    free(run->choices.items);
+    free(run);
+    return status;
+}
