@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -94,6 +96,38 @@ weft_status wf_replace_file(const char *path, const void *data, size_t size) {
     }
     wf_bytes_free(&draft);
     return status;
+}
+
+bool wf_user_folder(const char *chosen, const char *xdg, const char *in_home, const char *leaf,
+                    wf_bytes *path) {
+    const char *own = getenv(chosen);
+    const char *base = getenv(xdg);
+    const char *home = getenv("HOME");
+    if (own && *own) {
+        wf_bytes_printf(path, "%s", own);
+    } else if (base && *base == '/') {
+        wf_bytes_printf(path, "%s/%s", base, leaf);
+    } else if (home && *home) {
+        wf_bytes_printf(path, "%s/%s/%s", home, in_home, leaf);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+weft_status wf_lock_folder(const char *path, int *lock) {
+    *lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*lock < 0) {
+        return io_error("open", path);
+    }
+    /* A file system with no locks still replaces files whole, so go on without. */
+    while (flock(*lock, LOCK_EX) != 0 && errno == EINTR) {
+    }
+    return WEFT_OK;
+}
+
+void wf_unlock_folder(int lock) {
+    close(lock);
 }
 
 weft_status wf_make_folders(const char *path) {

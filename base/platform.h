@@ -29,6 +29,13 @@ weft_status wf_read_file(const char *path, size_t limit, wf_bytes *contents);
 weft_status wf_replace_file(const char *path, const void *data, size_t size);
 /* Creates a folder and its parents, for this user alone. */
 weft_status wf_make_folders(const char *path);
+/* Appends the folder that the variable `chosen` names; or else `leaf` in the one that `xdg` names,
+ * or in `in_home` under the home folder. Returns false if none of these is set. */
+bool wf_user_folder(const char *chosen, const char *xdg, const char *in_home, const char *leaf,
+                    wf_bytes *path);
+/* Waits until no other thread or process holds the folder's lock, and takes it. */
+weft_status wf_lock_folder(const char *path, int *lock);
+void wf_unlock_folder(int lock);
 
 /* ---- Time and processors ---- */
 

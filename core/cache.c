@@ -42,16 +42,7 @@ wf_digest wf_cache_key(const char *kind) {
 }
 
 static bool find_folder(wf_digest key, wf_bytes *path) {
-    const char *chosen = getenv("WEFT_CACHE_DIR");
-    const char *xdg = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (chosen && *chosen) {
-        wf_bytes_printf(path, "%s", chosen);
-    } else if (xdg && *xdg == '/') {
-        wf_bytes_printf(path, "%s/weft", xdg);
-    } else if (home && *home) {
-        wf_bytes_printf(path, "%s/.cache/weft", home);
-    } else {
+    if (!wf_user_folder("WEFT_CACHE_DIR", "XDG_CACHE_HOME", ".cache", "weft", path)) {
         return false;
     }
     wf_bytes_printf(path, "/kernels-%" PRIx64, key.low % FOLDERS);

@@ -53,6 +53,7 @@ weft_status weft_device_open(const char *selector, weft_device **device) {
         .backend = wf_find_backend(info.backend, strlen(info.backend)),
         .info = info,
         .references = 1,
+        .handles = 1,
     };
     pthread_mutex_init(&made->retired.lock, NULL);
     pthread_mutex_init(&made->pool.lock, NULL);
@@ -91,7 +92,7 @@ void wf_device_drop(weft_device *device) {
 void weft_device_release(weft_device *device) {
     if (device) {
         wf_recording_discard(&device->queues[0]);
-        wf_device_drop(device);
+        wf_device_drop_handle(device);
     }
 }
 

@@ -26,10 +26,14 @@ struct weft_device {
     wf_pool pool;
     wf_retired retired;
     _Atomic size_t references; /* the user's, and one for each object that the user holds */
+    _Atomic size_t handles;    /* of those, the device itself and its created queues */
+    _Atomic(struct wf_attached *) attached;
 };
 
 void wf_device_retain(weft_device *device);
 void wf_device_drop(weft_device *device);
+/* The same for a handle. The last one takes the attachments with it. */
+void wf_device_drop_handle(weft_device *device);
 
 /* Fails if the device is lost. */
 static inline weft_status wf_device_check(const weft_device *device) {

@@ -214,6 +214,7 @@ weft_status weft_queue_create(weft_device *device, weft_queue **queue) {
         if (!atomic_exchange(&device->queues[i].taken, true)) {
             WF_TRY(wf_queue_open(&device->queues[i]));
             wf_device_retain(device);
+            device->handles++;
             *queue = &device->queues[i];
             return WEFT_OK;
         }
@@ -235,7 +236,7 @@ void weft_queue_release(weft_queue *queue) {
         wf_readbacks_discard(queue);
     }
     queue->taken = false;
-    wf_device_drop(queue->device);
+    wf_device_drop_handle(queue->device);
 }
 
 weft_status weft_queue_wait_event(weft_queue *queue, weft_event *event) {

@@ -154,6 +154,18 @@ WEFT_API const weft_device_info *weft_device_get_info(const weft_device *device)
 /* The device closes, after finishing its work, once all its objects are released too. */
 WEFT_API void weft_device_release(weft_device *device);
 
+/* A kind of data that a library keeps with each device, such as its compiled kernels. */
+typedef struct weft_attachment {
+    weft_status (*create)(weft_device *device, void **data);
+    void (*destroy)(void *data);
+} weft_attachment;
+
+/* The device's data of that kind, which is known by its address, made on first use. Threads that
+ * race may each make one; all get the same, and the spares are destroyed. The data may own objects
+ * of the device, but no queue: it is destroyed once the device and all its queues are released. */
+WEFT_API weft_status weft_device_attachment(weft_device *device, const weft_attachment *kind,
+                                            void **data);
+
 /* ---- Queues and events ----------------------------------------------------------------------- */
 
 #define WEFT_MAX_QUEUES 8 /* of one device, the default one included */
