@@ -9,6 +9,7 @@ wf_exit wf_run_command(const wf_options *options);
 wf_exit wf_compile_command(const wf_options *options);
 wf_exit wf_conform_command(const wf_options *options);
 wf_exit wf_bench_command(const wf_options *options);
+wf_exit wf_tune_command(const wf_options *options);
 
 /* Refuses options that lack a KERNEL or --groups. */
 wf_exit wf_require_job(const wf_options *options);

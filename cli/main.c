@@ -39,6 +39,15 @@ static const command commands[] = {
      WF_TAKES_DEVICE | WF_TAKES_SUITE | WF_TAKES_BENCH | WF_TAKES_KERNEL | WF_TAKES_JOB,
      " [KERNEL --groups X[,Y[,Z]]]", "Time Weft beside its baselines, or a kernel on every backend",
      JOB_NOTES},
+    {"tune", wf_tune_command, WF_TAKES_DEVICE | WF_TAKES_TUNE | WF_TAKES_KERNEL | WF_TAKES_JOB,
+     " [KERNEL --groups X[,Y[,Z]] --try ID=N,N...]",
+     "Find and store the fastest constants for the library's kernels, or for yours",
+     JOB_NOTES "With :x, :y or :z, a group covers more of that axis as the value grows, so the\n"
+               "grid shrinks to match. Buffers with a float type are compared within the\n"
+               "tolerance, others exactly. Winners are stored in WEFT_TUNING_DIR, or else in\n"
+               "~/.config/weft/tuning.\n"
+               "\nExamples:\n  weft tune --filter 'softmax/f32/*'\n"
+               "  weft tune blur.comp --groups 4096 --try 0=64,128,256:x --bind 0=x.npy\n"},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
 

@@ -37,6 +37,11 @@ enum {
     TIMEOUT,
     QUICK,
     TOLERANCE,
+    TRY,
+    NAME,
+    EXHAUSTIVE,
+    DRY_RUN,
+    VERBOSE,
 };
 
 typedef struct option_spec {
@@ -50,13 +55,19 @@ typedef struct option_spec {
 static const option_spec specs[] = {
     {DEVICE, WF_TAKES_DEVICE, "device", "SELECTOR", "cuda, vulkan:1 or part of a name"},
     {JSON, WF_TAKES_LISTING, "json", NULL, "print JSON, with all limits and features"},
-    {FILTER, WF_TAKES_SUITE, "filter", "GLOB", "only the names that fit; may be repeated"},
+    {FILTER, WF_TAKES_SUITE | WF_TAKES_TUNE, "filter", "GLOB",
+     "only the names that fit; may be repeated"},
     {JSON_FILE, WF_TAKES_SUITE, "json", "FILE", "also write the results there"},
     {LIST, WF_TAKES_CONFORM, "list", NULL, "print the cases' names and run nothing"},
     {JOBS, WF_TAKES_CONFORM, "jobs", "N", "run N cases at a time"},
     {TIMEOUT, WF_TAKES_CONFORM, "timeout", "SECONDS", "fail a case that takes longer"},
     {QUICK, WF_TAKES_BENCH, "quick", NULL, "small sizes and few runs"},
-    {TOLERANCE, WF_TAKES_BENCH, "tolerance", "X", "how far devices' results may differ"},
+    {TOLERANCE, WF_TAKES_BENCH | WF_TAKES_TUNE, "tolerance", "X", "how far results may differ"},
+    {TRY, WF_TAKES_TUNE, "try", "ID=N,N...[:AXIS]", "values of a specialization constant"},
+    {NAME, WF_TAKES_TUNE, "name", "NAME", "store the winner under this, not the file's name"},
+    {EXHAUSTIVE, WF_TAKES_TUNE, "exhaustive", NULL, "try every mix of values"},
+    {DRY_RUN, WF_TAKES_TUNE, "dry-run", NULL, "store nothing"},
+    {VERBOSE, WF_TAKES_TUNE, "verbose", NULL, "keep a line for each candidate"},
     {GROUPS, WF_TAKES_JOB, "groups", "X[,Y[,Z]]", "how many groups to run"},
     {BIND, WF_TAKES_JOB, "bind", "SLOT=FILE", "a buffer; or zeros:BYTES, zeros:TYPE:SHAPE"},
     {SAVE, WF_TAKES_JOB, "save", "SLOT=FILE", "write a buffer to FILE after the run"},
@@ -182,6 +193,10 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_pair(text, &job->members);
     case ARG:
         return take_pair(text, &job->values);
+    case TRY:
+        return take_pair(text, &options->knobs);
+    case NAME:
+        return take_text(text, &options->name);
     case PUSH:
         return take_text(text, &job->push_path);
     case ENTRY:
@@ -231,6 +246,9 @@ static wf_exit take_option(int id, char *text, wf_options *options) {
     options->json |= id == JSON;
     options->list |= id == LIST;
     options->quick |= id == QUICK;
+    options->exhaustive |= id == EXHAUSTIVE;
+    options->dry_run |= id == DRY_RUN;
+    options->verbose |= id == VERBOSE;
     options->job.kernel.unchecked |= id == UNCHECKED;
     if (spec->value && !take_value(id, text, options)) {
         return wf_report(WF_EXIT_USAGE, "--%s takes %s (%s), not '%s'", spec->name, spec->value,
@@ -256,6 +274,7 @@ static bool allocate_lists(int argc, char **argv, wf_options *options) {
     }
     wf_job_options *job = &options->job;
     return (options->filter = calloc(characters, 1)) &&
+           (options->knobs.items = calloc(count, sizeof(wf_pair))) &&
            (job->binds.items = calloc(count, sizeof(wf_pair))) &&
            (job->saves.items = calloc(count, sizeof(wf_pair))) &&
            (job->members.items = calloc(count, sizeof(wf_pair))) &&
@@ -316,6 +335,7 @@ wf_exit wf_options_parse(unsigned groups, int argc, char **argv, wf_options *opt
 void wf_options_free(wf_options *options) {
     wf_job_options *job = &options->job;
     free(options->filter);
+    free(options->knobs.items);
     free(job->binds.items);
     free(job->saves.items);
     free(job->members.items);

@@ -14,6 +14,7 @@ enum {
     WF_TAKES_SUITE = 1 << 5,
     WF_TAKES_CONFORM = 1 << 6,
     WF_TAKES_BENCH = 1 << 7,
+    WF_TAKES_TUNE = 1 << 8,
 };
 
 /* Texts point into argv. */
@@ -26,7 +27,9 @@ typedef struct wf_options {
     const char *architecture;
     const char *output_path;
     const char *json_path;
-    char *filter; /* every --filter, with commas between them */
+    char *filter;   /* every --filter, with commas between them */
+    wf_pairs knobs; /* ID=VALUES */
+    const char *name;
     uint32_t jobs;
     uint32_t timeout;
     double tolerance;
@@ -34,6 +37,9 @@ typedef struct wf_options {
     bool json;
     bool list;
     bool quick;
+    bool exhaustive;
+    bool dry_run;
+    bool verbose;
 } wf_options;
 
 /* argv[0] is the command's name. Free `options` after a failure too. */

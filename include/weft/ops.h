@@ -1,0 +1,230 @@
+/* Weft's operation library: the same kernels on every backend.
+ *
+ * Calls     An operation is a few dispatches on its queue: it is asynchronous and can be recorded
+ *           in a graph. The first call with new types or a new kind of shape compiles a kernel,
+ *           which the device keeps. Scratch memory comes from the device's pool.
+ * Types     Unless stated: f32, f16, bf16, i32, u32, and f64 with WEFT_FEATURE_FLOAT64. Arithmetic
+ *           on f16 and bf16 is done in f32. Results are rounded to the nearest value of the
+ * output's type; to an integer type, floats round toward zero and saturate, and NaN gives 0. Sizes
+ * Any number of elements will do, 0 included, and a view may start at any element. Arrays that are
+ * too large for one binding are processed in pieces. Overlap   An output overlaps no input, except
+ * where it may be the very same range ("in place"). Results   The same call on the same device,
+ * with the same tuning, gives the same bits.
+ */
+#ifndef WEFT_OPS_H
+#define WEFT_OPS_H
+
+#include <weft/weft.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The elements in a view, whose offset and size are multiples of the type's size. A matrix is
+ * stored row after row. An optional array is absent if it has no buffer. */
+typedef struct weft_array {
+    weft_view view;
+    weft_type type;
+} weft_array;
+
+static inline weft_array weft_array_of(weft_view view, weft_type type) {
+    weft_array array = {view, type};
+    return array;
+}
+
+static inline weft_array weft_elements(weft_buffer *buffer, weft_type type, uint64_t first,
+                                       uint64_t count) {
+    uint64_t size = weft_type_size(type);
+    return weft_array_of(weft_slice(buffer, first * size, count * size), type);
+}
+
+/* ---- Map ------------------------------------------------------------------------------------- */
+
+#define WEFT_MAX_OPERANDS 60
+#define WEFT_MAX_EXPRESSION_SIZE 4096
+
+/* Which value an operand has at the output's element i. */
+typedef enum weft_operand_kind {
+    WEFT_OPERAND_ARRAY,     /* array[i] */
+    WEFT_OPERAND_SCALAR,    /* `value`, as `array.type`; it changes with no recompile */
+    WEFT_OPERAND_REPEATED,  /* array[i % its length]: a bias for each column, or a single value */
+    WEFT_OPERAND_STRETCHED, /* array[i / (the output's length / its length)]: a value a row */
+} weft_operand_kind;
+
+typedef struct weft_operand {
+    const char *name;
+    weft_operand_kind kind;
+    weft_array array;
+    double value;
+    uint64_t reserved[2];
+} weft_operand;
+
+static inline weft_operand weft_input(const char *name, weft_array array) {
+    weft_operand operand = {name, WEFT_OPERAND_ARRAY, array, 0, {0, 0}};
+    return operand;
+}
+
+/* An f32 scalar, which keeps its full precision in a map that has an f64 array. */
+static inline weft_operand weft_scalar(const char *name, double value) {
+    weft_operand operand = {
+        name, WEFT_OPERAND_SCALAR, {{NULL, 0, 0}, WEFT_TYPE_F32}, value, {0, 0}};
+    return operand;
+}
+
+/* Sets each element of `out` to `expression`, such as "relu(a*b+c)*0.5", in one fused kernel. May
+ * be in place. An expression has C's operators and conversions, numbers, the operands' names, the
+ * casts f32() f64() i32() u32(), and these functions:
+ *
+ *     abs min max clamp relu    floor ceil round trunc    sqrt rsqrt exp log pow    sin cos
+ *     tanh erf sigmoid silu gelu gelu_tanh    isnan isinf
+ *
+ * A fault in it is WEFT_ERROR_COMPILE, with the position. */
+WEFT_API weft_status weft_map(weft_queue *queue, weft_array out, const char *expression,
+                              const weft_operand *operands, size_t operand_count);
+
+/* ---- Reduce and scan ------------------------------------------------------------------------- */
+
+/* Minima and maxima are NaN if any element is. Integer sums wrap. */
+typedef enum weft_operator {
+    WEFT_OPERATOR_SUM,
+    WEFT_OPERATOR_MIN,
+    WEFT_OPERATOR_MAX,
+    WEFT_OPERATOR_ARGMIN, /* the first position in its row, as u32, i32, u64 or i64 */
+    WEFT_OPERATOR_ARGMAX,
+    WEFT_OPERATOR_DOT,
+    WEFT_OPERATOR_CUSTOM,
+} weft_operator;
+
+typedef struct weft_reduce_options {
+    weft_operator op;
+    uint64_t row_length;    /* default: the whole input is one row */
+    weft_array other;       /* DOT: the second factor, as long as the input */
+    const char *expression; /* CUSTOM: of `a` and `b`, as for a map; associative and commutative */
+    double identity;        /* CUSTOM: the value that changes nothing */
+    uint64_t reserved[4];
+} weft_reduce_options;
+
+/* `out` has an element for each row. Elements are combined as f64 if any array is, else as f32 if
+ * any is a float, else in the input's type. With an empty input, every element of `out` gets the
+ * identity, or for a position all ones. */
+WEFT_API weft_status weft_reduce(weft_queue *queue, weft_array out, weft_array in,
+                                 const weft_reduce_options *options);
+
+typedef struct weft_scan_options {
+    weft_operator op; /* SUM, MIN, MAX or CUSTOM */
+    bool exclusive;   /* out[i] leaves in[i] out, so out[0] is the identity */
+    const char *expression;
+    double identity;
+    uint64_t reserved[4];
+} weft_scan_options;
+
+/* out[i] combines in[0] to in[i]. May be in place. */
+WEFT_API weft_status weft_scan(weft_queue *queue, weft_array out, weft_array in,
+                               const weft_scan_options *options);
+
+/* ---- Compact, histogram and sort ------------------------------------------------------------- */
+
+/* Copies the elements of `in` whose `flags` are not zero to the start of `out`, in order, and
+ * leaves the rest of `out` alone. `count`, one u32 or u64, gets their number. */
+WEFT_API weft_status weft_compact(weft_queue *queue, weft_array out, weft_array count,
+                                  weft_array in, weft_array flags);
+
+typedef struct weft_histogram_options {
+    double lower, upper; /* default: 0 and the number of bins */
+    uint64_t reserved[4];
+} weft_histogram_options;
+
+/* Counts the elements in each of the equal `bins`, u32, that span [lower, upper). */
+WEFT_API weft_status weft_histogram(weft_queue *queue, weft_array bins, weft_array in,
+                                    const weft_histogram_options *options);
+
+typedef struct weft_sort_options {
+    weft_array values_out, values; /* optional: of 4 or 8 bytes each, moved with their keys */
+    bool descending;
+    uint64_t reserved[4];
+} weft_sort_options;
+
+/* A stable sort of u32, i32, f32, u64, i64 or f64 keys. May be in place. */
+WEFT_API weft_status weft_sort(weft_queue *queue, weft_array out, weft_array keys,
+                               const weft_sort_options *options);
+
+/* ---- Softmax and norms: floats only, and each may be in place -------------------------------- */
+
+typedef struct weft_softmax_options {
+    uint64_t row_length; /* default: the whole input is one row */
+    double scale;        /* positive, and applied to the input; default 1 */
+    uint64_t reserved[4];
+} weft_softmax_options;
+
+/* exp(x) / sum(exp(x)) in each row. Entries of -inf give 0, even if the whole row is so. */
+WEFT_API weft_status weft_softmax(weft_queue *queue, weft_array out, weft_array in,
+                                  const weft_softmax_options *options);
+
+typedef struct weft_norm_options {
+    uint64_t row_length;     /* default: the whole input is one row */
+    weft_array weight, bias; /* each optional, and as long as a row */
+    double epsilon;          /* default 1e-5 */
+    uint64_t reserved[4];
+} weft_norm_options;
+
+/* (x - mean(x)) / sqrt(variance(x) + epsilon) * weight + bias in each row. */
+WEFT_API weft_status weft_layer_norm(weft_queue *queue, weft_array out, weft_array in,
+                                     const weft_norm_options *options);
+/* x / sqrt(mean(x * x) + epsilon) * weight + bias in each row. */
+WEFT_API weft_status weft_rms_norm(weft_queue *queue, weft_array out, weft_array in,
+                                   const weft_norm_options *options);
+
+/* ---- Transpose and convolution --------------------------------------------------------------- */
+
+/* Transposes each of the matrices of `rows` by `columns` that `in` holds. Both arrays have the same
+ * type, which may be any of 2, 4 or 8 bytes. */
+WEFT_API weft_status weft_transpose(weft_queue *queue, weft_array out, weft_array in, uint64_t rows,
+                                    uint64_t columns);
+
+#define WEFT_MAX_FILTER_SIZE 31 /* on each axis */
+
+typedef enum weft_border {
+    WEFT_BORDER_ZERO,  /* the image is zero past its edges */
+    WEFT_BORDER_CLAMP, /* its edges are repeated */
+    WEFT_BORDER_VALID, /* the output is smaller: it has the places where the whole filter fits */
+} weft_border;
+
+typedef struct weft_convolve_options {
+    uint64_t rows, columns; /* of an image; the input holds any number of them */
+    uint32_t filter_rows, filter_columns;
+    weft_border border;
+    bool flip; /* mirror the filter on both axes, as in mathematics */
+    uint64_t reserved[4];
+} weft_convolve_options;
+
+/* As in neural networks, out[y][x] is the sum of filter[j][i] * in[y + j - top][x + i - left],
+ * where top is (filter_rows - 1) / 2, or 0 for WEFT_BORDER_VALID, and left is alike. Floats only.
+ */
+WEFT_API weft_status weft_convolve(weft_queue *queue, weft_array out, weft_array in,
+                                   weft_array filter, const weft_convolve_options *options);
+
+/* ---- Testing --------------------------------------------------------------------------------- */
+
+typedef enum weft_schedule {
+    WEFT_SCHEDULE_AUTO, /* by the device's type */
+    WEFT_SCHEDULE_CPU,
+    WEFT_SCHEDULE_GPU,
+} weft_schedule;
+
+typedef struct weft_ops_settings {
+    uint32_t subgroup_size;    /* from the device's range, or 1 to use no subgroup operations */
+    weft_schedule schedule;    /* whose defaults to take */
+    uint64_t max_binding_size; /* below the device's, and at least 64 KiB */
+    weft_features without;     /* features to do without */
+    bool untuned;              /* ignore stored tuning */
+    uint64_t reserved[4];
+} weft_ops_settings;
+
+/* Makes later operations on `device` run as they would on another kind of device. */
+WEFT_API weft_status weft_ops_configure(weft_device *device, const weft_ops_settings *settings);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

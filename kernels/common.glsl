@@ -1,0 +1,88 @@
+// Included first by every kernel of the library. The host defines:
+//     SUBGROUP_SIZE      1 where subgroup operations must not be used
+//     ACCESS             NARROW, WIDE or WIDE_RAGGED
+//     VALUE_TYPE         what the kernel computes in: F32, F64, I32 or U32
+//     TYPE_n             the element type at binding n, or ABSENT
+//     TYPE               the same for the macro BINDING, in #if alone
+//     ODD_n              1 if, for want of STORAGE16, binding n starts an element early
+//     STORAGE16          1 if buffers can hold 16-bit scalars
+//     HALF_ROUNDS_EVEN   1 if packHalf2x16() is known to round to nearest
+#extension GL_EXT_control_flow_attributes : require
+#if STORAGE16
+#extension GL_EXT_shader_16bit_storage : require
+#endif
+#if SUBGROUP_SIZE > 1
+#extension GL_KHR_shader_subgroup_basic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_shuffle_relative : require
+#endif
+
+// As in weft_type and wf_access.
+#define ABSENT -1
+#define F32 0
+#define F16 1
+#define BF16 2
+#define F64 3
+#define U16 7
+#define I32 8
+#define U32 9
+#define NARROW 0
+#define WIDE 1
+#define WIDE_RAGGED 2
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#define UNROLLED(i, count) [[unroll]] for (uint i = 0; i < (count); i++)
+
+layout(constant_id = 0) const uint GROUP_SIZE = 64;
+layout(local_size_x_id = 0) in;
+
+// This invocation's place in its group. Subgroups hold consecutive places, which Vulkan does not
+// promise of gl_LocalInvocationIndex.
+#if SUBGROUP_SIZE > 1
+#define THREAD (gl_SubgroupID * SUBGROUP_SIZE + gl_SubgroupInvocationID)
+#else
+#define THREAD gl_LocalInvocationID.x
+#endif
+
+// A team of `lanes` invocations covers 4 * lanes consecutive elements with a quad each. The quad of
+// `lane` starts at quad_start(lane), and its elements are quad_step(lanes) apart, so that narrow
+// accesses coalesce too.
+uint quad_start(uint lane) {
+    return ACCESS == NARROW ? lane : 4 * lane;
+}
+
+uint quad_step(uint lanes) {
+    return ACCESS == NARROW ? lanes : 1;
+}
+
+uvec4 quad_indices(uint first, uint step) {
+    return first + uvec4(0, 1, 2, 3) * step;
+}
+
+// Which of them come before `end`.
+bvec4 quad_inside(uint first, uint step, uint end) {
+    return ACCESS == WIDE ? bvec4(first < end) : lessThan(quad_indices(first, step), uvec4(end));
+}
+
+#if VALUE_TYPE == F32
+#define VALUE float
+#define VALUE4 vec4
+#define from_words words_to_float
+#elif VALUE_TYPE == F64
+#define VALUE double
+#define VALUE4 dvec4
+#define from_words words_to_double
+#elif VALUE_TYPE == I32
+#define VALUE int
+#define VALUE4 ivec4
+#define from_words words_to_int
+#else
+#define VALUE uint
+#define VALUE4 uvec4
+#define from_words words_to_uint
+#endif
+
+#include "convert.glsl"

@@ -1,0 +1,53 @@
+// How the array at BINDING is stored and what its elements are computed in, for input.glsl and
+// output.glsl.
+#undef ELEMENT
+#undef ELEMENT4
+#undef TO_ELEMENT
+#undef UNPACK
+#undef PACK
+#undef MEMBER
+
+#define MEMBER(suffix) JOIN(NAME, suffix)
+
+#if TYPE == F64
+#define ELEMENT double
+#define ELEMENT4 dvec4
+#define TO_ELEMENT to_double
+#elif TYPE == I32
+#define ELEMENT int
+#define ELEMENT4 ivec4
+#define TO_ELEMENT to_int
+#elif TYPE == U32 || TYPE == U16
+#define ELEMENT uint
+#define ELEMENT4 uvec4
+#define TO_ELEMENT to_uint
+#else
+#define ELEMENT float
+#define ELEMENT4 vec4
+#define TO_ELEMENT to_float
+#endif
+
+// 16-bit elements travel in pairs.
+#if TYPE == F16
+#define UNPACK unpack_f16
+#define PACK pack_f16
+#elif TYPE == BF16
+#define UNPACK unpack_bf16
+#define PACK pack_bf16
+#elif TYPE == U16
+#define UNPACK unpack_u16
+#define PACK pack_u16
+#endif
+
+#ifndef PACK
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Scalars) { ELEMENT MEMBER(_scalars)[]; };
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Quads) { ELEMENT4 MEMBER(_quads)[]; };
+#else
+#if STORAGE16
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Scalars) { uint16_t MEMBER(_scalars)[]; };
+#else
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Pairs) { uint MEMBER(_pairs)[]; };
+#endif
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Quads) { uvec2 MEMBER(_quads)[]; };
+#endif
+#undef QUALIFIER

@@ -1,0 +1,53 @@
+// Declares an array to read. Define NAME and BINDING, then include this; both are undefined again.
+// With NAME x, it gives these, as float (for f16 and bf16 too), double, int or uint:
+//     x_get(i)
+//     x_get4(first, step)                     four elements, `step` apart
+//     x_get4_until(first, step, end, fill)    the same, with `fill` for those from `end` on
+// Unless ACCESS is NARROW, `first` is a multiple of 4 and `step` is 1.
+#define QUALIFIER readonly
+#include "element.glsl"
+
+ELEMENT MEMBER(_get)(uint i) {
+#ifndef PACK
+    return MEMBER(_scalars)[i];
+#elif STORAGE16
+    return UNPACK(uint(MEMBER(_scalars)[i])).x;
+#else
+    i += JOIN(ODD_, BINDING);
+    return UNPACK(MEMBER(_pairs)[i / 2] >> i % 2 * 16).x;
+#endif
+}
+
+ELEMENT4 MEMBER(_get4)(uint first, uint step) {
+#if ACCESS == NARROW
+    uvec4 i = quad_indices(first, step);
+    return ELEMENT4(MEMBER(_get)(i.x), MEMBER(_get)(i.y), MEMBER(_get)(i.z), MEMBER(_get)(i.w));
+#elif defined(PACK)
+    uvec2 words = MEMBER(_quads)[first / 4];
+    return ELEMENT4(UNPACK(words.x), UNPACK(words.y));
+#else
+    return MEMBER(_quads)[first / 4];
+#endif
+}
+
+// Loads past the end are moved back inside instead of being skipped: with no branch between them,
+// a run of loads is in flight at once. So `end` must be above 0.
+ELEMENT4 MEMBER(_get4_until)(uint first, uint step, uint end, ELEMENT fill) {
+#if ACCESS == WIDE
+    return mix(ELEMENT4(fill), MEMBER(_get4)(min(first, end - 4), 1), bvec4(first < end));
+#else
+#if ACCESS == WIDE_RAGGED
+    if (first + 4 <= end) {
+        return MEMBER(_get4)(first, 1);
+    }
+#endif
+    uvec4 wanted = quad_indices(first, step);
+    uvec4 i = min(wanted, end - 1);
+    return mix(ELEMENT4(fill),
+               ELEMENT4(MEMBER(_get)(i.x), MEMBER(_get)(i.y), MEMBER(_get)(i.z), MEMBER(_get)(i.w)),
+               lessThan(wanted, uvec4(end)));
+#endif
+}
+
+#undef NAME
+#undef BINDING

@@ -1,0 +1,23 @@
+/* What the operation library keeps for each device. */
+#ifndef WEFT_KERNELS_LIBRARY_H
+#define WEFT_KERNELS_LIBRARY_H
+
+#include "kernels/op.h"
+
+#include <pthread.h>
+
+#define WF_KERNEL_BUCKETS 256
+
+typedef struct wf_library {
+    pthread_rwlock_t lock; /* over all below */
+    weft_ops_settings settings;
+    struct wf_kept_kernel *kernels[WF_KERNEL_BUCKETS];
+    bool tuning_loaded;
+    struct cJSON *tuning;    /* the library's section of the tuning file, or null */
+    struct wf_trial *trials; /* of the tuners that are running */
+} wf_library;
+
+weft_status wf_library_of(weft_device *device, wf_library **library);
+void wf_release_kernels(wf_library *library);
+
+#endif

@@ -1,0 +1,169 @@
+/* Softmax, layer norm and RMS norm: the host's side of normalize.glsl. */
+#include "kernels/rows.h"
+
+#include <float.h>
+
+#define MAX_QUADS 8        /* that stay in registers */
+#define MAX_SUMMARIES 1024 /* of a row, where pieces allow: each team of it merges them all */
+
+/* As in normalize_arrays.glsl. All bindings but the last are streamed. */
+enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, BINDING_COUNT };
+enum { WHOLE, MEASURE, APPLY };
+
+typedef struct normalization {
+    const char *file;
+    bool centered;
+    weft_array arrays[BINDING_COUNT];
+    weft_type type;
+    uint32_t parameter[2];
+    wf_rows rows;
+} normalization;
+
+static uint64_t split_chunk(const wf_op *op, const wf_rows *rows) {
+    uint64_t share = rows->count * rows->length / (4 * op->compute_units);
+    uint64_t chunk = wf_min(wf_max(share, 4096), 32768);
+    return wf_min(wf_power_of_two_up(wf_max(chunk, rows->length / MAX_SUMMARIES)), rows->limit);
+}
+
+static void plan(const wf_op *op, normalization *n) {
+    static const wf_knob knobs[] = {{"group_size", {32, 64, 128, 256, 512, 1024}},
+                                    {"quads", {1, 2, 4, 8}},
+                                    {"dispatches", {1, 2}},
+                                    {0}};
+    wf_rows *rows = &n->rows;
+    uint32_t max_quads = n->type == WEFT_TYPE_F64 ? MAX_QUADS / 2 : MAX_QUADS;
+    uint64_t in_registers = 4 * max_quads * op->max_group_size;
+    bool is_long = rows->length > in_registers;
+    /* A CPU's team is so small that its sums would lose precision in a long row. */
+    bool split = is_long && (op->cpu || rows->count < op->compute_units || rows->length > 1 << 22);
+    uint32_t choice[] = {op->cpu ? 32 : split ? 256 : is_long ? 1024 : 128, 4, split ? 2 : 1};
+    if (!op->cpu && !split && rows->length > 4096) {
+        choice[1] = MAX_QUADS;
+    }
+    uint64_t shape = split ? 0 : wf_power_of_two_up(rows->length);
+    wf_op_tuned(op, knobs, n->arrays[SOURCE].type, shape, choice);
+    split = split || (is_long && choice[2] == 2) || rows->length > rows->limit;
+    rows->chunk = split ? split_chunk(op, rows) : rows->length;
+    uint32_t max_lanes = op->cpu ? op->subgroup_size : is_long ? choice[0] : op->max_group_size;
+    wf_rows_fit_team(op, rows, (uint32_t)wf_min(choice[1], max_quads), max_lanes, choice[0]);
+}
+
+static weft_status run_phase(const wf_op *op, const normalization *n, int phase) {
+    const wf_rows *rows = &n->rows;
+    uint64_t chunks = wf_chunks_in_row(rows);
+    for (wf_piece piece = {0}; wf_next_piece(rows, &piece);) {
+        weft_array arrays[BINDING_COUNT] = {wf_part(n->arrays[SOURCE], piece.first, piece.size)};
+        if (phase == MEASURE) {
+            arrays[SUMMARIES] =
+                wf_part(n->arrays[SUMMARIES], 4 * piece.first_team, 4ULL * piece.push.teams);
+        } else {
+            arrays[RESULT] = wf_part(n->arrays[RESULT], piece.first, piece.size);
+            arrays[WEIGHT] = wf_part(n->arrays[WEIGHT], piece.column, piece.push.length);
+            arrays[BIAS] = wf_part(n->arrays[BIAS], piece.column, piece.push.length);
+            arrays[SUMMARIES] =
+                wf_part(n->arrays[SUMMARIES], 4 * piece.row * chunks, 4 * piece.row_count * chunks);
+        }
+        struct {
+            struct wf_rows_push rows;
+            uint32_t parameter[2], row_chunks, last_length;
+        } push = {piece.push,
+                  {n->parameter[0], n->parameter[1]},
+                  (uint32_t)chunks,
+                  (uint32_t)(rows->length - (chunks - 1) * rows->chunk)};
+        wf_launch launch = {
+            .file = n->file,
+            .defines = {{"PHASE", phase},
+                        {"LOOPS", rows->chunk > 4 * rows->lanes * rows->quads},
+                        {"CENTERED", n->centered}},
+            .value_type = n->type,
+            .arrays = arrays,
+            .array_count = BINDING_COUNT,
+            .push = &push,
+            .push_size = sizeof push,
+        };
+        WF_TRY(wf_launch_piece(op, rows, &piece, SUMMARIES, &launch));
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_arrays(normalization *n, uint64_t row_length) {
+    static const char *const names[] = {"the input", "the output", "the weight", "the bias"};
+    n->type = WEFT_TYPE_F32;
+    for (int i = SOURCE; i <= BIAS; i++) {
+        if (i <= RESULT || n->arrays[i].view.buffer) {
+            WF_TRY(wf_check_array(names[i], n->arrays[i], WF_FLOAT_TYPES));
+            n->type = wf_common_type(n->type, n->arrays[i].type);
+        }
+    }
+    WF_TRY(wf_check_length(names[RESULT], n->arrays[RESULT], wf_length(n->arrays[SOURCE])));
+    WF_TRY(wf_check_apart(names[SOURCE], n->arrays[SOURCE], n->arrays[RESULT], true));
+    WF_TRY(wf_rows_of(n->arrays[SOURCE], row_length, &n->rows));
+    for (int i = WEIGHT; i <= BIAS; i++) {
+        if (n->arrays[i].view.buffer) {
+            WF_TRY(wf_check_length(names[i], n->arrays[i], n->rows.length));
+            WF_TRY(wf_check_apart(names[i], n->arrays[i], n->arrays[RESULT], false));
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_status normalize(wf_op *op, normalization *n, uint64_t row_length, const char *name,
+                             double parameter) {
+    WF_TRY(check_arrays(n, row_length));
+    WF_TRY(wf_check_arithmetic(op, n->type));
+    bool single = n->type == WEFT_TYPE_F32;
+    if (!(parameter >= (single ? FLT_MIN : DBL_MIN) && parameter <= (single ? FLT_MAX : DBL_MAX))) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s is %g, but must be a positive, normal %s", name,
+                       parameter, weft_type_name(n->type));
+    }
+    WF_TRY(wf_to_words(name, parameter, n->type, n->parameter));
+    if (n->arrays[SOURCE].view.size == 0) {
+        return WEFT_OK;
+    }
+    n->rows.limit = wf_piece_length(op, &(weft_array){.type = n->type}, 1);
+    plan(op, n);
+    uint64_t chunks = wf_chunks_in_row(&n->rows);
+    if (chunks == 1) {
+        return run_phase(op, n, WHOLE);
+    }
+    WF_TRY(wf_op_scratch(op, n->type, 4 * n->rows.count * chunks, &n->arrays[SUMMARIES]));
+    WF_TRY(run_phase(op, n, MEASURE));
+    return run_phase(op, n, APPLY);
+}
+
+weft_status weft_softmax(weft_queue *queue, weft_array out, weft_array in,
+                         const weft_softmax_options *options) {
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, "softmax", queue));
+    weft_softmax_options o = options ? *options : (weft_softmax_options){0};
+    normalization n = {.file = "softmax.comp", .arrays = {in, out}};
+    weft_status status = WF_CHECK_OPTIONS(&o);
+    if (status == WEFT_OK) {
+        status = normalize(&op, &n, o.row_length, "the scale", o.scale == 0 ? 1 : o.scale);
+    }
+    return wf_op_end(&op, status);
+}
+
+static weft_status norm(weft_queue *queue, weft_array out, weft_array in,
+                        const weft_norm_options *options, bool centered) {
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, centered ? "layer-norm" : "rms-norm", queue));
+    weft_norm_options o = options ? *options : (weft_norm_options){0};
+    normalization n = {
+        .file = "norm.comp", .centered = centered, .arrays = {in, out, o.weight, o.bias}};
+    weft_status status = WF_CHECK_OPTIONS(&o);
+    if (status == WEFT_OK) {
+        status = normalize(&op, &n, o.row_length, "epsilon", o.epsilon == 0 ? 1e-5 : o.epsilon);
+    }
+    return wf_op_end(&op, status);
+}
+
+weft_status weft_layer_norm(weft_queue *queue, weft_array out, weft_array in,
+                            const weft_norm_options *options) {
+    return norm(queue, out, in, options, true);
+}
+
+weft_status weft_rms_norm(weft_queue *queue, weft_array out, weft_array in,
+                          const weft_norm_options *options) {
+    return norm(queue, out, in, options, false);
+}

@@ -1,0 +1,167 @@
+/* What every operation is built from. An entry point reads:
+ *
+ *     wf_op op;
+ *     WF_TRY(wf_op_begin(&op, "scan", queue));
+ *     return wf_op_end(&op, scan(&op, out, in, options));
+ */
+#ifndef WEFT_KERNELS_OP_H
+#define WEFT_KERNELS_OP_H
+
+#include "base/bytes.h"
+#include "base/util.h"
+
+#include <weft/ops.h>
+
+#define WF_MAX_SCRATCH 8
+
+/* One call of an operation. Plan with these members, not with weft_device_info: they follow
+ * weft_ops_configure(). */
+typedef struct wf_op {
+    const char *name;
+    weft_queue *queue;
+    const weft_device_info *device;
+    weft_features features;
+    uint32_t subgroup_size;  /* 1 where kernels use no subgroup operations */
+    uint32_t max_group_size; /* a power of two */
+    uint32_t compute_units;  /* never 0 */
+    uint64_t max_view_size;  /* a power of two up to 2 GiB, so that indices fit 31 bits */
+    bool cpu;
+    bool untuned;
+
+    struct wf_library *library;
+    weft_buffer *scratch[WF_MAX_SCRATCH];
+    size_t scratch_count;
+} wf_op;
+
+weft_status wf_op_begin(wf_op *op, const char *name, weft_queue *queue);
+/* Releases the scratch, puts the operation's name before a failure's message, returns `status`. */
+weft_status wf_op_end(wf_op *op, weft_status status);
+/* Uninitialized, and the operation's until it ends. To clear it use weft_fill(): graphs see that.
+ */
+weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array *array);
+
+/* ---- Arrays (array.c) ---- */
+
+#define WF_TYPE_BIT(type) (1U << (type))
+#define WF_FLOAT_TYPES                                                                             \
+    (WF_TYPE_BIT(WEFT_TYPE_F32) | WF_TYPE_BIT(WEFT_TYPE_F16) | WF_TYPE_BIT(WEFT_TYPE_BF16) |       \
+     WF_TYPE_BIT(WEFT_TYPE_F64))
+#define WF_NUMBER_TYPES (WF_FLOAT_TYPES | WF_TYPE_BIT(WEFT_TYPE_I32) | WF_TYPE_BIT(WEFT_TYPE_U32))
+
+/* `what` is the user's name for it, such as "the input". `types` is a set of WF_TYPE_BIT. */
+weft_status wf_check_type(const char *what, weft_type type, unsigned types);
+weft_status wf_check_array(const char *what, weft_array array, unsigned types);
+weft_status wf_check_length(const char *what, weft_array array, uint64_t length);
+/* Refuses overlap with the output; if `in_place`, the very same elements are allowed. */
+weft_status wf_check_apart(const char *what, weft_array array, weft_array out, bool in_place);
+/* How many matrices of that shape `in` holds; it must be a whole number. */
+weft_status wf_count_matrices(weft_array in, uint64_t rows, uint64_t columns, uint64_t *count);
+#define WF_CHECK_OPTIONS(options)                                                                  \
+    wf_check_reserved((options)->reserved, sizeof(options)->reserved, "its options")
+/* Refuses arithmetic in f64 on a device without it. */
+weft_status wf_check_arithmetic(const wf_op *op, weft_type type);
+
+static inline uint64_t wf_length(weft_array array) {
+    return array.view.size / wf_max(weft_type_size(array.type), 1);
+}
+
+static inline weft_array wf_part(weft_array array, uint64_t first, uint64_t count) {
+    uint64_t size = weft_type_size(array.type);
+    weft_view view = weft_slice(array.view.buffer, array.view.offset + first * size, count * size);
+    return weft_array_of(view, array.type);
+}
+
+/* Whether it starts where four elements can be accessed at once. */
+static inline bool wf_is_aligned(weft_array array) {
+    return array.view.offset % wf_min(4 * weft_type_size(array.type), 16) == 0;
+}
+
+/* The most elements of the widest of `arrays` that one binding takes: a power of two. */
+uint64_t wf_piece_length(const wf_op *op, const weft_array *arrays, size_t count);
+/* What C would compute in, given both: F64, F32 (for f16 and bf16 too), U32 or I32. */
+weft_type wf_common_type(weft_type a, weft_type b);
+/* `value` in the bits of such a type, for from_words() in a kernel. Refuses what does not fit. */
+weft_status wf_to_words(const char *what, double value, weft_type type, uint32_t words[2]);
+
+static inline uint64_t wf_power_of_two_up(uint64_t value) {
+    return value <= 1 ? 1 : 2ULL << (63 - __builtin_clzll(value - 1));
+}
+
+/* ---- Kernels (launch.c) ---- */
+
+#define WF_MAX_DEFINES 8
+#define WF_MAX_CONSTANTS 8
+
+/* How input.glsl and output.glsl reach four elements. */
+typedef enum wf_access {
+    WF_NARROW,      /* one by one */
+    WF_WIDE,        /* at once: the arrays are aligned, and every range ends on a multiple of 4 */
+    WF_WIDE_RAGGED, /* the same, but a range may end anywhere */
+} wf_access;
+
+typedef struct wf_define {
+    const char *name; /* a string literal: kernels are found by its address */
+    int64_t value;
+} wf_define;
+
+/* The text of "generated.glsl". `key` stands for it, so `write` runs only to compile. */
+typedef struct wf_generator {
+    weft_status (*write)(const void *context, wf_bytes *text);
+    const void *context;
+    weft_value key;
+} wf_generator;
+
+/* One dispatch. The kernel is compiled on first use, with no bounds checks and with the macros that
+ * common.glsl lists. */
+typedef struct wf_launch {
+    const char *file;                     /* a string literal, such as "scan.comp" */
+    wf_define defines[WF_MAX_DEFINES];    /* up to the first with no name */
+    uint32_t group_size;                  /* constant 0; a multiple of the subgroup size */
+    uint32_t constants[WF_MAX_CONSTANTS]; /* from id 1 on; 0 keeps the kernel's default */
+    wf_access access;
+    weft_type value_type; /* VALUE in the kernel: a result of wf_common_type() */
+    wf_generator generator;
+    const weft_array *arrays; /* for bindings 0 and up; one with no buffer is left unbound */
+    size_t array_count;
+    const void *push;
+    size_t push_size;
+} wf_launch;
+
+weft_status wf_op_launch(const wf_op *op, const wf_launch *launch, weft_grid groups);
+
+/* The group size nearest to `wanted`, a power of two, that the device takes. */
+static inline uint32_t wf_group_size(const wf_op *op, uint64_t wanted) {
+    return (uint32_t)wf_min(wf_max(wanted, op->subgroup_size), op->max_group_size);
+}
+
+/* ---- Operators (operator.c) ---- */
+
+/* SUM, MIN, MAX or CUSTOM on values of one type. It must stay in place once made. */
+typedef struct wf_combiner {
+    wf_generator generator; /* defines VALUE combine(VALUE a, VALUE b) */
+    uint32_t identity[2];   /* a push constant, for from_words() */
+    const char *expression;
+    weft_type type;
+} wf_combiner;
+
+weft_status wf_combiner_init(wf_combiner *combiner, weft_operator op, const char *expression,
+                             double identity, weft_type type);
+
+/* ---- Tuning (tuner/) ---- */
+
+#define WF_MAX_KNOBS 4
+#define WF_MAX_KNOB_VALUES 8
+
+/* A choice that changes speed alone: an operation is right with any mix of its knobs' values. */
+typedef struct wf_knob {
+    const char *name;
+    uint32_t values[WF_MAX_KNOB_VALUES]; /* up to the first 0 */
+} wf_knob;
+
+/* Replaces the defaults in `values` with this device's stored winner, if it has one for the
+ * operation at this type and `shape`, a power of two or 0. `knobs` ends with one that has no name.
+ * tuner/workloads.c lists the calls that the tuner times. */
+void wf_op_tuned(const wf_op *op, const wf_knob *knobs, weft_type type, uint64_t shape,
+                 uint32_t *values);
+
+#endif

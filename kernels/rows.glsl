@@ -1,0 +1,43 @@
+// Rows, cut into chunks. Each chunk has a team of LANES invocations, which walks it in tiles of
+// QUADS quads a lane. The host's side is rows.h.
+layout(constant_id = 1) const uint LANES = 1;
+layout(constant_id = 2) const uint QUADS = 1;
+
+const uint STRIDE = 4 * LANES; // from one quad of a lane to its next
+const uint TILE = QUADS * STRIDE;
+
+#define LANE (THREAD % LANES)
+#define STEP quad_step(LANES)
+
+struct Rows {
+    uint teams;
+    uint row_length;
+    uint chunk;
+    uint chunks; // in a row
+};
+
+struct Team {
+    uint index;
+    uint row;
+    uint row_start;
+    uint start; // of its chunk
+    uint end;
+    bool live; // if not, it repeats the last team's work, to keep the flow uniform, and stores nothing
+};
+
+Team team_in(Rows rows, uint group) {
+    Team team;
+    uint index = group * (GROUP_SIZE / LANES) + (LANES == GROUP_SIZE ? 0 : THREAD / LANES);
+    team.live = LANES == GROUP_SIZE || index < rows.teams;
+    team.index = min(index, rows.teams - 1);
+    team.row = rows.chunks == 1 ? team.index : team.index / rows.chunks;
+    team.row_start = team.row * rows.row_length;
+    team.start = team.row_start + (team.index - team.row * rows.chunks) * rows.chunk;
+    team.end = min(team.start + rows.chunk, team.row_start + rows.row_length);
+    return team;
+}
+
+// Where this lane's quad `q` of the tile at `tile` starts.
+uint quad_in(uint tile, uint q) {
+    return tile + q * STRIDE + quad_start(LANE);
+}
