@@ -2,7 +2,8 @@ add_library(weft_bench STATIC
     launches.c suite.c user_kernel.c
     harness/check.c harness/data.c harness/devices.c harness/heat.c harness/results.c
     harness/selection.c harness/trial.c
-    areas/dispatch.c areas/host.c areas/memory.c areas/problems.c areas/translate.c
+    areas/dispatch.c areas/host.c areas/library.c areas/memory.c areas/problems.c
+    areas/translate.c
     baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
     baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
     baselines/pytorch.c baselines/vulkan_launches.c)

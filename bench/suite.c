@@ -94,6 +94,7 @@ static wf_exit run_suite(suite *run) {
     bool on_cpu = weft_device_get_info(run->devices.items[0])->type == WEFT_DEVICE_CPU;
     WF_STEP(wf_choose_benchmarks(options->filter, options->quick || on_cpu, &run->choices));
     run->pytorch = needs_pytorch(run) ? wf_pytorch_start() : NULL;
+    wf_bench_devices_print(&run->devices);
     wf_results_begin(&run->results);
     for (size_t i = 0; i < run->choices.count; i++) {
         run_benchmark(run, &run->choices.items[i]);

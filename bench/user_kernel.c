@@ -176,6 +176,7 @@ static wf_exit compare_and_time(comparison *run) {
         return wf_report_no_memory();
     }
     WF_STEP(wf_bench_devices_open(run->options->device, &run->devices));
+    wf_bench_devices_print(&run->devices);
     WF_STEP(enter_devices(run));
     if (run->count == 1) {
         puts("Only one device runs this kernel, so its results are not checked.");

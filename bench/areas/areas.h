@@ -4,13 +4,17 @@
 
 #include "bench/benchmark.h"
 
+#include <weft/ops.h>
+
 extern const wf_benchmark wf_translate_benchmarks[];
 extern const wf_benchmark wf_dispatch_benchmarks[];
 extern const wf_benchmark wf_memory_benchmarks[];
 extern const wf_benchmark wf_host_benchmarks[];
+extern const wf_benchmark wf_library_benchmarks[];
+extern const wf_benchmark wf_extra_benchmarks[];
 
-/* For wf_trial.expected: the sum of in[0] up to and including `index`. */
-double wf_expect_prefix_sum(wf_trial *trial, uint64_t index);
+/* The tolerance for a result that is right to `in_f32`, and is then rounded to `type`. */
+double wf_tolerance(weft_type type, double in_f32);
 
 /* Prepares out = in[0], of size[0] bytes rounded up to whole words. */
 void wf_prepare_copy(wf_trial *trial);
@@ -19,6 +23,10 @@ void wf_prepare_add(wf_trial *trial);
 /* Prepares out = the sum of in[0], of size[0] floats. */
 void wf_prepare_sum(wf_trial *trial);
 /* Prepares out = in[0] in[1], for the sizes m, n and k, with all three stored by rows. */
-void wf_prepare_product(wf_trial *trial, weft_type type);
+void wf_prepare_product(wf_trial *trial);
+
+static inline weft_array wf_tensor_array(const wf_tensor *tensor) {
+    return weft_array_of(tensor->view, tensor->type);
+}
 
 #endif

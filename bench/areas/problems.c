@@ -1,6 +1,10 @@
 /* The problems that several areas solve, with their right answers. */
 #include "bench/areas/areas.h"
 
+double wf_tolerance(weft_type type, double in_f32) {
+    return in_f32 + (type == WEFT_TYPE_F16 ? 0x1p-10 : type == WEFT_TYPE_BF16 ? 0x1p-7 : 0);
+}
+
 static double expect_copy(wf_trial *trial, uint64_t index) {
     return wf_tensor_value(&trial->in[0], index);
 }
@@ -28,12 +32,6 @@ void wf_prepare_add(wf_trial *trial) {
     trial->tolerance = 1e-7;
 }
 
-double wf_expect_prefix_sum(wf_trial *trial, uint64_t index) {
-    trial->memo[0] += wf_tensor_sum(&trial->in[0], trial->memo_key, index + 1);
-    trial->memo_key = index + 1;
-    return trial->memo[0];
-}
-
 static double expect_sum(wf_trial *trial, uint64_t index) {
     (void)index;
     return wf_tensor_sum(&trial->in[0], 0, trial->in[0].count);
@@ -58,7 +56,8 @@ static double expect_product(wf_trial *trial, uint64_t index) {
     return sum;
 }
 
-void wf_prepare_product(wf_trial *trial, weft_type type) {
+void wf_prepare_product(wf_trial *trial) {
+    weft_type type = trial->benchmark->type;
     uint64_t m = trial->size[0];
     uint64_t n = trial->size[1];
     uint64_t k = trial->size[2];
@@ -71,6 +70,5 @@ void wf_prepare_product(wf_trial *trial, weft_type type) {
         trial->work.flops = 2.0 * (double)m * (double)n * (double)k;
     }
     trial->expected = expect_product;
-    /* TF32 operands would miss the first, and 16-bit sums the others. */
-    trial->tolerance = type == WEFT_TYPE_F32 ? 2e-5 : type == WEFT_TYPE_F16 ? 1e-3 : 8e-3;
+    trial->tolerance = wf_tolerance(type, 2e-5); /* which TF32 operands or 16-bit sums would miss */
 }

@@ -65,10 +65,6 @@ static void run_reduce(wf_trial *trial, const program *code) {
     }
 }
 
-static void prepare_matmul(wf_trial *trial) {
-    wf_prepare_product(trial, WEFT_TYPE_F32);
-}
-
 static void run_matmul(wf_trial *trial, const program *code) {
     const uint64_t *size = trial->size;
     uint32_t numbers[] = {(uint32_t)size[0], (uint32_t)size[1], (uint32_t)size[2]};
@@ -127,11 +123,16 @@ static const wf_contender opencl = PROGRAM("handwritten", "opencl", open_native)
 const wf_benchmark wf_translate_benchmarks[] = {
     {"translate/add", {1 << 28}, {1 << 20}, wf_prepare_add, ALL, ADD},
     {"translate/reduce", {1 << 28}, {1 << 18}, prepare_reduce, ALL, REDUCE},
-    {"translate/tiled-matmul", {4096, 4096, 4096}, {192, 192, 192}, prepare_matmul, ALL, MATMUL},
+    {"translate/tiled-matmul",
+     {4096, 4096, 4096},
+     {192, 192, 192},
+     wf_prepare_product,
+     ALL,
+     MATMUL},
     {"translate/tiled-matmul-checked",
      {4096, 4096, 4096},
      {192, 192, 192},
-     prepare_matmul,
+     wf_prepare_product,
      ALL,
      MATMUL_CHECKED},
     {0},

@@ -5,10 +5,10 @@
 #include "bench/benchmark.h"
 
 /* For lists of the form X(result, name, parameters). */
-#define WF_FUNCTION_MEMBER(result, name, parameters) __typeof__(result parameters) *name;
+#define WF_FUNCTION_MEMBER(result, name, parameters) __typeof__(result parameters) *(name);
 #define WF_FUNCTION_NAME(result, name, parameters) #name,
 /* For lists of the form X(name), where a header declares the functions. */
-#define WF_DECLARED_MEMBER(name) __typeof__(name) *name;
+#define WF_DECLARED_MEMBER(name) __typeof__(name) *(name);
 #define WF_DECLARED_NAME(name) #name,
 
 /* Opens the first of `files` that loads, and fills `table`, a struct with a function pointer for

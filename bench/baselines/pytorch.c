@@ -89,9 +89,9 @@ static double ask(wf_trial *trial, const char *request) {
 static void open_pytorch(wf_trial *trial, void *state) {
     (void)state;
     char request[256];
-    snprintf(request, sizeof request, "%u open %s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
-             trial->info->index, trial->benchmark->name, trial->size[0], trial->size[1],
-             trial->size[2]);
+    snprintf(request, sizeof request, "%u open %s %s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+             trial->info->index, trial->benchmark->name, weft_type_name(trial->benchmark->type),
+             trial->size[0], trial->size[1], trial->size[2]);
     ask(trial, request);
 }
 

@@ -2,7 +2,7 @@
 
 Each request is a line, and starts with the number of a CUDA device:
 
-    DEVICE open BENCHMARK SIZE SIZE SIZE    make random inputs, run once and check the result
+    DEVICE open NAME TYPE SIZE SIZE SIZE    make random inputs, run once and check the result
     DEVICE time RUNS                        run so many times, back to back
     DEVICE close
 
@@ -30,45 +30,50 @@ class Problem:
 
     function: Callable[..., Any]
     inputs: list[Any]
-    tolerance: float = 1e-4
 
 
-def random(*shape: int, dtype: Any = None) -> Any:
-    return torch.empty(shape, device="cuda", dtype=dtype).uniform_(-1, 1)
-
-
-def make_problem(name: str, size: list[int]) -> Problem:
+def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
+    dtype = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}[type_name]
     functional = torch.nn.functional
+
+    def random(*shape: int) -> Any:
+        return torch.empty(shape, device="cuda", dtype=dtype).uniform_(-1, 1)
+
+    def attend(q: Any, k: Any, v: Any) -> Any:
+        causal = "causal" in name
+        return functional.scaled_dot_product_attention(q[None], k[None], v[None], is_causal=causal)[
+            0
+        ]
+
     family = name.partition("/")[0]
-    if name == "map/fused":
+    if family == "map":
         return Problem(lambda a, b, c: torch.relu(a * b + c) * 0.5, [random(*size) for _ in "abc"])
     if family == "transpose":
         return Problem(lambda x: x.mT.contiguous(), [random(1, *size)])
-    if family == "softmax":
-        return Problem(lambda x: torch.softmax(x, -1), [random(*size)])
-    if family == "layer-norm":
-        return Problem(lambda x: functional.layer_norm(x, size[-1:]), [random(*size)])
-    if family == "rms-norm":
-        return Problem(lambda x: functional.rms_norm(x, size[-1:], eps=1e-5), [random(*size)])
-    if family == "attention":
-        causal = "causal" in name
+    if family == "convolve":
         return Problem(
-            lambda q, k, v: functional.scaled_dot_product_attention(
-                q[None], k[None], v[None], is_causal=causal
-            )[0],
-            [random(*size, dtype=torch.float16) for _ in "qkv"],
-            tolerance=5e-3,
+            lambda x, taps: functional.conv2d(x, taps, padding="same"),
+            [random(1, 1, size[0], size[1]), random(1, 1, size[2], size[2])],
         )
-    raise ValueError(f"no such problem: {name}")
+    if family == "attention":
+        return Problem(attend, [random(*size) for _ in "qkv"])
+    by_rows: dict[str, Callable[[Any], Any]] = {
+        "softmax": lambda x: torch.softmax(x, -1),
+        "layer-norm": lambda x: functional.layer_norm(x, size[-1:]),
+        "rms-norm": lambda x: functional.rms_norm(x, size[-1:], eps=1e-5),
+        "reduce": lambda x: x.argmax(-1) if "argmax" in name else x.sum(-1),
+    }
+    return Problem(by_rows[family], [random(*size)])
 
 
 def check(problem: Problem) -> None:
     inputs = problem.inputs
     part = max(1, 2**16 // inputs[0][0].numel())
-    expected = problem.function(*(x[-part:].double() for x in inputs))
+    expected = problem.function(*(x[-part:].double() for x in inputs)).double()
     result = problem.function(*inputs)[-part:].double()
     error = float((result - expected).norm())
-    if not error <= problem.tolerance * float(expected.norm()):
+    tolerance = max(1e-4, 4 * torch.finfo(inputs[0].dtype).eps)
+    if not error <= tolerance * float(expected.norm()):
         raise ValueError(f"wrong result: off by a norm of {error:.3g}")
 
 
@@ -87,7 +92,8 @@ def serve(request: str, problems: dict[str, Problem]) -> float:
     if verb == "time":
         return time_runs(problems[device], int(words[0]))
     if verb == "open":
-        problems[device] = make_problem(words[0], [int(n) for n in words[1:] if n != "0"])
+        torch.backends.cudnn.allow_tf32 = False
+        problems[device] = make_problem(words[0], words[1], [int(n) for n in words[2:] if n != "0"])
         check(problems[device])
     else:
         problems.pop(device, None)

@@ -26,7 +26,6 @@ static wf_exit open_listed(const weft_device_list *list, wf_bench_devices *devic
         snprintf(selector, sizeof selector, "%s:%u", info->backend, info->index);
         WF_STEP(wf_report_call(weft_device_open(selector, &devices->items[devices->count])));
         devices->count++;
-        printf("%-10s %s; %s\n", selector, info->name, info->driver);
     }
     return WF_EXIT_DONE;
 }
@@ -44,6 +43,13 @@ wf_exit wf_bench_devices_open(const char *selector, wf_bench_devices *devices) {
         devices->count = 1;
     }
     return status;
+}
+
+void wf_bench_devices_print(const wf_bench_devices *devices) {
+    for (size_t i = 0; i < devices->count; i++) {
+        const weft_device_info *info = weft_device_get_info(devices->items[i]);
+        printf("%s:%u is %s, with %s\n", info->backend, info->index, info->name, info->driver);
+    }
 }
 
 void wf_bench_devices_release(wf_bench_devices *devices) {

@@ -16,8 +16,9 @@ typedef struct wf_bench_devices {
     size_t count;
 } wf_bench_devices;
 
-/* Opens and lists the devices that wf_bench_options describes. Release after a failure too. */
+/* Opens the devices that wf_bench_options describes. Release after a failure too. */
 wf_exit wf_bench_devices_open(const char *selector, wf_bench_devices *devices);
+void wf_bench_devices_print(const wf_bench_devices *devices);
 void wf_bench_devices_release(wf_bench_devices *devices);
 
 /* ---- selection.c ---- */

@@ -49,6 +49,8 @@ static void print_rate(wf_work work, double seconds) {
         printf("%8.4g %cFLOP/s", work.flops / seconds / (tera ? 1e12 : 1e9), tera ? 'T' : 'G');
     } else if (work.bytes > 0) {
         printf("%8.4g GB/s   ", work.bytes / seconds / 1e9);
+    } else if (work.keys > 0) {
+        printf("%8.4g Gkeys/s", work.keys / seconds / 1e9);
     } else if (work.calls > 0) {
         printf("%8.3f us each", seconds / work.calls * 1e6);
     } else {
@@ -110,7 +112,7 @@ static void add_measures(wf_results *results, cJSON *row, wf_work work, const wf
     add_number(results, row, "samples", entry->sample_count);
     add_number(results, row, "runs_per_sample", entry->runs);
     const wf_figure amounts[] = {
-        {"bytes", work.bytes}, {"flops", work.flops}, {"calls", work.calls}};
+        {"bytes", work.bytes}, {"flops", work.flops}, {"keys", work.keys}, {"calls", work.calls}};
     for (size_t i = 0; i < sizeof amounts / sizeof amounts[0]; i++) {
         if (amounts[i].value > 0) {
             add_number(results, row, amounts[i].name, amounts[i].value);

@@ -15,10 +15,9 @@ static const struct area {
     const char *name;
     const wf_benchmark *benchmarks;
 } areas[] = {
-    {"translate", wf_translate_benchmarks},
-    {"runtime", wf_dispatch_benchmarks},
-    {"runtime", wf_memory_benchmarks},
-    {"host", wf_host_benchmarks},
+    {"translate", wf_translate_benchmarks}, {"runtime", wf_dispatch_benchmarks},
+    {"runtime", wf_memory_benchmarks},      {"host", wf_host_benchmarks},
+    {"library", wf_library_benchmarks},     {"extra", wf_extra_benchmarks},
 };
 
 typedef struct pattern {
@@ -92,8 +91,8 @@ static wf_exit add_choice(const wf_benchmark *benchmark, const uint64_t *size,
                           wf_choices *choices) {
     size_t axes = axis_count(benchmark->size);
     if (axis_count(size) != axes) {
-        return wf_report(WF_EXIT_USAGE, "--filter: the size of %s has %zu numbers, not %zu",
-                         benchmark->name, axes, axis_count(size));
+        return wf_report(WF_EXIT_USAGE, "--filter: the size does not fit %s, which has %zu axes",
+                         benchmark->name, axes);
     }
     wf_choice choice = {.benchmark = benchmark};
     memcpy(choice.size, size, sizeof choice.size);
