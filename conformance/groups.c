@@ -1,9 +1,24 @@
 /* Every group of cases, in running order. Group NAME is the array wf_NAME_cases. */
 #include "conformance/harness/harness.h"
 
-#define GROUPS(X)                                                                                  \
-    X(device)                                                                                      \
-    /* end */
+/* clang-format off */
+#define GROUPS(X) \
+    X(device) \
+    X(buffer) \
+    X(dispatch) \
+    X(kernel) \
+    X(source) \
+    X(bounds) \
+    X(hazard) \
+    X(error) \
+    X(example) \
+    X(graph) \
+    X(queue) \
+    X(memory) \
+    X(thread) \
+    X(program) \
+    X(alone) /* last: each of its cases runs while no other does */
+/* clang-format on */
 
 #define DECLARE(name) extern const wf_case wf_##name##_cases[];
 #define ENTRY(name) {#name, wf_##name##_cases},

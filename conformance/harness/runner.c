@@ -159,10 +159,24 @@ static void end_worker(runner *self, process *worker, bool overdue) {
     worker->phase = ABSENT;
 }
 
+/* Whether a case is ready for `worker`. One in the group "alone" waits for all others to end. */
+static bool has_work(const runner *self, const process *worker) {
+    if (self->next == self->run.count) {
+        return false;
+    }
+    bool alone = fnmatch("alone/*", self->run.results[self->next].name, 0) == 0;
+    for (const process *other = self->workers; other < self->workers + MAX_JOBS; other++) {
+        if (alone && other != worker && other->phase == RUNNING) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Gives the worker its next case, or lets it go. */
 static void assign(runner *self, process *worker, bool usable) {
     worker->since = now();
-    if (usable && self->next < self->run.count) {
+    if (usable && has_work(self, worker)) {
         send(worker->socket, &self->next, sizeof self->next, MSG_NOSIGNAL);
         worker->result = &self->run.results[self->next++];
         worker->phase = RUNNING;
@@ -216,7 +230,8 @@ static bool step(runner *self) {
     bool any = false;
     for (unsigned i = 0; i < jobs; i++) {
         process *worker = &self->workers[i];
-        if (worker->phase == ABSENT && !self->broken && self->next + i < self->run.count) {
+        if (worker->phase == ABSENT && !self->broken && self->next + i < self->run.count &&
+            has_work(self, worker)) {
             start_worker(self, worker);
         }
         sockets[i] = (struct pollfd){worker->phase == ABSENT ? -1 : worker->socket, POLLIN, 0};

@@ -1,0 +1,211 @@
+/* Grids, direct and indirect, and the ids that invocations get. */
+#include "conformance/cases/steps.h"
+
+#include <string.h>
+
+/* As in model/ids.comp. */
+typedef struct ids {
+    uint32_t global_id[3], local_index;
+    uint32_t local_id[4], group_id[4], group_count[4], group_size[4];
+} ids;
+
+static const uint32_t default_size[3] = {4, 3, 2};
+
+static size_t volume(const uint32_t extent[3]) {
+    return (size_t)extent[0] * extent[1] * extent[2];
+}
+
+static void unflatten(size_t index, const uint32_t extent[3], uint32_t id[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        id[axis] = (uint32_t)(index % extent[axis]);
+        index /= extent[axis];
+    }
+}
+
+/* Room for the ids of a grid and of one more invocation, which must stay poison. */
+static weft_view room_for(wf_test *t, const uint32_t groups[3], const uint32_t size[3]) {
+    wf_context(t, "%ux%ux%u groups of %ux%ux%u", groups[0], groups[1], groups[2], size[0], size[1],
+               size[2]);
+    return wf_output(t, (volume(groups) * volume(size) + 1) * sizeof(ids));
+}
+
+static void expect_ids(wf_test *t, weft_view got, const uint32_t groups[3],
+                       const uint32_t size[3]) {
+    size_t count = volume(groups) * volume(size);
+    ids *want = wf_scratch(t, count * sizeof *want);
+    for (size_t i = 0; i < count; i++) {
+        want[i].local_index = (uint32_t)(i % volume(size));
+        unflatten(i % volume(size), size, want[i].local_id);
+        unflatten(i / volume(size), groups, want[i].group_id);
+        for (int axis = 0; axis < 3; axis++) {
+            want[i].global_id[axis] = want[i].group_id[axis] * size[axis] + want[i].local_id[axis];
+            want[i].group_count[axis] = groups[axis];
+            want[i].group_size[axis] = size[axis];
+        }
+    }
+    got.size -= sizeof(ids);
+    wf_expect_exact(t, "ids (20 words each)", WEFT_TYPE_U32, got, want);
+    wf_expect_filled(t, "past the grid", weft_slice(got.buffer, got.offset + got.size, sizeof(ids)),
+                     WF_POISON);
+}
+
+static void check_grid(wf_test *t, weft_kernel *kernel, const uint32_t groups[3],
+                       const uint32_t size[3]) {
+    weft_view got = room_for(t, groups, size);
+    wf_launch(t, t->queue, kernel, weft_grid3(groups[0], groups[1], groups[2]), NULL, 0, &got, 1);
+    expect_ids(t, got, groups, size);
+}
+
+static const uint32_t grids[][3] = {{1, 1, 1},   {7, 1, 1}, {3, 5, 1}, {2, 3, 4}, {1, 1, 9},
+                                    {700, 2, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {0, 0, 0}};
+
+static void by_groups(wf_test *t) {
+    for (size_t i = 0; i < WF_LENGTH(grids); i++) {
+        check_grid(t, wf_kernel(t, "model/ids.comp"), grids[i], default_size);
+    }
+}
+
+static void by_threads(wf_test *t) {
+    const uint32_t threads[][3] = {{1, 1, 1}, {4, 3, 2}, {5, 4, 3}, {33, 1, 1}, {9, 0, 9}};
+    for (size_t i = 0; i < WF_LENGTH(threads); i++) {
+        const uint32_t *n = threads[i];
+        const uint32_t groups[] = {(n[0] + 3) / 4, (n[1] + 2) / 3, (n[2] + 1) / 2};
+        weft_binding binding = weft_bind(0, room_for(t, groups, default_size));
+        weft_arguments arguments = {.bindings = &binding, .binding_count = 1};
+        WF_OK(t, weft_dispatch_threads(t->queue, wf_kernel(t, "model/ids.comp"),
+                                       weft_grid3(n[0], n[1], n[2]), &arguments));
+        expect_ids(t, binding.view, groups, default_size);
+    }
+}
+
+static void check_group_size(wf_test *t, const uint32_t size[3]) {
+    const weft_constant constants[] = {{0, size[0], 0}, {1, size[1], 0}, {2, size[2], 0}};
+    weft_kernel *kernel = wf_specialized(t, "model/ids.comp", constants, 3);
+    wf_compare_exact(t, "reflected size", WEFT_TYPE_U32, weft_kernel_get_info(kernel)->group_size,
+                     size, 3);
+    check_grid(t, kernel, (uint32_t[]){3, 2, 1}, size);
+}
+
+static void specialized_group_size(wf_test *t) {
+    check_group_size(t, (uint32_t[]){1, 7, 5});
+}
+
+static void largest_group(wf_test *t) {
+    uint32_t threads = t->info->limits.max_group_threads;
+    check_group_size(t, (uint32_t[]){32, (threads < 1024 ? threads : 1024) / 32, 1});
+}
+
+/* Passes 65535, and the device's own limit where a test can afford to. */
+static void beyond_axis_limit(wf_test *t) {
+    uint32_t axis = *(const uint32_t *)t->data;
+    uint32_t limit = t->info->limits.max_groups[axis];
+    uint32_t affordable = t->info->type == WEFT_DEVICE_CPU ? 1U << 20 : 1U << 31;
+    uint32_t count = limit <= 65535 || limit > affordable ? 2 * 65535 + 20 : limit + 20;
+    uint64_t extent[] = {1, 1, 1};
+    extent[axis] = count;
+    uint32_t want[65] = {0};
+    weft_view got = wf_input(t, want, sizeof want);
+    wf_launch(t, t->queue, wf_kernel(t, "model/far_groups.comp"),
+              weft_grid3(extent[0], extent[1], extent[2]), &axis, sizeof axis, &got, 1);
+    want[0] = (count + 4095) / 4096;
+    for (uint32_t i = 1; i <= 64; i++) {
+        want[i] = count - i;
+    }
+    wf_expect_exact(t, "count and last ids", WEFT_TYPE_U32, got, want);
+}
+
+static void split_grid_ids(wf_test *t) {
+    const uint32_t size[] = {1, 2, 1};
+    const weft_constant constants[] = {{0, size[0], 0}, {1, size[1], 0}, {2, size[2], 0}};
+    check_grid(t, wf_specialized(t, "model/ids.comp", constants, 3), (uint32_t[]){2, 65540, 1},
+               size);
+}
+
+static void indirect(wf_test *t) {
+    for (size_t i = 0; i < WF_LENGTH(grids); i++) {
+        weft_binding binding = weft_bind(0, room_for(t, grids[i], default_size));
+        weft_arguments arguments = {.bindings = &binding, .binding_count = 1};
+        weft_view counts = wf_guarded(t, grids[i], 12, i % 2 ? 4 : 0);
+        WF_OK(t,
+              weft_dispatch_indirect(t->queue, wf_kernel(t, "model/ids.comp"), counts, &arguments));
+        expect_ids(t, binding.view, grids[i], default_size);
+    }
+}
+
+/* The counts are read in order: after the kernel that makes them, and before the next write. */
+static void indirect_counts_from_kernel(wf_test *t) {
+    enum { GROUP_SIZE = 4 * WF_AFFINE_GROUP };
+    weft_view counts = wf_words(t, 3, 0);
+    weft_view result = wf_words(t, 5ULL * WF_AFFINE_GROUP, 0);
+    wf_slow_affine(t, t->queue, counts, wf_input(t, (uint32_t[]){2, 0, 0}, 12), 1, 1);
+    WF_OK(t,
+          wf_try_indirect_affine(t, t->queue, counts, result, result, (wf_affine_push){1, 1, 0}));
+    WF_OK(t, weft_fill(t->queue, counts, 0));
+    wf_expect_filled(t, "three groups", weft_slice(result.buffer, 0, 3ULL * GROUP_SIZE), 1);
+    wf_expect_filled(t, "rest", weft_slice(result.buffer, 3ULL * GROUP_SIZE, 2ULL * GROUP_SIZE), 0);
+}
+
+/* More groups than run at once, so that a backend that loops must renew shared memory. */
+static void indirect_with_barriers(wf_test *t) {
+    enum { GROUPS = 20000, COUNT = GROUPS * WF_BLEND_GROUP, SIZE = 4 * COUNT };
+    uint32_t *total = wf_random_bytes(t, SIZE);
+    const uint32_t *a = wf_random_bytes(t, SIZE);
+    const uint32_t *terms = wf_random_bytes(t, 4ULL * WF_BLEND_TERMS);
+    weft_view a_view = wf_input(t, a, SIZE);
+    const weft_binding bindings[] = {weft_bind(0, wf_input(t, total, SIZE)), weft_bind(1, a_view),
+                                     weft_bind(2, a_view)};
+    weft_arguments arguments = {bindings, 3, terms, 4ULL * WF_BLEND_TERMS, {0}};
+    WF_OK(t, weft_dispatch_indirect(t->queue, wf_kernel(t, "model/blend.comp"),
+                                    wf_input(t, (uint32_t[]){GROUPS, 1, 1}, 12), &arguments));
+    wf_blend_on_host(total, a, a, terms, COUNT);
+    wf_expect_exact(t, "total", WEFT_TYPE_U32, bindings[0].view, total);
+}
+
+/* Long runs, as a backend might batch them, in which the kernel, the grid and the sizes of the
+ * arguments and of shared memory all change. */
+static void mixed_kernels(wf_test *t) {
+    enum { COUNT = 4 * WF_AFFINE_GROUP, SIZE = 4 * COUNT };
+    const weft_constant most_shared = {0, t->info->limits.max_shared_size / 4, 0};
+    weft_kernel *blends[] = {wf_kernel(t, "model/blend.comp"),
+                             wf_specialized(t, "model/blend.comp", &most_shared, 1)};
+    uint32_t *total = wf_random_bytes(t, SIZE);
+    uint32_t *a = wf_random_bytes(t, SIZE);
+    weft_view total_view = wf_input(t, total, SIZE);
+    weft_view a_view = wf_input(t, a, SIZE);
+    wf_slow_affine(t, t->queue, a_view, a_view, 1, 0);
+    for (int step = 0; step < 1500; step++) {
+        uint32_t choice = wf_random_below(t, 3);
+        uint32_t count = WF_AFFINE_GROUP * (1 + wf_random_below(t, 4));
+        const uint32_t *terms = wf_random_bytes(t, 4ULL * WF_BLEND_TERMS);
+        if (choice < 2) {
+            wf_launch(t, t->queue, blends[choice], weft_grid1(count / WF_BLEND_GROUP), terms,
+                      4ULL * WF_BLEND_TERMS, WF_VIEWS(total_view, a_view, a_view));
+            wf_blend_on_host(total, a, a, terms, count);
+            continue;
+        }
+        wf_affine_push push = {terms[0] | 1, terms[1], 0};
+        WF_RUN_PUSH(t, wf_affine_kernel(t), count / WF_AFFINE_GROUP, push, a_view, total_view);
+        for (uint32_t i = 0; i < count; i++) {
+            a[i] = total[i] * push.scale + push.offset;
+        }
+    }
+    wf_expect_exact(t, "total", WEFT_TYPE_U32, total_view, total);
+}
+
+static const uint32_t axes[] = {0, 1, 2};
+
+const wf_case wf_dispatch_cases[] = {
+    WF_CASE(by_groups),
+    WF_CASE(by_threads),
+    WF_CASE(specialized_group_size),
+    WF_CASE(largest_group),
+    {"beyond_limit_in_x", beyond_axis_limit, 0, &axes[0]},
+    {"beyond_limit_in_y", beyond_axis_limit, 0, &axes[1]},
+    {"beyond_limit_in_z", beyond_axis_limit, 0, &axes[2]},
+    WF_CASE(split_grid_ids),
+    WF_CASE(indirect),
+    WF_CASE(indirect_counts_from_kernel),
+    WF_CASE(indirect_with_barriers),
+    WF_CASE(mixed_kernels),
+    {0},
+};

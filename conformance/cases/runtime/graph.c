@@ -1,0 +1,275 @@
+/* Recording commands, and replaying them with other buffers and push constants. */
+#include "conformance/cases/steps.h"
+
+#include <string.h>
+
+enum { COUNT = 200, SIZE = 4 * COUNT };
+
+/* A graph that does view = view * scale + offset. */
+static weft_graph *affine_graph(wf_test *t, weft_view view, uint32_t scale, uint32_t offset) {
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_affine(t, t->queue, view, view, scale, offset);
+    return wf_end_graph(t, t->queue);
+}
+
+static void runs_only_when_replayed(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    weft_graph *graph = affine_graph(t, view, 3, 1);
+    wf_expect_filled(t, "after recording", view, 1);
+    uint32_t want = 1;
+    for (int i = 0; i < 300; i++) {
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+        want = 3 * want + 1;
+    }
+    wf_expect_filled(t, "after replays", view, want);
+}
+
+static void every_command(wf_test *t) {
+    weft_view a = wf_output(t, SIZE);
+    weft_view b = wf_output(t, SIZE);
+    weft_view c = wf_output(t, SIZE);
+    weft_view counts = wf_words(t, 3, 0);
+    uint32_t groups[] = {2, 1, 1};
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_fill(t->queue, a, 2));
+    wf_slow_affine(t, t->queue, b, a, 3, 1);
+    WF_OK(t, weft_copy(t->queue, c, b));
+    WF_OK(t, weft_write(t->queue, counts, groups));
+    WF_OK(t, wf_try_indirect_affine(t, t->queue, counts, c, c, (wf_affine_push){2, 0, 0}));
+    WF_OK(t, weft_fill(t->queue, a, 5));
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    memset(groups, 0, sizeof groups);
+
+    uint32_t want[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        want[i] = i / WF_AFFINE_GROUP < 2 ? 14 : 7;
+    }
+    for (int round = 0; round < 3; round++) {
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+        wf_expect_exact(t, "c", WEFT_TYPE_U32, c, want);
+        wf_expect_filled(t, "a", a, 5);
+        WF_OK(t, weft_fill(t->queue, counts, 0));
+        WF_OK(t, weft_fill(t->queue, c, 0));
+    }
+}
+
+static void indirect_counts_read_at_replay(wf_test *t) {
+    weft_view view = wf_words(t, 3ULL * WF_AFFINE_GROUP, 0);
+    weft_view counts = wf_words(t, 3, 1);
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, wf_try_indirect_affine(t, t->queue, counts, view, view, (wf_affine_push){1, 1, 0}));
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    for (uint32_t groups = 0; groups <= 3; groups++) {
+        WF_OK(t, weft_write(t->queue, weft_slice(counts.buffer, 0, 4), &groups));
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+    }
+    for (uint32_t i = 0; i < 3; i++) {
+        wf_expect_filled(t, "group", weft_slice(view.buffer, i * view.size / 3, view.size / 3),
+                         3 - i);
+    }
+}
+
+static void empty(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_graph_replay(t->queue, wf_end_graph(t, t->queue)));
+    WF_OK(t, weft_graph_replay(t->queue, affine_graph(t, weft_slice(view.buffer, 0, 0), 0, 0)));
+    wf_expect_filled(t, "buffer", view, 1);
+}
+
+static void long_graph(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 0);
+    WF_OK(t, weft_graph_begin(t->queue));
+    for (uint32_t i = 0; i < 3000; i++) {
+        wf_affine(t, t->queue, view, view, 3, i);
+    }
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    uint32_t want = 0;
+    for (uint32_t i = 0; i < 6000; i++) {
+        want = 3 * want + i % 3000;
+    }
+    wf_expect_filled(t, "result", view, want);
+}
+
+/* A change touches later replays only, though earlier ones are still in flight. An empty dispatch
+ * has a number like any other. */
+static void set_push(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_affine(t, t->queue, view, view, 3, 0);
+    WF_OK(t, weft_fill(t->queue, wf_output(t, 4), 0));
+    wf_affine(t, t->queue, weft_slice(view.buffer, 0, 0), view, 0, 0);
+    wf_affine(t, t->queue, view, view, 1, 0);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    wf_slow_affine(t, t->queue, view, view, 1, 0);
+    uint32_t want = 1;
+    for (uint32_t i = 0; i < 50; i++) {
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+        WF_OK(t, weft_graph_set_push(graph, 2, &(wf_affine_push){1, i + 1, 0}, 12));
+        want = 3 * want + i;
+    }
+    wf_expect_filled(t, "result", view, want);
+}
+
+static void set_buffer(wf_test *t) {
+    weft_view source = wf_words(t, COUNT, 2);
+    weft_view results[] = {wf_words(t, COUNT, 0), wf_words(t, COUNT, 0), wf_words(t, COUNT, 0)};
+    weft_buffer *recorded = results[0].buffer;
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_slow_affine(t, t->queue, weft_slice(recorded, 0, 400), source, 3, 1);
+    WF_OK(t, weft_copy(t->queue, weft_slice(recorded, 400, 200), weft_slice(recorded, 0, 200)));
+    WF_OK(t, weft_fill(t->queue, weft_slice(recorded, 600, 200), 9));
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    for (uint32_t i = 0; i < WF_LENGTH(results); i++) {
+        WF_OK(t, weft_graph_set_buffer(graph, recorded, results[i].buffer));
+        WF_OK(t, weft_graph_set_buffer(graph, source.buffer, wf_words(t, COUNT, i).buffer));
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+    }
+    for (uint32_t i = 0; i < WF_LENGTH(results); i++) {
+        wf_context(t, "replay %u", i);
+        wf_expect_filled(t, "computed and copied", weft_slice(results[i].buffer, 0, 600),
+                         3 * i + 1);
+        wf_expect_filled(t, "filled", weft_slice(results[i].buffer, 600, 200), 9);
+    }
+}
+
+static void swap_buffers(wf_test *t) {
+    const weft_view views[] = {wf_words(t, COUNT, 1), wf_words(t, COUNT, 0)};
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_affine(t, t->queue, views[1], views[0], 2, 1);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    for (size_t i = 0; i < 10; i++) {
+        WF_OK(t, weft_graph_set_buffer(graph, views[0].buffer, views[i % 2].buffer));
+        WF_OK(t, weft_graph_set_buffer(graph, views[1].buffer, views[1 - i % 2].buffer));
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+    }
+    wf_expect_filled(t, "result", views[0], 2047);
+}
+
+/* Two dispatches that were independent come to depend on each other. */
+static void set_buffer_makes_hazard(wf_test *t) {
+    weft_view middle = wf_words(t, COUNT, 0);
+    weft_view stand_in = wf_words(t, COUNT, 0);
+    weft_view source = wf_words(t, COUNT, 2);
+    weft_view result = wf_output(t, SIZE);
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_slow_affine(t, t->queue, middle, source, 3, 1);
+    wf_affine(t, t->queue, result, stand_in, 2, 0);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_graph_set_buffer(graph, stand_in.buffer, middle.buffer));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "result", result, 14);
+}
+
+static void nested(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    size_t mark = wf_mark(t);
+    weft_graph *inner = affine_graph(t, view, 2, 0);
+    weft_graph *outer = NULL;
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_graph_replay(t->queue, inner));
+    wf_affine(t, t->queue, view, view, 1, 1);
+    WF_OK(t, weft_graph_replay(t->queue, inner));
+    WF_OK(t, weft_graph_end(t->queue, &outer));
+    wf_release_since(t, mark);
+    WF_OK(t, weft_graph_replay(t->queue, outer));
+    WF_OK(t, weft_graph_replay(t->queue, outer));
+    weft_graph_release(outer);
+    wf_expect_filled(t, "result", view, 26);
+}
+
+static void on_other_queues(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 0);
+    weft_graph *graph = affine_graph(t, view, 2, 1);
+    weft_queue *queues[] = {wf_queue(t), t->queue, wf_queue(t)};
+    wf_slow_affine(t, t->queue, view, view, 1, 0);
+    for (size_t i = 0; i < 12; i++) {
+        WF_OK(t, weft_graph_replay(queues[i % 3], graph));
+    }
+    wf_expect_filled(t, "result", view, 4095);
+}
+
+/* The graph outlives its kernel, its queue and a buffer, and is itself released in flight. */
+static void keeps_objects_alive(wf_test *t) {
+    weft_view result = wf_output(t, SIZE);
+    weft_graph *graph = NULL;
+    size_t mark = wf_mark(t);
+    weft_queue *queue = wf_queue(t);
+    weft_kernel *kernel = wf_specialized(t, "model/affine.comp", NULL, 0);
+    weft_view source = wf_words(t, COUNT, 2);
+    WF_OK(t, weft_graph_begin(queue));
+    WF_OK(t, wf_try_affine(queue, kernel, result, source, (wf_affine_push){3, 1, 20000}));
+    WF_OK(t, weft_graph_end(queue, &graph));
+    wf_release_since(t, mark);
+    wf_words(t, COUNT, 0);
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    weft_graph_release(graph);
+    wf_words(t, COUNT, 0);
+    wf_expect_filled(t, "result", result, 7);
+}
+
+/* Its zeroing is no part of the graph. */
+static void buffer_created_while_recording(wf_test *t) {
+    WF_OK(t, weft_graph_begin(t->queue));
+    weft_view view = weft_whole(wf_buffer(t, SIZE, NULL));
+    weft_view given = wf_input(t, (uint32_t[]){5}, 4);
+    wf_affine(t, t->queue, view, view, 1, 1);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    wf_expect_filled(t, "initial data", given, 5);
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "result", view, 2);
+}
+
+static void refusals_while_recording(wf_test *t) {
+    weft_view view = wf_words(t, 1, 1);
+    weft_graph *graph = NULL;
+    weft_event *event = NULL;
+    uint32_t word = 0;
+    WF_REFUSED(t, weft_graph_end(t->queue, &graph), WEFT_ERROR_INVALID, "record");
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_affine(t, t->queue, view, view, 2, 0);
+    WF_REFUSED(t, weft_graph_begin(t->queue), WEFT_ERROR_INVALID, "record");
+    WF_REFUSED(t, weft_read(t->queue, view, &word), WEFT_ERROR_INVALID, "record");
+    WF_REFUSED(t, weft_read_async(t->queue, view, &word), WEFT_ERROR_INVALID, "record");
+    WF_REFUSED(t, weft_wait(t->queue), WEFT_ERROR_INVALID, "record");
+    WF_REFUSED(t, weft_event_record(t->queue, NULL, &event), WEFT_ERROR_INVALID, "record");
+    WF_REFUSED(t, weft_fill(t->queue, weft_slice(view.buffer, 0, 8), 0), WEFT_ERROR_INVALID, "");
+    wf_affine(t, t->queue, view, view, 1, 1);
+    WF_OK(t, weft_graph_replay(t->queue, wf_end_graph(t, t->queue)));
+    wf_expect_filled(t, "result", view, 3);
+}
+
+static void refused_changes(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    weft_graph *graph = affine_graph(t, view, 3, 1);
+    weft_buffer *small = wf_buffer(t, SIZE - 4, NULL);
+    const uint32_t push[8] = {0};
+    WF_REFUSED(t, weft_graph_set_push(graph, 1, push, 12), WEFT_ERROR_INVALID, "dispatch");
+    WF_REFUSED(t, weft_graph_set_push(graph, 0, push, 8), WEFT_ERROR_INVALID, "push");
+    WF_REFUSED(t, weft_graph_set_buffer(graph, view.buffer, small), WEFT_ERROR_INVALID, "");
+    WF_REFUSED(t, weft_graph_set_buffer(graph, small, view.buffer), WEFT_ERROR_INVALID, "");
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "result", view, 4);
+}
+
+const wf_case wf_graph_cases[] = {
+    WF_CASE(runs_only_when_replayed),
+    WF_CASE(every_command),
+    WF_CASE(indirect_counts_read_at_replay),
+    WF_CASE(empty),
+    WF_CASE(long_graph),
+    WF_CASE(set_push),
+    WF_CASE(set_buffer),
+    WF_CASE(swap_buffers),
+    WF_CASE(set_buffer_makes_hazard),
+    WF_CASE(nested),
+    WF_CASE(on_other_queues),
+    WF_CASE(keeps_objects_alive),
+    WF_CASE(buffer_created_while_recording),
+    WF_CASE(refusals_while_recording),
+    WF_CASE(refused_changes),
+    {0},
+};

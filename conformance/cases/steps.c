@@ -1,0 +1,105 @@
+#include "conformance/cases/steps.h"
+
+weft_kernel *wf_affine_kernel(wf_test *t) {
+    return wf_kernel(t, "model/affine.comp");
+}
+
+weft_status wf_try_affine(weft_queue *queue, weft_kernel *kernel, weft_view to, weft_view from,
+                          wf_affine_push push) {
+    const weft_binding bindings[] = {weft_bind(0, to), weft_bind(1, from)};
+    weft_arguments arguments = {bindings, 2, &push, sizeof push, {0}};
+    return weft_dispatch_threads(queue, kernel, weft_grid1(to.size / 4), &arguments);
+}
+
+weft_status wf_try_indirect_affine(wf_test *t, weft_queue *queue, weft_view groups, weft_view to,
+                                   weft_view from, wf_affine_push push) {
+    const weft_binding bindings[] = {weft_bind(0, to), weft_bind(1, from)};
+    weft_arguments arguments = {bindings, 2, &push, sizeof push, {0}};
+    return weft_dispatch_indirect(queue, wf_affine_kernel(t), groups, &arguments);
+}
+
+void wf_affine(wf_test *t, weft_queue *queue, weft_view to, weft_view from, uint32_t scale,
+               uint32_t offset) {
+    wf_affine_push push = {scale, offset, 0};
+    WF_OK(t, wf_try_affine(queue, wf_affine_kernel(t), to, from, push));
+}
+
+void wf_slow_affine(wf_test *t, weft_queue *queue, weft_view to, weft_view from, uint32_t scale,
+                    uint32_t offset) {
+    /* A CPU runs the threads in turn, and Mesa's cuts a loop off after 65535 rounds. */
+    uint32_t cpu_delay = (uint32_t)(4000000 / (to.size / 4 + 100));
+    wf_affine_push push = {scale, offset, t->info->type == WEFT_DEVICE_CPU ? cpu_delay : 200000};
+    WF_OK(t, wf_try_affine(queue, wf_affine_kernel(t), to, from, push));
+}
+
+void wf_blend_on_host(uint32_t *total, const uint32_t *a, const uint32_t *b, const uint32_t *terms,
+                      size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t neighbour = (i ^ 1) < count ? a[i ^ 1] : 0;
+        total[i] = 3 * total[i] + neighbour + b[i] + terms[i % WF_BLEND_TERMS];
+    }
+}
+
+weft_view wf_words(wf_test *t, size_t count, uint32_t value) {
+    weft_view view = weft_whole(wf_buffer(t, 4 * count, NULL));
+    WF_OK(t, weft_fill(t->queue, view, value));
+    return view;
+}
+
+void wf_expect_usable(wf_test *t) {
+    weft_view result = wf_output(t, 400);
+    wf_affine(t, t->queue, result, wf_words(t, 100, 5), 3, 1);
+    wf_expect_filled(t, "later work", result, 16);
+}
+
+static void release_device(void *device) {
+    weft_device_release(device);
+}
+
+weft_device *wf_device(wf_test *t, const char *selector) {
+    weft_device *device = NULL;
+    WF_OK(t, weft_device_open(selector, &device));
+    wf_defer(t, release_device, device);
+    return device;
+}
+
+static void release_queue(void *queue) {
+    weft_queue_release(queue);
+}
+
+weft_queue *wf_queue(wf_test *t) {
+    weft_queue *queue = NULL;
+    WF_OK(t, weft_queue_create(t->device, &queue));
+    wf_defer(t, release_queue, queue);
+    return queue;
+}
+
+static void release_event(void *event) {
+    weft_event_release(event);
+}
+
+weft_event *wf_event(wf_test *t, weft_queue *queue, bool timed) {
+    weft_event *event = NULL;
+    WF_OK(t, weft_event_record(queue, timed ? &(weft_event_options){.timed = true} : NULL, &event));
+    wf_defer(t, release_event, event);
+    return event;
+}
+
+static void release_graph(void *graph) {
+    weft_graph_release(graph);
+}
+
+weft_graph *wf_end_graph(wf_test *t, weft_queue *queue) {
+    weft_graph *graph = NULL;
+    WF_OK(t, weft_graph_end(queue, &graph));
+    wf_defer(t, release_graph, graph);
+    return graph;
+}
+
+weft_kernel *wf_specialized(wf_test *t, const char *path, const weft_constant *constants,
+                            size_t count) {
+    weft_kernel_options options = wf_kernel_options(t, path);
+    options.constants = constants;
+    options.constant_count = count;
+    return wf_kernel_from(t, &options);
+}

@@ -1,0 +1,1 @@
+const uint INNER = 40;

@@ -1,0 +1,2 @@
+#include "include_inner.glsl"
+const uint OUTER = INNER + 1;
