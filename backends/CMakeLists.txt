@@ -1,2 +1,5 @@
-target_sources(weft_objects PRIVATE source.c)
+target_sources(weft_objects PRIVATE library.c source.c)
+add_subdirectory(cuhip)
+add_subdirectory(cuda)
+add_subdirectory(hip)
 add_subdirectory(opencl)

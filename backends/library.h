@@ -15,12 +15,18 @@ typedef struct wf_library {
     { PTHREAD_MUTEX_INITIALIZER, false }
 
 /* Calls `load` unless it has succeeded before. A failure is tried again, and so explained again. */
-static inline weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
-    pthread_mutex_lock(&library->lock);
-    weft_status status = library->loaded ? WEFT_OK : load();
-    library->loaded = status == WEFT_OK;
-    pthread_mutex_unlock(&library->lock);
-    return status;
-}
+weft_status wf_library_load(wf_library *library, weft_status (*load)(void));
+
+/* Where a vendor installs libraries that the system's loader may not know of. */
+typedef struct wf_toolkit {
+    const char *variable; /* may name a root */
+    const char *roots[2];
+    const char *libraries; /* their folder in a root */
+} wf_toolkit;
+
+/* Like wf_load_library(), but then tries the toolkit. */
+weft_status wf_load_from_toolkit(const char *what, const char *const *names,
+                                 const wf_toolkit *toolkit, const wf_symbol *symbols,
+                                 size_t symbol_count, void *table);
 
 #endif

@@ -25,7 +25,7 @@ weft_status wf_code_pick_entry(const wf_code *code, const char *names, char *ent
 
 /* What a cached program starts with, since drivers do not tell this of a binary. */
 typedef struct wf_entry {
-    char name[1024];
+    _Alignas(16) char name[1024]; /* so that the binary after it is aligned */
     wf_signature signature;
     bool takes_shared; /* OpenCL: a __local pointer follows the parameters */
 } wf_entry;

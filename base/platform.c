@@ -54,6 +54,13 @@ weft_value wf_build_identity(void) {
     return notes;
 }
 
+void wf_library_folder(void (*function)(void), char *folder, size_t size) {
+    Dl_info info = {0};
+    const char *slash = dladdr((void *)function, &info) ? strrchr(info.dli_fname, '/') : NULL;
+    snprintf(folder, size, "%.*s", slash ? (int)(slash - info.dli_fname) : 1,
+             slash ? info.dli_fname : ".");
+}
+
 static weft_status io_error(const char *verb, const char *path) {
     return wf_fail(WEFT_ERROR_IO, "cannot %s %s: %s", verb, path, strerror(errno));
 }

@@ -21,6 +21,9 @@ weft_status wf_load_library(const char *what, const char *const *names, const wf
 /* Bytes that differ between any two builds of Weft. */
 weft_value wf_build_identity(void);
 
+/* The folder, with no slash at the end, of the loaded library that holds `function`. */
+void wf_library_folder(void (*function)(void), char *folder, size_t size);
+
 /* ---- Files ---- */
 
 /* Appends a file's contents. A file of more than `limit` bytes is refused. */

@@ -9,6 +9,8 @@
 
 /* Where several reach the same GPU, the first is the fastest. */
 static const wf_backend *const backends[] = {
+    &wf_cuda_backend,
+    &wf_hip_backend,
     &wf_opencl_backend,
 };
 

@@ -293,6 +293,8 @@ weft_status wf_cl_device_open(const weft_device_info *info, wf_traits *traits, w
         .standard = choose_standard(&described),
         .memory_size = info->memory_size,
         .max_shared_size = info->limits.max_shared_size,
+        /* PoCL has its own cache, and would compile each kernel once more to give a binary. */
+        .saves_binaries = !strstr(info->driver, "Portable Computing Language"),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     weft_status status = start(device);

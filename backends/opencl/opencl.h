@@ -22,6 +22,7 @@ typedef struct wf_cl_device {
     const char *standard; /* the -cl-std option for generated code */
     uint64_t memory_size;
     uint32_t max_shared_size;
+    bool saves_binaries;
 
     pthread_mutex_t lock;     /* for the rest */
     cl_command_queue service; /* for the commands that an allocation needs */

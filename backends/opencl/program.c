@@ -101,7 +101,7 @@ weft_status wf_cl_program_create(wf_device *handle, const wf_program_desc *desc,
         wf_cl_program_destroy(handle, (wf_program *)self);
         return status;
     }
-    if (binary && !desc->cached && !wf_code_reads_files(&desc->code)) {
+    if (binary && device->saves_binaries && !desc->cached && !wf_code_reads_files(&desc->code)) {
         wf_bytes_append(binary, &entry, sizeof entry);
         if (wf_cl_save_binary(self->built, binary) != WEFT_OK) {
             wf_bytes_free(binary);

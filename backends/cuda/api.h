@@ -1,0 +1,100 @@
+/* What Weft calls of CUDA 12 and NVRTC, beyond what they share with HIP. */
+#ifndef WEFT_BACKENDS_CUDA_API_H
+#define WEFT_BACKENDS_CUDA_API_H
+
+#include "backends/cuhip/api.h"
+
+/* X(name, value, CUDA's name) */
+#define WF_CUDA_CONSTANTS(X)                                                                       \
+    X(WF_CUDA_CAPABILITY_MAJOR, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)                  \
+    X(WF_CUDA_CAPABILITY_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                  \
+    X(WF_CUDA_MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)              \
+    X(WF_CUDA_MEMORY_UNIFIED, 4, CU_MEMORYTYPE_UNIFIED)                                            \
+    X(WF_CUDA_PORT_PROGRAMMATIC, 1, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC)                        \
+    X(WF_CUDA_EDGE_PROGRAMMATIC, 1, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC)
+
+enum { WF_CUDA_CONSTANTS(WF_CONSTANT) };
+
+/* CUDA_KERNEL_NODE_PARAMS */
+typedef struct wf_cuda_kernel_node {
+    void *function;
+    unsigned groups[3];
+    unsigned group_size[3];
+    unsigned shared_size;
+    void **parameters;
+    void *unused[3];
+} wf_cuda_kernel_node;
+
+/* One side of a CUDA_MEMCPY3D */
+typedef struct wf_cuda_place {
+    size_t origin[4];
+    int type;
+    void *host;
+    void *address;
+    void *unused[2];
+    size_t pitch, height;
+} wf_cuda_place;
+
+/* CUDA_MEMCPY3D */
+typedef struct wf_cuda_copy_node {
+    wf_cuda_place from, to;
+    size_t width, height, depth;
+} wf_cuda_copy_node;
+
+/* CUDA_MEMSET_NODE_PARAMS */
+typedef struct wf_cuda_fill_node {
+    void *address;
+    size_t pitch;
+    unsigned pattern;
+    unsigned element_size;
+    size_t width, height;
+} wf_cuda_fill_node;
+
+/* CUgraphEdgeData */
+typedef struct wf_cuda_edge {
+    unsigned char from_port, to_port, type, unused[5];
+} wf_cuda_edge;
+
+/* X(member, name, optional, parameters...) */
+#define WF_CUDA_SYMBOLS(X)                                                                         \
+    X(error_name, cuGetErrorName, false, int, const char **)                                       \
+    X(context_retain, cuDevicePrimaryCtxRetain, false, void **, int)                               \
+    X(context_release, cuDevicePrimaryCtxRelease_v2, false, int)                                   \
+    X(context_current, cuCtxGetCurrent, false, void **)                                            \
+    X(context_push, cuCtxPushCurrent_v2, false, void *)                                            \
+    X(context_pop, cuCtxPopCurrent_v2, false, void **)                                             \
+    X(copy, cuMemcpyAsync, false, void *, const void *, size_t, void *)                            \
+    X(function_set, cuFuncSetAttribute, false, void *, int, int)                                   \
+    X(graph_create, cuGraphCreate, false, void **, unsigned)                                       \
+    X(graph_destroy, cuGraphDestroy, false, void *)                                                \
+    X(add_kernel, cuGraphAddKernelNode_v2, false, void **, void *, void **, size_t,                \
+      const wf_cuda_kernel_node *)                                                                 \
+    X(add_copy, cuGraphAddMemcpyNode, false, void **, void *, void **, size_t,                     \
+      const wf_cuda_copy_node *, void *)                                                           \
+    X(add_fill, cuGraphAddMemsetNode, false, void **, void *, void **, size_t,                     \
+      const wf_cuda_fill_node *, void *)                                                           \
+    X(add_edges, cuGraphAddDependencies_v2, true, void *, void **, void **, const wf_cuda_edge *,  \
+      size_t)                                                                                      \
+    X(instantiate, cuGraphInstantiateWithFlags, false, void **, void *, unsigned long long)        \
+    X(exec_set_kernel, cuGraphExecKernelNodeSetParams_v2, false, void *, void *,                   \
+      const wf_cuda_kernel_node *)                                                                 \
+    X(exec_launch, cuGraphLaunch, false, void *, void *)                                           \
+    X(exec_destroy, cuGraphExecDestroy, false, void *)
+
+#define WF_NVRTC_SYMBOLS(X)                                                                        \
+    X(architecture_count, nvrtcGetNumSupportedArchs, false, int *)                                 \
+    X(architectures, nvrtcGetSupportedArchs, false, int *)                                         \
+    X(ptx_size, nvrtcGetPTXSize, false, void *, size_t *)                                          \
+    X(ptx, nvrtcGetPTX, false, void *, char *)
+
+typedef struct wf_cuda_api {
+    wf_driver shared;
+    WF_CUDA_SYMBOLS(WF_OWN_MEMBER)
+} wf_cuda_api;
+
+typedef struct wf_nvrtc_api {
+    wf_rtc shared;
+    WF_NVRTC_SYMBOLS(WF_OWN_MEMBER)
+} wf_nvrtc_api;
+
+#endif

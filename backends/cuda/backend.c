@@ -1,0 +1,138 @@
+#include "backends/cuda/cuda.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { WARP_SIZE = 32, TYPICAL_SM = 80, DEPENDENT_LAUNCH_SM = 90 };
+
+static const char *error_name(int result) {
+    const char *name = NULL;
+    return wf_cuda.error_name(result, &name) == 0 ? name : "an unknown error";
+}
+
+static weft_status identify(int device, weft_device_info *info) {
+    int version = 0;
+    int major = 0;
+    int minor = 0;
+    wf_cuda.shared.driver_version(&version);
+    wf_cuda.shared.device_attribute(&major, WF_CUDA_CAPABILITY_MAJOR, device);
+    wf_cuda.shared.device_attribute(&minor, WF_CUDA_CAPABILITY_MINOR, device);
+    snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, %s", version / 1000,
+             version % 1000 / 10, wf_cuda_compiler());
+    snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", major, minor);
+    return WEFT_OK;
+}
+
+static int enter(const wf_cuhip_device *device) {
+    void *current = NULL;
+    wf_cuda.context_current(&current);
+    return current != device->context && wf_cuda.context_push(device->context) == 0;
+}
+
+static void leave(int pushed) {
+    void *popped = NULL;
+    if (pushed) {
+        wf_cuda.context_pop(&popped);
+    }
+}
+
+static int copy(void *to, const void *from, size_t size, void *stream) {
+    return wf_cuda.copy(to, from, size, stream);
+}
+
+static int allow_shared(void *function, int size) {
+    return wf_cuda.function_set(function, WF_CUDA_MAX_DYNAMIC_SHARED, size);
+}
+
+#define ATTRIBUTE(name, cuda, ...) [name] = (cuda),
+
+static const wf_vendor nvidia = {
+    .name = "CUDA",
+    .pci_id = 0x10de,
+    .driver = &wf_cuda.shared,
+    .attributes = {WF_DEVICE_ATTRIBUTES(ATTRIBUTE)},
+    .load_driver = wf_cuda_load_driver,
+    .load_compiler = wf_cuda_load_compiler,
+    .error_name = error_name,
+    .identify = identify,
+    .toolchain = wf_cuda_toolchain,
+    .enter = enter,
+    .leave = leave,
+    .copy = copy,
+    .allow_shared = allow_shared,
+};
+
+static weft_status enumerate(wf_bytes *infos) {
+    return wf_cuhip_enumerate(&nvidia, infos);
+}
+
+static weft_status offline_target(const char *architecture, wf_target *target) {
+    wf_cuhip_target(WEFT_LANGUAGE_CUDA, WARP_SIZE, target);
+    target->sm = architecture ? wf_cuda_sm(architecture) : TYPICAL_SM;
+    target->dependent_launch = target->sm >= DEPENDENT_LAUNCH_SM;
+    if (!target->sm) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s is no CUDA architecture, such as sm_90",
+                       architecture);
+    }
+    return WEFT_OK;
+}
+
+static weft_status offline_build(const char *architecture, const wf_code *code, wf_bytes *binary) {
+    return wf_cuhip_offline_build(&nvidia, architecture, code, binary);
+}
+
+static weft_status device_open(const weft_device_info *info, wf_traits *traits,
+                               wf_device **handle) {
+    wf_cuhip_device *device = NULL;
+    WF_TRY(offline_target(info->architecture, &traits->target));
+    WF_TRY(wf_cuhip_device_create(&nvidia, info, &device));
+    int result = wf_cuda.context_retain(&device->context, device->id);
+    if (result != 0) {
+        free(device);
+        return wf_cuhip_fail(&nvidia, result, "open the device");
+    }
+    bool binaries = device->toolchain.code == device->toolchain.rtc->binary;
+    device->dependent_launch = traits->target.dependent_launch && binaries && wf_cuda.add_edges;
+    traits->target.dependent_launch = device->dependent_launch;
+    traits->storage_alignment = traits->uniform_alignment = 1;
+    traits->batch_size = WF_CUDA_BATCH_SIZE;
+    snprintf(traits->compiler, sizeof traits->compiler, "%s", wf_cuda_compiler());
+    *handle = (wf_device *)device;
+    return WEFT_OK;
+}
+
+static void device_close(wf_device *handle) {
+    int id = ((wf_cuhip_device *)handle)->id;
+    wf_cuhip_device_close(handle);
+    wf_cuda.context_release(id);
+}
+
+static weft_status signal_queue(wf_queue *queue, bool timed, wf_fence **fence) {
+    WF_TRY(wf_cuda_submit(queue));
+    return wf_cuhip_signal(queue, timed, fence);
+}
+
+static weft_status await(wf_queue *queue, wf_fence *fence) {
+    WF_TRY(wf_cuda_submit(queue));
+    return wf_cuhip_await(queue, fence);
+}
+
+const wf_backend wf_cuda_backend = {
+    WF_CUHIP_ENTRIES,
+    .name = "cuda",
+    .enumerate = enumerate,
+    .device_open = device_open,
+    .device_close = device_close,
+    .offline_target = offline_target,
+    .offline_build = offline_build,
+    .queue_create = wf_cuda_queue_create,
+    .queue_destroy = wf_cuda_queue_destroy,
+    .enqueue = wf_cuda_enqueue,
+    .submit = wf_cuda_submit,
+    .signal = signal_queue,
+    .await = await,
+    .graph_create = wf_cuda_graph_create,
+    .graph_update = wf_cuda_graph_update,
+    .graph_launch = wf_cuda_graph_launch,
+    .graph_destroy = wf_cuda_graph_destroy,
+};

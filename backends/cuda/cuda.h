@@ -1,0 +1,53 @@
+/* What is particular to the CUDA backend. */
+#ifndef WEFT_BACKENDS_CUDA_CUDA_H
+#define WEFT_BACKENDS_CUDA_CUDA_H
+
+#include "backends/cuda/api.h"
+#include "backends/cuhip/cuhip.h"
+
+/* load.c */
+extern wf_cuda_api wf_cuda;
+weft_status wf_cuda_load_driver(void);
+weft_status wf_cuda_load_compiler(void);
+/* The number in an architecture such as "sm_90", or 0 for any other text. */
+uint32_t wf_cuda_sm(const char *architecture);
+weft_status wf_cuda_toolchain(const char *architecture, wf_toolchain *toolchain);
+/* NVRTC's name and version, once it is loaded. */
+const char *wf_cuda_compiler(void);
+
+/* chain.c: a graph whose nodes run one after another. The caller has entered the device, and the
+ * results are the driver's. */
+typedef struct wf_cuda_chain {
+    void *graph;
+    void *exec;
+    void *last;
+    bool last_is_kernel;
+} wf_cuda_chain;
+
+int wf_cuda_chain_begin(wf_cuda_chain *chain);
+/* These leave the new node in `last`. */
+int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch);
+int wf_cuda_chain_transfer(wf_cuda_chain *chain, const wf_cuhip_device *device,
+                           const wf_command *command);
+int wf_cuda_chain_end(wf_cuda_chain *chain);
+/* For later runs only. The launch's program is native source only if the node's first one was. */
+int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_launch *launch);
+void wf_cuda_chain_destroy(const wf_cuda_chain *chain);
+
+/* batch.c */
+#define WF_CUDA_BATCH_SIZE 64
+
+weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);
+void wf_cuda_queue_destroy(wf_queue *handle);
+weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command);
+weft_status wf_cuda_submit(wf_queue *handle);
+
+/* graph.c */
+weft_status wf_cuda_graph_create(wf_device *handle, const wf_command *commands, size_t count,
+                                 wf_graph **result);
+weft_status wf_cuda_graph_update(wf_device *handle, wf_graph *graph, size_t index,
+                                 const wf_dispatch *dispatch);
+weft_status wf_cuda_graph_launch(wf_queue *handle, wf_graph *graph);
+void wf_cuda_graph_destroy(wf_device *handle, wf_graph *graph);
+
+#endif

@@ -1,0 +1,164 @@
+/* The objects that the CUDA and HIP backends share. Each brings a wf_vendor for what differs. */
+#ifndef WEFT_BACKENDS_CUHIP_CUHIP_H
+#define WEFT_BACKENDS_CUHIP_CUHIP_H
+
+#include "backends/cuhip/api.h"
+#include "backends/source.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct wf_cuhip_device wf_cuhip_device;
+
+/* How to compile for one chip. */
+typedef struct wf_toolchain {
+    const char *name;
+    const wf_rtc *rtc;
+    char architecture[128];      /* the option that selects the chip */
+    const char *include_folder;  /* the vendor's headers for native source, or null */
+    const char *built_in_header; /* one that native source may include, though it need not */
+    /* Replace the table's `binary_size` and `binary` where the chip is newer than the compiler. */
+    int (*code_size)(void *program, size_t *size);
+    int (*code)(void *program, char *code);
+} wf_toolchain;
+
+typedef struct wf_vendor {
+    const char *name;
+    uint32_t pci_id;
+    const wf_driver *driver;
+    int attributes[WF_ATTRIBUTE_COUNT];
+    unsigned host_flags;
+    weft_status (*load_driver)(void);
+    weft_status (*load_compiler)(void);
+    const char *(*error_name)(int result);
+    /* Sets `driver` and `architecture`. */
+    weft_status (*identify)(int device, weft_device_info *info);
+    /* Loads the compiler, and refuses a chip that it does not know. */
+    weft_status (*toolchain)(const char *architecture, wf_toolchain *toolchain);
+    /* Makes the device this thread's own, and gives what `leave` needs to undo that. */
+    int (*enter)(const wf_cuhip_device *device);
+    void (*leave)(int entered);
+    int (*copy)(void *to, const void *from, size_t size, void *stream);
+    /* Optional: lets a function have this much dynamic shared memory. */
+    int (*allow_shared)(void *function, int size);
+} wf_vendor;
+
+typedef struct wf_cuhip_fence {
+    void *event;
+    bool timed;
+    struct wf_cuhip_fence *next_spare;
+} wf_cuhip_fence;
+
+struct wf_cuhip_device {
+    const wf_vendor *vendor;
+    int id;
+    void *context;         /* CUDA */
+    bool dependent_launch; /* CUDA */
+    wf_toolchain toolchain;
+    uint32_t max_shared_size;
+    pthread_mutex_t lock;
+    wf_cuhip_fence *spare_fences[2]; /* under `lock`, by `timed` */
+};
+
+typedef struct wf_cuhip_program {
+    wf_cuhip_device *device;
+    atomic_uint references;
+    void *module;
+    void *function;
+    bool native;
+    uint32_t group_size[3];
+    uint32_t shared_size; /* dynamic */
+    uint32_t parameter_count;
+    uint16_t offsets[WF_MAX_SLOTS + 2]; /* of each parameter in a launch's arguments, and the end */
+} wf_cuhip_program;
+
+#define WF_MAX_ARGUMENTS_SIZE 4096
+
+/* A dispatch with its arguments by value. Only the first wf_launch_size() bytes are set. */
+typedef struct wf_launch {
+    wf_cuhip_program *program;
+    uint32_t groups[3];
+    char arguments[WF_MAX_ARGUMENTS_SIZE];
+} wf_launch;
+
+static inline size_t wf_launch_size(const wf_launch *launch) {
+    return offsetof(wf_launch, arguments) +
+           launch->program->offsets[launch->program->parameter_count];
+}
+
+typedef struct wf_cuhip_queue {
+    wf_cuhip_device *device;
+    void *stream;
+    struct wf_cuda_batches *batches; /* CUDA */
+} wf_cuhip_queue;
+
+static inline void *wf_range_start(const wf_range *range) {
+    return (char *)range->memory->allocation + range->offset;
+}
+
+/* device.c */
+__attribute__((cold)) weft_status wf_cuhip_fail(const wf_vendor *vendor, int result,
+                                                const char *action);
+
+/* `action` completes "cannot ...". */
+static inline weft_status wf_cuhip_check(const wf_vendor *vendor, int result, const char *action) {
+    return result == 0 ? WEFT_OK : wf_cuhip_fail(vendor, result, action);
+}
+
+weft_status wf_cuhip_enumerate(const wf_vendor *vendor, wf_bytes *infos);
+/* Sets all but the members that are marked as CUDA's. */
+weft_status wf_cuhip_device_create(const wf_vendor *vendor, const weft_device_info *info,
+                                   wf_cuhip_device **device);
+void wf_cuhip_device_close(wf_device *handle);
+/* Sets what does not depend on the chip. */
+void wf_cuhip_target(weft_language language, uint32_t subgroup_size, wf_target *target);
+
+/* memory.c. An allocation is its address on the device. */
+weft_status wf_cuhip_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                     wf_memory *memory);
+void wf_cuhip_memory_free(wf_device *handle, const wf_memory *memory);
+weft_status wf_cuhip_memory_available(wf_device *handle, uint64_t *bytes);
+
+/* compile.c. With `entry`, also finds the kernel's symbol and signature in native source. */
+weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code, wf_entry *entry,
+                             wf_bytes *binary);
+weft_status wf_cuhip_offline_build(const wf_vendor *vendor, const char *architecture,
+                                   const wf_code *code, wf_bytes *binary);
+
+/* symbols.c. Appends the C++ names of the kernels in an ELF file, a semicolon between two. */
+weft_status wf_cuhip_list_kernels(const wf_bytes *binary, wf_bytes *names);
+
+/* program.c */
+weft_status wf_cuhip_program_create(wf_device *handle, const wf_program_desc *desc,
+                                    wf_bytes *binary, wf_signature *signature, wf_program **result);
+void wf_cuhip_program_destroy(wf_device *device, wf_program *handle);
+/* A program's module stays loaded until its last reference goes. */
+wf_cuhip_program *wf_cuhip_program_retain(wf_cuhip_program *program);
+void wf_cuhip_program_release(wf_cuhip_program *program);
+void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch);
+/* Points `parameters`, with room for WF_MAX_SLOTS + 1, into the launch. */
+void wf_launch_parameters(wf_launch *launch, void **parameters);
+
+/* queue.c */
+weft_status wf_cuhip_queue_create(wf_device *handle, wf_queue **result);
+void wf_cuhip_queue_destroy(wf_queue *handle);
+/* The caller has entered the device. Returns the driver's result. */
+int wf_cuhip_launch(const wf_cuhip_queue *queue, wf_launch *launch);
+/* These three start their work at once. */
+weft_status wf_cuhip_enqueue(wf_queue *handle, const wf_command *command);
+weft_status wf_cuhip_signal(wf_queue *handle, bool timed, wf_fence **result);
+weft_status wf_cuhip_await(wf_queue *handle, wf_fence *fence);
+weft_status wf_cuhip_fence_poll(wf_device *handle, wf_fence *fence);
+weft_status wf_cuhip_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end,
+                                   double *seconds);
+void wf_cuhip_fence_release(wf_device *handle, wf_fence *fence);
+
+/* The entries of a wf_backend that are the same for both. There is no `fence_block`: an event that
+ * can put a thread to sleep makes every short wait slower. */
+#define WF_CUHIP_ENTRIES                                                                           \
+    .memory_allocate = wf_cuhip_memory_allocate, .memory_free = wf_cuhip_memory_free,              \
+    .memory_available = wf_cuhip_memory_available, .program_create = wf_cuhip_program_create,      \
+    .program_destroy = wf_cuhip_program_destroy, .fence_poll = wf_cuhip_fence_poll,                \
+    .fence_elapsed = wf_cuhip_fence_elapsed, .fence_release = wf_cuhip_fence_release
+
+#endif

@@ -1,0 +1,168 @@
+#include "backends/cuhip/cuhip.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static weft_status add_parameter(wf_cuhip_program *program, uint64_t size) {
+    uint64_t end = program->offsets[program->parameter_count] + size;
+    if (end > WF_MAX_ARGUMENTS_SIZE) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the kernel's parameters take more than %d bytes",
+                       WF_MAX_ARGUMENTS_SIZE);
+    }
+    program->offsets[++program->parameter_count] = (uint16_t)end;
+    return WEFT_OK;
+}
+
+/* Arguments are packed with no padding: the driver copies each one from a pointer to it. */
+static weft_status lay_out(wf_cuhip_program *program, const wf_program_desc *desc,
+                           const wf_signature *signature) {
+    uint32_t count = program->native ? signature->count : desc->slot_count;
+    for (uint32_t i = 0; i < count; i++) {
+        bool pointer = !program->native || signature->parameters[i].pointer;
+        WF_TRY(add_parameter(program, pointer ? sizeof(void *) : signature->parameters[i].size));
+    }
+    if (!program->native && desc->calling.block_size) {
+        WF_TRY(add_parameter(program, desc->calling.block_size));
+    }
+    return WEFT_OK;
+}
+
+/* Launches may be held and sent later, so whatever could fail one is refused here. */
+static weft_status check_limits(const wf_cuhip_program *program, const char *name) {
+    const wf_cuhip_device *device = program->device;
+    const wf_vendor *vendor = device->vendor;
+    int most = 0;
+    int fixed = 0;
+    int result =
+        vendor->driver->function_attribute(&most, WF_FUNCTION_MAX_THREADS, program->function);
+    if (result == 0) {
+        result =
+            vendor->driver->function_attribute(&fixed, WF_FUNCTION_SHARED_SIZE, program->function);
+    }
+    WF_TRY(wf_cuhip_check(vendor, result, "describe a kernel"));
+    if (program->group_size[0] * program->group_size[1] * program->group_size[2] > (uint32_t)most) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s fits groups of at most %d threads", name, most);
+    }
+    uint64_t shared = (uint64_t)fixed + program->shared_size;
+    if (shared > device->max_shared_size) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "%s needs %" PRIu64 " bytes of shared memory, over the limit of %u", name,
+                       shared, device->max_shared_size);
+    }
+    if (program->shared_size && vendor->allow_shared) {
+        result = vendor->allow_shared(program->function, (int)program->shared_size);
+    }
+    return wf_cuhip_check(vendor, result, "give a kernel its shared memory");
+}
+
+static weft_status load(wf_cuhip_program *program, const wf_program_desc *desc,
+                        const wf_bytes *packed, wf_signature *signature) {
+    const wf_vendor *vendor = program->device->vendor;
+    wf_entry entry;
+    weft_value binary;
+    WF_TRY(wf_entry_unpack(packed, &entry, &binary));
+    WF_TRY(lay_out(program, desc, &entry.signature));
+    if (signature) {
+        *signature = entry.signature;
+    }
+    int entered = vendor->enter(program->device);
+    int result = vendor->driver->module_load(&program->module, binary.data);
+    if (result == 0) {
+        result = vendor->driver->module_function(&program->function, program->module, entry.name);
+    }
+    weft_status status = result == 0 ? check_limits(program, desc->code.name)
+                                     : wf_cuhip_fail(vendor, result, "load a kernel");
+    vendor->leave(entered);
+    return status;
+}
+
+/* Makes the form that is cached. */
+static weft_status build(const wf_cuhip_program *program, const wf_code *code, wf_bytes *packed) {
+    wf_entry entry = {.name = WF_ENTRY_NAME};
+    wf_bytes binary = {0};
+    weft_status status = wf_cuhip_compile(&program->device->toolchain, code,
+                                          program->native ? &entry : NULL, &binary);
+    wf_bytes_append(packed, &entry, sizeof entry);
+    wf_bytes_append(packed, binary.data, binary.size);
+    wf_bytes_free(&binary);
+    return status == WEFT_OK ? wf_bytes_status(packed) : status;
+}
+
+weft_status wf_cuhip_program_create(wf_device *handle, const wf_program_desc *desc,
+                                    wf_bytes *binary, wf_signature *signature,
+                                    wf_program **result) {
+    wf_cuhip_program *program = calloc(1, sizeof *program);
+    if (!program) {
+        return wf_out_of_memory();
+    }
+    program->device = (wf_cuhip_device *)handle;
+    program->references = 1;
+    program->native = signature != NULL;
+    program->shared_size = desc->calling.dynamic_shared_size;
+    memcpy(program->group_size, desc->info->group_size, sizeof program->group_size);
+
+    wf_bytes packed = {0};
+    weft_status status = desc->cached ? WEFT_OK : build(program, &desc->code, &packed);
+    if (status == WEFT_OK) {
+        status = load(program, desc, desc->cached ? desc->cached : &packed, signature);
+    }
+    if (status == WEFT_OK && binary && !desc->cached && !wf_code_reads_files(&desc->code)) {
+        wf_bytes_append(binary, packed.data, packed.size);
+    }
+    wf_bytes_free(&packed);
+    if (status != WEFT_OK) {
+        wf_cuhip_program_release(program);
+        return status;
+    }
+    *result = (wf_program *)program;
+    return WEFT_OK;
+}
+
+wf_cuhip_program *wf_cuhip_program_retain(wf_cuhip_program *program) {
+    atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);
+    return program;
+}
+
+void wf_cuhip_program_release(wf_cuhip_program *program) {
+    if (!program || atomic_fetch_sub(&program->references, 1) != 1) {
+        return;
+    }
+    if (program->module) {
+        const wf_vendor *vendor = program->device->vendor;
+        int entered = vendor->enter(program->device);
+        vendor->driver->module_unload(program->module);
+        vendor->leave(entered);
+    }
+    free(program);
+}
+
+void wf_cuhip_program_destroy(wf_device *device, wf_program *handle) {
+    (void)device;
+    wf_cuhip_program_release((wf_cuhip_program *)handle);
+}
+
+void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch) {
+    wf_cuhip_program *program = (wf_cuhip_program *)dispatch->program;
+    launch->program = program;
+    memcpy(launch->groups, dispatch->groups, sizeof launch->groups);
+    uint32_t slot = 0;
+    for (uint32_t i = 0; i < program->parameter_count; i++) {
+        char *argument = launch->arguments + program->offsets[i];
+        const void *value = program->native             ? dispatch->values[i].data
+                            : i == dispatch->slot_count ? dispatch->block
+                                                        : NULL;
+        if (value) {
+            memcpy(argument, value, program->offsets[i + 1] - program->offsets[i]);
+        } else {
+            void *address = wf_range_start(&dispatch->slots[slot++]);
+            memcpy(argument, &address, sizeof address);
+        }
+    }
+}
+
+void wf_launch_parameters(wf_launch *launch, void **parameters) {
+    for (uint32_t i = 0; i < launch->program->parameter_count; i++) {
+        parameters[i] = launch->arguments + launch->program->offsets[i];
+    }
+}

@@ -1,0 +1,1 @@
+target_sources(weft_objects PRIVATE backend.c load.c)

@@ -1,0 +1,117 @@
+#include "backends/hip/hip.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { TYPICAL_GFX = 0x942, FIRST_WAVE32_GFX = 0x1000, STAYED = -1 };
+
+static const char *error_name(int result) {
+    return wf_hip.error_name(result);
+}
+
+/* The architecture is a string somewhere in hipDeviceProp_t, whose layout changes between versions.
+ * Only the device's name comes before it and could look the same. */
+static weft_status identify(int device, weft_device_info *info) {
+    enum { NAME_SIZE = 256 };
+    _Alignas(16) char properties[8192] = "";
+    int (*describe)(void *, int) = wf_hip.properties_6 ? wf_hip.properties_6 : wf_hip.properties;
+    const char *architecture =
+        describe && describe(properties, device) == 0
+            ? memmem(properties + NAME_SIZE, sizeof properties - NAME_SIZE, "gfx", 3)
+            : NULL;
+    if (!architecture) {
+        return wf_fail(WEFT_ERROR_DRIVER, "HIP does not name the architecture of device %d",
+                       device);
+    }
+    int version = 0;
+    wf_hip.shared.driver_version(&version);
+    snprintf(info->architecture, sizeof info->architecture, "%.63s", architecture);
+    snprintf(info->driver, sizeof info->driver, "HIP %d.%d.%d", version / 10000000,
+             version / 100000 % 100, version % 100000);
+    return WEFT_OK;
+}
+
+static int enter(const wf_cuhip_device *device) {
+    int current = STAYED;
+    wf_hip.get_device(&current);
+    return current != device->id && wf_hip.set_device(device->id) == 0 ? current : STAYED;
+}
+
+static void leave(int previous) {
+    if (previous != STAYED) {
+        wf_hip.set_device(previous);
+    }
+}
+
+static int copy(void *to, const void *from, size_t size, void *stream) {
+    return wf_hip.copy(to, from, size, WF_HIP_COPY_DEFAULT, stream);
+}
+
+#define ATTRIBUTE(name, cuda, cuda_name, hip, hip_name) [name] = (hip),
+
+static const wf_vendor amd = {
+    .name = "HIP",
+    .pci_id = 0x1002,
+    .driver = &wf_hip.shared,
+    .attributes = {WF_DEVICE_ATTRIBUTES(ATTRIBUTE)},
+    .host_flags = WF_HIP_HOST_COHERENT,
+    .load_driver = wf_hip_load_driver,
+    .load_compiler = wf_hip_load_compiler,
+    .error_name = error_name,
+    .identify = identify,
+    .toolchain = wf_hip_toolchain,
+    .enter = enter,
+    .leave = leave,
+    .copy = copy,
+};
+
+static weft_status enumerate(wf_bytes *infos) {
+    return wf_cuhip_enumerate(&amd, infos);
+}
+
+static weft_status offline_target(const char *architecture, wf_target *target) {
+    target->gfx = architecture ? wf_hip_gfx(architecture) : TYPICAL_GFX;
+    wf_cuhip_target(WEFT_LANGUAGE_HIP, target->gfx < FIRST_WAVE32_GFX ? 64 : 32, target);
+    if (!target->gfx) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s is no HIP architecture, such as gfx942",
+                       architecture);
+    }
+    return WEFT_OK;
+}
+
+static weft_status offline_build(const char *architecture, const wf_code *code, wf_bytes *binary) {
+    return wf_cuhip_offline_build(&amd, architecture, code, binary);
+}
+
+static weft_status device_open(const weft_device_info *info, wf_traits *traits,
+                               wf_device **handle) {
+    wf_cuhip_device *device = NULL;
+    WF_TRY(offline_target(info->architecture, &traits->target));
+    WF_TRY(wf_cuhip_device_create(&amd, info, &device));
+    traits->storage_alignment = traits->uniform_alignment = 1;
+    traits->max_axis_threads = UINT32_MAX;
+    *handle = (wf_device *)device;
+    return WEFT_OK;
+}
+
+/* Nothing is ever held. */
+static weft_status submit(wf_queue *queue) {
+    (void)queue;
+    return WEFT_OK;
+}
+
+const wf_backend wf_hip_backend = {
+    WF_CUHIP_ENTRIES,
+    .name = "hip",
+    .enumerate = enumerate,
+    .device_open = device_open,
+    .device_close = wf_cuhip_device_close,
+    .offline_target = offline_target,
+    .offline_build = offline_build,
+    .queue_create = wf_cuhip_queue_create,
+    .queue_destroy = wf_cuhip_queue_destroy,
+    .enqueue = wf_cuhip_enqueue,
+    .submit = submit,
+    .signal = wf_cuhip_signal,
+    .await = wf_cuhip_await,
+};

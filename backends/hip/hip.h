@@ -1,0 +1,16 @@
+/* What is particular to the HIP backend. */
+#ifndef WEFT_BACKENDS_HIP_HIP_H
+#define WEFT_BACKENDS_HIP_HIP_H
+
+#include "backends/cuhip/cuhip.h"
+#include "backends/hip/api.h"
+
+extern wf_hip_api wf_hip;
+
+weft_status wf_hip_load_driver(void);
+weft_status wf_hip_load_compiler(void);
+/* The hexadecimal number in an architecture such as "gfx90a:xnack-", or 0 for any other text. */
+uint32_t wf_hip_gfx(const char *architecture);
+weft_status wf_hip_toolchain(const char *architecture, wf_toolchain *toolchain);
+
+#endif

@@ -1,0 +1,35 @@
+#include "backends/library.h"
+
+#include "base/util.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
+    pthread_mutex_lock(&library->lock);
+    weft_status status = library->loaded ? WEFT_OK : load();
+    library->loaded = status == WEFT_OK;
+    pthread_mutex_unlock(&library->lock);
+    return status;
+}
+
+weft_status wf_load_from_toolkit(const char *what, const char *const *names,
+                                 const wf_toolkit *toolkit, const wf_symbol *symbols,
+                                 size_t symbol_count, void *table) {
+    if (wf_load_library(what, names, symbols, symbol_count, table) == WEFT_OK) {
+        return WEFT_OK;
+    }
+    const char *roots[] = {getenv(toolkit->variable), toolkit->roots[0], toolkit->roots[1]};
+    for (size_t i = 0; i < WF_COUNT(roots); i++) {
+        for (const char *const *name = names; roots[i] && *roots[i] && *name; name++) {
+            char path[PATH_MAX];
+            snprintf(path, sizeof path, "%s/%s/%s", roots[i], toolkit->libraries, *name);
+            const char *const candidate[] = {path, NULL};
+            if (wf_load_library(what, candidate, symbols, symbol_count, table) == WEFT_OK) {
+                return WEFT_OK;
+            }
+        }
+    }
+    return wf_load_library(what, names, symbols, symbol_count, table); /* for its message */
+}
