@@ -76,6 +76,7 @@ typedef struct wf_module wf_module;
 typedef struct wf_view_shape {
     uint32_t wide_alignment; /* divides its start, or WF_VARIANT_UNALIGNED; a power of two to 16 */
     uint32_t granule;        /* divides its size, or WF_VARIANT_RAGGED; at least 1, and often 1 */
+    uint32_t least_size;     /* it has this many bytes, or WF_VARIANT_RAGGED */
 } wf_view_shape;
 
 typedef struct wf_reflection {

@@ -50,7 +50,7 @@ enum {
     WF_OP_BUILTIN,
     WF_OP_PLACE, /* a pointer into memory with an explicit layout: see wf_place */
 
-    WF_OP_FIRST_TRANSIENT, /* the passes' own, which no code generator sees */
+    WF_OP_ARRAY_LENGTH, /* (place, literal stride); gone before code is generated */
 };
 
 /* Flags of an instruction. */
@@ -65,9 +65,7 @@ enum {
     WF_RELAXED = 1 << 7,     /* RelaxedPrecision */
     WF_ROUND_EVEN = 1 << 8,  /* FPRoundingMode of a conversion */
     WF_ROUND_ZERO = 1 << 9,
-    /* From wf_ir_find_divergence(). A value may differ within a subgroup; a label's block may be
-     * run by only some of the invocations that the subgroup started with. */
-    WF_DIVERGENT = 1 << 10,
+    WF_DIVERGENT = 1 << 10, /* for a code generator's own analysis */
 };
 
 typedef struct wf_inst {
@@ -75,8 +73,15 @@ typedef struct wf_inst {
     uint32_t op;                     /* an SpvOp or a WF_OP_ */
     wf_id id;                        /* every instruction has one */
     wf_id type;                      /* 0 if there is no result, and for types and labels */
-    uint32_t flags;
-    uint32_t line;  /* in the source, or 0 */
+    union {
+        struct {
+            uint32_t flags;
+            uint32_t line; /* in the source, or 0 */
+        };
+        struct {
+            uint32_t alignment, size; /* of a type: see wf_type_size() */
+        };
+    };
     uint32_t count; /* of `args` */
     uint32_t *args; /* SPIR-V's operands after the result id */
 } wf_inst;
@@ -120,6 +125,7 @@ typedef struct wf_ir {
     weft_features features;
     wf_float_controls float_controls;
     bool vulkan_memory_model;
+    bool reconverges; /* the entry point asks for a guarantee of reconvergence */
 
     struct wf_ir_store *store; /* memory, and the table of types and constants */
     weft_status status;
@@ -152,7 +158,11 @@ static inline wf_inst *wf_type_of(const wf_ir *ir, wf_id value) {
 bool wf_arg_is_id(const wf_inst *inst, uint32_t n);
 /* Whether it must run even if its result is unused. */
 bool wf_has_effect(const wf_inst *inst);
+bool wf_is_atomic(const wf_inst *inst);
 bool wf_is_terminator(const wf_inst *inst);
+/* The labels that a terminator may branch to, with repeats. */
+uint32_t wf_successor_count(const wf_inst *terminator);
+wf_id wf_successor(const wf_inst *terminator, uint32_t n);
 /* Such as "IAdd", for messages. */
 const char *wf_op_name(uint32_t op);
 
@@ -201,9 +211,6 @@ wf_place wf_place_of(const wf_ir *ir, const wf_inst *place);
 wf_term wf_place_term(const wf_inst *place, uint32_t n);
 
 /* ---- For code generators ---- */
-
-/* Sets WF_DIVERGENT. */
-void wf_ir_find_divergence(wf_ir *ir);
 
 /* Both append to `code`, whose status the caller checks. The C emitter sets
  * `calling->dynamic_shared_size`; the rest of `calling` is given. They may change the IR. */

@@ -5,6 +5,8 @@
 #ifndef WEFT_COMPILER_OPCODES_H
 #define WEFT_COMPILER_OPCODES_H
 
+#include <stdint.h>
+
 typedef enum wf_op_kind {
     WF_KIND_UNKNOWN,
     WF_KIND_PURE,       /* a result that depends on the operands alone */
@@ -37,7 +39,7 @@ typedef enum wf_op_kind {
     X(FUnordLessThanEqual) X(FOrdGreaterThanEqual) X(FUnordGreaterThanEqual)                       \
     X(ShiftRightLogical) X(ShiftRightArithmetic) X(ShiftLeftLogical) X(BitwiseOr) X(BitwiseXor)    \
     X(BitwiseAnd) X(Not) X(BitFieldInsert) X(BitFieldSExtract) X(BitFieldUExtract) X(BitReverse)   \
-    X(BitCount)
+    X(BitCount) X(ConvertUToPtr)
 
 #define WF_ATOMIC_OPCODES(X)                                                                       \
     X(AtomicLoad) X(AtomicExchange) X(AtomicCompareExchange) X(AtomicIIncrement)                   \
@@ -73,7 +75,10 @@ typedef enum wf_op_kind {
     X(TypeVoid, DECLARATION, 0, 0) X(TypeBool, DECLARATION, 0, 0) X(TypeInt, DECLARATION, 0, 2)    \
     X(TypeFloat, DECLARATION, 0, 2) X(TypeVector, DECLARATION, 1, 1)                               \
     X(TypeMatrix, DECLARATION, 1, 1) X(TypeArray, DECLARATION, 0, 0)                               \
-    X(TypeStruct, DECLARATION, 0, 0) X(TypePointer, DECLARATION, 0, 1)
+    X(TypeStruct, DECLARATION, 0, 0) X(TypePointer, DECLARATION, 0, 1)                             \
+    X(TypeRuntimeArray, DECLARATION, 0, 0)
 // clang-format on
+
+wf_op_kind wf_kind_of(uint32_t op);
 
 #endif

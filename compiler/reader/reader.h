@@ -1,0 +1,177 @@
+/* From a valid SPIR-V module to IR, in one walk that specialises, inlines and lays out memory.
+ * Declarations are translated when first used, so a kernel is refused only for what it does.
+ *
+ * A uint32_t id is the module's; a wf_id is the IR's. */
+#ifndef WEFT_COMPILER_READER_H
+#define WEFT_COMPILER_READER_H
+
+#include "compiler/build.h"
+
+#define WF_HEADER_WORDS 5
+#define WF_MAX_NESTING 256 /* of calls, types, constants and access chains together */
+
+/* Until wf_assign_slots(), a place's slot is the number of a buffer's declaration, or this: the
+ * place is behind a variable pointer, and its base is a key. */
+#define WF_ANY_BUFFER UINT32_MAX
+#define WF_BUFFER_KEY(declaration) (((declaration) + 1) * WEFT_MAX_BINDINGS) /* + element */
+
+/* An instruction that names or decorates an id, or one of its members. */
+typedef struct wf_note {
+    struct wf_note *next;
+    const uint32_t *words;
+} wf_note;
+
+typedef struct wf_member {
+    const char *name;
+    uint32_t type, offset, matrix_stride, flags;
+    bool row_major;
+} wf_member;
+
+/* What is known of an id. Within a function, it is for the call that is being inlined. */
+typedef struct wf_entry {
+    const uint32_t *words; /* that define it */
+    wf_note *notes;
+    uint32_t type;
+    wf_id value;
+    wf_id variable; /* holds a phi's operand, or a value that must outlive a loop */
+    bool in_variable;
+    union {
+        uint32_t argument;             /* of a parameter */
+        uint32_t declaration;          /* of a buffer variable */
+        wf_member *members;            /* of a struct */
+        struct wf_function *function;  /* of a function */
+        struct wf_source_block *block; /* of a label */
+    };
+} wf_entry;
+
+/* A variable in a descriptor set. */
+typedef struct wf_declaration {
+    uint32_t variable, block_type;
+    uint32_t set, binding, count;
+    bool uniform, arrayed, unsized;
+    bool escapes; /* a pointer into it is used as a value */
+} wf_declaration;
+
+typedef struct wf_reader {
+    wf_ir *ir;
+    const uint32_t *words, *end;
+    const weft_kernel_options *options;
+    unsigned variant;
+    const wf_calling *calling;
+
+    wf_entry *entries;
+    const uint32_t *entry_point;
+    const uint32_t *first_function;
+    wf_declaration *declarations; /* the indirect group counts have the number after the last */
+    uint32_t declaration_count;
+    uint32_t push_variable; /* that the entry point uses */
+    weft_features declared; /* the small types that the module may compute with */
+    bool non_uniform;       /* it may index arrays of buffers divergently */
+
+    uint32_t depth;
+    uint64_t work;
+    wf_inst *prologue; /* code before this runs once a group, ahead of the entry point */
+    wf_id group_id[3], group_count[3];
+    bool shares; /* a Workgroup variable is used */
+} wf_reader;
+
+static inline uint32_t wf_opcode(const uint32_t *words) {
+    return *words & SpvOpCodeMask;
+}
+
+static inline uint32_t wf_length(const uint32_t *words) {
+    return *words >> SpvWordCountShift;
+}
+
+static inline const uint32_t *wf_words(const wf_reader *reader, uint32_t id) {
+    return reader->entries[id].words;
+}
+
+#define WF_EACH_WORDS(words, start, end)                                                           \
+    for (const uint32_t *(words) = (start); (words) < (end); (words) += wf_length(words))
+
+/* ---- validate.c ---- */
+
+/* Copies a module into this machine's byte order. */
+weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words);
+
+/* ---- module.c ---- */
+
+/* Indexes the module and reads the entry point's modes. A null `entry` picks the default. */
+void wf_read_module(wf_reader *reader, const char *entry);
+/* The instruction's result id, or 0. */
+uint32_t wf_result_id(const uint32_t *words);
+/* The operands of a decoration, or null. */
+const uint32_t *wf_decoration(const wf_reader *reader, uint32_t id, SpvDecoration decoration);
+/* The WF_ flags that an id's decorations stand for. */
+uint32_t wf_decoration_flags(const wf_reader *reader, uint32_t id);
+const wf_member *wf_members(wf_reader *reader, uint32_t type);
+/* Bracket a recursion. */
+void wf_descend(wf_reader *reader);
+void wf_ascend(wf_reader *reader);
+_Noreturn void wf_refuse_opcode(wf_reader *reader, uint32_t op);
+/* Names the enumerants in an instruction, such as a decoration or an execution mode. */
+_Noreturn void wf_refuse_instruction(wf_reader *reader, const uint32_t *words);
+
+/* ---- value.c ---- */
+
+wf_id wf_read_type(wf_reader *reader, uint32_t id);
+wf_id wf_read_value(wf_reader *reader, uint32_t id);
+/* The bits of a scalar constant. */
+uint64_t wf_read_constant(wf_reader *reader, uint32_t id);
+uint32_t wf_read_array_length(wf_reader *reader, uint32_t type);
+bool wf_is_signed(const wf_reader *reader, uint32_t type);
+/* Translates an instruction that is neither control flow nor about memory. */
+wf_id wf_read_operation(wf_reader *reader, const uint32_t *words);
+/* Makes an instruction from operands in the module's terms. */
+wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_t count,
+                          const uint32_t *operands);
+
+/* ---- pointer.c and access.c ---- */
+
+/* A type in memory with an explicit layout, and where it lies. */
+typedef struct wf_layout {
+    uint32_t type;
+    uint64_t offset;
+    uint32_t matrix_stride;
+    bool row_major;
+    uint32_t flags;
+} wf_layout;
+
+/* Where a pointer leads: a place, or else a variable and a chain of indices. */
+typedef struct wf_pointer {
+    bool placed;
+    bool at_array; /* of buffers, with no element chosen yet */
+    SpvStorageClass space;
+    wf_layout layout;
+    uint32_t slot;
+    wf_id base;
+    wf_id guard;
+    uint32_t term_count;
+    wf_term terms[WF_MAX_TERMS];
+} wf_pointer;
+
+/* The distance between the parts of a vector, matrix or array, and the layout of one part. */
+uint32_t wf_part_stride(wf_reader *reader, const wf_layout *layout);
+wf_layout wf_part_layout(wf_reader *reader, const wf_layout *layout, uint32_t n);
+/* Where the type's last byte ends. */
+uint64_t wf_layout_end(wf_reader *reader, const wf_layout *layout);
+
+bool wf_is_chain(uint32_t op);
+void wf_read_pointer(wf_reader *reader, uint32_t id, wf_pointer *pointer);
+wf_id wf_pointer_value(wf_reader *reader, const wf_pointer *pointer);
+/* Translates an instruction with a pointer operand; false if it is another. */
+bool wf_read_access(wf_reader *reader, const uint32_t *words, wf_id *result);
+void wf_write_through(wf_reader *reader, uint32_t pointer, wf_id value);
+
+/* ---- function.c and entry.c ---- */
+
+/* Appends a function's body to the open block, and leaves the block after it open. With
+ * `may_exit`, its returns end the invocation instead, and no block is left open. */
+wf_id wf_read_call(wf_reader *reader, uint32_t function, const uint32_t *arguments, bool may_exit);
+/* Builds the whole body. */
+void wf_read_entry_point(wf_reader *reader);
+/* The value of an Input variable. */
+wf_id wf_read_builtin(wf_reader *reader, uint32_t variable, wf_id type);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPIR-V for Vulkan: the IR's own instructions are turned into SPIR-V's, and then all is written.
+ */
+#ifndef WEFT_COMPILER_SPIRV_SPIRV_H
+#define WEFT_COMPILER_SPIRV_SPIRV_H
+
+#include "compiler/passes/passes.h"
+
+typedef struct wf_spirv {
+    wf_ir *ir;
+    const wf_target *target;
+    unsigned variant;
+    const wf_calling *calling;
+    wf_list decorations; /* instructions whose operands are written as they are */
+    struct wf_spirv_view *views;
+} wf_spirv;
+
+/* Decorates an id, or with WF_DECORATE_MEMBER its first member. */
+void wf_spirv_annotate(wf_spirv *spirv, uint32_t op, uint32_t count, const uint32_t *args);
+#define WF_DECORATE(spirv, ...) wf_spirv_annotate(spirv, SpvOpDecorate, WF_WORDS(__VA_ARGS__))
+#define WF_DECORATE_MEMBER(spirv, type, ...)                                                       \
+    wf_spirv_annotate(spirv, SpvOpMemberDecorate, WF_WORDS(type, 0, __VA_ARGS__))
+
+wf_id wf_spirv_variable(wf_ir *ir, SpvStorageClass space, wf_id type);
+
+/* Leaves only the choices of a buffer that the device can make with an index. */
+void wf_spirv_split_arrays(wf_spirv *spirv);
+/* Turns places into access chains, and their guards into branches. */
+void wf_spirv_raise_places(wf_spirv *spirv);
+
+#endif
