@@ -71,6 +71,7 @@ static wf_slot describe_slot(const weft_kernel *kernel, const weft_resource_info
         .offset_mask =
             (uint64_t)(uniform ? traits->uniform_alignment : traits->storage_alignment) - 1,
         .max_size = uniform && traits->max_uniform_size ? traits->max_uniform_size : UINT64_MAX,
+        .shape = {.wide_alignment = 1, .granule = 1},
         .writes = resource->access & WEFT_ACCESS_WRITE,
         .resource = resource,
     };
@@ -212,6 +213,9 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
     kernel->plain_variant = traits->storage_alignment ? 0 : WF_VARIANT_SHIFTED;
     WF_TRY(check_against_device(kernel));
     WF_TRY(list_slots(kernel));
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        kernel->slots[i].shape = reflection->shapes[i];
+    }
     for (size_t i = 0; i < options->native_variant_count; i++) {
         wf_source variant = {0};
         weft_status status = wf_source_load(&options->native_variants[i], &variant);

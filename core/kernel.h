@@ -15,6 +15,7 @@ typedef struct wf_slot {
     uint32_t alignment;
     uint64_t offset_mask; /* the bits of an offset at which the driver cannot bind */
     uint64_t max_size;    /* the kernel sees no more of a view than this */
+    wf_view_shape shape;  /* that the plain variant assumes */
     bool writes;
     const weft_resource_info *resource;
 } wf_slot;

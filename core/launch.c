@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    WIDE_ACCESS_SIZE = 16,
     /* Enough threads to fill a compute unit, for the row of groups that loops over an indirect
      * grid. */
     THREADS_PER_UNIT = 2048,
@@ -69,6 +68,13 @@ static wf_range bindable_range(const weft_device *device, weft_view view) {
     return wf_view_range(weft_slice(device->placeholder, 0, device->placeholder->size));
 }
 
+static bool is_ragged(const wf_slot *slot, uint64_t size) {
+    uint32_t granule = slot->shape.granule;
+    size = wf_min(size, slot->max_size);
+    return size < slot->shape.least_size ||
+           (granule & (granule - 1) ? size % granule : size & (granule - 1));
+}
+
 /* Sets the ranges to the views themselves, and says what they need of the kernel. */
 static unsigned inspect_views(const wf_step *step, uint32_t count, wf_range *ranges) {
     const weft_kernel *kernel = step->kernel;
@@ -76,9 +82,9 @@ static unsigned inspect_views(const wf_step *step, uint32_t count, wf_range *ran
     for (uint32_t i = 0; i < count; i++) {
         wf_range range = ranges[i] = bindable_range(kernel->device, step->views[i]);
         uint64_t mask = kernel->slots[i].offset_mask;
-        if (range.offset % WIDE_ACCESS_SIZE && i < kernel->slot_count) {
-            variant |= WF_VARIANT_UNALIGNED;
-        }
+        variant |=
+            range.offset & (kernel->slots[i].shape.wide_alignment - 1) ? WF_VARIANT_UNALIGNED : 0;
+        variant |= is_ragged(&kernel->slots[i], step->views[i].size) ? WF_VARIANT_RAGGED : 0;
         variant |= range.offset & mask ? WF_VARIANT_SHIFTED : 0;
         variant |= (range.offset & mask) + range.size > UINT32_MAX ? WF_VARIANT_LARGE : 0;
     }
