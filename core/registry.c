@@ -11,6 +11,7 @@
 static const wf_backend *const backends[] = {
     &wf_cuda_backend,
     &wf_hip_backend,
+    &wf_vulkan_backend,
     &wf_opencl_backend,
 };
 

@@ -1,5 +1,7 @@
 #include "compiler/frontend/include.h"
 
+#include "base/platform.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -61,12 +63,26 @@ static const weft_source *find_header(const weft_kernel_options *options, wf_byt
     return NULL;
 }
 
+/* `contents` is null for a file that could not be read. */
+static void note(wf_includer *includer, const char *path, const wf_bytes *contents) {
+    wf_digest digest = contents ? wf_digest_of(contents->data, contents->size) : (wf_digest){0};
+    wf_bytes_append(includer->consulted, path, strlen(path) + 1);
+    wf_bytes_append(includer->consulted, &digest, sizeof digest);
+}
+
 static weft_status load(wf_includer *includer, weft_source found, included *file) {
+    wf_bytes contents = {0};
+    weft_status status = WEFT_OK;
     if (!found.code) {
-        wf_bytes_append(includer->consulted, found.path, strlen(found.path) + 1);
+        status = wf_read_file(found.path, WF_MAX_SOURCE_SIZE, &contents);
+        note(includer, found.path, status == WEFT_OK ? &contents : NULL);
+        found.code = contents.data;
+        found.size = contents.size;
     }
     found.language = WEFT_LANGUAGE_GLSL; /* any text */
-    return wf_source_load(&found, &file->source);
+    status = status == WEFT_OK ? wf_source_load(&found, &file->source) : status;
+    wf_bytes_free(&contents);
+    return status;
 }
 
 static weft_status find(wf_includer *includer, const char *name, const char *requester,
@@ -89,7 +105,7 @@ static weft_status find(wf_includer *includer, const char *name, const char *req
         if (stat(path->data, &facts) == 0 && !S_ISDIR(facts.st_mode)) {
             return load(includer, (weft_source){.path = path->data}, file);
         }
-        wf_bytes_append(includer->consulted, path->data, path->size + 1);
+        note(includer, path->data, NULL);
     }
     return wf_fail(WEFT_ERROR_COMPILE, "cannot find %s beside %s or in an include folder", name,
                    requester);

@@ -1,0 +1,220 @@
+#include "backends/vulkan/adapter.h"
+
+#include "base/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_ADAPTERS = 64, MAX_FAMILIES = 32 };
+
+typedef struct part {
+    const char *extension;
+    size_t offset;
+    VkStructureType type;
+    uint32_t core_since;
+} part;
+
+#define X(member, type, tag, extension, since)                                                     \
+    {"VK_" extension, offsetof(wf_vk_adapter, member), VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##tag,    \
+     since},
+static const part feature_parts[] = {WF_VK_FEATURES(X)};
+static const part property_parts[] = {WF_VK_PROPERTIES(X)};
+#undef X
+
+static const char *const plain_extensions[] = {
+    "VK_EXT_memory_budget",
+    "VK_EXT_shader_subgroup_ballot",
+    "VK_EXT_shader_subgroup_vote",
+    "VK_KHR_portability_subset",
+    "VK_KHR_spirv_1_4",
+};
+
+_Static_assert(WF_COUNT(feature_parts) + WF_COUNT(property_parts) + WF_COUNT(plain_extensions) <=
+                   WF_VK_MAX_EXTENSIONS,
+               "every extension must fit");
+
+bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name) {
+    for (uint32_t i = 0; i < adapter->extension_count; i++) {
+        if (strcmp(adapter->extensions[i], name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* WEFT_VULKAN_DISABLE lists extensions, and versions as "VK_VERSION_1_2", to treat as absent. */
+static bool is_disabled(const char *name) {
+    const char *list = getenv("WEFT_VULKAN_DISABLE");
+    for (const char *at = list; at && (at = strstr(at, name)); at++) {
+        if (strchr(", ", at[strlen(name)])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t usable_minor_version(uint32_t version) {
+    uint32_t newest = is_disabled("VK_VERSION_1_2")   ? VK_API_VERSION_1_1
+                      : is_disabled("VK_VERSION_1_3") ? VK_API_VERSION_1_2
+                                                      : WF_VK_VERSION;
+    return VK_API_VERSION_MINOR(wf_min(version, newest));
+}
+
+static bool is_core(const wf_vk_adapter *adapter, const part *wanted) {
+    return wanted->core_since && wanted->core_since <= adapter->minor_version;
+}
+
+static void want(wf_vk_adapter *adapter, const wf_bytes *offered, const char *name) {
+    if (is_disabled(name) || wf_vk_has_extension(adapter, name)) {
+        return;
+    }
+    for (size_t at = 0; at < offered->size; at += sizeof(VkExtensionProperties)) {
+        if (strcmp(offered->data + at + offsetof(VkExtensionProperties, extensionName), name) ==
+            0) {
+            adapter->extensions[adapter->extension_count++] = name;
+            return;
+        }
+    }
+}
+
+/* Links the parts that the device has, but for those that entered Vulkan 1.`except`. */
+static void *chain(wf_vk_adapter *adapter, const part *parts, size_t count, uint32_t except) {
+    void *first = NULL;
+    for (const part *link = parts; link < parts + count; link++) {
+        bool present = is_core(adapter, link) || wf_vk_has_extension(adapter, link->extension);
+        if (present && !(except && link->core_since == except)) {
+            const VkBaseOutStructure header = {link->type, first};
+            first = memcpy((char *)adapter + link->offset, &header, sizeof header);
+        }
+    }
+    return first;
+}
+
+static void want_parts(wf_vk_adapter *adapter, const wf_bytes *offered, const part *parts,
+                       size_t count) {
+    for (const part *wanted = parts; wanted < parts + count; wanted++) {
+        if (!is_core(adapter, wanted)) {
+            want(adapter, offered, wanted->extension);
+        }
+    }
+}
+
+static weft_status choose_extensions(wf_vk_adapter *adapter) {
+    PFN_vkEnumerateDeviceExtensionProperties list =
+        adapter->instance->EnumerateDeviceExtensionProperties;
+    uint32_t count = 0;
+    WF_VK_TRY(list(adapter->handle, NULL, &count, NULL), "list extensions");
+    wf_bytes offered = {0};
+    VkExtensionProperties *items = wf_bytes_extend(&offered, count * sizeof *items);
+    WF_TRY(wf_bytes_status(&offered));
+    weft_status status = wf_vk_check(list(adapter->handle, NULL, &count, items), "list extensions");
+    want_parts(adapter, &offered, feature_parts, WF_COUNT(feature_parts));
+    want_parts(adapter, &offered, property_parts, WF_COUNT(property_parts));
+    for (size_t i = 0; i < WF_COUNT(plain_extensions); i++) {
+        want(adapter, &offered, plain_extensions[i]);
+    }
+    wf_bytes_free(&offered);
+    return status;
+}
+
+/* Takes the family with the most compute queues, as one family needs no transfers of ownership. */
+static void choose_family(wf_vk_adapter *adapter) {
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    adapter->instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
+    for (uint32_t i = 0; i < count; i++) {
+        if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) &&
+            families[i].queueCount > adapter->queues.queueCount) {
+            adapter->family = i;
+            adapter->queues = families[i];
+        }
+    }
+}
+
+static void query(wf_vk_adapter *adapter) {
+    VkPhysicalDeviceFeatures2 features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+        .pNext = chain(adapter, feature_parts, WF_COUNT(feature_parts), 0),
+    };
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+        .pNext = chain(adapter, property_parts, WF_COUNT(property_parts), 0),
+    };
+    VkPhysicalDeviceMemoryProperties2 memory = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+    };
+    adapter->instance->GetPhysicalDeviceFeatures2(adapter->handle, &features);
+    adapter->instance->GetPhysicalDeviceProperties2(adapter->handle, &properties);
+    adapter->instance->GetPhysicalDeviceMemoryProperties2(adapter->handle, &memory);
+    adapter->core = features.features;
+    adapter->memory = memory.memoryProperties;
+}
+
+weft_status wf_vk_find_adapters(wf_bytes *adapters) {
+    const wf_vk_instance *instance = NULL;
+    WF_TRY(wf_vk_load(&instance));
+    VkPhysicalDevice handles[MAX_ADAPTERS];
+    uint32_t count = MAX_ADAPTERS;
+    VkResult listed = instance->EnumeratePhysicalDevices(instance->handle, &count, handles);
+    if (listed == VK_ERROR_INITIALIZATION_FAILED || count == 0) {
+        return wf_fail(WEFT_ERROR_NO_DEVICE, "no Vulkan driver found a device");
+    }
+    WF_VK_TRY(listed, "list devices");
+    for (uint32_t i = 0; i < count; i++) {
+        wf_vk_adapter adapter = {.instance = instance, .handle = handles[i]};
+        instance->GetPhysicalDeviceProperties(handles[i], &adapter.properties);
+        adapter.minor_version = usable_minor_version(adapter.properties.apiVersion);
+        choose_family(&adapter);
+        if (adapter.minor_version >= 1 && adapter.queues.queueCount) {
+            WF_TRY(choose_extensions(&adapter));
+            query(&adapter);
+            wf_bytes_append(adapters, &adapter, sizeof adapter);
+        }
+    }
+    WF_TRY(wf_bytes_status(adapters));
+    return adapters->size ? WEFT_OK
+                          : wf_fail(WEFT_ERROR_NO_DEVICE, "no device has Vulkan 1.1 and compute");
+}
+
+weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
+                                VkDevice *device) {
+    /* Robust access and capture cost time. Weft's own bounds checks do more than the former. */
+    wf_vk_adapter enabled = *adapter;
+    enabled.core.robustBufferAccess = VK_FALSE;
+    enabled.address.bufferDeviceAddressCaptureReplay = VK_FALSE;
+    WF_VK_RECENT(enabled.matrix.cooperativeMatrixRobustBufferAccess = VK_FALSE;)
+
+    /* Only this struct has subgroupBroadcastDynamicId, and it forbids the parts that it covers. */
+    VkPhysicalDeviceVulkan12Features combined = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+    };
+    bool combine = adapter->minor_version >= 2;
+    if (combine) {
+        VkPhysicalDeviceFeatures2 features = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+            .pNext = &combined,
+        };
+        adapter->instance->GetPhysicalDeviceFeatures2(adapter->handle, &features);
+        combined.bufferDeviceAddressCaptureReplay = VK_FALSE;
+    }
+    combined.pNext = chain(&enabled, feature_parts, WF_COUNT(feature_parts), combine ? 2 : 0);
+
+    const float priorities[WEFT_MAX_QUEUES] = {0};
+    const VkDeviceQueueCreateInfo queues = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueFamilyIndex = adapter->family,
+        .queueCount = queue_count,
+        .pQueuePriorities = priorities,
+    };
+    const VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = combine ? &combined : combined.pNext,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queues,
+        .enabledExtensionCount = adapter->extension_count,
+        .ppEnabledExtensionNames = adapter->extensions,
+        .pEnabledFeatures = &enabled.core,
+    };
+    return wf_vk_check(adapter->instance->CreateDevice(adapter->handle, &info, NULL, device),
+                       "open the device");
+}

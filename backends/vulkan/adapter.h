@@ -1,0 +1,119 @@
+/* A physical device: what it offers, and which of that Weft enables. */
+#ifndef WEFT_BACKENDS_VULKAN_ADAPTER_H
+#define WEFT_BACKENDS_VULKAN_ADAPTER_H
+
+#include "backends/vulkan/loader.h"
+#include "base/bytes.h"
+
+/* Extensions of a newer header than Debian 12's. */
+#if VK_HEADER_VERSION >= 311
+#define WF_VK_RECENT(...) __VA_ARGS__
+#else
+#define WF_VK_RECENT(...)
+#endif
+
+/* X(member, struct after VkPhysicalDevice, its sType, extension, the 1.x that took it in or 0) */
+#define WF_VK_FEATURES(X)                                                                          \
+    X(storage16, 16BitStorageFeatures, 16BIT_STORAGE_FEATURES, "KHR_16bit_storage", 1)             \
+    X(pointers, VariablePointersFeatures, VARIABLE_POINTERS_FEATURES, "KHR_variable_pointers", 1)  \
+    X(storage8, 8BitStorageFeatures, 8BIT_STORAGE_FEATURES, "KHR_8bit_storage", 2)                 \
+    X(small_types, ShaderFloat16Int8Features, SHADER_FLOAT16_INT8_FEATURES,                        \
+      "KHR_shader_float16_int8", 2)                                                                \
+    X(atomic_int64, ShaderAtomicInt64Features, SHADER_ATOMIC_INT64_FEATURES,                       \
+      "KHR_shader_atomic_int64", 2)                                                                \
+    X(scalar_layout, ScalarBlockLayoutFeatures, SCALAR_BLOCK_LAYOUT_FEATURES,                      \
+      "EXT_scalar_block_layout", 2)                                                                \
+    X(uniform_layout, UniformBufferStandardLayoutFeatures,                                         \
+      UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES, "KHR_uniform_buffer_standard_layout", 2)            \
+    X(subgroup_types, ShaderSubgroupExtendedTypesFeatures,                                         \
+      SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES, "KHR_shader_subgroup_extended_types", 2)            \
+    X(memory_model, VulkanMemoryModelFeatures, VULKAN_MEMORY_MODEL_FEATURES,                       \
+      "KHR_vulkan_memory_model", 2)                                                                \
+    X(address, BufferDeviceAddressFeatures, BUFFER_DEVICE_ADDRESS_FEATURES,                        \
+      "KHR_buffer_device_address", 2)                                                              \
+    X(indexing, DescriptorIndexingFeatures, DESCRIPTOR_INDEXING_FEATURES,                          \
+      "EXT_descriptor_indexing", 2)                                                                \
+    X(timeline, TimelineSemaphoreFeatures, TIMELINE_SEMAPHORE_FEATURES, "KHR_timeline_semaphore",  \
+      2)                                                                                           \
+    X(size_control, SubgroupSizeControlFeatures, SUBGROUP_SIZE_CONTROL_FEATURES,                   \
+      "EXT_subgroup_size_control", 3)                                                              \
+    X(dot_product, ShaderIntegerDotProductFeatures, SHADER_INTEGER_DOT_PRODUCT_FEATURES,           \
+      "KHR_shader_integer_dot_product", 3)                                                         \
+    X(zero_init, ZeroInitializeWorkgroupMemoryFeatures, ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES, \
+      "KHR_zero_initialize_workgroup_memory", 3)                                                   \
+    X(maintenance4, Maintenance4Features, MAINTENANCE_4_FEATURES, "KHR_maintenance4", 3)           \
+    X(atomic_float, ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT,                \
+      "EXT_shader_atomic_float", 0)                                                                \
+    X(atomic_float2, ShaderAtomicFloat2FeaturesEXT, SHADER_ATOMIC_FLOAT_2_FEATURES_EXT,            \
+      "EXT_shader_atomic_float2", 0)                                                               \
+    X(shared_layout, WorkgroupMemoryExplicitLayoutFeaturesKHR,                                     \
+      WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, "KHR_workgroup_memory_explicit_layout", 0)    \
+    X(uniform_flow, ShaderSubgroupUniformControlFlowFeaturesKHR,                                   \
+      SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR,                                           \
+      "KHR_shader_subgroup_uniform_control_flow", 0)                                               \
+    X(clock, ShaderClockFeaturesKHR, SHADER_CLOCK_FEATURES_KHR, "KHR_shader_clock", 0)             \
+    X(sm_builtins, ShaderSMBuiltinsFeaturesNV, SHADER_SM_BUILTINS_FEATURES_NV,                     \
+      "NV_shader_sm_builtins", 0)                                                                  \
+    WF_VK_RECENT(WF_VK_RECENT_FEATURES(X))
+
+#define WF_VK_RECENT_FEATURES(X)                                                                   \
+    X(rotate, ShaderSubgroupRotateFeaturesKHR, SHADER_SUBGROUP_ROTATE_FEATURES_KHR,                \
+      "KHR_shader_subgroup_rotate", 0)                                                             \
+    X(reconvergence, ShaderMaximalReconvergenceFeaturesKHR,                                        \
+      SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR, "KHR_shader_maximal_reconvergence", 0)            \
+    X(quad_control, ShaderQuadControlFeaturesKHR, SHADER_QUAD_CONTROL_FEATURES_KHR,                \
+      "KHR_shader_quad_control", 0)                                                                \
+    X(float_controls2, ShaderFloatControls2FeaturesKHR, SHADER_FLOAT_CONTROLS_2_FEATURES_KHR,      \
+      "KHR_shader_float_controls2", 0)                                                             \
+    X(expect, ShaderExpectAssumeFeaturesKHR, SHADER_EXPECT_ASSUME_FEATURES_KHR,                    \
+      "KHR_shader_expect_assume", 0)                                                               \
+    X(bfloat16, ShaderBfloat16FeaturesKHR, SHADER_BFLOAT16_FEATURES_KHR, "KHR_shader_bfloat16", 0) \
+    X(matrix, CooperativeMatrixFeaturesKHR, COOPERATIVE_MATRIX_FEATURES_KHR,                       \
+      "KHR_cooperative_matrix", 0)                                                                 \
+    X(matrix2, CooperativeMatrix2FeaturesNV, COOPERATIVE_MATRIX_2_FEATURES_NV,                     \
+      "NV_cooperative_matrix2", 0)
+
+/* The same, for structs of properties. */
+#define WF_VK_PROPERTIES(X)                                                                        \
+    X(subgroups, SubgroupProperties, SUBGROUP_PROPERTIES, "", 1)                                   \
+    X(allocations, Maintenance3Properties, MAINTENANCE_3_PROPERTIES, "KHR_maintenance3", 1)        \
+    X(driver, DriverProperties, DRIVER_PROPERTIES, "KHR_driver_properties", 2)                     \
+    X(float_controls, FloatControlsProperties, FLOAT_CONTROLS_PROPERTIES,                          \
+      "KHR_shader_float_controls", 2)                                                              \
+    X(sizes, SubgroupSizeControlProperties, SUBGROUP_SIZE_CONTROL_PROPERTIES,                      \
+      "EXT_subgroup_size_control", 3)                                                              \
+    X(buffers, Maintenance4Properties, MAINTENANCE_4_PROPERTIES, "KHR_maintenance4", 3)            \
+    X(pushing, PushDescriptorPropertiesKHR, PUSH_DESCRIPTOR_PROPERTIES_KHR, "KHR_push_descriptor", \
+      0)                                                                                           \
+    X(nvidia, ShaderSMBuiltinsPropertiesNV, SHADER_SM_BUILTINS_PROPERTIES_NV,                      \
+      "NV_shader_sm_builtins", 0)                                                                  \
+    X(amd, ShaderCoreProperties2AMD, SHADER_CORE_PROPERTIES_2_AMD, "AMD_shader_core_properties2", 0)
+
+enum { WF_VK_MAX_EXTENSIONS = 64 };
+
+/* A struct of features or properties is all zero if the device lacks its extension. */
+typedef struct wf_vk_adapter {
+    const wf_vk_instance *instance;
+    VkPhysicalDevice handle;
+    uint32_t minor_version; /* of Vulkan 1.x, as used */
+    uint32_t family;        /* all queues come from this one */
+    VkQueueFamilyProperties queues;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    VkPhysicalDeviceFeatures core;
+#define X(member, type, ...) VkPhysicalDevice##type member;
+    WF_VK_FEATURES(X)
+    WF_VK_PROPERTIES(X)
+#undef X
+    const char *extensions[WF_VK_MAX_EXTENSIONS]; /* to enable */
+    uint32_t extension_count;
+} wf_vk_adapter;
+
+/* Appends a wf_vk_adapter for each usable device. Having none is an error. */
+weft_status wf_vk_find_adapters(wf_bytes *adapters);
+bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name);
+/* Makes a logical device with every feature above that the adapter has. */
+weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
+                                VkDevice *device);
+
+#endif

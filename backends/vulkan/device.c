@@ -1,0 +1,155 @@
+#include "backends/vulkan/device.h"
+
+#include "backends/vulkan/capability.h"
+#include "base/util.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static weft_device_type type_of(const wf_vk_adapter *adapter) {
+    switch (adapter->properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+        return WEFT_DEVICE_CPU;
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+        return WEFT_DEVICE_DISCRETE_GPU;
+    default:
+        return WEFT_DEVICE_INTEGRATED_GPU;
+    }
+}
+
+static weft_limits limits_of(const wf_vk_adapter *adapter, uint64_t memory_size) {
+    const VkPhysicalDeviceLimits *given = &adapter->properties.limits;
+    uint64_t largest = wf_min(memory_size, adapter->allocations.maxMemoryAllocationSize);
+    if (adapter->buffers.maxBufferSize) {
+        largest = wf_min(largest, adapter->buffers.maxBufferSize);
+    }
+    largest -= largest % 256; /* the core rounds sizes up to this */
+    uint32_t subgroup = adapter->subgroups.subgroupSize;
+    bool choice = wf_vk_controls_subgroups(adapter);
+    weft_limits limits = {
+        .max_buffer_size = largest,
+        .max_binding_size = wf_min(largest, given->maxStorageBufferRange),
+        .max_group_threads = given->maxComputeWorkGroupInvocations,
+        .max_shared_size = given->maxComputeSharedMemorySize,
+        .subgroup_size = subgroup,
+        .min_subgroup_size = choice ? adapter->sizes.minSubgroupSize : subgroup,
+        .max_subgroup_size = choice ? adapter->sizes.maxSubgroupSize : subgroup,
+    };
+    memcpy(limits.max_group_size, given->maxComputeWorkGroupSize, sizeof limits.max_group_size);
+    memcpy(limits.max_groups, given->maxComputeWorkGroupCount, sizeof limits.max_groups);
+    return limits;
+}
+
+static weft_device_info describe(const wf_vk_adapter *adapter) {
+    const VkPhysicalDeviceProperties *properties = &adapter->properties;
+    uint64_t memory_size = adapter->memory.memoryHeaps[wf_vk_device_heap(adapter)].size;
+    weft_device_info info = {
+        .type = type_of(adapter),
+        .vendor_id = properties->vendorID <= UINT16_MAX ? properties->vendorID : 0,
+        .compute_units = adapter->nvidia.shaderSMCount + adapter->amd.activeComputeUnitCount,
+        .memory_size = memory_size,
+        .features = wf_vk_shader_features(adapter) | WEFT_FEATURE_HOST_BINDINGS |
+                    (wf_vk_is_unified(adapter) ? WEFT_FEATURE_UNIFIED_MEMORY : 0) |
+                    (adapter->queues.timestampValidBits ? WEFT_FEATURE_TIMESTAMPS : 0),
+        .limits = limits_of(adapter, memory_size),
+    };
+    snprintf(info.name, sizeof info.name, "%s", properties->deviceName);
+    if (adapter->driver.driverName[0]) {
+        snprintf(info.driver, sizeof info.driver, "%.64s %.128s", adapter->driver.driverName,
+                 adapter->driver.driverInfo);
+    } else {
+        snprintf(info.driver, sizeof info.driver, "version %#x", properties->driverVersion);
+    }
+    return info;
+}
+
+weft_status wf_vk_enumerate(wf_bytes *infos) {
+    wf_bytes adapters = {0};
+    weft_status status = wf_vk_find_adapters(&adapters);
+    for (size_t at = 0; status == WEFT_OK && at < adapters.size; at += sizeof(wf_vk_adapter)) {
+        weft_device_info info = describe((const wf_vk_adapter *)(adapters.data + at));
+        wf_bytes_append(infos, &info, sizeof info);
+        status = wf_bytes_status(infos);
+    }
+    wf_bytes_free(&adapters);
+    return status;
+}
+
+static uint32_t spirv_version(const wf_vk_adapter *adapter) {
+    if (adapter->minor_version >= 2) {
+        return WF_SPIRV_VERSION(1, 3 + adapter->minor_version);
+    }
+    return WF_SPIRV_VERSION(1, wf_vk_has_extension(adapter, "VK_KHR_spirv_1_4") ? 4 : 3);
+}
+
+static void fill_traits(const wf_vk_adapter *adapter, const weft_device_info *info,
+                        wf_traits *traits) {
+    const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
+    traits->target.language = WEFT_LANGUAGE_SPIRV;
+    traits->target.spirv_version = spirv_version(adapter);
+    traits->target.features = info->features;
+    traits->target.subgroup_size = info->limits.subgroup_size;
+    traits->target.max_push_size = limits->maxPushConstantsSize;
+    traits->target.cpu = info->type == WEFT_DEVICE_CPU;
+    traits->storage_alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
+    traits->uniform_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment;
+    traits->max_uniform_size = limits->maxUniformBufferRange;
+    traits->indirect = true;
+    for (size_t i = 0; i < VK_UUID_SIZE; i++) {
+        snprintf(traits->compiler + 2 * i, 3, "%02x", adapter->properties.pipelineCacheUUID[i]);
+    }
+}
+
+static weft_status find_adapter(uint32_t index, wf_vk_adapter *adapter) {
+    wf_bytes adapters = {0};
+    weft_status status = wf_vk_find_adapters(&adapters);
+    if (status == WEFT_OK && index >= adapters.size / sizeof *adapter) {
+        status = wf_fail(WEFT_ERROR_NO_DEVICE, "the device vulkan:%u is gone", index);
+    }
+    if (status == WEFT_OK) {
+        *adapter = ((const wf_vk_adapter *)adapters.data)[index];
+    }
+    wf_bytes_free(&adapters);
+    return status;
+}
+
+static weft_status start(wf_vk_device *device, uint32_t index) {
+    const wf_vk_adapter *adapter = &device->adapter;
+    WF_TRY(find_adapter(index, &device->adapter));
+    /* Without timeline semaphores, barriers within one VkQueue order Weft's queues. */
+    device->lane_count = adapter->timeline.timelineSemaphore
+                             ? (uint32_t)wf_min(adapter->queues.queueCount, WEFT_MAX_QUEUES)
+                             : 1;
+    WF_TRY(wf_vk_create_device(adapter, device->lane_count, &device->handle));
+    wf_vk_load_device(adapter->instance, device->handle, &device->vk);
+    for (uint32_t i = 0; i < device->lane_count; i++) {
+        device->vk.GetDeviceQueue(device->handle, adapter->family, i, &device->lanes[i].handle);
+        pthread_mutex_init(&device->lanes[i].lock, NULL);
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_vk_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened) {
+    wf_vk_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        return wf_out_of_memory();
+    }
+    weft_status status = start(device, info->index);
+    if (status != WEFT_OK) {
+        free(device);
+        return status;
+    }
+    fill_traits(&device->adapter, info, traits);
+    *opened = (wf_device *)device;
+    return WEFT_OK;
+}
+
+void wf_vk_device_close(wf_device *handle) {
+    wf_vk_device *device = (wf_vk_device *)handle;
+    device->vk.DestroyDevice(device->handle, NULL);
+    for (uint32_t i = 0; i < device->lane_count; i++) {
+        pthread_mutex_destroy(&device->lanes[i].lock);
+    }
+    free(device);
+}

@@ -1,0 +1,48 @@
+/* An open device, and its memory. */
+#ifndef WEFT_BACKENDS_VULKAN_DEVICE_H
+#define WEFT_BACKENDS_VULKAN_DEVICE_H
+
+#include "backends/backend.h"
+#include "backends/vulkan/adapter.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A VkQueue. Weft's queues share one when the device has too few. */
+typedef struct wf_vk_lane {
+    VkQueue handle;
+    pthread_mutex_t lock;
+} wf_vk_lane;
+
+typedef struct wf_vk_device {
+    VkDevice handle;
+    wf_vk_functions vk;
+    wf_vk_lane lanes[WEFT_MAX_QUEUES];
+    uint32_t lane_count;
+    atomic_uint queues_made;
+    wf_vk_adapter adapter;
+} wf_vk_device;
+
+typedef struct wf_vk_allocation {
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+} wf_vk_allocation;
+
+static inline VkBuffer wf_vk_buffer(const wf_memory *memory) {
+    return ((const wf_vk_allocation *)memory->allocation)->buffer;
+}
+
+weft_status wf_vk_enumerate(wf_bytes *infos);
+weft_status wf_vk_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened);
+void wf_vk_device_close(wf_device *handle);
+
+/* The heap of WEFT_MEMORY_DEVICE, and whether the host can map it as cheaply as its own. */
+uint32_t wf_vk_device_heap(const wf_vk_adapter *adapter);
+bool wf_vk_is_unified(const wf_vk_adapter *adapter);
+
+weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                  wf_memory *memory);
+void wf_vk_memory_free(wf_device *handle, const wf_memory *memory);
+weft_status wf_vk_memory_available(wf_device *handle, uint64_t *bytes);
+
+#endif

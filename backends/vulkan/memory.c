@@ -1,0 +1,156 @@
+/* Each allocation is one VkDeviceMemory under one VkBuffer. */
+#include "backends/vulkan/device.h"
+
+#include "base/util.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+    MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+};
+
+#define ANY UINT32_MAX
+#define NONE UINT32_MAX
+
+uint32_t wf_vk_device_heap(const wf_vk_adapter *adapter) {
+    const VkMemoryHeap *heaps = adapter->memory.memoryHeaps;
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < adapter->memory.memoryHeapCount; i++) {
+        if ((heaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) &&
+            (!(heaps[best].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ||
+             heaps[i].size > heaps[best].size)) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Vulkan lists types with fewer properties first, so the first that fits is the plainest. */
+static uint32_t find_type(const wf_vk_adapter *adapter, uint32_t allowed, uint32_t heap,
+                          VkMemoryPropertyFlags needed) {
+    for (uint32_t i = 0; i < adapter->memory.memoryTypeCount; i++) {
+        const VkMemoryType *type = &adapter->memory.memoryTypes[i];
+        if ((allowed >> i & 1) && (type->propertyFlags & needed) == needed &&
+            (heap == ANY || type->heapIndex == heap)) {
+            return i;
+        }
+    }
+    return NONE;
+}
+
+/* The host reads uncached memory a hundred times slower, so that does not count. */
+bool wf_vk_is_unified(const wf_vk_adapter *adapter) {
+    return adapter->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU &&
+           find_type(adapter, ANY, wf_vk_device_heap(adapter), LOCAL | MAPPABLE | CACHED) != NONE;
+}
+
+static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, weft_memory kind,
+                            bool mapped) {
+    uint32_t heap = kind == WEFT_MEMORY_DEVICE ? wf_vk_device_heap(adapter) : ANY;
+    uint32_t best = find_type(adapter, allowed, heap, mapped ? MAPPABLE | CACHED : LOCAL);
+    return best != NONE ? best : find_type(adapter, allowed, ANY, mapped ? MAPPABLE : 0);
+}
+
+static weft_status back_buffer(const wf_vk_device *device, weft_memory kind, bool mapped,
+                               wf_vk_allocation *allocation) {
+    const wf_vk_adapter *adapter = &device->adapter;
+    VkMemoryRequirements needs;
+    device->vk.GetBufferMemoryRequirements(device->handle, allocation->buffer, &needs);
+    uint32_t type = choose_type(adapter, needs.memoryTypeBits, kind, mapped);
+    if (type == NONE ||
+        needs.size >
+            adapter->memory.memoryHeaps[adapter->memory.memoryTypes[type].heapIndex].size) {
+        return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "no Vulkan heap holds %" PRIu64 " bytes",
+                       needs.size);
+    }
+    const VkMemoryAllocateFlagsInfo addressed = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+    };
+    const VkMemoryAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = adapter->address.bufferDeviceAddress ? &addressed : NULL,
+        .allocationSize = needs.size,
+        .memoryTypeIndex = type,
+    };
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    WF_VK_TRY(device->vk.AllocateMemory(device->handle, &info, NULL, &memory), "allocate memory");
+    allocation->memory = memory;
+    return wf_vk_check(device->vk.BindBufferMemory(device->handle, allocation->buffer, memory, 0),
+                       "bind memory");
+}
+
+static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64_t size,
+                            wf_memory *memory) {
+    wf_vk_allocation *allocation = (wf_vk_allocation *)memory->allocation;
+    bool addressed = device->adapter.address.bufferDeviceAddress;
+    bool mapped = kind == WEFT_MEMORY_HOST || wf_vk_is_unified(&device->adapter);
+    const VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 (addressed ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
+    };
+    VkBuffer buffer = VK_NULL_HANDLE;
+    WF_VK_TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &buffer), "create a buffer");
+    allocation->buffer = buffer;
+    WF_TRY(back_buffer(device, kind, mapped, allocation));
+    if (mapped) {
+        WF_VK_TRY(device->vk.MapMemory(device->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0,
+                                       &memory->host),
+                  "map memory");
+    }
+    if (addressed) {
+        const VkBufferDeviceAddressInfo which = {
+            .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+            .buffer = buffer,
+        };
+        memory->address = device->vk.GetBufferDeviceAddress(device->handle, &which);
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                  wf_memory *memory) {
+    wf_memory made = {.allocation = calloc(1, sizeof(wf_vk_allocation))};
+    if (!made.allocation) {
+        return wf_out_of_memory();
+    }
+    weft_status status = allocate((wf_vk_device *)handle, kind, size, &made);
+    if (status != WEFT_OK) {
+        wf_vk_memory_free(handle, &made);
+        return status;
+    }
+    *memory = made;
+    return WEFT_OK;
+}
+
+void wf_vk_memory_free(wf_device *handle, const wf_memory *memory) {
+    const wf_vk_device *device = (wf_vk_device *)handle;
+    wf_vk_allocation *allocation = (wf_vk_allocation *)memory->allocation;
+    device->vk.DestroyBuffer(device->handle, allocation->buffer, NULL);
+    device->vk.FreeMemory(device->handle, allocation->memory, NULL);
+    free(allocation);
+}
+
+weft_status wf_vk_memory_available(wf_device *handle, uint64_t *bytes) {
+    const wf_vk_adapter *adapter = &((wf_vk_device *)handle)->adapter;
+    if (wf_vk_has_extension(adapter, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME)) {
+        VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT,
+        };
+        VkPhysicalDeviceMemoryProperties2 properties = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+            .pNext = &budget,
+        };
+        adapter->instance->GetPhysicalDeviceMemoryProperties2(adapter->handle, &properties);
+        uint32_t heap = wf_vk_device_heap(adapter);
+        *bytes = budget.heapBudget[heap] - wf_min(budget.heapUsage[heap], budget.heapBudget[heap]);
+    }
+    return WEFT_OK;
+}

@@ -1,0 +1,211 @@
+#include "backends/vulkan/recorder.h"
+
+#include <string.h>
+
+/* ---- Barriers ---- */
+
+static const struct {
+    VkPipelineStageFlags bit;
+    VkAccessFlags reads, writes;
+} stages[WF_VK_STAGES] = {
+    [WF_VK_COMPUTE] = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                       VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT,
+                       VK_ACCESS_SHADER_WRITE_BIT},
+    [WF_VK_TRANSFER] = {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
+                        VK_ACCESS_TRANSFER_WRITE_BIT},
+    [WF_VK_INDIRECT] = {VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT,
+                        0},
+};
+
+static void barrier(const wf_vk_recorder *recorder, VkPipelineStageFlags from,
+                    VkPipelineStageFlags to, VkAccessFlags access) {
+    VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .dstAccessMask = access};
+    for (int i = 0; i < WF_VK_STAGES; i++) {
+        memory.srcAccessMask |= from & stages[i].bit ? stages[i].writes : 0;
+    }
+    recorder->device->vk.CmdPipelineBarrier(recorder->buffer, from, to, 0, 1, &memory, 0, NULL, 0,
+                                            NULL);
+}
+
+static void separate(wf_vk_recorder *recorder) {
+    for (int i = 0; i < WF_VK_STAGES; i++) {
+        recorder->owed[i] |= recorder->recent;
+    }
+    recorder->recent = 0;
+}
+
+void wf_vk_record_after_all(wf_vk_recorder *recorder) {
+    for (int i = 0; i < WF_VK_STAGES; i++) {
+        recorder->recent |= stages[i].bit;
+    }
+    separate(recorder);
+}
+
+/* Comes before a command that uses the stages in `used`. */
+static void enter(wf_vk_recorder *recorder, VkPipelineStageFlags used) {
+    VkPipelineStageFlags from = 0;
+    VkAccessFlags access = 0;
+    for (int i = 0; i < WF_VK_STAGES; i++) {
+        if (used & stages[i].bit) {
+            from |= recorder->owed[i];
+            access |= stages[i].reads | stages[i].writes;
+            recorder->owed[i] = 0;
+        }
+    }
+    if (from) {
+        barrier(recorder, from, used, access);
+    }
+    recorder->recent |= used;
+}
+
+/* ---- Dispatches ---- */
+
+static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_program *program) {
+    const wf_vk_device *device = recorder->device;
+    if (program->pushes_descriptors) {
+        device->vk.CmdPushDescriptorSetWithTemplateKHR(recorder->buffer, program->updater,
+                                                       program->layout, 0, recorder->descriptors);
+        return WEFT_OK;
+    }
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    WF_TRY(wf_vk_scratch_set(&recorder->scratch, program, &set));
+    device->vk.UpdateDescriptorSetWithTemplate(device->handle, set, program->updater,
+                                               recorder->descriptors);
+    device->vk.CmdBindDescriptorSets(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                     program->layout, 0, 1, &set, 0, NULL);
+    return WEFT_OK;
+}
+
+/* Returns whether any differs from what is bound. */
+static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+    bool changed = false;
+    for (uint32_t i = 0; i < dispatch->slot_count; i++) {
+        const wf_range *slot = &dispatch->slots[i];
+        const VkDescriptorBufferInfo wanted = {wf_vk_buffer(slot->memory), slot->offset,
+                                               slot->size};
+        VkDescriptorBufferInfo *bound = &recorder->descriptors[i];
+        changed |= bound->buffer != wanted.buffer || bound->offset != wanted.offset ||
+                   bound->range != wanted.range;
+        *bound = wanted;
+        recorder->host_may_read |= slot->memory->host != NULL;
+    }
+    return changed;
+}
+
+/* Records only what differs from the previous dispatch. */
+static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+    const wf_vk_functions *vk = &recorder->device->vk;
+    const wf_vk_program *program = (const wf_vk_program *)dispatch->program;
+    bool fresh = program != recorder->program;
+    recorder->program = NULL; /* until nothing can fail any more */
+    if (fresh) {
+        vk->CmdBindPipeline(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE, program->pipeline);
+        recorder->host_may_read |= program->uses_addresses;
+    }
+    bool rebind = take_slots(recorder, dispatch) || fresh;
+    uint32_t size = dispatch->block_size;
+    if (size && (fresh || memcmp(recorder->block, dispatch->block, size) != 0)) {
+        memcpy(recorder->block, dispatch->block, size);
+        if (program->spilled) {
+            WF_TRY(wf_vk_scratch_spill(&recorder->scratch, dispatch->block, size,
+                                       &recorder->descriptors[dispatch->slot_count]));
+            rebind = true;
+        } else {
+            vk->CmdPushConstants(recorder->buffer, program->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                 size, dispatch->block);
+        }
+    }
+    if (rebind && program->descriptor_count) {
+        WF_TRY(bind_descriptors(recorder, program));
+    }
+    recorder->program = program;
+    return WEFT_OK;
+}
+
+static weft_status record_dispatch(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+    const wf_vk_functions *vk = &recorder->device->vk;
+    const wf_range *counts = &dispatch->indirect;
+    enter(recorder, stages[WF_VK_COMPUTE].bit | (counts->memory ? stages[WF_VK_INDIRECT].bit : 0));
+    WF_TRY(bind(recorder, dispatch));
+    if (counts->memory) {
+        vk->CmdDispatchIndirect(recorder->buffer, wf_vk_buffer(counts->memory), counts->offset);
+    } else {
+        vk->CmdDispatch(recorder->buffer, dispatch->groups[0], dispatch->groups[1],
+                        dispatch->groups[2]);
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
+    const wf_vk_functions *vk = &recorder->device->vk;
+    if (command->barrier) {
+        separate(recorder);
+    }
+    if (command->type == WF_DISPATCH) {
+        return record_dispatch(recorder, &command->dispatch);
+    }
+    enter(recorder, stages[WF_VK_TRANSFER].bit);
+    const wf_range *to = command->type == WF_COPY ? &command->copy.to : &command->fill.to;
+    recorder->host_may_read |= to->memory->host != NULL;
+    if (command->type == WF_COPY) {
+        const VkBufferCopy region = {command->copy.from.offset, to->offset, to->size};
+        vk->CmdCopyBuffer(recorder->buffer, wf_vk_buffer(command->copy.from.memory),
+                          wf_vk_buffer(to->memory), 1, &region);
+    } else {
+        vk->CmdFillBuffer(recorder->buffer, wf_vk_buffer(to->memory), to->offset, to->size,
+                          command->fill.pattern);
+    }
+    return WEFT_OK;
+}
+
+/* ---- Command buffers ---- */
+
+weft_status wf_vk_record_begin(wf_vk_recorder *recorder, VkCommandBufferUsageFlags usage,
+                               VkCommandBuffer *buffer) {
+    const wf_vk_device *device = recorder->device;
+    if (!*buffer) {
+        const VkCommandBufferAllocateInfo info = {
+            .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+            .commandPool = recorder->pool,
+            .commandBufferCount = 1,
+        };
+        WF_VK_TRY(device->vk.AllocateCommandBuffers(device->handle, &info, buffer),
+                  "allocate a command buffer");
+    }
+    const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                           .flags = usage};
+    WF_VK_TRY(device->vk.BeginCommandBuffer(*buffer, &info), "begin a command buffer");
+    recorder->buffer = *buffer;
+    recorder->program = NULL;
+    recorder->host_may_read = false;
+    return WEFT_OK;
+}
+
+weft_status wf_vk_record_end(wf_vk_recorder *recorder) {
+    if (recorder->host_may_read) {
+        barrier(recorder, stages[WF_VK_COMPUTE].bit | stages[WF_VK_TRANSFER].bit,
+                VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+    }
+    VkResult result = recorder->device->vk.EndCommandBuffer(recorder->buffer);
+    recorder->buffer = VK_NULL_HANDLE;
+    return wf_vk_check(result, "end a command buffer");
+}
+
+weft_status wf_vk_recorder_create(const wf_vk_device *device, wf_vk_timeline *timeline,
+                                  wf_vk_recorder *recorder) {
+    recorder->device = device;
+    recorder->scratch = (wf_vk_scratch){.device = device, .timeline = timeline};
+    const VkCommandPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = timeline ? VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT : 0,
+        .queueFamilyIndex = device->adapter.family,
+    };
+    return wf_vk_check(device->vk.CreateCommandPool(device->handle, &info, NULL, &recorder->pool),
+                       "create a command pool");
+}
+
+void wf_vk_recorder_destroy(wf_vk_recorder *recorder) {
+    const wf_vk_device *device = recorder->device;
+    device->vk.DestroyCommandPool(device->handle, recorder->pool, NULL);
+    wf_vk_scratch_free(&recorder->scratch);
+}

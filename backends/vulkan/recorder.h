@@ -1,0 +1,48 @@
+/* Writes commands into command buffers, for a queue or a graph. */
+#ifndef WEFT_BACKENDS_VULKAN_RECORDER_H
+#define WEFT_BACKENDS_VULKAN_RECORDER_H
+
+#include "backends/vulkan/program.h"
+#include "backends/vulkan/scratch.h"
+
+typedef enum wf_vk_stage {
+    WF_VK_COMPUTE,
+    WF_VK_TRANSFER,
+    WF_VK_INDIRECT,
+    WF_VK_STAGES
+} wf_vk_stage;
+
+typedef struct wf_vk_recorder {
+    const wf_vk_device *device;
+    VkCommandPool pool;
+    VkCommandBuffer buffer; /* open, or null */
+
+    /* A barrier of the core's orders all before it with all after it. Vulkan's are narrower: one is
+     * recorded when a stage is next used, for only those stages that it has yet to wait for. */
+    VkPipelineStageFlags recent; /* used since the core's last barrier */
+    VkPipelineStageFlags owed[WF_VK_STAGES];
+    bool host_may_read; /* the open buffer may write mapped memory */
+
+    const wf_vk_program *program; /* as bound in the open buffer, with what follows */
+    VkDescriptorBufferInfo descriptors[WF_VK_MAX_DESCRIPTORS];
+    unsigned char block[WF_MAX_BLOCK_SIZE];
+
+    wf_vk_scratch scratch;
+} wf_vk_recorder;
+
+/* `recorder` arrives zeroed, and is to be destroyed after a failure too. Without a timeline, what
+ * its commands need is kept until then. */
+weft_status wf_vk_recorder_create(const wf_vk_device *device, wf_vk_timeline *timeline,
+                                  wf_vk_recorder *recorder);
+void wf_vk_recorder_destroy(wf_vk_recorder *recorder);
+
+/* Opens `*buffer`, after allocating it if it is null. */
+weft_status wf_vk_record_begin(wf_vk_recorder *recorder, VkCommandBufferUsageFlags usage,
+                               VkCommandBuffer *buffer);
+weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command);
+/* Makes later commands wait for all work that was submitted to the VkQueue before them. */
+void wf_vk_record_after_all(wf_vk_recorder *recorder);
+/* Closes the buffer, with its writes made visible to the host. */
+weft_status wf_vk_record_end(wf_vk_recorder *recorder);
+
+#endif

@@ -1,0 +1,209 @@
+#include "backends/vulkan/timeline.h"
+
+#include "base/platform.h"
+
+#include <stdlib.h>
+
+void wf_vk_ring_push(wf_vk_ring *ring, wf_vk_lease *lease) {
+    lease->next = NULL;
+    *(ring->first ? &ring->last->next : &ring->first) = lease;
+    ring->last = lease;
+}
+
+wf_vk_lease *wf_vk_ring_pop(wf_vk_ring *ring) {
+    wf_vk_lease *lease = ring->first;
+    if (lease) {
+        ring->first = lease->next;
+    }
+    return lease;
+}
+
+wf_vk_lease *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_ring *ring) {
+    bool free = timeline && ring->first && ring->first->serial <= timeline->submitted &&
+                wf_vk_timeline_reach(timeline, ring->first->serial, false) == WEFT_OK;
+    return free ? wf_vk_ring_pop(ring) : NULL;
+}
+
+static void note_finished(wf_vk_timeline *timeline, uint64_t serial) {
+    uint64_t known = timeline->finished;
+    while (known < serial && !atomic_compare_exchange_weak(&timeline->finished, &known, serial)) {
+    }
+}
+
+static weft_status submit(wf_vk_timeline *timeline, const VkSubmitInfo *info, VkFence fence) {
+    pthread_mutex_lock(&timeline->lane->lock);
+    VkResult result = timeline->device->vk.QueueSubmit(timeline->lane->handle, 1, info, fence);
+    pthread_mutex_unlock(&timeline->lane->lock);
+    timeline->submitted += result == VK_SUCCESS;
+    return wf_vk_check(result, "submit commands");
+}
+
+/* ---- With fences ---- */
+
+typedef struct fenced {
+    wf_vk_lease lease;
+    VkFence fence;
+} fenced;
+
+static weft_status add_spare_fence(wf_vk_timeline *timeline) {
+    const wf_vk_device *device = timeline->device;
+    fenced *spare = calloc(1, sizeof *spare);
+    if (!spare) {
+        return wf_out_of_memory();
+    }
+    const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkResult result = device->vk.CreateFence(device->handle, &info, NULL, &spare->fence);
+    if (result == VK_SUCCESS) {
+        wf_vk_ring_push(&timeline->spare, &spare->lease);
+    } else {
+        free(spare);
+    }
+    return wf_vk_check(result, "create a fence");
+}
+
+static weft_status submit_with_fence(wf_vk_timeline *timeline, const VkSubmitInfo *info) {
+    if (!timeline->spare.first) {
+        WF_TRY(add_spare_fence(timeline));
+    }
+    const wf_vk_device *device = timeline->device;
+    fenced *next = (fenced *)timeline->spare.first;
+    WF_VK_TRY(device->vk.ResetFences(device->handle, 1, &next->fence), "reset a fence");
+    WF_TRY(submit(timeline, info, next->fence));
+    next->lease.serial = timeline->submitted;
+    wf_vk_ring_push(&timeline->pending, wf_vk_ring_pop(&timeline->spare));
+    return WEFT_OK;
+}
+
+/* The lock keeps a fence from being reset under its waiter, so each wait is brief. */
+static VkResult wait_for_fences(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    enum { SLICE_NS = 200000 };
+    const wf_vk_device *device = timeline->device;
+    VkResult result = VK_SUCCESS;
+    while (timeline->finished < serial &&
+           (result == VK_SUCCESS || (block && result == VK_TIMEOUT))) {
+        pthread_mutex_lock(&timeline->lock);
+        fenced *oldest = (fenced *)timeline->pending.first;
+        if (oldest && timeline->finished < serial) {
+            result = device->vk.WaitForFences(device->handle, 1, &oldest->fence, VK_TRUE,
+                                              block ? SLICE_NS : 0);
+            if (result == VK_SUCCESS) {
+                note_finished(timeline, oldest->lease.serial);
+                wf_vk_ring_push(&timeline->spare, wf_vk_ring_pop(&timeline->pending));
+            }
+        }
+        pthread_mutex_unlock(&timeline->lock);
+        if (block && result == VK_TIMEOUT) {
+            wf_sleep_ns(SLICE_NS / 10); /* lets a submitter take the lock */
+        }
+    }
+    return result;
+}
+
+/* ---- With a semaphore ---- */
+
+static weft_status submit_with_semaphore(wf_vk_timeline *timeline, VkSubmitInfo info,
+                                         const wf_vk_waits *waits) {
+    VkPipelineStageFlags stages[WEFT_MAX_QUEUES];
+    for (uint32_t i = 0; i < waits->count; i++) {
+        stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    }
+    const uint64_t serial = timeline->submitted + 1;
+    const VkTimelineSemaphoreSubmitInfo values = {
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .waitSemaphoreValueCount = waits->count,
+        .pWaitSemaphoreValues = waits->serials,
+        .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &serial,
+    };
+    info.pNext = &values;
+    info.waitSemaphoreCount = waits->count;
+    info.pWaitSemaphores = waits->semaphores;
+    info.pWaitDstStageMask = stages;
+    info.signalSemaphoreCount = 1;
+    info.pSignalSemaphores = &timeline->semaphore;
+    return submit(timeline, &info, VK_NULL_HANDLE);
+}
+
+static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    const wf_vk_device *device = timeline->device;
+    const VkSemaphoreWaitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+        .semaphoreCount = 1,
+        .pSemaphores = &timeline->semaphore,
+        .pValues = &serial,
+    };
+    uint64_t reached = serial;
+    VkResult result =
+        block ? device->vk.WaitSemaphores(device->handle, &info, UINT64_MAX)
+              : device->vk.GetSemaphoreCounterValue(device->handle, timeline->semaphore, &reached);
+    if (result == VK_SUCCESS && reached == UINT64_MAX) { /* how some drivers release waiters */
+        return VK_ERROR_DEVICE_LOST;
+    }
+    if (result == VK_SUCCESS) {
+        note_finished(timeline, reached);
+    }
+    return result;
+}
+
+/* ---- Either ---- */
+
+weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffer *buffers,
+                                  uint32_t count, const wf_vk_waits *waits) {
+    const VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = count,
+        .pCommandBuffers = buffers,
+    };
+    if (timeline->semaphore) {
+        return submit_with_semaphore(timeline, info, waits);
+    }
+    pthread_mutex_lock(&timeline->lock);
+    weft_status status = submit_with_fence(timeline, &info);
+    pthread_mutex_unlock(&timeline->lock);
+    return status;
+}
+
+weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    if (timeline->finished < serial) {
+        WF_VK_TRY(timeline->semaphore ? wait_for_semaphore(timeline, serial, block)
+                                      : wait_for_fences(timeline, serial, block),
+                  "finish its work");
+    }
+    return timeline->finished < serial ? WEFT_TIMEOUT : WEFT_OK;
+}
+
+weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_timeline *timeline) {
+    timeline->device = device;
+    timeline->lane = &device->lanes[device->queues_made++ % device->lane_count];
+    pthread_mutex_init(&timeline->lock, NULL);
+    if (!device->adapter.timeline.timelineSemaphore) {
+        return WEFT_OK;
+    }
+    const VkSemaphoreTypeCreateInfo type = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+        .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE,
+    };
+    const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                        .pNext = &type};
+    return wf_vk_check(
+        device->vk.CreateSemaphore(device->handle, &info, NULL, &timeline->semaphore),
+        "create a semaphore");
+}
+
+void wf_vk_timeline_destroy(wf_vk_timeline *timeline) {
+    const wf_vk_device *device = timeline->device;
+    /* Another queue's submission may still name the semaphore, if only to wait for it. */
+    for (uint32_t i = 0; i < device->lane_count; i++) {
+        wf_vk_lane *lane = &timeline->device->lanes[i];
+        pthread_mutex_lock(&lane->lock);
+        device->vk.QueueWaitIdle(lane->handle);
+        pthread_mutex_unlock(&lane->lock);
+    }
+    for (wf_vk_lease *lease;
+         (lease = wf_vk_ring_pop(timeline->spare.first ? &timeline->spare : &timeline->pending));) {
+        device->vk.DestroyFence(device->handle, ((fenced *)lease)->fence, NULL);
+        free(lease);
+    }
+    device->vk.DestroySemaphore(device->handle, timeline->semaphore, NULL);
+    pthread_mutex_destroy(&timeline->lock);
+}
