@@ -34,6 +34,10 @@ typedef struct wf_case {
     const void *data;    /* for a function that serves several cases */
 } wf_case;
 
+#define WF_ALL_WIDTHS                                                                              \
+    (WEFT_FEATURE_INT8 | WEFT_FEATURE_INT16 | WEFT_FEATURE_INT64 | WEFT_FEATURE_FLOAT16 |          \
+     WEFT_FEATURE_FLOAT64)
+
 /* A case named after its function, with any other members: WF_CASE(sum, .needs = ...). A group is
  * an array of cases that ends with {0}, listed in groups.c. */
 #define WF_CASE(function, ...)                                                                     \
@@ -139,6 +143,8 @@ weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options);
 /* With default options, and kept for later cases. Defines may follow, as in "a.comp X=1 Y"; name
  * each such set in the file, in a line "// variant: X=1 Y", so that tests compile it offline. */
 weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines);
+/* The same, but the case is skipped, with the device's reason, if that refuses the kernel. */
+weft_kernel *wf_kernel_or_skip(wf_test *t, const char *path_and_defines);
 
 /* Dispatches on `queue`, with `views` as bindings 0, 1, ... of set 0. */
 void wf_launch(wf_test *t, weft_queue *queue, weft_kernel *kernel, weft_grid groups,

@@ -12,6 +12,17 @@
     X(hazard) \
     X(error) \
     X(example) \
+    X(integer) \
+    X(float) \
+    X(float_control) \
+    X(structure) \
+    X(layout) \
+    X(storage) \
+    X(shared) \
+    X(atomic) \
+    X(pointer) \
+    X(module) \
+    X(subgroup) \
     X(graph) \
     X(queue) \
     X(memory) \

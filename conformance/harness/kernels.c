@@ -19,7 +19,7 @@ weft_source wf_source(wf_test *t, const char *path) {
     file = file ? file : find(path, wf_suite_modules, wf_suite_modules_count);
     file = file ? file : find(path, wf_suite_examples, wf_suite_examples_count);
     if (!file && !wf_suite_modules_count && strstr(path, ".spv")) {
-        wf_test_skip(t, "needs a build with glslc");
+        wf_test_skip(t, "needs a build with glslc and spirv-as");
     }
     if (!file) {
         wf_test_fail(t, "the suite has no kernel %s", path);
@@ -47,7 +47,7 @@ weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options) {
     return kernel;
 }
 
-weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
+static weft_kernel *kept_kernel(wf_test *t, const char *path_and_defines, bool optional) {
     wf_state *state = wf_state_of(t);
     for (wf_kept_kernel *kept = state->kernels; kept; kept = kept->next) {
         if (strcmp(kept->key, path_and_defines) == 0) {
@@ -63,7 +63,11 @@ weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
         defines[options.define_count++] = strsep(&words, " ");
     }
     weft_kernel *kernel = NULL;
-    WF_OK(t, weft_kernel_create(t->device, &options, &kernel));
+    weft_status status = weft_kernel_create(t->device, &options, &kernel);
+    if (optional && status == WEFT_ERROR_UNSUPPORTED) {
+        wf_test_skip(t, "%s", weft_last_error());
+    }
+    wf_expect_status(t, path_and_defines, status, WEFT_OK, "");
 
     size_t key_size = strlen(path_and_defines) + 1;
     wf_kept_kernel *kept = malloc(sizeof *kept + key_size);
@@ -73,6 +77,14 @@ weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
     memcpy(kept->key, path_and_defines, key_size);
     state->kernels = kept;
     return kernel;
+}
+
+weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
+    return kept_kernel(t, path_and_defines, false);
+}
+
+weft_kernel *wf_kernel_or_skip(wf_test *t, const char *path_and_defines) {
+    return kept_kernel(t, path_and_defines, true);
 }
 
 void wf_launch(wf_test *t, weft_queue *queue, weft_kernel *kernel, weft_grid groups,

@@ -1,0 +1,68 @@
+/* Shared memory and barriers. */
+#include "conformance/case.h"
+
+static void barriers(wf_test *t) {
+    enum { GROUP = 100, GROUPS = 50, COUNT = GROUP * GROUPS };
+    const uint32_t *values = wf_random_bytes(t, 4ULL * COUNT);
+    uint32_t(*want)[4] = wf_scratch(t, COUNT * sizeof *want);
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t thread = i % GROUP;
+        size_t rounds = i / GROUP % 3;
+        const uint32_t *own = values + i - thread;
+        uint32_t other = own[GROUP - 1 - thread];
+        want[i][0] = values[i] + (thread ? want[i - 1][0] : 0);
+        want[i][1] = 2 * other + other % 2 + other % 100;
+        want[i][2] = own[(thread + 1) % GROUP];
+        want[i][3] = (rounds > 0 ? own[0] : 0) + (rounds > 1 ? own[1] : 0);
+    }
+    weft_view results = wf_output(t, COUNT * sizeof *want);
+    WF_RUN(t, wf_kernel(t, "language/barriers.comp"), GROUPS, wf_input(t, values, 4ULL * COUNT),
+           results, wf_output(t, 4ULL * COUNT));
+    wf_expect_exact(t, "results (4 words each)", WEFT_TYPE_U32, results, want);
+}
+
+enum { SUM_GROUP = 64, SUM_GROUPS = 600 };
+
+/* That is more than 48 KiB on many chips. */
+static void all_that_the_device_has(wf_test *t) {
+    uint32_t words = t->info->limits.max_shared_size / 4;
+    weft_kernel_options options = wf_kernel_options(t, "language/shared_size.comp");
+    options.constants = &(weft_constant){0, words, 0};
+    options.constant_count = 1;
+    uint32_t want[3][SUM_GROUP] = {0};
+    for (uint32_t i = 0; i < WF_LENGTH(want) * words; i++) {
+        want[i / words][i % words % SUM_GROUP] += i % words + 1 + i / words;
+    }
+    weft_view sums = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel_from(t, &options), WF_LENGTH(want), sums);
+    wf_expect_exact(t, "sums", WEFT_TYPE_U32, sums, want);
+}
+
+static void zero_initialized(wf_test *t) {
+    for (int round = 0; round < 2; round++) {
+        weft_view sums = wf_output(t, 4ULL * SUM_GROUP * SUM_GROUPS);
+        WF_RUN(t, wf_kernel(t, "language/shared_size.comp ZEROED"), SUM_GROUPS, sums);
+        wf_expect_filled(t, "sums", sums, 0);
+    }
+}
+
+static void explicit_layout(wf_test *t) {
+    uint32_t want[16][2];
+    for (uint32_t i = 0; i < WF_LENGTH(want); i++) {
+        want[i][0] = 63 - 3 * i;
+        want[i][1] = 4 + 4 * (i % 15);
+    }
+    weft_view results = wf_output(t, sizeof want);
+    weft_kernel *kernel = wf_kernel(t, "language/shared_blocks.comp");
+    WF_EQUAL(t, weft_kernel_get_info(kernel)->shared_size, 256);
+    WF_RUN(t, kernel, 1, results);
+    wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
+}
+
+const wf_case wf_shared_cases[] = {
+    WF_CASE(barriers),
+    WF_CASE(all_that_the_device_has),
+    WF_CASE(zero_initialized, .needs = WEFT_FEATURE_SHARED_ZERO_INIT),
+    WF_CASE(explicit_layout, .needs = WEFT_FEATURE_SHARED_LAYOUT),
+    {0},
+};

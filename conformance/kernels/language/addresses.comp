@@ -1,0 +1,25 @@
+// Follows a linked list through buffer addresses. No buffer is bound.
+#version 450
+#extension GL_EXT_buffer_reference2 : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+
+layout(local_size_x = 32) in;
+
+layout(buffer_reference) buffer Node;
+layout(buffer_reference, buffer_reference_align = 16) buffer Node { uvec4 values; Node next; };
+layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint words[]; };
+
+layout(push_constant) uniform Parameters { Node first; Words results; };
+
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    uint sum = 0;
+    for (Node node = first; uvec2(node) != uvec2(0); node = node.next) {
+        sum = 3 * sum + node.values[i % 4];
+    }
+    uvec2 address = uvec2(results);
+    uint carry;
+    address.x = uaddCarry(address.x, 4, carry);
+    Words(address + uvec2(0, carry)).words[i] = sum;
+    atomicAdd(results.words[0], 1);
+}

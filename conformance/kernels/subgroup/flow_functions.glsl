@@ -1,0 +1,82 @@
+// Each of these shows, by a sum, which invocations are together at some place in its flow.
+uint in_either_branch(uint x) {
+    uint sum;
+    if (x % 2 == 0) {
+        sum = subgroupAdd(x);
+    } else {
+        sum = subgroupAdd(x >> 1);
+    }
+    return sum + subgroupAdd(1);
+}
+
+uint in_nested_branches(uint x) {
+    uint sum = 0;
+    if (x % 4 != 0) {
+        if (x % 3 == 0) {
+            sum = subgroupAdd(x);
+        }
+        sum += subgroupAdd(1);
+    }
+    return sum;
+}
+
+uint after_early_return(uint x) {
+    if (x % 3 == 0) {
+        return 0;
+    }
+    return subgroupAdd(x);
+}
+
+uint in_switch(uint x) {
+    switch (x % 3) {
+    case 0: return subgroupAdd(x);
+    case 1: return subgroupAdd(1);
+    default: return subgroupMax(x);
+    }
+}
+
+uint in_and_after_loop(uint x) {
+    uint sum = 0;
+    for (uint i = 0; i < x % 5; i++) {
+        sum += subgroupAdd(1);
+    }
+    return sum + 1000 * subgroupAdd(1);
+}
+
+uint past_break_and_continue(uint x) {
+    uint sum = 0;
+    for (uint i = 0; i < 4; i++) {
+        if ((x >> i) % 2 == 0) {
+            continue;
+        }
+        if (i > (x >> 8) % 4) {
+            break;
+        }
+        sum += subgroupAdd(1);
+    }
+    return sum;
+}
+
+// Each round serves the invocations with the lowest key that is left.
+uint one_key_at_a_time(uint x) {
+    uint sum = 0;
+    for (bool served = false; !served;) {
+        if (subgroupMin(x % 5) == x % 5) {
+            sum = subgroupAdd(x);
+            served = true;
+        }
+    }
+    return sum;
+}
+
+shared uint left_by_subgroup[GROUP_SIZE];
+
+uint through_shared_memory(uint x) {
+    subgroupBarrier();
+    if (subgroupElect()) {
+        left_by_subgroup[gl_SubgroupID] = x;
+    }
+    subgroupMemoryBarrierShared();
+    subgroupBarrier();
+    return left_by_subgroup[gl_SubgroupID];
+}

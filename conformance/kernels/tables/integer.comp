@@ -1,0 +1,21 @@
+// variant: BITS=8
+// variant: BITS=16
+// variant: BITS=32
+// variant: BITS=64
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "types.glsl"
+#define T SIZED(uint, _t)
+#define T3 SIZED(u, vec3)
+#include "table.glsl"
+
+void scalars() {
+#include "integer.glsl"
+}
+
+#include "on_vectors.glsl"
+
+void main() {
+    scalars();
+#include "integer.glsl"
+}

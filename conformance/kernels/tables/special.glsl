@@ -1,0 +1,30 @@
+// NaNs, infinities and signed zeros, in every pairing with each other and with small numbers.
+V a = OPERAND(0), b = OPERAND(1);
+
+EXACT(isnan(a), isnan(a) != 0);
+EXACT(isinf(a), isinf(a) != 0);
+EXACT(any(isnan(vec2(a, b))), isnan(a) || isnan(b));
+EXACT(all(isinf(vec2(a, b))), isinf(a) && isinf(b));
+EXACT(a + b, a + b);
+EXACT(a * b, a * b);
+EXACT(a - a, isfinite(a) ? 0 : NAN);
+EXACT(a * 0.0, a * 0.0);
+EXACT(-a, -a);
+EXACT(!isnan(a) && is_negative(-a), !isnan(a) && !signbit(a));
+EXACT(!isnan(a) && is_negative(a + 0.0), a < 0);
+EXACT(a == b, a == b);
+EXACT(a != b, a != b);
+EXACT(a < b, a < b);
+EXACT(a <= b, a <= b);
+EXACT(a > b, a > b);
+EXACT(a >= b, a >= b);
+EXACT(!(a < b), !(a < b));
+EXACT(OpFUnordEqual(a, b), !(a < b || a > b));
+EXACT(OpFOrdNotEqual(a, b), a < b || a > b);
+EXACT(OpFUnordLessThan(a, b), !(a >= b));
+EXACT(OpFUnordGreaterThan(a, b), !(a <= b));
+EXACT(OpFUnordLessThanEqual(a, b), !(a > b));
+EXACT(OpFUnordGreaterThanEqual(a, b), !(a < b));
+EXACT(NMin(a, b), fmin(a, b));
+EXACT(NMax(a, b), fmax(a, b));
+EXACT(NClamp(a, -1.0, 2.0), fmin(fmax(a, -1), 2));

@@ -1,0 +1,40 @@
+// The kernel's side of a table; cases/language/table.h explains tables. Define T, the type of
+// operands and results, before this file, and T3, its vector, if the table runs on vectors too.
+#ifndef GROUP_SIZE
+#define GROUP_SIZE 64
+#define COUNT 768
+#endif
+
+layout(local_size_x = GROUP_SIZE) in;
+
+layout(binding = 0) readonly buffer Operands { T operands[]; };
+layout(binding = 1) writeonly buffer Results { T results[]; };
+
+uint rows_stored = 0;
+
+#define INDEX gl_GlobalInvocationID.x
+#define EXACT(glsl, reference) store(V(glsl))
+#define NEAR(glsl, reference, ulps, absolute) store(V(glsl))
+
+// A table names its types through V, and these three stand for what differs on vectors.
+#define V T
+#define OPERAND(k) operands[(k) * COUNT + INDEX]
+#define COMPARE(a, operator, function, b) ((a) operator (b))
+
+#define INT int
+
+void store(T value) {
+    results[COUNT * rows_stored++ + INDEX] = value;
+}
+
+#ifdef T3
+// Three invocations in a row compute the same vector, and each stores its own component.
+T3 vector_operand(uint k) {
+    uint first = k * COUNT + INDEX / 3 * 3;
+    return T3(operands[first], operands[first + 1], operands[first + 2]);
+}
+
+void store(T3 value) {
+    store(value[INDEX % 3]);
+}
+#endif

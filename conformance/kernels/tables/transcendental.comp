@@ -1,0 +1,19 @@
+// variant: BITS=16
+// variant: BITS=32
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "types.glsl"
+#define T SIZED(float, _t)
+#define T3 SIZED(f, vec3)
+#include "table.glsl"
+
+void scalars() {
+#include "transcendental.glsl"
+}
+
+#include "on_vectors.glsl"
+
+void main() {
+    scalars();
+#include "transcendental.glsl"
+}
