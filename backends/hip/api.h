@@ -11,6 +11,9 @@
 
 enum { WF_HIP_CONSTANTS(WF_CONSTANT) };
 
+/* Room for any version of hipDeviceProp_t, and the size of the name that it starts with. */
+enum { WF_HIP_PROPERTIES_SIZE = 8192, WF_HIP_NAME_SIZE = 256 };
+
 /* X(member, name, optional, parameters...) */
 #define WF_HIP_SYMBOLS(X)                                                                          \
     X(get_device, hipGetDevice, false, int *)                                                      \

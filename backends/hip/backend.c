@@ -12,12 +12,11 @@ static const char *error_name(int result) {
 /* The architecture is a string somewhere in hipDeviceProp_t, whose layout changes between versions.
  * Only the device's name comes before it and could look the same. */
 static weft_status identify(int device, weft_device_info *info) {
-    enum { NAME_SIZE = 256 };
-    _Alignas(16) char properties[8192] = "";
+    _Alignas(16) char properties[WF_HIP_PROPERTIES_SIZE] = "";
     int (*describe)(void *, int) = wf_hip.properties_6 ? wf_hip.properties_6 : wf_hip.properties;
     const char *architecture =
         describe && describe(properties, device) == 0
-            ? memmem(properties + NAME_SIZE, sizeof properties - NAME_SIZE, "gfx", 3)
+            ? memmem(properties + WF_HIP_NAME_SIZE, sizeof properties - WF_HIP_NAME_SIZE, "gfx", 3)
             : NULL;
     if (!architecture) {
         return wf_fail(WEFT_ERROR_DRIVER, "HIP does not name the architecture of device %d",

@@ -1,0 +1,21 @@
+# Finds the vendors' own headers and libraries, which only tests use. Sets have_cuda and have_hip.
+set(cuda_roots ENV CUDA_PATH /usr/local/cuda /opt/cuda)
+find_path(CUDA_INCLUDE_DIR nvrtc.h PATHS ${cuda_roots} PATH_SUFFIXES include)
+find_library(CUDA_LIBRARY cuda PATHS ${cuda_roots} PATH_SUFFIXES lib64/stubs lib/stubs)
+find_library(NVRTC_LIBRARY nvrtc PATHS ${cuda_roots} PATH_SUFFIXES lib64 lib)
+set(have_cuda OFF)
+if(CUDA_INCLUDE_DIR AND CUDA_LIBRARY AND NVRTC_LIBRARY)
+    file(STRINGS ${CUDA_INCLUDE_DIR}/cuda.h has_edges REGEX CUgraphEdgeData LIMIT_COUNT 1)
+    if(has_edges) # from 12.3 on
+        set(have_cuda ON)
+    endif()
+endif()
+
+find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS /opt/rocm/include)
+find_library(HIP_LIBRARY amdhip64 PATHS /opt/rocm/lib)
+find_library(HIPRTC_LIBRARY NAMES hiprtc amdhip64 PATHS /opt/rocm/lib)
+find_library(COMGR_LIBRARY amd_comgr PATHS /opt/rocm/lib)
+set(have_hip OFF)
+if(HIP_INCLUDE_DIR AND HIP_LIBRARY AND COMGR_LIBRARY)
+    set(have_hip ON)
+endif()

@@ -1,0 +1,53 @@
+// What HIP source may use and NVRTC lacks.
+
+// A wave runs in step, so its operations need no mask. A warp does not. Weft's generated code has
+// the lanes that take part in a variable named `mask`, which hides this one.
+struct hip_active_lanes {
+    __device__ operator unsigned() const { return __activemask(); }
+};
+static __device__ const hip_active_lanes mask = {};
+
+#define __ballot(x) ((unsigned long long)__ballot_sync(mask, x))
+#define __builtin_amdgcn_ds_bpermute(byte, x) __shfl_sync(mask, (int)(x), (byte) / 4)
+#define __builtin_amdgcn_wave_barrier() __syncwarp(mask)
+#define __builtin_amdgcn_fence(order, scope) asm volatile("" ::: "memory")
+
+static __device__ unsigned __lane_id() {
+    unsigned lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
+#define __builtin_amdgcn_sqrtf(x) sqrtf(x)
+#define __builtin_amdgcn_rsqf(x) rsqrtf(x)
+#define __builtin_amdgcn_rcpf(x) (1.0f / (x))
+
+static __device__ int __builtin_amdgcn_sdot4(int a, int b, int sum, bool) {
+    asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+static __device__ unsigned __builtin_amdgcn_udot4(unsigned a, unsigned b, unsigned sum, bool) {
+    asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+struct hip_half {
+    unsigned short bits;
+    hip_half() = default;
+    __device__ hip_half(float x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
+    __device__ hip_half(double x) { asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(x)); }
+    __device__ operator float() const {
+        float x;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+        return x;
+    }
+};
+#define _Float16 hip_half
+
+template <class To, class From> static __device__ To hip_bit_cast(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+#define __builtin_bit_cast(type, x) hip_bit_cast<type>(x)
