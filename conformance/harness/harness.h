@@ -14,8 +14,17 @@ typedef struct wf_group {
 /* Ends with {0}. */
 extern const wf_group wf_groups[];
 
-/* The reason why a driver is known to fail the case, or null. */
-const char *wf_known_fault(const char *name, const weft_device_info *device);
+/* All but the reason are globs. */
+typedef struct wf_known_fault {
+    const char *cases;
+    const char *device; /* its name */
+    const char *driver;
+    const char *symptom; /* the failure's message: any other failure of the case still counts */
+    const char *reason;
+} wf_known_fault;
+
+/* Ends with {0}. */
+extern const wf_known_fault wf_known_faults[];
 
 typedef enum wf_verdict {
     WF_PASSED,

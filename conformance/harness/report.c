@@ -3,6 +3,7 @@
 
 #include <cjson/cJSON.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,18 +13,26 @@ void wf_report_device(const wf_run *run) {
     printf("%s: %s, %s\n", run->selector, run->device.name, run->device.driver);
 }
 
-/* A failure on the list of known faults is excused. A pass there is not: the list is out of date.
- */
+static bool fits(const char *glob, const char *text) {
+    return fnmatch(glob, text, 0) == 0;
+}
+
+/* A failure on the list of known faults is excused. A pass there is not: the list is stale. */
 static void apply_known_faults(const wf_run *run, wf_result *result) {
-    const char *reason = wf_known_fault(result->name, &run->device);
     wf_outcome *outcome = &result->outcome;
-    if (!reason || outcome->verdict == WF_SKIPPED) {
-        return;
+    for (const wf_known_fault *fault = wf_known_faults; fault->cases; fault++) {
+        if (!fits(fault->cases, result->name) || !fits(fault->device, run->device.name) ||
+            !fits(fault->driver, run->device.driver)) {
+            continue;
+        }
+        bool passed = outcome->verdict == WF_PASSED;
+        if (passed || (outcome->verdict == WF_FAILED && fits(fault->symptom, outcome->message))) {
+            snprintf(outcome->message, sizeof outcome->message, "%s%s",
+                     passed ? "passed, but is listed as a known fault: " : "", fault->reason);
+            outcome->verdict = passed ? WF_FAILED : WF_KNOWN_FAULT;
+            return;
+        }
     }
-    bool passed = outcome->verdict == WF_PASSED;
-    snprintf(outcome->message, sizeof outcome->message, "%s%s",
-             passed ? "passed, but is listed as a known fault: " : "", reason);
-    outcome->verdict = passed ? WF_FAILED : WF_KNOWN_FAULT;
 }
 
 static size_t finished_count(const wf_run *run) {

@@ -1,0 +1,28 @@
+# The harness itself, around cases that go wrong on purpose.
+add_executable(faulty_suite faulty_suite.c)
+target_link_libraries(faulty_suite PRIVATE weft_conformance_harness)
+if(Python3_FOUND)
+    add_test(NAME conformance/harness WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider test_harness.py)
+    set_tests_properties(conformance/harness PROPERTIES
+        ENVIRONMENT FAULTY_SUITE=$<TARGET_FILE:faulty_suite>)
+endif()
+
+# Every kernel of the suite through NVRTC and hiprtc, which need no GPU.
+add_executable(offline offline.c)
+target_link_libraries(offline PRIVATE weft_conformance_kernels weft)
+
+function(add_offline_test target architecture)
+    add_test(NAME conformance/${architecture} COMMAND offline ${target} ${architecture})
+    set_tests_properties(conformance/${architecture} PROPERTIES SKIP_RETURN_CODE 77 COST 100
+        ENVIRONMENT "${ARGN}")
+endfunction()
+
+add_offline_test(cuda sm_75)
+add_offline_test(cuda sm_90)
+add_offline_test(hip gfx90a)
+add_offline_test(hip gfx1030)
+if(WEFT_ROCM_DIR)
+    add_offline_test(hip gfx942 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
+    add_offline_test(hip gfx1100 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
+endif()

@@ -1,0 +1,67 @@
+"""The conformance harness catches what it says it does. FAULTY_SUITE names the program."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def suite(tmp_path):
+    def run(globs, *device, jobs=1):
+        path = tmp_path / "results.json"
+        command = [os.environ["FAULTY_SUITE"], globs, str(jobs), path, *device]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        results = json.loads(path.read_text())["results"] if path.exists() else []
+        return done, {each["case"]: (each["result"], each["message"]) for each in results}
+
+    return run
+
+
+def test_each_fault_fails_its_own_case_and_the_run_goes_on(suite):
+    done, results = suite("bad/*,good/*", jobs=2)
+    assert done.returncode == 1
+    for name, words in {
+        "wrong_value": "size 3: words[1] is 2 (0x00000002), expected 7",
+        "unwritten": "poison",
+        "beyond_tolerance": "values[1]",
+        "past_the_end": "byte 8 of a view of 8 bytes",
+        "not_refused": "weft_wait",
+        "crashes": "crash",
+        "hangs": "no end after 3 s",
+        "upsets_validation": "VUID-example",
+    }.items():
+        verdict, message = results[f"bad/{name}"]
+        assert verdict == "failed"
+        assert words in message
+        assert f"weft conform --device vulkan:0 --filter bad/{name}\n" in done.stdout
+    assert results["good/skips"] == ("skipped", "needs wings")
+    assert "2 passed, 8 failed, 1 skipped" in done.stdout
+
+
+def test_a_known_fault_excuses_its_own_symptom_alone(suite):
+    _, results = suite("known/*")
+    assert results["known/wrong_value"] == ("known fault", "the driver miscounts")
+    assert results["known/unwritten"][0] == "failed"
+    assert results["known/passes"][0] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("globs", "status", "count"),
+    [
+        ("good/*,known/wrong_value", 0, 4),
+        ("!bad/*,!known/*", 0, 3),
+        ("good/skips", 3, 1),
+        ("no/such", 1, 0),
+    ],
+)
+def test_exit_status(suite, globs, status, count):
+    done, results = suite(globs)
+    assert (done.returncode, len(results)) == (status, count)
+
+
+def test_an_absent_device_fails(suite):
+    done, results = suite("good/*", "vulkan:99", jobs=2)
+    assert (done.returncode, results) == (1, {})
+    assert done.stderr.count("weft: ") == 1
