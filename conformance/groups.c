@@ -27,6 +27,14 @@
     X(queue) \
     X(memory) \
     X(thread) \
+    X(ops_map) \
+    X(ops_expression) \
+    X(ops_reduce) \
+    X(ops_normalize) \
+    X(ops_transpose) \
+    X(ops_convolve) \
+    X(ops_large) \
+    X(ops_tune) \
     X(program) \
     X(alone) /* last: each of its cases runs while no other does */
 /* clang-format on */

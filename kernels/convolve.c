@@ -32,7 +32,7 @@ static void plan(const wf_op *op, convolution *c) {
     c->lanes = (uint32_t)wf_min(wf_power_of_two_up(wf_divide_up(c->out_columns, 4)), choice[1]);
     c->group_size =
         wf_group_size(op, wf_min(choice[0], c->lanes * wf_power_of_two_up(c->out_rows)));
-    c->rows = (uint32_t)wf_min(wf_divide_up(c->out_rows, c->group_size / c->lanes), choice[2]);
+    c->rows = (uint32_t)wf_min(wf_divide_up(c->out_rows * c->lanes, c->group_size), choice[2]);
     /* Shrinks the tile until it fits. If even the least does not, the kernel is refused. */
     while (shared_size(c) > op->device->limits.max_shared_size) {
         if (c->rows > 1) {

@@ -50,9 +50,9 @@ typedef enum weft_axis { WEFT_AXIS_NONE, WEFT_AXIS_X, WEFT_AXIS_Y, WEFT_AXIS_Z }
 /* An integer or boolean specialization constant, and the values to try. */
 typedef struct weft_knob {
     uint32_t id;
+    weft_axis covers; /* a group's share of this axis grows with the value, so the grid shrinks */
     const int64_t *values;
     size_t value_count;
-    weft_axis covers; /* a group's share of this axis grows with the value, so the grid shrinks */
     uint64_t reserved[2];
 } weft_knob;
 
