@@ -155,6 +155,9 @@ static bool scan_truth(const char **cursor, uint64_t *bits) {
 }
 
 static bool scan_value(const char **cursor, weft_type type, uint64_t *bits) {
+    if (type == WEFT_TYPE_U32 && isalpha((unsigned char)**cursor)) {
+        return scan_truth(cursor, bits); /* SPIR-V makes a block's bool a u32 */
+    }
     switch (types[type].kind) {
     case REAL:
         return scan_real(cursor, type, bits);

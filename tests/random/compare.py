@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Run random kernels on several devices, and hold each device's results against the first's.
 
-A seed fixes a kernel, its inputs, and how each side is compiled: by Weft from GLSL, or by glslc
-with spirv-opt's passes. The exit status is 0 if every kernel agreed.
+The device "direct" is the Vulkan driver without Weft. A seed fixes a kernel, its inputs, and
+whether spirv-opt's passes run on it. The exit status is 0 if every kernel agreed.
 """
 
 import argparse
@@ -26,9 +26,13 @@ from kernels import Kernel, Statement, generate
 RECORDS, TALLIES, APPROXIMATIONS = 2, 3, 4  # the bindings that a kernel writes
 TOLERANCE = 2e-3  # of inexact built-ins; Vulkan allows sin() an absolute error of 2^-11
 TIME_LIMIT = 120  # seconds for one kernel
-OPTIMISED_FORMS = [
-    ["-O", "--target-env=vulkan1.1"],
+PLAIN = ["--target-env=vulkan1.2"]
+FORMS = [  # options for glslc; with none, Weft is given the GLSL
+    [],
     ["-O", "--target-env=vulkan1.2"],
+    [],
+    ["-O", "--target-env=vulkan1.1"],
+    ["-g", "--target-env=vulkan1.0"],
     ["-Os", "--target-env=vulkan1.0"],
 ]
 
@@ -109,19 +113,13 @@ class Trial:
 
     def compare(self, folder: pathlib.Path) -> None:
         arguments = self.write_files(folder)
-        source = module = folder / "kernel.comp"
-        optimise_others, optimise_first, unchecked = self.seed & 1, self.seed & 2, self.seed & 4
-        if optimise_others or optimise_first:
-            flags = OPTIMISED_FORMS[self.seed % len(OPTIMISED_FORMS)]
-            module = compile_with_glslc(self.options.glslc, source, flags)
+        source = folder / "kernel.comp"
+        flags = FORMS[self.seed % len(FORMS)]
+        module = compile_with_glslc(self.options.glslc, source, flags or PLAIN)
         expected: dict[int, bytes] = {}
         for device in self.devices:
-            if expected:
-                form = [str(module if optimise_others else source)] + ["--unchecked"] * bool(
-                    unchecked
-                )
-            else:
-                form = [str(module if optimise_first else source), "--unchecked"]
+            form = [str(module if flags or device.selector == "direct" else source)]
+            form += ["--unchecked"] if self.seed % 5 == 0 else []
             (folder / f"options-{device.selector}").write_text(" ".join(form + arguments) + "\n")
             device.run(form + arguments)
             for binding in (RECORDS, TALLIES, APPROXIMATIONS):
@@ -143,7 +141,7 @@ class Trial:
         source = folder / "kernel.comp"
         source.write_text(self.kernel.source())
         with contextlib.suppress(Disagreement):
-            return bool(compile_with_glslc(self.options.glslc, source, []))
+            return bool(compile_with_glslc(self.options.glslc, source, PLAIN))
         return False
 
     def reduce(self, statements: list[Statement], where: str, folder: pathlib.Path) -> None:
@@ -186,7 +184,7 @@ def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("devices", nargs="*", default=["vulkan", "opencl"], help="selectors")
+    parser.add_argument("devices", nargs="*", default=["direct", "vulkan", "opencl"])
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1, help="processes that share the seeds")
