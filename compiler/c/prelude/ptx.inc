@@ -1,0 +1,281 @@
+// Inline PTX, for CUDA and for NVIDIA's OpenCL. WF_SM is the compute capability.
+
+//: wf_reg_$T T=?16
+#define wf_reg_$T "h"
+
+//: wf_reg_$T T=[ui]32
+#define wf_reg_$T "r"
+
+//: wf_reg_$T T=[ui]64
+#define wf_reg_$T "l"
+
+//: wf_reg_f32
+#define wf_reg_f32 "f"
+
+//: wf_reg_f64
+#define wf_reg_f64 "d"
+
+//: wf_type_$T T=i*
+#define wf_type_$T ".s$B"
+
+//: wf_type_$T
+#define wf_type_$T ".$T"
+
+//: wf_space_global
+#define wf_space_global ".gpu.global"
+
+//: wf_space_local
+#define wf_space_local ".cta.shared"
+
+// ---- Numbers ----
+
+//: wf_widen_f16
+WF_FN f32 wf_widen_f16(f16 x) {
+    f32 r;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x));
+    return r;
+}
+
+//: wf_narrow_$T
+WF_FN f16 wf_narrow_$T($T x) {
+    f16 r;
+    asm("cvt.rn.f16.$T %0, %1;" : "=h"(r) : wf_reg_$T(x));
+    return r;
+}
+
+//: wf_$O_f16 O=add,sub,mul
+WF_FN f16 wf_$O_f16(f16 a, f16 b) {
+    asm("$O.f16 %0, %0, %1;" : "+h"(a) : "h"(b));
+    return a;
+}
+
+//: wf_$O_f16 O=mad,fma
+WF_FN f16 wf_$O_f16(f16 a, f16 b, f16 c) {
+    asm("fma.rn.f16 %0, %1, %2, %0;" : "+h"(c) : "h"(a), "h"(b));
+    return c;
+}
+
+//: wf_$O_f16 O=neg,abs
+WF_FN f16 wf_$O_f16(f16 x) {
+    asm("$O.f16 %0, %0;" : "+h"(x));
+    return x;
+}
+
+// Two halves in a word take one instruction. Packing with `mov` lets the assembler see through it.
+//: wf_pair_$O_f16 O=add,sub,mul
+WF_FN u32 wf_pair_$O_f16(u32 a, u32 b) {
+    asm("$O.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+//: wf_pair_$O_f16 O=mad,fma
+WF_FN u32 wf_pair_$O_f16(u32 a, u32 b, u32 c) {
+    asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+    return c;
+}
+
+//: wf_join_f16
+WF_FN u32 wf_join_f16(f16 low, f16 high) {
+    u32 r;
+    asm("mov.b32 %0, {%1, %2};" : "=r"(r) : "h"(low), "h"(high));
+    return r;
+}
+
+//: wf_low_f16
+WF_FN f16 wf_low_f16(u32 x) {
+    f16 r;
+    asm("{ .reg .b16 t; mov.b32 {%0, t}, %1; }" : "=h"(r) : "r"(x));
+    return r;
+}
+
+//: wf_high_f16
+WF_FN f16 wf_high_f16(u32 x) {
+    f16 r;
+    asm("{ .reg .b16 t; mov.b32 {t, %0}, %1; }" : "=h"(r) : "r"(x));
+    return r;
+}
+
+// An explicit rounding mode keeps an instruction from being fused.
+//: wf_precise_$O_$T O=add,sub,mul
+WF_FN $T wf_precise_$O_$T($T a, $T b) {
+    asm("$O.rn.$T %0, %0, %1;" : "+" wf_reg_$T(a) : wf_reg_$T(b));
+    return a;
+}
+
+//: wf_precise_div_f32
+WF_FN f32 wf_precise_div_f32(f32 a, f32 b) {
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+//: wf_rtz_$O_$T O=add,sub,mul T=f32,f64
+WF_FN $T wf_rtz_$O_$T($T a, $T b) {
+    asm("$O.rz.$T %0, %0, %1;" : "+" wf_reg_$T(a) : wf_reg_$T(b));
+    return a;
+}
+
+//: wf_reverse_u32
+WF_FN u32 wf_reverse_u32(u32 x) {
+    asm("brev.b32 %0, %0;" : "+r"(x));
+    return x;
+}
+
+//: wf_dot4_$T_$U
+WF_FN u32 wf_dot4_$T_$U(u32 a, u32 b, u32 sum) {
+#if WF_SM >= 61
+    asm("dp4a" wf_type_$T wf_type_$U " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+#else
+    return wf_plain_dot4_$T_$U(a, b, sum);
+#endif
+}
+
+// ---- Synchronisation ----
+
+//: wf_fence_group
+#define wf_fence_group() asm volatile("fence.acq_rel.cta;" ::: "memory")
+
+//: wf_fence_device
+#define wf_fence_device() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+
+//: wf_load_relaxed_$S_$T T=?16,?32,?64
+WF_FN $T wf_load_relaxed_$S_$T(const WF_$S void *p) {
+    $T r;
+    asm volatile("ld.relaxed" wf_space_$S ".b$B %0, [%1];"
+                 : "=" wf_reg_$T(r) : wf_address_$S(p) : "memory");
+    return r;
+}
+
+//: wf_load_acquire_$S_$T T=?16,?32,?64
+WF_FN $T wf_load_acquire_$S_$T(const WF_$S void *p) {
+    $T r;
+    asm volatile("ld.acquire" wf_space_$S ".b$B %0, [%1];"
+                 : "=" wf_reg_$T(r) : wf_address_$S(p) : "memory");
+    return r;
+}
+
+//: wf_store_relaxed_$S_$T T=?16,?32,?64
+WF_FN void wf_store_relaxed_$S_$T(WF_$S void *p, $T x) {
+    asm volatile("st.relaxed" wf_space_$S ".b$B [%0], %1;"
+                 :: wf_address_$S(p), wf_reg_$T(x) : "memory");
+}
+
+//: wf_atom
+#define wf_atom(instruction, reg, address) \
+    asm volatile("atom.relaxed" instruction " %0, [%1], %2;" : "=" reg(x) : address, reg(x) : "memory")
+
+//: wf_atomic_$O_$S_$T O=add,min,max T=[ui]32,[ui]64
+WF_FN $T wf_atomic_$O_$S_$T(WF_$S void *p, $T x) {
+    wf_atom(wf_space_$S ".$O" wf_type_$T, wf_reg_$T, wf_address_$S(p));
+    return x;
+}
+
+// For f32 the instruction flushes denormals, which Vulkan allows.
+//: wf_atomic_add_$S_$T T=f32,f64
+WF_FN $T wf_atomic_add_$S_$T(WF_$S void *p, $T x) {
+    wf_atom(wf_space_$S ".add.$T", wf_reg_$T, wf_address_$S(p));
+    return x;
+}
+
+//: wf_atomic_add_$S_f16
+WF_FN f16 wf_atomic_add_$S_f16(WF_$S void *p, f16 x) {
+    wf_atom(wf_space_$S ".add.noftz.f16", "h", wf_address_$S(p));
+    return x;
+}
+
+//: wf_atomic_sub_$S_$T T=u32,u64
+WF_FN $T wf_atomic_sub_$S_$T(WF_$S void *p, $T x) { return wf_atomic_add_$S_$T(p, 0 - x); }
+
+//: wf_atomic_$O_$S_$T O=and,or,xor T=u32,u64
+WF_FN $T wf_atomic_$O_$S_$T(WF_$S void *p, $T x) {
+    wf_atom(wf_space_$S ".$O.b$B", wf_reg_$T, wf_address_$S(p));
+    return x;
+}
+
+//: wf_atomic_xchg_$S_$T T=?32,?64
+WF_FN $T wf_atomic_xchg_$S_$T(WF_$S void *p, $T x) {
+    wf_atom(wf_space_$S ".exch.b$B", wf_reg_$T, wf_address_$S(p));
+    return x;
+}
+
+//: wf_atomic_cas_$S_$T T=u32,u64
+WF_FN $T wf_atomic_cas_$S_$T(WF_$S void *p, $T expected, $T x) {
+    asm volatile("atom.relaxed" wf_space_$S ".cas.b$B %0, [%1], %2, %3;"
+                 : "=" wf_reg_$T(x) : wf_address_$S(p), wf_reg_$T(expected), wf_reg_$T(x) : "memory");
+    return x;
+}
+
+// ---- Subgroups ----
+
+//: wf_lane
+WF_FN u32 wf_lane(void) {
+    u32 r;
+    asm("mov.u32 %0, %%laneid;" : "=r"(r));
+    return r;
+}
+
+//: wf_lanes_$O O=eq,lt,le,gt,ge
+WF_FN wf_mask wf_lanes_$O(void) {
+    u32 r;
+    asm("mov.u32 %0, %%lanemask_$O;" : "=r"(r));
+    return r;
+}
+
+//: wf_sync_$O
+#define wf_sync_$O(mask) asm volatile("bar.warp.sync %0;" :: "r"(mask) : "memory")
+
+//: wf_ballot
+WF_FN wf_mask wf_ballot(wf_mask mask, bool x) {
+    u32 r;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                 : "=r"(r) : "r"((u32)x), "r"(mask));
+    return r;
+}
+
+//: wf_$O O=any,all
+WF_FN bool wf_$O(wf_mask mask, bool x) {
+    u32 r;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.$O.pred p, p, %2;"
+                 " selp.u32 %0, 1, 0, p; }" : "=r"(r) : "r"((u32)x), "r"(mask));
+    return r != 0;
+}
+
+//: wf_shuffle_$O_u32 O=idx,bfly,down
+WF_FN u32 wf_shuffle_$O_u32(wf_mask mask, u32 x, u32 lane) {
+    asm volatile("shfl.sync.$O.b32 %0, %0, %1, 31, %2;" : "+r"(x) : "r"(lane), "r"(mask));
+    return x;
+}
+
+//: wf_shuffle_up_u32
+WF_FN u32 wf_shuffle_up_u32(wf_mask mask, u32 x, u32 lane) {
+    asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, %2;" : "+r"(x) : "r"(lane), "r"(mask));
+    return x;
+}
+
+//: wf_reduce_$O_$T O=add,min,max T=[ui]32
+WF_FN $T wf_reduce_$O_$T(wf_mask mask, $T x) {
+#if WF_SM >= 80
+    asm volatile("redux.sync.$O" wf_type_$T " %0, %0, %1;" : "+r"(x) : "r"(mask));
+    return x;
+#else
+    return wf_cluster_$O_$T(mask, x, WF_LANES);
+#endif
+}
+
+//: wf_reduce_$O_u32 O=and,or,xor
+WF_FN u32 wf_reduce_$O_u32(wf_mask mask, u32 x) {
+#if WF_SM >= 80
+    asm volatile("redux.sync.$O.b32 %0, %0, %1;" : "+r"(x) : "r"(mask));
+    return x;
+#else
+    return wf_cluster_$O_u32(mask, x, WF_LANES);
+#endif
+}
+
+// The shuffle's own predicate says whether there was a lane that far below.
+//: wf_scan_step_add_$T T=u32,f32
+WF_FN $T wf_scan_step_add_$T($T x, u32 distance) {
+    asm volatile("{ .reg .pred p; .reg .$T t; shfl.sync.up.b32 t|p, %0, %1, 0, -1;"
+                 " @p add.$T %0, t, %0; }" : "+" wf_reg_$T(x) : "r"(distance));
+    return x;
+}
