@@ -6,3 +6,4 @@ target_sources(weft_objects PRIVATE
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
     spirv/places.c spirv/write.c)
 add_subdirectory(frontend)
+add_subdirectory(c)

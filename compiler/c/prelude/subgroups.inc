@@ -98,6 +98,13 @@ WF_FN $T wf_shuffle_$O_$T(wf_mask mask, $T x, u32 lane) {
 
 // ---- Arithmetic ----
 
+// Fused with the product that made x, a sum would not be the same in every lane.
+//: wf_fold_add_$T T=f*
+#define wf_fold_add_$T wf_precise_add_$T
+
+//: wf_fold_$O_$T
+#define wf_fold_$O_$T wf_$O_$T
+
 // Folds x over the lanes of `members` up to this one, by pointer jumping: any lanes may be absent.
 //: wf_sparse_$O_$T
 WF_FN $T wf_sparse_$O_$T(wf_mask mask, wf_mask members, $T x) {
@@ -117,7 +124,7 @@ WF_FN $T wf_cluster_$O_$T(wf_mask mask, $T x, u32 size) {
     if (mask == wf_full) {
 #pragma unroll
         for (u32 bit = size / 2; bit > 0; bit /= 2) {
-            x = wf_$O_$T(x, wf_shuffle_bfly_$T(wf_full, x, bit));
+            x = wf_fold_$O_$T(x, wf_shuffle_bfly_$T(wf_full, x, bit));
         }
         return x;
     }
