@@ -13,6 +13,12 @@ static bool writes_view(const wf_step *step, uint32_t index) {
     return index < step->kernel->slot_count && step->kernel->slots[index].writes;
 }
 
+/* Validation layers take all of a descriptor's range for used, its shift too. */
+static uint64_t bound_start(const wf_step *step, weft_view view) {
+    bool shifts = step->type == WF_DISPATCH && step->kernel->shift_mask != UINT64_MAX;
+    return shifts ? view.offset & ~step->kernel->shift_mask : view.offset;
+}
+
 size_t wf_step_uses(const wf_step *step, wf_use uses[WF_MAX_USES]) {
     size_t count = 0;
     for (uint32_t i = 0; i < step->view_count; i++) {
@@ -20,7 +26,7 @@ size_t wf_step_uses(const wf_step *step, wf_use uses[WF_MAX_USES]) {
         if (view.size == 0) {
             continue;
         }
-        wf_use use = {&view.buffer->usage, view.offset, view.offset + view.size,
+        wf_use use = {&view.buffer->usage, bound_start(step, view), view.offset + view.size,
                       writes_view(step, i)};
         uses[count++] = use;
         if (atomic_load_explicit(&view.buffer->addressed, memory_order_relaxed)) {
