@@ -74,29 +74,38 @@ static weft_status submit_with_fence(wf_vk_timeline *timeline, const VkSubmitInf
     return WEFT_OK;
 }
 
-/* The lock keeps a fence from being reset under its waiter, so each wait is brief. */
-static VkResult wait_for_fences(wf_vk_timeline *timeline, uint64_t serial, bool block) {
-    enum { SLICE_NS = 200000 };
+/* With the lock held. Fences signal in the order of submission, so one stands for all before it. */
+static VkResult retire_fences(wf_vk_timeline *timeline, uint64_t serial, uint64_t timeout_ns) {
     const wf_vk_device *device = timeline->device;
-    VkResult result = VK_SUCCESS;
-    while (timeline->finished < serial &&
-           (result == VK_SUCCESS || (block && result == VK_TIMEOUT))) {
-        pthread_mutex_lock(&timeline->lock);
-        fenced *oldest = (fenced *)timeline->pending.first;
-        if (oldest && timeline->finished < serial) {
-            result = device->vk.WaitForFences(device->handle, 1, &oldest->fence, VK_TRUE,
-                                              block ? SLICE_NS : 0);
-            if (result == VK_SUCCESS) {
-                note_finished(timeline, oldest->lease.serial);
-                wf_vk_ring_push(&timeline->spare, wf_vk_ring_pop(&timeline->pending));
-            }
+    const wf_vk_lease *lease = timeline->pending.first;
+    while (lease && lease->serial != serial) {
+        lease = lease->next;
+    }
+    if (!lease) { /* another thread was quicker */
+        return VK_SUCCESS;
+    }
+    VkResult result = device->vk.WaitForFences(device->handle, 1, &((const fenced *)lease)->fence,
+                                               VK_TRUE, timeout_ns);
+    if (result == VK_SUCCESS) {
+        while (timeline->pending.first && timeline->pending.first->serial <= serial) {
+            wf_vk_ring_push(&timeline->spare, wf_vk_ring_pop(&timeline->pending));
         }
-        pthread_mutex_unlock(&timeline->lock);
-        if (block && result == VK_TIMEOUT) {
-            wf_sleep_ns(SLICE_NS / 10); /* lets a submitter take the lock */
-        }
+        note_finished(timeline, serial);
     }
     return result;
+}
+
+/* The lock keeps a fence from being reset under its waiter, who lets submitters in now and then. */
+static VkResult wait_for_fence(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    enum { SLICE_NS = 500000, BREAK_NS = 20000 };
+    for (;; wf_sleep_ns(BREAK_NS)) {
+        pthread_mutex_lock(&timeline->lock);
+        VkResult result = retire_fences(timeline, serial, block ? SLICE_NS : 0);
+        pthread_mutex_unlock(&timeline->lock);
+        if (!block || result != VK_TIMEOUT) {
+            return result;
+        }
+    }
 }
 
 /* ---- With a semaphore ---- */
@@ -166,7 +175,7 @@ weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffe
 weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block) {
     if (timeline->finished < serial) {
         WF_VK_TRY(timeline->semaphore ? wait_for_semaphore(timeline, serial, block)
-                                      : wait_for_fences(timeline, serial, block),
+                                      : wait_for_fence(timeline, serial, block),
                   "finish its work");
     }
     return timeline->finished < serial ? WEFT_TIMEOUT : WEFT_OK;
