@@ -44,6 +44,8 @@ const char *weft_feature_name(weft_features feature) {
         {WEFT_FEATURE_UNIFIED_MEMORY, "unified-memory"},
         {WEFT_FEATURE_HOST_BINDINGS, "host-bindings"},
         {WEFT_FEATURE_TIMESTAMPS, "timestamps"},
+        {WEFT_FEATURE_BFLOAT16, "bfloat16"},
+        {WEFT_FEATURE_COOPERATIVE_MATRIX, "cooperative_matrix"},
     };
     for (size_t i = 0; i < WF_COUNT(features); i++) {
         if (features[i].bit == feature) {

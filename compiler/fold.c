@@ -180,7 +180,8 @@ static wf_id fold_componentwise(wf_ir *ir, const wf_inst *inst) {
     if ((op != SpvOpTypeVector && op != SpvOpTypeInt && op != SpvOpTypeFloat &&
          op != SpvOpTypeBool) ||
         operand->op == SpvOpTypeMatrix || wf_part_count(ir, operand->id) != count ||
-        inst->flags & (WF_ROUND_EVEN | WF_ROUND_ZERO)) {
+        inst->flags & (WF_ROUND_EVEN | WF_ROUND_ZERO) || wf_is_bfloat(ir, inst->type) ||
+        wf_is_bfloat(ir, operand->id)) {
         return 0;
     }
     wf_id parts[4];

@@ -61,6 +61,10 @@ bool wf_is_atomic(const wf_inst *inst) {
     return wf_kind_of(inst->op) == WF_KIND_ATOMIC || inst->op == SpvOpAtomicStore;
 }
 
+bool wf_is_matrix_access(const wf_inst *inst) {
+    return inst->op == WF_OP_COOPERATIVE_LOAD || inst->op == WF_OP_COOPERATIVE_STORE;
+}
+
 bool wf_is_terminator(const wf_inst *inst) {
     return wf_kind_of(inst->op) == WF_KIND_TERMINATOR;
 }
@@ -135,6 +139,11 @@ wf_id wf_scalar_type(const wf_ir *ir, wf_id type) {
 uint32_t wf_scalar_width(const wf_ir *ir, wf_id type) {
     const wf_inst *scalar = wf_def(ir, wf_scalar_type(ir, type));
     return scalar->op == SpvOpTypeInt || scalar->op == SpvOpTypeFloat ? scalar->args[0] : 32;
+}
+
+bool wf_is_bfloat(const wf_ir *ir, wf_id type) {
+    const wf_inst *scalar = wf_def(ir, wf_scalar_type(ir, type));
+    return scalar->op == SpvOpTypeFloat && scalar->count > 1;
 }
 
 uint64_t wf_type_size(const wf_ir *ir, wf_id type) {

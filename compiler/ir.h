@@ -66,6 +66,9 @@ enum {
     WF_ROUND_EVEN = 1 << 8,  /* FPRoundingMode of a conversion */
     WF_ROUND_ZERO = 1 << 9,
     WF_DIVERGENT = 1 << 10, /* for a code generator's own analysis */
+    /* Of a cooperative matrix's load or store: its buffer may lack the alignment that Vulkan asks
+       of the pointer. */
+    WF_UNALIGNED = 1 << 11,
 };
 
 typedef struct wf_inst {
@@ -159,6 +162,7 @@ bool wf_arg_is_id(const wf_inst *inst, uint32_t n);
 /* Whether it must run even if its result is unused. */
 bool wf_has_effect(const wf_inst *inst);
 bool wf_is_atomic(const wf_inst *inst);
+bool wf_is_matrix_access(const wf_inst *inst);
 bool wf_is_terminator(const wf_inst *inst);
 /* The labels that a terminator may branch to, with repeats. */
 uint32_t wf_successor_count(const wf_inst *terminator);
@@ -176,6 +180,8 @@ wf_id wf_part_type(const wf_ir *ir, wf_id type, uint32_t n);
 /* The scalar type within a scalar, vector or matrix type, and its width in bits; 32 for Bool. */
 wf_id wf_scalar_type(const wf_ir *ir, wf_id type);
 uint32_t wf_scalar_width(const wf_ir *ir, wf_id type);
+/* Whether that scalar is a bfloat16: a Float of width 16 with an encoding operand. */
+bool wf_is_bfloat(const wf_ir *ir, wf_id type);
 /* Bytes of a type, with parts aligned to their scalars. */
 uint64_t wf_type_size(const wf_ir *ir, wf_id type);
 

@@ -11,6 +11,15 @@
 #define MEMORY_MODEL WEFT_FEATURE_MEMORY_MODEL, "SPV_KHR_vulkan_memory_model", V1_5
 #define MIN_MAX WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, "SPV_EXT_shader_atomic_float_min_max", 0
 #define CORE(feature) WEFT_FEATURE_##feature, NULL, 0
+#define BFLOAT16 WEFT_FEATURE_BFLOAT16, "SPV_KHR_bfloat16", 0
+
+/* Capabilities that older headers lack. */
+enum {
+    CAPABILITY_BFLOAT16 = 5116,
+    CAPABILITY_BFLOAT16_DOT = 5117,
+    CAPABILITY_BFLOAT16_MATRIX = 5118,
+    CAPABILITY_COOPERATIVE_MATRIX = 6022,
+};
 
 static const wf_need known[] = {
     {SpvCapabilityInt8, CORE(INT8)},
@@ -54,6 +63,11 @@ static const wf_need known[] = {
     {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR, SHARED_LAYOUT},
     {SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR, SHARED_LAYOUT},
     {SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR, SHARED_LAYOUT},
+    {CAPABILITY_BFLOAT16, BFLOAT16},
+    {CAPABILITY_BFLOAT16_DOT, BFLOAT16},
+    {CAPABILITY_BFLOAT16_MATRIX, BFLOAT16},
+    {CAPABILITY_COOPERATIVE_MATRIX, WEFT_FEATURE_COOPERATIVE_MATRIX, "SPV_KHR_cooperative_matrix",
+     0},
 };
 
 _Static_assert(WF_COUNT(known) < WF_MAX_NEEDS, "each need has a bit, and Shader comes first");
@@ -71,23 +85,35 @@ static void need_if(search *s, bool needed, uint32_t capability) {
     }
 }
 
-static void need_small(search *s, weft_features feature, uint32_t capability, uint32_t storage) {
-    need_if(s, true, s->arithmetic & feature ? capability : storage);
+weft_features wf_small_type_feature(const wf_ir *ir, wf_id type) {
+    uint32_t width = wf_scalar_width(ir, type);
+    if (width > 16 || wf_is_bfloat(ir, type) || wf_def(ir, type)->op == WF_OP_TYPE_COOPERATIVE) {
+        return 0;
+    }
+    if (wf_def(ir, wf_scalar_type(ir, type))->op == SpvOpTypeFloat) {
+        return WEFT_FEATURE_FLOAT16;
+    }
+    return width == 8 ? WEFT_FEATURE_INT8 : WEFT_FEATURE_INT16;
 }
 
 static void examine_type(search *s, const wf_inst *type) {
+    bool matrix = type->op == WF_OP_TYPE_COOPERATIVE;
+    bool bfloat = wf_is_bfloat(s->ir, type->id);
+    need_if(s, matrix, CAPABILITY_COOPERATIVE_MATRIX);
+    need_if(s, bfloat, matrix ? CAPABILITY_BFLOAT16_MATRIX : CAPABILITY_BFLOAT16);
     if (type->op != SpvOpTypeInt && type->op != SpvOpTypeFloat) {
         return;
     }
-    bool integer = type->op == SpvOpTypeInt;
-    if (type->args[0] == 8) {
-        need_small(s, WEFT_FEATURE_INT8, SpvCapabilityInt8, SpvCapabilityStorageBuffer8BitAccess);
-    } else if (type->args[0] == 16) {
-        need_small(s, integer ? WEFT_FEATURE_INT16 : WEFT_FEATURE_FLOAT16,
-                   integer ? SpvCapabilityInt16 : SpvCapabilityFloat16,
-                   SpvCapabilityStorageBuffer16BitAccess);
-    }
-    need_if(s, type->args[0] == 64, integer ? SpvCapabilityInt64 : SpvCapabilityFloat64);
+    weft_features small = wf_small_type_feature(s->ir, type->id);
+    weft_features computed = small & s->arithmetic;
+    need_if(s, computed == WEFT_FEATURE_INT8, SpvCapabilityInt8);
+    need_if(s, computed == WEFT_FEATURE_INT16, SpvCapabilityInt16);
+    need_if(s, computed == WEFT_FEATURE_FLOAT16, SpvCapabilityFloat16);
+    need_if(s, small && !computed,
+            small == WEFT_FEATURE_INT8 ? SpvCapabilityStorageBuffer8BitAccess
+                                       : SpvCapabilityStorageBuffer16BitAccess);
+    need_if(s, type->args[0] == 64,
+            type->op == SpvOpTypeInt ? SpvCapabilityInt64 : SpvCapabilityFloat64);
 }
 
 static void examine_place(search *s, const wf_inst *inst) {
@@ -184,6 +210,8 @@ static void examine(search *s, const wf_inst *inst) {
     } else if (op == SpvOpControlBarrier || op == SpvOpMemoryBarrier) {
         examine_scope(s, inst->args[0]);
         examine_scope(s, inst->args[op == SpvOpControlBarrier]);
+    } else if (op == SpvOpDot) {
+        need_if(s, wf_is_bfloat(s->ir, inst->type), CAPABILITY_BFLOAT16_DOT);
     } else if (op == WF_OP_BUILTIN) {
         need_if(s, inst->args[0] >= SpvBuiltInSubgroupSize, SpvCapabilityGroupNonUniform);
     } else {

@@ -94,6 +94,8 @@ typedef struct wf_need {
 
 #define WF_MAX_NEEDS 64
 
+/* The feature that arithmetic on an 8- or 16-bit scalar or vector type needs; else 0. */
+weft_features wf_small_type_feature(const wf_ir *ir, wf_id type);
 /* Returns their count. Small types outside `arithmetic` are only stored and converted. */
 uint32_t wf_find_needs(const wf_ir *ir, weft_features arithmetic, wf_need needs[WF_MAX_NEEDS]);
 

@@ -44,6 +44,9 @@ static weft_type public_type(const uint32_t *type) {
     case SpvOpTypeInt:
         return integers[__builtin_ctz(type[2] / 8)][type[3]];
     case SpvOpTypeFloat:
+        if (wf_length(type) > 3) {
+            return WEFT_TYPE_BF16;
+        }
         return type[2] == 16 ? WEFT_TYPE_F16 : type[2] == 32 ? WEFT_TYPE_F32 : WEFT_TYPE_F64;
     default:
         return WEFT_TYPE_U64; /* a buffer address */
@@ -265,7 +268,9 @@ static weft_constant_info describe_constant(const reflector *r, uint32_t id, uin
         constant.name = name_in(note) ? keep_text(r, name_in(note)) : constant.name;
     }
     uint64_t bits = wf_read_constant(reader, id);
-    if (wf_opcode(type) == SpvOpTypeFloat) {
+    if (constant.type == WEFT_TYPE_BF16) {
+        constant.value.real = wf_float_value(bits << 16, 32);
+    } else if (wf_opcode(type) == SpvOpTypeFloat) {
         constant.value.real = wf_float_value(bits, type[2]);
     } else {
         bool is_signed = wf_is_signed(reader, reader->entries[id].type);

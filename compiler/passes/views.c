@@ -6,6 +6,7 @@
 #include "compiler/passes/passes.h"
 
 #define REMEMBERED 32 /* values of each slot */
+#define MATRIX_ALIGNMENT 16
 
 /* A value that depends on a slot's size or shift alone, computed once in the first block. */
 typedef struct hoisted {
@@ -56,6 +57,10 @@ void wf_shape_place(const wf_ir *ir, const wf_inst *inst, bool checked, wf_view_
     wf_place place = wf_place_of(ir, inst);
     uint32_t size = access_size(ir, &place);
     bool wide = wf_part_count(ir, place.pointee);
+    if (wf_is_matrix_access(inst->next)) {
+        shape->wide_alignment = MATRIX_ALIGNMENT;
+        return;
+    }
     if (wide) {
         shape->wide_alignment = (uint32_t)wf_max(shape->wide_alignment, size);
     }
@@ -141,11 +146,11 @@ static wf_id check_inner_terms(pass *p, const wf_inst *inst, const wf_place *pla
     return fits;
 }
 
-static wf_id check_view(pass *p, const wf_inst *inst, const wf_place *place) {
+static wf_id check_view(pass *p, const wf_inst *inst, const wf_place *place, bool ragged) {
     wf_ir *ir = p->ir;
     uint32_t sizes = p->calling->sizes_at;
     uint64_t end = (uint64_t)place->offset + access_size(ir, place);
-    if (!p->ragged && is_fixed_uniform(ir, place)) {
+    if (!ragged && is_fixed_uniform(ir, place)) {
         return 0;
     }
     if (!place->term_count) {
@@ -153,7 +158,7 @@ static wf_id check_view(pass *p, const wf_inst *inst, const wf_place *place) {
                                look_up(p, sizes, place, 1, 1));
     }
     wf_term first = wf_place_term(inst, 0);
-    bool whole = !p->ragged && within_element(ir, inst);
+    bool whole = !ragged && within_element(ir, inst);
     wf_id count = look_up(p, sizes, place, first.stride, whole ? first.stride : end);
     wf_id fits = compare_widened(ir, SpvOpULessThan, first.index, count);
     if (first.length && (first.stride == 1 || p->width == 64)) {
@@ -163,6 +168,30 @@ static wf_id check_view(pass *p, const wf_inst *inst, const wf_place *place) {
     return whole ? fits : wf_both(ir, fits, check_inner_terms(p, inst, place, end));
 }
 
+static void copy_terms(const wf_inst *inst, const wf_place *place, wf_term *terms) {
+    for (uint32_t n = 0; n < place->term_count; n++) {
+        terms[n] = wf_place_term(inst, n);
+    }
+}
+
+/* A cooperative matrix is in range if its last element is. */
+static wf_id check_matrix(pass *p, const wf_inst *inst, wf_place last) {
+    wf_ir *ir = p->ir;
+    const wf_inst *user = inst->next;
+    const wf_inst *type = user->type ? wf_def(ir, user->type) : wf_type_of(ir, user->args[1]);
+    bool by_columns = wf_constant_bits(ir, user->args[user->count - 2]);
+    uint32_t lines = (uint32_t)wf_constant_bits(ir, type->args[2 + by_columns]);
+    uint32_t length = (uint32_t)wf_constant_bits(ir, type->args[3 - by_columns]);
+    wf_term terms[WF_MAX_TERMS];
+    copy_terms(inst, &last, terms);
+    uint32_t step = (lines - 1) * access_size(ir, &last);
+    terms[last.term_count] = (wf_term){user->args[user->count - 1], step, 0};
+    last.term_count += step != 0;
+    last.pointee = type->args[0];
+    last.offset += (length - 1) * access_size(ir, &last);
+    return check_view(p, wf_create_place(ir, &last, terms), &last, true);
+}
+
 static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
     wf_ir *ir = p->ir;
     wf_place place = wf_place_of(ir, inst);
@@ -170,7 +199,12 @@ static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
     if (place.space == SpvStorageClassPhysicalStorageBuffer) {
         return;
     }
-    wf_id guard = buffer ? wf_both(ir, place.guard, check_view(p, inst, &place)) : place.guard;
+    wf_id guard = place.guard;
+    if (buffer) {
+        guard = wf_both(ir, guard,
+                        wf_is_matrix_access(inst->next) ? check_matrix(p, inst, place)
+                                                        : check_view(p, inst, &place, p->ragged));
+    }
     /* A storage buffer's outermost array ends where its view does, whatever its declaration. */
     for (uint32_t n = buffer && !ir->slots[place.slot].uniform; n < place.term_count; n++) {
         wf_term term = wf_place_term(inst, n);
@@ -218,9 +252,7 @@ static void shift_place(pass *p, wf_inst *inst) {
     wf_ir *ir = p->ir;
     wf_place place = wf_place_of(ir, inst);
     wf_term terms[WF_MAX_TERMS];
-    for (uint32_t n = 0; n < place.term_count; n++) {
-        terms[n] = wf_place_term(inst, n);
-    }
+    copy_terms(inst, &place, terms);
     uint32_t size = access_size(ir, &place);
     wf_id shift = look_up(p, p->calling->shifts_at, &place, size, size);
     terms[place.term_count++] = (wf_term){shift, size, 0};

@@ -198,6 +198,45 @@ static wf_id read_atomic(wf_reader *reader, const uint32_t *words) {
     return wf_insert(ir, inst);
 }
 
+/* (pointer, the matrix of a store, layout, optional stride, optional memory operands) */
+static wf_id read_matrix_access(wf_reader *reader, const uint32_t *words) {
+    wf_ir *ir = reader->ir;
+    const uint32_t *end = words + wf_length(words);
+    bool loads = wf_opcode(words) == WF_OP_COOPERATIVE_LOAD;
+    const uint32_t *given = words + (loads ? 3 : 1);
+    uint32_t count = loads ? 3 : 4;
+    uint32_t operands[4] = {0};
+    for (uint32_t n = 1; n < count && given + n < end; n++) {
+        operands[n] = given[n];
+    }
+    wf_inst *inst =
+        wf_read_operands(reader, wf_opcode(words), loads ? words[1] : 0, count, operands);
+    wf_id *stride = &inst->args[count - 1];
+    *stride = *stride ? wf_resize(ir, *stride, 32) : wf_uint(ir, 0);
+    if (wf_constant_bits(ir, inst->args[count - 2]) > 1) {
+        wf_ir_refuse(ir, "cooperative matrices are supported in row- and column-major layout only");
+    }
+    access to;
+    begin(&to, reader, given[0]);
+    read_memory_operands(&to, given + count, end);
+    inst->flags = flags_of(&to, &to.pointer.layout);
+    if (!to.pointer.placed) {
+        inst->args[0] = wf_pointer_value(reader, &to.pointer);
+        return wf_insert(ir, inst);
+    }
+    wf_id type = wf_read_type(reader, to.pointer.layout.type);
+    uint64_t size = wf_type_size(ir, type);
+    bool unaligned =
+        to.pointer.space == SpvStorageClassStorageBuffer && reader->variant & WF_VARIANT_UNALIGNED;
+    if (wf_part_count(ir, type) && (unaligned || lowest_bit(size) != size)) {
+        *stride = wf_binary_by(ir, SpvOpIMul, *stride, wf_part_count(ir, type));
+        type = wf_scalar_type(ir, type);
+    }
+    inst->flags |= unaligned ? WF_UNALIGNED : 0;
+    inst->args[0] = insert_place(&to, type, to.pointer.layout.offset);
+    return wf_insert(ir, inst);
+}
+
 static wf_id read_array_length(wf_reader *reader, const uint32_t *words) {
     wf_ir *ir = reader->ir;
     access to;
@@ -242,6 +281,8 @@ bool wf_read_access(wf_reader *reader, const uint32_t *words, wf_id *result) {
         transfer(reader, words[1], wf_read_value(reader, words[2]), words + 3, end);
     } else if (op == SpvOpCopyMemory) {
         read_copy(reader, words, end);
+    } else if (op == WF_OP_COOPERATIVE_LOAD || op == WF_OP_COOPERATIVE_STORE) {
+        *result = read_matrix_access(reader, words);
     } else if (op == SpvOpArrayLength) {
         *result = read_array_length(reader, words);
     } else if (op == SpvOpPtrEqual || op == SpvOpPtrNotEqual || op == SpvOpPtrDiff) {

@@ -5,8 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-/* SPV_EXT_replicated_composites, which older headers lack. */
+/* Enumerants that older headers lack. */
 enum { OP_CONSTANT_REPLICATE = 4461, OP_SPEC_REPLICATE = 4462, OP_CONSTRUCT_REPLICATE = 4463 };
+enum { ENCODING_BFLOAT16 };
 
 /* ---- Types ---- */
 
@@ -57,10 +58,19 @@ static wf_id translate_type(wf_reader *reader, const uint32_t *words) {
     case SpvOpTypeInt:
         return wf_int_type(ir, words[2]);
     case SpvOpTypeFloat:
-        if (count > 1) {
+        if (count > 1 && words[3] != ENCODING_BFLOAT16) {
             wf_refuse_instruction(reader, words);
         }
-        return wf_float_type(ir, words[2]);
+        return wf_intern(ir, op, 0, count, words + 2);
+    case WF_OP_TYPE_COOPERATIVE:
+        args[0] = wf_read_type(reader, words[2]);
+        for (uint32_t n = 1; n < count; n++) {
+            args[n] = wf_uint(ir, (uint32_t)wf_read_constant(reader, words[2 + n]));
+        }
+        if (wf_constant_bits(ir, args[1]) != SpvScopeSubgroup) {
+            wf_ir_refuse(ir, "cooperative matrices of workgroup scope are not supported");
+        }
+        break;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
         if (words[3] > 4) {
@@ -137,6 +147,9 @@ static wf_id read_scalar(wf_reader *reader, const uint32_t *words) {
     const uint32_t *id = wf_decoration(reader, words[2], SpvDecorationSpecId);
     for (size_t n = 0; id && n < reader->options->constant_count; n++) {
         const weft_constant *given = &reader->options->constants[n];
+        if (given->id == *id && wf_is_bfloat(reader->ir, result_type)) {
+            wf_ir_refuse(reader->ir, "specializing a bfloat16 constant is not supported");
+        }
         if (given->id == *id) {
             bits = wf_opcode(type) == SpvOpTypeFloat ? specialise_float(reader->ir, given, type[2])
                                                      : specialise_integer(reader->ir, given, type);
@@ -319,6 +332,8 @@ wf_id wf_read_operation(wf_reader *reader, const uint32_t *words) {
     case OP_CONSTRUCT_REPLICATE:
         return wf_insert(
             ir, replicate(ir, wf_read_type(reader, words[1]), wf_read_value(reader, words[3])));
+    case WF_OP_COOPERATIVE_LENGTH:
+        return wf_build(ir, op, wf_int_type(ir, 32), wf_read_type(reader, words[3]));
     case SpvOpExtInst:
         return read_extended(reader, words);
     default:

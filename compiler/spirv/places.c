@@ -274,7 +274,12 @@ static wf_id load_scalar(const raising *r, const view *in, const wf_inst *inst, 
     if (wf_def(ir, type)->op == SpvOpTypeInt) {
         return wf_resize(ir, word, width);
     }
-    return wf_extract(ir, wf_build(ir, SpvOpBitcast, wf_vector_type(ir, type, 2), word), 0);
+    if (!(wf_small_type_feature(ir, type) & ~r->spirv->arithmetic)) {
+        return wf_extract(ir, wf_build(ir, SpvOpBitcast, wf_vector_type(ir, type, 2), word), 0);
+    }
+    wf_id pair = wf_vector_type(ir, wf_float_type(ir, 32), 2);
+    pair = wf_build(ir, WF_OP_GLSL, pair, GLSLstd450UnpackHalf2x16, word);
+    return wf_build(ir, SpvOpFConvert, type, wf_extract(ir, pair, 0));
 }
 
 static wf_id load_from_words(const raising *r, const view *in, const wf_inst *inst) {
@@ -306,6 +311,10 @@ static wf_id make_access(const raising *r, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
     const wf_inst *user = inst->next;
+    if (user->flags & WF_UNALIGNED) {
+        wf_ir_refuse(
+            ir, "on Vulkan, cooperative matrices need views that start at multiples of 16 bytes");
+    }
     wf_id pointer;
     if (place.space == SpvStorageClassPhysicalStorageBuffer) {
         pointer = point_by_address(r, inst);

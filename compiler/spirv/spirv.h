@@ -10,7 +10,8 @@ typedef struct wf_spirv {
     const wf_target *target;
     unsigned variant;
     const wf_calling *calling;
-    wf_list decorations; /* instructions whose operands are written as they are */
+    weft_features arithmetic; /* the small types that the device computes with */
+    wf_list decorations;      /* instructions whose operands are written as they are */
     struct wf_spirv_view *views;
 } wf_spirv;
 
@@ -26,5 +27,7 @@ wf_id wf_spirv_variable(wf_ir *ir, SpvStorageClass space, wf_id type);
 void wf_spirv_split_arrays(wf_spirv *spirv);
 /* Turns places into access chains, and their guards into branches. */
 void wf_spirv_raise_places(wf_spirv *spirv);
+/* Keeps values of the small types outside `arithmetic` to loads, stores and conversions. */
+void wf_spirv_widen(wf_ir *ir, weft_features arithmetic);
 
 #endif

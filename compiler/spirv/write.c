@@ -119,8 +119,11 @@ static void finish_body(wf_spirv *spirv) {
         }
     }
     wf_refresh_all(ir);
+    if (spirv->arithmetic != SMALL_TYPES) {
+        wf_spirv_widen(ir, spirv->arithmetic);
+    }
     WF_EACH(inst, ir->body) {
-        if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
+        if (inst->op == SpvOpLoad || inst->op == SpvOpStore || wf_is_matrix_access(inst)) {
             add_memory_operands(ir, inst);
         } else if (inst->type) {
             decorate_result(spirv, inst);
@@ -271,8 +274,7 @@ static void write_module(writer *w) {
 
 static void find_needs(writer *w) {
     wf_ir *ir = w->spirv.ir;
-    w->need_count =
-        wf_find_needs(ir, (w->spirv.target->features | ir->features) & SMALL_TYPES, w->needs);
+    w->need_count = wf_find_needs(ir, w->spirv.arithmetic, w->needs);
     bool indexes[2] = {false, false};
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst) && inst->args[WF_PLACE_BASE]) {
@@ -299,6 +301,7 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     if (variant & WF_VARIANT_LARGE) {
         wf_ir_refuse(ir, "a view of 4 GiB or more is not supported on Vulkan");
     }
+    w.spirv.arithmetic = (target->features | ir->features) & SMALL_TYPES;
     wf_spirv_split_arrays(&w.spirv);
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);

@@ -92,6 +92,8 @@ typedef uint64_t weft_features;
 #define WEFT_FEATURE_UNIFIED_MEMORY (1ULL << 29) /* every buffer can be mapped */
 #define WEFT_FEATURE_HOST_BINDINGS (1ULL << 30)  /* kernels can use WEFT_MEMORY_HOST buffers */
 #define WEFT_FEATURE_TIMESTAMPS (1ULL << 31)
+#define WEFT_FEATURE_BFLOAT16 (1ULL << 32)
+#define WEFT_FEATURE_COOPERATIVE_MATRIX (1ULL << 33)
 
 /* The name of one feature, such as "float16"; null for anything but one known bit. */
 WEFT_API const char *weft_feature_name(weft_features feature);
