@@ -271,6 +271,7 @@ class Generator:
         body = [
             fixed("uvec3 grid = gl_NumWorkGroups * gl_WorkGroupSize, at = gl_GlobalInvocationID;"),
             fixed("id = (at.z * grid.y + at.y) * grid.x + at.x;"),
+            fixed("hash += uint(push.m2.x > 1); // lest spirv-opt shorten the block"),
             *self.locals(4),
         ]
         for _ in range(self.rng.randint(3, 6)):
