@@ -99,6 +99,14 @@ typedef enum wf_access {
     WF_WIDE_RAGGED, /* the same, but a range may end anywhere */
 } wf_access;
 
+/* For two arrays of `length` elements that are gone through in order. */
+static inline wf_access wf_access_for(weft_array a, weft_array b, uint64_t length) {
+    if (!wf_is_aligned(a) || !wf_is_aligned(b)) {
+        return WF_NARROW;
+    }
+    return length % 4 == 0 ? WF_WIDE : WF_WIDE_RAGGED;
+}
+
 typedef struct wf_define {
     const char *name; /* a string literal: kernels are found by its address */
     int64_t value;

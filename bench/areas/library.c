@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-/* Until the library has these two. */
-#pragma weak weft_scan
-#pragma weak weft_sort
-
 #define EPSILON 1e-5 /* the norms' default */
 
 static double input(const wf_trial *trial, size_t which, uint64_t index) {
@@ -76,10 +72,6 @@ static void prepare_scan(wf_trial *trial) {
 
 static void run_scan(wf_trial *trial, void *state) {
     (void)state;
-    if (!weft_scan) {
-        wf_trial_fault(trial, WF_ABSENT, "not in the library");
-        return;
-    }
     wf_trial_call(trial, weft_scan(trial->queue, wf_tensor_array(&trial->out),
                                    wf_tensor_array(&trial->in[0]), NULL));
 }
@@ -94,10 +86,6 @@ static void prepare_sort(wf_trial *trial) {
 
 static void run_sort(wf_trial *trial, void *state) {
     (void)state;
-    if (!weft_sort) {
-        wf_trial_fault(trial, WF_ABSENT, "not in the library");
-        return;
-    }
     wf_trial_call(trial, weft_sort(trial->queue, wf_tensor_array(&trial->out),
                                    wf_tensor_array(&trial->in[0]), NULL));
 }

@@ -125,7 +125,8 @@ WEFT_API weft_status weft_scan(weft_queue *queue, weft_array out, weft_array in,
 /* ---- Compact, histogram and sort ------------------------------------------------------------- */
 
 /* Copies the elements of `in` whose `flags` are not zero to the start of `out`, in order, and
- * leaves the rest of `out` alone. `count`, one u32 or u64, gets their number. */
+ * leaves the rest of `out` alone. `count`, one u32 or u64, gets their number, including any that do
+ * not fit. The elements may be of any type of 2, 4 or 8 bytes. */
 WEFT_API weft_status weft_compact(weft_queue *queue, weft_array out, weft_array count,
                                   weft_array in, weft_array flags);
 
@@ -134,7 +135,8 @@ typedef struct weft_histogram_options {
     uint64_t reserved[4];
 } weft_histogram_options;
 
-/* Counts the elements in each of the equal `bins`, u32, that span [lower, upper). */
+/* Counts the elements in each of the equal `bins`, u32, that span [lower, upper). Bin i starts
+ * exactly at lower + (upper - lower) * i / bins, taken in f64. At most 2^24 bins. */
 WEFT_API weft_status weft_histogram(weft_queue *queue, weft_array bins, weft_array in,
                                     const weft_histogram_options *options);
 
@@ -144,7 +146,8 @@ typedef struct weft_sort_options {
     uint64_t reserved[4];
 } weft_sort_options;
 
-/* A stable sort of u32, i32, f32, u64, i64 or f64 keys. May be in place. */
+/* A stable sort of u32, i32, f32, u64, i64 or f64 keys, fewer than 2^32 - 2^16. Floats sort by
+ * IEEE 754's total order: -NaN, -inf, ..., -0, +0, ..., +inf, +NaN. May be in place. */
 WEFT_API weft_status weft_sort(weft_queue *queue, weft_array out, weft_array keys,
                                const weft_sort_options *options);
 

@@ -12,6 +12,14 @@ static weft_status reduce(weft_queue *queue, const wf_operands *o) {
     return weft_reduce(queue, wf_part(o->out, 0, 1), o->a, NULL);
 }
 
+static weft_status scan(weft_queue *queue, const wf_operands *o) {
+    return weft_scan(queue, o->out, o->a, &(weft_scan_options){.op = WEFT_OPERATOR_SUM});
+}
+
+static weft_status sort(weft_queue *queue, const wf_operands *o) {
+    return weft_sort(queue, o->out, o->a, NULL);
+}
+
 static weft_status softmax(weft_queue *queue, const wf_operands *o) {
     return weft_softmax(queue, o->out, o->a, &(weft_softmax_options){.row_length = o->shape});
 }
@@ -54,6 +62,8 @@ static weft_status convolve(weft_queue *queue, const wf_operands *o) {
 const wf_workload wf_workloads[] = {
     {"map", map, FLOATS, 1},
     {"reduce", reduce, FLOATS, 1},
+    {"scan", scan, WF_TYPE_BIT(WEFT_TYPE_F32), 1},
+    {"sort", sort, WF_TYPE_BIT(WEFT_TYPE_F32), 1},
     {"softmax", softmax, FLOATS, ROW_LENGTHS},
     {"layer-norm", layer_norm, FLOATS, ROW_LENGTHS},
     {"rms-norm", rms_norm, FLOATS, ROW_LENGTHS},

@@ -1,0 +1,209 @@
+// A scan in one pass: each group scans a tile, and learns what precedes it from the states that
+// earlier tiles publish (Merrill and Garland's decoupled look-back). Two things are added.
+//
+// No group depends on another making progress. One that waits too long does the missing tile's work
+// itself, and then returns to its own.
+//
+// The result does not depend on timing. Whichever inclusive prefix a group finds, it folds the later
+// tiles' totals onto it one by one, so every prefix is the same left fold, to the bit.
+//
+// Declare these, then include this:
+//     VALUE combine(VALUE a, VALUE b), and the expression IDENTITY
+//     VALUE4 load_quad(uint q, uint first)   the quad from element `first`, IDENTITY past the end
+//     CARRY_IN         whether the first state holds a prefix from an earlier dispatch
+//     STATE_BINDING    a state for that, then one for each tile, zeroed
+//     EXCLUSIVE        0 or 1
+//     IN_PLACE         1 if groups overwrite their tiles afterwards
+layout(constant_id = 2) const uint WINDOW = 64;  // states read at once; at most GROUP_SIZE
+layout(constant_id = 3) const uint PATIENCE = 1; // reads of a state before doing without it
+
+const uint SUBGROUPS = GROUP_SIZE / SUBGROUP_SIZE;
+const uint TILE = 4 * QUADS * GROUP_SIZE;
+
+// ---- States ----
+
+// Each word holds 16 bits of the value under a copy of the status, so that a state needs no fence
+// and no wide atomic: it is whole when all its words agree.
+const uint EMPTY = 0, TOTAL = 1, INCLUSIVE = 2;
+
+#if VALUE_TYPE == F64
+#define STATE uvec4
+STATE halves_of(VALUE value) {
+    return unpackDouble2x32(value).xxyy >> uvec4(0, 16, 0, 16) & 0xffffu;
+}
+VALUE value_of(STATE state) {
+    return from_words(state.xz & 0xffffu | state.yw << 16);
+}
+#else
+#define STATE uvec2
+STATE halves_of(VALUE value) {
+#if VALUE_TYPE == F32
+    return uvec2(floatBitsToUint(value)) >> uvec2(0, 16) & 0xffffu;
+#else
+    return uvec2(value) >> uvec2(0, 16) & 0xffffu;
+#endif
+}
+VALUE value_of(STATE state) {
+    return from_words(uvec2(state.x & 0xffffu | state.y << 16));
+}
+#endif
+
+layout(binding = STATE_BINDING) coherent volatile buffer States { STATE states[]; };
+
+uint status_of(STATE state) {
+    return state >> 16 == STATE(state.x >> 16) ? state.x >> 16 : EMPTY;
+}
+
+void publish(uint tile, uint status, VALUE value) {
+    states[tile + 1] = halves_of(value) | status << 16;
+}
+
+// ---- Within a tile ----
+
+// Each subgroup has a run of the tile, and goes through it a quad a lane at a time.
+uint quad_first(uint tile, uint q) {
+    uint lane = THREAD % SUBGROUP_SIZE;
+    return tile * TILE + 4 * ((THREAD - lane) * QUADS + lane) + 4 * SUBGROUP_SIZE * q;
+}
+
+// Scanned from the start of the subgroup's run.
+VALUE4 quads[QUADS];
+
+// Returns the total of the subgroup's run.
+VALUE scan_run(uint tile) {
+    UNROLLED(q, QUADS) {
+        quads[q] = load_quad(q, quad_first(tile, q));
+    }
+    VALUE run = IDENTITY;
+    UNROLLED(q, QUADS) {
+        VALUE4 quad = quads[q];
+        quad.y = combine(quad.x, quad.y);
+        quad.z = combine(quad.y, quad.z);
+        quad.w = combine(quad.z, quad.w);
+        VALUE before = run;
+        VALUE through = quad.w;
+#if SUBGROUP_SIZE > 1
+        [[unroll]] for (uint distance = 1; distance < SUBGROUP_SIZE; distance *= 2) {
+            VALUE joined = combine(subgroupShuffleUp(through, distance), through);
+            through = gl_SubgroupInvocationID >= distance ? joined : through;
+        }
+        VALUE joined = combine(run, subgroupShuffleUp(through, 1));
+        before = gl_SubgroupInvocationID > 0 ? joined : run;
+        through = subgroupShuffle(through, SUBGROUP_SIZE - 1);
+#endif
+        run = combine(run, through);
+        quad = VALUE4(combine(before, quad.x), combine(before, quad.y), combine(before, quad.z),
+                      combine(before, quad.w));
+        quads[q] = EXCLUSIVE == 1 ? VALUE4(before, quad.xyz) : quad;
+    }
+    return run;
+}
+
+// ---- Between tiles ----
+
+const uint NOWHERE = 0xffffffffu;
+
+shared VALUE run_prefixes[SUBGROUPS];
+shared VALUE window[WINDOW]; // by distance: 0 is the previous tile
+shared uint nearest_stop;    // twice the distance of the first state that is no TOTAL; odd if EMPTY
+shared VALUE tile_prefix;
+shared VALUE tile_end; // the prefix that includes the tile
+
+// Turns the runs' totals into prefixes, and returns the tile's total.
+VALUE scan_runs() {
+    VALUE total = IDENTITY;
+    UNROLLED(i, SUBGROUPS) {
+        VALUE run = run_prefixes[i];
+        run_prefixes[i] = total;
+        total = combine(total, run);
+    }
+    return total;
+}
+
+// Reads one state into the window, and returns its bid for `nearest_stop`. Only an inclusive prefix
+// will do at the window's far end.
+uint look_back(uint tile, uint distance, uint patience) {
+    uint needed = distance == WINDOW - 1 ? INCLUSIVE : TOTAL;
+    STATE state = halves_of(IDENTITY) | INCLUSIVE << 16;
+    if (distance < tile || CARRY_IN) {
+        uint reads = 0;
+        do {
+            state = states[tile - distance];
+        } while (status_of(state) < needed && ++reads < patience);
+    }
+    window[distance] = value_of(state);
+    uint status = status_of(state);
+    return status == INCLUSIVE ? 2 * distance : status < needed ? 2 * distance + 1 : NOWHERE;
+}
+
+void finish_tile(uint tile, uint distance, VALUE total) {
+    VALUE prefix = window[distance];
+    for (; distance >= 4; distance -= 4) {
+        UNROLLED(i, 4) {
+            prefix = combine(prefix, window[distance - 1 - i]);
+        }
+    }
+    for (; distance > 0; distance--) {
+        prefix = combine(prefix, window[distance - 1]);
+    }
+    VALUE end = combine(prefix, total);
+    publish(tile, INCLUSIVE, end);
+    tile_prefix = prefix;
+    tile_end = end;
+}
+
+// Leaves this group's tile in `quads`, and returns what to combine in front of them.
+VALUE scan_tile() {
+    const uint own = gl_WorkGroupID.x;
+    uint tile = own;
+    bool helping = false;
+    bool done = false;
+    while (!done) {
+        VALUE run = scan_run(tile);
+        if (THREAD % SUBGROUP_SIZE == 0) {
+            run_prefixes[THREAD / SUBGROUP_SIZE] = run;
+        }
+        if (THREAD == 0) {
+            nearest_stop = NOWHERE;
+        }
+        if (IN_PLACE == 1 && helping) {
+            memoryBarrierBuffer();
+        }
+        barrier();
+
+        VALUE total = IDENTITY;
+        if (THREAD == 0) {
+            total = scan_runs();
+            if (!helping) {
+                publish(tile, TOTAL, total);
+            }
+        }
+        uint bid = NOWHERE;
+        if (THREAD < WINDOW && THREAD <= tile) {
+            bid = look_back(tile, THREAD, helping ? 1 : PATIENCE);
+        }
+#if SUBGROUP_SIZE > 1
+        bid = subgroupMin(bid);
+#endif
+        if (THREAD % SUBGROUP_SIZE == 0 && bid != NOWHERE) {
+            atomicMin(nearest_stop, bid);
+        }
+        barrier();
+
+        uint stop = nearest_stop;
+        bool found = stop % 2 == 0;
+        // A tile that has finished meanwhile needs no help, and may have been read half overwritten.
+        if (THREAD == 0 && found && (tile == own || status_of(states[tile + 1]) != INCLUSIVE)) {
+            finish_tile(tile, stop / 2, total);
+            if (IN_PLACE == 1) {
+                memoryBarrierBuffer();
+            }
+        }
+        barrier();
+
+        done = found && tile == own;
+        tile = found ? tile + 1 : tile - 1 - stop / 2;
+        helping = true;
+    }
+    return combine(tile_prefix, run_prefixes[THREAD / SUBGROUP_SIZE]);
+}

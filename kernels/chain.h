@@ -1,0 +1,16 @@
+/* The host's side of chain.glsl. */
+#ifndef WEFT_KERNELS_CHAIN_H
+#define WEFT_KERNELS_CHAIN_H
+
+#include "kernels/op.h"
+
+/* Sets the launch's group size and constants for `length` elements in pieces of `piece_length`, and
+ * returns the length of a tile. The launch has its `value_type` already. */
+uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, wf_launch *launch);
+
+/* States for `tiles` tiles and the one before them, as u32. */
+weft_status wf_chain_states(wf_op *op, weft_type value_type, uint64_t tiles, weft_array *states);
+/* Those of the tiles from `first` on, with the one before them. */
+weft_array wf_chain_part(weft_array states, weft_type value_type, uint64_t first, uint64_t tiles);
+
+#endif

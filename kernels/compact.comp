@@ -1,0 +1,91 @@
+#version 450
+// Scans the flags of one piece of the input, and moves each flagged element to its place if that is
+// within the bound window of the output. An element is WORDS scalars, moved as they are.
+#include "common.glsl"
+
+layout(constant_id = 1) const uint QUADS = 8; // at most 8
+
+layout(push_constant) uniform Push {
+    uvec2 window_first;
+    uint window_length;
+    uint count;
+    uint piece;
+    uint counts; // the words of `total` to write; 0 if another dispatch has counted this piece
+};
+
+#define NAME source
+#define BINDING 0
+#include "input.glsl"
+#define NAME flags
+#define BINDING 1
+#include "input.glsl"
+#define NAME result
+#define BINDING 2
+#include "output.glsl"
+layout(binding = 3) buffer Ends { uvec2 ends[]; }; // kept elements, through each piece
+layout(binding = 4) writeonly buffer Total { uint total[]; };
+
+#define IDENTITY 0u
+#define CARRY_IN false
+#define STATE_BINDING 5
+#define EXCLUSIVE 1
+#define IN_PLACE 0
+
+uint combine(uint a, uint b) {
+    return a + b;
+}
+
+uint kept; // a bit for each of this invocation's elements
+
+uvec4 load_quad(uint q, uint first) {
+    uvec4 set = uvec4(bvec4(flags_get4_until(first, 1, count, 0)));
+    kept = (q == 0 ? 0 : kept) | (set.x | set.y << 1 | set.z << 2 | set.w << 3) << 4 * q;
+    return set;
+}
+
+#include "chain.glsl"
+
+uvec2 add_wide(uvec2 a, uvec2 b) {
+    uint carry;
+    uint low = uaddCarry(a.x, b.x, carry);
+    return uvec2(low, a.y + b.y + carry);
+}
+
+void move_quad(uint first, uvec4 places, uint flagged) {
+#if WORDS == 1
+    uvec4 quad = source_get4_until(first, 1, count, 0);
+#endif
+    UNROLLED(k, 4) {
+        if ((flagged >> k & 1) != 0 && places[k] < window_length) {
+#if WORDS == 1
+            result_set(places[k], quad[k]);
+#else
+            result_set(2 * places[k], source_get(2 * (first + k)));
+            result_set(2 * places[k] + 1, source_get(2 * (first + k) + 1));
+#endif
+        }
+    }
+}
+
+void main() {
+    uvec2 start = piece == 0 ? uvec2(0) : ends[piece - 1];
+    // Pieces and windows have at most 2^30 elements, so only a window this near can be reached.
+    uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
+    bool near = lead.y == 0 ? lead.x < window_length : lead.y == ~0u && -lead.x <= count && lead.x != 0;
+    if (!near && counts == 0) {
+        return;
+    }
+    uint prefix = scan_tile();
+    if (near) {
+        UNROLLED(q, QUADS) {
+            move_quad(quad_first(gl_WorkGroupID.x, q), lead.x + prefix + quads[q], kept >> 4 * q);
+        }
+    }
+    if (counts != 0 && THREAD == 0 && gl_WorkGroupID.x == (count - 1) / TILE) {
+        uvec2 end = add_wide(start, uvec2(tile_end, 0));
+        ends[piece] = end;
+        for (uint word = 0; word < counts; word++) {
+            total[word] = end[word];
+        }
+    }
+}

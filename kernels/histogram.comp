@@ -1,0 +1,93 @@
+#version 450
+// Adds the elements from `lowest` to `highest` to their bins. With SHIFTS the bins are integer ranges
+// whose width is a power of two. Otherwise arithmetic estimates the bin, and for an element so near
+// an edge that rounding could matter, a table of the exact edges settles it.
+#include "common.glsl"
+
+layout(constant_id = 1) const uint QUADS = 4;
+layout(constant_id = 2) const uint LOCAL_BINS = 1; // above 1: room for every bin, in shared memory
+
+layout(push_constant) uniform Push {
+    uvec2 lowest_words, highest_words;
+    uint count;
+    uint bin_count;
+    uint shift;
+    float scale, bias; // the estimate is (x - lowest) * scale + bias
+    float doubt;       // and is off by less than this
+};
+
+#define NAME source
+#define BINDING 0
+#include "input.glsl"
+layout(binding = 1) buffer Bins { uint bins[]; };
+#if !SHIFTS
+layout(binding = 2) readonly buffer Edges { VALUE edges[]; }; // the least value in or past each bin
+#endif
+
+shared uint local_bins[LOCAL_BINS];
+
+#if VALUE_TYPE == I32
+#define distance_up(x, from) uint((x) - (from))
+#else
+#define distance_up(x, from) ((x) - (from))
+#endif
+
+uint bin_of(VALUE x) {
+#if SHIFTS
+    return distance_up(x, from_words(lowest_words)) >> shift;
+#else
+    float estimate = float(distance_up(x, from_words(lowest_words))) * scale + bias;
+    // Written so that an estimate of NaN or infinity searches the whole table.
+    float top = float(bin_count - 1);
+    bool usable = estimate < 4e9;
+    uint low = usable ? uint(clamp(estimate - doubt, 0.0, top)) : 0;
+    uint high = usable && estimate + doubt < top ? uint(estimate + doubt) : bin_count - 1;
+    low = min(low, high);
+    while (low < high) {
+        uint middle = high - (high - low) / 2;
+        bool reached = x >= edges[middle];
+        low = reached ? middle : low;
+        high = reached ? high : middle - 1;
+    }
+    return low;
+#endif
+}
+
+void tally(VALUE x) {
+    if (x >= from_words(lowest_words) && x <= from_words(highest_words)) {
+        if (LOCAL_BINS > 1) {
+            atomicAdd(local_bins[bin_of(x)], 1);
+        } else {
+            atomicAdd(bins[bin_of(x)], 1);
+        }
+    }
+}
+
+void main() {
+    const uint tile = 4 * QUADS * GROUP_SIZE;
+    for (uint i = THREAD; i < LOCAL_BINS; i += GROUP_SIZE) {
+        local_bins[i] = 0;
+    }
+    barrier();
+    uint step = quad_step(GROUP_SIZE);
+    for (uint start = gl_WorkGroupID.x * tile; start < count; start += gl_NumWorkGroups.x * tile) {
+        VALUE4 quads[QUADS];
+        uint first = start + quad_start(THREAD);
+        UNROLLED(q, QUADS) {
+            quads[q] = VALUE4(source_get4_until(first + 4 * GROUP_SIZE * q, step, count, 0));
+        }
+        UNROLLED(q, QUADS) {
+            UNROLLED(k, 4) {
+                if (first + 4 * GROUP_SIZE * q + k * step < count) {
+                    tally(quads[q][k]);
+                }
+            }
+        }
+    }
+    barrier();
+    for (uint i = THREAD; LOCAL_BINS > 1 && i < bin_count; i += GROUP_SIZE) {
+        if (local_bins[i] != 0) {
+            atomicAdd(bins[i], local_bins[i]);
+        }
+    }
+}

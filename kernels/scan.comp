@@ -1,0 +1,41 @@
+#version 450
+// out[i] combines in[0] to in[i], or with EXCLUSIVE to in[i - 1].
+#include "common.glsl"
+#include "generated.glsl"
+
+layout(constant_id = 1) const uint QUADS = 8;
+
+layout(push_constant) uniform Push {
+    uvec2 identity;
+    uint count;
+    uint carry_in;
+};
+
+#define NAME source
+#define BINDING 0
+#include "input.glsl"
+#define NAME result
+#define BINDING 1
+#include "output.glsl"
+
+#define IDENTITY from_words(identity)
+#define CARRY_IN (carry_in != 0)
+#define STATE_BINDING 2
+
+VALUE4 load_quad(uint q, uint first) {
+    // The identity need not be a value of the input's type.
+    VALUE4 quad = VALUE4(source_get4_until(first, 1, count, 0));
+    return mix(VALUE4(IDENTITY), quad, lessThan(quad_indices(first, 1), uvec4(count)));
+}
+
+#include "chain.glsl"
+
+void main() {
+    VALUE prefix = scan_tile();
+    UNROLLED(q, QUADS) {
+        VALUE4 quad = quads[q];
+        result_set4_until(quad_first(gl_WorkGroupID.x, q), 1, count,
+                          VALUE4(combine(prefix, quad.x), combine(prefix, quad.y),
+                                 combine(prefix, quad.z), combine(prefix, quad.w)));
+    }
+}
