@@ -36,6 +36,10 @@
     X(ops_large) \
     X(ops_tune) \
     X(program) \
+    X(ops_scan) \
+    X(ops_compact) \
+    X(ops_histogram) \
+    X(ops_sort) \
     X(alone) /* last: each of its cases runs while no other does */
 /* clang-format on */
 
