@@ -67,12 +67,15 @@ weft_status wf_check_slot(const weft_kernel *kernel, uint32_t slot, weft_view vi
 
 weft_status wf_check_push(const weft_kernel *kernel, const void *push, size_t size) {
     uint32_t expected = kernel->info.push_size;
+    if (expected == 0) {
+        return WEFT_OK; /* an optimiser may have removed the block, as it may a binding */
+    }
     if (size < expected || size > wf_round_up(expected, WF_PUSH_PADDING)) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "%s takes %" PRIu32 " bytes of push constants, but %zu were given",
                        kernel->info.label, expected, size);
     }
-    if (size && !push) {
+    if (!push) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: the push constants are null", kernel->info.label);
     }
     return WEFT_OK;

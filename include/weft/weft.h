@@ -446,7 +446,8 @@ static inline weft_binding weft_bind(uint32_t binding, weft_view view) {
 }
 
 /* Read during the call only. Views may overlap. Bindings that the kernel does not use are ignored.
- * `push_size` is the kernel's, or that with a C struct's padding, up to a multiple of 16. */
+ * `push_size` is the kernel's, or that with a C struct's padding, up to a multiple of 16; a kernel
+ * with no push constants ignores any. */
 typedef struct weft_arguments {
     const weft_binding *bindings;
     size_t binding_count;
