@@ -9,9 +9,11 @@
 
 // Deviations times SHRINK have squares that cannot overflow. Those serve where the plain ones do.
 #if VALUE_TYPE == F64
+#define VALUE2 dvec2
 #define VALUE3 dvec3
 #define SHRINK 2.409919865102884e-181lf // 2^-600
 #else
+#define VALUE2 vec2
 #define VALUE3 vec3
 #define SHRINK 8.271806125530277e-25 // 2^-80
 #endif
@@ -28,31 +30,43 @@ VALUE total(VALUE4 x) {
     return (x.x + x.y) + (x.z + x.w);
 }
 
+// Of the held deviations, and of their squares.
+VALUE2 deviation_sums(VALUE center, bool shrink, uint tile, uint end) {
+    VALUE4 sums = VALUE4(0);
+    VALUE4 squares = VALUE4(0);
+    UNROLLED(q, QUADS) {
+        VALUE4 deviation = CENTERED != 0 ? minus(held[q], center) : held[q];
+        deviation = shrink ? times(deviation, SHRINK) : deviation;
+        deviation = mix(VALUE4(0), deviation, is_held(tile, q, end));
+        sums += deviation;
+        squares += deviation * deviation;
+    }
+    return VALUE2(CENTERED != 0 ? total(sums) : 0, total(squares));
+}
+
 Summary summarize(VALUE anchor, uint tile, uint end) {
     VALUE4 counts = VALUE4(0);
     VALUE4 distances = VALUE4(0);
     UNROLLED(q, QUADS) {
-        counts += VALUE4(quad_inside(quad_in(tile, q), STEP, end));
-        distances += held[q] * 0.015625 - anchor * 0.015625;
+        counts += VALUE4(is_held(tile, q, end));
+        distances += minus(held[q], anchor) * 0.03125; // scaled, so that 32 of them cannot overflow
     }
     VALUE count = total(counts);
-    VALUE center = CENTERED != 0 ? anchor + total(distances) * (64 / max(count, 1)) : 0;
-    VALUE3 sums = VALUE3(0);
-    UNROLLED(q, QUADS) {
-        precise VALUE4 plain = held[q] - center;
-        plain = mix(VALUE4(0), plain, quad_inside(quad_in(tile, q), STEP, end));
-        precise VALUE4 shrunk = plain * SHRINK;
-        sums += VALUE3(CENTERED != 0 ? total(shrunk) : 0, dot(shrunk, shrunk), dot(plain, plain));
+    VALUE center = CENTERED != 0 ? anchor + total(distances) * (32 / max(count, 1)) : 0;
+    VALUE2 plain = deviation_sums(center, false, tile, end);
+    VALUE2 shrunk = VALUE2(times(plain.x, SHRINK), times(times(plain.y, SHRINK), SHRINK));
+    if (isinf(plain.y)) {
+        shrunk = deviation_sums(center, true, tile, end);
     }
-    return Summary(count, center, sums);
+    return Summary(count, center, VALUE3(shrunk, plain.y));
 }
 
 VALUE3 sums_around(Summary s, VALUE center) {
 #if CENTERED
-    precise VALUE plain = s.count > 0 ? s.center - center : 0;
-    precise VALUE shrunk = plain * SHRINK;
-    precise VALUE growth = 2 * s.sums.x + s.count * shrunk;
-    precise VALUE plain_growth = 2 * (s.sums.x * (1 / SHRINK)) + s.count * plain;
+    VALUE plain = s.count > 0 ? minus(s.center, center) : 0;
+    VALUE shrunk = times(plain, SHRINK);
+    VALUE growth = 2 * s.sums.x + s.count * shrunk;
+    VALUE plain_growth = times(growth, 1 / SHRINK);
     return s.sums + VALUE3(s.count * shrunk, shrunk * growth, plain * plain_growth);
 #else
     return s.sums;
@@ -100,8 +114,8 @@ struct Scaling {
 };
 
 Scaling scaling_of(Summary summary) {
-    precise VALUE3 means = summary.sums * (1 / summary.count);
-    precise VALUE correction = CENTERED != 0 ? means.x * (1 / SHRINK) : 0;
+    VALUE3 means = summary.sums * (1 / summary.count);
+    VALUE correction = CENTERED != 0 ? times(means.x, 1 / SHRINK) : 0;
     bool huge = isinf(means.z) || isnan(means.z);
     VALUE variance = huge ? means.y - means.x * means.x : means.z - correction * correction;
     VALUE factor = inversesqrt(max(variance, 0) + (huge ? 0 : PARAMETER));
@@ -110,8 +124,7 @@ Scaling scaling_of(Summary summary) {
 
 VALUE4 rescale(VALUE4 x, Scaling scaling) {
 #if CENTERED
-    precise VALUE4 deviation = x - scaling.center - scaling.correction;
-    return deviation * scaling.factor;
+    return minus(minus(x, scaling.center), scaling.correction) * scaling.factor;
 #else
     return x * scaling.factor;
 #endif

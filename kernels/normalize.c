@@ -9,6 +9,7 @@
 /* As in normalize_arrays.glsl. All bindings but the last are streamed. */
 enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, BINDING_COUNT };
 enum { WHOLE, MEASURE, APPLY };
+enum { RUN = 32 };
 
 typedef struct normalization {
     const char *file;
@@ -37,7 +38,8 @@ static void plan(const wf_op *op, normalization *n) {
     /* A CPU's team is so small that its sums would lose precision in a long row. */
     bool split = is_long && (op->cpu || rows->count < op->compute_units || rows->length > 1 << 22);
     uint32_t choice[] = {op->cpu ? 32 : split ? 256 : is_long ? 1024 : 128, 4, split ? 2 : 1};
-    if (!op->cpu && !split && rows->length > 4096) {
+    bool halves = weft_type_size(n->arrays[SOURCE].type) == 2;
+    if (!op->cpu && (halves || (!split && rows->length > 4096))) {
         choice[1] = MAX_QUADS;
     }
     uint64_t shape = split ? 0 : wf_power_of_two_up(rows->length);
@@ -51,6 +53,8 @@ static void plan(const wf_op *op, normalization *n) {
 static weft_status run_phase(const wf_op *op, const normalization *n, int phase) {
     const wf_rows *rows = &n->rows;
     uint64_t chunks = wf_chunks_in_row(rows);
+    uint64_t tile = 4 * rows->lanes * rows->quads;
+    uint64_t merges = phase == APPLY ? chunks / rows->lanes : rows->chunk / tile;
     for (wf_piece piece = {0}; wf_next_piece(rows, &piece);) {
         weft_array arrays[BINDING_COUNT] = {wf_part(n->arrays[SOURCE], piece.first, piece.size)};
         if (phase == MEASURE) {
@@ -73,7 +77,8 @@ static weft_status run_phase(const wf_op *op, const normalization *n, int phase)
         wf_launch launch = {
             .file = n->file,
             .defines = {{"PHASE", phase},
-                        {"LOOPS", rows->chunk > 4 * rows->lanes * rows->quads},
+                        {"LOOPS", merges > RUN ? 2 : rows->chunk > tile},
+                        {"FULL", piece.push.length % tile == 0 && rows->chunk % tile == 0},
                         {"CENTERED", n->centered}},
             .value_type = n->type,
             .arrays = arrays,

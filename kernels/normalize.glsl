@@ -18,57 +18,85 @@ void hold(uint tile) {
 }
 
 void hold_until(uint tile, uint end, VALUE fill) {
+#if FULL
+    hold(tile);
+#else
     UNROLLED(q, QUADS) {
-        uint first = quad_in(tile, q);
-        held[q] = mix(VALUE4(fill), VALUE4(source_get4_until(first, STEP, end, 0)),
-                      quad_inside(first, STEP, end));
+        VALUE4 quad = VALUE4(source_get4_until(quad_in(tile, q), STEP, end, 0));
+        held[q] = mix(VALUE4(fill), quad, is_held(tile, q, end));
     }
+#endif
+}
+
+// Summaries are merged in runs, which keeps the chain of roundings short.
+Summary this_run = NOTHING;
+Summary earlier_runs = NOTHING;
+
+void collect(Summary summary, uint index) {
+    this_run = merge(this_run, summary);
+    if (LOOPS > 1 && index % RUN == RUN - 1) {
+        earlier_runs = merge(earlier_runs, this_run);
+        this_run = NOTHING;
+    }
+}
+
+Summary collected() {
+    return LOOPS > 1 ? merge(earlier_runs, this_run) : this_run;
 }
 
 #if PHASE == APPLY
 Summary summarize_team(Team team, uint last) {
     hold_until(last, team.end, 0);
     uint first = team.row * row_chunks;
-    Summary summary = NOTHING;
-    for (uint k = LANE; k < row_chunks; k += LANES) {
+    [[dont_unroll]] for (uint k = LANE; k < row_chunks; k += LANES) {
         VALUE count = VALUE(k + 1 < row_chunks ? rows.chunk : last_length);
-        summary = merge(summary, from_stored(summaries[first + k], count));
+        collect(from_stored(summaries[first + k], count), k / LANES);
     }
-    return merge_team(summary, summaries[first].x, VALUE(row_chunks - 1) * rows.chunk + last_length);
+    VALUE count = VALUE(row_chunks - 1) * rows.chunk + last_length;
+    return merge_team(collected(), summaries[first].x, count);
 }
 #else
 Summary summarize_team(Team team, uint last) {
     VALUE anchor = VALUE(source_get(team.start));
 #if LOOPS
-    Summary earlier = NOTHING;
     [[dont_unroll]] for (uint tile = team.start; tile < last; tile += TILE) {
         hold(tile);
-        earlier = merge(earlier, summarize(anchor, tile, 0xffffffffu));
+        collect(summarize(anchor, tile, tile + TILE), (tile - team.start) / TILE);
     }
 #endif
     hold_until(last, team.end, FILL(anchor));
     Summary summary = summarize(anchor, last, team.end);
 #if LOOPS
-    summary = merge(earlier, summary);
+    summary = merge(collected(), summary);
 #endif
     return merge_team(summary, anchor, VALUE(team.end - team.start));
 }
 #endif
 
 #if PHASE != MEASURE
+#if FULL
+#define GET_COLUMNS(name, column) VALUE4(JOIN(name, _get4)(column, STEP))
+#else
+#define GET_COLUMNS(name, column) VALUE4(JOIN(name, _get4_until)(column, STEP, rows.row_length, 0))
+#endif
+
 void store_held(Team team, uint tile, Scaling scaling) {
     UNROLLED(q, QUADS) {
         uint column = quad_in(tile, q) - team.row_start;
         held[q] = rescale(held[q], scaling);
 #if TYPE_2 != ABSENT
-        held[q] *= VALUE4(weight_get4_until(column, STEP, rows.row_length, 0));
+        held[q] *= GET_COLUMNS(weight, column);
 #endif
 #if TYPE_3 != ABSENT
-        held[q] += VALUE4(bias_get4_until(column, STEP, rows.row_length, 0));
+        held[q] += GET_COLUMNS(bias, column);
 #endif
     }
     UNROLLED(q, QUADS) {
+#if FULL
+        result_set4(quad_in(tile, q), STEP, held[q]);
+#else
         result_set4_until(quad_in(tile, q), STEP, team.end, held[q]);
+#endif
     }
 }
 #endif

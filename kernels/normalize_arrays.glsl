@@ -1,5 +1,9 @@
 // The arguments of softmax.comp and norm.comp, and a lane's part of the tile at hand.
+//     FULL     1 if every tile lies inside its chunk
+//     LOOPS    1 if a chunk has several tiles; 2 if a lane merges more than RUN summaries
 #include "rows.glsl"
+
+#define RUN 32
 
 // PHASE. A row of several chunks takes two dispatches.
 #define WHOLE 0
@@ -34,4 +38,21 @@ layout(push_constant) uniform Push {
 #endif
 layout(binding = 4) buffer Summaries { VALUE4 summaries[]; };
 
+// Steps that no compiler may regroup with their neighbours. In a function, `precise` does not spread
+// to all that the operands were computed from.
+#define KEPT_APART(name, T, operator)                                                              \
+    T name(T a, VALUE b) {                                                                         \
+        precise T result = a operator b;                                                           \
+        return result;                                                                             \
+    }
+KEPT_APART(minus, VALUE, -)
+KEPT_APART(minus, VALUE4, -)
+KEPT_APART(times, VALUE, *)
+KEPT_APART(times, VALUE4, *)
+
 VALUE4 held[QUADS];
+
+// Which elements of a held quad come before `end`.
+bvec4 is_held(uint tile, uint q, uint end) {
+    return FULL != 0 ? bvec4(true) : quad_inside(quad_in(tile, q), STEP, end);
+}

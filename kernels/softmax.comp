@@ -19,8 +19,7 @@ struct Summary {
 #define FILL(anchor) -INFINITY
 
 VALUE share(VALUE x, VALUE peak) {
-    precise VALUE below = x - peak;
-    return real_exp(below * PARAMETER);
+    return real_exp(minus(x, peak) * PARAMETER);
 }
 
 VALUE4 shares(VALUE4 x, VALUE peak) {
