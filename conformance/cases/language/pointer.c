@@ -16,19 +16,33 @@ static uint64_t address_of(wf_test *t, weft_view view) {
     return address + view.offset;
 }
 
+/* A view of a node that holds 1, 2, 3 and 4 times `scale`, plus `offset`. */
+static weft_view new_node(wf_test *t, uint32_t scale, uint32_t offset, uint64_t next) {
+    node contents = {.next = next};
+    for (uint32_t i = 0; i < 4; i++) {
+        contents.values[i] = (i + 1) * scale + offset;
+    }
+    return wf_input(t, &contents, sizeof contents);
+}
+
+/* An address that can be read, to end a list with. */
+static uint64_t new_sentinel(wf_test *t) {
+    return address_of(t, new_node(t, 0, 0, 0));
+}
+
 /* The results are a count, and then what each thread summed. */
-static void follow_list(wf_test *t, weft_queue *queue, weft_view first, weft_view results) {
-    const uint64_t push[] = {address_of(t, first), address_of(t, results)};
+static void follow_list(wf_test *t, weft_queue *queue, weft_view first, uint64_t end,
+                        weft_view results) {
+    const uint64_t push[] = {address_of(t, first), address_of(t, results), end};
     wf_launch(t, queue, wf_kernel(t, "language/addresses.comp"), weft_grid1(THREADS / 32), push,
               sizeof push, NULL, 0);
 }
 
-static void linked_list(wf_test *t) {
-    weft_view last = wf_input(t, &(node){{1, 2, 3, 4}, 0, 0}, sizeof(node));
-    weft_view first = wf_input(t, &(node){{10, 20, 30, 40}, address_of(t, last), 0}, sizeof(node));
+static void check_list(wf_test *t, uint64_t end) {
+    weft_view first = new_node(t, 10, 0, address_of(t, new_node(t, 1, 0, end)));
     uint32_t want[1 + THREADS] = {0};
     weft_view results = wf_input(t, want, sizeof want);
-    follow_list(t, t->queue, first, results);
+    follow_list(t, t->queue, first, end, results);
     want[0] = THREADS;
     for (uint32_t i = 0; i < THREADS; i++) {
         want[1 + i] = 31 * (1 + i % 4);
@@ -36,15 +50,24 @@ static void linked_list(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
 }
 
+static void list_with_sentinel(wf_test *t) {
+    check_list(t, new_sentinel(t));
+}
+
+static void list_with_null(wf_test *t) {
+    check_list(t, 0);
+}
+
 /* The kernel binds nothing, yet it keeps its place between those that write what it reads, read
  * what it writes and overwrite what it read: on one queue, across two, and in a graph. */
 static void address_hazards(wf_test *t) {
     weft_queue *other = wf_queue(t);
+    uint64_t end = new_sentinel(t);
     for (int way = 0; way < 3; way++) {
         wf_context(t, "%s", (const char *[]){"one queue", "two queues", "a graph"}[way]);
         weft_queue *queue = way ? other : t->queue;
-        weft_view list = wf_words(t, sizeof(node) / 4, 0);
-        weft_view values = weft_slice(list.buffer, 0, 16);
+        weft_view list = new_node(t, 0, 0, end);
+        weft_view values = weft_slice(list.buffer, list.offset, 16);
         weft_view results = wf_words(t, 1 + THREADS, 0);
         weft_view doubled = wf_output(t, RESULT_SIZE);
         wf_kernel(t, "language/addresses.comp");
@@ -52,7 +75,7 @@ static void address_hazards(wf_test *t) {
         if (way == 2) {
             WF_OK(t, weft_graph_begin(queue));
         }
-        follow_list(t, queue, list, results);
+        follow_list(t, queue, list, end, results);
         if (way == 2) {
             WF_OK(t, weft_graph_replay(queue, wf_end_graph(t, queue)));
         }
@@ -65,12 +88,13 @@ static void address_hazards(wf_test *t) {
 static void address_released_in_flight(wf_test *t) {
     weft_view results = wf_words(t, 1 + THREADS, 0);
     weft_queue *other = wf_queue(t);
+    uint64_t end = new_sentinel(t);
     wf_kernel(t, "language/addresses.comp");
     size_t mark = wf_mark(t);
-    weft_view list = wf_input(t, &(node){{THREADS, THREADS, THREADS, THREADS}, 0, 0}, sizeof(node));
+    weft_view list = new_node(t, 0, THREADS, end);
     uint64_t size = weft_buffer_size(list.buffer);
     wf_slow_affine(t, other, results, results, 1, 0);
-    follow_list(t, other, list, results);
+    follow_list(t, other, list, end, results);
     wf_release_since(t, mark);
     wf_words(t, size / 4, 0);
     wf_expect_filled(t, "results", results, THREADS);
@@ -89,7 +113,8 @@ static void variable_pointers(wf_test *t) {
 }
 
 const wf_case wf_pointer_cases[] = {
-    WF_CASE(linked_list, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
+    WF_CASE(list_with_sentinel, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
+    WF_CASE(list_with_null, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(address_hazards, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(address_released_in_flight, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(variable_pointers, .needs = WEFT_FEATURE_VARIABLE_POINTERS),

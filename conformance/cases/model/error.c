@@ -110,11 +110,15 @@ static void grid_too_large(wf_test *t) {
     const weft_binding bindings[] = {weft_bind(0, wf_output(t, 256)),
                                      weft_bind(1, wf_words(t, 64, 1))};
     weft_arguments arguments = {bindings, 2, push, 12, {0}};
-    expect_no_dispatch(t, weft_grid1((1ULL << 32) + 1), &arguments, "group");
-    expect_no_dispatch(t, weft_grid3(1, 1, UINT64_MAX), &arguments, "group");
-    WF_REFUSED(
-        t, weft_dispatch_threads(t->queue, wf_affine_kernel(t), weft_grid1(UINT64_MAX), &arguments),
-        WEFT_ERROR_INVALID, "group");
+    weft_kernel *kernel = wf_affine_kernel(t);
+    const weft_grid grids[] = {{(1ULL << 32) + 1, 1, 1}, {1, 1, UINT64_MAX}};
+    for (size_t i = 0; i < WF_LENGTH(grids); i++) {
+        WF_REFUSED(t, weft_dispatch(t->queue, kernel, grids[i], &arguments), WEFT_ERROR_UNSUPPORTED,
+                   "groups");
+    }
+    WF_REFUSED(t, weft_dispatch_threads(t->queue, kernel, weft_grid1(UINT64_MAX), &arguments),
+               WEFT_ERROR_UNSUPPORTED, "groups");
+    wf_expect_filled(t, "output", bindings[0].view, WF_POISON);
 }
 
 static void range_outside_buffer(wf_test *t) {

@@ -1,4 +1,4 @@
-// Follows a linked list through buffer addresses. No buffer is bound.
+// Follows a linked list through buffer addresses, up to the address `end`. No buffer is bound.
 #version 450
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_buffer_reference_uvec2 : require
@@ -9,12 +9,12 @@ layout(buffer_reference) buffer Node;
 layout(buffer_reference, buffer_reference_align = 16) buffer Node { uvec4 values; Node next; };
 layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint words[]; };
 
-layout(push_constant) uniform Parameters { Node first; Words results; };
+layout(push_constant) uniform Parameters { Node first; Words results; uvec2 end; };
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
     uint sum = 0;
-    for (Node node = first; uvec2(node) != uvec2(0); node = node.next) {
+    for (Node node = first; uvec2(node) != end; node = node.next) {
         sum = 3 * sum + node.values[i % 4];
     }
     uvec2 address = uvec2(results);
