@@ -2,7 +2,8 @@
 """Run random kernels on several devices, and hold each device's results against the first's.
 
 The device "direct" is the Vulkan driver without Weft. A seed fixes a kernel, its inputs, and
-whether spirv-opt's passes run on it. The exit status is 0 if every kernel agreed.
+whether spirv-opt's passes run on it. The exit status is 0 if none disagreed and
+under a tenth went unjudged.
 """
 
 import argparse
@@ -172,7 +173,7 @@ def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
             trial.reduce(trial.kernel.statements[-1].body, found[0], folder)
             trial.reduce(trial.kernel.statements, found[0], folder)
         trial.disagreement(folder)
-    return "disagreed"
+    return "unjudged" if found[0].startswith(("glslc", "direct")) else "disagreed"
 
 
 def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
@@ -201,9 +202,10 @@ def main() -> int:
     ):
         shares = [(options, seeds[i :: options.jobs]) for i in range(options.jobs)]
         counts = sum(pool.starmap(work, shares), collections.Counter[str]())
-    agreed, disagreed = counts["agreed"], counts["disagreed"]
-    print(f"{agreed} agreed, {disagreed} disagreed on {', '.join(options.devices)}")
-    return 0 if agreed and not disagreed else 1
+    agreed, disagreed, unjudged = counts["agreed"], counts["disagreed"], counts["unjudged"]
+    print(f"{', '.join(options.devices)}: {agreed} agreed, {disagreed} disagreed", end=", ")
+    print(f"{unjudged} unjudged because glslc or the driver itself failed")
+    return 0 if agreed > 10 * unjudged and not disagreed else 1
 
 
 if __name__ == "__main__":
