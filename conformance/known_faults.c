@@ -3,5 +3,14 @@
 #include "conformance/harness/harness.h"
 
 const wf_known_fault wf_known_faults[] = {
+    /* In both, the module that the driver gets has the execution mode and the plain operation. */
+    {"float/nan_infinity_and_zero", "llvmpipe*", "*Mesa 22.3.*",
+     "2 of * failed:\na \\* 0.0 at *(a + 0.0) at *",
+     "Mesa folds x * 0 and x + 0 in spite of SignedZeroInfNanPreserve"},
+    {"float/nan_infinity_and_zero", "llvmpipe*", "*Mesa 26.2.*", "1 of * failed:\na - a at *",
+     "Mesa folds x - x in spite of SignedZeroInfNanPreserve"},
+    /* The same kernel passes pointer/list_with_sentinel, where the last address can be read. */
+    {"pointer/list_with_null", "llvmpipe*", "*Mesa 26.2.*", "*@(crash|SEGV)*",
+     "lavapipe loads through an address after every invocation has left the loop"},
     {0},
 };

@@ -14,7 +14,7 @@ void wf_report_device(const wf_run *run) {
 }
 
 static bool fits(const char *glob, const char *text) {
-    return fnmatch(glob, text, 0) == 0;
+    return fnmatch(glob, text, FNM_EXTMATCH) == 0;
 }
 
 /* A failure on the list of known faults is excused. A pass there is not: the list is stale. */
