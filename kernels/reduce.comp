@@ -37,8 +37,13 @@ struct Item {
     uint index;
 };
 
+// Named conditions keep && and || from becoming branches.
 bool beats(VALUE a, VALUE b) {
-    return !is_nan(b) && (is_nan(a) || (SEARCH > 0 ? a > b : a < b));
+    bool a_is_nan = is_nan(a);
+    bool b_is_number = !is_nan(b);
+    bool further = SEARCH > 0 ? a > b : a < b;
+    bool wins = further || a_is_nan;
+    return wins && b_is_number;
 }
 
 Item best(Item a, Item b) {
@@ -53,24 +58,31 @@ Item best(Item a, Item b) {
     Item(subgroupShuffleXor(item.value, mask), subgroupShuffleXor(item.index, mask))
 #include "team.glsl"
 
-Item total;
+VALUE4 leaders;
+uvec4 places;
 
 // If no element beats the identity, all are equal and the first is the answer.
 void begin(Team team) {
-    total = Item(IDENTITY, team.start);
+    leaders = VALUE4(IDENTITY);
+    places = uvec4(team.start);
 }
 
 void take(VALUE4 quads[QUADS], uint tile) {
     UNROLLED(q, QUADS) {
+        bvec4 better;
         UNROLLED(k, 4) {
-            bool better = beats(quads[q][k], total.value);
-            total.value = better ? quads[q][k] : total.value;
-            total.index = better ? quad_in(tile, q) + k * STEP : total.index;
+            better[k] = beats(quads[q][k], leaders[k]);
         }
+        leaders = mix(leaders, quads[q], better);
+        places = mix(places, quad_indices(quad_in(tile, q), STEP), better);
     }
 }
 
 void finish(Team team) {
+    Item total = Item(leaders.x, places.x);
+    UNROLLED(k, 3) {
+        total = best(total, Item(leaders[k + 1], places[k + 1]));
+    }
     total = reduce_team(total);
     if (team.live && LANE == 0) {
 #if TYPE_2 != ABSENT

@@ -26,6 +26,10 @@ VALUE4 shares(VALUE4 x, VALUE peak) {
     return VALUE4(share(x.x, peak), share(x.y, peak), share(x.z, peak), share(x.w, peak));
 }
 
+// A row of one tile keeps its shares of each lane's own peak, which saves computing them again.
+const bool KEEPS_SHARES = PHASE == WHOLE && LOOPS == 0;
+VALUE own_peak;
+
 Summary summarize(VALUE anchor, uint tile, uint end) {
     VALUE4 peaks = VALUE4(LOWEST);
     UNROLLED(q, QUADS) {
@@ -34,8 +38,11 @@ Summary summarize(VALUE anchor, uint tile, uint end) {
     VALUE peak = max(max(peaks.x, peaks.y), max(peaks.z, peaks.w));
     VALUE4 sums = VALUE4(0);
     UNROLLED(q, QUADS) {
-        sums += shares(held[q], peak);
+        VALUE4 quad = shares(held[q], peak);
+        held[q] = KEEPS_SHARES ? quad : held[q];
+        sums += quad;
     }
+    own_peak = peak;
     return Summary(peak, (sums.x + sums.y) + (sums.z + sums.w));
 }
 
@@ -74,11 +81,12 @@ struct Scaling {
 
 // The sum is at least 1, unless the whole row is masked.
 Scaling scaling_of(Summary summary) {
-    return Scaling(summary.peak, isnan(summary.sum) ? NAN : summary.sum < 0.5 ? 0 : 1 / summary.sum);
+    VALUE factor = isnan(summary.sum) ? NAN : summary.sum < 0.5 ? 0 : 1 / summary.sum;
+    return Scaling(summary.peak, KEEPS_SHARES ? factor * share(own_peak, summary.peak) : factor);
 }
 
 VALUE4 rescale(VALUE4 x, Scaling scaling) {
-    return shares(x, scaling.peak) * scaling.factor;
+    return (KEEPS_SHARES ? x : shares(x, scaling.peak)) * scaling.factor;
 }
 
 #include "normalize.glsl"
