@@ -372,6 +372,8 @@ static wf_id fold_identity(wf_ir *ir, wf_inst *inst) {
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
         return is_scalar_constant(ir, args[1], 0) ? args[0] : 0;
+    case WF_OP_GLSL:
+        return args[0] == GLSLstd450UMin && is_scalar_constant(ir, args[2], 0) ? args[2] : 0;
     case SpvOpUDiv:
         return is_scalar_constant(ir, args[1], 1) ? args[0] : 0;
     case SpvOpSelect:

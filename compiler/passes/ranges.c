@@ -61,6 +61,7 @@ static uint64_t bound_builtin(const wf_ir *ir, const wf_inst *inst) {
     case SpvBuiltInSubgroupLocalInvocationId:
         return 127;
     case SpvBuiltInSubgroupId:
+        return threads - 1;
     case SpvBuiltInNumSubgroups:
         return threads;
     default:

@@ -24,7 +24,6 @@ typedef struct wf_source_block {
 
     /* For the call that is being inlined. */
     wf_id label;
-    wf_id spare_merge; /* an unreachable block to be placed before this one */
     bool reached;
 } block;
 
@@ -305,24 +304,11 @@ static wf_inst *read_conditional(wf_reader *reader, const block *from) {
     for (uint32_t n = 0; n < 2; n++) {
         arms[n]->reached |= from->reached && (!known || wf_constant_bits(ir, condition) != n);
     }
-    if (arms[0] == arms[1] && !from->merge) {
+    if (arms[0] == arms[1] && (!from->merge || is_header(from))) {
         return wf_create(ir, SpvOpBranch, 0, WF_WORDS(arms[0]->label));
     }
     return wf_create(ir, SpvOpBranchConditional, 0,
                      WF_WORDS(condition, arms[0]->label, arms[1]->label));
-}
-
-/* A header's own branch has moved to the next block, where two arms that stay within the loop need
- * a merge block. */
-static void merge_header_arms(wf_reader *reader, const block *header) {
-    const uint32_t *merge = header->merge;
-    for (uint32_t n = 2; n < 4; n++) {
-        if (header->end[n] == merge[1] || header->end[n] == merge[2]) {
-            return;
-        }
-    }
-    wf_id spare = block_of(reader, merge[2])->spare_merge = wf_label(reader->ir);
-    wf_build(reader->ir, SpvOpSelectionMerge, 0, spare, 0);
 }
 
 static void read_terminator(call *in, const block *from) {
@@ -335,9 +321,7 @@ static void read_terminator(call *in, const block *from) {
     } else if (op == SpvOpBranchConditional || op == SpvOpSwitch) {
         wf_inst *inst =
             op == SpvOpSwitch ? read_switch(reader, from) : read_conditional(reader, from);
-        if (is_header(from)) {
-            merge_header_arms(reader, from);
-        } else if (from->merge) {
+        if (from->merge && !is_header(from)) {
             wf_build(ir, SpvOpSelectionMerge, 0, block_of(reader, from->merge[1])->label,
                      from->merge[2]);
         }
@@ -379,10 +363,7 @@ static wf_id open_loop(wf_reader *reader, const block *header, wf_id label) {
 
 static void read_block(call *in, block *from) {
     wf_ir *ir = in->reader->ir;
-    if (from->spare_merge) {
-        wf_start_block(ir, from->spare_merge);
-        end_with(ir, SpvOpUnreachable);
-    }
+
     if (from != in->callee->first) {
         wf_start_block(ir, from->label);
     }
@@ -420,7 +401,6 @@ static void pass_arguments(wf_reader *reader, const uint32_t *words, const uint3
 static void read_blocks(call *in) {
     for (block *each = in->callee->first; each; each = each->next) {
         each->label = wf_label(in->reader->ir);
-        each->spare_merge = 0;
         each->reached = each == in->callee->first;
         for (const phi_input *input = each->inputs; input; input = input->next) {
             in->reader->entries[input->phi].variable = 0;

@@ -1,0 +1,5 @@
+add_executable(compiler_tests limits.c main.c passes.c reflection.c refusals.c support.c)
+target_link_libraries(compiler_tests PRIVATE weft_objects ${CMOCKA_LIBRARY})
+set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
+add_test(NAME compiler COMMAND compiler_tests)
+set_tests_properties(compiler PROPERTIES LABELS sanitize)

@@ -1,0 +1,50 @@
+#include "tests/compiler/support.h"
+
+/* Functions that each call the one before, `calls` times. */
+static void compile_chain(subject *s, int depth, int calls) {
+    wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { uint a; }; void f0() { a++; }");
+    for (int n = 1; n <= depth; n++) {
+        wf_bytes_printf(&s->text, "void f%d() {", n);
+        for (int call = 0; call < calls; call++) {
+            wf_bytes_printf(&s->text, "f%d();", n - 1);
+        }
+        wf_bytes_printf(&s->text, "}\n");
+    }
+    wf_bytes_printf(&s->text, "void main() { f%d(); }", depth);
+    compile_glsl(s, s->text.data);
+}
+
+static void inlining_that_explodes(void **state) {
+    compile_chain(*state, 40, 2);
+    expect_refusal(*state, WEFT_ERROR_UNSUPPORTED, "too large");
+}
+
+static void calls_nested_too_deep(void **state) {
+    compile_chain(*state, 300, 1);
+    expect_refusal(*state, WEFT_ERROR_UNSUPPORTED, "nested over 256 deep");
+}
+
+static void sizes(void **state) {
+    const char *const cases[][2] = {
+        {"layout(binding = 0) buffer A { uint a; } many[65]; void main() { many[0].a = 1; }",
+         "65 buffers; the limit is 64"},
+        {"layout(push_constant) uniform P { uint p[129]; }; void main() { p[0]; }",
+         "516 bytes of push constants"},
+        {"layout(binding = 0) buffer A { uint a; };"
+         "void main() { uint v[200000]; v[a] = 1; a = v[2]; }",
+         "800000 bytes"},
+        {"layout(binding = 0) buffer A { uint a; }; shared uint v[60000][60000];"
+         "void main() { a = v[a][a]; }",
+         "14400000000 bytes"},
+    };
+    for (size_t n = 0; n < WF_COUNT(cases); n++) {
+        compile_glsl(*state, cases[n][0]);
+        expect_refusal(*state, WEFT_ERROR_UNSUPPORTED, cases[n][1]);
+    }
+}
+
+int run_limit_tests(void) {
+    const struct CMUnitTest tests[] = {TEST(inlining_that_explodes), TEST(calls_nested_too_deep),
+                                       TEST(sizes)};
+    return cmocka_run_group_tests_name("limits", tests, NULL, NULL);
+}

@@ -1,0 +1,11 @@
+/* What running kernels cannot show: reflection, refusals, limits and the shape of generated code.
+ */
+#include "tests/compiler/support.h"
+
+int main(void) {
+    int failed = run_reflection_tests();
+    failed += run_refusal_tests();
+    failed += run_pass_tests();
+    failed += run_limit_tests();
+    return failed != 0;
+}
