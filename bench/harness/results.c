@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define FORMAT_VERSION 1
-#define ROW_START "%-36s %-14s %-9s "
+#define ROW_START "%-42s %-15s %-9s "
 
 /* Interpolates between the sorted samples. */
 static double quantile(const wf_entry *entry, double part) {
