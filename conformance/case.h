@@ -137,11 +137,12 @@ void wf_expect_filled(wf_test *t, const char *what, weft_view got, uint32_t patt
 
 /* A file under conformance/kernels/ or examples/kernels/, by its path from there. */
 weft_source wf_source(wf_test *t, const char *path);
-/* Options that compile it, with the suite's other files as headers. */
-weft_kernel_options wf_kernel_options(wf_test *t, const char *path);
+/* Options that compile it, with the suite's other files as headers. Defines may follow the path, as
+ * in "a.comp X=1 Y"; name each such set in the file, in a line "// variant: X=1 Y", so that tests
+ * compile it offline. */
+weft_kernel_options wf_kernel_options(wf_test *t, const char *path_and_defines);
 weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options);
-/* With default options, and kept for later cases. Defines may follow, as in "a.comp X=1 Y"; name
- * each such set in the file, in a line "// variant: X=1 Y", so that tests compile it offline. */
+/* With those options, and kept for later cases. */
 weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines);
 /* The same, but the case is skipped, with the device's reason, if that refuses the kernel. */
 weft_kernel *wf_kernel_or_skip(wf_test *t, const char *path_and_defines);

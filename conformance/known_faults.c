@@ -5,7 +5,7 @@
 const wf_known_fault wf_known_faults[] = {
     /* In both, the module that the driver gets has the execution mode and the plain operation. */
     {"float/nan_infinity_and_zero", "llvmpipe*", "*Mesa 22.3.*",
-     "2 of * failed:\na \\* 0.0 at *(a + 0.0) at *",
+     "2 of * failed:\na \\* 0.0 at *is_negative*",
      "Mesa folds x * 0 and x + 0 in spite of SignedZeroInfNanPreserve"},
     {"float/nan_infinity_and_zero", "llvmpipe*", "*Mesa 26.2.*", "1 of * failed:\na - a at *",
      "Mesa folds x - x in spite of SignedZeroInfNanPreserve"},

@@ -27,10 +27,19 @@ weft_source wf_source(wf_test *t, const char *path) {
     return *file;
 }
 
-weft_kernel_options wf_kernel_options(wf_test *t, const char *path) {
+weft_kernel_options wf_kernel_options(wf_test *t, const char *path_and_defines) {
+    char *words = wf_text(t, "%s", path_and_defines);
+    const char *path = strsep(&words, " ");
+    const char **defines = wf_scratch(t, strlen(path_and_defines) * sizeof *defines);
+    size_t define_count = 0;
+    while (words) {
+        defines[define_count++] = strsep(&words, " ");
+    }
     bool example = find(path, wf_suite_examples, wf_suite_examples_count);
     return (weft_kernel_options){
         .source = wf_source(t, path),
+        .defines = defines,
+        .define_count = define_count,
         .headers = example ? wf_suite_examples : wf_suite_sources,
         .header_count = example ? wf_suite_examples_count : wf_suite_sources_count,
     };
@@ -54,14 +63,7 @@ static weft_kernel *kept_kernel(wf_test *t, const char *path_and_defines, bool o
             return kept->kernel;
         }
     }
-    char *words = wf_text(t, "%s", path_and_defines);
-    weft_kernel_options options = wf_kernel_options(t, strsep(&words, " "));
-    const char *defines[16];
-    options.defines = defines;
-    while (words) {
-        WF_EXPECT(t, options.define_count < WF_LENGTH(defines));
-        defines[options.define_count++] = strsep(&words, " ");
-    }
+    weft_kernel_options options = wf_kernel_options(t, path_and_defines);
     weft_kernel *kernel = NULL;
     weft_status status = weft_kernel_create(t->device, &options, &kernel);
     if (optional && status == WEFT_ERROR_UNSUPPORTED) {

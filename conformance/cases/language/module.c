@@ -40,24 +40,22 @@ static void entry_points(wf_test *t) {
 static void missing_features_are_named(wf_test *t) {
     static const struct {
         weft_features feature;
-        const char *path, *define;
+        const char *kernel;
     } users[] = {
-        {WEFT_FEATURE_FLOAT64, "tables/float.comp", "BITS=64"},
-        {WEFT_FEATURE_DOT_PRODUCT, "tables/dot.comp", NULL},
-        {WEFT_FEATURE_ATOMIC_INT64, "language/atomic.comp", "BITS=64"},
-        {WEFT_FEATURE_ATOMIC_FLOAT16, "language/float_atomic.comp", "BITS=16"},
-        {WEFT_FEATURE_ATOMIC_FLOAT64, "language/float_atomic.comp", "BITS=64"},
-        {WEFT_FEATURE_SUBGROUP_CLUSTERED, "subgroup/subgroup.comp", "CLUSTERED"},
-        {WEFT_FEATURE_SUBGROUP_QUAD, "subgroup/subgroup.comp", "QUAD"},
-        {WEFT_FEATURE_SUBGROUP_ROTATE, "subgroup/subgroup.comp", "ROTATE"},
-        {WEFT_FEATURE_BUFFER_ADDRESS, "language/addresses.comp", NULL},
-        {WEFT_FEATURE_SHARED_LAYOUT, "language/shared_blocks.comp", NULL},
+        {WEFT_FEATURE_FLOAT64, "tables/float.comp BITS=64"},
+        {WEFT_FEATURE_DOT_PRODUCT, "tables/dot.comp"},
+        {WEFT_FEATURE_ATOMIC_INT64, "language/atomic.comp BITS=64"},
+        {WEFT_FEATURE_ATOMIC_FLOAT16, "language/float_atomic.comp BITS=16"},
+        {WEFT_FEATURE_ATOMIC_FLOAT64, "language/float_atomic.comp BITS=64"},
+        {WEFT_FEATURE_SUBGROUP_CLUSTERED, "subgroup/subgroup.comp CLUSTERED"},
+        {WEFT_FEATURE_SUBGROUP_QUAD, "subgroup/subgroup.comp QUAD"},
+        {WEFT_FEATURE_SUBGROUP_ROTATE, "subgroup/subgroup.comp ROTATE"},
+        {WEFT_FEATURE_BUFFER_ADDRESS, "language/addresses.comp"},
+        {WEFT_FEATURE_SHARED_LAYOUT, "language/shared_blocks.comp"},
     };
     bool any = false;
     for (size_t i = 0; i < WF_LENGTH(users); i++) {
-        weft_kernel_options options = wf_kernel_options(t, users[i].path);
-        options.defines = &users[i].define;
-        options.define_count = users[i].define != NULL;
+        weft_kernel_options options = wf_kernel_options(t, users[i].kernel);
         weft_kernel *kernel = NULL;
         if (!(t->info->features & users[i].feature)) {
             WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,

@@ -21,6 +21,63 @@ static void barriers(wf_test *t) {
     wf_expect_exact(t, "results (4 words each)", WEFT_TYPE_U32, results, want);
 }
 
+/* ---- The shapes of language/barrier_flow.comp, for one group ---- */
+
+enum { FLOW_GROUP = 24, FLOW_GROUPS = 16 };
+
+static void add_from_thread(uint32_t *values, size_t source) {
+    uint32_t taken = values[source];
+    for (size_t i = 0; i < FLOW_GROUP; i++) {
+        values[i] += taken;
+    }
+}
+
+static void early_returns(uint32_t *values, uint32_t choice) {
+    for (uint32_t step = 1; step <= choice && step <= 2; step++) {
+        add_from_thread(values, step);
+    }
+    for (size_t i = 0; choice == 1 && i < FLOW_GROUP; i += 2) {
+        values[i] = 0;
+    }
+}
+
+static void both_branches(uint32_t *values, uint32_t choice) {
+    for (size_t i = 0; choice >= 2 && i < FLOW_GROUP; i++) {
+        values[i] *= (uint32_t[]){1, 3, 9}[i % 3];
+    }
+    add_from_thread(values, choice < 2 ? choice : 5);
+}
+
+static void loop_with_break(uint32_t *values, uint32_t choice) {
+    for (size_t round = 0; round < 20 && values[round] % 4 != choice; round++) {
+        uint32_t taken = values[round];
+        for (size_t i = taken % 2; i < FLOW_GROUP; i += 2) {
+            values[i] += taken >> 3;
+        }
+    }
+}
+
+typedef struct shape {
+    const char *kernel;
+    void (*reference)(uint32_t *values, uint32_t choice);
+} shape;
+
+static void barrier_flow(wf_test *t) {
+    const shape *flow = t->data;
+    const size_t size = 4ULL * FLOW_GROUP * FLOW_GROUPS;
+    uint32_t *values = wf_random_bytes(t, size);
+    weft_view results = wf_output(t, size);
+    WF_RUN(t, wf_kernel(t, flow->kernel), FLOW_GROUPS, wf_input(t, values, size), results);
+    for (size_t group = 0; group < FLOW_GROUPS; group++) {
+        flow->reference(values + group * FLOW_GROUP, group % 4);
+    }
+    wf_expect_exact(t, "results", WEFT_TYPE_U32, results, values);
+}
+
+#define SHAPE(number, reference) {"barriers_with_" #reference, barrier_flow, 0, &(const shape){"language/barrier_flow.comp SHAPE=" #number, reference}}
+
+/* ---- Size, first values and layout ---- */
+
 enum { SUM_GROUP = 64, SUM_GROUPS = 600 };
 
 /* That is more than 48 KiB on many chips. */
@@ -61,6 +118,9 @@ static void explicit_layout(wf_test *t) {
 
 const wf_case wf_shared_cases[] = {
     WF_CASE(barriers),
+    SHAPE(0, early_returns),
+    SHAPE(1, both_branches),
+    SHAPE(2, loop_with_break),
     WF_CASE(all_that_the_device_has),
     WF_CASE(zero_initialized, .needs = WEFT_FEATURE_SHARED_ZERO_INIT),
     WF_CASE(explicit_layout, .needs = WEFT_FEATURE_SHARED_LAYOUT),

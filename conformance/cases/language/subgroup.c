@@ -110,14 +110,19 @@ static void flow_rows(wf_row *row) {
 
 /* ---- Running a table ---- */
 
-/* Each lane of each subgroup belongs to one invocation at most. */
+/* Each lane of each subgroup belongs to one invocation at most, and their count is right. */
 static void check_places(wf_test *t, const place *places, uint32_t size) {
     bool(*taken)[MAX_SIZE] = wf_scratch(t, COUNT * sizeof *taken);
     for (size_t i = 0; i < COUNT; i++) {
         wf_context(t, "width %u, invocation %zu", size, i);
         WF_EQUAL(t, places[i].size, size);
-        WF_EQUAL(t, places[i].subgroup_count, (GROUP_SIZE + size - 1) / size);
-        WF_EXPECT(t, places[i].subgroup < places[i].subgroup_count && places[i].lane < size);
+        size_t first = i - i % GROUP_SIZE;
+        uint32_t highest = 0;
+        for (size_t k = first; k < first + GROUP_SIZE; k++) {
+            highest = MAX(highest, places[k].subgroup);
+        }
+        WF_EQUAL(t, places[i].subgroup_count, highest + 1);
+        WF_EXPECT(t, highest < GROUP_SIZE && places[i].lane < size);
         WF_EXPECT(t, !taken[subgroup_of(places, i)][places[i].lane]);
         taken[subgroup_of(places, i)][places[i].lane] = true;
     }
@@ -139,9 +144,7 @@ static void check_width(wf_test *t, const wf_table *table, uint32_t required) {
     uint32_t size = required ? required : t->info->limits.subgroup_size;
     wf_context(t, "width %u", size);
     WF_EXPECT(t, size <= MAX_SIZE);
-    weft_kernel_options options = wf_kernel_options(t, "subgroup/subgroup.comp");
-    options.defines = &table->kernel;
-    options.define_count = 1;
+    weft_kernel_options options = wf_kernel_options(t, table->kernel);
     options.subgroup_size = required;
 
     const uint32_t *operands = wf_random_bytes(t, 8ULL * COUNT);
@@ -187,6 +190,7 @@ const wf_case wf_subgroup_cases[] = {
     {"vote_and_ballot", at_every_width, NEEDS(VOTE) | NEEDS(BALLOT), TABLE("BALLOT", ballot_rows)},
     {"arithmetic", at_every_width, NEEDS(ARITHMETIC), TABLE("ARITHMETIC", arithmetic_rows)},
     {"shuffle", at_every_width, NEEDS(SHUFFLE), TABLE("SHUFFLE", shuffle_rows)},
+    {"group_of_several_rows", at_every_width, NEEDS(SHUFFLE), TABLE("SHUFFLE ROWS=6", shuffle_rows)},
     {"clustered", at_every_width, NEEDS(CLUSTERED), TABLE("CLUSTERED", clustered_rows)},
     {"quad", at_every_width, NEEDS(QUAD), TABLE("QUAD", quad_rows)},
     {"rotate", at_every_width, NEEDS(ROTATE), TABLE("ROTATE", rotate_rows)},

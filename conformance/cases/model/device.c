@@ -26,7 +26,7 @@ static void limits(wf_test *t) {
 
 static void names(wf_test *t) {
     WF_EXPECT(t, isdigit((unsigned char)*weft_version()));
-    for (weft_features bit = 1; bit <= WEFT_FEATURE_TIMESTAMPS; bit *= 2) {
+    for (weft_features bit = 1; bit <= WEFT_FEATURE_COOPERATIVE_MATRIX; bit *= 2) {
         WF_EXPECT(t, weft_feature_name(bit));
     }
     WF_EXPECT(t, strcmp(weft_feature_name(WEFT_FEATURE_FLOAT16), "float16") == 0);
@@ -148,6 +148,32 @@ static void released_before_objects(wf_test *t) {
     wf_expect_usable(t);
 }
 
+static weft_status create_attached(weft_device *device, void **data) {
+    return weft_buffer_create(weft_device_queue(device), 4, NULL, (weft_buffer **)data);
+}
+
+static int destroyed_count;
+
+static void destroy_attached(void *data) {
+    weft_buffer_release(data);
+    destroyed_count++;
+}
+
+/* The data owns a buffer, which must not keep the device from closing. */
+static void attachment(wf_test *t) {
+    static const weft_attachment kinds[2] = {{create_attached, destroy_attached}, {create_attached, destroy_attached}};
+    void *data[3] = {0};
+    size_t mark = wf_mark(t);
+    weft_device *device = wf_device(t, t->selector);
+    for (size_t i = 0; i < WF_LENGTH(data); i++) {
+        WF_OK(t, weft_device_attachment(device, &kinds[i % 2], &data[i]));
+    }
+    WF_EXPECT(t, data[0] == data[2] && data[0] != data[1]);
+    WF_EQUAL(t, destroyed_count, 0);
+    wf_release_since(t, mark);
+    WF_EQUAL(t, destroyed_count, 2);
+}
+
 static void release_null(wf_test *t) {
     weft_device_list_release(NULL);
     weft_device_release(NULL);
@@ -169,6 +195,7 @@ const wf_case wf_device_cases[] = {
     WF_CASE(list_all),
     WF_CASE(absent_index),
     WF_CASE(released_before_objects),
+    WF_CASE(attachment),
     WF_CASE(release_null),
     {0},
 };

@@ -54,9 +54,7 @@ static void too_much_shared_memory(wf_test *t) {
 }
 
 static void too_many_push_constants(wf_test *t) {
-    weft_kernel_options options = wf_kernel_options(t, "model/push.comp");
-    options.defines = (const char *[]){"WORDS=128"};
-    options.define_count = 1;
+    weft_kernel_options options = wf_kernel_options(t, "model/push.comp WORDS=128");
     expect_no_kernel(t, &options, WEFT_ERROR_UNSUPPORTED, "push");
 }
 

@@ -127,6 +127,22 @@ static void many_bindings(wf_test *t) {
     wf_expect_filled(t, "sum", views[0], want);
 }
 
+/* An unsized array takes all the bindings that are left. */
+static void most_bindings(wf_test *t) {
+    weft_kernel_options options = wf_kernel_options(t, "language/buffer_array.comp UNSIZED");
+    weft_binding bindings[WEFT_MAX_BINDINGS] = {{.view = wf_output(t, 4)}, {.element = 1, .view = wf_output(t, 128)}};
+    weft_kernel *kernel = NULL;
+    options.unsized_array_length = WEFT_MAX_BINDINGS - 1;
+    WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED, "64");
+    options.unsized_array_length--;
+    for (uint32_t i = 0; i < options.unsized_array_length; i++) {
+        bindings[2 + i] = (weft_binding){.binding = 1, .element = i, .view = wf_words(t, 16, 16)};
+    }
+    weft_arguments arguments = {.bindings = bindings, .binding_count = WF_LENGTH(bindings)};
+    WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
+    wf_expect_filled(t, "values and lengths", bindings[1].view, 16);
+}
+
 typedef struct constant_values {
     uint32_t group_size;
     int32_t i;
@@ -209,6 +225,7 @@ const wf_case wf_kernel_cases[] = {
     WF_CASE(reflected_push_members),
     WF_CASE(several_sets),
     WF_CASE(many_bindings),
+    WF_CASE(most_bindings, .needs = WEFT_FEATURE_BUFFER_ARRAYS),
     WF_CASE(default_constants),
     WF_CASE(given_constants),
     WF_CASE(float_constant_from_integer),

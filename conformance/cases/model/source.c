@@ -199,10 +199,12 @@ static weft_kernel_options native_options(wf_test *t) {
     };
 }
 
-static void check_native(wf_test *t, weft_kernel *kernel, uint32_t misalignment, bool indirect) {
+typedef enum launch { DIRECT, INDIRECT, RECORDED } launch;
+
+static void check_native(wf_test *t, weft_kernel *kernel, uint32_t misalignment, launch how) {
     enum { COUNT = 96 };
     const uint32_t *from = wf_random_bytes(t, 4ULL * COUNT);
-    const uint32_t factor = 3;
+    uint32_t factor = 3;
     const uint64_t offset = 5ULL << 32;
     uint32_t want[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
@@ -216,8 +218,15 @@ static void check_native(wf_test *t, weft_kernel *kernel, uint32_t misalignment,
     };
     weft_arguments arguments = {.bindings = bindings, .binding_count = WF_LENGTH(bindings)};
     weft_view counts = wf_input(t, (uint32_t[]){COUNT / 32, 1, 1}, 12);
-    WF_OK(t, indirect ? weft_dispatch_indirect(t->queue, kernel, counts, &arguments)
+    if (how == RECORDED) {
+        WF_OK(t, weft_graph_begin(t->queue));
+    }
+    WF_OK(t, how == INDIRECT ? weft_dispatch_indirect(t->queue, kernel, counts, &arguments)
                       : weft_dispatch_threads(t->queue, kernel, weft_grid1(COUNT), &arguments));
+    factor = 0;
+    if (how == RECORDED) {
+        WF_OK(t, weft_graph_replay(t->queue, wf_end_graph(t, t->queue)));
+    }
     wf_expect_exact(t, "result", WEFT_TYPE_U32, bindings[0].view, want);
 }
 
@@ -228,13 +237,14 @@ static void native(wf_test *t) {
     WF_EQUAL(t, info->resource_count, 4);
     WF_EQUAL(t, info->resources[0].type, WEFT_RESOURCE_STORAGE_BUFFER);
     WF_EQUAL(t, info->resources[3].type, WEFT_RESOURCE_VALUE);
-    check_native(t, kernel, 0, false);
-    check_native(t, kernel, 0, true);
+    check_native(t, kernel, 0, DIRECT);
+    check_native(t, kernel, 0, INDIRECT);
+    check_native(t, kernel, 0, RECORDED);
 }
 
 static void native_with_unaligned_views(wf_test *t) {
     weft_kernel_options options = native_options(t);
-    check_native(t, wf_kernel_from(t, &options), 4, false);
+    check_native(t, wf_kernel_from(t, &options), 4, DIRECT);
 }
 
 static void native_saved_on_windows(wf_test *t) {
@@ -242,7 +252,7 @@ static void native_saved_on_windows(wf_test *t) {
     weft_source text = windows_text(t, options.source.path);
     options.source.code = text.code;
     options.source.size = text.size;
-    check_native(t, wf_kernel_from(t, &options), 0, false);
+    check_native(t, wf_kernel_from(t, &options), 0, DIRECT);
 }
 
 static void native_errors(wf_test *t) {

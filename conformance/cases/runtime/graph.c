@@ -113,6 +113,44 @@ static void set_push(wf_test *t) {
     wf_expect_filled(t, "result", view, want);
 }
 
+/* So many that a backend may keep them in a buffer, which each replay in flight needs unchanged. */
+static void set_large_push(wf_test *t) {
+    enum { WORDS = WEFT_MAX_PUSH_SIZE / 4, REPLAYS = 20 };
+    uint32_t push[WORDS] = {0};
+    weft_view latest = wf_words(t, WORDS - 1, 0);
+    weft_view results[REPLAYS];
+    weft_kernel *kernel = wf_kernel(t, "model/push.comp WORDS=127");
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_RUN_PUSH(t, kernel, 1, push, latest);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    wf_slow_affine(t, t->queue, latest, latest, 1, 0);
+    for (uint32_t i = 0; i < REPLAYS; i++) {
+        results[i] = wf_words(t, WORDS - 1, WF_POISON);
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+        WF_OK(t, weft_copy(t->queue, results[i], latest));
+        push[WORDS - 1]++;
+        WF_OK(t, weft_graph_set_push(graph, 0, push, sizeof push));
+    }
+    for (uint32_t i = 0; i < REPLAYS; i++) {
+        wf_expect_filled(t, wf_text(t, "replay %u", i), results[i], i);
+    }
+}
+
+/* A device may need several launches for it, which still count as one dispatch. */
+static void split_grid(wf_test *t) {
+    weft_view results = wf_words(t, 65, 0);
+    uint32_t axis = 0;
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_launch(t, t->queue, wf_kernel(t, "model/far_groups.comp"), weft_grid2(1, 70000), &axis, sizeof axis, &results, 1);
+    wf_affine(t, t->queue, results, results, 0, 0);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    axis = 1;
+    WF_OK(t, weft_graph_set_push(graph, 0, &axis, sizeof axis));
+    WF_OK(t, weft_graph_set_push(graph, 1, &(wf_affine_push){2, 0, 0}, 12));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_compare_exact(t, "count and last id", WEFT_TYPE_U32, wf_fetch(t, results), (uint32_t[]){2 * 18, 2 * 69999}, 2);
+}
+
 static void set_buffer(wf_test *t) {
     weft_view source = wf_words(t, COUNT, 2);
     weft_view results[] = {wf_words(t, COUNT, 0), wf_words(t, COUNT, 0), wf_words(t, COUNT, 0)};
@@ -262,6 +300,8 @@ const wf_case wf_graph_cases[] = {
     WF_CASE(empty),
     WF_CASE(long_graph),
     WF_CASE(set_push),
+    WF_CASE(set_large_push),
+    WF_CASE(split_grid),
     WF_CASE(set_buffer),
     WF_CASE(swap_buffers),
     WF_CASE(set_buffer_makes_hazard),

@@ -3,6 +3,7 @@
 // variant: BALLOT
 // variant: ARITHMETIC
 // variant: SHUFFLE
+// variant: SHUFFLE ROWS=6
 // variant: CLUSTERED
 // variant: QUAD
 // variant: ROTATE

@@ -4,15 +4,18 @@
 #define GROUP_SIZE 64
 #define COUNT 768
 #endif
+#ifndef ROWS
+#define ROWS 1
+#endif
 
-layout(local_size_x = GROUP_SIZE) in;
+layout(local_size_x = GROUP_SIZE / ROWS, local_size_y = ROWS) in;
 
 layout(binding = 0) readonly buffer Operands { T operands[]; };
 layout(binding = 1) writeonly buffer Results { T results[]; };
 
 uint rows_stored = 0;
 
-#define INDEX gl_GlobalInvocationID.x
+#define INDEX (gl_WorkGroupID.x * GROUP_SIZE + gl_LocalInvocationIndex)
 #define EXACT(glsl, reference) store(V(glsl))
 #define NEAR(glsl, reference, ulps, absolute) store(V(glsl))
 

@@ -7,6 +7,13 @@ EXACT(bitfieldExtract(a, offset, count), a >> offset & low_bits(count));
 EXACT(bitfieldExtract(sa, offset, count), extend_sign(a >> offset, count));
 EXACT(bitfieldInsert(a, d, offset, count), (a & ~(low_bits(count) << offset)) | (d & low_bits(count)) << offset);
 
+// An operation whose result is undefined does no harm while nothing uses it.
+EXACT(mix(a / b, 0u, b == 0u), b ? a / b : 0);
+EXACT(mix(a % b, 0u, b == 0u), b ? a % b : 0);
+EXACT(mix(sa / sb, 0, b != d), b == d ? sa / sb : 0);
+EXACT(mix(a << b, 0u, b > 31u), b > 31 ? 0 : a << b);
+EXACT(mix(uint(float(sa)), 0u, a > 999u), a > 999 ? 0 : a);
+
 // Logic, with and without branches.
 EXACT(a < b && n < 9u, a < b && n < 9);
 EXACT(a < b || n < 9u, a < b || n < 9);
