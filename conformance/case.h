@@ -142,10 +142,10 @@ weft_source wf_source(wf_test *t, const char *path);
  * compile it offline. */
 weft_kernel_options wf_kernel_options(wf_test *t, const char *path_and_defines);
 weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options);
+/* The same, but the case is skipped, with the reason, if the device cannot run the kernel. */
+weft_kernel *wf_kernel_or_skip(wf_test *t, const weft_kernel_options *options);
 /* With those options, and kept for later cases. */
 weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines);
-/* The same, but the case is skipped, with the device's reason, if that refuses the kernel. */
-weft_kernel *wf_kernel_or_skip(wf_test *t, const char *path_and_defines);
 
 /* Dispatches on `queue`, with `views` as bindings 0, 1, ... of set 0. */
 void wf_launch(wf_test *t, weft_queue *queue, weft_kernel *kernel, weft_grid groups,

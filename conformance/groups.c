@@ -23,6 +23,7 @@
     X(pointer) \
     X(module) \
     X(subgroup) \
+    X(cooperative_matrix) \
     X(graph) \
     X(queue) \
     X(memory) \

@@ -49,14 +49,26 @@ static void release_kernel(void *kernel) {
     weft_kernel_release(kernel);
 }
 
-weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options) {
+static weft_kernel *create(wf_test *t, const weft_kernel_options *options, bool optional) {
     weft_kernel *kernel = NULL;
-    WF_OK(t, weft_kernel_create(t->device, options, &kernel));
+    weft_status status = weft_kernel_create(t->device, options, &kernel);
+    if (optional && status == WEFT_ERROR_UNSUPPORTED) {
+        wf_test_skip(t, "%s", weft_last_error());
+    }
+    wf_expect_status(t, "weft_kernel_create", status, WEFT_OK, "");
     wf_defer(t, release_kernel, kernel);
     return kernel;
 }
 
-static weft_kernel *kept_kernel(wf_test *t, const char *path_and_defines, bool optional) {
+weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options) {
+    return create(t, options, false);
+}
+
+weft_kernel *wf_kernel_or_skip(wf_test *t, const weft_kernel_options *options) {
+    return create(t, options, true);
+}
+
+weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
     wf_state *state = wf_state_of(t);
     for (wf_kept_kernel *kept = state->kernels; kept; kept = kept->next) {
         if (strcmp(kept->key, path_and_defines) == 0) {
@@ -65,11 +77,7 @@ static weft_kernel *kept_kernel(wf_test *t, const char *path_and_defines, bool o
     }
     weft_kernel_options options = wf_kernel_options(t, path_and_defines);
     weft_kernel *kernel = NULL;
-    weft_status status = weft_kernel_create(t->device, &options, &kernel);
-    if (optional && status == WEFT_ERROR_UNSUPPORTED) {
-        wf_test_skip(t, "%s", weft_last_error());
-    }
-    wf_expect_status(t, path_and_defines, status, WEFT_OK, "");
+    WF_OK(t, weft_kernel_create(t->device, &options, &kernel));
 
     size_t key_size = strlen(path_and_defines) + 1;
     wf_kept_kernel *kept = malloc(sizeof *kept + key_size);
@@ -79,14 +87,6 @@ static weft_kernel *kept_kernel(wf_test *t, const char *path_and_defines, bool o
     memcpy(kept->key, path_and_defines, key_size);
     state->kernels = kept;
     return kernel;
-}
-
-weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
-    return kept_kernel(t, path_and_defines, false);
-}
-
-weft_kernel *wf_kernel_or_skip(wf_test *t, const char *path_and_defines) {
-    return kept_kernel(t, path_and_defines, true);
 }
 
 void wf_launch(wf_test *t, weft_queue *queue, weft_kernel *kernel, weft_grid groups,

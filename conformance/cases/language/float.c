@@ -113,6 +113,10 @@ static void transcendental_rows(wf_row *row) {
 #include "conformance/kernels/tables/transcendental.glsl"
 }
 
+static void bfloat_rows(wf_row *row) {
+#include "conformance/kernels/tables/bfloat.glsl"
+}
+
 static void matrix_operands(wf_test *t, weft_type type, size_t index, void *operands) {
     (void)index;
     for (size_t k = 0; k < 32; k++) {
@@ -182,6 +186,8 @@ const wf_case wf_float_cases[] = {
             transcendental_rows),
     VECTORS("transcendental_32_bits", 0, "transcendental.comp BITS=32", WEFT_TYPE_F32,
             transcendental_rows),
+    WF_TABLE("bfloat16", WEFT_FEATURE_BFLOAT16, "tables/bfloat.comp", WEFT_TYPE_BF16, 5,
+             float_operands, bfloat_rows, .optional = true),
     MATRICES("matrices_16_bits", HALF, "matrix.comp BITS=16", WEFT_TYPE_F16),
     MATRICES("matrices_32_bits", 0, "matrix.comp BITS=32", WEFT_TYPE_F32),
     MATRICES("matrices_64_bits", WEFT_FEATURE_FLOAT64, "matrix.comp BITS=64", WEFT_TYPE_F64),

@@ -74,7 +74,12 @@ static void barrier_flow(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_U32, results, values);
 }
 
-#define SHAPE(number, reference) {"barriers_with_" #reference, barrier_flow, 0, &(const shape){"language/barrier_flow.comp SHAPE=" #number, reference}}
+#define SHAPE(number, reference)                                                                   \
+    {                                                                                              \
+        "barriers_with_" #reference, barrier_flow, 0, &(const shape) {                             \
+            "language/barrier_flow.comp SHAPE=" #number, reference                                 \
+        }                                                                                          \
+    }
 
 /* ---- Size, first values and layout ---- */
 

@@ -181,7 +181,7 @@ static void asking_for_default_width(wf_test *t) {
 
 #define TABLE(define, table)                                                                       \
     &(const wf_table) {                                                                            \
-        define, WEFT_TYPE_U32, 1, .rows = (table)                                                  \
+        "subgroup/subgroup.comp " define, WEFT_TYPE_U32, 1, .rows = (table)                        \
     }
 #define NEEDS(kind) (WEFT_FEATURE_SUBGROUP_BASIC | WEFT_FEATURE_SUBGROUP_##kind)
 #define ALL_TYPES (WF_ALL_WIDTHS | NEEDS(ARITHMETIC) | NEEDS(SHUFFLE) | NEEDS(BALLOT))
@@ -190,7 +190,8 @@ const wf_case wf_subgroup_cases[] = {
     {"vote_and_ballot", at_every_width, NEEDS(VOTE) | NEEDS(BALLOT), TABLE("BALLOT", ballot_rows)},
     {"arithmetic", at_every_width, NEEDS(ARITHMETIC), TABLE("ARITHMETIC", arithmetic_rows)},
     {"shuffle", at_every_width, NEEDS(SHUFFLE), TABLE("SHUFFLE", shuffle_rows)},
-    {"group_of_several_rows", at_every_width, NEEDS(SHUFFLE), TABLE("SHUFFLE ROWS=6", shuffle_rows)},
+    {"group_of_several_rows", at_every_width, NEEDS(SHUFFLE),
+     TABLE("SHUFFLE ROWS=6", shuffle_rows)},
     {"clustered", at_every_width, NEEDS(CLUSTERED), TABLE("CLUSTERED", clustered_rows)},
     {"quad", at_every_width, NEEDS(QUAD), TABLE("QUAD", quad_rows)},
     {"rotate", at_every_width, NEEDS(ROTATE), TABLE("ROTATE", rotate_rows)},

@@ -125,8 +125,9 @@ static void *make_operands(wf_test *t, const wf_table *table) {
 
 void wf_run_table(wf_test *t) {
     const wf_table *table = t->data;
+    weft_kernel_options options = wf_kernel_options(t, table->kernel);
     weft_kernel *kernel =
-        table->optional ? wf_kernel_or_skip(t, table->kernel) : wf_kernel(t, table->kernel);
+        table->optional ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
     wf_row row = {table->type, .count = WF_TABLE_COUNT, .operands = make_operands(t, table)};
     size_t run_size = WF_TABLE_COUNT * weft_type_size(table->type);
     weft_view operands = wf_input(t, row.operands, table->operand_count * run_size);

@@ -161,7 +161,8 @@ static void destroy_attached(void *data) {
 
 /* The data owns a buffer, which must not keep the device from closing. */
 static void attachment(wf_test *t) {
-    static const weft_attachment kinds[2] = {{create_attached, destroy_attached}, {create_attached, destroy_attached}};
+    static const weft_attachment kinds[2] = {{create_attached, destroy_attached},
+                                             {create_attached, destroy_attached}};
     void *data[3] = {0};
     size_t mark = wf_mark(t);
     weft_device *device = wf_device(t, t->selector);

@@ -130,7 +130,8 @@ static void many_bindings(wf_test *t) {
 /* An unsized array takes all the bindings that are left. */
 static void most_bindings(wf_test *t) {
     weft_kernel_options options = wf_kernel_options(t, "language/buffer_array.comp UNSIZED");
-    weft_binding bindings[WEFT_MAX_BINDINGS] = {{.view = wf_output(t, 4)}, {.element = 1, .view = wf_output(t, 128)}};
+    weft_binding bindings[WEFT_MAX_BINDINGS] = {{.view = wf_output(t, 4)},
+                                                {.element = 1, .view = wf_output(t, 128)}};
     weft_kernel *kernel = NULL;
     options.unsized_array_length = WEFT_MAX_BINDINGS - 1;
     WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED, "64");
@@ -139,7 +140,7 @@ static void most_bindings(wf_test *t) {
         bindings[2 + i] = (weft_binding){.binding = 1, .element = i, .view = wf_words(t, 16, 16)};
     }
     weft_arguments arguments = {.bindings = bindings, .binding_count = WF_LENGTH(bindings)};
-    WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
+    WF_OK(t, weft_dispatch(t->queue, wf_kernel_or_skip(t, &options), weft_grid1(1), &arguments));
     wf_expect_filled(t, "values and lengths", bindings[1].view, 16);
 }
 

@@ -141,14 +141,16 @@ static void split_grid(wf_test *t) {
     weft_view results = wf_words(t, 65, 0);
     uint32_t axis = 0;
     WF_OK(t, weft_graph_begin(t->queue));
-    wf_launch(t, t->queue, wf_kernel(t, "model/far_groups.comp"), weft_grid2(1, 70000), &axis, sizeof axis, &results, 1);
+    wf_launch(t, t->queue, wf_kernel(t, "model/far_groups.comp"), weft_grid2(1, 70000), &axis,
+              sizeof axis, &results, 1);
     wf_affine(t, t->queue, results, results, 0, 0);
     weft_graph *graph = wf_end_graph(t, t->queue);
     axis = 1;
     WF_OK(t, weft_graph_set_push(graph, 0, &axis, sizeof axis));
     WF_OK(t, weft_graph_set_push(graph, 1, &(wf_affine_push){2, 0, 0}, 12));
     WF_OK(t, weft_graph_replay(t->queue, graph));
-    wf_compare_exact(t, "count and last id", WEFT_TYPE_U32, wf_fetch(t, results), (uint32_t[]){2 * 18, 2 * 69999}, 2);
+    wf_compare_exact(t, "count and last id", WEFT_TYPE_U32, wf_fetch(t, results),
+                     (uint32_t[]){2 * 18, 2 * 69999}, 2);
 }
 
 static void set_buffer(wf_test *t) {
