@@ -206,6 +206,7 @@ static void generate(wf_ir *ir, void *context) {
     const wf_module *module = task->module;
     const wf_reflection *reflection = &module->reflection;
     wf_reader reader = make_reader(ir, module);
+    reader.cpu = task->target->cpu;
     reader.variant = task->variant;
     reader.calling = task->calling;
     translate(&reader, reflection->info.entry);

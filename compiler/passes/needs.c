@@ -5,13 +5,13 @@
 #define V1_4 WF_SPIRV_VERSION(1, 4)
 #define V1_5 WF_SPIRV_VERSION(1, 5)
 #define V1_6 WF_SPIRV_VERSION(1, 6)
-#define FLOAT_CONTROLS WEFT_FEATURE_FLOAT_CONTROLS, "SPV_KHR_float_controls", V1_4
-#define DOT_PRODUCT WEFT_FEATURE_DOT_PRODUCT, "SPV_KHR_integer_dot_product", V1_6
-#define SHARED_LAYOUT WEFT_FEATURE_SHARED_LAYOUT, "SPV_KHR_workgroup_memory_explicit_layout", 0
-#define MEMORY_MODEL WEFT_FEATURE_MEMORY_MODEL, "SPV_KHR_vulkan_memory_model", V1_5
-#define MIN_MAX WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, "SPV_EXT_shader_atomic_float_min_max", 0
-#define CORE(feature) WEFT_FEATURE_##feature, NULL, 0
-#define BFLOAT16 WEFT_FEATURE_BFLOAT16, "SPV_KHR_bfloat16", 0
+#define FLOAT_CONTROLS V1_4, WEFT_FEATURE_FLOAT_CONTROLS, "SPV_KHR_float_controls"
+#define DOT_PRODUCT V1_6, WEFT_FEATURE_DOT_PRODUCT, "SPV_KHR_integer_dot_product"
+#define SHARED_LAYOUT 0, WEFT_FEATURE_SHARED_LAYOUT, "SPV_KHR_workgroup_memory_explicit_layout"
+#define MEMORY_MODEL V1_5, WEFT_FEATURE_MEMORY_MODEL, "SPV_KHR_vulkan_memory_model"
+#define MIN_MAX 0, WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, "SPV_EXT_shader_atomic_float_min_max"
+#define CORE(feature) 0, WEFT_FEATURE_##feature, NULL
+#define BFLOAT16 0, WEFT_FEATURE_BFLOAT16, "SPV_KHR_bfloat16"
 
 /* Capabilities that older headers lack. */
 enum {
@@ -27,16 +27,16 @@ static const wf_need known[] = {
     {SpvCapabilityInt64, CORE(INT64)},
     {SpvCapabilityFloat16, CORE(FLOAT16)},
     {SpvCapabilityFloat64, CORE(FLOAT64)},
-    {SpvCapabilityStorageBuffer8BitAccess, WEFT_FEATURE_STORAGE8, "SPV_KHR_8bit_storage", V1_5},
+    {SpvCapabilityStorageBuffer8BitAccess, V1_5, WEFT_FEATURE_STORAGE8, "SPV_KHR_8bit_storage"},
     {SpvCapabilityStorageBuffer16BitAccess, CORE(STORAGE16)},
     {SpvCapabilityDotProduct, DOT_PRODUCT},
     {SpvCapabilityDotProductInputAll, DOT_PRODUCT},
     {SpvCapabilityDotProductInput4x8Bit, DOT_PRODUCT},
     {SpvCapabilityDotProductInput4x8BitPacked, DOT_PRODUCT},
     {SpvCapabilityInt64Atomics, CORE(ATOMIC_INT64)},
-    {SpvCapabilityAtomicFloat16AddEXT, 0, "SPV_EXT_shader_atomic_float16_add", 0},
-    {SpvCapabilityAtomicFloat32AddEXT, 0, "SPV_EXT_shader_atomic_float_add", 0},
-    {SpvCapabilityAtomicFloat64AddEXT, 0, "SPV_EXT_shader_atomic_float_add", 0},
+    {SpvCapabilityAtomicFloat16AddEXT, 0, 0, "SPV_EXT_shader_atomic_float16_add"},
+    {SpvCapabilityAtomicFloat32AddEXT, 0, 0, "SPV_EXT_shader_atomic_float_add"},
+    {SpvCapabilityAtomicFloat64AddEXT, 0, 0, "SPV_EXT_shader_atomic_float_add"},
     {SpvCapabilityAtomicFloat16MinMaxEXT, MIN_MAX},
     {SpvCapabilityAtomicFloat32MinMaxEXT, MIN_MAX},
     {SpvCapabilityAtomicFloat64MinMaxEXT, MIN_MAX},
@@ -48,10 +48,10 @@ static const wf_need known[] = {
     {SpvCapabilityGroupNonUniformShuffleRelative, CORE(SUBGROUP_SHUFFLE)},
     {SpvCapabilityGroupNonUniformClustered, CORE(SUBGROUP_CLUSTERED)},
     {SpvCapabilityGroupNonUniformQuad, CORE(SUBGROUP_QUAD)},
-    {SpvCapabilityGroupNonUniformRotateKHR, WEFT_FEATURE_SUBGROUP_ROTATE, "SPV_KHR_subgroup_rotate",
-     0},
-    {SpvCapabilityPhysicalStorageBufferAddresses, WEFT_FEATURE_BUFFER_ADDRESS,
-     "SPV_KHR_physical_storage_buffer", V1_5},
+    {SpvCapabilityGroupNonUniformRotateKHR, 0, WEFT_FEATURE_SUBGROUP_ROTATE,
+     "SPV_KHR_subgroup_rotate"},
+    {SpvCapabilityPhysicalStorageBufferAddresses, V1_5, WEFT_FEATURE_BUFFER_ADDRESS,
+     "SPV_KHR_physical_storage_buffer"},
     {SpvCapabilityVariablePointers, CORE(VARIABLE_POINTERS)},
     {SpvCapabilityVulkanMemoryModel, MEMORY_MODEL},
     {SpvCapabilityVulkanMemoryModelDeviceScope, MEMORY_MODEL},
@@ -66,8 +66,8 @@ static const wf_need known[] = {
     {CAPABILITY_BFLOAT16, BFLOAT16},
     {CAPABILITY_BFLOAT16_DOT, BFLOAT16},
     {CAPABILITY_BFLOAT16_MATRIX, BFLOAT16},
-    {CAPABILITY_COOPERATIVE_MATRIX, WEFT_FEATURE_COOPERATIVE_MATRIX, "SPV_KHR_cooperative_matrix",
-     0},
+    {CAPABILITY_COOPERATIVE_MATRIX, 0, WEFT_FEATURE_COOPERATIVE_MATRIX,
+     "SPV_KHR_cooperative_matrix"},
 };
 
 _Static_assert(WF_COUNT(known) < WF_MAX_NEEDS, "each need has a bit, and Shader comes first");
@@ -237,7 +237,7 @@ uint32_t wf_find_needs(const wf_ir *ir, weft_features arithmetic, wf_need needs[
         examine(&s, inst);
     }
     uint32_t count = 0;
-    needs[count++] = (wf_need){SpvCapabilityShader, s.features, NULL, 0};
+    needs[count++] = (wf_need){SpvCapabilityShader, 0, s.features, NULL};
     for (size_t n = 0; n < WF_COUNT(known); n++) {
         if (s.found >> n & 1) {
             needs[count++] = known[n];

@@ -78,7 +78,7 @@ uint32_t wf_indices_of(const wf_ir *ir, const wf_inst *inst, wf_index indices[WF
 const uint32_t *wf_prove_indices(wf_ir *ir);
 
 /* Adds to `shape` what the plain variant assumes for this place. */
-void wf_shape_place(const wf_ir *ir, const wf_inst *place, bool checked, wf_view_shape *shape);
+void wf_shape_place(const wf_ir *ir, const wf_inst *inst, bool checked, wf_view_shape *shape);
 /* Applies all that depends on views: bounds checks, array lengths and shifts. */
 void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling *calling);
 
@@ -87,9 +87,9 @@ void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling 
 /* A SPIR-V capability that code needs, and what a device needs for it. */
 typedef struct wf_need {
     uint32_t capability;
+    uint32_t core_version; /* that took the extension in, or 0 */
     weft_features features;
     const char *extension; /* null if none is needed from SPIR-V 1.3 on */
-    uint32_t core_version; /* that took the extension in, or 0 */
 } wf_need;
 
 #define WF_MAX_NEEDS 64

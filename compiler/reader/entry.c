@@ -8,6 +8,10 @@ static wf_id launched(wf_ir *ir, SpvBuiltIn builtin, uint32_t component) {
     return wf_build(ir, WF_OP_BUILTIN, wf_int_type(ir, 32), builtin, component);
 }
 
+static uint32_t thread_count(const wf_ir *ir) {
+    return ir->group_size[0] * ir->group_size[1] * ir->group_size[2];
+}
+
 static wf_id local_id(wf_ir *ir, uint32_t axis) {
     return ir->group_size[axis] == 1 ? wf_uint(ir, 0)
                                      : launched(ir, SpvBuiltInLocalInvocationId, axis);
@@ -27,6 +31,18 @@ static wf_id subgroup_size(wf_reader *reader) {
     uint32_t required = reader->options->subgroup_size;
     return required ? wf_uint(reader->ir, required)
                     : launched(reader->ir, SpvBuiltInSubgroupSize, 0);
+}
+
+/* Lavapipe 22.3 rounds the count down, and Intel's CPU runtime ignores a required size. */
+static wf_id subgroup_count(wf_reader *reader) {
+    wf_ir *ir = reader->ir;
+    wf_id count = launched(ir, SpvBuiltInNumSubgroups, 0);
+    if (!reader->cpu) {
+        return count;
+    }
+    wf_id last = wf_binary(ir, SpvOpUDiv, wf_uint(ir, thread_count(ir) - 1), subgroup_size(reader));
+    return wf_build(ir, WF_OP_GLSL, wf_int_type(ir, 32), GLSLstd450UMax, count,
+                    wf_binary_by(ir, SpvOpIAdd, last, 1));
 }
 
 /* One word of the mask of lanes below `lane`. */
@@ -76,9 +92,10 @@ static wf_id builtin_component(wf_reader *reader, const uint32_t *decoration, ui
         return wf_uint(ir, 0);
     case SpvBuiltInSubgroupSize:
         return subgroup_size(reader);
+    case SpvBuiltInNumSubgroups:
+        return subgroup_count(reader);
     case SpvBuiltInSubgroupLocalInvocationId:
     case SpvBuiltInSubgroupId:
-    case SpvBuiltInNumSubgroups:
         return launched(ir, (SpvBuiltIn)*decoration, 0);
     case SpvBuiltInSubgroupEqMask:
     case SpvBuiltInSubgroupGeMask:
@@ -193,8 +210,7 @@ static void zero_variable(wf_reader *reader, uint32_t variable) {
                                WF_WORDS(element, wf_zero(ir, wf_type_of(ir, element)->args[1])));
     store->flags = ir->vulkan_memory_model ? WF_NON_PRIVATE : 0;
     wf_insert(ir, store);
-    uint32_t threads = ir->group_size[0] * ir->group_size[1] * ir->group_size[2];
-    wf_store(ir, counter, wf_binary_by(ir, SpvOpIAdd, index, threads));
+    wf_store(ir, counter, wf_binary_by(ir, SpvOpIAdd, index, thread_count(ir)));
     close_loop(ir, &zeroing);
 }
 

@@ -300,6 +300,9 @@ static wf_inst *read_conditional(wf_reader *reader, const block *from) {
     wf_ir *ir = reader->ir;
     wf_id condition = wf_read_value(reader, from->end[1]);
     block *arms[] = {target(reader, from->end, 0), target(reader, from->end, 1)};
+    if (arms[0] == arms[1]) {
+        condition = wf_constant(ir, wf_bool_type(ir), true);
+    }
     bool known = wf_is_constant(ir, condition);
     for (uint32_t n = 0; n < 2; n++) {
         arms[n]->reached |= from->reached && (!known || wf_constant_bits(ir, condition) != n);

@@ -56,6 +56,7 @@ typedef struct wf_reader {
     wf_ir *ir;
     const uint32_t *words, *end;
     const weft_kernel_options *options;
+    bool cpu; /* code is being generated for one */
     unsigned variant;
     const wf_calling *calling;
 
@@ -168,7 +169,7 @@ void wf_write_through(wf_reader *reader, uint32_t pointer, wf_id value);
 
 /* Appends a function's body to the open block, and leaves the block after it open. With
  * `may_exit`, its returns end the invocation instead, and no block is left open. */
-wf_id wf_read_call(wf_reader *reader, uint32_t function, const uint32_t *arguments, bool may_exit);
+wf_id wf_read_call(wf_reader *reader, uint32_t id, const uint32_t *arguments, bool may_exit);
 /* Builds the whole body. */
 void wf_read_entry_point(wf_reader *reader);
 /* The value of an Input variable. */

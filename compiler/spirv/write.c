@@ -67,6 +67,17 @@ static void adapt_to_older(wf_ir *ir, wf_inst *inst) {
     }
 }
 
+/* A CPU runs a subgroup's lanes in step, and lavapipe loses those that skip such a barrier. */
+static void relax_subgroup_barrier(wf_ir *ir, wf_inst *barrier) {
+    if (wf_constant_bits(ir, barrier->args[0]) != SpvScopeSubgroup) {
+        return;
+    }
+    if (wf_constant_bits(ir, barrier->args[2])) {
+        wf_build(ir, SpvOpMemoryBarrier, 0, barrier->args[1], barrier->args[2]);
+    }
+    wf_unlink(&ir->body, barrier);
+}
+
 static void decorate_result(wf_spirv *spirv, const wf_inst *inst) {
     if (inst->flags & WF_PRECISE) {
         WF_DECORATE(spirv, inst->id, SpvDecorationNoContraction);
@@ -114,6 +125,8 @@ static void finish_body(wf_spirv *spirv) {
         wf_seek(ir, inst);
         if (inst->op == WF_OP_BUILTIN) {
             load_builtin(spirv, inst, builtins);
+        } else if (inst->op == SpvOpControlBarrier && spirv->target->cpu) {
+            relax_subgroup_barrier(ir, inst);
         } else if (spirv->target->spirv_version < V1_4) {
             adapt_to_older(ir, inst);
         }

@@ -52,16 +52,55 @@ static void past_the_end(wf_test *t) {
     check_access(t, t->data, 0, 0);
 }
 
-/* Each word before the end may be moved or not. None beyond it may. */
-static void vector_across_the_end(wf_test *t) {
-    const uint32_t words[] = {1, 2, 3, 4, 5, 6};
-    weft_view target = wf_input(t, words, sizeof words);
-    const uint32_t *loaded = wf_fetch(t, run_mode(t, 2, target));
-    wf_compare_exact(t, "first vector", WEFT_TYPE_U32, loaded, words, 4);
-    WF_EXPECT(t, (loaded[4] == 5 || loaded[4] == 0) && (loaded[5] == 6 || loaded[5] == 0));
-    WF_EQUAL(t, loaded[6] | loaded[7], 0);
-    run_mode(t, 10, target);
-    wf_expect_filled(t, "first vector", weft_slice(target.buffer, target.offset, 16), ~0U);
+/* Each scalar of a vector or a struct is in range or not by itself. */
+static void element_across_the_end(wf_test *t) {
+    const access ways[] = {{2, 0, 4, 4, true, false},
+                           {3, 0, 4, 4, true, false},
+                           {7, 0, 4, 4, true, false},
+                           {10, 0, 4, 4, false, true},
+                           {11, 0, 4, 4, false, true}};
+    for (size_t i = 0; i < 3 * WF_LENGTH(ways); i++) {
+        check_access(t, &ways[i / 3], 5 + i % 3, 0);
+    }
+}
+
+/* Runs model/nested.comp on each pair of these. */
+static const uint32_t nested_indices[8] = {0, 1, 2, 3, 4, 0x33333334, 0x40000000, 0xFFFFFFFF};
+
+static weft_view run_nested(wf_test *t, uint32_t mode, weft_view target) {
+    uint32_t pairs[64][2];
+    for (size_t i = 0; i < WF_LENGTH(pairs); i++) {
+        pairs[i][0] = nested_indices[i / 8];
+        pairs[i][1] = nested_indices[i % 8];
+    }
+    const uint32_t push[] = {mode, 1, 1, 1, 1};
+    weft_view loaded = wf_output(t, 4 * WF_LENGTH(pairs));
+    WF_RUN_PUSH(t, wf_kernel(t, "model/nested.comp"), 1, push, wf_input(t, pairs, sizeof pairs),
+                loaded, target);
+    return loaded;
+}
+
+static void array_within_element(wf_test *t) {
+    const uint32_t *words = wf_random_bytes(t, 4ULL * 20);
+    for (uint32_t run = 0; run < 2 * 21; run++) {
+        uint32_t mode = run % 2;
+        uint32_t count = run / 2;
+        wf_context(t, "mode %u, a view of %u words", mode, count);
+        uint32_t want[64];
+        for (size_t i = 0; i < WF_LENGTH(want); i++) {
+            uint32_t cell = nested_indices[i % 8];
+            uint64_t at = 3 * mode + 5ULL * nested_indices[i / 8] + 1 + cell;
+            want[i] = cell < 4 && at < count ? words[at] : 0;
+        }
+        weft_view loaded = run_nested(t, mode, wf_input(t, words, 4ULL * count));
+        wf_expect_exact(t, "loaded", WEFT_TYPE_U32, loaded, want);
+    }
+}
+
+/* A stray index into a shared or local array stays within it; among push constants it gives zero.
+ */
+static void arrays_outside_buffers(wf_test *t) {
+    wf_expect_filled(t, "sums", run_nested(t, 2, wf_words(t, 5, 0)), 6);
 }
 
 static void array_length(wf_test *t) {
@@ -162,7 +201,9 @@ const wf_case wf_bounds_cases[] = {
     ACCESS("store_member", 12, 2, 4, 1, false, true),
     ACCESS("store_after_header", 13, 4, 1, 1, false, true),
     ACCESS("atomic", 14, 0, 1, 1, true, true),
-    WF_CASE(vector_across_the_end),
+    WF_CASE(element_across_the_end),
+    WF_CASE(array_within_element),
+    WF_CASE(arrays_outside_buffers),
     WF_CASE(array_length),
     WF_CASE(empty_buffer),
     WF_CASE(neighbours_unharmed),
