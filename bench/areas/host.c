@@ -8,7 +8,13 @@
 #define LONG_SPIN 32768
 #define SPIN_WORDS 8
 #define SPIN_SEED 1
+#define SETTLING 10  /* milliseconds */
 #define PATIENCE 5.0 /* seconds */
+
+static void sleep_for(uint64_t milliseconds) {
+    struct timespec time = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000 * 1000000)};
+    nanosleep(&time, NULL);
+}
 
 /* ---- A kernel from the cache ---- */
 
@@ -79,7 +85,7 @@ static void take_few_samples(wf_trial *trial) {
     trial->samples = 3;
 }
 
-/* ---- From the end of one kernel to the end of the next, with no call after the dispatches ---- */
+/* ---- From the last of a burst of tiny dispatches to its end, with no further call ---- */
 
 static void prepare_unflushed(wf_trial *trial) {
     if (!(trial->info->features & WEFT_FEATURE_HOST_BINDINGS)) {
@@ -92,16 +98,6 @@ static void open_watched(wf_trial *trial, void *state) {
     open_spinner_in(trial, state, WEFT_MEMORY_HOST);
 }
 
-static double watch(wf_trial *trial, const atomic_uint *word) {
-    double start = wf_bench_clock();
-    while (atomic_load(word) == 0 && wf_trial_fine(trial)) {
-        if (wf_bench_clock() - start > PATIENCE) {
-            wf_trial_fault(trial, WF_FAILED, "work did not start by itself within %g s", PATIENCE);
-        }
-    }
-    return wf_bench_clock();
-}
-
 static double sample_unflushed(wf_trial *trial, void *state, unsigned runs) {
     (void)runs;
     const spinner *own = state;
@@ -109,17 +105,19 @@ static double sample_unflushed(wf_trial *trial, void *state, unsigned runs) {
     if (!wf_trial_call(trial, weft_buffer_map(own->words.buffer, &mapped))) {
         return 0;
     }
-    atomic_uint *words = mapped;
-    atomic_store(&words[1], 0);
-    atomic_store(&words[2], 0);
-    spin_long(trial, own, 1);
-    for (uint64_t i = 0; i < trial->size[0]; i++) {
-        spin(trial, own, 1, 2, 1);
+    atomic_uint *last = (atomic_uint *)mapped + 2;
+    atomic_store(last, 0);
+    sleep_for(SETTLING); /* so that Weft's own thread has to be woken too */
+    for (uint64_t left = trial->size[0]; left > 0; left--) {
+        spin(trial, own, 0, left == 1 ? 2 : 1, 1);
     }
-    double idle = watch(trial, &words[1]);
-    double seconds = watch(trial, &words[2]) - idle;
-    check_spin(trial, state);
-    return seconds;
+    double start = wf_bench_clock();
+    while (atomic_load(last) != wf_scramble(SPIN_SEED) && wf_trial_fine(trial)) {
+        if (wf_bench_clock() - start > PATIENCE) {
+            wf_trial_fault(trial, WF_FAILED, "work did not start by itself within %g s", PATIENCE);
+        }
+    }
+    return wf_bench_clock() - start;
 }
 
 /* ---- The whole process's processor time, in seconds a second ---- */
@@ -139,14 +137,14 @@ static double processor_share(wf_trial *trial, wf_step *pass_time) {
 
 static void sleep_milliseconds(wf_trial *trial, void *state) {
     (void)state;
-    long milliseconds = (long)trial->size[0];
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+    sleep_for(trial->size[0]);
 }
 
 static double sample_idle(wf_trial *trial, void *state, unsigned runs) {
     (void)runs;
     spin_long(trial, state, 1);
     check_spin(trial, state);
+    sleep_for(SETTLING);
     return processor_share(trial, sleep_milliseconds);
 }
 
@@ -212,7 +210,7 @@ static const wf_contender one_queue = {SPINNER("one-queue", open_spinner), .run 
 
 const wf_benchmark wf_host_benchmarks[] = {
     {"host/cached-kernel", .contenders = {&cached}},
-    {"host/unflushed-start", {3}, {3}, prepare_unflushed, .contenders = {&unflushed}},
+    {"host/unflushed-start", {20}, {20}, prepare_unflushed, .contenders = {&unflushed}},
     {"host/idle-cpu", {100}, {20}, take_few_samples, .contenders = {&idle}},
     {"host/waiting-cpu", {128}, {32}, prepare_waiting, .contenders = {&waiting}},
     {"host/overlap",

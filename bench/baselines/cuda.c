@@ -90,20 +90,25 @@ const wf_contender wf_cuda_download = {PLAIN("cudaMemcpy"), .run = run_download,
 
 /* ---- Allocators ---- */
 
+static int allocate_and_free(const wf_raw_cuda_state *cuda, size_t size, bool pooled) {
+    uint64_t address;
+    if (pooled) {
+        int result = cuda->api.cuMemAllocAsync(&address, size, cuda->stream);
+        return result ? result : cuda->api.cuMemFreeAsync(address, cuda->stream);
+    }
+    int result = cuda->api.cuMemAlloc_v2(&address, size);
+    return result ? result : cuda->api.cuMemFree_v2(address);
+}
+
+/* A wait empties the driver's pool, so neither that nor the first allocation is timed. */
 static double time_allocations(wf_trial *trial, void *state, unsigned runs, bool pooled) {
     wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
-    int result = 0;
+    int result = allocate_and_free(cuda, trial->size[0], pooled);
     double start = wf_bench_clock();
     for (unsigned i = 0; i < runs && result == 0; i++) {
-        uint64_t address;
-        result = pooled ? cuda->api.cuMemAllocAsync(&address, trial->size[0], cuda->stream)
-                        : cuda->api.cuMemAlloc_v2(&address, trial->size[0]);
-        if (result == 0) {
-            result = pooled ? cuda->api.cuMemFreeAsync(address, cuda->stream)
-                            : cuda->api.cuMemFree_v2(address);
-        }
+        result = allocate_and_free(cuda, trial->size[0], pooled);
     }
-    double seconds = wf_bench_clock() - start; /* the wait below empties the driver's pool */
+    double seconds = wf_bench_clock() - start;
     wf_raw_cuda_call(trial, cuda, result);
     wf_raw_cuda_wait(trial, cuda);
     return seconds;

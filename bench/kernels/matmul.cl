@@ -4,8 +4,8 @@
 __attribute__((reqd_work_group_size(TILE, TILE, 1)))
 kernel void matmul(global const float *restrict a, global const float *restrict b,
                    global float *restrict c, uint m, uint n, uint k) {
-    local float a_tile[TILE][TILE];
-    local float b_tile[TILE][TILE];
+    local float a_tile[TILE][TILE] __attribute__((aligned(16)));
+    local float b_tile[TILE][TILE] __attribute__((aligned(16)));
     uint x = get_local_id(0);
     uint y = get_local_id(1);
     uint column = get_global_id(0);
