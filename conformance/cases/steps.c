@@ -1,5 +1,9 @@
 #include "conformance/cases/steps.h"
 
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 weft_kernel *wf_affine_kernel(wf_test *t) {
     return wf_kernel(t, "model/affine.comp");
 }
@@ -102,4 +106,21 @@ weft_kernel *wf_specialized(wf_test *t, const char *path, const weft_constant *c
     options.constants = constants;
     options.constant_count = count;
     return wf_kernel_from(t, &options);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void *path) {
+    nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
+
+char *wf_folder(wf_test *t) {
+    const char *parent = getenv("TMPDIR");
+    char *path = wf_text(t, "%s/weft größe XXXXXX", parent ? parent : P_tmpdir);
+    WF_EXPECT(t, mkdtemp(path));
+    wf_defer(t, remove_folder, path);
+    return path;
 }

@@ -43,4 +43,7 @@ weft_graph *wf_end_graph(wf_test *t, weft_queue *queue);
 weft_kernel *wf_specialized(wf_test *t, const char *path, const weft_constant *constants,
                             size_t count);
 
+/* A new folder, which is removed with all that it holds. */
+char *wf_folder(wf_test *t);
+
 #endif

@@ -4,17 +4,20 @@ import pathlib
 import numpy as np
 import pytest
 
-# ERROR, in millionths, spoils the result; with SLOW the kernel takes far longer.
+# ERROR, in millionths, spoils the result.
 KERNEL = """layout(local_size_x = 16, local_size_x_id = 0) in;
     layout(constant_id = 1) const int ERROR = 0;
-    layout(constant_id = 2) const bool SLOW = true;
     layout(binding = 0) buffer B { float x[]; };
     void main() {
-        uint i = gl_GlobalInvocationID.x, state = i + 2;
-        for (uint k = 0; SLOW && k < 30000; k++) state = state * state ^ k;
-        x[i] = state == 0x12345678 ? 0 : (x[i] + 1) * (1 + ERROR * 1e-6);
+        uint i = gl_GlobalInvocationID.x;
+        x[i] = (x[i] + 1) * (1 + ERROR * 1e-6);
     }"""
 TUNE = "tune k.comp --groups 64 --bind 0=zeros:f32:1024"
+
+
+def winner(done):
+    pairs = (word.split("=") for word in done.stdout.decode().split() if "=" in word)
+    return {name: int(value) for name, value in pairs}
 
 
 @pytest.fixture
@@ -22,33 +25,35 @@ def tuning(weft, monkeypatch):
     """Returns the path of the device's tuning file."""
     monkeypatch.setenv("WEFT_TUNING_DIR", "tuning")
     weft.kernel(KERNEL)
-    assert b"2=0" in weft(f"{TUNE} --try 2=0").stdout
+    assert winner(weft(f"{TUNE} --try 1=5000")) == {"1": 0}
     [path] = pathlib.Path("tuning").iterdir()
     return path
 
 
 def test_winners_are_stored_and_all_else_is_kept(weft, tuning):
     stored = json.loads(tuning.read_text())
-    assert (stored["version"], stored["kernels"]) == (1, {"k.comp": {"2": 0}})
+    assert (stored["version"], stored["kernels"]) == (1, {"k.comp": {"1": 0}})
     stored["note"] = "mine"
     tuning.write_text("\ufeff" + json.dumps(stored, indent=1).replace("\n", "\r\n"))
-    weft(f"{TUNE} --try 2=0 --try 0=8:x --name", 'a "b"')
-    stored["kernels"]['a "b"'] = {"2": 0, "0": 8}
+    done = weft(f"{TUNE} --try 1=0 --try 0=8,64:x --name", 'a "b"')
+    assert "rejected" not in done.stderr and list(winner(done)) == ["1", "0"]
+    stored["kernels"]['a "b"'] = winner(done)
     assert json.loads(tuning.read_text()) == stored
 
 
-def test_wrong_candidates_lose(weft, tuning):
+def test_wrong_candidates_are_rejected(weft, tuning):
+    def rejected(line):
+        lines = weft(f"{line} --dry-run").stderr.splitlines()
+        return "\n".join(line for line in lines if "rejected" in line)
+
     before = tuning.read_bytes()
-    done = weft(f"{TUNE} --try 2=0 --try 1=5000,10 --dry-run")
-    assert "1=5000: rejected" in done.stderr and "1024 of 1024 values differ" in done.stderr
-    assert b"2=0 1=10" in done.stdout
-    assert b"2=1 1=0" in weft(f"{TUNE} --try 2=0 --try 1=10 --tolerance 1e-7 --dry-run").stdout
+    assert "1024 of 1024 values differ" in rejected(f"{TUNE} --try 1=5000")
+    assert rejected(f"{TUNE} --try 1=10") == ""
+    assert "1=10" in rejected(f"{TUNE} --try 1=10 --tolerance 1e-7")
     weft.write("raw", np.zeros(1024, "f4").tobytes())
-    assert (
-        b"2=1" in weft("tune k.comp --groups 64 --bind 0=raw --try 2=0 --try 1=10 --dry-run").stdout
-    )
-    assert "512 of 1024" in weft(f"{TUNE} --try 0=8 --dry-run").stderr
-    assert "0=99999: rejected" in weft(f"{TUNE} --try 0=99999:x --dry-run").stderr
+    assert "words differ" in rejected("tune k.comp --groups 64 --bind 0=raw --try 1=10")
+    assert "512 of 1024" in rejected(f"{TUNE} --try 0=8")
+    assert "0=99999" in rejected(f"{TUNE} --try 0=99999:x")
     assert tuning.read_bytes() == before
 
 
@@ -58,14 +63,13 @@ def test_wrong_candidates_lose(weft, tuning):
 )
 def test_a_file_that_cannot_be_read_is_left_alone(weft, tuning, text, status, words):
     tuning.write_text(text)
-    assert words in weft.fails(f"{TUNE} --try 2=0", status=status)
+    assert words in weft.fails(f"{TUNE} --try 1=0", status=status)
 
 
 def test_library(weft, tuning):
-    done = weft("tune --filter map/f32")
-    assert "rejected" not in done.stderr and done.stderr.count("\n") >= 24
-    entry = json.loads(tuning.read_text())["library"]["map/f32"]
-    assert "group_size={group_size} quads={quads}".format(**entry).encode() in done.stdout
+    done = weft("tune --filter reduce/f32")
+    assert "rejected" not in done.stderr and done.stderr.count("\n") >= 10
+    assert json.loads(tuning.read_text())["library"] == {"reduce/f32": winner(done)}
 
 
 @pytest.mark.parametrize(

@@ -6,25 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void remove_path(void *path) {
-    remove(path);
-}
-
-static char *make_folder(wf_test *t) {
-    const char *parent = getenv("TMPDIR");
-    char *path = wf_text(t, "%s/weft größe XXXXXX", parent ? parent : P_tmpdir);
-    WF_EXPECT(t, mkdtemp(path));
-    wf_defer(t, remove_path, path);
-    return path;
-}
-
 static char *save(wf_test *t, const char *folder, const char *name, weft_source contents) {
     char *path = wf_text(t, "%s/%s", folder, name);
     FILE *file = fopen(path, "wb");
     WF_EXPECT(t, file);
     size_t written = fwrite(contents.code, 1, contents.size, file);
     WF_EXPECT(t, fclose(file) == 0 && written == contents.size);
-    wf_defer(t, remove_path, path);
     return path;
 }
 
@@ -62,7 +49,7 @@ static void text_without_terminator(wf_test *t) {
 static void saved_on_windows(wf_test *t) {
     weft_source source = windows_text(t, "model/es.comp");
     check_es(t, source);
-    check_es(t, (weft_source){.path = save(t, make_folder(t), "KERNEL.COMP", source)});
+    check_es(t, (weft_source){.path = save(t, wf_folder(t), "KERNEL.COMP", source)});
 }
 
 static void check_include(wf_test *t, weft_kernel *kernel, uint32_t inner) {
@@ -77,8 +64,8 @@ static void include_from_memory(wf_test *t) {
 
 /* One file lies beside the kernel and one in a search folder. A change to that one takes effect. */
 static void include_from_files(wf_test *t) {
-    const char *folder = make_folder(t);
-    const char *library = make_folder(t);
+    const char *folder = wf_folder(t);
+    const char *library = wf_folder(t);
     save(t, folder, "include_outer.glsl", windows_text(t, "model/include_outer.glsl"));
     weft_kernel_options options = {
         .source.path = save(t, folder, "include.comp", wf_source(t, "model/include.comp")),
@@ -111,7 +98,7 @@ static weft_source compile(wf_test *t, const char *path, const char *target) {
 static void spirv(wf_test *t) {
     weft_source module = compile(t, "model/es.comp", "spirv");
     check_es(t, module);
-    check_es(t, (weft_source){.path = save(t, make_folder(t), "kernel.spv", module)});
+    check_es(t, (weft_source){.path = save(t, wf_folder(t), "kernel.spv", module)});
 }
 
 static void spirv_swapped_and_unaligned(wf_test *t) {
