@@ -9,7 +9,8 @@
 //
 // Declare these, then include this:
 //     VALUE combine(VALUE a, VALUE b), and the expression IDENTITY
-//     VALUE4 load_quad(uint q, uint first)   the quad from element `first`, IDENTITY past the end
+//     uint count       of elements
+//     VALUE4 load_quad(uint q, uint first, bool inside)   from element `first`, IDENTITY past the end
 //     CARRY_IN         whether the first state holds a prefix from an earlier dispatch
 //     STATE_BINDING    a state for that, then one for each tile, zeroed
 //     EXCLUSIVE        0 or 1
@@ -66,13 +67,23 @@ uint quad_first(uint tile, uint q) {
     return tile * TILE + 4 * ((THREAD - lane) * QUADS + lane) + 4 * SUBGROUP_SIZE * q;
 }
 
+bool is_whole(uint tile) {
+    return tile < count / TILE;
+}
+
 // Scanned from the start of the subgroup's run.
 VALUE4 quads[QUADS];
 
 // Returns the total of the subgroup's run.
 VALUE scan_run(uint tile) {
-    UNROLLED(q, QUADS) {
-        quads[q] = load_quad(q, quad_first(tile, q));
+    if (is_whole(tile)) {
+        UNROLLED(q, QUADS) {
+            quads[q] = load_quad(q, quad_first(tile, q), true);
+        }
+    } else {
+        UNROLLED(q, QUADS) {
+            quads[q] = load_quad(q, quad_first(tile, q), false);
+        }
     }
     VALUE run = IDENTITY;
     UNROLLED(q, QUADS) {
@@ -138,12 +149,12 @@ uint look_back(uint tile, uint distance, uint patience) {
 
 void finish_tile(uint tile, uint distance, VALUE total) {
     VALUE prefix = window[distance];
-    for (; distance >= 4; distance -= 4) {
-        UNROLLED(i, 4) {
+    [[dont_unroll]] for (; distance >= 8; distance -= 8) {
+        UNROLLED(i, 8) {
             prefix = combine(prefix, window[distance - 1 - i]);
         }
     }
-    for (; distance > 0; distance--) {
+    [[dont_unroll]] for (; distance > 0; distance--) {
         prefix = combine(prefix, window[distance - 1]);
     }
     VALUE end = combine(prefix, total);

@@ -37,8 +37,8 @@ uint combine(uint a, uint b) {
 
 uint kept; // a bit for each of this invocation's elements
 
-uvec4 load_quad(uint q, uint first) {
-    uvec4 set = uvec4(bvec4(flags_get4_until(first, 1, count, 0)));
+uvec4 load_quad(uint q, uint first, bool inside) {
+    uvec4 set = uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
     kept = (q == 0 ? 0 : kept) | (set.x | set.y << 1 | set.z << 2 | set.w << 3) << 4 * q;
     return set;
 }

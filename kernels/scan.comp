@@ -22,7 +22,10 @@ layout(push_constant) uniform Push {
 #define CARRY_IN (carry_in != 0)
 #define STATE_BINDING 2
 
-VALUE4 load_quad(uint q, uint first) {
+VALUE4 load_quad(uint q, uint first, bool inside) {
+    if (inside) {
+        return VALUE4(source_get4(first, 1));
+    }
     // The identity need not be a value of the input's type.
     VALUE4 quad = VALUE4(source_get4_until(first, 1, count, 0));
     return mix(VALUE4(IDENTITY), quad, lessThan(quad_indices(first, 1), uvec4(count)));
