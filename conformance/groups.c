@@ -41,12 +41,16 @@
     X(ops_compact) \
     X(ops_histogram) \
     X(ops_sort) \
-    X(alone) /* last: each of its cases runs while no other does */
+    /* end */
 /* clang-format on */
 
 #define DECLARE(name) extern const wf_case wf_##name##_cases[];
 #define ENTRY(name) {#name, wf_##name##_cases},
 
 GROUPS(DECLARE)
+DECLARE(alone_dispatch)
+DECLARE(alone_memory)
 
-const wf_group wf_groups[] = {GROUPS(ENTRY){0}};
+/* Cases that take a whole device come last, and each runs while no other does. */
+const wf_group wf_groups[] = {
+    GROUPS(ENTRY){"alone", wf_alone_dispatch_cases}, {"alone", wf_alone_memory_cases}, {0}};

@@ -12,5 +12,12 @@ const wf_known_fault wf_known_faults[] = {
     /* The same kernel passes pointer/list_with_sentinel, where the last address can be read. */
     {"pointer/list_with_null", "llvmpipe*", "*Mesa 26.2.*", "*@(crash|SEGV)*",
      "lavapipe loads through an address after every invocation has left the loop"},
+    /* The modules of these two pass on Mesa 26, and use the driver's own built-in ids. */
+    {"subgroup/group_of_several_rows", "llvmpipe*", "*Mesa 22.3.*", "*!taken*",
+     "lavapipe gives two invocations the same subgroup and lane in a group of several rows"},
+    {"subgroup/control_flow", "llvmpipe*", "*Mesa 22.3.*",
+     "*divergent flow: 3 of *in_and_after_loop(x) at index 201 *",
+     "lavapipe ends loops early in a partial subgroup, after a loop that a subgroup operation "
+     "ends"},
     {0},
 };

@@ -95,12 +95,7 @@ static void largest_group(wf_test *t) {
     check_group_size(t, (uint32_t[]){32, (threads < 1024 ? threads : 1024) / 32, 1});
 }
 
-/* Passes 65535, and the device's own limit where a test can afford to. */
-static void beyond_axis_limit(wf_test *t) {
-    uint32_t axis = *(const uint32_t *)t->data;
-    uint32_t limit = t->info->limits.max_groups[axis];
-    uint32_t affordable = t->info->type == WEFT_DEVICE_CPU ? 1U << 20 : 1U << 31;
-    uint32_t count = limit <= 65535 || limit > affordable ? 2 * 65535 + 20 : limit + 20;
+static void check_long_axis(wf_test *t, uint32_t axis, uint32_t count) {
     uint64_t extent[] = {1, 1, 1};
     extent[axis] = count;
     uint32_t want[65] = {0};
@@ -112,6 +107,19 @@ static void beyond_axis_limit(wf_test *t) {
         want[i] = count - i;
     }
     wf_expect_exact(t, "count and last ids", WEFT_TYPE_U32, got, want);
+}
+
+/* 65535 is the limit of most drivers, on most axes. */
+static void beyond_axis_limit(wf_test *t) {
+    check_long_axis(t, *(const uint32_t *)t->data, 2 * 65535 + 20);
+}
+
+/* GPUs have this limit in x, and are kept busy for seconds. */
+static void beyond_two_billion_groups(wf_test *t) {
+    if (t->info->type != WEFT_DEVICE_DISCRETE_GPU) {
+        wf_test_skip(t, "needs a discrete GPU");
+    }
+    check_long_axis(t, 0, (1U << 31) + 20);
 }
 
 static void split_grid_ids(wf_test *t) {
@@ -209,3 +217,5 @@ const wf_case wf_dispatch_cases[] = {
     WF_CASE(mixed_kernels),
     {0},
 };
+
+const wf_case wf_alone_dispatch_cases[] = {WF_CASE(beyond_two_billion_groups), {0}};

@@ -292,4 +292,4 @@ const wf_case wf_memory_cases[] = {
     {0},
 };
 
-const wf_case wf_alone_cases[] = {WF_CASE(out_of_memory), {0}};
+const wf_case wf_alone_memory_cases[] = {WF_CASE(out_of_memory), {0}};
