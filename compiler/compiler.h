@@ -6,6 +6,8 @@
 
 #define WF_SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
 
+#define WF_MODE_MAXIMALLY_RECONVERGES 6023 /* an SpvExecutionMode that older headers lack */
+
 /* How OpenCL C reaches a subgroup. */
 typedef enum wf_subgroups {
     WF_SUBGROUPS_SINGLE, /* no help from the driver: each invocation is a subgroup */

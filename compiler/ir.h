@@ -99,9 +99,10 @@ typedef struct wf_list {
 typedef struct wf_slot {
     uint32_t binding; /* which of the used resources it belongs to */
     uint32_t element;
-    uint32_t count;  /* of that resource's elements */
-    uint32_t access; /* WEFT_ACCESS_ bits */
-    bool uniform;    /* declared as a uniform buffer */
+    uint32_t count;     /* of that resource's elements */
+    uint32_t access;    /* WEFT_ACCESS_ bits */
+    bool uniform;       /* declared as a uniform buffer */
+    uint32_t alignment; /* of its start: knowing it, a compiler can merge accesses to a struct */
 } wf_slot;
 
 /* Execution modes of SPV_KHR_float_controls. Each is a sum of the widths (16, 32, 64) it is for. */
@@ -128,7 +129,7 @@ typedef struct wf_ir {
     weft_features features;
     wf_float_controls float_controls;
     bool vulkan_memory_model;
-    bool reconverges; /* the entry point asks for a guarantee of reconvergence */
+    bool uniform_control_flow, maximal_reconvergence; /* execution modes */
 
     struct wf_ir_store *store; /* memory, and the table of types and constants */
     weft_status status;
@@ -196,7 +197,7 @@ uint64_t wf_type_size(const wf_ir *ir, wf_id type);
  *   Workgroup              the `placed_shared_size` bytes of shared memory
  *
  * It points to a numeric scalar, or to a vector of 2 or 4 with at most 16 bytes, and is aligned to
- * the size of that. Assume no more, of it or of a slot. Its one user follows it directly. */
+ * the size of that. Its one user follows it directly. */
 typedef struct wf_place {
     SpvStorageClass space;
     wf_id pointee;

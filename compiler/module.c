@@ -214,6 +214,10 @@ static void generate(wf_ir *ir, void *context) {
     wf_apply_views(ir, !module->options.unchecked, task->variant, task->calling);
     wf_remove_dead_code(ir);
     measure_memory(ir);
+    for (uint32_t slot = 0; slot < ir->slot_count && slot < WEFT_MAX_BINDINGS; slot++) {
+        bool aligned = !(task->variant & WF_VARIANT_UNALIGNED);
+        ir->slots[slot].alignment = aligned ? reflection->shapes[slot].wide_alignment : 1;
+    }
     ir->features = reflection->info.features;
     ir->may_alias = may_alias(ir, reflection->address_access, task->variant);
     if (task->target->language == WEFT_LANGUAGE_SPIRV) {
@@ -225,7 +229,11 @@ static void generate(wf_ir *ir, void *context) {
 
 weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
                                wf_bytes *code, wf_calling *calling) {
+    wf_target chosen = *target;
+    if (module->options.subgroup_size) {
+        chosen.subgroup_size = module->options.subgroup_size;
+    }
     *calling = lay_out_block(module, target, variant);
-    WF_TRY(wf_ir_run(generate, &(generation){module, target, variant, code, calling}));
+    WF_TRY(wf_ir_run(generate, &(generation){module, &chosen, variant, code, calling}));
     return wf_bytes_status(code);
 }

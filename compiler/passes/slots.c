@@ -86,7 +86,7 @@ void wf_resolve_variable_pointers(const wf_reader *reader) {
 static void add_slots(wf_ir *ir, uint32_t count, uint32_t access, bool uniform) {
     uint32_t binding = ir->slot_count ? ir->slots[ir->slot_count - 1].binding + 1 : 0;
     for (uint32_t element = 0; element < count; element++) {
-        ir->slots[ir->slot_count++] = (wf_slot){binding, element, count, access, uniform};
+        ir->slots[ir->slot_count++] = (wf_slot){binding, element, count, access, uniform, 1};
     }
 }
 

@@ -6,7 +6,7 @@
 #include "compiler/passes/passes.h"
 
 #define REMEMBERED 32 /* values of each slot */
-#define MATRIX_ALIGNMENT 16
+#define WIDEST_ALIGNMENT 16
 
 /* A value that depends on a slot's size or shift alone, computed once in the first block. */
 typedef struct hoisted {
@@ -58,16 +58,17 @@ void wf_shape_place(const wf_ir *ir, const wf_inst *inst, bool checked, wf_view_
     uint32_t size = access_size(ir, &place);
     bool wide = wf_part_count(ir, place.pointee);
     if (wf_is_matrix_access(inst->next)) {
-        shape->wide_alignment = MATRIX_ALIGNMENT;
+        shape->wide_alignment = WIDEST_ALIGNMENT;
         return;
     }
-    if (wide) {
-        shape->wide_alignment = (uint32_t)wf_max(shape->wide_alignment, size);
+    uint32_t element = within_element(ir, inst) ? wf_place_term(inst, 0).stride : size;
+    if (wide || element > size) {
+        uint32_t alignment = (uint32_t)wf_min(element & (0 - element), WIDEST_ALIGNMENT);
+        shape->wide_alignment = (uint32_t)wf_max(shape->wide_alignment, alignment);
     }
     if (!checked) {
         return;
     }
-    uint32_t element = within_element(ir, inst) ? wf_place_term(inst, 0).stride : size;
     if (is_fixed_uniform(ir, &place)) {
         shape->least_size = (uint32_t)wf_max(shape->least_size, place.offset + size);
     } else if (wide || element > size) {

@@ -33,7 +33,7 @@ static wf_id subgroup_size(wf_reader *reader) {
                     : launched(reader->ir, SpvBuiltInSubgroupSize, 0);
 }
 
-/* Lavapipe 22.3 rounds the count down, and Intel's CPU runtime ignores a required size. */
+/* Lavapipe 22.3 rounds the count down. */
 static wf_id subgroup_count(wf_reader *reader) {
     wf_ir *ir = reader->ir;
     wf_id count = launched(ir, SpvBuiltInNumSubgroups, 0);

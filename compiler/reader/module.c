@@ -8,8 +8,7 @@
 
 #define DEFAULT_UNSIZED_LENGTH 8
 
-/* Enumerants that older headers lack. */
-enum { MODE_MAXIMALLY_RECONVERGES = 6023 };
+/* Older headers lack this. */
 enum { FAST_MATH_CONTRACT = 0x10000 };
 
 // NOLINTNEXTLINE(readability-redundant-declaration): gives the header's inline function a body
@@ -287,8 +286,10 @@ static void read_mode(wf_reader *reader, const uint32_t *words) {
         ir->float_controls.round_zero |= words[3];
         break;
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
-    case MODE_MAXIMALLY_RECONVERGES:
-        ir->reconverges = true;
+        ir->uniform_control_flow = true;
+        break;
+    case WF_MODE_MAXIMALLY_RECONVERGES:
+        ir->maximal_reconvergence = true;
         break;
     default:
         wf_refuse_instruction(reader, words);

@@ -220,6 +220,12 @@ static void write_needs(writer *w) {
             write_extension(w, need->extension);
         }
     }
+    if (w->spirv.ir->uniform_control_flow) {
+        write_extension(w, "SPV_KHR_subgroup_uniform_control_flow");
+    }
+    if (w->spirv.ir->maximal_reconvergence) {
+        write_extension(w, "SPV_KHR_maximal_reconvergence");
+    }
     if (has_need(w, SpvCapabilityAtomicFloat16AddEXT)) {
         write_extension(w, "SPV_EXT_shader_atomic_float_add"); /* which has the instruction */
     }
@@ -253,6 +259,12 @@ static void write_entry_point(writer *w) {
     end(w);
     WRITE(w, SpvOpExecutionMode, w->function, SpvExecutionModeLocalSize, ir->group_size[0],
           ir->group_size[1], ir->group_size[2]);
+    if (ir->uniform_control_flow) {
+        WRITE(w, SpvOpExecutionMode, w->function, SpvExecutionModeSubgroupUniformControlFlowKHR);
+    }
+    if (ir->maximal_reconvergence) {
+        WRITE(w, SpvOpExecutionMode, w->function, WF_MODE_MAXIMALLY_RECONVERGES);
+    }
     const wf_float_controls *controls = &ir->float_controls;
     write_float_mode(w, SpvExecutionModeDenormPreserve, controls->preserve_denormals);
     write_float_mode(w, SpvExecutionModeDenormFlushToZero, controls->flush_denormals);
@@ -301,10 +313,9 @@ static void find_needs(writer *w) {
     if (indexes[1]) {
         w->needs[w->need_count++].capability = SpvCapabilityUniformBufferArrayDynamicIndexing;
     }
-    if (ir->reconverges && has_need(w, SpvCapabilityGroupNonUniform)) {
-        wf_ir_refuse(ir, "maximal reconvergence and subgroup uniform control flow are not "
-                         "supported on Vulkan");
-    }
+    /* Without subgroup operations, nothing can tell whether invocations reconverge. */
+    ir->uniform_control_flow &= has_need(w, SpvCapabilityGroupNonUniform);
+    ir->maximal_reconvergence &= has_need(w, SpvCapabilityGroupNonUniform);
 }
 
 void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const wf_calling *calling,
