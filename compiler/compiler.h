@@ -16,6 +16,10 @@ typedef enum wf_subgroups {
     WF_SUBGROUPS_PTX,    /* inline PTX */
 } wf_subgroups;
 
+/* Under `dependent_launch`, only a launch of up to this many groups may start early. Awaiting the
+ * predecessor takes time in each group, which a larger grid would not win back. */
+#define WF_MAX_EARLY_GROUPS 512
+
 /* What code is made for. Its bytes are part of cache keys: it holds no pointers, and starts zeroed.
  */
 typedef struct wf_target {

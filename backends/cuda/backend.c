@@ -107,16 +107,6 @@ static void device_close(wf_device *handle) {
     wf_cuda.context_release(id);
 }
 
-static weft_status signal_queue(wf_queue *queue, bool timed, wf_fence **fence) {
-    WF_TRY(wf_cuda_submit(queue));
-    return wf_cuhip_signal(queue, timed, fence);
-}
-
-static weft_status await(wf_queue *queue, wf_fence *fence) {
-    WF_TRY(wf_cuda_submit(queue));
-    return wf_cuhip_await(queue, fence);
-}
-
 const wf_backend wf_cuda_backend = {
     WF_CUHIP_ENTRIES,
     .name = "cuda",
@@ -129,8 +119,8 @@ const wf_backend wf_cuda_backend = {
     .queue_destroy = wf_cuda_queue_destroy,
     .enqueue = wf_cuda_enqueue,
     .submit = wf_cuda_submit,
-    .signal = signal_queue,
-    .await = await,
+    .signal = wf_cuda_signal,
+    .await = wf_cuda_await,
     .graph_create = wf_cuda_graph_create,
     .graph_update = wf_cuda_graph_update,
     .graph_launch = wf_cuda_graph_launch,

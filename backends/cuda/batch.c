@@ -1,8 +1,10 @@
 /* Runs of dispatches go to the driver as one graph launch.
  *
  * Setting a node of an instantiated graph costs a fraction of a launch, and leaves launches of the
- * graph that are already queued as they were. So a queue holds dispatches, and on submission
- * patches them into graphs that it keeps, one for each power of two in the count.
+ * graph that are already queued as they were. So a run is cut into powers of two, and each piece is
+ * patched into a general graph of its length. Giving a node another kernel costs several times more
+ * than new arguments, so a sequence of kernels that comes again, as in any loop, gets its own
+ * graph.
  */
 #include "backends/cuda/cuda.h"
 
@@ -10,64 +12,82 @@
 #include <string.h>
 
 enum {
-    SHORTEST = 8, /* fewer dispatches are cheaper one by one */
-    LENGTHS = 4,
-    COPIES = 2, /* one is patched while the other runs */
+    SHORTEST = 4, /* fewer dispatches are launched one by one */
+    LENGTHS = 5,
+    OWN_GRAPHS = 64,
+    SIGHTINGS = 1024,
+    /* An own graph is replaced only after this many launches of others. A loop with more sequences
+     * than there are graphs would else make a new one each time. */
+    STALE_AGE = 1024,
+    REMEMBERED_SIZE = 256,
 };
 _Static_assert(SHORTEST << (LENGTHS - 1) == WF_CUDA_BATCH_SIZE, "the longest graph is a batch");
+_Static_assert(WF_CUDA_BATCH_SIZE <= 64, "a shape has a bit for each node");
 
 /* CUDA does not say that a graph may outlive a module that it names, so a node keeps both the
  * program that it was made with and its current one. */
 typedef struct node {
     void *handle;
-    wf_cuhip_program *first;
-    wf_launch current;
+    wf_cuhip_program *first, *current;
+    char launch[REMEMBERED_SIZE]; /* the current one, if it fits */
 } node;
+
+/* What patching cannot change. */
+typedef struct shape {
+    uint32_t length;
+    uint64_t early; /* the nodes that may start early */
+} shape;
 
 typedef struct batch {
     wf_cuda_chain chain;
-    uint32_t length;
+    shape shape;
     node nodes[];
 } batch;
 
-typedef struct wf_cuda_batches {
-    batch *kept[2][LENGTHS][COPIES]; /* native source has its own, with no early starts */
-    uint32_t count;
-    bool native; /* any that is held */
-    wf_launch held[WF_CUDA_BATCH_SIZE];
-} wf_cuda_batches;
+typedef struct own_graph {
+    uint64_t sequence; /* a hash of its kernels */
+    uint64_t used_at;
+    batch *batch;
+} own_graph;
+
+struct wf_cuda_batches {
+    batch *general[LENGTHS][2]; /* in the second, every node starts early */
+    own_graph own[OWN_GRAPHS];
+    uint64_t sighted[SIGHTINGS]; /* sequences that have come once */
+    uint64_t clock;              /* counts graph launches */
+};
 
 static void destroy_batch(batch *self) {
     if (!self) {
         return;
     }
     wf_cuda_chain_destroy(&self->chain);
-    for (uint32_t i = 0; i < self->length; i++) {
+    for (uint32_t i = 0; i < self->shape.length; i++) {
         wf_cuhip_program_release(self->nodes[i].first);
-        wf_cuhip_program_release(self->nodes[i].current.program);
+        wf_cuhip_program_release(self->nodes[i].current);
     }
     free(self);
 }
 
 static void remember(node *self, const wf_launch *launch) {
-    if (self->current.program != launch->program) {
-        wf_cuhip_program_release(self->current.program);
-        wf_cuhip_program_retain(launch->program);
+    if (self->current != launch->program) {
+        wf_cuhip_program_release(self->current);
+        self->current = wf_cuhip_program_retain(launch->program);
     }
-    memcpy(&self->current, launch, wf_launch_size(launch));
+    size_t size = wf_launch_size(launch);
+    memcpy(self->launch, launch, size < REMEMBERED_SIZE ? size : REMEMBERED_SIZE);
 }
 
 /* Null if it cannot be made. */
-static batch *create_batch(wf_launch *launches, uint32_t length, bool native) {
-    batch *self = calloc(1, sizeof *self + length * sizeof self->nodes[0]);
+static batch *create_batch(wf_launch *launches, shape wanted) {
+    batch *self = calloc(1, sizeof *self + wanted.length * sizeof self->nodes[0]);
     if (!self) {
         return NULL;
     }
-    self->length = length;
+    self->shape = wanted;
     int result = wf_cuda_chain_begin(&self->chain);
-    for (uint32_t i = 0; i < length && result == 0; i++) {
-        self->chain.last_is_kernel &= !native;
-        result = wf_cuda_chain_launch(&self->chain, &launches[i]);
+    for (uint32_t i = 0; i < wanted.length && result == 0; i++) {
+        result = wf_cuda_chain_launch(&self->chain, &launches[i], wanted.early >> i & 1);
         self->nodes[i].handle = self->chain.last;
         self->nodes[i].first = wf_cuhip_program_retain(launches[i].program);
         remember(&self->nodes[i], &launches[i]);
@@ -80,9 +100,10 @@ static batch *create_batch(wf_launch *launches, uint32_t length, bool native) {
 }
 
 static bool patch(batch *self, wf_launch *launches) {
-    for (uint32_t i = 0; i < self->length; i++) {
+    for (uint32_t i = 0; i < self->shape.length; i++) {
         node *target = &self->nodes[i];
-        if (memcmp(&target->current, &launches[i], wf_launch_size(&launches[i])) == 0) {
+        size_t size = wf_launch_size(&launches[i]);
+        if (size <= REMEMBERED_SIZE && memcmp(target->launch, &launches[i], size) == 0) {
             continue;
         }
         if (wf_cuda_chain_update(&self->chain, target->handle, &launches[i]) != 0) {
@@ -93,6 +114,48 @@ static bool patch(batch *self, wf_launch *launches) {
     return true;
 }
 
+/* Null unless the sequence has come before and there is room for it. */
+static batch *find_own(wf_cuda_batches *batches, wf_launch *launches, shape wanted,
+                       uint64_t sequence) {
+    own_graph *oldest = batches->own;
+    for (own_graph *own = batches->own; own < batches->own + OWN_GRAPHS; own++) {
+        if (own->sequence == sequence && own->batch && own->batch->shape.length == wanted.length &&
+            own->batch->shape.early == wanted.early) {
+            own->used_at = batches->clock;
+            return own->batch;
+        }
+        oldest = own->used_at < oldest->used_at ? own : oldest;
+    }
+    uint64_t *sighted = &batches->sighted[sequence % SIGHTINGS];
+    if (*sighted != sequence || (oldest->used_at && batches->clock - oldest->used_at < STALE_AGE)) {
+        *sighted = sequence;
+        return NULL;
+    }
+    destroy_batch(oldest->batch);
+    *oldest = (own_graph){sequence, batches->clock, create_batch(launches, wanted)};
+    return oldest->batch;
+}
+
+static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int order) {
+    shape wanted = {.length = SHORTEST << order};
+    uint64_t sequence = 0;
+    bool all_early = true;
+    for (uint32_t i = 0; i < wanted.length; i++) {
+        bool early = wf_cuda_awaits(&launches[i]);
+        wanted.early |= (uint64_t)early << i;
+        all_early &= early;
+        sequence = (sequence + (uintptr_t)launches[i].program + early) * 0x9e3779b97f4a7c15U;
+        sequence ^= sequence >> 32;
+    }
+    batches->clock++;
+    batch *own = find_own(batches, launches, wanted, sequence);
+    batch **general = &batches->general[order][all_early];
+    if (!own && !*general) {
+        *general = create_batch(launches, (shape){wanted.length, all_early ? wanted.early : 0});
+    }
+    return own ? own : *general;
+}
+
 static int launch_each(const wf_cuhip_queue *queue, wf_launch *launches, uint32_t count) {
     int result = 0;
     for (uint32_t i = 0; i < count && result == 0; i++) {
@@ -101,90 +164,35 @@ static int launch_each(const wf_cuhip_queue *queue, wf_launch *launches, uint32_
     return result;
 }
 
-/* CUDA refuses some kernels in a graph, or in place of others. Those are launched one by one. */
-static int launch_batch(const wf_cuhip_queue *queue, wf_launch *launches, int order) {
-    wf_cuda_batches *batches = queue->batches;
-    uint32_t length = SHORTEST << order;
-    batch **copies = batches->kept[batches->native][order];
-    batch *self = copies[0];
-    if (!self) {
-        self = create_batch(launches, length, batches->native);
-    }
-    memmove(copies, copies + 1, (COPIES - 1) * sizeof *copies);
-    copies[COPIES - 1] = self;
-    return self && patch(self, launches) ? wf_cuda.exec_launch(self->chain.exec, queue->stream)
-                                         : launch_each(queue, launches, length);
-}
-
-/* The plain launches go first, to keep the device busy while the graphs are patched. */
-static int launch_held(const wf_cuhip_queue *queue) {
-    wf_cuda_batches *batches = queue->batches;
-    uint32_t done = batches->count % SHORTEST;
-    int result = launch_each(queue, batches->held, done);
-    for (int order = 0; done < batches->count && result == 0; order++) {
-        if (batches->count & SHORTEST << order) {
-            result = launch_batch(queue, batches->held + done, order);
-            done += SHORTEST << order;
+/* Short pieces go first, to keep the device busy while the long ones are patched. */
+int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
+                           wf_launch *launches, uint32_t count) {
+    uint32_t done = count % SHORTEST;
+    int result = launch_each(queue, launches, done);
+    for (int order = 0; done < count && result == 0; order++) {
+        uint32_t length = SHORTEST << order;
+        if (count & length) {
+            /* CUDA refuses some kernels in a graph, or in place of others. */
+            batch *found = find_batch(batches, launches + done, order);
+            result = found && patch(found, launches + done)
+                         ? wf_cuda.exec_launch(found->chain.exec, queue->stream)
+                         : launch_each(queue, launches + done, length);
+            done += length;
         }
     }
     return result;
 }
 
-weft_status wf_cuda_submit(wf_queue *handle) {
-    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
-    const wf_vendor *vendor = queue->device->vendor;
-    if (queue->batches->count == 0) {
-        return WEFT_OK;
-    }
-    int entered = vendor->enter(queue->device);
-    int result = launch_held(queue);
-    vendor->leave(entered);
-    queue->batches->count = 0;
-    queue->batches->native = false;
-    if (result != 0) {
-        wf_cuhip_fail(vendor, result, "launch a kernel");
-        return WEFT_ERROR_DEVICE_LOST; /* the dispatches were accepted, and will never run */
-    }
-    return WEFT_OK;
+wf_cuda_batches *wf_cuda_batches_create(void) {
+    return calloc(1, sizeof(wf_cuda_batches));
 }
 
-weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
-    wf_cuda_batches *batches = ((wf_cuhip_queue *)handle)->batches;
-    if (command->type != WF_DISPATCH || batches->count == WF_CUDA_BATCH_SIZE) {
-        WF_TRY(wf_cuda_submit(handle));
+void wf_cuda_batches_destroy(wf_cuda_batches *batches) {
+    for (int i = 0; batches && i < 2 * LENGTHS; i++) {
+        destroy_batch(batches->general[i / 2][i % 2]);
     }
-    if (command->type != WF_DISPATCH) {
-        return wf_cuhip_enqueue(handle, command);
+    for (int i = 0; batches && i < OWN_GRAPHS; i++) {
+        destroy_batch(batches->own[i].batch);
     }
-    wf_launch *launch = &batches->held[batches->count++];
-    wf_launch_pack(&command->dispatch, launch);
-    batches->native |= launch->program->native;
-    return WEFT_OK;
-}
-
-weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
-    wf_cuda_batches *batches = calloc(1, sizeof *batches);
-    weft_status status = batches ? wf_cuhip_queue_create(device, handle) : wf_out_of_memory();
-    if (status != WEFT_OK) {
-        free(batches);
-        return status;
-    }
-    ((wf_cuhip_queue *)*handle)->batches = batches;
-    return WEFT_OK;
-}
-
-void wf_cuda_queue_destroy(wf_queue *handle) {
-    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
-    const wf_vendor *vendor = queue->device->vendor;
-    int entered = vendor->enter(queue->device);
-    for (int native = 0; native < 2; native++) {
-        for (int order = 0; order < LENGTHS; order++) {
-            for (int copy = 0; copy < COPIES; copy++) {
-                destroy_batch(queue->batches->kept[native][order][copy]);
-            }
-        }
-    }
-    vendor->leave(entered);
-    free(queue->batches);
-    wf_cuhip_queue_destroy(handle);
+    free(batches);
 }

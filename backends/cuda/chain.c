@@ -21,12 +21,17 @@ int wf_cuda_chain_begin(wf_cuda_chain *chain) {
     return wf_cuda.graph_create(&chain->graph, 0);
 }
 
-/* Generated code waits for its predecessor by itself, so it can start while that still runs. */
-int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch) {
+bool wf_cuda_awaits(const wf_launch *launch) {
+    const wf_cuhip_program *program = launch->program;
+    const uint32_t *groups = launch->groups;
+    return program->device->dependent_launch && !program->native &&
+           (uint64_t)groups[0] * groups[1] * groups[2] <= WF_MAX_EARLY_GROUPS;
+}
+
+int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch, bool may_start_early) {
     static const wf_cuda_edge edge = {.from_port = WF_CUDA_PORT_PROGRAMMATIC,
                                       .type = WF_CUDA_EDGE_PROGRAMMATIC};
-    const wf_cuhip_program *program = launch->program;
-    bool early = program->device->dependent_launch && !program->native && chain->last_is_kernel;
+    bool early = may_start_early && chain->last_is_kernel;
     void *parameters[WF_MAX_SLOTS + 1];
     wf_cuda_kernel_node node = describe(launch, parameters);
     void *previous = chain->last;

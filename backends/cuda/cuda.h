@@ -24,23 +24,38 @@ typedef struct wf_cuda_chain {
     bool last_is_kernel;
 } wf_cuda_chain;
 
+/* Whether the launch waits for its predecessor by itself, and so may start while that still runs.
+ */
+bool wf_cuda_awaits(const wf_launch *launch);
 int wf_cuda_chain_begin(wf_cuda_chain *chain);
 /* These leave the new node in `last`. */
-int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch);
+int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch, bool may_start_early);
 int wf_cuda_chain_transfer(wf_cuda_chain *chain, const wf_cuhip_device *device,
                            const wf_command *command);
 int wf_cuda_chain_end(wf_cuda_chain *chain);
-/* For later runs only. The launch's program is native source only if the node's first one was. */
+/* For later runs only. A node that may start early takes only a launch that awaits. */
 int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_launch *launch);
 void wf_cuda_chain_destroy(const wf_cuda_chain *chain);
 
-/* batch.c */
+/* batch.c: the graphs that one queue keeps for runs of dispatches. */
 #define WF_CUDA_BATCH_SIZE 64
 
+typedef struct wf_cuda_batches wf_cuda_batches;
+
+/* Null when out of memory. */
+wf_cuda_batches *wf_cuda_batches_create(void);
+/* The caller has entered the device. Launches up to WF_CUDA_BATCH_SIZE in order. */
+int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
+                           wf_launch *launches, uint32_t count);
+void wf_cuda_batches_destroy(wf_cuda_batches *batches);
+
+/* queue.c */
 weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);
 void wf_cuda_queue_destroy(wf_queue *handle);
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command);
 weft_status wf_cuda_submit(wf_queue *handle);
+weft_status wf_cuda_signal(wf_queue *handle, bool timed, wf_fence **fence);
+weft_status wf_cuda_await(wf_queue *handle, wf_fence *fence);
 
 /* graph.c */
 weft_status wf_cuda_graph_create(wf_device *handle, const wf_command *commands, size_t count,

@@ -3,9 +3,14 @@
 
 #include <stdlib.h>
 
+typedef struct node {
+    void *handle;
+    bool early;
+} node;
+
 typedef struct recording {
     wf_cuda_chain chain;
-    void *nodes[]; /* one for each command */
+    node nodes[]; /* one for each command */
 } recording;
 
 static int record(recording *self, const wf_cuhip_device *device, const wf_command *commands,
@@ -15,11 +20,12 @@ static int record(recording *self, const wf_cuhip_device *device, const wf_comma
         if (commands[i].type == WF_DISPATCH) {
             wf_launch launch;
             wf_launch_pack(&commands[i].dispatch, &launch);
-            result = wf_cuda_chain_launch(&self->chain, &launch);
+            self->nodes[i].early = wf_cuda_awaits(&launch);
+            result = wf_cuda_chain_launch(&self->chain, &launch, self->nodes[i].early);
         } else {
             result = wf_cuda_chain_transfer(&self->chain, device, &commands[i]);
         }
-        self->nodes[i] = self->chain.last;
+        self->nodes[i].handle = self->chain.last;
     }
     return result == 0 ? wf_cuda_chain_end(&self->chain) : result;
 }
@@ -48,8 +54,11 @@ weft_status wf_cuda_graph_update(wf_device *handle, wf_graph *graph, size_t inde
     const recording *self = (recording *)graph;
     wf_launch launch;
     wf_launch_pack(dispatch, &launch);
+    if (self->nodes[index].early && !wf_cuda_awaits(&launch)) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the new grid is too large for the graph's node");
+    }
     int entered = device->vendor->enter(device);
-    int result = wf_cuda_chain_update(&self->chain, self->nodes[index], &launch);
+    int result = wf_cuda_chain_update(&self->chain, self->nodes[index].handle, &launch);
     device->vendor->leave(entered);
     return wf_cuhip_check(device->vendor, result, "update a graph");
 }

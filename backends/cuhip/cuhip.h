@@ -89,7 +89,7 @@ static inline size_t wf_launch_size(const wf_launch *launch) {
 typedef struct wf_cuhip_queue {
     wf_cuhip_device *device;
     void *stream;
-    struct wf_cuda_batches *batches; /* CUDA */
+    struct wf_cuda_backlog *backlog; /* CUDA */
 } wf_cuhip_queue;
 
 static inline void *wf_range_start(const wf_range *range) {

@@ -202,6 +202,9 @@ static weft_features find_features(const description *device) {
         !has(device, "cl_khr_int64_extended_atomics")) {
         features &= ~(WEFT_FEATURE_ATOMIC_INT64 | WEFT_FEATURE_ATOMIC_FLOAT64);
     }
+    if (device->info.limits.max_subgroup_size < 4) {
+        features &= ~WEFT_FEATURE_SUBGROUP_QUAD;
+    }
     if (device->backing == WF_CL_PLAIN) {
         features &= ~WEFT_FEATURE_BUFFER_ADDRESS;
     }

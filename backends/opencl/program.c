@@ -197,8 +197,9 @@ static weft_status launch(wf_cl_device *device, cl_command_queue queue, program 
     for (int axis = 0; axis < 3; axis++) {
         threads[axis] = dispatch->groups[axis] * self->group_size[axis];
     }
-    return WF_CL(EnqueueNDRangeKernel, queue, self->kernel, 3, NULL, threads, self->group_size, 0,
-                 NULL, NULL);
+    cl_uint axes = threads[2] > 1 ? 3 : threads[1] > 1 ? 2 : 1;
+    return WF_CL(EnqueueNDRangeKernel, queue, self->kernel, axes, NULL, threads, self->group_size,
+                 0, NULL, NULL);
 }
 
 weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue,

@@ -99,7 +99,7 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
     wf_c_declare_locals(e, false);
     size_t start = e->code->size;
     if (e->target->dependent_launch) {
-        wf_c_line(e, "wf_await_predecessor();");
+        wf_c_line(e, "wf_await_predecessor(%d);", WF_MAX_EARLY_GROUPS);
     }
     wf_c_write_body(e);
     const char *body = cut(e, start);

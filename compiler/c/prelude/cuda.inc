@@ -6,14 +6,16 @@
 //: wf_address_local
 #define wf_address_local(p) "r"((u32)__cvta_generic_to_shared(p))
 
-// Lets the next launch start, and waits until the one before has finished. That one waited in its
+// Waits until the launch before has finished, and lets the next one start. That one waited in its
 // turn, so all earlier work is done. Compilers move read-only loads above the bare instruction, but
 // not above a loop whose end they cannot foresee.
 //: wf_await_predecessor
-WF_FN void wf_await_predecessor(void) {
-    u32 clock;
-    asm volatile("griddepcontrol.launch_dependents;");
-    do {
-        asm volatile("griddepcontrol.wait; mov.u32 %0, %%clock;" : "=r"(clock) :: "memory");
-    } while (clock == 0);
+WF_FN void wf_await_predecessor(u32 max_groups) {
+    if (gridDim.x * gridDim.y * gridDim.z <= max_groups) {
+        u32 clock;
+        do {
+            asm volatile("griddepcontrol.wait; mov.u32 %0, %%clock;" : "=r"(clock) :: "memory");
+        } while (clock == 0);
+        asm volatile("griddepcontrol.launch_dependents;");
+    }
 }

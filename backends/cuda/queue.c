@@ -1,0 +1,76 @@
+/* A CUDA queue holds dispatches until it is submitted, to send them in batches. */
+#include "backends/cuda/cuda.h"
+
+#include <stdlib.h>
+
+typedef struct wf_cuda_backlog {
+    wf_cuda_batches *batches;
+    uint32_t count;
+    wf_launch launches[WF_CUDA_BATCH_SIZE];
+} wf_cuda_backlog;
+
+weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
+    wf_cuda_backlog *backlog = malloc(sizeof *backlog);
+    wf_cuda_batches *batches = wf_cuda_batches_create();
+    weft_status status =
+        backlog && batches ? wf_cuhip_queue_create(device, handle) : wf_out_of_memory();
+    if (status != WEFT_OK) {
+        wf_cuda_batches_destroy(batches);
+        free(backlog);
+        return status;
+    }
+    backlog->batches = batches;
+    backlog->count = 0;
+    ((wf_cuhip_queue *)*handle)->backlog = backlog;
+    return WEFT_OK;
+}
+
+void wf_cuda_queue_destroy(wf_queue *handle) {
+    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    const wf_vendor *vendor = queue->device->vendor;
+    int entered = vendor->enter(queue->device);
+    wf_cuda_batches_destroy(queue->backlog->batches);
+    vendor->leave(entered);
+    free(queue->backlog);
+    wf_cuhip_queue_destroy(handle);
+}
+
+weft_status wf_cuda_submit(wf_queue *handle) {
+    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    const wf_vendor *vendor = queue->device->vendor;
+    wf_cuda_backlog *backlog = queue->backlog;
+    if (backlog->count == 0) {
+        return WEFT_OK;
+    }
+    int entered = vendor->enter(queue->device);
+    int result = wf_cuda_batches_launch(backlog->batches, queue, backlog->launches, backlog->count);
+    vendor->leave(entered);
+    backlog->count = 0;
+    if (result != 0) {
+        wf_cuhip_fail(vendor, result, "launch a kernel");
+        return WEFT_ERROR_DEVICE_LOST; /* the dispatches were accepted, and will never run */
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
+    wf_cuda_backlog *backlog = ((wf_cuhip_queue *)handle)->backlog;
+    if (command->type != WF_DISPATCH || backlog->count == WF_CUDA_BATCH_SIZE) {
+        WF_TRY(wf_cuda_submit(handle));
+    }
+    if (command->type != WF_DISPATCH) {
+        return wf_cuhip_enqueue(handle, command);
+    }
+    wf_launch_pack(&command->dispatch, &backlog->launches[backlog->count++]);
+    return WEFT_OK;
+}
+
+weft_status wf_cuda_signal(wf_queue *handle, bool timed, wf_fence **fence) {
+    WF_TRY(wf_cuda_submit(handle));
+    return wf_cuhip_signal(handle, timed, fence);
+}
+
+weft_status wf_cuda_await(wf_queue *handle, wf_fence *fence) {
+    WF_TRY(wf_cuda_submit(handle));
+    return wf_cuhip_await(handle, fence);
+}
