@@ -250,7 +250,8 @@ class Expressions:
             a, b = self.make(wanted, depth - 1), self.make(wanted, depth - 1)
             return f"({self.make(Vector(BOOL), depth - 1)} ? {a} : {b})"
         if isinstance(wanted, Array | Struct) or (parts(wanted) and self.chance(0.1)):
-            if self.chance(0.6):
+            # glslang errs when a constructor takes a block's array of bools.
+            if self.chance(0.6) or contains(wanted, Vector(BOOL)):
                 return self.make(wanted, 0)
             return f"{wanted}({', '.join(self.make(part, 0) for part in parts(wanted))})"
         if isinstance(wanted, Matrix):

@@ -1,6 +1,7 @@
 """GLSL's types, their layouts in memory, and random values for them."""
 
 import dataclasses
+import functools
 import random
 import struct
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ class Scalar:
     code: str  # for the struct module
     suffix: str  # of its literals
 
-    @property
+    @functools.cached_property
     def size(self) -> int:
         return struct.calcsize(self.code)
 
@@ -155,22 +156,14 @@ class Layout:
         if isinstance(whole, Vector):
             padded_width = 4 if whole.width == 3 else whole.width
             return whole.scalar.size * (1 if self.rule == "scalar" else padded_width)
-        widest = max(map(self.alignment, set(self.stored_parts(whole))))
+        inner = [whole.element] if isinstance(whole, Array) else self.stored_parts(whole)
+        widest = max(map(self.alignment, inner))
         return max(widest, 16) if self.rule == "std140" else widest
-
-    def placed_parts(self, whole: Type) -> Iterator[tuple[int, Type]]:
-        end = 0
-        for part in self.stored_parts(whole):
-            offset = round_up(
-                end, self.alignment(whole if isinstance(whole, Array | Matrix) else part)
-            )
-            yield offset, part
-            end = offset + self.size(part)
 
     def size(self, whole: Type) -> int:
         if isinstance(whole, Vector):
             return whole.width * whole.scalar.size
-        *_, (offset, last) = self.placed_parts(whole)
+        offset, last = placed_parts(self, whole)[-1]
         end = offset + self.size(last)
         return end if self.rule == "scalar" else round_up(end, self.alignment(whole))
 
@@ -178,7 +171,7 @@ class Layout:
         if isinstance(whole, Vector):
             yield from ((start + i * whole.scalar.size, whole.scalar) for i in range(whole.width))
         else:
-            for offset, part in self.placed_parts(whole):
+            for offset, part in placed_parts(self, whole):
                 yield from self.scalars(part, start + offset)
 
     def random_bytes(self, whole: Type, rng: random.Random) -> bytes:
@@ -187,3 +180,14 @@ class Layout:
         for offset, scalar in self.scalars(whole):
             struct.pack_into("<" + scalar.code, data, offset, scalar.random_value(rng))
         return bytes(data)
+
+
+@functools.lru_cache(256)
+def placed_parts(layout: Layout, whole: Type) -> list[tuple[int, Type]]:
+    shared_alignment = 0 if isinstance(whole, Struct) else layout.alignment(whole)
+    placed, end = [], 0
+    for part in layout.stored_parts(whole):
+        offset = round_up(end, shared_alignment or layout.alignment(part))
+        placed.append((offset, part))
+        end = offset + layout.size(part)
+    return placed
