@@ -34,6 +34,7 @@
     X(ops_normalize) \
     X(ops_transpose) \
     X(ops_convolve) \
+    X(ops_matmul) \
     X(ops_large) \
     X(ops_tune) \
     X(program) \

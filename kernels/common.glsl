@@ -4,12 +4,13 @@
 //     VALUE_TYPE         what the kernel computes in: F32, F64, I32 or U32
 //     TYPE_n             the element type at binding n, or ABSENT
 //     TYPE               the same for the macro BINDING, in #if alone
-//     ODD_n              1 if, for want of STORAGE16, binding n starts an element early
-//     STORAGE16          1 if buffers can hold 16-bit scalars
+//     ODD_n              how many elements early binding n starts, for want of STORAGE16
+//     STORAGE16          1 if buffers can hold 16-bit scalars, and 8-bit ones if any array has them
 //     HALF_ROUNDS_EVEN   1 if packHalf2x16() is known to round to nearest
 #extension GL_EXT_control_flow_attributes : require
 #if STORAGE16
 #extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_8bit_storage : require
 #endif
 #if SUBGROUP_SIZE > 1
 #extension GL_KHR_shader_subgroup_basic : require
@@ -25,6 +26,7 @@
 #define F16 1
 #define BF16 2
 #define F64 3
+#define I8 4
 #define U16 7
 #define I32 8
 #define U32 9

@@ -13,7 +13,7 @@
 #define ELEMENT double
 #define ELEMENT4 dvec4
 #define TO_ELEMENT to_double
-#elif TYPE == I32
+#elif TYPE == I32 || TYPE == I8
 #define ELEMENT int
 #define ELEMENT4 ivec4
 #define TO_ELEMENT to_int
@@ -39,7 +39,12 @@
 #define PACK pack_u16
 #endif
 
-#ifndef PACK
+#if TYPE == I8 // for input alone
+#if STORAGE16
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Scalars) { int8_t MEMBER(_scalars)[]; };
+#endif
+layout(binding = BINDING) QUALIFIER buffer MEMBER(_Quads) { int MEMBER(_quads)[]; };
+#elif !defined(PACK)
 layout(binding = BINDING) QUALIFIER buffer MEMBER(_Scalars) { ELEMENT MEMBER(_scalars)[]; };
 layout(binding = BINDING) QUALIFIER buffer MEMBER(_Quads) { ELEMENT4 MEMBER(_quads)[]; };
 #else

@@ -8,8 +8,11 @@
 #include "element.glsl"
 
 ELEMENT MEMBER(_get)(uint i) {
-#ifndef PACK
-    return MEMBER(_scalars)[i];
+#if TYPE == I8 && !STORAGE16
+    i += JOIN(ODD_, BINDING);
+    return bitfieldExtract(MEMBER(_quads)[i / 4], int(i % 4 * 8), 8);
+#elif !defined(PACK)
+    return ELEMENT(MEMBER(_scalars)[i]);
 #elif STORAGE16
     return UNPACK(uint(MEMBER(_scalars)[i])).x;
 #else
@@ -22,6 +25,8 @@ ELEMENT4 MEMBER(_get4)(uint first, uint step) {
 #if ACCESS == NARROW
     uvec4 i = quad_indices(first, step);
     return ELEMENT4(MEMBER(_get)(i.x), MEMBER(_get)(i.y), MEMBER(_get)(i.z), MEMBER(_get)(i.w));
+#elif TYPE == I8
+    return ivec4(MEMBER(_quads)[first / 4]) << ivec4(24, 16, 8, 0) >> 24;
 #elif defined(PACK)
     uvec2 words = MEMBER(_quads)[first / 4];
     return ELEMENT4(UNPACK(words.x), UNPACK(words.y));

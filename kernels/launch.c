@@ -16,7 +16,6 @@ extern const size_t wf_kernel_files_count;
 typedef struct recipe {
     const char *file;
     wf_define defines[WF_MAX_DEFINES];
-    uint64_t odd; /* a bit for each binding that starts an element early */
     uint32_t constants[1 + WF_MAX_CONSTANTS];
     uint32_t subgroup_size;
     uint8_t access;
@@ -24,6 +23,7 @@ typedef struct recipe {
     uint8_t storage16;
     uint8_t binding_count;
     int8_t types[WEFT_MAX_BINDINGS];
+    uint8_t odd[WEFT_MAX_BINDINGS];
 } recipe;
 
 typedef struct wf_kept_kernel {
@@ -53,8 +53,7 @@ static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
         wf_bytes_printf(text, "%s=%" PRId64 "%c", r->defines[i].name, r->defines[i].value, 0);
     }
     for (int i = 0; i < r->binding_count; i++) {
-        wf_bytes_printf(text, "TYPE_%d=%d%cODD_%d=%d%c", i, r->types[i], 0, i,
-                        (int)(r->odd >> i & 1), 0);
+        wf_bytes_printf(text, "TYPE_%d=%d%cODD_%d=%d%c", i, r->types[i], 0, i, r->odd[i], 0);
     }
     /* The preprocessor pastes no tokens in #if, so this looks the type up by arithmetic. */
     wf_bytes_printf(text, "TYPE=(0");
@@ -183,13 +182,17 @@ static void describe(const wf_op *op, const wf_launch *launch, recipe *r) {
     r->subgroup_size = op->subgroup_size;
     r->access = (uint8_t)launch->access;
     r->value_type = (uint8_t)launch->value_type;
-    r->storage16 = (op->features & WEFT_FEATURE_STORAGE16) != 0;
+    weft_features storage = WEFT_FEATURE_STORAGE16;
+    for (size_t i = 0; i < launch->array_count; i++) {
+        storage |= launch->arrays[i].type == WEFT_TYPE_I8 ? WEFT_FEATURE_STORAGE8 : 0;
+    }
+    r->storage16 = (op->features & storage) == storage;
     r->binding_count = (uint8_t)launch->array_count;
     for (size_t i = 0; i < launch->array_count; i++) {
         const weft_array *array = &launch->arrays[i];
         r->types[i] = (int8_t)(array->view.buffer ? (int)array->type : NO_TYPE);
         if (!r->storage16 && array->view.offset % 4 != 0) {
-            r->odd |= 1ULL << i;
+            r->odd[i] = (uint8_t)(array->view.offset % 4 / weft_type_size(array->type));
         }
     }
 }
@@ -198,8 +201,7 @@ static weft_status widen_to_words(weft_view *view) {
     uint64_t end = wf_round_up(view->offset + view->size, 4);
     if (end > weft_buffer_size(view->buffer)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                       "without the feature %s, a buffer's size must be a multiple of 4 bytes",
-                       weft_feature_name(WEFT_FEATURE_STORAGE16));
+                       "with no 8- or 16-bit storage, a buffer's size must be a multiple of 4");
     }
     view->offset -= view->offset % 4;
     view->size = end - view->offset;

@@ -107,10 +107,14 @@ weft_status wf_op_end(wf_op *op, weft_status status) {
     if (status != WEFT_OK) {
         wf_set_error("%s: %s", op->name, weft_last_error());
     }
-    for (size_t i = 0; i < op->scratch_count; i++) {
-        weft_buffer_release(op->scratch[i]);
-    }
+    wf_op_release_scratch(op);
     return status;
+}
+
+void wf_op_release_scratch(wf_op *op) {
+    while (op->scratch_count != 0) {
+        weft_buffer_release(op->scratch[--op->scratch_count]);
+    }
 }
 
 weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array *array) {

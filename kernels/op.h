@@ -39,6 +39,7 @@ weft_status wf_op_end(wf_op *op, weft_status status);
 /* Uninitialized, and the operation's until it ends. To clear it use weft_fill(): graphs see that.
  */
 weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array *array);
+void wf_op_release_scratch(wf_op *op);
 
 /* ---- Arrays (array.c) ---- */
 
@@ -89,7 +90,7 @@ static inline uint64_t wf_power_of_two_up(uint64_t value) {
 
 /* ---- Kernels (launch.c) ---- */
 
-#define WF_MAX_DEFINES 8
+#define WF_MAX_DEFINES 12
 #define WF_MAX_CONSTANTS 8
 
 /* How input.glsl and output.glsl reach four elements. */

@@ -206,6 +206,41 @@ typedef struct weft_convolve_options {
 WEFT_API weft_status weft_convolve(weft_queue *queue, weft_array out, weft_array in,
                                    weft_array filter, const weft_convolve_options *options);
 
+/* ---- Matrix products ------------------------------------------------------------------------- */
+
+/* A batch of matrices in an array, which may be longer than they need. Pitches count elements. */
+typedef struct weft_matrix {
+    weft_array array;
+    bool transposed;      /* stored column after column */
+    bool shared;          /* one matrix serves the whole batch */
+    uint64_t pitch;       /* from one stored line to the next (leading dimension); default: dense */
+    uint64_t batch_pitch; /* from one matrix to the next; default: its lines times `pitch` */
+} weft_matrix;
+
+/* Row after row, with no gaps. */
+static inline weft_matrix weft_dense(weft_array array) {
+    weft_matrix matrix = {array, false, false, 0, 0};
+    return matrix;
+}
+
+typedef struct weft_matmul_options {
+    uint64_t m, n, k;       /* `a` is m by k, `b` is k by n, and `c` is m by n */
+    uint64_t batch;         /* default 1 */
+    const double *alpha;    /* default 1; with 0, `a` and `b` are not read */
+    double beta;            /* with 0, `c` is not read */
+    weft_array bias;        /* optional: a value for each of the n columns */
+    const char *activation; /* optional: an expression of `x`, as for a map, such as "gelu(x)" */
+    uint64_t reserved[4];
+} weft_matmul_options;
+
+/* c = activation(alpha * a * b + beta * c + bias), for each matrix of the batch.
+ *
+ * Floats are summed in f32, with all of its precision, or in f64 if any array is. Matrix units are
+ * used where `a` and `b` are both f16, bf16 or i8. Two i8 matrices are summed in i32, and `c` is
+ * then i32 or a float. */
+WEFT_API weft_status weft_matmul(weft_queue *queue, weft_matrix c, weft_matrix a, weft_matrix b,
+                                 const weft_matmul_options *options);
+
 /* ---- Testing --------------------------------------------------------------------------------- */
 
 typedef enum weft_schedule {

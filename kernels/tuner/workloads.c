@@ -59,6 +59,14 @@ static weft_status convolve(weft_queue *queue, const wf_operands *o) {
     return weft_convolve(queue, o->out, o->a, wf_part(o->b, 0, side * side), &options);
 }
 
+/* With a shape, a vector times a matrix: stored by rows for 2 and by columns for 4. */
+static weft_status matmul(weft_queue *queue, const wf_operands *o) {
+    uint64_t side = square_side(o->a) / (o->shape ? 1 : 2);
+    weft_matmul_options options = {.m = o->shape ? 1 : side, .n = side, .k = side};
+    weft_matrix b = {o->b, .transposed = o->shape == 4};
+    return weft_matmul(queue, weft_dense(o->out), weft_dense(o->a), b, &options);
+}
+
 const wf_workload wf_workloads[] = {
     {"map", map, FLOATS, 1},
     {"reduce", reduce, FLOATS, 1},
@@ -69,5 +77,6 @@ const wf_workload wf_workloads[] = {
     {"rms-norm", rms_norm, FLOATS, ROW_LENGTHS},
     {"transpose", transpose, FLOATS, 1},
     {"convolve", convolve, FLOATS, 4 | 8 | 16},
+    {"matmul", matmul, FLOATS, 1 | 2 | 4},
     {0},
 };

@@ -79,8 +79,7 @@ void wf_check_widths(wf_test *t, wf_check *check, wf_shape shape) {
     }
 }
 
-/* Spread over magnitudes, and often a multiple of 4 or next to a power of two. */
-static size_t random_extent(wf_test *t, size_t most) {
+size_t wf_random_extent(wf_test *t, size_t most) {
     double size = exp(wf_random_real(t, 0, log((double)most + 1)));
     switch (wf_random_below(t, 4)) {
     case 0:
@@ -102,8 +101,8 @@ void wf_check_random(wf_test *t, wf_check *check, bool integers_too) {
         if (shape.type == WEFT_TYPE_F64 && !(t->info->features & WEFT_FEATURE_FLOAT64)) {
             shape.type = WEFT_TYPE_F32;
         }
-        shape.columns = random_extent(t, MOST);
-        shape.rows = random_extent(t, MOST / shape.columns + 1);
+        shape.columns = wf_random_extent(t, MOST);
+        shape.rows = wf_random_extent(t, MOST / shape.columns + 1);
         shape.skew = wf_random_below(t, 2) ? 0 : wf_random_below(t, 8);
         shape.variant = (int)wf_random_below(t, 1 << 30);
         shape.settings.schedule = wf_random_below(t, 4) ? WEFT_SCHEDULE_GPU : WEFT_SCHEDULE_CPU;

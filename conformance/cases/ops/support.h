@@ -49,6 +49,9 @@ void wf_check_shapes(wf_test *t, wf_check *check, const wf_shape *shapes, size_t
                     WF_LENGTH(((const wf_shape[]){__VA_ARGS__})))
 /* With a GPU's plans, at each subgroup width that the device offers, and at 1. */
 void wf_check_widths(wf_test *t, wf_check *check, wf_shape shape);
+/* From 1 to about `most`: spread over magnitudes, often a multiple of 4 or next to a power of two.
+ */
+size_t wf_random_extent(wf_test *t, size_t most);
 /* Random shapes, types and settings: one, or as many as WEFT_CONFORM_ROUNDS says. */
 void wf_check_random(wf_test *t, wf_check *check, bool integers_too);
 
