@@ -1,8 +1,9 @@
 add_library(weft_bench STATIC
-    launches.c suite.c user_kernel.c
-    harness/check.c harness/data.c harness/devices.c harness/heat.c harness/results.c
+    launches.c results.c suite.c user_kernel.c
+    harness/check.c harness/data.c harness/devices.c harness/heat.c harness/record.c
     harness/selection.c harness/trial.c
-    areas/dispatch.c areas/host.c areas/library.c areas/memory.c areas/problems.c
+    report/analysis.c report/charts.c report/format.c report/page.c report/rows.c report/terminal.c
+    areas/ceiling.c areas/dispatch.c areas/host.c areas/library.c areas/memory.c areas/problems.c
     areas/translate.c
     baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
     baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
@@ -16,7 +17,8 @@ weft_embed(weft_bench wf_bench_files
     ../examples/kernels/matmul.comp kernels/matmul.cl kernels/matmul.cu
     kernels/step.comp kernels/step.cl kernels/step.cu
     kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/survey.comp
-    baselines/pytorch.py)
+    kernels/arithmetic.comp kernels/copy.comp
+    baselines/pytorch.py report/head.html)
 
 # CUB is the one baseline that cannot be loaded from an installed library, so it needs nvcc. CUB
 # picks its tuning by the architecture that it is compiled for, and each takes a while.

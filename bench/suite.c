@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What one trial may take of a device's memory, with room to spare. */
 #define TRIAL_MEMORY (10ULL << 30)
@@ -14,7 +15,7 @@ typedef struct suite {
     wf_bench_devices devices;
     wf_choices choices;
     struct wf_pytorch *pytorch;
-    wf_results results;
+    wf_rows rows;
     wf_heat heats[WF_MAX_BENCH_DEVICES];
 } suite;
 
@@ -52,12 +53,25 @@ static bool fit_together(const wf_bench_devices *devices) {
     return true;
 }
 
-static void run_benchmark(suite *run, const wf_choice *choice) {
+/* On a terminal, a line that the next one replaces; null clears it. */
+static void show_progress(const suite *run, const wf_choice *choice) {
+    if (isatty(STDERR_FILENO)) {
+        fputs("\r\033[K", stderr);
+        if (choice) {
+            fprintf(stderr, "[%td/%zu] %s", choice - run->choices.items + 1, run->choices.count,
+                    choice->name);
+        }
+    }
+}
+
+static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
+    show_progress(run, choice);
     size_t count = run->devices.count;
     for (size_t i = 0; i < count; i++) {
         run->heats[i] = (wf_heat){.trial = {.benchmark = choice->benchmark}};
         wf_trial *trial = &run->heats[i].trial;
         memcpy(trial->size, choice->size, sizeof trial->size);
+        trial->offset = choice->offset;
         trial->pytorch = run->pytorch;
         wf_trial_begin(trial, run->devices.items[i]);
     }
@@ -70,7 +84,8 @@ static void run_benchmark(suite *run, const wf_choice *choice) {
             (void)weft_device_trim(run->devices.items[i]); /* a lost device fails the next trial */
         }
     }
-    wf_results_add(&run->results, choice->name, run->heats, count);
+    show_progress(run, NULL);
+    return wf_record_heats(&run->rows, choice->name, choice->curve_only, run->heats, count);
 }
 
 static bool needs_pytorch(const suite *run) {
@@ -95,11 +110,11 @@ static wf_exit run_suite(suite *run) {
     WF_STEP(wf_choose_benchmarks(options->filter, options->quick || on_cpu, &run->choices));
     run->pytorch = needs_pytorch(run) ? wf_pytorch_start() : NULL;
     wf_bench_devices_print(&run->devices);
-    wf_results_begin(&run->results);
+    wf_print_head();
     for (size_t i = 0; i < run->choices.count; i++) {
-        run_benchmark(run, &run->choices.items[i]);
+        WF_STEP(run_benchmark(run, &run->choices.items[i]));
     }
-    return wf_results_end(&run->results, options->json_path);
+    return wf_bench_conclude(&run->rows, options);
 }
 
 wf_exit wf_bench_run(const wf_bench_options *options) {
@@ -112,6 +127,7 @@ wf_exit wf_bench_run(const wf_bench_options *options) {
     wf_pytorch_stop(run->pytorch);
     wf_bench_devices_release(&run->devices);
     free(run->choices.items);
+    free(run->rows.items);
     free(run);
     return status;
 }

@@ -21,6 +21,7 @@ typedef struct comparison {
     wf_job jobs[WF_MAX_BENCH_DEVICES];
     wf_heat heats[WF_MAX_BENCH_DEVICES];
     size_t count; /* of devices that can run the kernel */
+    wf_rows rows;
 } comparison;
 
 /* Raw bytes are taken for floats wherever their number allows it. */
@@ -184,11 +185,10 @@ static wf_exit compare_and_time(comparison *run) {
     for (size_t i = 0; i < run->count; i++) {
         wf_heat_time(&run->heats[i], run->options->quick);
     }
-    wf_results results;
-    wf_results_begin(&results);
-    wf_results_add(&results, basename(run->job_options->kernel.source.path), run->heats,
-                   run->count);
-    return wf_results_end(&results, run->options->json_path);
+    wf_print_head();
+    const char *name = basename(run->job_options->kernel.source.path);
+    WF_STEP(wf_record_heats(&run->rows, name, false, run->heats, run->count));
+    return wf_bench_conclude(&run->rows, run->options);
 }
 
 wf_exit wf_bench_run_kernel(const wf_bench_options *options, const wf_job_options *job) {
@@ -205,6 +205,7 @@ wf_exit wf_bench_run_kernel(const wf_bench_options *options, const wf_job_option
     }
     wf_bench_devices_release(&run->devices);
     free(run->references);
+    free(run->rows.items);
     free(run);
     return status;
 }

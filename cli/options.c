@@ -36,6 +36,11 @@ enum {
     JOBS,
     TIMEOUT,
     QUICK,
+    CSV,
+    HTML,
+    SVG,
+    LOAD,
+    COMPARE,
     TOLERANCE,
     TRY,
     NAME,
@@ -62,6 +67,11 @@ static const option_spec specs[] = {
     {JOBS, WF_TAKES_CONFORM, "jobs", "N", "run N cases at a time"},
     {TIMEOUT, WF_TAKES_CONFORM, "timeout", "SECONDS", "fail a case that takes longer"},
     {QUICK, WF_TAKES_BENCH, "quick", NULL, "small sizes and few runs"},
+    {CSV, WF_TAKES_BENCH, "csv", "FILE", "the results as CSV"},
+    {HTML, WF_TAKES_BENCH, "html", "FILE", "one page with charts"},
+    {SVG, WF_TAKES_BENCH, "svg", "FILE", "the chart of speed-ups alone"},
+    {LOAD, WF_TAKES_BENCH, "load", "FILE", "report on stored JSON, and run nothing"},
+    {COMPARE, WF_TAKES_BENCH, "compare", "OLD NEW", "what changed between two JSON files"},
     {TOLERANCE, WF_TAKES_BENCH | WF_TAKES_TUNE, "tolerance", "X", "how far results may differ"},
     {TRY, WF_TAKES_TUNE, "try", "ID=N,N...[:AXIS]", "values of a specialization constant"},
     {NAME, WF_TAKES_TUNE, "name", "NAME", "store the winner under this, not the file's name"},
@@ -221,6 +231,16 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_text(text, &options->output_path);
     case JSON_FILE:
         return take_text(text, &options->json_path);
+    case CSV:
+        return take_text(text, &options->csv_path);
+    case HTML:
+        return take_text(text, &options->html_path);
+    case SVG:
+        return take_text(text, &options->svg_path);
+    case LOAD:
+        return take_text(text, &options->load_path);
+    case COMPARE:
+        return take_text(text, &options->compare_path);
     case FILTER:
         return take_filter(text, options->filter);
     case JOBS:

@@ -6,6 +6,7 @@
 
 #include <weft/ops.h>
 
+extern const wf_benchmark wf_ceiling_benchmarks[];
 extern const wf_benchmark wf_translate_benchmarks[];
 extern const wf_benchmark wf_dispatch_benchmarks[];
 extern const wf_benchmark wf_memory_benchmarks[];

@@ -44,6 +44,7 @@ static double expect_fused(wf_trial *trial, uint64_t i) {
 
 static void prepare_fused(wf_trial *trial) {
     prepare_floats(trial, 3, 1e-6, expect_fused);
+    trial->work.flops = 4.0 * (double)trial->out.count;
 }
 
 static void run_fused(wf_trial *trial, void *state) {
@@ -68,6 +69,7 @@ static double expect_scan(wf_trial *trial, uint64_t index) {
 
 static void prepare_scan(wf_trial *trial) {
     prepare_floats(trial, 1, 1e-4, expect_scan);
+    trial->work.flops = (double)trial->out.count;
 }
 
 static void run_scan(wf_trial *trial, void *state) {
@@ -138,6 +140,7 @@ static double expect_row(wf_trial *trial, uint64_t index) {
 
 static void prepare_rows(wf_trial *trial) {
     prepare_floats(trial, 1, 1e-5, expect_row);
+    trial->work.flops = 5.0 * (double)trial->out.count;
 }
 
 static void run_rows(wf_trial *trial, void *state) {
@@ -202,6 +205,7 @@ static double expect_convolution(wf_trial *trial, uint64_t index) {
 
 static void prepare_convolution(wf_trial *trial) {
     prepare_floats(trial, 1, 1e-5, expect_convolution);
+    trial->work.flops = 2.0 * (double)(trial->out.count * trial->size[2] * trial->size[2]);
     trial->in[1] = wf_tensor_random(trial, WEFT_TYPE_F32, trial->size[2] * trial->size[2]);
 }
 
@@ -225,10 +229,10 @@ static void run_convolution(wf_trial *trial, void *state) {
     }
 
 const wf_benchmark wf_library_benchmarks[] = {
-    {"map/add", {1 << 28}, {1 << 20}, wf_prepare_add, run_add, .contenders = {&wf_device_copy}},
-    {"reduce/sum", {1 << 28}, {1 << 20}, wf_prepare_sum, run_sum, .contenders = {&wf_cub_sum}},
+    {"map/add", {1 << 28}, {1 << 20}, wf_prepare_add, run_add, {&wf_device_copy}, .curve = true},
+    {"reduce/sum", {1 << 28}, {1 << 20}, wf_prepare_sum, run_sum, {&wf_cub_sum}, .curve = true},
     {"scan/sum", {1 << 28}, {1 << 20}, prepare_scan, run_scan, .contenders = {&wf_cub_scan}},
-    {"sort/u32", {1 << 28}, {1 << 18}, prepare_sort, run_sort, .contenders = {&wf_cub_sort}},
+    {"sort/u32", {1 << 28}, {1 << 18}, prepare_sort, run_sort, {&wf_cub_sort}, .curve = true},
     {"map/fused", {1 << 26}, {1 << 20}, prepare_fused, run_fused, .contenders = {&wf_pytorch}},
     {"transpose/f32",
      {16384, 16384},

@@ -5,7 +5,7 @@
 /* `shared` is as many bytes from malloc() as the tensors have. */
 static void prepare_transfer(wf_trial *trial) {
     wf_prepare_copy(trial);
-    trial->work.bytes = (double)trial->out.view.size;
+    trial->work = (wf_work){.transferred = (double)trial->out.view.size};
     trial->waits_each_run = true;
     trial->shared = wf_trial_allocate(trial, trial->out.view.size);
 }

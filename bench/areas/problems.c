@@ -28,6 +28,7 @@ void wf_prepare_add(wf_trial *trial) {
     trial->in[1] = wf_tensor_random(trial, WEFT_TYPE_F32, count);
     trial->out = wf_tensor_blank(trial, WEFT_TYPE_F32, count);
     trial->work.bytes = 12.0 * (double)count;
+    trial->work.flops = (double)count;
     trial->expected = expect_add;
     trial->tolerance = 1e-7;
 }
@@ -41,6 +42,7 @@ void wf_prepare_sum(wf_trial *trial) {
     trial->in[0] = wf_tensor_random(trial, WEFT_TYPE_F32, trial->size[0]);
     trial->out = wf_tensor_blank(trial, WEFT_TYPE_F32, 1);
     trial->work.bytes = (double)trial->in[0].view.size;
+    trial->work.flops = (double)trial->in[0].count;
     trial->expected = expect_sum;
     trial->tolerance = 2e-5;
 }
@@ -64,11 +66,8 @@ void wf_prepare_product(wf_trial *trial) {
     trial->in[0] = wf_tensor_random(trial, type, m * k);
     trial->in[1] = wf_tensor_random(trial, type, k * n);
     trial->out = wf_tensor_blank(trial, type, m * n);
-    if (m == 1 || n == 1) {
-        trial->work.bytes = (double)((m * k + k * n + m * n) * weft_type_size(type));
-    } else {
-        trial->work.flops = 2.0 * (double)m * (double)n * (double)k;
-    }
+    trial->work.bytes = (double)((m * k + k * n + m * n) * weft_type_size(type));
+    trial->work.flops = 2.0 * (double)m * (double)n * (double)k;
     trial->expected = expect_product;
     trial->tolerance = wf_tolerance(type, 2e-5); /* which TF32 operands or 16-bit sums would miss */
 }

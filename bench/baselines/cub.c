@@ -14,8 +14,9 @@ typedef struct cub {
 static void run_cub(wf_trial *trial, void *state) {
     cub *own = state;
     const wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
-    const char *error = own->algorithm(own->scratch, &own->scratch_size, cuda->in[0], cuda->out,
-                                       (int)trial->in[0].count, cuda->stream);
+    const char *error =
+        own->algorithm(own->scratch, &own->scratch_size, wf_raw_cuda_in(trial, cuda, 0),
+                       wf_raw_cuda_out(trial, cuda), (int)trial->in[0].count, cuda->stream);
     if (error) {
         wf_trial_fault(trial, own->scratch ? WF_FAILED : WF_ABSENT, "CUB: %s", error);
     }

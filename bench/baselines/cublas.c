@@ -55,8 +55,10 @@ static void run_cublas(wf_trial *trial, void *state) {
     const float alpha = 1;
     const float beta = 0;
     call(trial, own->api.cublasGemmEx(own->handle, NOT_TRANSPOSED, NOT_TRANSPOSED, n, m, k, &alpha,
-                                      cuda->in[1], type, n, cuda->in[0], type, k, &beta, cuda->out,
-                                      type, n, COMPUTE_32F, DEFAULT_ALGORITHM));
+                                      wf_raw_cuda_in(trial, cuda, 1), type, n,
+                                      wf_raw_cuda_in(trial, cuda, 0), type, k, &beta,
+                                      wf_raw_cuda_out(trial, cuda), type, n, COMPUTE_32F,
+                                      DEFAULT_ALGORITHM));
 }
 
 static void close_cublas(wf_trial *trial, void *state) {

@@ -69,15 +69,16 @@ static void run_upload(wf_trial *trial, void *state) {
     wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
     size_t size = trial->out.view.size;
     wf_raw_cuda_call(trial, cuda,
-                     cuda->api.cuMemcpyHtoDAsync_v2(cuda->out, trial->shared, size, cuda->stream));
+                     cuda->api.cuMemcpyHtoDAsync_v2(wf_raw_cuda_out(trial, cuda), trial->shared,
+                                                    size, cuda->stream));
 }
 
 static void run_download(wf_trial *trial, void *state) {
     wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
     size_t size = trial->out.view.size;
-    wf_raw_cuda_call(
-        trial, cuda,
-        cuda->api.cuMemcpyDtoHAsync_v2(trial->shared, cuda->in[0], size, cuda->stream));
+    wf_raw_cuda_call(trial, cuda,
+                     cuda->api.cuMemcpyDtoHAsync_v2(trial->shared, wf_raw_cuda_in(trial, cuda, 0),
+                                                    size, cuda->stream));
 }
 
 #define PLAIN(label)                                                                               \
@@ -125,33 +126,37 @@ static double sample_malloc_async(wf_trial *trial, void *state, unsigned runs) {
 const wf_contender wf_cuda_malloc = {PLAIN("cudaMalloc"), .sample = sample_malloc};
 const wf_contender wf_cuda_malloc_async = {PLAIN("cudaMallocAsync"), .sample = sample_malloc_async};
 
-/* ---- The device's copy, between tensors of its own ---- */
+/* ---- The device's copy, from a last input to a tensor of its own ---- */
+
+#define SOURCE (WF_MAX_INPUTS - 1)
 
 typedef struct copier {
     wf_raw_cuda_state cuda;
-    wf_tensor from, to;
+    wf_tensor to;
+    uint64_t address; /* of `to` */
 } copier;
 
 static void open_copy(wf_trial *trial, void *state) {
     copier *own = state;
-    uint64_t count = (uint64_t)trial->work.bytes / 8;
-    wf_raw_cuda_open(trial, state);
-    own->from = wf_tensor_random(trial, WEFT_TYPE_F32, count);
+    uint64_t count = ((uint64_t)trial->work.bytes + 7) / 8;
+    trial->in[SOURCE] = wf_tensor_random(trial, WEFT_TYPE_F32, count);
+    wf_tensor_replicate(trial, &trial->in[SOURCE]);
     own->to = wf_tensor_blank(trial, WEFT_TYPE_F32, count);
-    own->cuda.in[0] = wf_raw_cuda_address(trial, own->from.view.buffer);
-    own->cuda.out = wf_raw_cuda_address(trial, own->to.view.buffer);
+    own->address = wf_raw_cuda_address(trial, own->to.view.buffer) + own->to.view.offset;
+    wf_raw_cuda_open(trial, state);
 }
 
 static void run_copy(wf_trial *trial, void *state) {
+    const copier *own = state;
     wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
-    size_t size = ((copier *)state)->to.view.size;
     wf_raw_cuda_call(trial, cuda,
-                     cuda->api.cuMemcpyDtoDAsync_v2(cuda->out, cuda->in[0], size, cuda->stream));
+                     cuda->api.cuMemcpyDtoDAsync_v2(own->address,
+                                                    wf_raw_cuda_in(trial, cuda, SOURCE),
+                                                    own->to.view.size, cuda->stream));
 }
 
 static void verify_copy(wf_trial *trial, void *state) {
-    const copier *own = state;
-    wf_tensor_require_same(trial, &own->from, &own->to);
+    wf_tensor_require_same(trial, &trial->in[SOURCE], &((const copier *)state)->to);
 }
 
 const wf_contender wf_device_copy = {

@@ -44,7 +44,7 @@ typedef struct wf_raw_cuda_state {
     int device;
     void *context;
     void *stream;
-    uint64_t in[WF_MAX_INPUTS]; /* the addresses of the trial's tensors */
+    uint64_t in[WF_MAX_INPUTS]; /* the addresses of the buffers of the trial's tensors */
     uint64_t out;
 } wf_raw_cuda_state;
 
@@ -58,6 +58,16 @@ wf_raw_cuda_state *wf_raw_cuda_enter(void *state);
 bool wf_raw_cuda_call(wf_trial *trial, const wf_raw_cuda_state *cuda, int result);
 /* Also waits for Weft's work on the buffer. 0 for none. */
 uint64_t wf_raw_cuda_address(wf_trial *trial, weft_buffer *buffer);
+
+/* The addresses of the tensors for this run. */
+static inline uint64_t wf_raw_cuda_in(const wf_trial *trial, const wf_raw_cuda_state *cuda,
+                                      size_t which) {
+    return cuda->in[which] + trial->in[which].view.offset;
+}
+
+static inline uint64_t wf_raw_cuda_out(const wf_trial *trial, const wf_raw_cuda_state *cuda) {
+    return cuda->out + trial->out.view.offset;
+}
 
 #define WF_CUDA_BASELINE(label, state_type)                                                        \
     .name = (label), .backend = "cuda", .state_size = sizeof(state_type), .wait = wf_raw_cuda_wait

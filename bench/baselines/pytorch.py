@@ -13,9 +13,10 @@ from __future__ import annotations
 
 import dataclasses
 import importlib
+import itertools
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 try:
@@ -24,12 +25,21 @@ except (ImportError, OSError):
     torch = None
 
 
+def rotate(tensor: Any) -> Iterator[Any]:
+    """Copies of an input, taken in turn to miss the cache, as many as the harness makes."""
+    count = min(-(-(128 << 20) // tensor.nbytes), 256)
+    return itertools.cycle([tensor, *(tensor.clone() for _ in range(count - 1))])
+
+
 @dataclasses.dataclass
 class Problem:
     """A function whose leading axis is a batch, so that a part of it can be checked in f64."""
 
     function: Callable[..., Any]
     inputs: list[Any]
+
+    def __post_init__(self) -> None:
+        self.turns = zip(*map(rotate, self.inputs), strict=True)
 
 
 def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
@@ -81,7 +91,7 @@ def time_runs(problem: Problem, runs: int) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
     for _ in range(runs):
-        problem.function(*problem.inputs)
+        problem.function(*next(problem.turns))
     torch.cuda.synchronize()
     return time.perf_counter() - start
 

@@ -4,6 +4,12 @@
 /* Enough to fill any device; the kernels stride over the rest. */
 #define MAX_THREADS (1U << 20)
 
+/* The copies of an input span more than twice a large cache, unless that takes too many. */
+#define PAST_GPU_CACHE (128U << 20)
+#define PAST_CPU_CACHE (64U << 20)
+#define MAX_COPIES 256
+#define ALIGNMENT 256
+
 static uint64_t word_count(const wf_tensor *tensor) {
     return (tensor->view.size + 3) / 4;
 }
@@ -31,24 +37,55 @@ static void run_over(wf_trial *trial, const char *file, uint64_t words,
     }
 }
 
-wf_tensor wf_tensor_blank(wf_trial *trial, weft_type type, uint64_t count) {
+static wf_tensor make_tensor(wf_trial *trial, weft_type type, uint64_t count, bool rotated) {
     if (count > INT32_MAX) {
         wf_trial_fault(trial, WF_ABSENT, "a benchmark's arrays hold fewer than 2^31 values");
     }
-    wf_tensor tensor = {.view.size = count * weft_type_size(type), .type = type, .count = count};
-    weft_buffer_options options = {.uninitialized = true};
-    tensor.view.buffer = wf_trial_buffer(trial, 4 * word_count(&tensor), &options);
+    wf_tensor tensor = {
+        {NULL, trial->offset, count * weft_type_size(type)}, .type = type, .count = count};
+    uint64_t size = trial->offset + 4 * word_count(&tensor);
+    uint64_t span = trial->info->type == WEFT_DEVICE_CPU ? PAST_CPU_CACHE : PAST_GPU_CACHE;
+    if (rotated && size < span) {
+        tensor.stride = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+        uint64_t copies = (span + tensor.stride - 1) / tensor.stride;
+        size = tensor.stride * (copies < MAX_COPIES ? copies : MAX_COPIES);
+    }
+    tensor.view.buffer =
+        wf_trial_buffer(trial, size, &(weft_buffer_options){.uninitialized = true});
     return tensor;
 }
 
+wf_tensor wf_tensor_blank(wf_trial *trial, weft_type type, uint64_t count) {
+    return make_tensor(trial, type, count, false);
+}
+
+void wf_tensor_replicate(wf_trial *trial, const wf_tensor *tensor) {
+    weft_buffer *buffer = tensor->view.buffer;
+    uint64_t size = tensor->stride != 0 && buffer ? weft_buffer_size(buffer) : 0;
+    for (uint64_t done = tensor->stride; done < size; done *= 2) {
+        uint64_t part = done < size - done ? done : size - done;
+        wf_trial_call(trial, weft_copy(trial->queue, weft_slice(buffer, done, part),
+                                       weft_slice(buffer, 0, part)));
+    }
+}
+
+void wf_inputs_rotate(wf_trial *trial) {
+    for (wf_tensor *in = trial->in; in < trial->in + WF_MAX_INPUTS; in++) {
+        if (in->stride != 0 && in->view.buffer) {
+            in->view.offset = (in->view.offset + in->stride) % weft_buffer_size(in->view.buffer);
+        }
+    }
+}
+
 wf_tensor wf_tensor_random(wf_trial *trial, weft_type type, uint64_t count) {
-    wf_tensor tensor = wf_tensor_blank(trial, type, count);
+    wf_tensor tensor = make_tensor(trial, type, count, true);
     if (!wf_trial_fine(trial)) {
         return tensor;
     }
     tensor.seed = wf_scramble(++trial->seeds);
     uint32_t push[] = {(uint32_t)word_count(&tensor), tensor.seed, fraction_bits(type)};
-    weft_binding binding = weft_bind(0, weft_whole(tensor.view.buffer));
+    weft_binding binding =
+        weft_bind(0, weft_slice(tensor.view.buffer, trial->offset, 4 * word_count(&tensor)));
     run_over(trial, "random.comp", push[0], &(weft_arguments){&binding, 1, push, sizeof push, {0}});
     return tensor;
 }

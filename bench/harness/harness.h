@@ -3,7 +3,7 @@
 #define WEFT_BENCH_HARNESS_H
 
 #include "bench/bench.h"
-#include "bench/benchmark.h"
+#include "bench/report/rows.h"
 
 #define WF_MAX_BENCH_DEVICES 16
 #define WF_MAX_SAMPLES 15
@@ -26,6 +26,8 @@ void wf_bench_devices_release(wf_bench_devices *devices);
 typedef struct wf_choice {
     const wf_benchmark *benchmark;
     uint64_t size[WF_SIZE_AXES];
+    uint64_t offset;
+    bool curve_only;
     char name[WF_NAME_SIZE]; /* with @SIZE unless that is the benchmark's own */
 } wf_choice;
 
@@ -35,6 +37,8 @@ typedef struct wf_choices {
 } wf_choices;
 
 wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices);
+/* Keeps the rows whose names fit. */
+wf_exit wf_filter_rows(const char *filter, wf_rows *rows);
 
 /* ---- trial.c ---- */
 
@@ -75,6 +79,9 @@ typedef struct wf_survey {
     uint32_t checksum; /* does not depend on their order */
 } wf_survey;
 
+/* Moves each input on to its next copy. */
+void wf_inputs_rotate(wf_trial *trial);
+
 wf_survey wf_tensor_survey(wf_trial *trial, const wf_tensor *tensor);
 
 /* ---- heat.c: the contenders of one trial ---- */
@@ -101,19 +108,15 @@ void wf_heat_prepare(wf_heat *heat);
 void wf_heat_time(wf_heat *heat, bool quick);
 void wf_heat_end(wf_heat *heat);
 
-/* ---- results.c ---- */
+/* ---- record.c ---- */
 
-typedef struct wf_results {
-    struct cJSON *document;
-    size_t failed;
-    bool out_of_memory;
-} wf_results;
+/* Keeps and prints the rows of one benchmark. */
+wf_exit wf_record_heats(wf_rows *rows, const char *name, bool curve_only, const wf_heat *heats,
+                        size_t count);
 
-/* Prints the table's head. */
-void wf_results_begin(wf_results *results);
-/* Prints and keeps the rows of one benchmark. */
-void wf_results_add(wf_results *results, const char *name, const wf_heat *heats, size_t count);
-/* Writes the JSON file, unless `path` is null, and frees the results. */
-wf_exit wf_results_end(wf_results *results, const char *path);
+/* ---- ../results.c ---- */
+
+/* Prints the summary and writes the files. Fails if any row has. */
+wf_exit wf_bench_conclude(const wf_rows *rows, const wf_bench_options *options);
 
 #endif

@@ -56,6 +56,7 @@ static double time_runs(wf_trial *trial, const wf_entry *entry, unsigned runs) {
     }
     double start = wf_bench_clock();
     for (unsigned i = 0; i < runs; i++) {
+        wf_inputs_rotate(trial);
         step(trial, contender->run, entry->state);
         if (trial->waits_each_run || i + 1 == runs) {
             step(trial, contender->wait ? contender->wait : wait_for_queue, entry->state);
@@ -103,6 +104,9 @@ void wf_heat_prepare(wf_heat *heat) {
     enter_contenders(heat);
     if (trial->benchmark->prepare) {
         trial->benchmark->prepare(trial);
+    }
+    for (size_t i = 0; i < WF_MAX_INPUTS; i++) {
+        wf_tensor_replicate(trial, &trial->in[i]);
     }
     wf_reference reference;
     wf_reference_make(trial, &reference);

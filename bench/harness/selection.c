@@ -10,14 +10,17 @@
 #include <string.h>
 
 #define MAX_PATTERNS 256
+#define MAX_OFFSET 252
+#define CURVE_POINTS 8
 
 static const struct area {
     const char *name;
     const wf_benchmark *benchmarks;
 } areas[] = {
-    {"translate", wf_translate_benchmarks}, {"runtime", wf_dispatch_benchmarks},
-    {"runtime", wf_memory_benchmarks},      {"host", wf_host_benchmarks},
-    {"library", wf_library_benchmarks},     {"extra", wf_extra_benchmarks},
+    {"ceiling", wf_ceiling_benchmarks},  {"translate", wf_translate_benchmarks},
+    {"runtime", wf_dispatch_benchmarks}, {"runtime", wf_memory_benchmarks},
+    {"host", wf_host_benchmarks},        {"library", wf_library_benchmarks},
+    {"extra", wf_extra_benchmarks},
 };
 
 typedef struct pattern {
@@ -25,12 +28,15 @@ typedef struct pattern {
     bool excludes;
     bool matched;
     uint64_t size[WF_SIZE_AXES]; /* zeros for the usual one */
+    uint64_t offset;
+    bool sweeps;
 } pattern;
 
 typedef struct selection {
     pattern patterns[MAX_PATTERNS + 1];
     size_t pattern_count;
     bool small;
+    bool unfiltered;
 } selection;
 
 static size_t axis_count(const uint64_t *size) {
@@ -41,16 +47,21 @@ static size_t axis_count(const uint64_t *size) {
     return count;
 }
 
-static bool parse_size(const char *text, uint64_t *size) {
-    for (size_t axis = 0; axis < WF_SIZE_AXES; axis++) {
-        if (!wf_scan_count(&text, INT32_MAX, &size[axis]) || size[axis] == 0) {
+static bool parse_size(const char *text, pattern *parsed) {
+    if (strcmp(text, "*") == 0) {
+        parsed->sweeps = true;
+        return true;
+    }
+    size_t axis = 0;
+    do {
+        if (axis == WF_SIZE_AXES || !wf_scan_count(&text, INT32_MAX, &parsed->size[axis]) ||
+            parsed->size[axis++] == 0) {
             return false;
         }
-        if (*text++ != 'x') {
-            return text[-1] == '\0';
-        }
-    }
-    return false;
+    } while (*text++ == 'x');
+    return text[-1] == '\0' ||
+           (text[-1] == '+' && wf_parse_count(text, MAX_OFFSET, &parsed->offset) &&
+            parsed->offset % 4 == 0);
 }
 
 static wf_exit parse_pattern(const char *text, size_t length, selection *chosen) {
@@ -64,8 +75,9 @@ static wf_exit parse_pattern(const char *text, size_t length, selection *chosen)
     char *at = strchr(parsed->glob, '@');
     if (at) {
         *at = '\0';
-        if (!parse_size(at + 1, parsed->size)) {
-            return wf_report(WF_EXIT_USAGE, "--filter: '%s' is no size; try 4096 or 64x128x256",
+        if (!parse_size(at + 1, parsed)) {
+            return wf_report(WF_EXIT_USAGE,
+                             "--filter: '%s' is no size; try 4096, 64x128x256, 4096+4 or *",
                              at + 1);
         }
     }
@@ -87,20 +99,28 @@ static wf_exit parse_filter(const char *text, selection *chosen) {
     return WF_EXIT_DONE;
 }
 
-static wf_exit add_choice(const wf_benchmark *benchmark, const uint64_t *size,
-                          wf_choices *choices) {
-    size_t axes = axis_count(benchmark->size);
-    if (axis_count(size) != axes) {
+static void name_choice(wf_choice *choice) {
+    const wf_benchmark *benchmark = choice->benchmark;
+    char *end = choice->name + sizeof choice->name;
+    char *at = stpcpy(choice->name, benchmark->name);
+    if (choice->offset == 0 && memcmp(choice->size, benchmark->size, sizeof choice->size) == 0) {
+        return;
+    }
+    for (size_t i = 0; i < axis_count(choice->size); i++) {
+        at += snprintf(at, (size_t)(end - at), "%c%" PRIu64, i == 0 ? '@' : 'x', choice->size[i]);
+    }
+    if (choice->offset != 0) {
+        snprintf(at, (size_t)(end - at), "+%" PRIu64, choice->offset);
+    }
+}
+
+static wf_exit add_choice(wf_choice choice, wf_choices *choices) {
+    size_t axes = axis_count(choice.benchmark->size);
+    if (axis_count(choice.size) != axes) {
         return wf_report(WF_EXIT_USAGE, "--filter: the size does not fit %s, which has %zu axes",
-                         benchmark->name, axes);
+                         choice.benchmark->name, axes);
     }
-    wf_choice choice = {.benchmark = benchmark};
-    memcpy(choice.size, size, sizeof choice.size);
-    int length = snprintf(choice.name, WF_NAME_SIZE, "%s", benchmark->name);
-    for (size_t i = 0; i < axes && memcmp(size, benchmark->size, sizeof choice.size) != 0; i++) {
-        length += snprintf(choice.name + length, WF_NAME_SIZE - (size_t)length, "%c%" PRIu64,
-                           i == 0 ? '@' : 'x', size[i]);
-    }
+    name_choice(&choice);
     for (size_t i = 0; i < choices->count; i++) {
         if (strcmp(choices->items[i].name, choice.name) == 0) {
             return WF_EXIT_DONE;
@@ -115,30 +135,64 @@ static wf_exit add_choice(const wf_benchmark *benchmark, const uint64_t *size,
     return WF_EXIT_DONE;
 }
 
-static bool match(pattern *filter, const char *area, const wf_benchmark *benchmark) {
-    bool fits = fnmatch(filter->glob, benchmark->name, 0) == 0 || strcmp(filter->glob, area) == 0;
+/* Each point has about a sixteenth of the last one's size. Axes that the small size leaves alone,
+ * such as the length of a row, stay as they are. */
+static wf_exit add_curve(wf_choice choice, wf_choices *choices) {
+    static const uint64_t divisors[WF_SIZE_AXES + 1] = {1, 16, 4, 2};
+    const wf_benchmark *benchmark = choice.benchmark;
+    size_t free_axes = 0;
+    for (size_t i = 0; i < WF_SIZE_AXES; i++) {
+        free_axes += benchmark->size[i] != benchmark->small_size[i];
+    }
+    choice.curve_only = true;
+    for (size_t point = 1; point < CURVE_POINTS; point++) {
+        for (size_t i = 0; i < WF_SIZE_AXES; i++) {
+            uint64_t divisor =
+                benchmark->size[i] != benchmark->small_size[i] ? divisors[free_axes] : 1;
+            choice.size[i] = (choice.size[i] + divisor - 1) / divisor;
+        }
+        WF_STEP(add_choice(choice, choices));
+    }
+    return WF_EXIT_DONE;
+}
+
+static bool match(pattern *filter, const char *area, const char *name) {
+    bool fits = fnmatch(filter->glob, name, 0) == 0 || strcmp(filter->glob, area) == 0;
     filter->matched |= fits;
     return fits;
 }
 
+static bool is_excluded(selection *chosen, const char *area, const char *name) {
+    bool excluded = false;
+    for (size_t i = 0; i < chosen->pattern_count; i++) {
+        excluded |= match(&chosen->patterns[i], area, name) && chosen->patterns[i].excludes;
+    }
+    return excluded;
+}
+
 static wf_exit consider(selection *chosen, const char *area, const wf_benchmark *benchmark,
                         wf_choices *choices) {
-    pattern *end = chosen->patterns + chosen->pattern_count;
-    bool excluded = false;
-    for (pattern *filter = chosen->patterns; filter < end; filter++) {
-        excluded |= match(filter, area, benchmark) && filter->excludes;
+    if (is_excluded(chosen, area, benchmark->name)) {
+        return WF_EXIT_DONE;
     }
     const uint64_t *usual = chosen->small ? benchmark->small_size : benchmark->size;
-    for (pattern *filter = chosen->patterns; filter < end && !excluded; filter++) {
-        if (match(filter, area, benchmark)) {
-            WF_STEP(add_choice(benchmark, filter->size[0] != 0 ? filter->size : usual, choices));
+    for (size_t i = 0; i < chosen->pattern_count; i++) {
+        pattern *filter = &chosen->patterns[i];
+        if (!match(filter, area, benchmark->name)) {
+            continue;
+        }
+        wf_choice choice = {.benchmark = benchmark, .offset = filter->offset};
+        memcpy(choice.size, filter->size[0] != 0 ? filter->size : usual, sizeof choice.size);
+        WF_STEP(add_choice(choice, choices));
+        if (filter->sweeps || (chosen->unfiltered && benchmark->curve)) {
+            WF_STEP(add_curve(choice, choices));
         }
     }
     return WF_EXIT_DONE;
 }
 
 wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices) {
-    selection chosen = {.small = small};
+    selection chosen = {.small = small, .unfiltered = !filter};
     WF_STEP(parse_filter(filter, &chosen));
     for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
         for (const wf_benchmark *benchmark = areas[i].benchmarks; benchmark->name; benchmark++) {
@@ -153,4 +207,45 @@ wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices
     }
     return choices->count > 0 ? WF_EXIT_DONE
                               : wf_report(WF_EXIT_USAGE, "--filter leaves no benchmark");
+}
+
+/* Empty for a user's kernel, and for a benchmark that this version lacks. */
+static const char *area_of(const char *name) {
+    for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
+        for (const wf_benchmark *benchmark = areas[i].benchmarks; benchmark->name; benchmark++) {
+            if (strcmp(benchmark->name, name) == 0) {
+                return areas[i].name;
+            }
+        }
+    }
+    return "";
+}
+
+static bool keeps(selection *chosen, const wf_row *row) {
+    char name[WF_TEXT_SIZE];
+    wf_set_text(name, row->benchmark);
+    name[strcspn(name, "@")] = '\0';
+    const char *area = area_of(name);
+    bool fits = false;
+    for (size_t i = 0; i < chosen->pattern_count; i++) {
+        fits |= match(&chosen->patterns[i], area, name);
+    }
+    return fits && !is_excluded(chosen, area, name);
+}
+
+wf_exit wf_filter_rows(const char *filter, wf_rows *rows) {
+    if (filter && strchr(filter, '@')) {
+        return wf_report(WF_EXIT_USAGE, "--filter takes no @SIZE for stored results");
+    }
+    selection chosen = {0};
+    WF_STEP(parse_filter(filter, &chosen));
+    size_t kept = 0;
+    WF_EACH_ROW (row, rows) {
+        if (keeps(&chosen, row)) {
+            rows->items[kept++] = *row;
+        }
+    }
+    rows->count = kept;
+    return kept > 0 || !filter ? WF_EXIT_DONE
+                               : wf_report(WF_EXIT_USAGE, "--filter leaves no result");
 }

@@ -1,0 +1,166 @@
+/* How rows stand against one another. */
+#include "bench/report/rows.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Shorter work is bound by the cost of a launch, not by the chip's rates. */
+#define LONG_ENOUGH 10e-6
+
+bool wf_row_is_weft(const wf_row *row) {
+    return wf_row_measured(row) && strcmp(row->implementation, "weft") == 0;
+}
+
+bool wf_same_benchmark(const wf_row *a, const wf_row *b) {
+    return strcmp(a->benchmark, b->benchmark) == 0;
+}
+
+bool wf_same_family(const wf_row *a, const wf_row *b) {
+    size_t length = strcspn(a->benchmark, "@");
+    return length == strcspn(b->benchmark, "@") && memcmp(a->benchmark, b->benchmark, length) == 0;
+}
+
+bool wf_same_chip(const wf_row *a, const wf_row *b) {
+    return strcmp(a->device, b->device) == 0;
+}
+
+bool wf_same_device(const wf_row *a, const wf_row *b) {
+    return a->index == b->index && strcmp(a->backend, b->backend) == 0 && wf_same_chip(a, b);
+}
+
+bool wf_same_series(const wf_row *a, const wf_row *b) {
+    return wf_same_device(a, b) && strcmp(a->implementation, b->implementation) == 0;
+}
+
+bool wf_row_leads(const wf_rows *rows, const wf_row *row, wf_row_test *test,
+                  wf_row_relation *same) {
+    for (const wf_row *earlier = rows->items; earlier < row; earlier++) {
+        if (same(earlier, row) && test(earlier)) {
+            return false;
+        }
+    }
+    return test(row);
+}
+
+bool wf_is_baseline(const wf_row *other, const wf_row *row) {
+    return wf_same_benchmark(other, row) && wf_row_is_weft(row) && wf_row_measured(other) &&
+           !wf_row_is_weft(other) &&
+           (other->vendor != 0 ? wf_same_chip(other, row) : wf_same_device(other, row));
+}
+
+const wf_row *wf_best_baseline(const wf_rows *rows, const wf_row *row) {
+    const wf_row *best = NULL;
+    WF_EACH_ROW (other, rows) {
+        if (wf_is_baseline(other, row) && (!best || other->seconds < best->seconds)) {
+            best = other;
+        }
+    }
+    return best;
+}
+
+static bool is_ceiling(const wf_row *row) {
+    return strncmp(row->benchmark, "ceiling/", strlen("ceiling/")) == 0;
+}
+
+static bool is_16_bit(const wf_row *row) {
+    return strcmp(row->type, "f16") == 0 || strcmp(row->type, "bf16") == 0;
+}
+
+wf_ceilings wf_ceilings_of(const wf_rows *rows, const wf_row *row) {
+    wf_ceilings probed = {0};
+    double f16 = 0;
+    WF_EACH_ROW (other, rows) {
+        if (!wf_row_measured(other) || !wf_same_chip(other, row)) {
+            continue;
+        }
+        double flops = other->work.flops / other->seconds;
+        f16 = fmax(f16, is_16_bit(other) ? flops : 0);
+        if (is_ceiling(other)) {
+            double *rate = is_16_bit(other) ? &probed.f16 : &probed.f32;
+            *rate = fmax(*rate, flops);
+            probed.bytes = fmax(probed.bytes, other->work.bytes / other->seconds);
+        }
+    }
+    /* A product may use matrix instructions that the probe does not reach. */
+    probed.f16 = probed.f16 > 0 ? f16 : 0;
+    return probed;
+}
+
+double wf_against_baseline(const wf_rows *rows, const wf_row *row) {
+    const wf_row *best = wf_best_baseline(rows, row);
+    return best ? best->seconds / row->seconds : 0;
+}
+
+static double against_backends(const wf_rows *rows, const wf_row *row) {
+    const wf_work *work = &row->work;
+    if (!wf_row_is_weft(row) || is_ceiling(row) ||
+        work->bytes + work->flops + work->transferred + work->keys + work->calls == 0) {
+        return 0;
+    }
+    double best = row->seconds;
+    size_t count = 0;
+    WF_EACH_ROW (other, rows) {
+        if (wf_same_benchmark(other, row) && wf_row_is_weft(other)) {
+            best = fmin(best, other->seconds);
+            count++;
+        }
+    }
+    return count > 1 ? best / row->seconds : 0;
+}
+
+static double against_ceiling(const wf_rows *rows, const wf_row *row) {
+    bool textbook = strncmp(row->benchmark, "translate/", strlen("translate/")) == 0;
+    if (!wf_row_is_weft(row) || is_ceiling(row) || textbook) {
+        return 0;
+    }
+    wf_ceilings ceilings = wf_ceilings_of(rows, row);
+    double rate = is_16_bit(row) ? ceilings.f16 : strcmp(row->type, "f32") == 0 ? ceilings.f32 : 0;
+    if (ceilings.bytes == 0 || (rate == 0 && row->work.flops > 0)) {
+        return 0;
+    }
+    double least = fmax(row->work.bytes / ceilings.bytes, rate > 0 ? row->work.flops / rate : 0);
+    return least >= LONG_ENOUGH ? least / row->seconds : 0;
+}
+
+const wf_verdict wf_verdicts[WF_VERDICTS] = {
+    {"Which backend should I use here?", "its speed on the fastest device", against_backends},
+    {"What does Weft cost me?", "the best baseline's", wf_against_baseline},
+    {"How near are the chip's limits?", "what the chip's ceilings allow", against_ceiling},
+};
+
+double wf_mean_standing(const wf_rows *rows, const wf_row *row, wf_standing *standing,
+                        size_t *count) {
+    double logarithms = 0;
+    *count = 0;
+    WF_EACH_ROW (other, rows) {
+        double value =
+            wf_same_device(other, row) && other->curve_only == 0 ? standing(rows, other) : 0;
+        if (value > 0) {
+            logarithms += log(value);
+            ++*count;
+        }
+    }
+    return *count > 0 ? exp(logarithms / (double)*count) : 0;
+}
+
+size_t wf_rank_lowest(const wf_rows *rows, wf_standing *standing, const wf_row **lowest,
+                      size_t capacity) {
+    size_t count = 0;
+    WF_EACH_ROW (row, rows) {
+        double value = standing(rows, row);
+        if (value == 0 || value >= 1) {
+            continue;
+        }
+        size_t place = count;
+        for (; place > 0 && value < standing(rows, lowest[place - 1]); place--) {
+            if (place < capacity) {
+                lowest[place] = lowest[place - 1];
+            }
+        }
+        if (place < capacity) {
+            lowest[place] = row;
+        }
+        count += count < capacity;
+    }
+    return count;
+}

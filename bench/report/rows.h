@@ -1,0 +1,132 @@
+/* Results as plain rows, measured or read from a file. All reports are made from these. */
+#ifndef WEFT_BENCH_REPORT_ROWS_H
+#define WEFT_BENCH_REPORT_ROWS_H
+
+#include "bench/benchmark.h"
+#include "cli/report.h"
+
+#include <stdio.h>
+
+#define WF_TEXT_SIZE 256
+
+/* One implementation of one benchmark on one device. docs/performance.md describes the fields. */
+typedef struct wf_row {
+    wf_outcome outcome;
+    char benchmark[WF_TEXT_SIZE];
+    char implementation[WF_TEXT_SIZE];
+    char backend[WF_TEXT_SIZE];
+    char device[WF_TEXT_SIZE];
+    char driver[WF_TEXT_SIZE];
+    char type[WF_TEXT_SIZE];
+    char figure[WF_TEXT_SIZE];
+    char reason[WF_TEXT_SIZE];
+    double index;
+    double seconds, spread, fastest, slowest, samples, runs_per_sample;
+    double elements;
+    wf_work work;
+    double figure_value;
+    double vendor, curve_only; /* 0 or 1 */
+} wf_row;
+
+typedef struct wf_rows {
+    wf_row *items; /* to be freed */
+    size_t count;
+    char weft_version[WF_TEXT_SIZE];
+} wf_rows;
+
+#define WF_EACH_ROW(row, rows)                                                                     \
+    for (const wf_row *(row) = (rows)->items; (row) != (rows)->items + (rows)->count; (row)++)
+
+/* ---- rows.c ---- */
+
+/* Control characters become spaces, and what is too long is cut between characters. */
+void wf_set_text(char text[WF_TEXT_SIZE], const char *value);
+wf_exit wf_rows_add(wf_rows *rows, const wf_row *row);
+/* Appends the rows of a JSON file. */
+wf_exit wf_rows_load(wf_rows *rows, const char *path);
+
+/* Writers return false when out of memory. */
+bool wf_write_json(FILE *file, const wf_rows *rows);
+bool wf_write_csv(FILE *file, const wf_rows *rows);
+
+/* ---- analysis.c ---- */
+
+static inline bool wf_row_measured(const wf_row *row) {
+    return row->outcome == WF_FINE;
+}
+
+bool wf_row_is_weft(const wf_row *row);
+bool wf_same_benchmark(const wf_row *a, const wf_row *b);
+/* Whatever their sizes. */
+bool wf_same_family(const wf_row *a, const wf_row *b);
+bool wf_same_chip(const wf_row *a, const wf_row *b);
+/* The same chip through the same backend. */
+bool wf_same_device(const wf_row *a, const wf_row *b);
+/* The same implementation on the same device. */
+bool wf_same_series(const wf_row *a, const wf_row *b);
+
+typedef bool wf_row_test(const wf_row *row);
+typedef bool wf_row_relation(const wf_row *a, const wf_row *b);
+/* Whether `row` passes `test`, and is the first of its kind that does. */
+bool wf_row_leads(const wf_rows *rows, const wf_row *row, wf_row_test *test, wf_row_relation *same);
+
+/* Whether `other` is a measured baseline for Weft's `row`. */
+bool wf_is_baseline(const wf_row *other, const wf_row *row);
+/* The fastest, or null. */
+const wf_row *wf_best_baseline(const wf_rows *rows, const wf_row *row);
+
+/* The highest rates seen on a row's chip; 0 where unknown. */
+typedef struct wf_ceilings {
+    double bytes, f32, f16;
+} wf_ceilings;
+
+wf_ceilings wf_ceilings_of(const wf_rows *rows, const wf_row *row);
+
+/* Gives the speed of a row of Weft's as a part of another speed, or 0 if there is none. */
+typedef double wf_standing(const wf_rows *rows, const wf_row *row);
+wf_standing wf_against_baseline; /* the best one */
+
+/* What the summaries ask. */
+typedef struct wf_verdict {
+    const char *question;
+    const char *measure;
+    wf_standing *standing;
+} wf_verdict;
+
+#define WF_VERDICTS 3
+extern const wf_verdict wf_verdicts[WF_VERDICTS];
+
+/* The geometric mean of a standing on the device of `row`, and how many rows have one. */
+double wf_mean_standing(const wf_rows *rows, const wf_row *row, wf_standing *standing,
+                        size_t *count);
+/* The rows that stand lowest and below 1, from the lowest up. Returns how many. */
+size_t wf_rank_lowest(const wf_rows *rows, wf_standing *standing, const wf_row **lowest,
+                      size_t capacity);
+
+/* ---- Short texts, returned by value (format.c) ---- */
+
+typedef struct wf_label {
+    char text[2 * WF_TEXT_SIZE + 16];
+} wf_label;
+
+wf_label wf_label_time(double seconds);
+wf_label wf_label_rate(const wf_row *row); /* empty if the work has no measure */
+wf_label wf_label_ratio(double ratio);
+wf_label wf_label_device(const wf_row *row); /* "cuda:0" */
+wf_label wf_label_series(const wf_row *row); /* "weft cuda:0" */
+
+/* ---- terminal.c ---- */
+
+void wf_print_head(void);
+/* Prints the rows from `first` on. */
+void wf_print_rows(const wf_rows *rows, size_t first);
+void wf_print_summary(const wf_rows *rows);
+void wf_print_changes(const wf_rows *before, const wf_rows *after);
+
+/* ---- page.c and charts.c ---- */
+
+bool wf_write_page(FILE *file, const wf_rows *rows);
+/* An SVG picture of Weft's speed over that of the best baselines. */
+bool wf_write_speedups(FILE *file, const wf_rows *rows);
+
+#endif
