@@ -98,9 +98,10 @@ struct wf_trial {
     wf_tensor in[WF_MAX_INPUTS];
     wf_tensor out;
     wf_work work;
-    void *shared;        /* for all contenders */
-    bool waits_each_run; /* short runs do not go back to back */
-    unsigned samples;    /* of one run each; 0 leaves both numbers to the harness */
+    void *shared;                  /* for all contenders */
+    bool waits_each_run;           /* short runs do not go back to back */
+    unsigned samples;              /* of one run each; 0 leaves both numbers to the harness */
+    void (*vary)(wf_trial *trial); /* changes the work before each run, off the clock */
     /* The right value of an element of `out`. Asked for a sample of them, in rising order. */
     double (*expected)(wf_trial *trial, uint64_t index);
     double tolerance; /* as a part of the value's magnitude plus the sample's root mean square */

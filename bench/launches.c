@@ -23,6 +23,25 @@ void *wf_step_compile(wf_trial *trial, const char *file, uint32_t kernel, const 
     return code;
 }
 
+static bool is_mixed(const wf_plan *plan) {
+    return plan->kind == WF_PLAN_MIXED || plan->kind == WF_PLAN_LOOP;
+}
+
+static void draw_launches(wf_trial *trial) {
+    wf_plan *plan = trial->shared;
+    bool independent = plan->kind == WF_PLAN_INDEPENDENT;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        uint32_t random = wf_scramble(++plan->drawn);
+        plan->launches[i] = (wf_launch){
+            .kernel = random % plan->kernel_count,
+            .groups = is_mixed(plan) ? 1 + (random >> 16) % WF_STEP_GROUPS : 1,
+            .from = independent ? 0 : i % 2,
+            .to = independent ? i + 1 : 1 - i % 2,
+            .value = random,
+        };
+    }
+}
+
 void wf_plan_prepare(wf_trial *trial) {
     uint32_t count = (uint32_t)trial->size[0];
     if (count > MAX_LAUNCHES) {
@@ -33,22 +52,12 @@ void wf_plan_prepare(wf_trial *trial) {
         return;
     }
     plan->kind = (wf_plan_kind)trial->benchmark->variant;
-    bool mixed = plan->kind == WF_PLAN_MIXED;
-    bool independent = plan->kind == WF_PLAN_INDEPENDENT;
-    plan->kernel_count = mixed ? WF_STEP_KERNELS : 1;
-    plan->slot_count = independent ? count + 1 : 2;
+    plan->kernel_count = is_mixed(plan) ? WF_STEP_KERNELS : 1;
+    plan->slot_count = plan->kind == WF_PLAN_INDEPENDENT ? count + 1 : 2;
     plan->count = count;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t random = wf_scramble(i + 1);
-        plan->launches[i] = (wf_launch){
-            .kernel = random % plan->kernel_count,
-            .groups = mixed ? 1 + (random >> 16) % WF_STEP_GROUPS : 1,
-            .from = independent ? 0 : i % 2,
-            .to = independent ? i + 1 : 1 - i % 2,
-            .value = random,
-        };
-    }
     trial->shared = plan;
+    draw_launches(trial);
+    trial->vary = plan->kind == WF_PLAN_MIXED ? draw_launches : NULL;
     trial->work.calls = count;
     trial->waits_each_run = true;
 }

@@ -13,7 +13,8 @@
 
 typedef enum wf_plan_kind {
     WF_PLAN_DEPENDENT,   /* each launch reads what the last one wrote */
-    WF_PLAN_MIXED,       /* and the kernels and grids come in random order */
+    WF_PLAN_MIXED,       /* and the kernels and grids come in a new random order in each run */
+    WF_PLAN_LOOP,        /* or in the same random order */
     WF_PLAN_INDEPENDENT, /* each writes a slot of its own */
     WF_PLAN_REPLAY,      /* dependent, and recorded beforehand */
 } wf_plan_kind;
@@ -31,6 +32,7 @@ typedef struct wf_plan {
     uint32_t kernel_count;
     uint32_t slot_count;
     uint32_t count;
+    uint32_t drawn; /* random numbers so far */
     wf_launch launches[];
 } wf_plan;
 

@@ -139,6 +139,7 @@ static const wf_contender sustained = {
 const wf_benchmark wf_dispatch_benchmarks[] = {
     {"dispatch/dependent", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_DEPENDENT},
     {"dispatch/mixed", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_MIXED},
+    {"dispatch/loop", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_LOOP},
     {"dispatch/independent", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_INDEPENDENT},
     {"dispatch/replay", {2048}, {128}, PLAN(NULL), WF_PLAN_REPLAY},
     {"dispatch/round-trip",

@@ -56,6 +56,11 @@ static double time_runs(wf_trial *trial, const wf_entry *entry, unsigned runs) {
     }
     double start = wf_bench_clock();
     for (unsigned i = 0; i < runs; i++) {
+        if (trial->vary) {
+            double pause = wf_bench_clock();
+            trial->vary(trial);
+            start += wf_bench_clock() - pause;
+        }
         wf_inputs_rotate(trial);
         step(trial, contender->run, entry->state);
         if (trial->waits_each_run || i + 1 == runs) {
