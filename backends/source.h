@@ -5,7 +5,8 @@
 #include "backends/backend.h"
 
 /* The features of the shading language: every bit below those that describe the device. */
-#define WF_LANGUAGE_FEATURES (WEFT_FEATURE_UNIFIED_MEMORY - 1)
+#define WF_LANGUAGE_FEATURES                                                                       \
+    ((WEFT_FEATURE_UNIFIED_MEMORY - 1) | WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_COOPERATIVE_MATRIX)
 
 /* Appends the text to compile. Native source gets its defines in front, and keeps its own name and
  * line numbers in messages. */

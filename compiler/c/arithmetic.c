@@ -82,7 +82,7 @@ static const struct {
 /* ---- Float controls ---- */
 
 static bool has_mode(uint8_t widths, wf_c_type type) {
-    return wf_c_is_float(type) && (widths & wf_c_width(type));
+    return wf_c_is_float(type) && type != WF_C_BF16 && (widths & wf_c_width(type));
 }
 
 static bool rounds_to_zero(const wf_emitter *e, wf_c_type type) {
@@ -174,8 +174,10 @@ static void call_pair(wf_emitter *e, const char *name, uint32_t first, uint32_t 
     const char *list = "";
     for (uint32_t arg = first; arg < e->inst->count; arg++) {
         wf_c_value operand = wf_c_arg(e, arg);
-        list = wf_c_format(e->ir, "%s%swf_join_f16(%s, %s)", list, *list ? ", " : "",
-                           repeated(operand, n).text, repeated(operand, n + 1).text);
+        wf_c_scalar halves[] = {repeated(operand, n), repeated(operand, n + 1)};
+        wf_c_scalar word = {.type = WF_C_U32};
+        wf_c_bitcast(e, (wf_c_value){halves, 2}, (wf_c_value){&word, 1});
+        list = wf_c_format(e->ir, "%s%s%s", list, *list ? ", " : "", word.text);
     }
     wf_c_scalar pair = wf_c_let(e, WF_C_U32, "wf_pair_%s_f16(%s)", name, list);
     wf_c_bitcast(e, (wf_c_value){&pair, 1}, (wf_c_value){results, 2});
@@ -223,7 +225,9 @@ static const char *as_number(wf_emitter *e, wf_c_scalar x) {
         return wf_c_format(e->ir, "(%s)%s", wf_c_name(x.type, true), x.text);
     }
     x = flushed(e, x);
-    return x.type == WF_C_F16 ? wf_c_format(e->ir, "wf_widen_f16(%s)", x.text) : x.text;
+    return wf_c_width(x.type) == 16
+               ? wf_c_format(e->ir, "wf_widen_%s(%s)", wf_c_name(x.type, false), x.text)
+               : x.text;
 }
 
 static wf_c_scalar apply_form(wf_emitter *e, const char *form, wf_c_type result, wf_c_scalar a,
@@ -263,9 +267,10 @@ wf_c_scalar wf_c_convert(wf_emitter *e, wf_c_scalar from, wf_c_type to, bool is_
     if (wf_c_is_float(to) && !exact && rounds_to_zero(e, to)) {
         return flushed(e, wf_c_let(e, to, "wf_rtz_%s_%s(%s)", wf_c_name(to, false), source, text));
     }
-    if (to == WF_C_F16) {
+    if (to == WF_C_F16 || to == WF_C_BF16) {
         source = from.type == WF_C_F64 ? "f64" : "f32";
-        return flushed(e, wf_c_let(e, to, "wf_narrow_%s((%s)%s)", source, source, text));
+        return flushed(e, wf_c_let(e, to, "wf_%s_%s((%s)%s)", to == WF_C_F16 ? "narrow" : "bfloat",
+                                   source, source, text));
     }
     return flushed(e, wf_c_let(e, to, "(%s)%s", wf_c_name(to, is_signed), text));
 }
@@ -285,6 +290,13 @@ static wf_c_scalar from_bits(wf_emitter *e, wf_c_type type, const char *bits) {
 /* The bits of `count` scalars side by side, the first lowest. */
 static const char *join_bits(wf_emitter *e, const wf_c_scalar *parts, uint32_t count) {
     uint32_t width = wf_c_width(parts[0].type);
+    bool whole = parts[0].word && count * width == 32;
+    for (uint32_t n = 0; n < count; n++) {
+        whole &= parts[n].word == parts[0].word && parts[n].part == n;
+    }
+    if (whole) {
+        return parts[0].word;
+    }
     if (count == 2 && parts[0].type == WF_C_F16) {
         return wf_c_format(e->ir, "wf_join_f16(%s, %s)", parts[0].text, parts[1].text);
     }
@@ -296,21 +308,31 @@ static const char *join_bits(wf_emitter *e, const wf_c_scalar *parts, uint32_t c
     return bits;
 }
 
+static wf_c_scalar split_bits(wf_emitter *e, wf_c_scalar whole, wf_c_type type, uint32_t part) {
+    const char *bits = bits_of(e, whole);
+    bool word = wf_c_width(whole.type) == 32;
+    wf_c_scalar result =
+        type == WF_C_F16 && word
+            ? wf_c_let(e, type, "wf_%s_f16(%s)", part ? "high" : "low", bits)
+            : from_bits(e, type,
+                        wf_c_format(e->ir, "(u32)(%s >> %u)", bits, part * wf_c_width(type)));
+    result.word = word ? bits : NULL;
+    result.part = part;
+    return result;
+}
+
 void wf_c_bitcast(wf_emitter *e, wf_c_value from, wf_c_value to) {
     for (uint32_t n = 0; n < to.count; n++) {
         wf_c_type type = to.at[n].type;
-        if (from.count >= to.count) {
+        if (from.count < to.count) {
+            uint32_t ratio = to.count / from.count;
+            to.at[n] = split_bits(e, from.at[n / ratio], type, n % ratio);
+        } else if (from.at[n].type == type) {
+            to.at[n] = from.at[n];
+        } else {
             uint32_t ratio = from.count / to.count;
             to.at[n] = from_bits(e, type, join_bits(e, &from.at[n * ratio], ratio));
-            continue;
         }
-        uint32_t ratio = to.count / from.count, part = n % ratio;
-        const char *whole = bits_of(e, from.at[n / ratio]);
-        to.at[n] =
-            type == WF_C_F16 && ratio == 2
-                ? wf_c_let(e, type, "wf_%s_f16(%s)", part ? "high" : "low", whole)
-                : from_bits(e, type,
-                            wf_c_format(e->ir, "(u32)(%s >> %u)", whole, part * wf_c_width(type)));
     }
 }
 
@@ -328,6 +350,13 @@ static void extended(wf_emitter *e, wf_c_value result) {
             : op == SpvOpISubBorrow
                 ? apply_form(e, "a < b", a.type, a, b)
                 : wf_c_binary(e, op == SpvOpSMulExtended ? "-mulhi" : "mulhi", a, b);
+    }
+}
+
+static void convert(wf_emitter *e, bool is_signed, wf_c_value result) {
+    wf_c_value from = wf_c_arg_like_result(e);
+    for (uint32_t n = 0; n < result.count; n++) {
+        result.at[n] = wf_c_convert(e, from.at[n], result.at[n].type, is_signed);
     }
 }
 
@@ -361,11 +390,7 @@ bool wf_c_arithmetic(wf_emitter *e, wf_c_value result) {
     case SpvOpUConvert:
     case SpvOpSConvert:
     case SpvOpFConvert:
-        for (uint32_t n = 0; n < result.count; n++) {
-            bool is_signed =
-                op == SpvOpConvertFToS || op == SpvOpConvertSToF || op == SpvOpSConvert;
-            result.at[n] = wf_c_convert(e, wf_c_arg(e, 0).at[n], result.at[n].type, is_signed);
-        }
+        convert(e, op == SpvOpConvertFToS || op == SpvOpConvertSToF || op == SpvOpSConvert, result);
         return true;
     case SpvOpBitcast:
         wf_c_bitcast(e, wf_c_arg(e, 0), result);

@@ -67,14 +67,11 @@ typedef struct factor {
 } factor;
 
 static factor read_factor(wf_emitter *e, uint32_t arg, bool is_signed) {
-    factor f = {wf_c_arg(e, arg), {NULL, WF_C_U32}, is_signed};
-    const wf_inst *source = wf_def(e->ir, e->inst->args[arg]);
+    factor f = {wf_c_arg(e, arg), {.type = WF_C_U32}, is_signed};
     if (f.vector.count == 1) {
         f.word = f.vector.at[0];
     } else if (f.vector.count == 4 && f.vector.at[0].type == WF_C_U8) {
-        bool cast = source->op == SpvOpBitcast;
-        wf_c_bitcast(e, cast ? wf_c_value_of(e, source->args[0]) : f.vector,
-                     (wf_c_value){&f.word, 1});
+        wf_c_bitcast(e, f.vector, (wf_c_value){&f.word, 1});
     }
     return f;
 }

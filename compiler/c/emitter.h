@@ -21,7 +21,7 @@ typedef struct wf_dialect {
     bool fuses_expressions;   /* a product and a sum are fused only within one expression */
 } wf_dialect;
 
-#define WF_MAX_PRELUDES 16
+#define WF_MAX_PRELUDES 24
 
 const wf_dialect *wf_c_dialect(const wf_target *target);
 /* Whether the target takes inline PTX. */
@@ -39,6 +39,7 @@ typedef enum wf_c_type {
     WF_C_U32,
     WF_C_U64,
     WF_C_F16,
+    WF_C_BF16,
     WF_C_F32,
     WF_C_F64,
     WF_C_TYPE_COUNT,
@@ -47,6 +48,8 @@ typedef enum wf_c_type {
 typedef struct wf_c_scalar {
     const char *text; /* a variable or a literal; an operand may also be a cast or a call */
     wf_c_type type;
+    uint32_t part;    /* which part of `word` it is */
+    const char *word; /* if not null, a u32 that it was taken from; packing it again is then free */
 } wf_c_scalar;
 
 typedef struct wf_c_value {
@@ -85,6 +88,8 @@ static inline bool wf_c_is_float(wf_c_type type) {
     return type >= WF_C_F16;
 }
 
+/* wf_part_count(), where the parts of a cooperative matrix are this lane's elements. */
+uint32_t wf_c_part_count(const wf_emitter *e, wf_id type);
 /* How many scalars a type holds, and how many of them come before one of its parts. */
 uint32_t wf_c_scalar_count(const wf_emitter *e, wf_id type);
 uint32_t wf_c_scalars_before(const wf_emitter *e, wf_id type, uint32_t part);
@@ -129,6 +134,7 @@ void wf_c_map(wf_emitter *e, const char *name, uint32_t first, wf_c_value result
 /* Each of these writes e->inst and fills in its result, or returns false if it is another's. */
 bool wf_c_arithmetic(wf_emitter *e, wf_c_value result);
 bool wf_c_composite(wf_emitter *e, wf_c_value result);
+bool wf_c_matrix(wf_emitter *e, wf_c_value result);
 bool wf_c_glsl(wf_emitter *e, wf_c_value result);
 bool wf_c_access(wf_emitter *e, wf_c_value result);
 bool wf_c_atomic(wf_emitter *e, wf_c_value result);
@@ -143,6 +149,17 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst);
 
 wf_c_scalar wf_c_dot(wf_emitter *e, wf_c_value a, wf_c_value b);
 
+/* ---- matrices.c ---- */
+
+/* How many elements of a cooperative matrix each lane holds. */
+uint32_t wf_c_matrix_length(const wf_emitter *e, wf_id type);
+/* The operand of a conversion; a cooperative matrix is first given the result's layout. */
+wf_c_value wf_c_arg_like_result(wf_emitter *e);
+
+/* ---- atomics.c ---- */
+
+bool wf_c_is_group_barrier(const wf_ir *ir, const wf_inst *inst);
+
 /* ---- memory.c ---- */
 
 /* Where a pointer leads, in memory that is addressed by bytes. */
@@ -153,7 +170,17 @@ typedef struct wf_c_address {
     const char *guard; /* if not null, the access is made only if this holds */
 } wf_c_address;
 
+/* The alignment of a sum of something so aligned and a multiple of `amount`. */
+static inline uint32_t wf_c_align_with(uint32_t alignment, uint64_t amount) {
+    uint64_t either = alignment | amount;
+    return (uint32_t)(either & -either);
+}
+
 wf_c_address wf_c_address_of(wf_emitter *e, wf_id pointer);
+/* Loads or stores scalars with as few accesses as alignment allows. With no `offsets`, they lie
+ * side by side. */
+void wf_c_access_scalars(wf_emitter *e, wf_c_address start, wf_c_value value,
+                         const uint32_t *offsets, bool store);
 /* The variable or place that a pointer comes from, or the instruction that chose it. */
 const wf_inst *wf_c_pointer_root(const wf_ir *ir, wf_id pointer);
 /* Writes the declarations of shared memory, and returns the bytes that must be dynamic. */
@@ -174,6 +201,10 @@ bool wf_c_needs_mask(const wf_emitter *e, const wf_inst *inst);
 const char *wf_c_entry_mask(const wf_emitter *e);
 const char *wf_c_mask(const wf_emitter *e);
 
+/* ---- flatten.c ---- */
+
+void wf_c_flatten(wf_ir *ir);
+
 /* ---- divergence.c ---- */
 
 /* Sets WF_DIVERGENT on each value and branch that may differ between the lanes that run it, and on
@@ -182,6 +213,13 @@ void wf_c_find_divergence(wf_emitter *e);
 /* By id, the number of the block that holds each instruction of the body, counted from 1. */
 uint32_t *wf_c_number_blocks(wf_ir *ir);
 wf_inst *wf_c_terminator(const wf_ir *ir, wf_id label);
+
+/* ---- unroll.c ---- */
+
+#define WF_UNROLL_FULLY UINT32_MAX
+
+/* By the id of each OpLoopMerge, how many copies of its body to ask for; 0 leaves that open. */
+const uint32_t *wf_c_plan_unrolling(const wf_emitter *e);
 
 /* ---- flow.c ---- */
 

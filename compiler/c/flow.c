@@ -25,6 +25,11 @@ typedef struct frame {
     const char *escape; /* with `saved`: where a lane that stopped at the end is bound for */
     wf_id escapes[MAX_ESCAPES];
     uint32_t escape_count;
+    uint32_t phase; /* at its start */
+    struct arrival {
+        const struct arrival *next;
+        uint32_t phase;
+    } const *arrivals;
 } frame;
 
 typedef struct flow {
@@ -36,6 +41,11 @@ typedef struct flow {
     uint32_t block_count;
     wf_c_value *incoming; /* by id: what the edges into a phi's block assign, so all act at once */
     bool *is_case, *written; /* by id */
+    const uint32_t *unrolling;
+    frame kernel; /* where returns go */
+    bool funnels; /* see funnel() */
+    uint32_t phase,
+        phase_count; /* what is being written belongs to this stretch between barriers */
     frame *top;
     uint32_t label_count;
     bool in_switch; /* within a C switch statement, where `break` would not leave a loop */
@@ -50,7 +60,7 @@ static void open_frame(flow *f, frame *new, wf_id first, wf_id exit, wf_id heade
     uint32_t start = f->block_of[first], end = f->block_of[exit];
     /* A selection starts with its header's branch. */
     uint32_t inside = start + (wf_c_terminator(f->ir, first)->previous->op == SpvOpSelectionMerge);
-    *new = (frame){.outer = f->top, .exit = exit, .header = header};
+    *new = (frame){.outer = f->top, .exit = exit, .header = header, .phase = f->phase};
     new->label = wf_c_format(f->ir, "end%u", f->label_count++);
     new->splits = f->mask_users[end] > f->mask_users[inside];
     bool repeats_need = f->top && f->top->repeats_need;
@@ -117,6 +127,34 @@ static void note_escape(flow *f, frame *at, wf_id target) {
     wf_c_line(f->e, "%s = %u;", at->escape, n + 1);
 }
 
+/* PoCL copies the code after a merge for each edge that comes to it from behind a barrier, and then
+ * takes the branches that choose between those edges for uniform. So on a processor, all the jumps
+ * of one phase meet in a block of their own first. */
+static void funnel(flow *f, frame *at) {
+    const struct arrival *known = at->arrivals;
+    while (known && known->phase != f->phase) {
+        known = known->next;
+    }
+    if (!known) {
+        struct arrival *new = wf_ir_alloc(f->ir, 1, sizeof *new);
+        *new = (struct arrival){at->arrivals, f->phase};
+        at->arrivals = new;
+    }
+    wf_c_line(f->e, "goto %s_%u;", at->label, f->phase);
+}
+
+static void close_funnels(flow *f, frame *at) {
+    for (const struct arrival *from = at->arrivals; from; from = from->next) {
+        wf_c_line(f->e, "%s_%u: %sgoto %s;", at->label, from->phase,
+                  at->arrivals->next ? "{ volatile u32 kept = 0; } " : "", at->label);
+        at->label_used = true;
+        f->phase = at->arrivals->next ? ++f->phase_count : from->phase;
+    }
+    if (at->label_used) {
+        wf_c_line(f->e, "%s:;", at->label);
+    }
+}
+
 /* With `ends_frame`, the end of the innermost frame is what follows anyway. */
 static void jump(flow *f, wf_id target, bool ends_frame) {
     if (target != RETURN && f->is_case[target]) {
@@ -130,14 +168,14 @@ static void jump(flow *f, wf_id target, bool ends_frame) {
         return;
     }
     frame *at = landing(f, target);
-    if (!at) {
-        wf_c_line(f->e, "return;");
-        return;
-    }
-    if (at->exit != target) {
+    if (at && at->exit != target) {
         note_escape(f, at, target);
     }
-    if (at == innermost_loop(f) && !f->in_switch) {
+    if (f->funnels) {
+        funnel(f, at ? at : &f->kernel);
+    } else if (!at) {
+        wf_c_line(f->e, "return;");
+    } else if (at == innermost_loop(f) && !f->in_switch) {
         wf_c_line(f->e, "break;");
     } else if (at != f->top || !ends_frame) {
         at->label_used = true;
@@ -160,11 +198,9 @@ static void remain(flow *f, wf_id target) {
 
 static void close_frame(flow *f) {
     wf_emitter *e = f->e;
-    const frame *old = f->top;
+    frame *old = f->top;
     f->top = old->outer;
-    if (old->label_used) {
-        wf_c_line(e, "%s:;", old->label);
-    }
+    close_funnels(f, old);
     if (old->escape_count > 0) {
         wf_c_line(e, "mask = wf_ballot(%s, %s == 0);", old->saved, old->escape);
     } else if (old->saved && old->parted) {
@@ -221,6 +257,7 @@ static void write_block(flow *f, wf_id label) {
             }
         } else if (inst->op != SpvOpLoopMerge && inst->op != SpvOpSelectionMerge) {
             wf_c_write_instruction(e, inst);
+            f->phase = wf_c_is_group_barrier(f->ir, inst) ? ++f->phase_count : f->phase;
         }
     }
 }
@@ -243,6 +280,7 @@ static void write_if(flow *f, wf_id from, const wf_inst *branch) {
     size_t before = e->code->size;
     wf_c_line(e, "} else {");
     size_t after = e->code->size;
+    f->phase = f->top->phase;
     write_sequence(f, from, branch->args[2], true);
     if (e->code->size == after) {
         wf_bytes_truncate(e->code, before);
@@ -303,6 +341,7 @@ static void write_switch(flow *f, wf_id from, const wf_inst *branch) {
             if (cases[n] == inst->id) {
                 wf_c_line(e, "case%u:;", inst->id);
                 f->is_case[inst->id] = false;
+                f->phase = f->top->phase;
                 write_sequence(f, 0, inst->id, false);
             }
         }
@@ -317,26 +356,16 @@ static void write_selection(flow *f, wf_id label, const wf_inst *branch) {
     close_frame(f);
 }
 
-static void write_unroll_hint(flow *f, const wf_inst *merge) {
-    uint32_t control = merge->args[2];
-    if (control & SpvLoopControlDontUnrollMask) {
-        wf_c_line(f->e, "#pragma unroll 1");
-    } else if (control & SpvLoopControlPartialCountMask) {
-        uint32_t earlier = control & (SpvLoopControlPartialCountMask - 1) &
-                           ~(SpvLoopControlDependencyLengthMask - 1U);
-        uint32_t count = merge->args[3 + __builtin_popcount(earlier)];
-        wf_c_line(f->e, "#pragma unroll %u", (uint32_t)wf_min(wf_max(count, 1), 1024));
-    } else if (control & SpvLoopControlUnrollMask) {
-        wf_c_line(f->e, "#pragma unroll");
-    }
-}
-
 static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
     const wf_inst *merge = branch->previous;
     wf_id continuing = merge->args[1];
     frame whole, body;
     open_frame(f, &whole, header, merge->args[0], header);
-    write_unroll_hint(f, merge);
+    if (f->unrolling[merge->id] == WF_UNROLL_FULLY) {
+        wf_c_line(f->e, "#pragma unroll");
+    } else if (f->unrolling[merge->id] > 0) {
+        wf_c_line(f->e, "#pragma unroll %u", f->unrolling[merge->id]);
+    }
     wf_c_line(f->e, "for (;;) {");
     write_block(f, header);
     if (continuing == header) {
@@ -418,7 +447,7 @@ static void count_by_block(flow *f) {
 
 void wf_c_write_body(wf_emitter *e) {
     wf_ir *ir = e->ir;
-    flow f = {.e = e, .ir = ir, .block_of = wf_c_number_blocks(ir)};
+    flow f = {.e = e, .ir = ir, .block_of = wf_c_number_blocks(ir), .kernel.label = "end"};
     f.incoming = wf_ir_alloc(ir, ir->bound, sizeof *f.incoming);
     f.is_case = wf_ir_alloc(ir, ir->bound, sizeof *f.is_case);
     f.written = wf_ir_alloc(ir, ir->bound, sizeof *f.written);
@@ -427,5 +456,10 @@ void wf_c_write_body(wf_emitter *e) {
     if (splits(&f)) {
         wf_c_line(e, "wf_mask mask = %s;", wf_c_entry_mask(e));
     }
+    f.unrolling = wf_c_plan_unrolling(e);
+    WF_EACH(inst, ir->body) {
+        f.funnels |= e->target->cpu && wf_c_is_group_barrier(ir, inst);
+    }
     write_sequence(&f, 0, ir->body.first->id, true);
+    close_funnels(&f, &f.kernel);
 }

@@ -183,7 +183,7 @@ static void pack_normalized(wf_emitter *e, wf_c_value x, bool is_signed, wf_c_va
 }
 
 static vector split_word(wf_emitter *e, wf_c_value word, wf_c_type type, uint32_t count) {
-    vector parts = {{{NULL, type}, {NULL, type}, {NULL, type}, {NULL, type}}};
+    vector parts = {{{.type = type}, {.type = type}, {.type = type}, {.type = type}}};
     wf_c_bitcast(e, word, (wf_c_value){parts.at, count});
     return parts;
 }

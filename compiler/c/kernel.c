@@ -29,8 +29,8 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
     wf_c_value result = inst->type ? wf_c_blank(e, inst->type) : (wf_c_value){0};
     if (inst->op == WF_OP_BUILTIN && result.at) {
         result.at[0] = builtin(e);
-    } else if (!wf_c_access(e, result) && !wf_c_composite(e, result) && !wf_c_glsl(e, result) &&
-               !wf_c_atomic(e, result) && !wf_c_subgroup(e, result) &&
+    } else if (!wf_c_access(e, result) && !wf_c_matrix(e, result) && !wf_c_composite(e, result) &&
+               !wf_c_glsl(e, result) && !wf_c_atomic(e, result) && !wf_c_subgroup(e, result) &&
                !wf_c_arithmetic(e, result)) {
         wf_ir_refuse(e->ir, "Op%s is not supported on this device", wf_op_name(inst->op));
     }
@@ -108,6 +108,7 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
 }
 
 void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes *code) {
+    wf_c_flatten(ir);
     wf_emitter e = {
         .ir = ir,
         .target = target,

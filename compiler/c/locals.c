@@ -8,7 +8,7 @@ static wf_id pointee(const wf_ir *ir, wf_id pointer) {
 
 /* How many scalars of one kind lie in a type's first `parts` parts, or in all for UINT32_MAX. */
 static uint32_t count_of(const wf_emitter *e, wf_id type, wf_c_type kind, uint32_t parts) {
-    uint32_t all = wf_part_count(e->ir, type), count = 0;
+    uint32_t all = wf_c_part_count(e, type), count = 0;
     parts = (uint32_t)wf_min(parts, all);
     if (wf_def(e->ir, type)->op == SpvOpTypeStruct) {
         for (uint32_t n = 0; n < parts; n++) {
@@ -74,7 +74,7 @@ static position locate(wf_emitter *e, wf_id pointer, wf_c_type kind) {
         wf_id index = chain->args[n];
         uint32_t part = 0;
         if (wf_is_constant(e->ir, index)) {
-            part = (uint32_t)wf_min(wf_constant_bits(e->ir, index), wf_part_count(e->ir, type) - 1);
+            part = (uint32_t)wf_min(wf_constant_bits(e->ir, index), wf_c_part_count(e, type) - 1);
             at.constant += count_of(e, type, kind, part);
         } else {
             at.terms = wf_c_format(e->ir, "%s(i32)%s * %u + ", at.terms,

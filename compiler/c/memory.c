@@ -7,12 +7,6 @@ static wf_id pointee(const wf_ir *ir, wf_id pointer) {
     return wf_type_of(ir, pointer)->args[1];
 }
 
-/* The alignment of a sum of something so aligned and a multiple of `amount`. */
-static uint32_t align_with(uint32_t alignment, uint64_t amount) {
-    uint64_t either = alignment | amount;
-    return (uint32_t)(either & -either);
-}
-
 static uint32_t part_offset(const wf_ir *ir, wf_id type, uint32_t part) {
     if (wf_def(ir, type)->op != SpvOpTypeStruct) {
         return part * (uint32_t)wf_type_size(ir, wf_part_type(ir, type, 0));
@@ -81,7 +75,10 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
         WF_EACH(variable, ir->globals) {
             uint64_t bytes =
                 variable->op == SpvOpVariable ? wf_type_size(ir, pointee(ir, variable->id)) : 0;
-            if (bytes > 0 && align_with(WIDEST_ACCESS, bytes) == alignment) {
+            if (ir->features & WEFT_FEATURE_COOPERATIVE_MATRIX) { /* which count on the alignment */
+                bytes = wf_round_up(bytes, WIDEST_ACCESS);
+            }
+            if (bytes > 0 && wf_c_align_with(WIDEST_ACCESS, bytes) == alignment) {
                 allot(e, variable->id, (uint32_t)bytes, alignment, pooled);
             }
         }
@@ -101,13 +98,13 @@ static void add_term(wf_emitter *e, wf_c_address *address, wf_id index, uint64_t
                      bool small) {
     address->text = wf_c_format(e->ir, "%s + (%s)%s * %llu", address->text, small ? "i32" : "u64",
                                 wf_c_value_of(e, index).at[0].text, (unsigned long long)stride);
-    address->alignment = align_with(address->alignment, stride);
+    address->alignment = wf_c_align_with(address->alignment, stride);
 }
 
 static void add_offset(wf_emitter *e, wf_c_address *address, uint32_t offset) {
     if (offset > 0) {
         address->text = wf_c_format(e->ir, "%s + %u", address->text, offset);
-        address->alignment = align_with(address->alignment, offset);
+        address->alignment = wf_c_align_with(address->alignment, offset);
     }
 }
 
@@ -197,7 +194,8 @@ static uint32_t run_length(wf_c_value scalars, const uint32_t *offsets, uint32_t
     wf_c_type type = scalars.at[0].type;
     uint32_t size = wf_c_width(type) / 8, count = 1;
     while (type != WF_C_BOOL && count < scalars.count && (count + 1) * size <= alignment &&
-           scalars.at[count].type == type && offsets[count] == offsets[0] + count * size) {
+           scalars.at[count].type == type &&
+           (!offsets || offsets[count] == offsets[0] + count * size)) {
         count++;
     }
     return 1U << (31 - __builtin_clz(count));
@@ -262,7 +260,7 @@ static void access_run(wf_emitter *e, const wf_c_address *address, wf_c_value ru
     uint32_t width = wf_c_width(run.at[0].type);
     bool recast = run.at[0].type == WF_C_BOOL || (width < 32 && run.count > 1);
     wf_c_type word = wf_c_unsigned((uint32_t)wf_min(32, width * run.count));
-    wf_c_scalar room[] = {{NULL, word}, {NULL, word}, {NULL, word}, {NULL, word}};
+    wf_c_scalar room[] = {{.type = word}, {.type = word}, {.type = word}, {.type = word}};
     wf_c_value words = recast ? (wf_c_value){room, width * run.count / wf_c_width(word)} : run;
     if (store && recast) {
         wf_c_bitcast(e, run, words);
@@ -273,21 +271,27 @@ static void access_run(wf_emitter *e, const wf_c_address *address, wf_c_value ru
     }
 }
 
+void wf_c_access_scalars(wf_emitter *e, wf_c_address start, wf_c_value value,
+                         const uint32_t *offsets, bool store) {
+    for (uint32_t n = 0, count; n < value.count; n += count) {
+        wf_c_address address = start;
+        add_offset(e, &address, offsets ? offsets[n] : n * wf_c_width(value.at[n].type) / 8);
+        wf_c_value rest = {value.at + n, value.count - n};
+        count = is_watched(e, &address)
+                    ? 1
+                    : run_length(rest, offsets ? offsets + n : NULL, address.alignment);
+        access_run(e, &address, (wf_c_value){rest.at, count}, store);
+    }
+}
+
 static void load_or_store(wf_emitter *e, wf_id pointer, wf_c_value value, bool store) {
     if (wf_type_of(e->ir, pointer)->args[0] == SpvStorageClassFunction) {
         wf_c_access_local(e, pointer, value, store);
         return;
     }
-    wf_c_address start = wf_c_address_of(e, pointer);
     uint32_t *offsets = wf_ir_alloc(e->ir, value.count + 1, sizeof *offsets);
     list_offsets(e->ir, pointee(e->ir, pointer), 0, offsets);
-    for (uint32_t n = 0, count; n < value.count; n += count) {
-        wf_c_address address = start;
-        add_offset(e, &address, offsets[n]);
-        wf_c_value rest = {value.at + n, value.count - n};
-        count = is_watched(e, &address) ? 1 : run_length(rest, offsets + n, address.alignment);
-        access_run(e, &address, (wf_c_value){rest.at, count}, store);
-    }
+    wf_c_access_scalars(e, wf_c_address_of(e, pointer), value, offsets, store);
 }
 
 static bool pointer_value(wf_emitter *e, wf_c_value result) {

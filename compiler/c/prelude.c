@@ -64,7 +64,7 @@ static bool fits_heading(const char *name, const char *heading, words *found) {
         char *word = found->of[letter - 'A'];
         size_t length = strspn(name, LOWER_CASE_AND_DIGITS);
         if (!copy_word(word, sizeof found->of[0], name, length) ||
-            ((letter == 'T' || letter == 'U') && !fits_list(word, "[uif][0-9]*\n"))) {
+            ((letter == 'T' || letter == 'U') && !fits_list(word, "[uifb][0-9]*\n"))) {
             return false;
         }
         heading += 2;

@@ -16,7 +16,8 @@ static const struct {
     [WF_C_BOOL] = {"bool", "bool", 'b', 32, 0}, [WF_C_U8] = {"u8", "i8", 'c', 8, 0},
     [WF_C_U16] = {"u16", "i16", 's', 16, 0},    [WF_C_U32] = {"u32", "i32", 'u', 32, 0},
     [WF_C_U64] = {"u64", "i64", 'l', 64, 0},    [WF_C_F16] = {"f16", "f16", 'h', 16, 10},
-    [WF_C_F32] = {"f32", "f32", 'f', 32, 23},   [WF_C_F64] = {"f64", "f64", 'd', 64, 52},
+    [WF_C_BF16] = {"b16", "b16", 'g', 16, 7},   [WF_C_F32] = {"f32", "f32", 'f', 32, 23},
+    [WF_C_F64] = {"f64", "f64", 'd', 64, 52},
 };
 
 /* ---- Text ---- */
@@ -68,11 +69,12 @@ wf_c_type wf_c_type_of(const wf_emitter *e, wf_id scalar_type) {
     case SpvOpTypeInt:
         return wf_c_unsigned(type->args[0]);
     case SpvOpTypeFloat:
-        return type->args[0] == 16 ? WF_C_F16 : type->args[0] == 32 ? WF_C_F32 : WF_C_F64;
-    case SpvOpTypePointer: /* held as its distance from the start of shared memory */
+        return wf_is_bfloat(e->ir, scalar_type) ? WF_C_BF16
+               : type->args[0] == 16            ? WF_C_F16
+               : type->args[0] == 32            ? WF_C_F32
+                                                : WF_C_F64;
+    default: /* a pointer, held as its distance from the start of shared memory */
         return WF_C_U32;
-    default:
-        wf_ir_refuse(e->ir, "cooperative matrices are not supported on this device");
     }
 }
 
@@ -82,6 +84,11 @@ uint32_t wf_c_width(wf_c_type type) {
 
 const char *wf_c_name(wf_c_type type, bool is_signed) {
     return is_signed ? types[type].signed_name : types[type].name;
+}
+
+uint32_t wf_c_part_count(const wf_emitter *e, wf_id type) {
+    return wf_def(e->ir, type)->op == WF_OP_TYPE_COOPERATIVE ? wf_c_matrix_length(e, type)
+                                                             : wf_part_count(e->ir, type);
 }
 
 uint32_t wf_c_scalars_before(const wf_emitter *e, wf_id type, uint32_t part) {
@@ -100,13 +107,13 @@ uint32_t wf_c_scalars_before(const wf_emitter *e, wf_id type, uint32_t part) {
 }
 
 uint32_t wf_c_scalar_count(const wf_emitter *e, wf_id type) {
-    uint32_t parts = wf_part_count(e->ir, type);
+    uint32_t parts = wf_c_part_count(e, type);
     bool composite = parts > 0 || wf_def(e->ir, type)->op == SpvOpTypeStruct;
     return composite ? wf_c_scalars_before(e, type, parts) : 1;
 }
 
 static wf_c_scalar *list_types(const wf_emitter *e, wf_id type, wf_c_scalar *to) {
-    uint32_t parts = wf_part_count(e->ir, type);
+    uint32_t parts = wf_c_part_count(e, type);
     if (parts == 0 && wf_def(e->ir, type)->op != SpvOpTypeStruct) {
         to++->type = wf_c_type_of(e, type);
     }
@@ -147,15 +154,15 @@ static const char *float_literal(wf_ir *ir, wf_c_type type, uint64_t bits) {
 wf_c_scalar wf_c_literal(wf_emitter *e, wf_c_type type, uint64_t bits) {
     switch (type) {
     case WF_C_BOOL:
-        return (wf_c_scalar){bits ? "true" : "false", type};
+        return (wf_c_scalar){.text = bits ? "true" : "false", .type = type};
     case WF_C_U32:
-        return (wf_c_scalar){wf_c_format(e->ir, "%" PRIu64 "u", bits), type};
+        return (wf_c_scalar){.text = wf_c_format(e->ir, "%" PRIu64 "u", bits), .type = type};
     case WF_C_F32:
     case WF_C_F64:
-        return (wf_c_scalar){float_literal(e->ir, type, bits), type};
+        return (wf_c_scalar){.text = float_literal(e->ir, type, bits), .type = type};
     default:
-        return (wf_c_scalar){wf_c_format(e->ir, "(%s)0x%" PRIx64 "u", types[type].name, bits),
-                             type};
+        return (wf_c_scalar){
+            .text = wf_c_format(e->ir, "(%s)0x%" PRIx64 "u", types[type].name, bits), .type = type};
     }
 }
 
@@ -173,8 +180,9 @@ wf_c_scalar wf_c_number(wf_emitter *e, wf_c_type type, uint32_t number) {
 static wf_c_scalar *list_constant(wf_emitter *e, wf_id id, bool as_bits, wf_c_scalar *to) {
     const wf_inst *constant = wf_def(e->ir, id);
     if (constant->op == SpvOpConstantComposite) {
-        for (uint32_t n = 0; n < constant->count; n++) {
-            to = list_constant(e, constant->args[n], as_bits, to);
+        /* That of a cooperative matrix has one operand for all its parts. */
+        for (uint32_t n = 0; n < wf_c_part_count(e, constant->type); n++) {
+            to = list_constant(e, constant->args[n % constant->count], as_bits, to);
         }
         return to;
     }
@@ -217,7 +225,8 @@ wf_c_scalar wf_c_scalar_arg(wf_emitter *e, uint32_t n) {
 
 wf_c_scalar wf_c_variable(wf_emitter *e, wf_c_type type) {
     uint32_t number = e->variable_counts[type]++;
-    return (wf_c_scalar){wf_c_format(e->ir, "v%c%u", types[type].letter, number), type};
+    return (wf_c_scalar){.text = wf_c_format(e->ir, "v%c%u", types[type].letter, number),
+                         .type = type};
 }
 
 wf_c_scalar wf_c_let(wf_emitter *e, wf_c_type type, const char *format, ...) {

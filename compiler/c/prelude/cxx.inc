@@ -9,7 +9,7 @@ typedef signed char i8;
 typedef short i16;
 typedef int i32;
 typedef long long i64;
-typedef unsigned short f16; // its bits
+typedef unsigned short f16, b16; // the bits of a half and of a bfloat16
 typedef float f32;
 typedef double f64;
 #define WF_FN static __device__ inline __attribute__((always_inline))

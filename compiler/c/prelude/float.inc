@@ -36,11 +36,14 @@ WF_FN f16 wf_ldexp_f16(f16 x, i32 n) { return wf_narrow_f32(wf_ldexp_f32(wf_wide
 WF_FN i32 wf_exponent_f16(f16 x) { return wf_exponent_f32(wf_widen_f16(x)); }
 
 // Rounding twice could differ from rounding once, unless the first rounding is to an odd number.
-//: wf_narrow_f64
-WF_FN f16 wf_narrow_f64(f64 x) {
-    f32 near = wf_rtz_f32_f64(x);
-    return wf_narrow_f32(wf_as_f32(wf_bits_f32(near) | ((f64)near != x)));
+//: wf_round_to_odd
+WF_FN f32 wf_round_to_odd(f64 x) {
+    f32 below = wf_rtz_f32_f64(x);
+    return wf_as_f32(wf_bits_f32(below) | ((f64)below != x));
 }
+
+//: wf_narrow_f64
+WF_FN f16 wf_narrow_f64(f64 x) { return wf_narrow_f32(wf_round_to_odd(x)); }
 
 //: wf_join_f16
 WF_FN u32 wf_join_f16(f16 low, f16 high) { return (u32)high << 16 | low; }
@@ -50,6 +53,43 @@ WF_FN f16 wf_low_f16(u32 x) { return (f16)x; }
 
 //: wf_high_f16
 WF_FN f16 wf_high_f16(u32 x) { return (f16)(x >> 16); }
+
+// ---- bfloat16, through single ----
+
+//: wf_widen_b16
+WF_FN f32 wf_widen_b16(b16 x) { return wf_as_f32((u32)x << 16); }
+
+//: wf_plain_bfloat
+WF_FN b16 wf_plain_bfloat(f32 x) {
+    u32 bits = wf_bits_f32(x);
+    return (b16)(x != x ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+//: wf_bfloat_f32
+#define wf_bfloat_f32 wf_plain_bfloat
+
+//: wf_bfloat_f64
+WF_FN b16 wf_bfloat_f64(f64 x) { return wf_bfloat_f32(wf_round_to_odd(x)); }
+
+//: wf_rtz_b16_f32
+WF_FN b16 wf_rtz_b16_f32(f32 x) { return (b16)(wf_bits_f32(x) >> 16 | (x != x) << 6); }
+
+//: wf_rtz_b16_$T
+WF_FN b16 wf_rtz_b16_$T($T x) { return wf_rtz_b16_f32(wf_rtz_f32_$T(x)); }
+
+//: wf_neg_b16
+WF_FN b16 wf_neg_b16(b16 x) { return x ^ 0x8000; }
+
+//: wf_$O_b16 O=add,sub,mul,div
+WF_FN b16 wf_$O_b16(b16 a, b16 b) { return wf_bfloat_f32(wf_$O_f32(wf_widen_b16(a), wf_widen_b16(b))); }
+
+//: wf_precise_$O_b16
+#define wf_precise_$O_b16 wf_$O_b16
+
+//: wf_mad_b16
+WF_FN b16 wf_mad_b16(b16 a, b16 b, b16 c) {
+    return wf_bfloat_f32(wf_widen_b16(a) * wf_widen_b16(b) + wf_widen_b16(c));
+}
 
 // ---- Single and double precision ----
 

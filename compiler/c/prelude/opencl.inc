@@ -9,7 +9,7 @@ typedef char i8;
 typedef short i16;
 typedef int i32;
 typedef long i64;
-typedef ushort f16; // its bits
+typedef ushort f16, b16; // the bits of a half and of a bfloat16
 typedef float f32;
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -43,6 +43,17 @@ WF_FN f16 wf_narrow_$T($T x) {
     return r;
 }
 
+//: wf_bfloat_f32
+WF_FN b16 wf_bfloat_f32(f32 x) {
+#if WF_SM >= 80
+    b16 r;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(r) : "f"(x));
+    return r;
+#else
+    return wf_plain_bfloat(x);
+#endif
+}
+
 //: wf_$O_f16 O=add,sub,mul
 WF_FN f16 wf_$O_f16(f16 a, f16 b) {
     asm("$O.f16 %0, %0, %1;" : "+h"(a) : "h"(b));

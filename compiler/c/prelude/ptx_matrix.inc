@@ -1,0 +1,71 @@
+// NVIDIA's matrix instructions. wf_mma_A_B_SUM(d, a, b) adds the product of one tile to d.
+
+//: wf_ldmatrix_$N_plain
+#define wf_ldmatrix_$N_plain(r, p) wf_ldmatrix_$N(r, p, "")
+
+//: wf_ldmatrix_$N_trans
+#define wf_ldmatrix_$N_trans(r, p) wf_ldmatrix_$N(r, p, ".trans")
+
+//: wf_ldmatrix_1
+#define wf_ldmatrix_1(r, p, how) \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1" how ".shared.b16 {%0}, [%1];" \
+                 : "=r"(r[0]) : wf_address_local(p) : "memory")
+
+//: wf_ldmatrix_2
+#define wf_ldmatrix_2(r, p, how) \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2" how ".shared.b16 {%0, %1}, [%2];" \
+                 : "=r"(r[0]), "=r"(r[1]) : wf_address_local(p) : "memory")
+
+//: wf_ldmatrix_4
+#define wf_ldmatrix_4(r, p, how) \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+                 : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3]) : wf_address_local(p) : "memory")
+
+//: wf_mma
+#define wf_mma(kind, sum) \
+    asm volatile("mma.sync.aligned." kind " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}," \
+                 " {%0, %1, %2, %3};" : "+" sum(d[0]), "+" sum(d[1]), "+" sum(d[2]), "+" sum(d[3]) \
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+
+//: wf_mma_f16_f16_f32
+WF_FN void wf_mma_f16_f16_f32(f32 *d, const u32 *a, const u32 *b) {
+#if WF_SM >= 80
+    wf_mma("m16n8k16.row.col.f32.f16.f16.f32", "f");
+#else
+    for (u32 k = 0; k < 2; k++) {
+        asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5},"
+                     " {%6}, {%0, %1, %2, %3};" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+                     : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
+    }
+#endif
+}
+
+//: wf_mma_f16_f16_f16
+WF_FN void wf_mma_f16_f16_f16(u32 *d, const u32 *a, const u32 *b) {
+#if WF_SM >= 80
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5},"
+                 " {%6, %7}, {%0, %1};" : "+r"(d[0]), "+r"(d[1])
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+#else
+    for (u32 k = 0; k < 2; k++) {
+        asm volatile("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4},"
+                     " {%0, %1};" : "+r"(d[0]), "+r"(d[1])
+                     : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
+    }
+#endif
+}
+
+//: wf_mma_b16_b16_f32
+WF_FN void wf_mma_b16_b16_f32(f32 *d, const u32 *a, const u32 *b) {
+    wf_mma("m16n8k16.row.col.f32.bf16.bf16.f32", "f");
+}
+
+//: wf_mma_$T_$U_i32
+WF_FN void wf_mma_$T_$U_i32(u32 *d, const u32 *a, const u32 *b) {
+    wf_mma("m16n8k32.row.col.s32" wf_type_$T wf_type_$U ".s32", "r");
+}
+
+//: wf_mma_$T_$U_sat
+WF_FN void wf_mma_$T_$U_sat(u32 *d, const u32 *a, const u32 *b) {
+    wf_mma("m16n8k32.row.col.satfinite.s32" wf_type_$T wf_type_$U ".s32", "r");
+}
