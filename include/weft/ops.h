@@ -4,12 +4,12 @@
  *           in a graph. The first call with new types or a new kind of shape compiles a kernel,
  *           which the device keeps. Scratch memory comes from the device's pool.
  * Types     Unless stated: f32, f16, bf16, i32, u32, and f64 with WEFT_FEATURE_FLOAT64. Arithmetic
- *           on f16 and bf16 is done in f32. Results are rounded to the nearest value of the
- * output's type; to an integer type, floats round toward zero and saturate, and NaN gives 0. Sizes
- * Any number of elements will do, 0 included, and a view may start at any element. Arrays that are
- * too large for one binding are processed in pieces. Overlap   An output overlaps no input, except
- * where it may be the very same range ("in place"). Results   The same call on the same device,
- * with the same tuning, gives the same bits.
+ *           on f16 and bf16 is done in f32. Results are rounded to the output's nearest value; to
+ *           an integer type, floats round toward zero and saturate, and NaN gives 0.
+ * Sizes     Any number of elements will do, 0 included, and a view may start at any element.
+ *           Arrays that are too large for one binding are processed in pieces.
+ * Overlap   An output overlaps no input, except where it may be the very same range ("in place").
+ * Results   The same call on the same device, with the same tuning, gives the same bits.
  */
 #ifndef WEFT_OPS_H
 #define WEFT_OPS_H
