@@ -23,9 +23,17 @@ static uint64_t low_bits(int count) {
     return count ? UINT64_MAX >> (64 - count) : 0;
 }
 
+static uint64_t sign_bit(int bits) {
+    return low_bits(bits) ^ low_bits(bits) >> 1;
+}
+
 static int64_t extend_sign(uint64_t value, int bits) {
-    uint64_t sign = low_bits(bits) ^ low_bits(bits) >> 1;
+    uint64_t sign = sign_bit(bits);
     return (int64_t)(((value & low_bits(bits)) ^ sign) - sign);
+}
+
+static int64_t quotient(int64_t a, int64_t b) {
+    return b ? a / b : 0;
 }
 
 static int count_bits(uint64_t value) {
@@ -110,7 +118,7 @@ static void composite_rows(wf_row *row) {
 enum { EDGES = 16, OPERANDS = 5 };
 
 static uint64_t edge_value(size_t index, int bits) {
-    uint64_t sign = 1ULL << (bits - 1);
+    uint64_t sign = sign_bit(bits);
     uint64_t half = 1ULL << bits / 2;
     const uint64_t edges[EDGES] = {0,        1,        2,        3,     7,       100,
                                    half - 1, half,     -1ULL,    -2ULL, -100ULL, sign,
@@ -133,7 +141,7 @@ static void integer_operands(wf_test *t, weft_type type, size_t index, void *ope
     uint64_t a = edges ? edge_value(index, bits) : random_value(t, bits);
     uint64_t b = edges ? edge_value(index / EDGES, bits) : random_value(t, bits);
     uint64_t c = index % 2 ? edge_value(wf_random(t), bits) : random_value(t, bits);
-    bool overflows = a == 1ULL << (bits - 1) && b == low_bits(bits);
+    bool overflows = a == sign_bit(bits) && b == low_bits(bits);
     const uint64_t values[OPERANDS] = {a, b, c, wf_random_below(t, (uint32_t)bits),
                                        b && !overflows ? b : 5};
     for (size_t k = 0; k < OPERANDS; k++) {

@@ -183,7 +183,7 @@ static void asking_for_default_width(wf_test *t) {
     &(const wf_table) {                                                                            \
         "subgroup/subgroup.comp " define, WEFT_TYPE_U32, 1, .rows = (table)                        \
     }
-#define NEEDS(kind) (WEFT_FEATURE_SUBGROUP_BASIC | WEFT_FEATURE_SUBGROUP_##kind)
+#define NEEDS(kind) WEFT_FEATURE_SUBGROUP_##kind
 #define ALL_TYPES (WF_ALL_WIDTHS | NEEDS(ARITHMETIC) | NEEDS(SHUFFLE) | NEEDS(BALLOT))
 
 const wf_case wf_subgroup_cases[] = {

@@ -1,6 +1,6 @@
 // Bit fields, counts and carries, which exist in 32 bits alone.
-V a = OPERAND(0), b = OPERAND(1), high = V(0), low = V(0);
-SIGNED sa = SIGNED(a), sb = SIGNED(b), signed_high = SIGNED(0), signed_low = SIGNED(0);
+V a = OPERAND(0), b = OPERAND(1), high, low;
+SIGNED sa = SIGNED(a), sb = SIGNED(b), signed_high, signed_low;
 
 EXACT(bitCount(a), count_bits(a));
 EXACT(bitCount(sa), count_bits(a));

@@ -12,7 +12,7 @@ EXACT(sa + sb, a + b);
 EXACT(sa * sb, a * b);
 EXACT(a / d, a / d);
 EXACT(a % d, a % d);
-EXACT(sa / sd, sa / sd);
+EXACT(sa / sd, quotient(sa, sd));
 EXACT(SIGNED(a >> 1) % SIGNED(d >> 1 | V(1)), (a >> 1) % (d >> 1 | 1));
 EXACT(a / V(7), a / 7);
 EXACT(a % V(10), a % 10);

@@ -10,7 +10,7 @@ EXACT(bitfieldInsert(a, d, offset, count), (a & ~(low_bits(count) << offset)) | 
 // An operation whose result is undefined does no harm while nothing uses it.
 EXACT(mix(a / b, 0u, b == 0u), b ? a / b : 0);
 EXACT(mix(a % b, 0u, b == 0u), b ? a % b : 0);
-EXACT(mix(sa / sb, 0, b != d), b == d ? sa / sb : 0);
+EXACT(mix(sa / sb, 0, b != d), b == d ? quotient(sa, sb) : 0);
 EXACT(mix(a << b, 0u, b > 31u), b > 31 ? 0 : a << b);
 EXACT(mix(uint(float(sa)), 0u, a > 999u), a > 999 ? 0 : a);
 
@@ -27,7 +27,7 @@ EXACT((a < b ? uvec2(a, n) : uvec2(b, d)).y, a < b ? n : d);
 
 // The opcode decides signedness, whatever the operands' types say.
 EXACT(OpIAdd(sa, b), a + b);
-EXACT(OpSDiv(a, d), sa / INT(d));
+EXACT(OpSDiv(a, d), quotient(sa, INT(d)));
 EXACT(OpSRem(a >> 1, d >> 1 | 1u), (a >> 1) % (d >> 1 | 1));
 EXACT(OpSNegate(a), -a);
 EXACT(OpULessThan(sa, sb), a < b);
