@@ -31,6 +31,7 @@ enum {
     UNCHECKED,
     JSON,
     JSON_FILE,
+    JUNIT,
     FILTER,
     LIST,
     JOBS,
@@ -63,6 +64,7 @@ static const option_spec specs[] = {
     {FILTER, WF_TAKES_SUITE | WF_TAKES_TUNE, "filter", "GLOB",
      "only the names that fit; may be repeated"},
     {JSON_FILE, WF_TAKES_SUITE, "json", "FILE", "also write the results there"},
+    {JUNIT, WF_TAKES_CONFORM, "junit", "FILE", "also write them there as JUnit XML"},
     {LIST, WF_TAKES_CONFORM, "list", NULL, "print the cases' names and run nothing"},
     {JOBS, WF_TAKES_CONFORM, "jobs", "N", "run N cases at a time"},
     {TIMEOUT, WF_TAKES_CONFORM, "timeout", "SECONDS", "fail a case that takes longer"},
@@ -229,6 +231,8 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_text(text, &options->architecture);
     case OUTPUT:
         return take_text(text, &options->output_path);
+    case JUNIT:
+        return take_text(text, &options->junit_path);
     case JSON_FILE:
         return take_text(text, &options->json_path);
     case CSV:

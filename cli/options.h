@@ -31,6 +31,7 @@ typedef struct wf_options {
     const char *compare_path; /* the old file; the new one is the operand */
     char *filter;             /* every --filter, with commas between them */
     wf_pairs knobs;           /* ID=VALUES */
+    const char *junit_path;
     const char *name;
     uint32_t jobs;
     uint32_t timeout;

@@ -4,8 +4,8 @@ target_include_directories(weft_conformance_kernels PUBLIC .. ../include)
 add_subdirectory(kernels)
 
 # What runs cases. The tests of the harness link it with groups of their own.
-add_library(weft_conformance_harness OBJECT harness/buffers.c harness/kernels.c harness/report.c
-    harness/runner.c harness/values.c harness/verdicts.c harness/worker.c)
+add_library(weft_conformance_harness OBJECT harness/buffers.c harness/files.c harness/kernels.c
+    harness/report.c harness/runner.c harness/values.c harness/verdicts.c harness/worker.c)
 target_link_libraries(weft_conformance_harness PUBLIC weft_conformance_kernels weft
     ${CMOCKA_LIBRARY} ${CJSON_LIBRARY} Threads::Threads m)
 

@@ -49,6 +49,8 @@ WF_FORMAT(2, 3) _Noreturn void wf_test_fail(wf_test *t, const char *format, ...)
 /* The message names what the device lacks. */
 WF_FORMAT(2, 3) _Noreturn void wf_test_skip(wf_test *t, const char *format, ...);
 void wf_require(wf_test *t, weft_features features);
+/* The process ends after this case, with no wait and no release, as it does after a failure. */
+void wf_abandon_process(wf_test *t);
 /* Sets the words that later failures start with, such as the size that a loop has reached. */
 WF_FORMAT(2, 3) void wf_context(wf_test *t, const char *format, ...);
 

@@ -8,6 +8,7 @@ typedef struct wf_conform_options {
     const char *device; /* a selector; null for the default device */
     const char *filter; /* globs over "group/name", between commas; one after "!" excludes */
     const char *json;   /* a file for the results */
+    const char *junit;  /* and one for them as JUnit XML */
     unsigned jobs;      /* worker processes; default 1 */
     unsigned timeout;   /* seconds that one case may take; default 300 */
     bool list;          /* print the names that fit the filter, and run nothing */

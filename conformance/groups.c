@@ -51,7 +51,10 @@
 GROUPS(DECLARE)
 DECLARE(alone_dispatch)
 DECLARE(alone_memory)
+DECLARE(alone_fault)
 
 /* Cases that take a whole device come last, and each runs while no other does. */
-const wf_group wf_groups[] = {
-    GROUPS(ENTRY){"alone", wf_alone_dispatch_cases}, {"alone", wf_alone_memory_cases}, {0}};
+const wf_group wf_groups[] = {GROUPS(ENTRY){"alone", wf_alone_dispatch_cases},
+                              {"alone", wf_alone_memory_cases},
+                              {"alone", wf_alone_fault_cases},
+                              {0}};

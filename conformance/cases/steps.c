@@ -1,5 +1,7 @@
 #include "conformance/cases/steps.h"
 
+#include <string.h>
+
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,6 +67,19 @@ weft_device *wf_device(wf_test *t, const char *selector) {
     WF_OK(t, weft_device_open(selector, &device));
     wf_defer(t, release_device, device);
     return device;
+}
+
+weft_device *wf_other_backend(wf_test *t) {
+    const char *const backends[] = {"vulkan", "opencl", "cuda", "hip"};
+    for (size_t i = 0; i < WF_LENGTH(backends); i++) {
+        weft_device *other = NULL;
+        if (strcmp(backends[i], t->info->backend) != 0 &&
+            weft_device_open(backends[i], &other) == WEFT_OK) {
+            wf_defer(t, release_device, other);
+            return other;
+        }
+    }
+    return NULL;
 }
 
 static void release_queue(void *queue) {

@@ -36,6 +36,8 @@ void wf_expect_usable(wf_test *t);
 
 /* Objects that are released when the case ends. */
 weft_device *wf_device(wf_test *t, const char *selector);
+/* The best device of another backend, or null. */
+weft_device *wf_other_backend(wf_test *t);
 weft_queue *wf_queue(wf_test *t);
 weft_event *wf_event(wf_test *t, weft_queue *queue, bool timed);
 weft_graph *wf_end_graph(wf_test *t, weft_queue *queue);

@@ -36,6 +36,7 @@ typedef enum wf_verdict {
 
 typedef struct wf_outcome {
     wf_verdict verdict;
+    bool last; /* its worker takes no more cases */
     char message[4096];
 } wf_outcome;
 
@@ -52,6 +53,7 @@ typedef struct wf_run {
     size_t count;
     size_t tally[WF_VERDICT_COUNT];
     bool has_device;
+    bool faulted;            /* something failed outside any case */
     weft_device_info device; /* `backend` points to a literal, so it holds across fork() */
     char selector[32];
 } wf_run;
@@ -96,10 +98,13 @@ static inline wf_state *wf_state_of(wf_test *t) {
 
 /* ---- Reports ---- */
 
+const char *wf_verdict_name(wf_verdict verdict);
+/* Writes those that the options name, and prints why if it cannot. */
+bool wf_write_files(const wf_run *run);
 void wf_report_device(const wf_run *run);
 /* Counts the result and prints its line. */
 void wf_report_result(wf_run *run, wf_result *result);
-/* Prints the summary, writes the JSON file and returns the exit status. */
+/* Prints the summary, writes the files and returns the exit status. */
 int wf_report_run(const wf_run *run);
 
 #endif

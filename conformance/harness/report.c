@@ -1,13 +1,13 @@
-/* Results as text and as JSON. */
+/* Results as text, while the run goes on. */
 #include "conformance/harness/harness.h"
 
-#include <cjson/cJSON.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
-static const char *const verdict_names[] = {"passed", "failed", "skipped", "known fault"};
+const char *wf_verdict_name(wf_verdict verdict) {
+    return (const char *[]){"passed", "failed", "skipped", "known fault"}[verdict];
+}
 
 void wf_report_device(const wf_run *run) {
     printf("%s: %s, %s\n", run->selector, run->device.name, run->device.driver);
@@ -57,7 +57,7 @@ void wf_report_result(wf_run *run, wf_result *result) {
     wf_verdict verdict = result->outcome.verdict;
     run->tally[verdict]++;
     printf("[%3zu/%zu] %-7s %s", finished_count(run), run->count,
-           verdict == WF_FAILED ? "FAILED" : verdict_names[verdict], result->name);
+           verdict == WF_FAILED ? "FAILED" : wf_verdict_name(verdict), result->name);
     if (verdict == WF_SKIPPED || verdict == WF_KNOWN_FAULT) {
         printf(": %s\n", result->outcome.message);
     } else {
@@ -69,42 +69,6 @@ void wf_report_result(wf_run *run, wf_result *result) {
     fflush(stdout);
 }
 
-static bool add_result(cJSON *results, const wf_result *result) {
-    cJSON *item = cJSON_CreateObject();
-    return cJSON_AddItemToArray(results, item) &&
-           cJSON_AddStringToObject(item, "case", result->name) &&
-           cJSON_AddStringToObject(item, "result", verdict_names[result->outcome.verdict]) &&
-           cJSON_AddStringToObject(item, "message", result->outcome.message) &&
-           cJSON_AddNumberToObject(item, "seconds", result->seconds);
-}
-
-static char *json_text(const wf_run *run) {
-    cJSON *root = cJSON_CreateObject();
-    bool whole = cJSON_AddNumberToObject(root, "version", 1) &&
-                 cJSON_AddStringToObject(root, "backend", run->device.backend) &&
-                 cJSON_AddStringToObject(root, "device", run->device.name) &&
-                 cJSON_AddStringToObject(root, "driver", run->device.driver);
-    cJSON *results = cJSON_AddArrayToObject(root, "results");
-    for (size_t i = 0; i < run->count; i++) {
-        whole = whole && results && add_result(results, &run->results[i]);
-    }
-    char *text = whole ? cJSON_Print(root) : NULL;
-    cJSON_Delete(root);
-    return text;
-}
-
-static bool write_json(const wf_run *run) {
-    char *text = json_text(run);
-    FILE *file = text ? fopen(run->options.json, "w") : NULL;
-    bool written = file && fprintf(file, "%s\n", text) > 0;
-    written = file && fclose(file) == 0 && written;
-    if (!written) {
-        fprintf(stderr, "weft: cannot write %s: %s\n", run->options.json, strerror(errno));
-    }
-    cJSON_free(text);
-    return written;
-}
-
 int wf_report_run(const wf_run *run) {
     const size_t *tally = run->tally;
     printf("%s: %zu passed, %zu failed, %zu skipped, %zu known faults\n", run->selector,
@@ -114,7 +78,10 @@ int wf_report_run(const wf_run *run) {
             printf("    failed: %s\n", run->results[i].name);
         }
     }
-    if ((run->options.json && !write_json(run)) || tally[WF_FAILED]) {
+    if (run->faulted) {
+        puts("    failed: opening or closing the device");
+    }
+    if (!wf_write_files(run) || tally[WF_FAILED] || run->faulted) {
         return 1;
     }
     return tally[WF_SKIPPED] == run->count ? 3 : 0;

@@ -1,6 +1,7 @@
 /* Picks the cases, hands them to worker processes and replaces those that crash or hang. */
 #include "conformance/harness/harness.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <poll.h>
 #include <signal.h>
@@ -31,7 +32,7 @@ typedef struct runner {
     wf_run run;
     process workers[MAX_JOBS];
     size_t next; /* the first case that no worker has had */
-    bool broken; /* something failed outside any case */
+    bool broken; /* no more workers can be started */
 } runner;
 
 static double now(void) {
@@ -112,6 +113,12 @@ static void take_log(const process *worker, wf_outcome *outcome) {
     if (pread(worker->log, text, sizeof text - 1, 0) <= 0) {
         return;
     }
+    /* Drivers print any bytes, which JSON and XML could not hold. */
+    for (char *c = text; *c; c++) {
+        if (!isprint((unsigned char)*c) && *c != '\n') {
+            *c = '?';
+        }
+    }
     if (strstr(text, "Validation Error")) {
         outcome->verdict = WF_FAILED;
     }
@@ -152,7 +159,8 @@ static void end_worker(runner *self, process *worker, bool overdue) {
     } else if (outcome.verdict == WF_FAILED) {
         fprintf(stderr, "weft: while %s the device: %s\n",
                 worker->phase == OPENING ? "opening" : "closing", outcome.message);
-        self->broken = true;
+        self->broken |= worker->phase == OPENING;
+        self->run.faulted = true;
     }
     close(worker->socket);
     close(worker->log);
@@ -213,7 +221,7 @@ static void hear(runner *self, process *worker) {
     } else if (worker->phase == OPENING) {
         take_greeting(self, worker, &message.greeting);
     } else {
-        bool usable = message.outcome.verdict != WF_FAILED;
+        bool usable = !message.outcome.last;
         take_log(worker, &message.outcome);
         finish_case(self, worker, &message.outcome);
         if (ftruncate(worker->log, 0) != 0) {
@@ -258,8 +266,8 @@ static int run_cases(runner *self) {
     for (; self->next < self->run.count; self->next++) {
         wf_report_result(&self->run, &self->run.results[self->next]);
     }
-    int status = wf_report_run(&self->run);
-    return self->broken ? 1 : status;
+    self->run.faulted |= self->broken;
+    return wf_report_run(&self->run);
 }
 
 int wf_conform(const wf_conform_options *options) {

@@ -46,6 +46,10 @@ void wf_require(wf_test *t, weft_features features) {
     }
 }
 
+void wf_abandon_process(wf_test *t) {
+    wf_state_of(t)->outcome.last = true;
+}
+
 void wf_context(wf_test *t, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -49,7 +49,9 @@ static void run_body(void **argument) {
     cut_log(0);
     wf_require(t, self->body->needs);
     self->body->run(t);
-    WF_OK(t, weft_wait(t->queue));
+    if (!self->state.outcome.last) {
+        WF_OK(t, weft_wait(t->queue));
+    }
     save_handlers(self);
     self->state.outcome.verdict = WF_PASSED;
 }
@@ -57,7 +59,8 @@ static void run_body(void **argument) {
 static int end_body(void **argument) {
     worker *self = *argument;
     restore_handlers(self);
-    if (self->state.outcome.verdict != WF_FAILED) {
+    self->state.outcome.last |= self->state.outcome.verdict == WF_FAILED;
+    if (!self->state.outcome.last) {
         wf_release_since(&self->state.test, 0);
     }
     fflush(NULL);
@@ -121,7 +124,7 @@ void wf_serve(const wf_run *run, int socket) {
     while (greeting.opened && recv(socket, &index, sizeof index, 0) == sizeof index) {
         run_case(&self, &run->results[index]);
         send(socket, &self.state.outcome, sizeof self.state.outcome, MSG_NOSIGNAL);
-        if (self.state.outcome.verdict == WF_FAILED) {
+        if (self.state.outcome.last) {
             _exit(EXIT_SUCCESS);
         }
     }

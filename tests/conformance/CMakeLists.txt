@@ -26,3 +26,12 @@ if(WEFT_ROCM_DIR)
     add_offline_test(hip gfx942 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
     add_offline_test(hip gfx1100 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
 endif()
+
+# That the suite reaches every public function, and every instruction that the translator accepts.
+if(Python3_FOUND)
+    add_test(NAME conformance/coverage WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider test_coverage.py)
+    set(environment LIBRARY=$<TARGET_FILE:weft> SUITE=$<TARGET_FILE:weft_conformance>
+        OFFLINE=$<TARGET_FILE:offline> SPIRV_HEADERS=${SPIRV_HEADERS_INCLUDE_DIR})
+    set_tests_properties(conformance/coverage PROPERTIES ENVIRONMENT "${environment}")
+endif()

@@ -1,5 +1,5 @@
 /* The harness around cases that go wrong on purpose, for test_harness.py.
- * Usage: faulty_suite FILTER JOBS JSON_FILE [DEVICE] */
+ * Usage: faulty_suite FILTER JOBS [DEVICE]. It writes results.json and results.xml. */
 #include "conformance/harness/harness.h"
 
 #include <math.h>
@@ -53,7 +53,7 @@ static void hangs(wf_test *t) {
 
 static void upsets_validation(wf_test *t) {
     (void)t;
-    puts("Validation Error: [ VUID-example ]");
+    puts("Validation Error: [ VUID-example ] <\"&\x01\xFF>");
 }
 
 static void skips(wf_test *t) {
@@ -96,12 +96,13 @@ const wf_known_fault wf_known_faults[] = {
 };
 
 int main(int argc, char **argv) {
-    if (argc < 4) {
+    if (argc < 3) {
         return 2;
     }
-    return wf_conform(&(wf_conform_options){.device = argc > 4 ? argv[4] : "vulkan",
+    return wf_conform(&(wf_conform_options){.device = argc > 3 ? argv[3] : "vulkan",
                                             .filter = argv[1],
-                                            .json = argv[3],
+                                            .json = "results.json",
+                                            .junit = "results.xml",
                                             .jobs = (unsigned)strtoul(argv[2], NULL, 10),
                                             .timeout = 3});
 }

@@ -1,8 +1,10 @@
 /* Puts every kernel of the conformance suite through a real compiler, with no device.
- * Usage: offline TARGET ARCHITECTURE [GLOB] */
+ * Usage: offline TARGET ARCHITECTURE [GLOB]
+ *        offline spirv FOLDER            saves each kernel's SPIR-V there */
 #include "conformance/kernel_files.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,10 +19,33 @@ static bool fits(const char *glob, const char *path) {
     return fnmatch(glob, path, 0) == 0;
 }
 
+static bool save(const job *self, const void *code, size_t size) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%u.spv", self->architecture, self->compiled);
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(code, 1, size, file) == size;
+    return file && fclose(file) == 0 && written;
+}
+
+/* As in the suite, a target may lack some float controls, and an old shaderc some extensions. */
+static bool may_be_refused(const weft_kernel_options *options) {
+    void *code = NULL;
+    size_t size = 0;
+    weft_status status = weft_compile(options, "spirv", NULL, &code, &size);
+    weft_free(code);
+    return status == WEFT_ERROR_UNSUPPORTED || fits("tables/controls.comp", options->source.path);
+}
+
 static weft_status compile(const job *self, const weft_kernel_options *options) {
     void *code = NULL;
     size_t size = 0;
-    weft_status status = weft_compile(options, self->target, self->architecture, &code, &size);
+    bool spirv = strcmp(self->target, "spirv") == 0;
+    weft_status status =
+        weft_compile(options, self->target, spirv ? NULL : self->architecture, &code, &size);
+    if (spirv && status == WEFT_OK && !save(self, code, size)) {
+        perror(self->architecture);
+        status = WEFT_ERROR_IO;
+    }
     weft_free(code);
     return status;
 }
@@ -35,11 +60,13 @@ static void compile_variant(job *self, weft_kernel_options options, char *words)
         defines[options.define_count++] = strsep(&words, " ");
     }
     weft_status status = compile(self, &options);
-    /* As in the suite, a target may lack some of the float controls. */
-    if (status == WEFT_ERROR_UNSUPPORTED && fits("tables/controls.comp", options.source.path)) {
-        printf("    refused: %s\n", weft_last_error());
+    if (status != WEFT_OK) {
+        printf("    %s\n", weft_last_error());
+    }
+    if (status == WEFT_ERROR_UNSUPPORTED && may_be_refused(&options)) {
+        puts("    refused");
     } else if (status != WEFT_OK) {
-        printf("    FAILED: %s\n", weft_last_error());
+        puts("    FAILED");
         self->failed++;
     } else {
         self->compiled++;

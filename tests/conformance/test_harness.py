@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
@@ -11,15 +12,15 @@ import pytest
 def suite(tmp_path):
     def run(globs, *device, jobs=1):
         path = tmp_path / "results.json"
-        command = [os.environ["FAULTY_SUITE"], globs, str(jobs), path, *device]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        command = [os.environ["FAULTY_SUITE"], globs, str(jobs), *device]
+        done = subprocess.run(command, capture_output=True, errors="replace", cwd=tmp_path)
         results = json.loads(path.read_text())["results"] if path.exists() else []
         return done, {each["case"]: (each["result"], each["message"]) for each in results}
 
     return run
 
 
-def test_each_fault_fails_its_own_case_and_the_run_goes_on(suite):
+def test_each_fault_fails_its_own_case_and_the_run_goes_on(suite, tmp_path):
     done, results = suite("bad/*,good/*", jobs=2)
     assert done.returncode == 1
     for name, words in {
@@ -38,6 +39,11 @@ def test_each_fault_fails_its_own_case_and_the_run_goes_on(suite):
         assert f"weft conform --device vulkan:0 --filter bad/{name}\n" in done.stdout
     assert results["good/skips"] == ("skipped", "needs wings")
     assert "2 passed, 8 failed, 1 skipped" in done.stdout
+
+    junit = ElementTree.parse(tmp_path / "results.xml").getroot()
+    assert [junit.get(count) for count in ("tests", "failures", "skipped")] == ["11", "8", "1"]
+    assert len(junit.findall("testcase[@classname='bad']/failure")) == 8
+    assert '<"&??>' in junit.find("*[@name='upsets_validation']/failure").get("message")
 
 
 def test_a_known_fault_excuses_its_own_symptom_alone(suite):

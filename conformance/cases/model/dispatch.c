@@ -169,35 +169,75 @@ static void indirect_with_barriers(wf_test *t) {
     wf_expect_exact(t, "total", WEFT_TYPE_U32, bindings[0].view, total);
 }
 
-/* Long runs, as a backend might batch them, in which the kernel, the grid and the sizes of the
- * arguments and of shared memory all change. */
-static void mixed_kernels(wf_test *t) {
-    enum { COUNT = 4 * WF_AFFINE_GROUP, SIZE = 4 * COUNT };
-    const weft_constant most_shared = {0, t->info->limits.max_shared_size / 4, 0};
-    weft_kernel *blends[] = {wf_kernel(t, "model/blend.comp"),
-                             wf_specialized(t, "model/blend.comp", &most_shared, 1)};
-    uint32_t *total = wf_random_bytes(t, SIZE);
-    uint32_t *a = wf_random_bytes(t, SIZE);
-    weft_view total_view = wf_input(t, total, SIZE);
-    weft_view a_view = wf_input(t, a, SIZE);
-    wf_slow_affine(t, t->queue, a_view, a_view, 1, 0);
-    for (int step = 0; step < 1500; step++) {
-        uint32_t choice = wf_random_below(t, 3);
-        uint32_t count = WF_AFFINE_GROUP * (1 + wf_random_below(t, 4));
-        const uint32_t *terms = wf_random_bytes(t, 4ULL * WF_BLEND_TERMS);
-        if (choice < 2) {
-            wf_launch(t, t->queue, blends[choice], weft_grid1(count / WF_BLEND_GROUP), terms,
-                      4ULL * WF_BLEND_TERMS, WF_VIEWS(total_view, a_view, a_view));
-            wf_blend_on_host(total, a, a, terms, count);
-            continue;
-        }
-        wf_affine_push push = {terms[0] | 1, terms[1], 0};
-        WF_RUN_PUSH(t, wf_affine_kernel(t), count / WF_AFFINE_GROUP, push, a_view, total_view);
-        for (uint32_t i = 0; i < count; i++) {
-            a[i] = total[i] * push.scale + push.offset;
-        }
+/* ---- Long runs, as a backend might batch them ---- */
+
+/* Two buffers and their copies on the host, and three kernels that differ in the sizes of their
+ * arguments and of their shared memory. */
+typedef struct mixture {
+    weft_kernel *blends[2];
+    uint32_t *total, *a;
+    weft_view total_view, a_view;
+} mixture;
+
+static weft_kernel *blend_with_most_shared(wf_test *t) {
+    const weft_constant words = {0, t->info->limits.max_shared_size / 4, 0};
+    return wf_specialized(t, "model/blend.comp", &words, 1);
+}
+
+static mixture new_mixture(wf_test *t, size_t count) {
+    mixture m = {{wf_kernel(t, "model/blend.comp")},
+                 wf_random_bytes(t, 4 * count),
+                 .a = wf_random_bytes(t, 4 * count)};
+    m.total_view = wf_input(t, m.total, 4 * count);
+    m.a_view = wf_input(t, m.a, 4 * count);
+    wf_slow_affine(t, t->queue, wf_words(t, 1, 0), m.a_view, 1, 0);
+    return m;
+}
+
+static void mix(wf_test *t, mixture *m, uint32_t kernel, uint32_t count) {
+    uint32_t terms[WF_BLEND_TERMS];
+    for (size_t i = 0; i < WF_BLEND_TERMS; i++) {
+        terms[i] = wf_random(t);
     }
-    wf_expect_exact(t, "total", WEFT_TYPE_U32, total_view, total);
+    if (kernel < 2) {
+        WF_RUN_PUSH(t, m->blends[kernel], count / WF_BLEND_GROUP, terms, m->total_view, m->a_view,
+                    m->a_view);
+        wf_blend_on_host(m->total, m->a, m->a, terms, count);
+        return;
+    }
+    wf_affine_push push = {terms[0] | 1, terms[1], 0};
+    WF_RUN_PUSH(t, wf_affine_kernel(t), count / WF_AFFINE_GROUP, push, m->a_view, m->total_view);
+    for (uint32_t i = 0; i < count; i++) {
+        m->a[i] = m->total[i] * push.scale + push.offset;
+    }
+}
+
+static void mixed_kernels(wf_test *t) {
+    mixture m = new_mixture(t, 4ULL * WF_AFFINE_GROUP);
+    m.blends[1] = blend_with_most_shared(t);
+    for (int step = 0; step < 1500; step++) {
+        uint32_t kernel = wf_random_below(t, 3);
+        mix(t, &m, kernel, WF_AFFINE_GROUP * (1 + wf_random_below(t, 4)));
+    }
+    wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
+}
+
+/* One sequence of kernels comes again and again, with other arguments and with small and large
+ * grids. Halfway, one kernel is released and made anew. */
+static void repeated_sequence(wf_test *t) {
+    enum { LENGTH = 100, LARGE = 600 * WF_AFFINE_GROUP };
+    const uint8_t *sequence = wf_random_bytes(t, LENGTH);
+    mixture m = new_mixture(t, LARGE);
+    for (int half = 0; half < 2; half++) {
+        size_t mark = wf_mark(t);
+        m.blends[1] = blend_with_most_shared(t);
+        for (int step = 0; step < 10 * LENGTH; step++) {
+            mix(t, &m, sequence[step % LENGTH] % 3,
+                wf_random_below(t, 10) ? WF_AFFINE_GROUP : LARGE);
+        }
+        wf_release_since(t, mark);
+    }
+    wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
 }
 
 static const uint32_t axes[] = {0, 1, 2};
@@ -215,6 +255,7 @@ const wf_case wf_dispatch_cases[] = {
     WF_CASE(indirect_counts_from_kernel),
     WF_CASE(indirect_with_barriers),
     WF_CASE(mixed_kernels),
+    WF_CASE(repeated_sequence),
     {0},
 };
 

@@ -1,7 +1,6 @@
 /* Queues, events, timestamps and copies between devices. */
 #include "conformance/cases/steps.h"
 
-#include <string.h>
 #include <time.h>
 
 enum { COUNT = 256, SIZE = 4 * COUNT };
@@ -217,17 +216,11 @@ static void copy_between_devices(wf_test *t) {
 }
 
 static void copy_between_backends(wf_test *t) {
-    const char *const backends[] = {"opencl", "vulkan", "cuda", "hip"};
-    for (size_t i = 0; i < WF_LENGTH(backends); i++) {
-        weft_device *other = NULL;
-        if (strcmp(backends[i], t->info->backend) != 0 &&
-            weft_device_open(backends[i], &other) == WEFT_OK) {
-            copy_through(t, other);
-            weft_device_release(other);
-            return;
-        }
+    weft_device *other = wf_other_backend(t);
+    if (!other) {
+        wf_test_skip(t, "needs a device of a second backend");
     }
-    wf_test_skip(t, "needs a device of a second backend");
+    copy_through(t, other);
 }
 
 const wf_case wf_queue_cases[] = {
