@@ -97,6 +97,7 @@ struct wf_trial {
     /* Set by `prepare`. */
     wf_tensor in[WF_MAX_INPUTS];
     wf_tensor out;
+    bool b_transposed; /* in a matrix product, in[1] is stored by columns */
     wf_work work;
     void *shared;                  /* for all contenders */
     bool waits_each_run;           /* short runs do not go back to back */

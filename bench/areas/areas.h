@@ -13,6 +13,9 @@ extern const wf_benchmark wf_memory_benchmarks[];
 extern const wf_benchmark wf_host_benchmarks[];
 extern const wf_benchmark wf_library_benchmarks[];
 extern const wf_benchmark wf_extra_benchmarks[];
+extern const wf_benchmark wf_key_benchmarks[];
+extern const wf_benchmark wf_matmul_benchmarks[];
+extern const wf_benchmark wf_call_benchmarks[];
 
 /* The tolerance for a result that is right to `in_f32`, and is then rounded to `type`. */
 double wf_tolerance(weft_type type, double in_f32);
@@ -23,7 +26,10 @@ void wf_prepare_copy(wf_trial *trial);
 void wf_prepare_add(wf_trial *trial);
 /* Prepares out = the sum of in[0], of size[0] floats. */
 void wf_prepare_sum(wf_trial *trial);
-/* Prepares out = in[0] in[1], for the sizes m, n and k, with all three stored by rows. */
+/* Prepares out = in[0] in rising order, of size[0] unsigned keys. */
+void wf_prepare_sort(wf_trial *trial);
+wf_step wf_run_sort;
+/* Prepares out = in[0] in[1], for the sizes m, n and k, stored by rows unless `b_transposed`. */
 void wf_prepare_product(wf_trial *trial);
 
 static inline weft_array wf_tensor_array(const wf_tensor *tensor) {

@@ -1,13 +1,12 @@
 /* What Weft asks of the host, and how soon it acts when left alone. */
 #include "bench/areas/areas.h"
+#include "bench/areas/spinner.h"
 
 #include <stdatomic.h>
 #include <time.h>
 
 /* Most of a millisecond on a GPU, and within lavapipe's limit on a loop. */
 #define LONG_SPIN 32768
-#define SPIN_WORDS 8
-#define SPIN_SEED 1
 #define SETTLING 10  /* milliseconds */
 #define PATIENCE 5.0 /* seconds */
 
@@ -38,47 +37,14 @@ static void fill_cache(wf_trial *trial, void *state) {
 
 /* ---- Keeping the device busy ---- */
 
-typedef struct spinner {
-    weft_kernel *kernel;
-    weft_view words;
-    weft_queue *other_queue;
-} spinner;
-
-static void open_spinner_in(wf_trial *trial, spinner *own, weft_memory memory) {
-    const uint32_t words[SPIN_WORDS] = {SPIN_SEED};
-    weft_buffer_options options = {.memory = memory, .data = words};
-    own->kernel = wf_trial_kernel(trial, "spin.comp", (weft_kernel_options){0});
-    own->words = weft_slice(wf_trial_buffer(trial, sizeof words, &options), 0, sizeof words);
-}
-
-static void open_spinner(wf_trial *trial, void *state) {
-    open_spinner_in(trial, state, WEFT_MEMORY_DEVICE);
-}
-
-static void spin(wf_trial *trial, const spinner *own, uint32_t from, uint32_t to, uint32_t rounds) {
-    uint32_t push[] = {from, to, rounds};
-    weft_binding binding = weft_bind(0, own->words);
-    weft_arguments arguments = {&binding, 1, push, sizeof push, {0}};
-    wf_trial_call(trial, weft_dispatch(trial->queue, own->kernel, weft_grid1(1), &arguments));
-}
-
-static void spin_long(wf_trial *trial, const spinner *own, uint64_t times) {
+static void spin_long(wf_trial *trial, wf_spinner *own, uint64_t times) {
     for (uint64_t i = 0; i < times && wf_trial_fine(trial); i++) {
-        spin(trial, own, 0, 1, LONG_SPIN);
+        wf_spin(trial, trial->queue, own, 1, LONG_SPIN);
     }
 }
 
 static void check_spin(wf_trial *trial, void *state) {
-    const spinner *own = state;
-    uint32_t words[SPIN_WORDS] = {0};
-    wf_trial_call(trial, weft_read(trial->queue, own->words, words));
-    uint32_t expected = SPIN_SEED;
-    for (uint32_t i = 0; i < LONG_SPIN; i++) {
-        expected = wf_scramble(expected);
-    }
-    if (words[1] != expected) {
-        wf_trial_fault(trial, WF_FAILED, "wrong result from the kernel that keeps the device busy");
-    }
+    wf_spinner_check(trial, state, LONG_SPIN);
 }
 
 static void take_few_samples(wf_trial *trial) {
@@ -95,12 +61,12 @@ static void prepare_unflushed(wf_trial *trial) {
 }
 
 static void open_watched(wf_trial *trial, void *state) {
-    open_spinner_in(trial, state, WEFT_MEMORY_HOST);
+    wf_spinner_open_in(trial, state, WEFT_MEMORY_HOST);
 }
 
 static double sample_unflushed(wf_trial *trial, void *state, unsigned runs) {
     (void)runs;
-    const spinner *own = state;
+    wf_spinner *own = state;
     void *mapped = NULL;
     if (!wf_trial_call(trial, weft_buffer_map(own->words.buffer, &mapped))) {
         return 0;
@@ -109,10 +75,10 @@ static double sample_unflushed(wf_trial *trial, void *state, unsigned runs) {
     atomic_store(last, 0);
     sleep_for(SETTLING); /* so that Weft's own thread has to be woken too */
     for (uint64_t left = trial->size[0]; left > 0; left--) {
-        spin(trial, own, 0, left == 1 ? 2 : 1, 1);
+        wf_spin(trial, trial->queue, own, left == 1 ? 2 : 1, 1);
     }
     double start = wf_bench_clock();
-    while (atomic_load(last) != wf_scramble(SPIN_SEED) && wf_trial_fine(trial)) {
+    while (atomic_load(last) != wf_scramble(WF_SPIN_SEED) && wf_trial_fine(trial)) {
         if (wf_bench_clock() - start > PATIENCE) {
             wf_trial_fault(trial, WF_FAILED, "work did not start by itself within %g s", PATIENCE);
         }
@@ -179,33 +145,22 @@ static void prepare_overlap(wf_trial *trial) {
     }
 }
 
-static void open_two_queues(wf_trial *trial, void *state) {
-    open_spinner(trial, state);
-    wf_trial_call(trial, weft_queue_create(trial->device, &((spinner *)state)->other_queue));
-}
-
 static void run_overlap(wf_trial *trial, void *state) {
-    const spinner *own = state;
+    wf_spinner *own = state;
     weft_queue *copier = own->other_queue ? own->other_queue : trial->queue;
     wf_trial_call(trial, weft_copy(copier, trial->out.view, trial->in[1].view));
     spin_long(trial, own, 1 + (trial->size[0] - 1) / BYTES_A_SPIN);
     wf_trial_call(trial, weft_wait(copier));
 }
 
-static void close_two_queues(wf_trial *trial, void *state) {
-    (void)trial;
-    weft_queue_release(((spinner *)state)->other_queue);
-}
-
-#define SPINNER(label, opener) .name = (label), .state_size = sizeof(spinner), .open = (opener)
-
 static const wf_contender cached = {.name = "weft", .open = fill_cache, .sample = sample_cached};
-static const wf_contender unflushed = {SPINNER("weft", open_watched), .sample = sample_unflushed};
-static const wf_contender idle = {SPINNER("weft", open_spinner), .sample = sample_idle};
-static const wf_contender waiting = {SPINNER("weft", open_spinner), .sample = sample_waiting};
-static const wf_contender two_queues = {SPINNER("weft", open_two_queues), .run = run_overlap,
-                                        .collect = check_spin, .close = close_two_queues};
-static const wf_contender one_queue = {SPINNER("one-queue", open_spinner), .run = run_overlap,
+static const wf_contender unflushed = {WF_SPINNER("weft", open_watched),
+                                       .sample = sample_unflushed};
+static const wf_contender idle = {WF_SPINNER("weft", wf_spinner_open), .sample = sample_idle};
+static const wf_contender waiting = {WF_SPINNER("weft", wf_spinner_open), .sample = sample_waiting};
+static const wf_contender two_queues = {WF_SPINNER("weft", wf_spinner_open_with_queue),
+                                        .run = run_overlap, .collect = check_spin};
+static const wf_contender one_queue = {WF_SPINNER("one-queue", wf_spinner_open), .run = run_overlap,
                                        .collect = check_spin};
 
 const wf_benchmark wf_host_benchmarks[] = {

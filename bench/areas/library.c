@@ -52,7 +52,7 @@ static void run_fused(wf_trial *trial, void *state) {
     run_map(trial, "relu(a*b+c)*.5", 3);
 }
 
-/* ---- Reduce, scan and sort ---- */
+/* ---- Reduce and scan ---- */
 
 static void run_sum(wf_trial *trial, void *state) {
     (void)state;
@@ -75,20 +75,6 @@ static void prepare_scan(wf_trial *trial) {
 static void run_scan(wf_trial *trial, void *state) {
     (void)state;
     wf_trial_call(trial, weft_scan(trial->queue, wf_tensor_array(&trial->out),
-                                   wf_tensor_array(&trial->in[0]), NULL));
-}
-
-static void prepare_sort(wf_trial *trial) {
-    trial->in[0] = wf_tensor_random(trial, WEFT_TYPE_U32, trial->size[0]);
-    trial->out = wf_tensor_blank(trial, WEFT_TYPE_U32, trial->size[0]);
-    trial->work.keys = (double)trial->size[0];
-    trial->permutes = true;
-    trial->sorts = true;
-}
-
-static void run_sort(wf_trial *trial, void *state) {
-    (void)state;
-    wf_trial_call(trial, weft_sort(trial->queue, wf_tensor_array(&trial->out),
                                    wf_tensor_array(&trial->in[0]), NULL));
 }
 
@@ -232,7 +218,7 @@ const wf_benchmark wf_library_benchmarks[] = {
     {"map/add", {1 << 28}, {1 << 20}, wf_prepare_add, run_add, {&wf_device_copy}, .curve = true},
     {"reduce/sum", {1 << 28}, {1 << 20}, wf_prepare_sum, run_sum, {&wf_cub_sum}, .curve = true},
     {"scan/sum", {1 << 28}, {1 << 20}, prepare_scan, run_scan, .contenders = {&wf_cub_scan}},
-    {"sort/u32", {1 << 28}, {1 << 18}, prepare_sort, run_sort, {&wf_cub_sort}, .curve = true},
+    {"sort/u32", {1 << 28}, {1 << 18}, wf_prepare_sort, wf_run_sort, {&wf_cub_sort}, .curve = true},
     {"map/fused", {1 << 26}, {1 << 20}, prepare_fused, run_fused, .contenders = {&wf_pytorch}},
     {"transpose/f32",
      {16384, 16384},

@@ -53,7 +53,8 @@ static double expect_product(wf_trial *trial, uint64_t index) {
     double sum = 0;
     for (uint64_t i = 0; i < k; i++) {
         sum += wf_tensor_value(&trial->in[0], index / n * k + i) *
-               wf_tensor_value(&trial->in[1], i * n + index % n);
+               wf_tensor_value(&trial->in[1],
+                               trial->b_transposed ? index % n * k + i : i * n + index % n);
     }
     return sum;
 }

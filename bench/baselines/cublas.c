@@ -9,7 +9,7 @@
       (void *, int, int, int, int, int, const void *, uint64_t, int, int, uint64_t, int, int,      \
        const void *, uint64_t, int, int, int, int))
 
-enum { NOT_TRANSPOSED = 0, COMPUTE_32F = 68, DEFAULT_ALGORITHM = -1 };
+enum { NOT_TRANSPOSED = 0, TRANSPOSED = 1, COMPUTE_32F = 68, DEFAULT_ALGORITHM = -1 };
 enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_16BF = 14 };
 enum { STATUS_ALLOC_FAILED = 3, STATUS_ARCH_MISMATCH = 8, STATUS_NOT_SUPPORTED = 15 };
 
@@ -54,11 +54,11 @@ static void run_cublas(wf_trial *trial, void *state) {
                                                   : CUDA_R_16BF;
     const float alpha = 1;
     const float beta = 0;
-    call(trial, own->api.cublasGemmEx(own->handle, NOT_TRANSPOSED, NOT_TRANSPOSED, n, m, k, &alpha,
-                                      wf_raw_cuda_in(trial, cuda, 1), type, n,
-                                      wf_raw_cuda_in(trial, cuda, 0), type, k, &beta,
-                                      wf_raw_cuda_out(trial, cuda), type, n, COMPUTE_32F,
-                                      DEFAULT_ALGORITHM));
+    call(trial, own->api.cublasGemmEx(
+                    own->handle, trial->b_transposed ? TRANSPOSED : NOT_TRANSPOSED, NOT_TRANSPOSED,
+                    n, m, k, &alpha, wf_raw_cuda_in(trial, cuda, 1), type,
+                    trial->b_transposed ? k : n, wf_raw_cuda_in(trial, cuda, 0), type, k, &beta,
+                    wf_raw_cuda_out(trial, cuda), type, n, COMPUTE_32F, DEFAULT_ALGORITHM));
 }
 
 static void close_cublas(wf_trial *trial, void *state) {

@@ -19,8 +19,9 @@ static const struct area {
 } areas[] = {
     {"ceiling", wf_ceiling_benchmarks},  {"translate", wf_translate_benchmarks},
     {"runtime", wf_dispatch_benchmarks}, {"runtime", wf_memory_benchmarks},
-    {"host", wf_host_benchmarks},        {"library", wf_library_benchmarks},
-    {"extra", wf_extra_benchmarks},
+    {"host", wf_host_benchmarks},        {"calls", wf_call_benchmarks},
+    {"library", wf_library_benchmarks},  {"extra", wf_extra_benchmarks},
+    {"extra", wf_key_benchmarks},        {"matmul", wf_matmul_benchmarks},
 };
 
 typedef struct pattern {

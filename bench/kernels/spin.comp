@@ -1,4 +1,4 @@
-// Keeps one thread busy: words[to] is words[from], scrambled `rounds` times.
+// Keeps one thread busy: words[to] is words[0], scrambled `rounds` times.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/scramble.glsl"
@@ -6,10 +6,10 @@
 layout(local_size_x = 1) in;
 
 layout(binding = 0) coherent volatile buffer Words { uint words[]; };
-layout(push_constant) uniform Parameters { uint from, to, rounds; };
+layout(push_constant) uniform Parameters { uint to, rounds; };
 
 void main() {
-    uint word = words[from];
+    uint word = words[0];
     for (uint i = 0; i < rounds; i++) {
         word = scramble(word);
     }

@@ -1,0 +1,196 @@
+/* The rest of the API. Each run ends in a tiny kernel, whose result shows that the calls worked, so
+ * dispatch/round-trip is the floor of most of these. */
+#include "bench/areas/areas.h"
+#include "bench/areas/spinner.h"
+
+#include <stdio.h>
+
+static void spin_once(wf_trial *trial, weft_queue *queue, wf_spinner *own) {
+    wf_spin(trial, queue, own, 1, 1);
+}
+
+static void verify(wf_trial *trial, void *state) {
+    wf_spinner_check(trial, state, 1);
+}
+
+static void prepare_one(wf_trial *trial) {
+    trial->waits_each_run = true;
+}
+
+static void prepare_many(wf_trial *trial) {
+    trial->waits_each_run = true;
+    trial->work.calls = (double)trial->size[0];
+}
+
+/* ---- Events and queues ---- */
+
+static void run_events(wf_trial *trial, void *state) {
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        weft_event *event = NULL;
+        spin_once(trial, trial->queue, state);
+        wf_trial_call(trial, weft_event_record(trial->queue, NULL, &event));
+        weft_event_release(event);
+    }
+}
+
+static void run_timestamps(wf_trial *trial, void *state) {
+    const weft_event_options timed = {.timed = true};
+    weft_event *start = NULL;
+    weft_event *end = NULL;
+    double seconds;
+    wf_trial_call(trial, weft_event_record(trial->queue, &timed, &start));
+    spin_once(trial, trial->queue, state);
+    if (wf_trial_call(trial, weft_event_record(trial->queue, &timed, &end))) {
+        wf_trial_call(trial, weft_event_elapsed(start, end, &seconds));
+    }
+    weft_event_release(start);
+    weft_event_release(end);
+}
+
+/* Both queues write one buffer, so each dispatch waits for the other queue's. */
+static void run_handovers(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    for (uint64_t left = trial->size[0]; left > 0; left--) {
+        spin_once(trial, left % 2 ? trial->queue : own->other_queue, own);
+    }
+}
+
+static void run_new_queue(wf_trial *trial, void *state) {
+    weft_queue *queue = NULL;
+    if (wf_trial_call(trial, weft_queue_create(trial->device, &queue))) {
+        spin_once(trial, queue, state);
+        wf_trial_call(trial, weft_wait(queue));
+    }
+    weft_queue_release(queue);
+}
+
+/* ---- Commands between dispatches ---- */
+
+static void prepare_indirect(wf_trial *trial) {
+    const uint32_t groups[] = {1, 1, 1};
+    prepare_many(trial);
+    trial->shared = wf_trial_buffer(trial, sizeof groups, &(weft_buffer_options){.data = groups});
+}
+
+static void run_indirect(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        wf_trial_call(trial,
+                      weft_dispatch_indirect(trial->queue, own->kernel, weft_whole(trial->shared),
+                                             wf_spinner_aim(own, 1, 1)));
+    }
+}
+
+enum { WRITE, FILL, COPY, READ };
+
+/* The variant's command on four bytes, before each dispatch. */
+static void run_commands(wf_trial *trial, void *state) {
+    static const uint32_t seed = WF_SPIN_SEED;
+    wf_spinner *own = state;
+    weft_queue *queue = trial->queue;
+    weft_view first = weft_slice(own->words.buffer, 0, sizeof seed);
+    weft_view third = weft_slice(own->words.buffer, 2 * sizeof seed, sizeof seed);
+    int command = trial->benchmark->variant;
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        wf_trial_call(trial, command == WRITE  ? weft_write(queue, first, &seed)
+                             : command == FILL ? weft_fill(queue, first, seed)
+                             : command == COPY ? weft_copy(queue, third, first)
+                                               : weft_read_async(queue, first, trial->memo));
+        spin_once(trial, queue, own);
+    }
+}
+
+static void run_new_buffers(wf_trial *trial, void *state) {
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        weft_buffer *buffer = NULL;
+        wf_trial_call(trial, weft_buffer_create(trial->queue, 4096, NULL, &buffer));
+        spin_once(trial, trial->queue, state);
+        weft_buffer_release(buffer);
+    }
+}
+
+/* ---- Graphs ---- */
+
+static void record(wf_trial *trial, wf_spinner *own) {
+    weft_graph_release(own->graph);
+    own->graph = NULL;
+    if (wf_trial_call(trial, weft_graph_begin(trial->queue))) {
+        for (uint64_t i = 0; i < trial->size[0]; i++) {
+            spin_once(trial, trial->queue, own);
+        }
+        wf_trial_call(trial, weft_graph_end(trial->queue, &own->graph));
+    }
+}
+
+static void run_new_graph(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    record(trial, own);
+    wf_trial_call(trial, weft_graph_replay(trial->queue, own->graph));
+}
+
+static void open_graph(wf_trial *trial, void *state) {
+    wf_spinner_open(trial, state);
+    record(trial, state);
+}
+
+static void run_changed_graph(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    wf_spinner_aim(own, own->push[0] == 2 ? 3 : 2, 1);
+    wf_trial_call(trial, weft_graph_set_push(own->graph, 0, own->push, sizeof own->push));
+    wf_trial_call(trial, weft_graph_replay(trial->queue, own->graph));
+}
+
+/* ---- Start-up, with the driver loaded ---- */
+
+static void prepare_slow(wf_trial *trial) {
+    trial->samples = 3;
+}
+
+static double sample_new_device(wf_trial *trial, void *state, unsigned runs) {
+    (void)state;
+    (void)runs;
+    char selector[32];
+    snprintf(selector, sizeof selector, "%s:%u", trial->info->backend, trial->info->index);
+    weft_device *device = NULL;
+    double start = wf_bench_clock();
+    wf_trial_call(trial, weft_device_open(selector, &device));
+    double seconds = wf_bench_clock() - start;
+    weft_device_release(device);
+    return seconds;
+}
+
+/* A constant from the clock makes code that no cache, Weft's or the driver's, has seen. */
+static double sample_new_kernel(wf_trial *trial, void *state, unsigned runs) {
+    (void)state;
+    (void)runs;
+    double start = wf_bench_clock();
+    char text[32];
+    snprintf(text, sizeof text, "FACTOR=%uu", (uint32_t)(uint64_t)(start * 1e6));
+    const char *define = text;
+    wf_trial_kernel(trial, "step.comp",
+                    (weft_kernel_options){.defines = &define, .define_count = 1});
+    return wf_bench_clock() - start;
+}
+
+#define CALLS(opener, runner)                                                                      \
+    .contenders = {&(const wf_contender){WF_SPINNER("weft", opener), .run = (runner),              \
+                                         .wait = wf_wait_plainly, .verify = verify}}
+#define TIMED(sampler) .contenders = {&(const wf_contender){"weft", .sample = (sampler)}}
+
+const wf_benchmark wf_call_benchmarks[] = {
+    {"call/event", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_events)},
+    {"call/timestamps", .prepare = prepare_one, CALLS(wf_spinner_open, run_timestamps)},
+    {"call/handover", {256}, {16}, prepare_many, CALLS(wf_spinner_open_with_queue, run_handovers)},
+    {"call/new-queue", .prepare = prepare_one, CALLS(wf_spinner_open, run_new_queue)},
+    {"call/indirect", {256}, {16}, prepare_indirect, CALLS(wf_spinner_open, run_indirect)},
+    {"call/write", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_commands), WRITE},
+    {"call/fill", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_commands), FILL},
+    {"call/copy", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_commands), COPY},
+    {"call/read-async", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_commands), READ},
+    {"call/new-buffer", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_new_buffers)},
+    {"call/new-graph", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_new_graph)},
+    {"call/changed-graph", {256}, {16}, prepare_many, CALLS(open_graph, run_changed_graph)},
+    {"call/new-device", .prepare = prepare_slow, TIMED(sample_new_device)},
+    {"call/new-kernel", .prepare = prepare_slow, TIMED(sample_new_kernel)},
+    {0},
+};
