@@ -131,11 +131,12 @@ static void run_new_graph(wf_trial *trial, void *state) {
 static void open_graph(wf_trial *trial, void *state) {
     wf_spinner_open(trial, state);
     record(trial, state);
+    wf_spinner_aim(state, 2, 1); /* so that the first run writes word 1 */
 }
 
 static void run_changed_graph(wf_trial *trial, void *state) {
     wf_spinner *own = state;
-    wf_spinner_aim(own, own->push[0] == 2 ? 3 : 2, 1);
+    wf_spinner_aim(own, own->push[0] == 1 ? 2 : 1, 1);
     wf_trial_call(trial, weft_graph_set_push(own->graph, 0, own->push, sizeof own->push));
     wf_trial_call(trial, weft_graph_replay(trial->queue, own->graph));
 }
