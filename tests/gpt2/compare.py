@@ -14,14 +14,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from typing import Any
 
 import numpy as np
 import random_model
-import torch
-import transformers
+import torch  # type: ignore[import-not-found]
+import transformers  # type: ignore[import-not-found]
 
 
-def generate(model, prompt, count):
+def generate(model: Any, prompt: list[int], count: int) -> tuple[Any, float]:
     """Returns each step's logits, and the tokens a second after the first."""
     tokens, cache, logits = torch.tensor([prompt], device=model.device), None, []
     with torch.inference_mode():
@@ -37,15 +38,15 @@ def generate(model, prompt, count):
     return torch.stack(logits).cpu().numpy(), rate
 
 
-def run_example(command, device):
+def run_example(command: list[Any], device: str) -> float:
     environment = os.environ | {"WEFT_DEVICE": device}
     done = subprocess.run(command, env=environment, capture_output=True)
     if done.returncode != 0:
         sys.exit(done.stderr.decode())
-    return float(re.search(rb"at (\d+) a second", done.stderr)[1])
+    return float(re.findall(rb"at (\d+) a second", done.stderr)[0])
 
 
-def compare(options, folder, scratch):
+def compare(options: argparse.Namespace, folder: pathlib.Path, scratch: pathlib.Path) -> bool:
     model = transformers.GPT2LMHeadModel.from_pretrained(folder, dtype=torch.float32)
     model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
     prompt = transformers.GPT2Tokenizer.from_pretrained(folder).encode(options.prompt)
@@ -68,7 +69,7 @@ def compare(options, folder, scratch):
     return agree
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("program")
     parser.add_argument("--model", type=pathlib.Path)

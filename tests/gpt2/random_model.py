@@ -1,27 +1,41 @@
 """Writes a GPT-2 folder with random weights."""
 
 import json
+import pathlib
 import struct
+from typing import Any
 
 import numpy as np
 
 MERGES = ["Ġ t", "h e", "Ġt he", "' s", "Ġ Ġ", "e Ġ", "Ã ©", "f Ã©", "1 2", "a 1"]
 
 
-def byte_spellings():
+def byte_spellings() -> list[str]:
     printable = [b for b in range(256) if chr(b).isprintable() and b != 32]
     others = [b for b in range(256) if b not in printable]
     return [chr(b if b in printable else 256 + others.index(b)) for b in range(256)]
 
 
-def vocabulary(size):
+def vocabulary(size: int) -> list[str]:
     tokens = byte_spellings() + [merge.replace(" ", "") for merge in MERGES] + ["<|endoftext|>"]
     return tokens + [f"<{i}>" for i in range(len(tokens), size)]
 
 
-def write(folder, layers, heads, width, context, size, dtype=np.float32, spread=0.02):
-    shapes = {"wte.weight": (size, width), "wpe.weight": (context, width)}
-    affines = {"ln_f": (width,)}
+def write(
+    folder: pathlib.Path,
+    layers: int,
+    heads: int,
+    width: int,
+    context: int,
+    size: int,
+    dtype: type = np.float32,
+    spread: float = 0.02,
+) -> dict[str, Any]:
+    shapes: dict[str, tuple[int, ...]] = {
+        "wte.weight": (size, width),
+        "wpe.weight": (context, width),
+    }
+    affines: dict[str, tuple[int, ...]] = {"ln_f": (width,)}
     for i in range(layers):
         affines |= {
             f"h.{i}.ln_1": (width,),
@@ -34,7 +48,9 @@ def write(folder, layers, heads, width, context, size, dtype=np.float32, spread=
     for name, shape in affines.items():
         shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[-1:]}
     random = np.random.default_rng(1)
-    weights, header, offset = {}, {"__metadata__": {"format": "pt"}}, 0
+    weights: dict[str, Any] = {}
+    header: dict[str, Any] = {"__metadata__": {"format": "pt"}}
+    offset = 0
     for name, shape in shapes.items():
         center = "ln_" in name and name.endswith("weight")
         weights[name] = (random.standard_normal(shape, np.float32) * spread + center).astype(dtype)
