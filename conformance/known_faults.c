@@ -16,7 +16,7 @@ const wf_known_fault wf_known_faults[] = {
     {"subgroup/group_of_several_rows", "llvmpipe*", "*Mesa 22.3.*", "*!taken*",
      "lavapipe gives two invocations the same subgroup and lane in a group of several rows"},
     {"subgroup/control_flow", "llvmpipe*", "*Mesa 22.3.*",
-     "*divergent flow: 3 of *in_and_after_loop(x) at index 201 *",
+     "*divergent flow: *in_and_after_loop(x) at index 201 *",
      "lavapipe ends loops early in a partial subgroup, after a loop that a subgroup operation "
      "ends"},
     {0},

@@ -95,6 +95,9 @@ static void compile_files(job *self, const weft_source *files, size_t count) {
         if (fits("*/entry_points.spv", path)) {
             options.source.entry = "second";
         } else if (fits("*/scale.cu", path)) {
+            if (strcmp(self->target, "spirv") == 0) {
+                continue;
+            }
             options.source.entry = "affine";
             options.source.language =
                 strcmp(self->target, "hip") == 0 ? WEFT_LANGUAGE_HIP : WEFT_LANGUAGE_CUDA;

@@ -14,6 +14,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 HEADERS = Path(os.environ["SPIRV_HEADERS"]) / "spirv/unified1"
 OP_EXT_INST_IMPORT, OP_EXT_INST = 11, 12
+NAMED_TO_BE_REFUSED = {"GroupMemberDecorate"}
 
 
 def output_of(*command):
@@ -64,13 +65,14 @@ def accepted_opcodes():
     for path in (ROOT / "compiler/reader").glob("*.c"):
         names.update(known.keys() & re.findall(r"\bSpvOp(\w+)", path.read_text()))
         numbered |= numbers_in(path, r"\b(OP_\w+) = (\d+)")
-    return {name: known[name] for name in names} | numbered
+    return {name: known[name] for name in names - NAMED_TO_BE_REFUSED} | numbered
 
 
 def test_every_accepted_opcode_is_in_a_kernel(used):
     accepted = accepted_opcodes()
     assert len(accepted) > 200
-    assert not sorted(name for name, number in accepted.items() if number not in used[0])
+    missing = sorted(name for name, number in accepted.items() if number not in used[0])
+    assert not missing, " ".join(missing)
 
 
 def test_all_of_glsl_std_450_is_in_a_kernel(used):

@@ -81,6 +81,8 @@ static int64_t saturate(int64_t value) {
 }
 
 #define FUNCTION static
+#define UNROLL
+#define DONT_UNROLL
 #include "conformance/kernels/tables/flow_functions.glsl"
 
 /* ---- Tables ---- */
@@ -162,6 +164,9 @@ const wf_case wf_integer_cases[] = {
             WEFT_TYPE_U16, integer_rows),
     VECTORS("32_bits", 0, "integer.comp BITS=32", WEFT_TYPE_U32, integer_rows),
     VECTORS("64_bits", WEFT_FEATURE_INT64, "integer.comp BITS=64", WEFT_TYPE_U64, integer_rows),
+    {"constant_operands", wf_run_folded_table, 0,
+     &(const wf_table){"tables/integer.comp BITS=32 FOLDED", WEFT_TYPE_U32, OPERANDS,
+                       integer_operands, integer_rows, .vectors = true}},
     VECTORS("bit_operations", 0, "bits.comp BITS=32", WEFT_TYPE_U32, bits_rows),
     VECTORS("bit_operations_optimized", 0, "bits.spv", WEFT_TYPE_U32, bits_rows),
     SCALARS("packing_and_literals", 0, "word.comp", WEFT_TYPE_U32, word_rows),

@@ -112,11 +112,19 @@ static void variable_pointers(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
 }
 
+static void comparisons(wf_test *t) {
+    const int32_t want[4][4] = {{0, 1, -2, 2}, {0, 1, -1, 1}, {1, 0, 0, 0}, {0, 1, 1, -1}};
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, "language/pointer_compare.spv"), 1, results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, want);
+}
+
 const wf_case wf_pointer_cases[] = {
     WF_CASE(list_with_sentinel, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(list_with_null, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(address_hazards, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(address_released_in_flight, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
     WF_CASE(variable_pointers, .needs = WEFT_FEATURE_VARIABLE_POINTERS),
+    WF_CASE(comparisons, .needs = WEFT_FEATURE_VARIABLE_POINTERS),
     {0},
 };

@@ -15,6 +15,7 @@ typedef struct place {
 typedef struct lanes {
     bool active[MAX_SIZE];
     uint32_t x[MAX_SIZE];
+    uint32_t thread[MAX_SIZE]; /* the local invocation index */
 } lanes;
 
 /* What a reference sees of one pass. */
@@ -42,6 +43,7 @@ static uint64_t value_at(wf_row *row, uint64_t lane) {
 #define LANE (((const pass *)row->extra)->places[row->index].lane)
 #define SIZE (((const pass *)row->extra)->places[row->index].size)
 #define INT(value) ((int32_t)(value))
+#define THREAD(lane) own_lanes(row)->thread[lane]
 #define AT(lane) value_at(row, lane)
 #define EXACT(glsl, reference)                                                                     \
     row->undefined = !own_lanes(row)->active[LANE];                                                \
@@ -136,6 +138,7 @@ static void set_pass(pass *current, const uint32_t *operands, uint32_t round) {
         own->active[current->places[i].lane] =
             !round || (round <= path % 4 && (path >> 2 * round) % 4);
         own->x[current->places[i].lane] = operands[i];
+        own->thread[current->places[i].lane] = (uint32_t)(i % GROUP_SIZE);
     }
 }
 
@@ -184,7 +187,7 @@ static void asking_for_default_width(wf_test *t) {
         "subgroup/subgroup.comp " define, WEFT_TYPE_U32, 1, .rows = (table)                        \
     }
 #define NEEDS(kind) WEFT_FEATURE_SUBGROUP_##kind
-#define ALL_TYPES (WF_ALL_WIDTHS | NEEDS(ARITHMETIC) | NEEDS(SHUFFLE) | NEEDS(BALLOT))
+#define ALL_TYPES (WF_ALL_WIDTHS | NEEDS(ARITHMETIC) | NEEDS(SHUFFLE) | NEEDS(BALLOT) | NEEDS(VOTE))
 
 const wf_case wf_subgroup_cases[] = {
     {"vote_and_ballot", at_every_width, NEEDS(VOTE) | NEEDS(BALLOT), TABLE("BALLOT", ballot_rows)},

@@ -110,6 +110,18 @@ void wf_check_rows(wf_test *t, const wf_table *table, wf_row row, const void *re
     }
 }
 
+static void run(wf_test *t, const weft_kernel_options *options, const void *operands) {
+    const wf_table *table = t->data;
+    weft_kernel *kernel =
+        table->optional ? wf_kernel_or_skip(t, options) : wf_kernel_from(t, options);
+    wf_row row = {table->type, .count = WF_TABLE_COUNT, .operands = operands};
+    size_t run_size = WF_TABLE_COUNT * weft_type_size(table->type);
+    weft_view inputs = wf_input(t, operands, table->operand_count * run_size);
+    weft_view results = wf_output(t, wf_count_rows(table, row) * run_size);
+    WF_RUN(t, kernel, WF_TABLE_COUNT / GROUP_SIZE, inputs, results, inputs);
+    wf_check_rows(t, table, row, wf_fetch(t, results));
+}
+
 static void *make_operands(wf_test *t, const wf_table *table) {
     void *all = wf_scratch(t, table->operand_count * WF_TABLE_COUNT * weft_type_size(table->type));
     for (size_t i = 0; i < WF_TABLE_COUNT; i++) {
@@ -126,12 +138,28 @@ static void *make_operands(wf_test *t, const wf_table *table) {
 void wf_run_table(wf_test *t) {
     const wf_table *table = t->data;
     weft_kernel_options options = wf_kernel_options(t, table->kernel);
-    weft_kernel *kernel =
-        table->optional ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
-    wf_row row = {table->type, .count = WF_TABLE_COUNT, .operands = make_operands(t, table)};
-    size_t run_size = WF_TABLE_COUNT * weft_type_size(table->type);
-    weft_view operands = wf_input(t, row.operands, table->operand_count * run_size);
-    weft_view results = wf_output(t, wf_count_rows(table, row) * run_size);
-    WF_RUN(t, kernel, WF_TABLE_COUNT / GROUP_SIZE, operands, results, operands);
-    wf_check_rows(t, table, row, wf_fetch(t, results));
+    run(t, &options, make_operands(t, table));
+}
+
+void wf_run_folded_table(wf_test *t) {
+    /* Among the edge values these are an equal pair, and pairs of unlike signs in both orders. */
+    const size_t chosen[] = {0, 74, 147, WF_TABLE_COUNT - 1};
+    const wf_table *table = t->data;
+    weft_constant constants[MAX_OPERANDS];
+    weft_kernel_options options = wf_kernel_options(t, table->kernel);
+    options.constants = constants;
+    options.constant_count = table->operand_count;
+    for (size_t n = 0; n < WF_LENGTH(chosen); n++) {
+        void *operands = make_operands(t, table);
+        for (uint32_t k = 0; k < table->operand_count; k++) {
+            size_t first = (size_t)k * WF_TABLE_COUNT;
+            double value = wf_load_real(table->type, operands, first + chosen[n]);
+            constants[k] = wf_is_float(table->type) ? (weft_constant){k, 0, value}
+                                                    : (weft_constant){k, (int64_t)value, 0};
+            for (size_t i = 0; i < WF_TABLE_COUNT; i++) {
+                wf_store_real(table->type, operands, first + i, value);
+            }
+        }
+        run(t, &options, operands);
+    }
 }

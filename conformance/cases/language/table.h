@@ -36,6 +36,8 @@ typedef struct wf_table {
 
 /* The body of a case whose data is a wf_table. */
 void wf_run_table(wf_test *t);
+/* The same for a kernel built with FOLDED, which gets a few sets of operands as constants. */
+void wf_run_folded_table(wf_test *t);
 
 #define WF_TABLE(name, needs, ...)                                                                 \
     {                                                                                              \

@@ -174,6 +174,7 @@ static void check_constants(wf_test *t, weft_kernel *kernel, constant_values v) 
         (!v.b && v.i != 0) || v.u == 9,
         v.b ? v.u : v.length,
         2 * (i + 1) - 4,
+        7 * v.u + 1,
     };
     weft_view results = wf_output(t, sizeof want);
     WF_RUN(t, kernel, 1, results);

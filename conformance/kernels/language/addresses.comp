@@ -7,9 +7,9 @@ layout(local_size_x = 32) in;
 
 layout(buffer_reference) buffer Node;
 layout(buffer_reference, buffer_reference_align = 16) buffer Node { uvec4 values; Node next; };
-layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint words[]; };
+layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint word; };
 
-layout(push_constant) uniform Parameters { Node first; Words results; uvec2 end; };
+layout(push_constant) uniform Parameters { Node first; Word results; uvec2 end; };
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
@@ -17,9 +17,7 @@ void main() {
     for (Node node = first; uvec2(node) != end; node = node.next) {
         sum = 3 * sum + node.values[i % 4];
     }
-    uvec2 address = uvec2(results);
-    uint carry;
-    address.x = uaddCarry(address.x, 4, carry);
-    Words(address + uvec2(0, carry)).words[i] = sum;
-    atomicAdd(results.words[0], 1);
+    Word own = results + 1;
+    own[i].word = sum;
+    atomicAdd(results.word, 1);
 }

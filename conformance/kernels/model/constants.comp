@@ -1,5 +1,6 @@
 // Specialization constants, and what is computed from them before the kernel runs.
 #version 450
+#pragma use_replicated_composites
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const int I = -7;
@@ -10,6 +11,7 @@ layout(constant_id = 100) const uint LENGTH = 2;
 
 const uint DOUBLE_LENGTH = 2 * LENGTH + 1;
 const ivec3 VECTOR = ivec3(I, 4, I + 1);
+const uvec3 SAME = uvec3(U), SEVENS = uvec3(7);
 const ivec2 SWIZZLED = VECTOR.zx * 2;
 
 layout(binding = 0) writeonly buffer Results { uint results[]; };
@@ -46,4 +48,5 @@ void main() {
     results[n++] = uint(!B && I != 0 || U == 9);
     results[n++] = B ? U : LENGTH;
     results[n++] = uint(SWIZZLED.x - VECTOR.y);
+    results[n++] = (SAME * SEVENS + uvec3(by_group[0]))[by_group[0]];
 }

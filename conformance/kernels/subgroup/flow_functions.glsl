@@ -69,6 +69,32 @@ uint one_key_at_a_time(uint x) {
     return sum;
 }
 
+// The conditions of the next four are made of constants or of subgroup results, and yet differ.
+uint by_rounds_taken(uint x) {
+    uint rounds = 0;
+    while (rounds < x % 3) {
+        rounds++;
+    }
+    return rounds == 1 ? subgroupAdd(x) : 0;
+}
+
+uint by_flag(uint x) {
+    uint flags[2] = {0, 0};
+    if (x % 2 == 1) {
+        flags[1] = 1;
+    }
+    return flags[1] == 1 ? subgroupAdd(x) : 0;
+}
+
+uint by_earlier_result(uint x) {
+    uint side = x % 2 == 1 ? subgroupMax(1) : subgroupMax(2);
+    return side == 1 ? subgroupAdd(x) : 0;
+}
+
+uint by_index(uint x) {
+    return gl_LocalInvocationIndex / 16 % 2 == 1 ? subgroupAdd(x) : 0;
+}
+
 shared uint left_by_subgroup[GROUP_SIZE];
 
 uint through_shared_memory(uint x) {

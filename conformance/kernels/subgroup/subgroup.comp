@@ -11,6 +11,8 @@
 // variant: FLOW
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_ARB_shader_ballot : require
+#extension GL_ARB_shader_group_vote : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 #extension GL_EXT_shader_subgroup_extended_types_float16 : require
 #extension GL_EXT_shader_subgroup_extended_types_int16 : require

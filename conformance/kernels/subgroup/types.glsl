@@ -10,3 +10,12 @@ EXACT(subgroupShuffleXor(uint64_t(x) << 20, 1) >> 20, AT(LANE ^ 1));
 EXACT(subgroupShuffle(f16vec2(1, x % 100), x % SIZE).y, AT(x % SIZE) % 100);
 EXACT(subgroupShuffleDown(u8vec4(x), 1).w, AT(LANE + 1) & 0xFF);
 EXACT(subgroupBroadcastFirst(double(x)), AT(ALL(99, MIN(s, l))));
+
+// The older extensions, whose ballot is 64 bits wide.
+EXACT(ballotARB(x % 2 == 1) >> 16, ALL(0, s | v % 2 << l) >> 16);
+EXACT(ballotARB(x % 2 == 1), ALL(0, s | v % 2 << l));
+EXACT(readFirstInvocationARB(x), AT(ALL(99, MIN(s, l))));
+EXACT(readInvocationARB(x, SIZE - 1), AT(SIZE - 1));
+EXACT(allInvocationsARB(x % 16 != 0), ALL(1, s && v % 16 != 0));
+EXACT(anyInvocationARB(x % 16 == 0), ALL(0, s || v % 16 == 0));
+EXACT(allInvocationsEqualARB(x % 16 == 0), ALL(1, s && (v % 16 == 0) == (x % 16 == 0)));

@@ -44,7 +44,7 @@ FUNCTION uint do_while(uint a, uint b) {
 
 FUNCTION uint return_from_nested_loops(uint a, uint b) {
     uint visited = 0u;
-    for (uint i = 0u; i < 6u; i++) {
+    UNROLL for (uint i = 0u; i < 6u; i++) {
         uint j = i;
         while (true) {
             visited++;
@@ -85,7 +85,7 @@ FUNCTION uint switch_with_fallthrough(uint a, uint b) {
 
 FUNCTION uint switch_in_loop(uint a, uint b) {
     uint state = a % 4u;
-    for (uint i = 0u; i < 12u; i++, b = b * 5u + 1u) {
+    DONT_UNROLL for (uint i = 0u; i < 12u; i++, b = b * 5u + 1u) {
         switch (state) {
         case 0u:
             state = b >> 30;

@@ -5,6 +5,8 @@
 #include "table.glsl"
 
 spirv_instruction(id = 140) float OpFRem(float a, float b);
+spirv_instruction(set = "GLSL.std.450", id = 35) float Modf(float a, spirv_by_reference float whole);
+spirv_instruction(set = "GLSL.std.450", id = 51) float Frexp(float a, spirv_by_reference int exponent);
 
 float product_minus(float a, float b, float c) {
     precise float result = a * b - c;

@@ -26,6 +26,14 @@ uint rows_stored = 0;
 
 #define INT int
 
+// The operands are specialization constants, so a compiler may work the whole table out itself.
+#ifdef FOLDED
+#define DECLARE(k) layout(constant_id = k) const T CONSTANT_##k = T(1);
+DECLARE(0) DECLARE(1) DECLARE(2) DECLARE(3) DECLARE(4)
+#undef OPERAND
+#define OPERAND(k) CONSTANT_##k
+#endif
+
 void store(T value) {
     results[COUNT * rows_stored++ + INDEX] = value;
 }
@@ -33,8 +41,12 @@ void store(T value) {
 #ifdef T3
 // Three invocations in a row compute the same vector, and each stores its own component.
 T3 vector_operand(uint k) {
+#ifdef FOLDED
+    return T3(T[](OPERAND(0), OPERAND(1), OPERAND(2), OPERAND(3), OPERAND(4))[k]);
+#else
     uint first = k * COUNT + INDEX / 3 * 3;
     return T3(operands[first], operands[first + 1], operands[first + 2]);
+#endif
 }
 
 void store(T3 value) {
