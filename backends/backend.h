@@ -10,6 +10,8 @@
 
 #include "compiler/compiler.h"
 
+#include <weft/interop.h>
+
 /* Opaque to the core. Each backend casts these to and from its own types. */
 typedef struct wf_device wf_device;
 typedef struct wf_allocation wf_allocation;
@@ -105,6 +107,27 @@ typedef struct wf_command {
     };
 } wf_command;
 
+/* What stands behind <weft/interop.h>. Here a backend does check the user's handles, if it can. */
+typedef struct wf_interop {
+    /* `native` arrives zeroed. */
+    void (*device_native)(wf_device *device, weft_native_device *native);
+    /* Like `device_open`, but also fills in `info`, all but `backend`. */
+    weft_status (*device_wrap)(const weft_native_device *native, weft_device_info *info,
+                               wf_traits *traits, wf_device **device);
+    weft_status (*queue_native)(wf_queue *queue, void **native);
+    /* Sends an idle queue's later commands to `native`, or for null to its own again. */
+    weft_status (*queue_attach)(wf_queue *queue, void *native);
+    /* Submits, and orders all work so far on the native queue before all later work and fences. */
+    weft_status (*queue_barrier)(wf_queue *queue);
+    /* Null where memory has only an address. */
+    void *(*memory_native)(const wf_memory *memory);
+    /* Gives an allocation for a range that is not empty, and the range's offset in it. */
+    weft_status (*memory_wrap)(wf_device *device, const weft_native_buffer *native,
+                               wf_allocation **allocation, uint64_t *offset);
+    /* Optional. */
+    void (*memory_unwrap)(const wf_memory *memory);
+} wf_interop;
+
 /* Optional parts are null where the API has nothing to offer, and the core does the work. */
 typedef struct wf_backend {
     const char *name;
@@ -166,6 +189,8 @@ typedef struct wf_backend {
                                 const wf_dispatch *dispatch);
     weft_status (*graph_launch)(wf_queue *queue, wf_graph *graph);
     void (*graph_destroy)(wf_device *device, wf_graph *graph);
+
+    const wf_interop *interop; /* optional */
 } wf_backend;
 
 #define WF_MAX_IN_FLIGHT 16384

@@ -27,6 +27,7 @@
     X(graph) \
     X(queue) \
     X(memory) \
+    X(interop) \
     X(thread) \
     X(ops_map) \
     X(ops_expression) \

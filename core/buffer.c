@@ -113,7 +113,11 @@ void weft_buffer_release(weft_buffer *buffer) {
         }
         buffer->addressed = false;
     }
-    wf_pool_give(buffer);
+    if (buffer->slab) {
+        wf_pool_give(buffer);
+    } else {
+        wf_buffer_unwrap(buffer);
+    }
     wf_device_drop(device);
 }
 
@@ -121,6 +125,9 @@ weft_status weft_buffer_map(weft_buffer *buffer, void **data) {
     WF_REQUIRE(data);
     *data = NULL;
     WF_REQUIRE(buffer);
+    if (!buffer->slab) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a wrapped buffer cannot be mapped");
+    }
     if (buffer->kind != WEFT_MEMORY_HOST) {
         WF_TRY(wf_device_require(buffer->device, WEFT_FEATURE_UNIFIED_MEMORY,
                                  "mapping a buffer that is not WEFT_MEMORY_HOST"));
@@ -136,6 +143,9 @@ weft_status weft_buffer_address(weft_buffer *buffer, uint64_t *address) {
     weft_features needed = WEFT_FEATURE_BUFFER_ADDRESS |
                            (buffer->kind == WEFT_MEMORY_HOST ? WEFT_FEATURE_HOST_BINDINGS : 0);
     WF_TRY(wf_device_require(buffer->device, needed, "a buffer's address"));
+    if (!buffer->memory->address && buffer->size) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the buffer was wrapped without its address");
+    }
     if (!buffer->addressed) {
         WF_TRY(join_address_record(buffer));
         buffer->addressed = true;

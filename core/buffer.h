@@ -5,6 +5,8 @@
 #include "core/pool.h"
 
 weft_buffer *wf_buffer_retain(weft_buffer *buffer);
+/* In place of wf_pool_give(), for a buffer of weft_buffer_wrap(), which has no slab. */
+void wf_buffer_unwrap(weft_buffer *buffer);
 
 /* Explains what is wrong with a view that wf_view_valid() rejects. `role` is as "the source". */
 weft_status wf_view_refuse(const weft_device *device, weft_view view, const char *role);

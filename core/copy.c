@@ -110,7 +110,7 @@ weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern) {
     WF_REQUIRE(queue);
     WF_TRY(wf_view_check(queue->device, to, "the view to fill"));
     /* Drivers fill whole words, so ragged ends are written. */
-    uint64_t head = wf_min(-to.offset % sizeof pattern, to.size);
+    uint64_t head = wf_min(-wf_view_range(to).offset % sizeof pattern, to.size);
     uint64_t tail = (to.size - head) % sizeof pattern;
     weft_view words = {to.buffer, to.offset + head, to.size - head - tail};
     uint32_t rotated = (uint32_t)(((uint64_t)pattern << 32 | pattern) >> (8 * head));

@@ -30,9 +30,12 @@ static void destroy_device(weft_device *device) {
     free(device);
 }
 
-static weft_status start_device(weft_device *device) {
+static weft_status start_device(weft_device *device, const weft_native_device *native) {
+    const wf_backend *backend = device->backend;
     wf_device *handle = NULL;
-    WF_TRY(device->backend->device_open(&device->info, &device->traits, &handle));
+    WF_TRY(native ? backend->interop->device_wrap(native, &device->info, &device->traits, &handle)
+                  : backend->device_open(&device->info, &device->traits, &handle));
+    device->info.backend = backend->name;
     device->handle = handle;
     WF_TRY(wf_queue_open(&device->queues[0]));
     WF_TRY(wf_pool_take(&device->queues[0], WEFT_MEMORY_DEVICE, PLACEHOLDER_SIZE,
@@ -45,13 +48,18 @@ weft_status weft_device_open(const char *selector, weft_device **device) {
     *device = NULL;
     weft_device_info info;
     WF_TRY(wf_select_device(selector, &info));
+    return wf_device_create(&info, NULL, device);
+}
+
+weft_status wf_device_create(const weft_device_info *info, const weft_native_device *native,
+                             weft_device **device) {
     weft_device *made = aligned_alloc(_Alignof(weft_device), sizeof *made);
     if (!made) {
         return wf_out_of_memory();
     }
     *made = (weft_device){
-        .backend = wf_find_backend(info.backend, strlen(info.backend)),
-        .info = info,
+        .backend = wf_find_backend(info->backend, strlen(info->backend)),
+        .info = *info,
         .references = 1,
         .handles = 1,
     };
@@ -61,10 +69,10 @@ weft_status weft_device_open(const char *selector, weft_device **device) {
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
         wf_queue_init(&made->queues[i], made, i);
     }
-    weft_status status = start_device(made);
+    weft_status status = start_device(made, native);
     if (status != WEFT_OK) {
         destroy_device(made);
-        return wf_fail(status, "cannot open %s through %s: %s", info.name, info.backend,
+        return wf_fail(status, "cannot open %s through %s: %s", info->name, info->backend,
                        weft_last_error());
     }
     *device = made;

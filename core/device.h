@@ -30,6 +30,9 @@ struct weft_device {
     _Atomic(struct wf_attached *) attached;
 };
 
+/* Opens the device that `info` lists or, with `native`, wraps one of its backend. */
+weft_status wf_device_create(const weft_device_info *info, const weft_native_device *native,
+                             weft_device **device);
 void wf_device_retain(weft_device *device);
 void wf_device_drop(weft_device *device);
 /* The same for a handle. The last one takes the attachments with it. */

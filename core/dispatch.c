@@ -39,14 +39,15 @@ static weft_status blame(weft_status status, const weft_kernel *kernel, const wf
 
 static weft_status check_view(const weft_device *device, const wf_slot *slot, weft_view view) {
     WF_TRY(wf_view_check(device, view, "the view"));
-    if (view.offset & (slot->alignment - 1) && view.size) {
+    uint64_t offset = wf_view_range(view).offset; /* a wrapped buffer may start anywhere */
+    if (offset & (slot->alignment - 1) && view.size) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the view's offset, %" PRIu64
                        ", is not a multiple of its scalar size, %" PRIu32,
-                       view.offset, slot->alignment);
+                       view.buffer->slab ? view.offset : offset, slot->alignment);
     }
     /* What is bound starts at the last offset that the driver takes. */
-    uint64_t shift = slot->offset_mask == UINT64_MAX ? 0 : view.offset & slot->offset_mask;
+    uint64_t shift = slot->offset_mask == UINT64_MAX ? 0 : offset & slot->offset_mask;
     if (wf_min(view.size, slot->max_size) + shift > device->info.limits.max_binding_size) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
                        "a view of %" PRIu64 " bytes at offset %" PRIu64

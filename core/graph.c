@@ -121,6 +121,11 @@ static weft_status check_replacement(const weft_device *device, const wf_node *n
             weft_view view = {replacement, step->views[i].offset, step->views[i].size};
             WF_TRY(step->type == WF_DISPATCH ? wf_check_slot(step->kernel, i, view)
                                              : wf_view_check(device, view, "a recorded view"));
+            if (step->type == WF_FILL && view.size &&
+                wf_view_range(view).offset % sizeof step->pattern) {
+                return wf_fail(WEFT_ERROR_INVALID,
+                               "a recorded fill needs a buffer that starts at a multiple of 4");
+            }
             *found = true;
         }
     }

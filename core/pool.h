@@ -18,7 +18,7 @@ typedef struct wf_slab wf_slab;
 struct weft_buffer {
     weft_device *device;
     const wf_memory *memory;
-    uint64_t offset; /* in `memory`, a multiple of 256 */
+    uint64_t offset; /* in `memory`, a multiple of 256 unless wrapped */
     uint64_t size;   /* as asked for; the block has at least 256 bytes and a multiple of that */
     weft_memory kind;
     _Atomic uint32_t references;

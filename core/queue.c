@@ -37,6 +37,17 @@ weft_status wf_queue_open(weft_queue *queue) {
     return status;
 }
 
+weft_status wf_queue_attach(weft_queue *queue, void *native) {
+    weft_status status = weft_wait(queue);
+    if (status == WEFT_OK || !native) { /* the user's is given back whatever happens */
+        pthread_mutex_lock(&queue->lock);
+        status = queue->device->backend->interop->queue_attach(queue->handle, native);
+        pthread_mutex_unlock(&queue->lock);
+        queue->attached = native && status == WEFT_OK;
+    }
+    return status;
+}
+
 void wf_queue_destroy(weft_queue *queue) {
     wf_readbacks_discard(queue);
     wf_mark_release(queue->throttle);
@@ -175,6 +186,13 @@ static weft_status run_locked(weft_queue *queue, const wf_work *work) {
         wf_advance(position, work->command->barrier, work->uses, work->use_count);
         return submit_or_hold(queue);
     }
+    if (work->native) {
+        WF_TRY(wf_device_note(device, device->backend->interop->queue_barrier(queue->handle)));
+        wf_advance(position, true, work->uses, work->use_count);
+        position->barrier = position->serial;
+        wf_queue_submitted(queue, wf_now_ns());
+        return WEFT_OK;
+    }
     if (work->graph) {
         WF_TRY(wf_device_note(device, device->backend->graph_launch(queue->handle, work->graph)));
         wf_advance(position, true, work->uses, work->use_count);
@@ -234,6 +252,9 @@ void weft_queue_release(weft_queue *queue) {
     /* The slot's next user must not inherit reads into memory that is no longer there. */
     if (queue->readbacks.first && weft_wait(queue) != WEFT_OK) {
         wf_readbacks_discard(queue);
+    }
+    if (queue->attached) {
+        wf_queue_attach(queue, NULL);
     }
     queue->taken = false;
     wf_device_drop_handle(queue->device);

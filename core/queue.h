@@ -14,6 +14,7 @@ struct weft_queue {
     _Alignas(64) pthread_mutex_t lock;
     weft_device *device;
     _Atomic bool taken;
+    bool attached;               /* to a native queue of the user's */
     _Atomic uint64_t completed;  /* a serial known to have finished */
     _Atomic uint64_t held_since; /* when the oldest unsubmitted command came; 0 for none */
     _Atomic(weft_event *) spare_mark;
@@ -37,11 +38,14 @@ typedef struct wf_work {
     wf_graph *graph;
     const wf_use *uses;
     size_t use_count;
+    bool native; /* stands for what the user has put, or will put, on the native queue */
 } wf_work;
 
 void wf_queue_init(weft_queue *queue, weft_device *device, unsigned index);
 /* Makes a free slot usable. */
 weft_status wf_queue_open(weft_queue *queue);
+/* Waits, and then sends later commands to a native queue, or for null to its own again. */
+weft_status wf_queue_attach(weft_queue *queue, void *native);
 /* For a device that is closing, once nothing is running. */
 void wf_queue_destroy(weft_queue *queue);
 

@@ -61,6 +61,7 @@ typedef struct wf_cuda_edge {
     X(context_retain, cuDevicePrimaryCtxRetain, false, void **, int)                               \
     X(context_release, cuDevicePrimaryCtxRelease_v2, false, int)                                   \
     X(context_current, cuCtxGetCurrent, false, void **)                                            \
+    X(context_device, cuCtxGetDevice, false, int *)                                                \
     X(context_push, cuCtxPushCurrent_v2, false, void *)                                            \
     X(context_pop, cuCtxPopCurrent_v2, false, void **)                                             \
     X(copy, cuMemcpyAsync, false, void *, const void *, size_t, void *)                            \

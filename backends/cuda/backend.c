@@ -81,12 +81,15 @@ static weft_status offline_build(const char *architecture, const wf_code *code, 
     return wf_cuhip_offline_build(&nvidia, architecture, code, binary);
 }
 
-static weft_status device_open(const weft_device_info *info, wf_traits *traits,
-                               wf_device **handle) {
+/* On the user's `context`, or for null on the primary one. */
+static weft_status open_on(void *context, const weft_device_info *info, wf_traits *traits,
+                           wf_device **handle) {
     wf_cuhip_device *device = NULL;
     WF_TRY(offline_target(info->architecture, &traits->target));
     WF_TRY(wf_cuhip_device_create(&nvidia, info, &device));
-    int result = wf_cuda.context_retain(&device->context, device->id);
+    device->context = context;
+    device->borrowed = context != NULL;
+    int result = context ? 0 : wf_cuda.context_retain(&device->context, device->id);
     if (result != 0) {
         free(device);
         return wf_cuhip_fail(&nvidia, result, "open the device");
@@ -101,11 +104,39 @@ static weft_status device_open(const weft_device_info *info, wf_traits *traits,
     return WEFT_OK;
 }
 
+static weft_status device_open(const weft_device_info *info, wf_traits *traits,
+                               wf_device **handle) {
+    return open_on(NULL, info, traits, handle);
+}
+
+static weft_status device_wrap(const weft_native_device *native, weft_device_info *info,
+                               wf_traits *traits, wf_device **handle) {
+    WF_TRY(wf_cuhip_describe_native(&nvidia, native, info));
+    if (native->context) {
+        int named = 0;
+        int actual = 0;
+        WF_TRY(wf_cuhip_check(&nvidia, wf_cuda.context_push(native->context), "use the context"));
+        wf_cuda.context_device(&actual);
+        leave(true);
+        wf_cuda.shared.device_get(&named, (int)native->ordinal);
+        if (actual != named) {
+            return wf_fail(WEFT_ERROR_INVALID, "the context is not of device %u", native->ordinal);
+        }
+    }
+    return open_on(native->context, info, traits, handle);
+}
+
 static void device_close(wf_device *handle) {
     int id = ((wf_cuhip_device *)handle)->id;
+    bool borrowed = ((wf_cuhip_device *)handle)->borrowed;
     wf_cuhip_device_close(handle);
-    wf_cuda.context_release(id);
+    if (!borrowed) {
+        wf_cuda.context_release(id);
+    }
 }
+
+static const wf_interop interop = {WF_CUHIP_INTEROP_ENTRIES, .device_wrap = device_wrap,
+                                   .queue_barrier = wf_cuda_submit};
 
 const wf_backend wf_cuda_backend = {
     WF_CUHIP_ENTRIES,
@@ -125,4 +156,5 @@ const wf_backend wf_cuda_backend = {
     .graph_update = wf_cuda_graph_update,
     .graph_launch = wf_cuda_graph_launch,
     .graph_destroy = wf_cuda_graph_destroy,
+    .interop = &interop,
 };

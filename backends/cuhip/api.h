@@ -23,6 +23,7 @@
     X(host_free, cuMemFreeHost, hipHostFree, void *)                                               \
     X(host_address, cuMemHostGetDevicePointer_v2, hipHostGetDevicePointer, void **, void *,        \
       unsigned)                                                                                    \
+    X(pointer_attribute, cuPointerGetAttribute, hipPointerGetAttribute, void *, int, void *)       \
     X(memory_info, cuMemGetInfo_v2, hipMemGetInfo, size_t *, size_t *)                             \
     X(fill, cuMemsetD32Async, hipMemsetD32Async, void *, unsigned, size_t, void *)                 \
     X(module_load, cuModuleLoadData, hipModuleLoadData, void **, const void *)                     \
@@ -67,6 +68,8 @@
     X(WF_RESULT_ASSERT, 710, CUDA_ERROR_ASSERT, hipErrorAssert)                                    \
     X(WF_HOST_PORTABLE, 1, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable)                        \
     X(WF_HOST_MAPPED, 2, CU_MEMHOSTALLOC_DEVICEMAP, hipHostMallocMapped)                           \
+    X(WF_POINTER_ON_DEVICE, 3, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,                                \
+      HIP_POINTER_ATTRIBUTE_DEVICE_POINTER)                                                        \
     X(WF_STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)                     \
     X(WF_EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                         \
     X(WF_FUNCTION_MAX_THREADS, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,                         \

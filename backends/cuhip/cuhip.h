@@ -51,8 +51,10 @@ typedef struct wf_cuhip_fence {
 
 struct wf_cuhip_device {
     const wf_vendor *vendor;
+    uint32_t ordinal;
     int id;
     void *context;         /* CUDA */
+    bool borrowed;         /* CUDA: the context is the user's */
     bool dependent_launch; /* CUDA */
     wf_toolchain toolchain;
     uint32_t max_shared_size;
@@ -88,7 +90,8 @@ static inline size_t wf_launch_size(const wf_launch *launch) {
 
 typedef struct wf_cuhip_queue {
     wf_cuhip_device *device;
-    void *stream;
+    void *stream; /* its own, or the user's */
+    void *own_stream;
     struct wf_cuda_backlog *backlog; /* CUDA */
 } wf_cuhip_queue;
 
@@ -106,6 +109,9 @@ static inline weft_status wf_cuhip_check(const wf_vendor *vendor, int result, co
 }
 
 weft_status wf_cuhip_enumerate(const wf_vendor *vendor, wf_bytes *infos);
+/* Describes the device that `native` names. */
+weft_status wf_cuhip_describe_native(const wf_vendor *vendor, const weft_native_device *native,
+                                     weft_device_info *info);
 /* Sets all but the members that are marked as CUDA's. */
 weft_status wf_cuhip_device_create(const wf_vendor *vendor, const weft_device_info *info,
                                    wf_cuhip_device **device);
@@ -152,6 +158,17 @@ weft_status wf_cuhip_fence_poll(wf_device *handle, wf_fence *fence);
 weft_status wf_cuhip_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end,
                                    double *seconds);
 void wf_cuhip_fence_release(wf_device *handle, wf_fence *fence);
+
+/* interop.c */
+void wf_cuhip_device_native(wf_device *handle, weft_native_device *native);
+weft_status wf_cuhip_queue_native(wf_queue *handle, void **native);
+weft_status wf_cuhip_queue_attach(wf_queue *handle, void *native);
+weft_status wf_cuhip_memory_wrap(wf_device *handle, const weft_native_buffer *native,
+                                 wf_allocation **allocation, uint64_t *offset);
+
+#define WF_CUHIP_INTEROP_ENTRIES                                                                   \
+    .device_native = wf_cuhip_device_native, .queue_native = wf_cuhip_queue_native,                \
+    .queue_attach = wf_cuhip_queue_attach, .memory_wrap = wf_cuhip_memory_wrap
 
 /* The entries of a wf_backend that are the same for both. There is no `fence_block`: an event that
  * can put a thread to sleep makes every short wait slower. */

@@ -48,18 +48,33 @@ static weft_status describe(const wf_vendor *vendor, int index, weft_device_info
     return WEFT_OK;
 }
 
-weft_status wf_cuhip_enumerate(const wf_vendor *vendor, wf_bytes *infos) {
+static weft_status count_devices(const wf_vendor *vendor, int *count) {
     WF_TRY(vendor->load_driver());
-    int count = 0;
     int result = vendor->driver->init(0);
     if (result == 0) {
-        result = vendor->driver->device_count(&count);
+        result = vendor->driver->device_count(count);
     }
-    if (result != 0 || count == 0) {
+    if (result != 0 || *count == 0) {
         return wf_fail(WEFT_ERROR_NO_DEVICE, "no device: the %s driver says %s", vendor->name,
                        vendor->error_name(result ? result : WF_RESULT_NO_DEVICE));
     }
-    WF_TRY(vendor->load_compiler()); /* no sooner: it is large, and may clash with another LLVM */
+    return vendor->load_compiler(); /* no sooner: it is large, and may clash with another LLVM */
+}
+
+weft_status wf_cuhip_describe_native(const wf_vendor *vendor, const weft_native_device *native,
+                                     weft_device_info *info) {
+    int count = 0;
+    WF_TRY(count_devices(vendor, &count));
+    if (native->ordinal >= (uint32_t)count) {
+        return wf_fail(WEFT_ERROR_NO_DEVICE, "%s has no device %u", vendor->name, native->ordinal);
+    }
+    *info = (weft_device_info){.index = native->ordinal};
+    return describe(vendor, (int)native->ordinal, info);
+}
+
+weft_status wf_cuhip_enumerate(const wf_vendor *vendor, wf_bytes *infos) {
+    int count = 0;
+    WF_TRY(count_devices(vendor, &count));
     for (int i = 0; i < count; i++) {
         weft_device_info *info = wf_bytes_extend(infos, sizeof *info);
         WF_TRY(info ? describe(vendor, i, info) : wf_out_of_memory());
@@ -71,6 +86,7 @@ weft_status wf_cuhip_device_create(const wf_vendor *vendor, const weft_device_in
                                    wf_cuhip_device **device) {
     wf_cuhip_device made = {
         .vendor = vendor,
+        .ordinal = info->index,
         .max_shared_size = info->limits.max_shared_size,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };

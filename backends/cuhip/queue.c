@@ -17,6 +17,7 @@ weft_status wf_cuhip_queue_create(wf_device *handle, wf_queue **result) {
         free(queue);
         return wf_cuhip_fail(vendor, created, "create a stream");
     }
+    queue->own_stream = queue->stream;
     *result = (wf_queue *)queue;
     return WEFT_OK;
 }
@@ -25,7 +26,7 @@ void wf_cuhip_queue_destroy(wf_queue *handle) {
     wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
     int entered = vendor->enter(queue->device);
-    vendor->driver->stream_destroy(queue->stream);
+    vendor->driver->stream_destroy(queue->own_stream);
     vendor->leave(entered);
     free(queue);
 }

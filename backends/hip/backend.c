@@ -99,6 +99,15 @@ static weft_status submit(wf_queue *queue) {
     return WEFT_OK;
 }
 
+static weft_status device_wrap(const weft_native_device *native, weft_device_info *info,
+                               wf_traits *traits, wf_device **handle) {
+    WF_TRY(wf_cuhip_describe_native(&amd, native, info));
+    return device_open(info, traits, handle);
+}
+
+static const wf_interop interop = {WF_CUHIP_INTEROP_ENTRIES, .device_wrap = device_wrap,
+                                   .queue_barrier = submit};
+
 const wf_backend wf_hip_backend = {
     WF_CUHIP_ENTRIES,
     .name = "hip",
@@ -113,4 +122,5 @@ const wf_backend wf_hip_backend = {
     .submit = submit,
     .signal = wf_cuhip_signal,
     .await = wf_cuhip_await,
+    .interop = &interop,
 };

@@ -32,6 +32,8 @@
     X(EnqueueWriteBuffer, false)                                                                   \
     X(Finish, false)                                                                               \
     X(Flush, false)                                                                                \
+    X(GetCommandQueueInfo, false)                                                                  \
+    X(GetContextInfo, false)                                                                       \
     X(GetDeviceIDs, false)                                                                         \
     X(GetDeviceInfo, false)                                                                        \
     X(GetEventInfo, false)                                                                         \
@@ -39,6 +41,7 @@
     X(GetKernelArgInfo, false)                                                                     \
     X(GetKernelInfo, false)                                                                        \
     X(GetKernelWorkGroupInfo, false)                                                               \
+    X(GetMemObjectInfo, false)                                                                     \
     X(GetPlatformIDs, false)                                                                       \
     X(GetPlatformInfo, false)                                                                      \
     X(GetProgramBuildInfo, false)                                                                  \
@@ -50,6 +53,7 @@
     X(ReleaseKernel, false)                                                                        \
     X(ReleaseMemObject, false)                                                                     \
     X(ReleaseProgram, false)                                                                       \
+    X(RetainContext, false)                                                                        \
     X(SetKernelArg, false)                                                                         \
     X(SetKernelArgSVMPointer, true)                                                                \
     X(SetKernelExecInfo, true)                                                                     \

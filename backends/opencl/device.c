@@ -270,12 +270,47 @@ static const char *choose_standard(const description *device) {
     return newest < 30 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
 }
 
-static weft_status start(wf_cl_device *device) {
-    cl_int result = CL_SUCCESS;
-    device->context = wf_cl.CreateContext(NULL, 1, &device->id, NULL, NULL, &result);
+static weft_status start(wf_cl_device *device, cl_context given) {
+    cl_int result = given ? wf_cl.RetainContext(given) : CL_SUCCESS;
+    device->context =
+        given ? given : wf_cl.CreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     WF_TRY(wf_cl_check(result, "clCreateContext"));
+    /* A program's binaries come for all devices of a context at once. */
+    cl_uint count = 0;
+    wf_cl.GetContextInfo(device->context, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL);
+    device->saves_binaries &= count == 1;
     device->service = wf_cl.CreateCommandQueue(device->context, device->id, 0, &result);
     return wf_cl_check(result, "clCreateCommandQueue");
+}
+
+/* In the user's `context`, or for null in a new one. */
+static weft_status open_in(cl_context context, const description *described, wf_traits *traits,
+                           wf_device **handle) {
+    const weft_device_info *info = &described->info;
+    wf_cl_device *device = malloc(sizeof *device);
+    if (!device) {
+        return wf_out_of_memory();
+    }
+    *device = (wf_cl_device){
+        .id = described->id,
+        .backing = described->backing,
+        .standard = choose_standard(described),
+        .memory_size = info->memory_size,
+        .max_shared_size = info->limits.max_shared_size,
+        /* PoCL has its own cache, and would compile each kernel once more to give a binary. */
+        .saves_binaries = !strstr(info->driver, "Portable Computing Language"),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    weft_status status = start(device, context);
+    if (status != WEFT_OK) {
+        wf_cl_device_close((wf_device *)device);
+        return status;
+    }
+    memcpy(&traits->target, &described->target, sizeof traits->target);
+    traits->max_axis_threads = described->target.sm ? 0 : UINT32_MAX;
+    snprintf(traits->compiler, sizeof traits->compiler, "%s", device->standard);
+    *handle = (wf_device *)device;
+    return WEFT_OK;
 }
 
 weft_status wf_cl_device_open(const weft_device_info *info, wf_traits *traits, wf_device **handle) {
@@ -286,30 +321,24 @@ weft_status wf_cl_device_open(const weft_device_info *info, wf_traits *traits, w
     }
     description described;
     describe(found.ids[info->index], &described);
-    wf_cl_device *device = malloc(sizeof *device);
-    if (!device) {
-        return wf_out_of_memory();
+    return open_in(NULL, &described, traits, handle);
+}
+
+weft_status wf_cl_device_wrap(const weft_native_device *native, weft_device_info *info,
+                              wf_traits *traits, wf_device **handle) {
+    device_ids found;
+    WF_TRY(find_devices(&found));
+    if (!native->context || !native->physical_device || !usable(native->physical_device)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "it takes a context, and a device with OpenCL 1.2 and a compiler");
     }
-    *device = (wf_cl_device){
-        .id = described.id,
-        .backing = described.backing,
-        .standard = choose_standard(&described),
-        .memory_size = info->memory_size,
-        .max_shared_size = info->limits.max_shared_size,
-        /* PoCL has its own cache, and would compile each kernel once more to give a binary. */
-        .saves_binaries = !strstr(info->driver, "Portable Computing Language"),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-    };
-    weft_status status = start(device);
-    if (status != WEFT_OK) {
-        wf_cl_device_close((wf_device *)device);
-        return status;
+    description described;
+    describe(native->physical_device, &described);
+    *info = described.info;
+    for (uint32_t i = 0; i < found.count; i++) {
+        info->index = found.ids[i] == described.id ? i : info->index;
     }
-    memcpy(&traits->target, &described.target, sizeof traits->target);
-    traits->max_axis_threads = described.target.sm ? 0 : UINT32_MAX;
-    snprintf(traits->compiler, sizeof traits->compiler, "%s", device->standard);
-    *handle = (wf_device *)device;
-    return WEFT_OK;
+    return open_in(native->context, &described, traits, handle);
 }
 
 void wf_cl_device_close(wf_device *handle) {

@@ -149,6 +149,32 @@ void wf_cl_memory_free(wf_device *handle, const wf_memory *memory) {
     pthread_mutex_unlock(&device->lock);
 }
 
+weft_status wf_cl_memory_wrap(wf_device *handle, const weft_native_buffer *native,
+                              wf_allocation **result, uint64_t *offset) {
+    wf_cl_device *device = (wf_cl_device *)handle;
+    cl_context context = NULL;
+    size_t size = 0;
+    if (native->handle) {
+        wf_cl.GetMemObjectInfo(native->handle, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+        wf_cl.GetMemObjectInfo(native->handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    }
+    if (context != device->context || native->offset + native->size > size) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the range to wrap is not inside a cl_mem of the device's context");
+    }
+    wf_cl_allocation *allocation = calloc(1, sizeof *allocation);
+    if (!allocation) {
+        return wf_out_of_memory();
+    }
+    allocation->buffer = native->handle;
+    pthread_mutex_lock(&device->lock);
+    allocation->serial = ++device->serials;
+    pthread_mutex_unlock(&device->lock);
+    *result = (wf_allocation *)allocation;
+    *offset = native->offset;
+    return WEFT_OK;
+}
+
 weft_status wf_cl_expose_memory(wf_cl_device *device, cl_kernel kernel) {
     weft_status status = WEFT_OK;
     pthread_mutex_lock(&device->lock);

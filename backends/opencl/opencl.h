@@ -47,6 +47,8 @@ static inline const wf_cl_allocation *wf_cl_allocation_of(const wf_range *range)
 /* device.c */
 weft_status wf_cl_enumerate(wf_bytes *infos);
 weft_status wf_cl_device_open(const weft_device_info *info, wf_traits *traits, wf_device **handle);
+weft_status wf_cl_device_wrap(const weft_native_device *native, weft_device_info *info,
+                              wf_traits *traits, wf_device **handle);
 void wf_cl_device_close(wf_device *handle);
 weft_status wf_cl_offline_target(const char *architecture, wf_target *target);
 
@@ -54,6 +56,8 @@ weft_status wf_cl_offline_target(const char *architecture, wf_target *target);
 weft_status wf_cl_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory);
 void wf_cl_memory_free(wf_device *handle, const wf_memory *memory);
+weft_status wf_cl_memory_wrap(wf_device *handle, const weft_native_buffer *native,
+                              wf_allocation **result, uint64_t *offset);
 /* Lets a kernel reach every buffer through its address. */
 weft_status wf_cl_expose_memory(wf_cl_device *device, cl_kernel kernel);
 
@@ -79,6 +83,8 @@ weft_status wf_cl_enqueue(wf_queue *handle, const wf_command *command);
 weft_status wf_cl_submit(wf_queue *handle);
 weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence);
 weft_status wf_cl_await(wf_queue *handle, wf_fence *fence);
+weft_status wf_cl_queue_native(wf_queue *handle, void **native);
+weft_status wf_cl_queue_attach(wf_queue *handle, void *native);
 weft_status wf_cl_fence_poll(wf_device *device, wf_fence *fence);
 weft_status wf_cl_fence_elapsed(wf_device *device, wf_fence *start, wf_fence *end, double *seconds);
 void wf_cl_fence_release(wf_device *device, wf_fence *fence);

@@ -10,6 +10,7 @@ enum { SCRATCH_SIZE = 1 << 20 };
 typedef struct queue {
     wf_cl_device *device;
     cl_command_queue commands;
+    cl_command_queue own; /* set aside while `commands` is the user's; it is a profiling one */
     bool profiling;
     cl_mem scratch; /* made when first needed */
 } queue;
@@ -128,6 +129,10 @@ weft_status wf_cl_submit(wf_queue *handle) {
 
 /* Profiling taxes every command, so a queue goes without it until its first timed fence. */
 static weft_status start_profiling(queue *self) {
+    if (self->own) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "a timed event needs a command queue with CL_QUEUE_PROFILING_ENABLE");
+    }
     cl_command_queue profiled = NULL;
     wf_fence *handover = NULL;
     WF_TRY(create_commands(self->device, true, &profiled));
@@ -164,6 +169,43 @@ weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence) {
 weft_status wf_cl_await(wf_queue *handle, wf_fence *fence) {
     cl_event event = (cl_event)fence;
     return WF_CL(EnqueueBarrierWithWaitList, ((queue *)handle)->commands, 1, &event, NULL);
+}
+
+/* The handle must not change later. */
+weft_status wf_cl_queue_native(wf_queue *handle, void **native) {
+    queue *self = (queue *)handle;
+    if (!self->profiling && !self->own) {
+        WF_TRY(start_profiling(self));
+    }
+    *native = self->commands;
+    return WEFT_OK;
+}
+
+weft_status wf_cl_queue_attach(wf_queue *handle, void *native) {
+    queue *self = (queue *)handle;
+    if (!native) {
+        self->commands = self->own;
+        self->own = NULL;
+        self->profiling = true;
+        return WEFT_OK;
+    }
+    cl_context context = NULL;
+    cl_device_id device = NULL;
+    cl_command_queue_properties properties = 0;
+    wf_cl.GetCommandQueueInfo(native, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    wf_cl.GetCommandQueueInfo(native, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
+    wf_cl.GetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    if (context != self->device->context || device != self->device->id ||
+        properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the command queue is not an in-order one of this device and context");
+    }
+    void *own = NULL;
+    WF_TRY(wf_cl_queue_native(handle, &own));
+    self->own = own;
+    self->commands = native;
+    self->profiling = properties & CL_QUEUE_PROFILING_ENABLE;
+    return WEFT_OK;
 }
 
 weft_status wf_cl_fence_poll(wf_device *device, wf_fence *fence) {

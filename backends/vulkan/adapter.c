@@ -176,6 +176,37 @@ weft_status wf_vk_find_adapters(wf_bytes *adapters) {
                           : wf_fail(WEFT_ERROR_NO_DEVICE, "no device has Vulkan 1.1 and compute");
 }
 
+weft_status wf_vk_adopt_adapter(const wf_vk_instance *instance, const weft_native_device *native,
+                                wf_vk_adapter *adapter) {
+    *adapter = (wf_vk_adapter){
+        .instance = instance, .handle = native->physical_device, .family = native->queue_family};
+    instance->GetPhysicalDeviceProperties(adapter->handle, &adapter->properties);
+    adapter->minor_version =
+        usable_minor_version((uint32_t)wf_min(adapter->properties.apiVersion, native->api_version));
+    if (adapter->minor_version < 1) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the instance and the device need Vulkan 1.1");
+    }
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
+    if (adapter->family >= count ||
+        !(families[adapter->family].queueFlags & VK_QUEUE_COMPUTE_BIT) || !native->queue_count ||
+        !wf_vk_has_queues(native->create_info, adapter->family,
+                          (uint64_t)native->first_queue + native->queue_count)) {
+        return wf_fail(
+            WEFT_ERROR_INVALID,
+            "the device was not created with %u compute queues from queue %u of family %u on",
+            native->queue_count, native->first_queue, native->queue_family);
+    }
+    adapter->queues = families[adapter->family];
+    adapter->queues.queueCount = native->queue_count;
+    WF_TRY(choose_extensions(adapter));
+    wf_vk_keep_enabled_extensions(adapter, native->create_info);
+    query(adapter);
+    wf_vk_keep_enabled_features(adapter, native->create_info);
+    return WEFT_OK;
+}
+
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
                                 VkDevice *device) {
     /* Robust access and capture cost time. Weft's own bounds checks do more than the former. */

@@ -5,6 +5,8 @@
 #include "backends/vulkan/loader.h"
 #include "base/bytes.h"
 
+#include <weft/interop.h>
+
 /* Extensions of a newer header than Debian 12's. */
 #if VK_HEADER_VERSION >= 311
 #define WF_VK_RECENT(...) __VA_ARGS__
@@ -115,5 +117,12 @@ bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name);
 /* Makes a logical device with every feature above that the adapter has. */
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
                                 VkDevice *device);
+
+/* The adapter of a user's device, with only what that enables. */
+weft_status wf_vk_adopt_adapter(const wf_vk_instance *instance, const weft_native_device *native,
+                                wf_vk_adapter *adapter);
+void wf_vk_keep_enabled_extensions(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created);
+void wf_vk_keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created);
+bool wf_vk_has_queues(const VkDeviceCreateInfo *created, uint32_t family, uint64_t count);
 
 #endif

@@ -24,4 +24,5 @@ const wf_backend wf_vulkan_backend = {
     .graph_create = wf_vk_graph_create,
     .graph_launch = wf_vk_graph_launch,
     .graph_destroy = wf_vk_graph_destroy,
+    .interop = &wf_vk_interop,
 };

@@ -114,40 +114,72 @@ static weft_status find_adapter(uint32_t index, wf_vk_adapter *adapter) {
     return status;
 }
 
-static weft_status start(wf_vk_device *device, uint32_t index) {
+/* Creates the VkDevice, unless there is one. */
+static weft_status start(wf_vk_device *device) {
     const wf_vk_adapter *adapter = &device->adapter;
-    WF_TRY(find_adapter(index, &device->adapter));
     /* Without timeline semaphores, barriers within one VkQueue order Weft's queues. */
     device->lane_count = adapter->timeline.timelineSemaphore
                              ? (uint32_t)wf_min(adapter->queues.queueCount, WEFT_MAX_QUEUES)
                              : 1;
-    WF_TRY(wf_vk_create_device(adapter, device->lane_count, &device->handle));
+    if (!device->handle) {
+        WF_TRY(wf_vk_create_device(adapter, device->lane_count, &device->handle));
+    }
     wf_vk_load_device(adapter->instance, device->handle, &device->vk);
     for (uint32_t i = 0; i < device->lane_count; i++) {
-        device->vk.GetDeviceQueue(device->handle, adapter->family, i, &device->lanes[i].handle);
+        device->vk.GetDeviceQueue(device->handle, adapter->family, device->first_queue + i,
+                                  &device->lanes[i].handle);
         pthread_mutex_init(&device->lanes[i].lock, NULL);
     }
     return WEFT_OK;
 }
 
-weft_status wf_vk_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened) {
+static weft_status adopt(wf_vk_device *device, const weft_native_device *native) {
+    if (!native->instance || !native->physical_device || !native->context || !native->create_info) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "it takes an instance, a physical_device, a context and its create_info");
+    }
+    device->handle = native->context;
+    device->first_queue = native->first_queue;
+    WF_TRY(wf_vk_load_instance(native->instance, &device->borrowed));
+    return wf_vk_adopt_adapter(&device->borrowed, native, &device->adapter);
+}
+
+static weft_status open_device(const weft_native_device *native, uint32_t index, wf_traits *traits,
+                               wf_device **opened) {
     wf_vk_device *device = calloc(1, sizeof *device);
     if (!device) {
         return wf_out_of_memory();
     }
-    weft_status status = start(device, info->index);
+    weft_status status = native ? adopt(device, native) : find_adapter(index, &device->adapter);
+    if (status == WEFT_OK) {
+        status = start(device);
+    }
     if (status != WEFT_OK) {
         free(device);
         return status;
     }
-    fill_traits(&device->adapter, info, traits);
+    weft_device_info info = describe(&device->adapter);
+    fill_traits(&device->adapter, &info, traits);
     *opened = (wf_device *)device;
+    return WEFT_OK;
+}
+
+weft_status wf_vk_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened) {
+    return open_device(NULL, info->index, traits, opened);
+}
+
+weft_status wf_vk_device_wrap(const weft_native_device *native, weft_device_info *info,
+                              wf_traits *traits, wf_device **opened) {
+    WF_TRY(open_device(native, 0, traits, opened));
+    *info = describe(&((wf_vk_device *)*opened)->adapter);
     return WEFT_OK;
 }
 
 void wf_vk_device_close(wf_device *handle) {
     wf_vk_device *device = (wf_vk_device *)handle;
-    device->vk.DestroyDevice(device->handle, NULL);
+    if (!device->borrowed.handle) {
+        device->vk.DestroyDevice(device->handle, NULL);
+    }
     for (uint32_t i = 0; i < device->lane_count; i++) {
         pthread_mutex_destroy(&device->lanes[i].lock);
     }

@@ -19,8 +19,10 @@ typedef struct wf_vk_device {
     wf_vk_functions vk;
     wf_vk_lane lanes[WEFT_MAX_QUEUES];
     uint32_t lane_count;
+    uint32_t first_queue; /* the first lane's index in its family */
     atomic_uint queues_made;
     wf_vk_adapter adapter;
+    wf_vk_instance borrowed; /* has a handle if the device is the user's */
 } wf_vk_device;
 
 typedef struct wf_vk_allocation {
@@ -34,6 +36,8 @@ static inline VkBuffer wf_vk_buffer(const wf_memory *memory) {
 
 weft_status wf_vk_enumerate(wf_bytes *infos);
 weft_status wf_vk_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened);
+weft_status wf_vk_device_wrap(const weft_native_device *native, weft_device_info *info,
+                              wf_traits *traits, wf_device **opened);
 void wf_vk_device_close(wf_device *handle);
 
 /* The heap of WEFT_MEMORY_DEVICE, and whether the host can map it as cheaply as its own. */

@@ -36,11 +36,25 @@ void wf_vk_report(VkResult result, const char *action) {
     wf_set_error("Vulkan cannot %s: %s (VkResult %d)", action, describe(result), (int)result);
 }
 
-static weft_status create_instance(wf_vk_instance *instance) {
+static weft_status open_loader(PFN_vkGetInstanceProcAddr *find) {
     static const char *const names[] = {"libvulkan.so.1", NULL};
     static const wf_symbol symbol = {"vkGetInstanceProcAddr", 0, false};
+    return wf_load_library("Vulkan loader", names, &symbol, 1, (void *)find);
+}
+
+weft_status wf_vk_load_instance(VkInstance handle, wf_vk_instance *instance) {
     PFN_vkGetInstanceProcAddr find = NULL;
-    WF_TRY(wf_load_library("Vulkan loader", names, &symbol, 1, (void *)&find));
+    WF_TRY(open_loader(&find));
+    instance->handle = handle;
+#define X(name) instance->name = (PFN_vk##name)find(handle, "vk" #name);
+    WF_VK_INSTANCE_FUNCTIONS(X)
+#undef X
+    return WEFT_OK;
+}
+
+static weft_status create_instance(wf_vk_instance *instance) {
+    PFN_vkGetInstanceProcAddr find = NULL;
+    WF_TRY(open_loader(&find));
     if (!find(NULL, "vkEnumerateInstanceVersion")) {
         return wf_fail(WEFT_ERROR_DRIVER, "the Vulkan loader is older than 1.1");
     }
@@ -65,10 +79,7 @@ static weft_status create_instance(wf_vk_instance *instance) {
         result = create(&info, NULL, &instance->handle);
     }
     WF_VK_TRY(result, "start");
-#define X(name) instance->name = (PFN_vk##name)find(instance->handle, "vk" #name);
-    WF_VK_INSTANCE_FUNCTIONS(X)
-#undef X
-    return WEFT_OK;
+    return wf_vk_load_instance(instance->handle, instance);
 }
 
 static void load_once(void) {

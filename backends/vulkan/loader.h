@@ -94,6 +94,8 @@ typedef struct wf_vk_functions {
 
 /* Starts the drivers on first use. The instance lasts as long as the process. */
 weft_status wf_vk_load(const wf_vk_instance **instance);
+/* The functions of an instance that exists already. */
+weft_status wf_vk_load_instance(VkInstance handle, wf_vk_instance *instance);
 void wf_vk_load_device(const wf_vk_instance *instance, VkDevice device, wf_vk_functions *functions);
 
 /* Sets the message "Vulkan cannot ACTION: RESULT". */

@@ -146,6 +146,42 @@ weft_status wf_vk_await(wf_queue *handle, wf_fence *awaited) {
     return WEFT_OK;
 }
 
+weft_status wf_vk_queue_native(wf_queue *handle, void **native) {
+    *native = ((vk_queue *)handle)->timeline.lane->handle;
+    return WEFT_OK;
+}
+
+/* Every lane is as good as another, so a queue that is given back stays where it is. */
+weft_status wf_vk_queue_attach(wf_queue *handle, void *native) {
+    wf_vk_timeline *timeline = &((vk_queue *)handle)->timeline;
+    for (uint32_t i = 0; i < timeline->device->lane_count; i++) {
+        if (timeline->device->lanes[i].handle == native) {
+            timeline->lane = &timeline->device->lanes[i];
+            return WEFT_OK;
+        }
+    }
+    return native
+               ? wf_fail(WEFT_ERROR_INVALID, "the VkQueue is not among the %u that the device uses",
+                         timeline->device->lane_count)
+               : WEFT_OK;
+}
+
+/* A barrier's scopes reach over all earlier and later submissions to the VkQueue. */
+weft_status wf_vk_queue_barrier(wf_queue *handle) {
+    vk_queue *queue = (vk_queue *)handle;
+    WF_TRY(resume_recording(queue));
+    const VkMemoryBarrier all = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+    };
+    queue->timeline.device->vk.CmdPipelineBarrier(
+        queue->recorder.buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &all, 0, NULL, 0,
+        NULL);
+    return flush(queue);
+}
+
 weft_status wf_vk_queue_create(wf_device *device, wf_queue **created) {
     vk_queue *queue = calloc(1, sizeof *queue);
     if (!queue) {

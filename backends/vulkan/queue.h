@@ -11,6 +11,11 @@ weft_status wf_vk_submit(wf_queue *handle);
 weft_status wf_vk_signal(wf_queue *handle, bool timed, wf_fence **signalled);
 weft_status wf_vk_await(wf_queue *handle, wf_fence *awaited);
 
+extern const wf_interop wf_vk_interop;
+weft_status wf_vk_queue_native(wf_queue *handle, void **native);
+weft_status wf_vk_queue_attach(wf_queue *handle, void *native);
+weft_status wf_vk_queue_barrier(wf_queue *handle);
+
 /* One command buffer, which may be pending on several queues at once. */
 typedef struct wf_vk_graph {
     VkCommandBuffer buffer;

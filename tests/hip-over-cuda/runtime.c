@@ -114,6 +114,13 @@ hipError_t hipHostGetDevicePointer(void **devPtr, void *hstPtr, unsigned flags) 
     FORWARD(cuMemHostGetDevicePointer((CUdeviceptr *)devPtr, hstPtr, flags));
 }
 
+hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute, hipDeviceptr_t ptr) {
+    if (attribute != HIP_POINTER_ATTRIBUTE_DEVICE_POINTER) {
+        return hipErrorNotSupported;
+    }
+    FORWARD(cuPointerGetAttribute(data, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (CUdeviceptr)ptr));
+}
+
 hipError_t hipMemGetInfo(size_t *free, size_t *total) {
     FORWARD(cuMemGetInfo(free, total));
 }

@@ -1,0 +1,51 @@
+#include "backends/cuhip/cuhip.h"
+
+#include <inttypes.h>
+
+enum { ALLOCATION_ALIGNMENT = 256 };
+
+void wf_cuhip_device_native(wf_device *handle, weft_native_device *native) {
+    const wf_cuhip_device *device = (wf_cuhip_device *)handle;
+    native->ordinal = device->ordinal;
+    native->context = device->context;
+}
+
+weft_status wf_cuhip_queue_native(wf_queue *handle, void **native) {
+    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    *native = queue->stream ? queue->stream : WEFT_DEFAULT_STREAM;
+    return WEFT_OK;
+}
+
+weft_status wf_cuhip_queue_attach(wf_queue *handle, void *native) {
+    wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    queue->stream = native == WEFT_DEFAULT_STREAM ? NULL : native ? native : queue->own_stream;
+    return WEFT_OK;
+}
+
+/* The core judges alignment by offsets, so the allocation is made to start on a boundary. */
+weft_status wf_cuhip_memory_wrap(wf_device *handle, const weft_native_buffer *native,
+                                 wf_allocation **allocation, uint64_t *offset) {
+    const wf_cuhip_device *device = (wf_cuhip_device *)handle;
+    const wf_vendor *vendor = device->vendor;
+    union {
+        uint64_t address;
+        char *pointer;
+    } start = {native->address};
+    void *reached = NULL;
+    int entered = vendor->enter(device);
+    bool known =
+        start.pointer && !native->handle && !native->offset &&
+        vendor->driver->pointer_attribute(&reached, WF_POINTER_ON_DEVICE,
+                                          start.pointer + native->size - 1) == 0 &&
+        vendor->driver->pointer_attribute(&reached, WF_POINTER_ON_DEVICE, start.pointer) == 0;
+    vendor->leave(entered);
+    if (!known || reached != start.pointer) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "%s wraps an `address` alone, of memory that the device can reach; %" PRIu64
+                       " bytes at %#" PRIx64 " are not",
+                       vendor->name, native->size, native->address);
+    }
+    *offset = native->address % ALLOCATION_ALIGNMENT;
+    *allocation = (wf_allocation *)(start.pointer - *offset);
+    return WEFT_OK;
+}
