@@ -11,6 +11,8 @@ typedef struct wf_array {
     size_t header_size;
     bool typed; /* the elements are scalars of `type` */
     weft_type type;
+    size_t rank;
+    uint64_t extents[4]; /* the first of its shape */
 } wf_array;
 
 /* `source` is a path, "zeros:BYTES" or "zeros:TYPE:SHAPE". Free `array` after a failure too. */

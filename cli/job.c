@@ -1,10 +1,12 @@
 #include "cli/job.h"
 
 #include "cli/files.h"
+#include "cli/image.h"
 #include "cli/names.h"
 #include "cli/npy.h"
 #include "cli/values.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,12 +60,34 @@ static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
     wf_job_buffer *buffer = &job->buffers[job->buffer_count++];
     buffer->slot = bind->name;
     buffer->access = slot->resource ? slot->resource->access : 0;
-    WF_STEP(wf_array_load(bind->value, &buffer->initial));
+    WF_STEP(wf_image_load(bind->value, slot->resource, &buffer->initial));
     warn_of_wide_elements(bind, &buffer->initial, slot);
     weft_buffer_options options = {.data = buffer->initial.data};
     WF_STEP(wf_report_call(
         weft_buffer_create(job->queue, buffer->initial.size, &options, &buffer->buffer)));
     slot->place.view = weft_whole(buffer->buffer);
+    if (slot->resource && slot->resource->used && slot->resource->dimensions) {
+        WF_STEP(wf_image_describe(bind->value, &buffer->initial, slot->resource->dimensions,
+                                  &slot->place.image));
+        slot->place.type = WEFT_BINDING_IMAGE;
+        slot->place.image.buffer = buffer->buffer;
+    }
+    return WF_EXIT_DONE;
+}
+
+/* A sampler may share its slot with an image. */
+static wf_exit add_sampler(wf_job *job, const wf_pair *sampler) {
+    const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
+    wf_slot slot;
+    WF_STEP(wf_find_slot(kernel, sampler->name, &slot));
+    slot.place.type = WEFT_BINDING_SAMPLER;
+    slot.place.sampler = (weft_sampler){0};
+    WF_STEP(wf_parse_sampler(sampler->value, &slot.place.sampler));
+    if (slot.located) {
+        job->storage->bindings[job->arguments.binding_count++] = slot.place;
+    } else {
+        wf_print_error("warning: %s has nothing named '%s'", kernel->label, sampler->name);
+    }
     return WF_EXIT_DONE;
 }
 
@@ -131,7 +155,8 @@ static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_b
                          save->name, save->name);
     }
     *buffer = &job->buffers[position];
-    return WF_EXIT_DONE;
+    return wf_is_png_path(save->value) ? wf_png_encode(save->value, &(*buffer)->initial, NULL)
+                                       : WF_EXIT_DONE;
 }
 
 static wf_exit load_arguments(wf_job *job, const wf_job_options *options) {
@@ -152,11 +177,14 @@ static wf_exit load_arguments(wf_job *job, const wf_job_options *options) {
             storage->bindings[job->arguments.binding_count++] = storage->slots[i].place;
         }
     }
+    for (size_t i = 0; i < options->samplers.count; i++) {
+        WF_STEP(add_sampler(job, &options->samplers.items[i]));
+    }
     return load_push(job, options);
 }
 
 wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *job) {
-    size_t capacity = options->binds.count + options->values.count + 1;
+    size_t capacity = options->binds.count + options->values.count + options->samplers.count + 1;
     *job = (wf_job){
         .queue = weft_device_queue(device),
         .groups = options->groups,
@@ -192,8 +220,12 @@ static wf_exit download(const wf_job *job, const wf_pair *save, wf_output *outpu
     if (wf_is_npy_path(save->value)) {
         output->header = (weft_value){saved->initial.header, saved->initial.header_size};
     }
-    return data ? wf_report_call(weft_read(job->queue, weft_whole(saved->buffer), data))
-                : wf_report_no_memory();
+    if (!data) {
+        return wf_report_no_memory();
+    }
+    WF_STEP(wf_report_call(weft_read(job->queue, weft_whole(saved->buffer), data)));
+    return wf_is_png_path(save->value) ? wf_png_encode(save->value, &saved->initial, &output->body)
+                                       : WF_EXIT_DONE;
 }
 
 wf_exit wf_job_save(const wf_job *job, const wf_job_options *options) {
@@ -242,7 +274,25 @@ void wf_job_release(wf_job *job) {
     *job = (wf_job){0};
 }
 
+static void print_message(void *stream, const char *kernel_label, const char *message) {
+    (void)kernel_label;
+    size_t length = strlen(message);
+    fprintf(stream, "%s%s", message, length && message[length - 1] == '\n' ? "" : "\n");
+}
+
+/* A kernel's messages keep out of the way of a buffer that is saved to the standard output. */
+static FILE *message_stream(const wf_pairs *saves) {
+    for (size_t i = 0; i < saves->count; i++) {
+        if (strcmp(saves->items[i].value, "-") == 0) {
+            return stderr;
+        }
+    }
+    return stdout;
+}
+
 static wf_exit run_job(const wf_job_options *options, weft_device *device, wf_job *job) {
+    WF_STEP(wf_report_call(
+        weft_device_set_log(device, print_message, message_stream(&options->saves))));
     WF_STEP(wf_job_load(options, device, job));
     WF_STEP(wf_report_call(weft_dispatch(job->queue, job->kernel, job->groups, &job->arguments)));
     return wf_job_save(job, options);

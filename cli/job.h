@@ -18,10 +18,11 @@ typedef struct wf_pairs {
 typedef struct wf_job_options {
     weft_kernel_options kernel;
     weft_grid groups;
-    wf_pairs binds;   /* SLOT=FILE or SLOT=zeros:BYTES */
-    wf_pairs saves;   /* SLOT=FILE */
-    wf_pairs members; /* MEMBER=VALUE */
-    wf_pairs values;  /* INDEX=TYPE:VALUE */
+    wf_pairs binds;    /* SLOT=FILE or SLOT=zeros:BYTES */
+    wf_pairs saves;    /* SLOT=FILE */
+    wf_pairs members;  /* MEMBER=VALUE */
+    wf_pairs values;   /* INDEX=TYPE:VALUE */
+    wf_pairs samplers; /* SLOT=FILTER,ADDRESS */
     const char *push_path;
 } wf_job_options;
 

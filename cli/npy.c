@@ -66,7 +66,15 @@ static wf_exit make_header(wf_array *array, const char *description, const wf_sh
     return WF_EXIT_DONE;
 }
 
+static void keep_shape(wf_array *array, const wf_shape *shape) {
+    array->rank = shape->rank;
+    for (size_t i = 0; i < shape->rank && i < sizeof array->extents / sizeof *array->extents; i++) {
+        array->extents[i] = shape->extents[i];
+    }
+}
+
 wf_exit wf_npy_describe(wf_array *array, weft_type type, const wf_shape *shape) {
+    keep_shape(array, shape);
     return make_header(array, descriptions[type], shape);
 }
 
@@ -196,6 +204,7 @@ wf_exit wf_npy_unpack(const char *path, wf_array *array) {
                          path, array->size);
     }
     recognise_type(array, &parsed);
+    keep_shape(array, &parsed.shape);
     return parsed.fortran_order && parsed.element_size ? reorder_from_fortran(array, &parsed)
                                                        : WF_EXIT_DONE;
 }

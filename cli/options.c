@@ -18,6 +18,7 @@ enum {
     GROUPS,
     BIND,
     SAVE,
+    SAMPLER,
     PUSH,
     SET,
     ARG,
@@ -81,8 +82,10 @@ static const option_spec specs[] = {
     {DRY_RUN, WF_TAKES_TUNE, "dry-run", NULL, "store nothing"},
     {VERBOSE, WF_TAKES_TUNE, "verbose", NULL, "keep a line for each candidate"},
     {GROUPS, WF_TAKES_JOB, "groups", "X[,Y[,Z]]", "how many groups to run"},
-    {BIND, WF_TAKES_JOB, "bind", "SLOT=FILE", "a buffer; or zeros:BYTES, zeros:TYPE:SHAPE"},
+    {BIND, WF_TAKES_JOB, "bind", "SLOT=FILE",
+     "a buffer or image; or zeros:BYTES, zeros:TYPE:SHAPE"},
     {SAVE, WF_TAKES_JOB, "save", "SLOT=FILE", "write a buffer to FILE after the run"},
+    {SAMPLER, WF_TAKES_JOB, "sampler", "SLOT=MODES", "nearest or linear, clamp or repeat"},
     {SET, WF_TAKES_JOB, "set", "MEMBER=VALUE", "a push constant; a vector is 1,2,3"},
     {PUSH, WF_TAKES_JOB, "push", "FILE", "all push constants, as bytes"},
     {ARG, WF_TAKES_JOB, "arg", "INDEX=TYPE:VALUE", "a scalar of native source: 2=f32:0.5"},
@@ -201,6 +204,8 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_pair(text, &job->binds);
     case SAVE:
         return take_pair(text, &job->saves);
+    case SAMPLER:
+        return take_pair(text, &job->samplers);
     case SET:
         return take_pair(text, &job->members);
     case ARG:
@@ -301,6 +306,7 @@ static bool allocate_lists(int argc, char **argv, wf_options *options) {
            (options->knobs.items = calloc(count, sizeof(wf_pair))) &&
            (job->binds.items = calloc(count, sizeof(wf_pair))) &&
            (job->saves.items = calloc(count, sizeof(wf_pair))) &&
+           (job->samplers.items = calloc(count, sizeof(wf_pair))) &&
            (job->members.items = calloc(count, sizeof(wf_pair))) &&
            (job->values.items = calloc(count, sizeof(wf_pair))) &&
            (job->kernel.defines = calloc(count, sizeof(char *))) &&
@@ -362,6 +368,7 @@ void wf_options_free(wf_options *options) {
     free(options->knobs.items);
     free(job->binds.items);
     free(job->saves.items);
+    free(job->samplers.items);
     free(job->members.items);
     free(job->values.items);
     free((void *)job->kernel.defines);

@@ -32,6 +32,7 @@ void wf_unlink(wf_list *list, wf_inst *inst);
 wf_inst *wf_seek(wf_ir *ir, wf_inst *before);
 /* The source line of code that is appended; other new code takes that of what it precedes. */
 void wf_set_line(wf_ir *ir, uint32_t line);
+uint32_t wf_current_line(const wf_ir *ir);
 /* Inserts an instruction, unless it folds to a value that exists. */
 wf_id wf_insert(wf_ir *ir, wf_inst *inst);
 #define wf_build(ir, op, type, ...) wf_insert(ir, wf_create(ir, op, type, WF_WORDS(__VA_ARGS__)))

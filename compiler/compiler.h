@@ -50,9 +50,9 @@ enum {
 
 /* How generated code is called.
  *
- * It has a slot for each element of each used resource, in the order of reflection; under
+ * It has a slot for each element of each resource of wf_reflection.linkage; under
  * WF_VARIANT_INDIRECT one more follows, with the three group counts. It also takes a block of
- * arguments: the push constants, then the tables below.
+ * arguments: the push constants, the extents of images, then the tables below.
  *
  * In C the entry point is WF_ENTRY_NAME, with a pointer for each slot and then the block by value,
  * 8-byte aligned, unless it is empty. In SPIR-V the entry point has the same name, the nth used
@@ -61,7 +61,10 @@ enum {
 #define WF_ENTRY_NAME "weft_main"
 #define WF_ABSENT UINT32_MAX
 #define WF_MAX_SLOTS (WEFT_MAX_BINDINGS + 1)
-#define WF_MAX_BLOCK_SIZE (WEFT_MAX_PUSH_SIZE + 16 * WF_MAX_SLOTS + 24)
+#define WF_MAX_IMAGES 32 /* and samplers, counting each element of an array of images */
+#define WF_EXTENTS_SIZE 12
+#define WF_MAX_ARGUMENT_SIZE (WEFT_MAX_PUSH_SIZE + WF_MAX_IMAGES * WF_EXTENTS_SIZE)
+#define WF_MAX_BLOCK_SIZE (WF_MAX_ARGUMENT_SIZE + 16 * WF_MAX_SLOTS + 24)
 
 typedef struct wf_calling {
     uint32_t block_size; /* a multiple of 8 */
@@ -85,10 +88,33 @@ typedef struct wf_view_shape {
     uint32_t least_size;     /* it has this many bytes, or WF_VARIANT_RAGGED */
 } wf_view_shape;
 
+/* An image or a sampler that the code uses. */
+typedef struct wf_image_resource {
+    const weft_resource_info *info;
+    uint32_t slot;       /* of an image's first element */
+    uint32_t extents_at; /* in the block: three uint32_t for each element */
+} wf_image_resource;
+
+/* What code is made for, for each of those. */
+typedef struct wf_image_mode {
+    uint8_t format, filter, address;
+} wf_image_mode;
+
+typedef struct wf_image_modes {
+    wf_image_mode of[WF_MAX_IMAGES];
+} wf_image_modes;
+
 typedef struct wf_reflection {
     weft_kernel_info info;   /* all but `label` */
     uint32_t address_access; /* WEFT_ACCESS_ bits, of accesses through buffer addresses */
     wf_view_shape shapes[WEFT_MAX_BINDINGS]; /* by slot */
+    /* `info` as a backend sees it: the resources are the used buffers, the used images as storage
+     * buffers, and last, if the kernel `logs`, that of compiler/log.h. */
+    weft_kernel_info linkage;
+    bool logs;
+    wf_image_resource images[WF_MAX_IMAGES];
+    uint32_t image_count;
+    uint32_t argument_size; /* of the push constants and the extents */
 } wf_reflection;
 
 /* Refuses anything but valid Vulkan SPIR-V, of either byte order and any alignment in memory. */
@@ -98,10 +124,16 @@ weft_status wf_spirv_validate(const void *spirv, size_t size);
 weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
                              const weft_kernel_options *options, wf_module **module);
 const wf_reflection *wf_module_reflection(const wf_module *module);
+/* In this machine's byte order. */
+const wf_bytes *wf_module_spirv(const wf_module *module);
 void wf_module_destroy(wf_module *module);
 
 /* Appends SPIR-V or C source. What the target's language cannot express is refused by name. */
 weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
                                wf_bytes *code, wf_calling *calling);
+/* The same, for other modes than the declared formats and the default sampler. */
+weft_status wf_module_generate_for(const wf_module *module, const wf_target *target,
+                                   unsigned variant, const wf_image_modes *modes, wf_bytes *code,
+                                   wf_calling *calling);
 
 #endif

@@ -319,14 +319,14 @@ static wf_id fold_phi(const wf_inst *phi) {
     return only;
 }
 
-/* Moves constant indices into the offset, but for those that a bounds check must still see. */
+/* Moves constant indices into the offset, but for those that a check or a report must see. */
 static void fold_place(const wf_ir *ir, wf_inst *place) {
     uint32_t kept = WF_PLACE_TERMS;
     for (uint32_t n = 0; WF_PLACE_TERMS + n * WF_TERM_WORDS < place->count; n++) {
         wf_term term = wf_place_term(place, n);
         uint64_t index = wf_is_constant(ir, term.index) ? wf_constant_bits(ir, term.index) : ~0ULL;
         uint64_t offset = place->args[WF_PLACE_OFFSET] + index * term.stride;
-        if (index < (term.length ? term.length : INT32_MAX) && offset < INT32_MAX) {
+        if (index < (term.length ? term.length : INT32_MAX) && offset < INT32_MAX && !ir->fault) {
             place->args[WF_PLACE_OFFSET] = (uint32_t)offset;
         } else {
             place->args[kept++] = term.index;

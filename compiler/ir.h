@@ -69,6 +69,7 @@ enum {
     /* Of a cooperative matrix's load or store: its buffer may lack the alignment that Vulkan asks
        of the pointer. */
     WF_UNALIGNED = 1 << 11,
+    WF_IN_RANGE = 1 << 12, /* of a place: its guard is all the check that it needs */
 };
 
 typedef struct wf_inst {
@@ -79,7 +80,7 @@ typedef struct wf_inst {
     union {
         struct {
             uint32_t flags;
-            uint32_t line; /* in the source, or 0 */
+            uint32_t line; /* where its OpLine is in the module, or 0 */
         };
         struct {
             uint32_t alignment, size; /* of a type: see wf_type_size() */
@@ -131,6 +132,7 @@ typedef struct wf_ir {
     bool vulkan_memory_model;
     bool uniform_control_flow, maximal_reconvergence; /* execution modes */
 
+    wf_id fault; /* the variable that keeps an invocation's first access out of range, or 0 */
     struct wf_ir_store *store; /* memory, and the table of types and constants */
     weft_status status;
     jmp_buf escape;

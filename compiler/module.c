@@ -25,6 +25,7 @@ typedef struct generation {
     const wf_module *module;
     const wf_target *target;
     unsigned variant;
+    const wf_image_modes *modes;
     wf_bytes *code;
     wf_calling *calling;
 } generation;
@@ -81,9 +82,9 @@ static void reflect_places(const wf_ir *ir, wf_module *module) {
     for (uint32_t slot = 0; slot < WEFT_MAX_BINDINGS; slot++) {
         reflection->shapes[slot] = (wf_view_shape){.wide_alignment = 1, .granule = 1};
     }
-    module->needs_sizes = checked && ir->slot_count;
+
     WF_EACH(inst, ir->body) {
-        if (inst->op != WF_OP_PLACE) {
+        if (inst->op != WF_OP_PLACE || inst->flags & WF_IN_RANGE) {
             continue;
         }
         wf_place place = wf_place_of(ir, inst);
@@ -92,6 +93,7 @@ static void reflect_places(const wf_ir *ir, wf_module *module) {
         } else if (inst->next->op == WF_OP_ARRAY_LENGTH) {
             module->needs_sizes = true;
         } else if (place.space == SpvStorageClassStorageBuffer) {
+            module->needs_sizes |= checked;
             for (uint32_t n = 0; n < (place.base ? ir->slots[place.slot].count : 1); n++) {
                 wf_shape_place(ir, inst, checked, &reflection->shapes[place.slot + n]);
             }
@@ -131,7 +133,8 @@ static weft_status create(wf_module *module, const void *spirv, size_t size, con
         .constant_count = options->constant_count,
         .subgroup_size = options->subgroup_size,
         .unsized_array_length = options->unsized_array_length,
-        .unchecked = options->unchecked,
+        .unchecked = options->unchecked && !options->report_bounds,
+        .report_bounds = options->report_bounds,
     };
     return wf_ir_run(analyse, &(creation){module, entry});
 }
@@ -153,6 +156,10 @@ weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
 
 const wf_reflection *wf_module_reflection(const wf_module *module) {
     return &module->reflection;
+}
+
+const wf_bytes *wf_module_spirv(const wf_module *module) {
+    return &module->words;
 }
 
 void wf_module_destroy(wf_module *module) {
@@ -177,13 +184,14 @@ static uint32_t add_table(wf_calling *calling, bool present, uint32_t size) {
 
 static wf_calling lay_out_block(const wf_module *module, const wf_target *target,
                                 unsigned variant) {
-    const weft_kernel_info *info = &module->reflection.info;
+    const weft_kernel_info *info = &module->reflection.linkage;
     uint32_t slots = variant & WF_VARIANT_INDIRECT ? 1 : 0;
     for (size_t n = 0; n < info->resource_count; n++) {
-        slots += info->resources[n].used ? info->resources[n].count : 0;
+        slots += info->resources[n].count;
     }
     uint32_t entry = variant & WF_VARIANT_LARGE ? 8 : 4;
-    wf_calling calling = {.block_size = (uint32_t)wf_round_up(info->push_size, entry)};
+    wf_calling calling = {.block_size =
+                              (uint32_t)wf_round_up(module->reflection.argument_size, entry)};
     calling.sizes_at = add_table(&calling, module->needs_sizes, slots * entry);
     calling.shifts_at = add_table(&calling, variant & WF_VARIANT_SHIFTED, slots * entry);
     calling.grid_at = add_table(&calling, variant & WF_VARIANT_SPLIT, 6 * sizeof(uint32_t));
@@ -206,7 +214,9 @@ static void generate(wf_ir *ir, void *context) {
     const wf_module *module = task->module;
     const wf_reflection *reflection = &module->reflection;
     wf_reader reader = make_reader(ir, module);
-    reader.cpu = task->target->cpu;
+    reader.reflection = reflection;
+    reader.target = task->target;
+    reader.modes = task->modes;
     reader.variant = task->variant;
     reader.calling = task->calling;
     translate(&reader, reflection->info.entry);
@@ -229,11 +239,17 @@ static void generate(wf_ir *ir, void *context) {
 
 weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
                                wf_bytes *code, wf_calling *calling) {
+    return wf_module_generate_for(module, target, variant, NULL, code, calling);
+}
+
+weft_status wf_module_generate_for(const wf_module *module, const wf_target *target,
+                                   unsigned variant, const wf_image_modes *modes, wf_bytes *code,
+                                   wf_calling *calling) {
     wf_target chosen = *target;
     if (module->options.subgroup_size) {
         chosen.subgroup_size = module->options.subgroup_size;
     }
     *calling = lay_out_block(module, target, variant);
-    WF_TRY(wf_ir_run(generate, &(generation){module, &chosen, variant, code, calling}));
+    WF_TRY(wf_ir_run(generate, &(generation){module, &chosen, variant, modes, code, calling}));
     return wf_bytes_status(code);
 }

@@ -139,14 +139,17 @@ void wf_set_line(wf_ir *ir, uint32_t line) {
     ir->store->line = line;
 }
 
+uint32_t wf_current_line(const wf_ir *ir) {
+    return ir->store->position ? ir->store->position->line : ir->store->line;
+}
+
 wf_id wf_insert(wf_ir *ir, wf_inst *inst) {
     wf_id folded = wf_fold(ir, inst);
     if (folded) {
         return folded;
     }
-    wf_inst *position = ir->store->position;
-    inst->line = position ? position->line : ir->store->line;
-    wf_link(&ir->body, position, inst);
+    inst->line = wf_current_line(ir);
+    wf_link(&ir->body, ir->store->position, inst);
     return inst->id;
 }
 

@@ -23,6 +23,8 @@
     X(pointer) \
     X(module) \
     X(subgroup) \
+    X(image) \
+    X(debug) \
     X(cooperative_matrix) \
     X(graph) \
     X(queue) \

@@ -27,6 +27,7 @@ static void destroy_device(weft_device *device) {
         device->backend->device_close(device->handle);
     }
     pthread_mutex_destroy(&device->retired.lock);
+    pthread_mutex_destroy(&device->log.lock);
     free(device);
 }
 
@@ -64,6 +65,7 @@ weft_status wf_device_create(const weft_device_info *info, const weft_native_dev
         .handles = 1,
     };
     pthread_mutex_init(&made->retired.lock, NULL);
+    pthread_mutex_init(&made->log.lock, NULL);
     pthread_mutex_init(&made->pool.lock, NULL);
     wf_usage_init(&made->addressed, 0);
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {

@@ -22,6 +22,11 @@ struct weft_device {
     _Atomic uint64_t addressed_count;
 
     weft_buffer *placeholder; /* what a driver binds for an empty view */
+    struct {
+        pthread_mutex_t lock;
+        weft_log_callback *callback;
+        void *context;
+    } log;
     wf_pump pump;
     wf_pool pool;
     wf_retired retired;

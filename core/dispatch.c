@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "core/buffer.h"
 #include "core/device.h"
+#include "core/image.h"
 #include "core/step.h"
 
 #include <inttypes.h>
@@ -14,27 +15,38 @@ typedef struct call {
     wf_step step;
     weft_view views[WF_MAX_SLOTS];
     weft_value values[WF_MAX_SLOTS];
+    wf_image_arguments images;
 } call;
 
-/* Puts the kernel and the parameter in front of this thread's last error. */
-static weft_status blame(weft_status status, const weft_kernel *kernel, const wf_slot *slot) {
-    const weft_resource_info *resource = slot->resource;
-    wf_bytes name = {0};
-    wf_bytes_printf(&name, kernel->module ? "binding " : "parameter ");
+void wf_name_binding(const weft_kernel *kernel, const weft_resource_info *resource,
+                     uint32_t element, wf_bytes *name) {
+    wf_bytes_printf(name, kernel->module ? "binding " : "parameter ");
     if (resource->set) {
-        wf_bytes_printf(&name, "%" PRIu32 ".", resource->set);
+        wf_bytes_printf(name, "%" PRIu32 ".", resource->set);
     }
-    wf_bytes_printf(&name, "%" PRIu32, resource->binding);
+    wf_bytes_printf(name, "%" PRIu32, resource->binding);
     if (resource->count > 1) {
-        wf_bytes_printf(&name, "[%" PRIu32 "]", slot->element);
+        wf_bytes_printf(name, "[%" PRIu32 "]", element);
     }
     if (resource->name_count) {
-        wf_bytes_printf(&name, " (%s)", resource->names[0]);
+        wf_bytes_printf(name, " (%s)", resource->names[0]);
     }
-    wf_set_error("%s: %s: %s", kernel->info.label, name.failed ? "a binding" : name.data,
-                 weft_last_error());
-    wf_bytes_free(&name);
+}
+
+weft_status wf_blame_binding(weft_status status, const weft_kernel *kernel,
+                             const weft_resource_info *resource, uint32_t element) {
+    if (status != WEFT_OK) {
+        wf_bytes name = {0};
+        wf_name_binding(kernel, resource, element, &name);
+        wf_set_error("%s: %s: %s", kernel->info.label, name.failed ? "a binding" : name.data,
+                     weft_last_error());
+        wf_bytes_free(&name);
+    }
     return status;
+}
+
+static weft_status blame(weft_status status, const weft_kernel *kernel, const wf_slot *slot) {
+    return wf_blame_binding(status, kernel, slot->resource, slot->element);
 }
 
 static weft_status check_view(const weft_device *device, const wf_slot *slot, weft_view view) {
@@ -104,6 +116,9 @@ static const wf_slot *find_slot(const wf_slot *slots, uint32_t count, const weft
 static weft_status bind_view(call *made, const wf_slot *slot, const weft_binding *binding) {
     const weft_kernel *kernel = made->step.kernel;
     weft_view *view = &made->views[slot - kernel->slots];
+    if (slot->resource->dimensions) { /* wf_bind_images() has seen to it */
+        return view->buffer ? check_view(kernel->device, slot, *view) : WEFT_OK;
+    }
     if (binding->type != WEFT_BINDING_BUFFER) {
         return wf_fail(WEFT_ERROR_INVALID, "it takes a buffer");
     }
@@ -135,9 +150,14 @@ static weft_status bind_value(call *made, const wf_slot *slot, const weft_bindin
 
 static weft_status bind_all(call *made, const weft_arguments *arguments) {
     const weft_kernel *kernel = made->step.kernel;
+    uint32_t bound_count = kernel->slot_count - kernel->logs;
+    if (kernel->has_images) {
+        WF_TRY(wf_bind_images(kernel, arguments, made->views, &made->images));
+        made->step.push = &made->images;
+    }
     for (size_t i = 0; i < arguments->binding_count; i++) {
         const weft_binding *binding = &arguments->bindings[i];
-        const wf_slot *slot = find_slot(kernel->slots, kernel->slot_count, binding, i);
+        const wf_slot *slot = find_slot(kernel->slots, bound_count, binding, i);
         weft_status status = WEFT_OK;
         if (slot) {
             status = bind_view(made, slot, binding);
@@ -148,9 +168,10 @@ static weft_status bind_all(call *made, const weft_arguments *arguments) {
             return blame(status, kernel, slot);
         }
     }
-    for (const wf_slot *slot = kernel->slots; slot < kernel->slots + kernel->slot_count; slot++) {
+    for (const wf_slot *slot = kernel->slots; slot < kernel->slots + bound_count; slot++) {
         if (!made->views[slot - kernel->slots].buffer && !slot->resource->unsized) {
-            return blame(wf_fail(WEFT_ERROR_INVALID, "no buffer is bound"), kernel, slot);
+            const char *what = slot->resource->dimensions ? "image" : "buffer";
+            return blame(wf_fail(WEFT_ERROR_INVALID, "no %s is bound", what), kernel, slot);
         }
     }
     for (uint32_t i = 0; i < kernel->value_count; i++) {

@@ -4,6 +4,7 @@
 #include "core/buffer.h"
 #include "core/device.h"
 #include "core/dispatch.h"
+#include "core/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ static weft_status copy_step(const wf_step *step, wf_node *node) {
     size_t views_size = step->view_count * sizeof *step->views;
     size_t recorded_size = step->view_count * sizeof *node->recorded;
     size_t push_size = step->kernel ? step->kernel->info.push_size : 0;
+    push_size = step->kernel && step->kernel->has_images ? sizeof(wf_image_arguments) : push_size;
     size_t value_count = step->kernel && step->values ? step->kernel->info.resource_count : 0;
     size_t size = padded(views_size) + padded(recorded_size) + padded(push_size) +
                   padded(value_count * sizeof *step->values);

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "core/device.h"
+#include "core/image.h"
 #include "core/program.h"
 #include "core/source.h"
 
@@ -79,8 +80,9 @@ static wf_slot describe_slot(const weft_kernel *kernel, const weft_resource_info
 
 static weft_status list_slots(weft_kernel *kernel) {
     static const weft_resource_info group_counts = {.alignment = sizeof(uint32_t)};
-    for (size_t i = 0; i < kernel->info.resource_count; i++) {
-        const weft_resource_info *resource = &kernel->info.resources[i];
+    const weft_kernel_info *info = kernel->module ? &kernel->reflection->linkage : &kernel->info;
+    for (size_t i = 0; i < info->resource_count; i++) {
+        const weft_resource_info *resource = &info->resources[i];
         if (resource->type == WEFT_RESOURCE_VALUE) {
             kernel->value_slots[kernel->value_count++] = describe_slot(kernel, resource, 0);
             continue;
@@ -170,7 +172,11 @@ static weft_status consider_variant(weft_kernel *kernel, const wf_source *source
         return wf_fail(WEFT_ERROR_INVALID, "the native variant %s is not OpenCL C, CUDA or HIP",
                        source->name);
     }
-    if (kernel->native || source->language != kernel->device->traits.target.language) {
+    if (kernel->has_images) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel with images cannot have native variants");
+    }
+    if (kernel->native || kernel->logs ||
+        source->language != kernel->device->traits.target.language) {
         return WEFT_OK;
     }
     wf_signature signature = {0};
@@ -181,22 +187,24 @@ static weft_status consider_variant(weft_kernel *kernel, const wf_source *source
 /* ---- Portable source ---- */
 
 weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
-                                    const wf_variant **built) {
+                                    const wf_image_modes *modes, const wf_variant **built) {
     pthread_mutex_lock(&kernel->build_lock);
-    wf_variant *made = kernel->variants[variant];
     weft_status status = WEFT_OK;
-    if (!made) {
-        made = calloc(1, sizeof *made);
+    if (!wf_kernel_variant(kernel, variant, modes)) {
+        wf_variant *made = calloc(1, sizeof *made);
+        if (made && modes) {
+            made->modes = *modes;
+        }
         status = made ? wf_program_from_module(kernel, variant, made) : wf_out_of_memory();
         if (status == WEFT_OK) {
+            made->next = kernel->variants[variant];
             kernel->variants[variant] = made;
         } else {
             free(made);
-            made = NULL;
         }
     }
     pthread_mutex_unlock(&kernel->build_lock);
-    *built = made;
+    *built = wf_kernel_variant(kernel, variant, modes);
     return wf_blame_source(status, kernel->info.label);
 }
 
@@ -206,6 +214,10 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
     WF_TRY(wf_portable_module(source, options, traits->target.spirv_version, &kernel->module,
                               &kernel->digest));
     const wf_reflection *reflection = wf_module_reflection(kernel->module);
+    kernel->reflection = reflection;
+    kernel->argument_size = reflection->argument_size;
+    kernel->has_images = reflection->image_count > 0;
+    kernel->logs = reflection->logs;
     kernel->info = reflection->info;
     kernel->info.label = kernel->label;
     kernel->address_access = reflection->address_access;
@@ -226,8 +238,9 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
         WF_TRY(status);
     }
     const wf_variant *plain = NULL;
+    wf_image_modes modes = wf_default_modes(kernel);
     return kernel->native ? WEFT_OK
-                          : wf_kernel_build_variant(kernel, kernel->plain_variant, &plain);
+                          : wf_kernel_build_variant(kernel, kernel->plain_variant, &modes, &plain);
 }
 
 /* ---- Lifetime ---- */
@@ -235,8 +248,8 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
 static void destroy_kernel(weft_device *device, wf_retiree *retiree) {
     weft_kernel *kernel = (weft_kernel *)retiree;
     for (size_t i = 0; i < WF_VARIANT_COUNT; i++) {
-        wf_variant *variant = kernel->variants[i];
-        if (variant) {
+        for (wf_variant *variant = kernel->variants[i], *next; variant; variant = next) {
+            next = variant->next;
             device->backend->program_destroy(device->handle, variant->program);
             free(variant);
         }
@@ -291,10 +304,13 @@ weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *o
     WF_REQUIRE(options);
     WF_TRY(wf_kernel_options_check(options));
     WF_TRY(wf_device_check(device));
+    weft_kernel_options chosen = *options;
+    const char *check = getenv("WEFT_CHECK");
+    chosen.report_bounds |= check && *check && strcmp(check, "0") != 0;
     wf_source source = {0};
     weft_status status = wf_source_load(&options->source, &source);
     if (status == WEFT_OK) {
-        status = create_from_source(device, &source, options, kernel);
+        status = create_from_source(device, &source, &chosen, kernel);
     }
     wf_bytes_free(&source.code);
     return status;

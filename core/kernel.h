@@ -6,6 +6,9 @@
 #include "base/digest.h"
 #include "core/retire.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
 /* A C struct of push constants may be padded up to a multiple of this. */
 #define WF_PUSH_PADDING 16
 
@@ -23,6 +26,9 @@ typedef struct wf_slot {
 typedef struct wf_variant {
     wf_program *program;
     wf_calling calling;
+    /* For a kernel with images, each combination of bits has a list. */
+    wf_image_modes modes;
+    struct wf_variant *next;
 } wf_variant;
 
 struct weft_kernel {
@@ -40,7 +46,11 @@ struct weft_kernel {
 
     /* Portable source has a module, and perhaps a native variant; native source has no module. */
     wf_module *module;
-    wf_variant *native; /* points to the next member, or is null */
+    const wf_reflection *reflection;
+    uint32_t argument_size; /* of the push constants and the images' extents */
+    bool has_images;        /* or samplers */
+    bool logs;              /* its last slot is the log's */
+    wf_variant *native;     /* points to the next member, or is null */
     wf_variant native_storage;
     weft_resource_info *native_resources;
     char *label;
@@ -56,8 +66,19 @@ struct weft_kernel {
 
 weft_kernel *wf_kernel_retain(weft_kernel *kernel);
 
+/* Null if it is not built yet. `modes` is null for a kernel with no images. */
+static inline const wf_variant *wf_kernel_variant(const weft_kernel *kernel, unsigned variant,
+                                                  const wf_image_modes *modes) {
+    const wf_variant *built =
+        atomic_load_explicit(&kernel->variants[variant], memory_order_acquire);
+    while (modes && built && memcmp(&built->modes, modes, sizeof *modes) != 0) {
+        built = built->next;
+    }
+    return built;
+}
+
 /* Builds the variant, unless another thread just has. */
 weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
-                                    const wf_variant **built);
+                                    const wf_image_modes *modes, const wf_variant **built);
 
 #endif

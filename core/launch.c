@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "core/buffer.h"
 #include "core/device.h"
+#include "core/image.h"
 
 #include <string.h>
 
@@ -112,13 +113,16 @@ static void fill_tables(const wf_step *step, unsigned variant, const wf_calling 
         uint64_t size = wf_min(step->views[i].size, kernel->slots[i].max_size);
         range->offset -= shift;
         range->size = shift + (size ? size : range->size);
+        if (kernel->slots[i].resource->dimensions) {
+            range->size = wf_round_up(range->size, 4); /* texels are moved as words */
+        }
         put_table_entry(lowered->block, calling->sizes_at, variant, i, size);
         put_table_entry(lowered->block, calling->shifts_at, variant, i, shift);
     }
 }
 
 static void fill_push(const wf_step *step, uint32_t block_size, char *block) {
-    uint32_t push_size = step->kernel->info.push_size;
+    uint32_t push_size = step->kernel->argument_size;
     memset(block, 0, block_size);
     if (push_size) {
         memcpy(block, step->push, push_size);
@@ -163,10 +167,11 @@ weft_status wf_launch_prepare(const wf_step *step, uint64_t part, wf_lowered *lo
         prepare_native(step, lowered);
         return WEFT_OK;
     }
-    const wf_variant *built =
-        atomic_load_explicit(&kernel->variants[variant], memory_order_acquire);
+    const wf_image_modes *modes =
+        kernel->has_images ? &((const wf_image_arguments *)step->push)->modes : NULL;
+    const wf_variant *built = wf_kernel_variant(kernel, variant, modes);
     if (!built) {
-        WF_TRY(wf_kernel_build_variant(kernel, variant, &built));
+        WF_TRY(wf_kernel_build_variant(kernel, variant, modes, &built));
     }
     const wf_calling *calling = &built->calling;
     dispatch->program = built->program;

@@ -1,9 +1,12 @@
 #include "core/program.h"
 
+#include "base/platform.h"
 #include "core/cache.h"
 #include "core/device.h"
 #include "core/source.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* What a cache entry holds after the backend's binary. */
@@ -69,24 +72,57 @@ static weft_status create_from_code(weft_device *device, const wf_digest *key,
     return wf_device_note(device, status);
 }
 
+/* Names the file after the kernel, and after the key so that variants keep apart. */
+static weft_status dump(const weft_kernel *kernel, const char *folder, wf_digest key,
+                        const wf_bytes *code) {
+    static const char *const endings[] = {[WEFT_LANGUAGE_SPIRV] = "spv",
+                                          [WEFT_LANGUAGE_OPENCL] = "cl",
+                                          [WEFT_LANGUAGE_CUDA] = "cu",
+                                          [WEFT_LANGUAGE_HIP] = "hip"};
+    const char *slash = strrchr(kernel->info.label, '/');
+    uint32_t mark;
+    memcpy(&mark, &key, sizeof mark);
+    WF_TRY(wf_make_folders(folder));
+    wf_bytes path = {0};
+    wf_bytes_printf(&path, "%s/", folder);
+    size_t start = path.size;
+    wf_bytes_printf(&path, "%.100s", slash ? slash + 1 : kernel->info.label);
+    for (size_t i = start; i < path.size; i++) {
+        path.data[i] = isalnum((unsigned char)path.data[i]) ? path.data[i] : '_';
+    }
+    wf_bytes_printf(&path, "-%08x.%s", mark, endings[kernel->device->traits.target.language]);
+    weft_status status =
+        path.failed ? wf_out_of_memory() : wf_replace_file(path.data, code->data, code->size);
+    wf_bytes_free(&path);
+    return status;
+}
+
 weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, wf_variant *built) {
     weft_device *device = kernel->device;
+    weft_kernel_info linkage = kernel->reflection->linkage;
+    linkage.label = kernel->info.label;
     wf_program_desc desc = {
         .code = {.name = kernel->info.label, .entry = WF_ENTRY_NAME},
-        .info = &kernel->info,
+        .info = &linkage,
         .variant = variant,
         .slot_count = kernel->slot_count + !!(variant & WF_VARIANT_INDIRECT),
         .subgroup_size = kernel->subgroup_size,
     };
     wf_digest key = program_key(kernel, kernel->digest);
     wf_digest_add(&key, &variant, sizeof variant);
-    if (create_from_cache(device, key, desc, NULL, built)) {
+    wf_digest_add(&key, &built->modes, sizeof built->modes);
+    const char *folder = getenv("WEFT_DUMP");
+    bool dumps = folder && *folder;
+    if (!dumps && create_from_cache(device, key, desc, NULL, built)) {
         return WEFT_OK;
     }
     wf_bytes code = {0};
     desc.code.text = &code;
-    weft_status status =
-        wf_module_generate(kernel->module, &device->traits.target, variant, &code, &desc.calling);
+    weft_status status = wf_module_generate_for(kernel->module, &device->traits.target, variant,
+                                                &built->modes, &code, &desc.calling);
+    if (status == WEFT_OK && dumps) {
+        status = dump(kernel, folder, key, &code);
+    }
     if (status == WEFT_OK) {
         status = create_from_code(device, &key, &desc, NULL, built);
     }

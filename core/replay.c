@@ -184,8 +184,18 @@ static void destroy_replay(weft_device *device, wf_retiree *retiree) {
     free(replay);
 }
 
+/* The host reads a log after each such dispatch. */
+static bool holds_logs(const weft_graph *graph) {
+    size_t count = 0;
+    const wf_node *nodes = wf_graph_nodes(graph, &count);
+    while (count > 0 && !(nodes[count - 1].step.kernel && nodes[count - 1].step.kernel->logs)) {
+        count--;
+    }
+    return count > 0;
+}
+
 weft_status wf_replay_create(weft_graph *graph) {
-    if (!graph->device->backend->graph_create) {
+    if (!graph->device->backend->graph_create || holds_logs(graph)) {
         return WEFT_OK;
     }
     wf_replay *replay = calloc(1, sizeof *replay);

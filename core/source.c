@@ -136,6 +136,7 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
     wf_digest key = wf_cache_key("spirv");
     wf_digest_add(&key, &contents, sizeof contents);
     wf_digest_add(&key, &spirv_version, sizeof spirv_version);
+    wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds); /* keeps lines */
     if (load_spirv(key, spirv)) {
         return WEFT_OK;
     }
@@ -161,7 +162,7 @@ static wf_digest module_digest(const wf_bytes *spirv, const char *entry,
                                const weft_kernel_options *options) {
     wf_digest digest = wf_digest_of(spirv->data, spirv->size);
     uint32_t settings[] = {options->subgroup_size, options->unsized_array_length,
-                           options->unchecked};
+                           options->unchecked, options->report_bounds};
     wf_digest_add(&digest, settings, sizeof settings);
     wf_digest_add_text(&digest, entry);
     for (size_t i = 0; i < options->constant_count; i++) {

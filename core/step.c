@@ -5,6 +5,7 @@
 #include "core/device.h"
 #include "core/graph.h"
 #include "core/launch.h"
+#include "core/log.h"
 
 static bool writes_view(const wf_step *step, uint32_t index) {
     if (step->type != WF_DISPATCH) {
@@ -73,5 +74,8 @@ weft_status wf_step_run(weft_queue *queue, const wf_step *step) {
 }
 
 weft_status wf_step_issue(weft_queue *queue, const wf_step *step) {
-    return queue->recording ? wf_recording_add(queue->recording, step) : wf_step_run(queue, step);
+    if (queue->recording) {
+        return wf_recording_add(queue->recording, step);
+    }
+    return step->kernel && step->kernel->logs ? wf_log_run(queue, step) : wf_step_run(queue, step);
 }

@@ -15,7 +15,7 @@ typedef struct wf_step {
     weft_kernel *kernel;
     uint32_t groups[3];
     bool indirect;
-    const void *push;   /* as many bytes as the kernel has */
+    const void *push;   /* as many bytes as the kernel has, or a wf_image_arguments */
     weft_value *values; /* for native source; see wf_dispatch */
 } wf_step;
 

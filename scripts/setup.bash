@@ -48,7 +48,7 @@ install_environment() {
 install_build_packages() {
     install_packages build-essential cmake ninja-build libshaderc-dev glslang-dev spirv-tools \
         spirv-headers libvulkan-dev opencl-c-headers ocl-icd-opencl-dev libcjson-dev libpcre2-dev \
-        libcmocka-dev libxxhash-dev "$@"
+        libcmocka-dev libpng-dev libxxhash-dev "$@"
 }
 
 install_current_toolchain() {

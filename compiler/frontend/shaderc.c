@@ -15,6 +15,7 @@
     X(compile_options_release)                                                                     \
     X(compile_options_add_macro_definition)                                                        \
     X(compile_options_set_forced_version_profile)                                                  \
+    X(compile_options_set_generate_debug_info)                                                     \
     X(compile_options_set_include_callbacks)                                                       \
     X(compile_options_set_limit)                                                                   \
     X(compile_options_set_source_language)                                                         \
@@ -157,6 +158,9 @@ static weft_status compile(const wf_source *source, shaderc_compile_options_t se
     }
     shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include, includer);
     shaderc.compile_options_set_suppress_warnings(settings);
+    if (includer->options->report_bounds) {
+        shaderc.compile_options_set_generate_debug_info(settings);
+    }
     if (source->language == WEFT_LANGUAGE_HLSL) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s: HLSL is not supported", source->name);
     }

@@ -79,6 +79,8 @@ static usage *find_usages(const wf_reader *reader) {
     usage *usages = wf_ir_alloc(ir, reader->declaration_count, sizeof *usages);
     for (uint32_t n = 0; n < reader->declaration_count; n++) {
         usages[n].buffer = &reader->declarations[n];
+        usages[n].used =
+            usages[n].buffer->samples && usages[n].buffer->type == WEFT_RESOURCE_SAMPLER;
     }
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst)) {
@@ -90,6 +92,8 @@ static usage *find_usages(const wf_reader *reader) {
                 of->alignment =
                     (uint32_t)wf_max(of->alignment, wf_scalar_width(ir, place.pointee) / 8);
             }
+        } else if (inst->op == WF_OP_PLACE && inst->args[WF_PLACE_SLOT]) {
+            usages[inst->args[WF_PLACE_SLOT] - WF_EXTENTS_OF(0)].used = true;
         }
     }
     qsort(usages, reader->declaration_count, sizeof *usages, compare_usages);
@@ -138,18 +142,35 @@ static void name_resource(const reflector *r, weft_resource_info *resource, cons
     resource->names = names;
 }
 
+static bool is_buffer(weft_resource_type type) {
+    return type == WEFT_RESOURCE_STORAGE_BUFFER || type == WEFT_RESOURCE_UNIFORM_BUFFER;
+}
+
+/* Of two types, a resource takes the one that allows more, which has the lower number. */
+static void merge_type(wf_ir *ir, weft_resource_info *resource, const wf_declaration *declaration) {
+    if (resource->used && resource->count &&
+        is_buffer(resource->type) != is_buffer(declaration->type)) {
+        wf_ir_refuse(ir, "binding %u of set %u is used both as a buffer and as an image or sampler",
+                     resource->binding, resource->set);
+    }
+    if (!resource->count || declaration->type < resource->type) {
+        resource->type = declaration->type;
+        resource->format = declaration->format;
+    }
+    resource->dimensions = (uint32_t)wf_max(resource->dimensions, declaration->dimensions);
+}
+
 /* Declarations that the code uses decide what a resource is; without any, all do. */
-static void merge_usages(weft_resource_info *resource, const usage *first, const usage *end) {
-    *resource = (weft_resource_info){.type = WEFT_RESOURCE_UNIFORM_BUFFER,
-                                     .set = first->buffer->set,
-                                     .binding = first->buffer->binding,
-                                     .alignment = 1};
+static void merge_usages(wf_ir *ir, weft_resource_info *resource, const usage *first,
+                         const usage *end) {
+    *resource = (weft_resource_info){
+        .set = first->buffer->set, .binding = first->buffer->binding, .alignment = 1};
     for (const usage *each = first; each < end; each++) {
         resource->used |= each->used;
     }
     for (const usage *each = first; each < end; each++) {
         if (each->used == resource->used) {
-            resource->type = each->buffer->uniform ? resource->type : WEFT_RESOURCE_STORAGE_BUFFER;
+            merge_type(ir, resource, each->buffer);
             resource->count = (uint32_t)wf_max(resource->count, each->buffer->count);
             resource->alignment = (uint32_t)wf_max(resource->alignment, each->alignment);
             resource->access |= each->access;
@@ -163,21 +184,55 @@ static void reflect_resources(const reflector *r) {
     const usage *last = first + r->reader->declaration_count;
     weft_resource_info *resources = keep(r, r->reader->declaration_count, sizeof *resources);
     r->info->resources = resources;
-    uint64_t slots = 0;
+
     for (const usage *end = first; first < last; first = end) {
         while (end < last && end->buffer->set == first->buffer->set &&
                end->buffer->binding == first->buffer->binding) {
             end++;
         }
         weft_resource_info *resource = &resources[r->info->resource_count++];
-        merge_usages(resource, first, end);
+        merge_usages(r->reader->ir, resource, first, end);
         name_resource(r, resource, first, end);
-        slots += resource->used ? resource->count : 0;
+    }
+}
+
+/* Gives slots and arguments to the used resources, and takes the log out of the public ones. */
+static void link_resources(const reflector *r, wf_reflection *reflection) {
+    weft_kernel_info *info = r->info;
+    weft_resource_info *linked = keep(r, info->resource_count, sizeof *linked);
+    size_t count = 0;
+    uint64_t slots = 0;
+    uint64_t images = 0;
+    uint64_t end = wf_round_up(info->push_size, 4);
+    for (const weft_resource_info *each = info->resources;
+         each < info->resources + info->resource_count; each++) {
+        bool sampler = each->type == WEFT_RESOURCE_SAMPLER;
+        if (each->used && !is_buffer(each->type)) {
+            images += sampler ? 1 : each->count;
+            if (images > WF_MAX_IMAGES) {
+                wf_ir_refuse(r->reader->ir, "the kernel uses over %d images and samplers",
+                             WF_MAX_IMAGES);
+            }
+            reflection->images[reflection->image_count++] =
+                (wf_image_resource){each, (uint32_t)slots, (uint32_t)end};
+            end += sampler ? 0 : each->count * WF_EXTENTS_SIZE;
+        }
+        if (each->used && !sampler) {
+            linked[count] = *each;
+            linked[count++].type =
+                is_buffer(each->type) ? each->type : WEFT_RESOURCE_STORAGE_BUFFER;
+            slots += each->count;
+        }
     }
     if (slots > WEFT_MAX_BINDINGS) {
         wf_ir_refuse(r->reader->ir, "the kernel uses %llu buffers; the limit is %d",
                      (unsigned long long)slots, WEFT_MAX_BINDINGS);
     }
+    reflection->argument_size = images ? (uint32_t)end : info->push_size;
+    reflection->logs = info->resources[--info->resource_count].used;
+    reflection->linkage = *info;
+    reflection->linkage.resources = linked;
+    reflection->linkage.resource_count = count;
 }
 
 /* ---- Push constants ---- */
@@ -321,4 +376,5 @@ void wf_reflect(wf_reader *reader, wf_reflection *reflection, wf_kept **kept) {
     reflect_resources(&r);
     reflect_push(&r);
     reflect_constants(&r);
+    link_resources(&r, reflection);
 }

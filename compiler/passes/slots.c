@@ -99,13 +99,13 @@ static const uint32_t *make_slots(const wf_reader *reader, const weft_kernel_inf
     }
     for (size_t index = 0; index < info->resource_count; index++) {
         const weft_resource_info *resource = &info->resources[index];
-        for (uint32_t n = 0; resource->used && n < reader->declaration_count; n++) {
+        for (uint32_t n = 0; n < reader->declaration_count; n++) {
             const wf_declaration *buffer = &reader->declarations[n];
             if (buffer->set == resource->set && buffer->binding == resource->binding) {
                 first[n] = ir->slot_count;
             }
         }
-        add_slots(ir, resource->used ? resource->count : 0, resource->access,
+        add_slots(ir, resource->count, resource->access,
                   resource->type == WEFT_RESOURCE_UNIFORM_BUFFER);
     }
     first[reader->declaration_count] = ir->slot_count;
@@ -118,7 +118,8 @@ static const uint32_t *make_slots(const wf_reader *reader, const weft_kernel_inf
 /* False if the access is never made: its element does not exist, or reflection found it dead. */
 static bool assign_slot(wf_ir *ir, wf_inst *place, uint32_t first) {
     wf_id base = place->args[WF_PLACE_BASE];
-    if (first == WF_ABSENT || wf_place_access(place) & ~ir->slots[first].access) {
+    if (first == WF_ABSENT ||
+        wf_place_access(place) & ~ir->slots[first].access & WEFT_ACCESS_WRITE) {
         return false;
     }
     place->args[WF_PLACE_SLOT] = first;
@@ -133,7 +134,7 @@ static bool assign_slot(wf_ir *ir, wf_inst *place, uint32_t first) {
 
 void wf_assign_slots(const wf_reader *reader, const wf_reflection *reflection) {
     wf_ir *ir = reader->ir;
-    const uint32_t *first = make_slots(reader, &reflection->info);
+    const uint32_t *first = make_slots(reader, &reflection->linkage);
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst) &&
             !assign_slot(ir, inst, first[inst->args[WF_PLACE_SLOT]])) {

@@ -193,27 +193,53 @@ static wf_id check_matrix(pass *p, const wf_inst *inst, wf_place last) {
     return check_view(p, wf_create_place(ir, &last, terms), &last, true);
 }
 
+/* An access that its own guard rules out is no fault. */
+static void expect_place(wf_ir *ir, const wf_inst *inst, wf_id holds, wf_id index) {
+    wf_place place = wf_place_of(ir, inst);
+    wf_fault_site site = {.access = (uint8_t)wf_place_access(inst),
+                          .kind = WF_FAULT_PUSH,
+                          .is_signed = place.term_count && wf_place_term(inst, 0).length};
+    wf_id slot = wf_uint(ir, place.slot);
+    if (place.space == SpvStorageClassStorageBuffer) {
+        /* Behind a variable pointer, the first term is an offset. */
+        bool indexed = place.term_count && wf_place_term(inst, 0).stride >= access_size(ir, &place);
+        site.kind = indexed ? WF_FAULT_INDEX : WF_FAULT_OFFSET;
+        slot = place.base ? wf_binary(ir, SpvOpIAdd, slot, place.base) : slot;
+    } else if (place.space == SpvStorageClassWorkgroup) {
+        site.kind = WF_FAULT_SHARED;
+    }
+    if (place.guard) {
+        holds = wf_select(ir, place.guard, holds, wf_constant(ir, wf_bool_type(ir), true));
+    }
+    wf_expect(ir, &(wf_expectation){holds, site, slot, index});
+}
+
 static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
     wf_ir *ir = p->ir;
     wf_place place = wf_place_of(ir, inst);
     bool buffer = place.space == SpvStorageClassStorageBuffer;
-    if (place.space == SpvStorageClassPhysicalStorageBuffer) {
+    if (place.space == SpvStorageClassPhysicalStorageBuffer || inst->flags & WF_IN_RANGE) {
         return;
     }
-    wf_id guard = place.guard;
+    wf_id guard = 0;
+    wf_id index = place.term_count ? wf_place_term(inst, 0).index : wf_uint(ir, place.offset);
     if (buffer) {
-        guard = wf_both(ir, guard,
-                        wf_is_matrix_access(inst->next) ? check_matrix(p, inst, place)
-                                                        : check_view(p, inst, &place, p->ragged));
+        guard = wf_is_matrix_access(inst->next) ? check_matrix(p, inst, place)
+                                                : check_view(p, inst, &place, p->ragged);
     }
     /* A storage buffer's outermost array ends where its view does, whatever its declaration. */
     for (uint32_t n = buffer && !ir->slots[place.slot].uniform; n < place.term_count; n++) {
         wf_term term = wf_place_term(inst, n);
         if (term.length && !(proven >> n & 1)) {
-            guard = wf_both(ir, guard, is_below(ir, term.index, term.length));
+            wf_id below = is_below(ir, term.index, term.length);
+            guard = wf_both(ir, guard, below);
+            index = wf_select(ir, below, index, wf_resize(ir, term.index, wf_width_of(ir, index)));
         }
     }
-    inst->args[WF_PLACE_GUARD] = guard;
+    if (ir->fault && guard) {
+        expect_place(ir, inst, guard, index);
+    }
+    inst->args[WF_PLACE_GUARD] = wf_both(ir, place.guard, guard);
 }
 
 static void clamp_indices(wf_ir *ir, wf_inst *inst, uint32_t proven) {
@@ -223,6 +249,12 @@ static void clamp_indices(wf_ir *ir, wf_inst *inst, uint32_t proven) {
         wf_id *index = &inst->args[indices[n].arg];
         if (indices[n].length && !(proven >> n & 1)) {
             wf_id last = wf_constant(ir, wf_def(ir, *index)->type, indices[n].length - 1);
+            bool shared = inst->op == SpvOpAccessChain &&
+                          wf_def(ir, inst->type)->args[0] == SpvStorageClassWorkgroup;
+            wf_fault_site site = {.kind = shared ? WF_FAULT_SHARED : WF_FAULT_LOCAL,
+                                  .is_signed = true};
+            wf_expect(ir,
+                      &(wf_expectation){is_below(ir, *index, indices[n].length), site, 0, *index});
             *index = wf_unsigned_min(ir, *index, last);
         }
     }
@@ -273,7 +305,7 @@ void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling 
     /* A marker, so that hoisted code precedes the checks of the first instruction too. */
     wf_link(&ir->body, p.start, wf_create(ir, SpvOpUndef, wf_bool_type(ir), 0, NULL));
     p.start = p.start->previous;
-    uint32_t counts_slot = variant & WF_VARIANT_INDIRECT ? ir->slot_count - 1 : WF_ABSENT;
+
     for (wf_inst *inst = p.start->next; inst; inst = inst->next) {
         bool buffer = wf_is_buffer_place(ir, inst);
         wf_refresh(ir, inst);
@@ -284,7 +316,7 @@ void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling 
         }
         if (proven && inst->op != WF_OP_PLACE) {
             clamp_indices(ir, inst, proven[inst->id]);
-        } else if (proven && !(buffer && inst->args[WF_PLACE_SLOT] == counts_slot)) {
+        } else if (proven) {
             check_place(&p, inst, proven[inst->id]);
         }
         if (buffer && variant & WF_VARIANT_SHIFTED) {

@@ -55,8 +55,8 @@ static bool allows_wide(const wf_reader *reader, const wf_pointer *pointer) {
 static void begin(access *to, wf_reader *reader, uint32_t pointer) {
     *to = (access){.reader = reader, .alignment = 1};
     wf_read_pointer(reader, pointer, &to->pointer);
-    if (to->pointer.at_array) {
-        wf_ir_refuse(reader->ir, "copying a whole array of buffers is not supported");
+    if (to->pointer.at_array || to->pointer.space == SpvStorageClassUniformConstant) {
+        wf_ir_refuse(reader->ir, "copying an image or a whole array of buffers is not supported");
     }
     if (to->pointer.space == SpvStorageClassPhysicalStorageBuffer) {
         to->origin = to->pointer.layout.offset;
@@ -82,7 +82,8 @@ static wf_id insert_place(const access *to, wf_id type, uint64_t offset) {
     wf_place place = {pointer->space, type,           pointer->slot,      (uint32_t)offset,
                       pointer->base,  pointer->guard, pointer->term_count};
     wf_inst *inst = wf_create_place(ir, &place, pointer->terms);
-    inst->flags = to->reader->non_uniform ? WF_NON_UNIFORM : 0;
+    inst->flags =
+        (to->reader->non_uniform ? WF_NON_UNIFORM : 0) | (pointer->in_range ? WF_IN_RANGE : 0);
     return wf_insert(ir, inst);
 }
 
@@ -186,6 +187,10 @@ static wf_id read_atomic(wf_reader *reader, const uint32_t *words) {
         operands[n] = words[first + n];
     }
     wf_inst *inst = wf_read_operands(reader, op, first == 1 ? 0 : words[1], count, operands);
+    wf_extend_semantics(ir, &inst->args[2]);
+    if (op == SpvOpAtomicCompareExchange) {
+        wf_extend_semantics(ir, &inst->args[3]);
+    }
     access to;
     begin(&to, reader, words[first]);
     wf_id type = wf_read_type(reader, to.pointer.layout.type);

@@ -37,7 +37,7 @@ static wf_id subgroup_size(wf_reader *reader) {
 static wf_id subgroup_count(wf_reader *reader) {
     wf_ir *ir = reader->ir;
     wf_id count = launched(ir, SpvBuiltInNumSubgroups, 0);
-    if (!reader->cpu) {
+    if (!reader->target || !reader->target->cpu) {
         return count;
     }
     wf_id last = wf_binary(ir, SpvOpUDiv, wf_uint(ir, thread_count(ir) - 1), subgroup_size(reader));
@@ -74,6 +74,11 @@ static wf_id lane_mask(wf_reader *reader, uint32_t builtin, uint32_t word) {
     }
 }
 
+static wf_id global_id(const wf_reader *reader, uint32_t axis) {
+    wf_ir *ir = reader->ir;
+    return multiply_add(ir, reader->group_id[axis], ir->group_size[axis], local_id(ir, axis));
+}
+
 /* `decoration` is the operand of BuiltIn. */
 static wf_id builtin_component(wf_reader *reader, const uint32_t *decoration, uint32_t n) {
     wf_ir *ir = reader->ir;
@@ -87,7 +92,7 @@ static wf_id builtin_component(wf_reader *reader, const uint32_t *decoration, ui
     case SpvBuiltInNumWorkgroups:
         return reader->group_count[n];
     case SpvBuiltInGlobalInvocationId:
-        return multiply_add(ir, reader->group_id[n], ir->group_size[n], local_id(ir, n));
+        return global_id(reader, n);
     case SpvBuiltInDeviceIndex:
         return wf_uint(ir, 0);
     case SpvBuiltInSubgroupSize:
@@ -235,7 +240,20 @@ static void read_group(wf_reader *reader, bool may_exit) {
     flow_into(ir, wf_label(ir));
     reader->prologue = ir->body.last->previous;
     zero_shared_memory(reader);
-    wf_read_call(reader, reader->entry_point[2], NULL, may_exit);
+    if (!reader->options->report_bounds) {
+        wf_read_call(reader, reader->entry_point[2], NULL, may_exit);
+        return;
+    }
+    wf_start_faults(ir);
+    wf_read_call(reader, reader->entry_point[2], NULL, false);
+    wf_id invocation[3];
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        invocation[axis] = global_id(reader, axis);
+    }
+    wf_report_fault(reader, invocation);
+    if (may_exit) {
+        wf_insert(ir, wf_create(ir, SpvOpReturn, 0, 0, NULL));
+    }
 }
 
 static void read_direct(wf_reader *reader) {
@@ -263,7 +281,9 @@ static void read_indirect(wf_reader *reader) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         wf_place place = {SpvStorageClassStorageBuffer, type, reader->declaration_count,
                           .offset = 4 * axis};
-        counts[axis] = wf_load(ir, wf_insert(ir, wf_create_place(ir, &place, NULL)));
+        wf_inst *count = wf_create_place(ir, &place, NULL);
+        count->flags = WF_IN_RANGE;
+        counts[axis] = wf_load(ir, wf_insert(ir, count));
         position[axis] = wf_local(ir, type);
         wf_store(ir, position[axis],
                  axis ? wf_uint(ir, 0) : launched(ir, SpvBuiltInWorkgroupId, 0));

@@ -185,8 +185,16 @@ static wf_id phi_variable(wf_reader *reader, uint32_t phi) {
     return entry->variable;
 }
 
-static bool is_pointer(const wf_reader *reader, uint32_t type) {
-    return wf_opcode(wf_words(reader, type)) == SpvOpTypePointer;
+/* Pointers and handles are traced back at each use. */
+static bool is_traced(const wf_reader *reader, uint32_t type) {
+    return wf_opcode(wf_words(reader, type)) == SpvOpTypePointer || wf_is_opaque(reader, type);
+}
+
+static bool makes_traced(const wf_reader *reader, const uint32_t *words) {
+    uint32_t op = wf_opcode(words);
+    return wf_is_chain(op) || op == SpvOpImageTexelPointer || op == SpvOpSampledImage ||
+           op == SpvOpImage || (op == SpvOpLoad && wf_is_opaque(reader, words[1])) ||
+           (op == SpvOpCopyObject && is_traced(reader, words[1]));
 }
 
 static wf_id read_instruction(wf_reader *reader, const uint32_t *words) {
@@ -194,7 +202,7 @@ static wf_id read_instruction(wf_reader *reader, const uint32_t *words) {
     uint32_t op = wf_opcode(words);
     wf_id value = 0;
     if (op == SpvOpLine || op == SpvOpNoLine) {
-        wf_set_line(ir, op == SpvOpLine ? words[2] : 0);
+        wf_set_line(ir, op == SpvOpLine ? (uint32_t)(words - reader->words) : 0);
     } else if (op == SpvOpVariable) {
         /* Declared when first used. */
         reader->entries[words[2]].value = 0;
@@ -204,10 +212,11 @@ static wf_id read_instruction(wf_reader *reader, const uint32_t *words) {
     } else if (op == SpvOpPhi) {
         value = wf_load(ir, phi_variable(reader, words[2]));
     } else if (op == SpvOpFunctionCall) {
+        uint32_t line = wf_current_line(ir);
         value = wf_read_call(reader, words[3], words + 4, false);
-    } else if (wf_is_chain(op) || (op == SpvOpCopyObject && is_pointer(reader, words[1]))) {
-        /* Traced at each use. */
-    } else if (!wf_read_access(reader, words, &value)) {
+        wf_set_line(ir, line);
+    } else if (!makes_traced(reader, words) && !wf_read_access(reader, words, &value) &&
+               !wf_read_image(reader, words, &value)) {
         value = wf_read_operation(reader, words);
     }
     return value;
@@ -396,7 +405,7 @@ static void pass_arguments(wf_reader *reader, const uint32_t *words, const uint3
             wf_entry *entry = &reader->entries[parameter[2]];
             entry->argument = *arguments++;
             entry->value =
-                is_pointer(reader, entry->type) ? 0 : wf_read_value(reader, entry->argument);
+                is_traced(reader, entry->type) ? 0 : wf_read_value(reader, entry->argument);
         }
     }
 }

@@ -36,11 +36,11 @@ void wf_ascend(wf_reader *reader) {
 }
 
 void wf_refuse_opcode(wf_reader *reader, uint32_t op) {
-    const char *name = wf_op_name(op);
-    if (strstr(name, "Image") || strstr(name, "Sampler")) {
-        wf_ir_refuse(reader->ir, "images and samplers are not supported (Op%s)", name);
+    if (op == SpvOpTypeImage || op == SpvOpTypeSampler || op == SpvOpTypeSampledImage) {
+        wf_ir_refuse(reader->ir, "an image or sampler in a variable, a struct or a choice between "
+                                 "values is not supported");
     }
-    wf_ir_refuse(reader->ir, "the SPIR-V instruction Op%s is not supported", name);
+    wf_ir_refuse(reader->ir, "the SPIR-V instruction Op%s is not supported", wf_op_name(op));
 }
 
 void wf_refuse_instruction(wf_reader *reader, const uint32_t *words) {
@@ -159,9 +159,16 @@ static void note_capability(wf_reader *reader, uint32_t capability) {
     reader->non_uniform |= capability == SpvCapabilityShaderNonUniform;
 }
 
-static bool is_buffer(const uint32_t *words) {
-    return wf_opcode(words) == SpvOpVariable &&
-           (words[3] == SpvStorageClassStorageBuffer || words[3] == SpvStorageClassUniform);
+static bool is_resource(const wf_reader *reader, const uint32_t *words) {
+    if (wf_opcode(words) != SpvOpVariable) {
+        return false;
+    }
+    if (words[3] != SpvStorageClassUniformConstant) {
+        return words[3] == SpvStorageClassStorageBuffer || words[3] == SpvStorageClassUniform;
+    }
+    const uint32_t *type = wf_words(reader, wf_words(reader, words[1])[3]);
+    bool array = wf_opcode(type) == SpvOpTypeArray || wf_opcode(type) == SpvOpTypeRuntimeArray;
+    return wf_is_opaque(reader, type[1 + array]);
 }
 
 static void index_instruction(wf_reader *reader, const uint32_t *words) {
@@ -172,7 +179,7 @@ static void index_instruction(wf_reader *reader, const uint32_t *words) {
         reader->entries[words[1 + typed]].words = words;
         reader->entries[words[1 + typed]].type = typed ? words[1] : 0;
     }
-    reader->declaration_count += is_buffer(words);
+    reader->declaration_count += is_resource(reader, words);
     switch (wf_opcode(words)) {
     case SpvOpCapability:
         note_capability(reader, words[1]);
@@ -199,7 +206,7 @@ static void index_instruction(wf_reader *reader, const uint32_t *words) {
     }
 }
 
-static void declare_buffer(wf_reader *reader, const uint32_t *words, uint32_t number) {
+static void declare_resource(wf_reader *reader, const uint32_t *words, uint32_t number) {
     const uint32_t *set = wf_decoration(reader, words[2], SpvDecorationDescriptorSet);
     const uint32_t *binding = wf_decoration(reader, words[2], SpvDecorationBinding);
     wf_declaration buffer = {.variable = words[2],
@@ -207,6 +214,9 @@ static void declare_buffer(wf_reader *reader, const uint32_t *words, uint32_t nu
                              .set = set ? *set : 0,
                              .binding = binding ? *binding : 0,
                              .count = 1};
+    if (buffer.set == UINT32_MAX) {
+        wf_ir_refuse(reader->ir, "descriptor set %u is not supported", buffer.set);
+    }
     const uint32_t *type = wf_words(reader, buffer.block_type);
     buffer.unsized = wf_opcode(type) == SpvOpTypeRuntimeArray;
     buffer.arrayed = buffer.unsized || wf_opcode(type) == SpvOpTypeArray;
@@ -216,8 +226,12 @@ static void declare_buffer(wf_reader *reader, const uint32_t *words, uint32_t nu
         buffer.count = buffer.unsized ? buffer.count : wf_read_array_length(reader, type[1]);
         buffer.block_type = type[2];
     }
-    buffer.uniform = words[3] == SpvStorageClassUniform &&
-                     !wf_decoration(reader, buffer.block_type, SpvDecorationBufferBlock);
+    if (words[3] == SpvStorageClassUniformConstant) {
+        wf_declare_image(reader, &buffer);
+    } else if (words[3] == SpvStorageClassUniform &&
+               !wf_decoration(reader, buffer.block_type, SpvDecorationBufferBlock)) {
+        buffer.type = WEFT_RESOURCE_UNIFORM_BUFFER;
+    }
     reader->declarations[number] = buffer;
     reader->entries[words[2]].declaration = number;
 }
@@ -326,8 +340,11 @@ void wf_read_module(wf_reader *reader, const char *entry) {
     reader->first_function = reader->first_function ? reader->first_function : reader->end;
     find_entry_point(reader, entry);
 
+    reader->log = reader->declaration_count++;
     reader->declarations =
         wf_ir_alloc(reader->ir, reader->declaration_count, sizeof *reader->declarations);
+    reader->declarations[reader->log] =
+        (wf_declaration){.set = UINT32_MAX, .binding = UINT32_MAX, .count = 1};
     uint32_t buffers = 0;
     uint32_t size_constant = 0;
     WF_EACH_WORDS(words, start, reader->first_function) {
@@ -338,8 +355,8 @@ void wf_read_module(wf_reader *reader, const char *entry) {
         } else if (op == SpvOpDecorate && words[2] == SpvDecorationBuiltIn &&
                    words[3] == SpvBuiltInWorkgroupSize) {
             size_constant = words[1];
-        } else if (is_buffer(words)) {
-            declare_buffer(reader, words, buffers++);
+        } else if (is_resource(reader, words)) {
+            declare_resource(reader, words, buffers++);
         }
     }
     if (size_constant) {

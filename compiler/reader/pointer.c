@@ -126,7 +126,13 @@ static void read_variable(wf_reader *reader, uint32_t id, wf_pointer *pointer) {
     wf_entry *entry = &reader->entries[id];
     pointer->layout.flags = wf_decoration_flags(reader, id);
     reader->shares |= pointer->space == SpvStorageClassWorkgroup;
-    if (pointer->space == SpvStorageClassStorageBuffer) {
+    if (pointer->space == SpvStorageClassUniformConstant &&
+        reader->declarations[entry->declaration].variable != id) {
+        wf_read_type(reader, pointer->layout.type);
+        wf_refuse_instruction(reader, entry->words);
+    }
+    if (pointer->space == SpvStorageClassStorageBuffer ||
+        pointer->space == SpvStorageClassUniformConstant) {
         pointer->placed = true;
         pointer->slot = entry->declaration;
         pointer->at_array = reader->declarations[pointer->slot].arrayed;
@@ -169,6 +175,21 @@ static wf_id read_index(wf_reader *reader, uint32_t id, uint32_t least_width) {
     return wf_build(ir, op, wf_int_type(ir, least_width), index);
 }
 
+wf_id wf_slot_value(const wf_reader *reader, const wf_pointer *pointer) {
+    const wf_declaration *declaration = &reader->declarations[pointer->slot];
+    const weft_kernel_info *linkage = reader->reflection ? &reader->reflection->linkage : NULL;
+    uint32_t slot = 0;
+    for (size_t n = 0; linkage && n < linkage->resource_count; n++) {
+        const weft_resource_info *each = &linkage->resources[n];
+        if (each->set == declaration->set && each->binding == declaration->binding) {
+            break;
+        }
+        slot += each->count;
+    }
+    return pointer->base ? wf_binary_by(reader->ir, SpvOpIAdd, pointer->base, slot)
+                         : wf_uint(reader->ir, slot);
+}
+
 static void choose_element(wf_reader *reader, wf_pointer *pointer, uint32_t id) {
     wf_ir *ir = reader->ir;
     wf_id index = read_index(reader, id, 32);
@@ -176,9 +197,14 @@ static void choose_element(wf_reader *reader, wf_pointer *pointer, uint32_t id) 
         wf_constant(ir, wf_def(ir, index)->type, reader->declarations[pointer->slot].count);
     pointer->at_array = false;
     pointer->layout.type = reader->declarations[pointer->slot].block_type;
+    wf_id first = wf_slot_value(reader, pointer);
     pointer->base = wf_resize(ir, index, 32);
     if (!reader->options->unchecked) {
         pointer->guard = wf_compare(ir, SpvOpULessThan, index, count);
+        wf_fault_site site = {.kind = WF_FAULT_ELEMENT, .is_signed = true};
+        if (reader->declarations[pointer->slot].type != WEFT_RESOURCE_SAMPLER) {
+            wf_expect(ir, &(wf_expectation){pointer->guard, site, first, index});
+        }
         pointer->base = wf_select(ir, pointer->guard, pointer->base, wf_uint(ir, 0));
     }
 }
@@ -266,7 +292,9 @@ wf_id wf_pointer_value(wf_reader *reader, const wf_pointer *pointer) {
         return buffer_value(reader, pointer);
     }
     if (pointer->placed) {
-        wf_ir_refuse(ir, "variable pointers into shared blocks with a layout are not supported");
+        wf_ir_refuse(
+            ir,
+            "variable pointers to images or into shared blocks with a layout are not supported");
     }
     if (!pointer->term_count) {
         return pointer->base;
@@ -352,6 +380,8 @@ void wf_read_pointer(wf_reader *reader, uint32_t id, wf_pointer *pointer) {
     wf_descend(reader);
     if (wf_is_chain(op)) {
         read_chain(reader, entry->words, pointer);
+    } else if (op == SpvOpImageTexelPointer) {
+        wf_point_at_texel(reader, entry->words, pointer);
     } else if (op == SpvOpCopyObject || op == SpvOpFunctionParameter) {
         wf_read_pointer(reader, op == SpvOpCopyObject ? entry->words[3] : entry->argument, pointer);
     } else {

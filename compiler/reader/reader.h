@@ -6,6 +6,7 @@
 #define WEFT_COMPILER_READER_H
 
 #include "compiler/build.h"
+#include "compiler/log.h"
 
 #define WF_HEADER_WORDS 5
 #define WF_MAX_NESTING 256 /* of calls, types, constants and access chains together */
@@ -14,6 +15,10 @@
  * place is behind a variable pointer, and its base is a key. */
 #define WF_ANY_BUFFER UINT32_MAX
 #define WF_BUFFER_KEY(declaration) (((declaration) + 1) * WEFT_MAX_BINDINGS) /* + element */
+
+/* While a module is analysed, the slot of a place among the arguments tells whose extents it has.
+ */
+#define WF_EXTENTS_OF(declaration) ((declaration) + 1)
 
 /* An instruction that names or decorates an id, or one of its members. */
 typedef struct wf_note {
@@ -48,7 +53,11 @@ typedef struct wf_entry {
 typedef struct wf_declaration {
     uint32_t variable, block_type;
     uint32_t set, binding, count;
-    bool uniform, arrayed, unsized;
+    weft_resource_type type;
+    uint32_t dimensions;
+    weft_format format;
+    bool arrayed, unsized;
+    bool samples; /* its sampler is used */
     bool escapes; /* a pointer into it is used as a value */
 } wf_declaration;
 
@@ -56,7 +65,10 @@ typedef struct wf_reader {
     wf_ir *ir;
     const uint32_t *words, *end;
     const weft_kernel_options *options;
-    bool cpu; /* code is being generated for one */
+    /* Null or 0 while a module is analysed. */
+    const wf_reflection *reflection;
+    const wf_target *target;
+    const wf_image_modes *modes;
     unsigned variant;
     const wf_calling *calling;
 
@@ -65,6 +77,7 @@ typedef struct wf_reader {
     const uint32_t *first_function;
     wf_declaration *declarations; /* the indirect group counts have the number after the last */
     uint32_t declaration_count;
+    uint32_t log;           /* the last declaration, which is Weft's own */
     uint32_t push_variable; /* that the entry point uses */
     weft_features declared; /* the small types that the module may compute with */
     bool non_uniform;       /* it may index arrays of buffers divergently */
@@ -124,6 +137,8 @@ uint32_t wf_read_array_length(wf_reader *reader, uint32_t type);
 bool wf_is_signed(const wf_reader *reader, uint32_t type);
 /* Translates an instruction that is neither control flow nor about memory. */
 wf_id wf_read_operation(wf_reader *reader, const uint32_t *words);
+/* Makes the memory semantics of a barrier or an atomic cover the buffers that images are. */
+void wf_extend_semantics(wf_ir *ir, wf_id *semantics);
 /* Makes an instruction from operands in the module's terms. */
 wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_t count,
                           const uint32_t *operands);
@@ -142,7 +157,8 @@ typedef struct wf_layout {
 /* Where a pointer leads: a place, or else a variable and a chain of indices. */
 typedef struct wf_pointer {
     bool placed;
-    bool at_array; /* of buffers, with no element chosen yet */
+    bool at_array; /* of buffers or images, with no element chosen yet */
+    bool in_range; /* if its guard holds */
     SpvStorageClass space;
     wf_layout layout;
     uint32_t slot;
@@ -164,6 +180,47 @@ wf_id wf_pointer_value(wf_reader *reader, const wf_pointer *pointer);
 /* Translates an instruction with a pointer operand; false if it is another. */
 bool wf_read_access(wf_reader *reader, const uint32_t *words, wf_id *result);
 void wf_write_through(wf_reader *reader, uint32_t pointer, wf_id value);
+
+/* The slot that a pointer into a buffer or an image leads to, as a value for a report. */
+wf_id wf_slot_value(const wf_reader *reader, const wf_pointer *pointer);
+
+/* ---- image.c and texel.c ---- */
+
+/* Whether a type is an image or a sampler. Values of those are traced back at each use. */
+bool wf_is_opaque(const wf_reader *reader, uint32_t type);
+void wf_declare_image(const wf_reader *reader, wf_declaration *declaration);
+/* Translates an instruction with an image operand; false if it is another. */
+bool wf_read_image(wf_reader *reader, const uint32_t *words, wf_id *result);
+void wf_point_at_texel(wf_reader *reader, const uint32_t *words, wf_pointer *pointer);
+
+typedef struct wf_texel {
+    wf_reader *reader;
+    uint32_t slot;
+    wf_id base, index, guard;
+    weft_format format;
+    wf_id scalar; /* the type of a channel in the kernel */
+    uint32_t flags;
+} wf_texel;
+
+/* Values have four channels. */
+wf_id wf_load_texel(const wf_texel *texel);
+void wf_store_texel(const wf_texel *texel, wf_id value);
+
+/* ---- log.c ---- */
+
+void wf_read_print(wf_reader *reader, const uint32_t *words);
+
+/* A condition of an access, and what to report if it fails. */
+typedef struct wf_expectation {
+    wf_id holds; /* 0 for always */
+    wf_fault_site site;
+    wf_id slot, index;
+} wf_expectation;
+
+/* From here on wf_expect() takes note of the first failure; without this it does nothing. */
+void wf_start_faults(wf_ir *ir);
+void wf_expect(wf_ir *ir, const wf_expectation *expected);
+void wf_report_fault(wf_reader *reader, const wf_id invocation[3]);
 
 /* ---- function.c and entry.c ---- */
 

@@ -253,6 +253,13 @@ wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_
     return inst;
 }
 
+void wf_extend_semantics(wf_ir *ir, wf_id *semantics) {
+    uint32_t bits = (uint32_t)wf_constant_bits(ir, *semantics);
+    if (bits & SpvMemorySemanticsImageMemoryMask) {
+        *semantics = wf_uint(ir, bits | SpvMemorySemanticsUniformMemoryMask);
+    }
+}
+
 /* Modf and Frexp, whose second result goes through a pointer. */
 static wf_id read_two_results(wf_reader *reader, const uint32_t *words, uint32_t operation) {
     wf_ir *ir = reader->ir;
@@ -271,6 +278,9 @@ static wf_id insert_decorated(wf_reader *reader, wf_inst *inst, uint32_t id) {
 
 static wf_id read_extended(wf_reader *reader, const uint32_t *words) {
     const char *set = (const char *)(wf_words(reader, words[3]) + 2);
+    if (strcmp(set, "NonSemantic.DebugPrintf") == 0) {
+        wf_read_print(reader, words);
+    }
     if (strncmp(set, "NonSemantic.", strlen("NonSemantic.")) == 0 || strstr(set, "DebugInfo")) {
         return 0;
     }
@@ -346,5 +356,8 @@ wf_id wf_read_operation(wf_reader *reader, const uint32_t *words) {
     uint32_t skipped = id ? 3 : 1;
     wf_inst *inst = wf_read_operands(reader, op, id ? words[1] : 0, wf_length(words) - skipped,
                                      words + skipped);
+    if (op == SpvOpControlBarrier || op == SpvOpMemoryBarrier) {
+        wf_extend_semantics(ir, &inst->args[inst->count - 1]);
+    }
     return insert_decorated(reader, inst, id);
 }

@@ -168,6 +168,13 @@ typedef struct weft_attachment {
 WEFT_API weft_status weft_device_attachment(weft_device *device, const weft_attachment *kind,
                                             void **data);
 
+/* Takes a message from a kernel's debugPrintfEXT(). It must not call Weft. */
+typedef void weft_log_callback(void *context, const char *kernel_label, const char *message);
+/* A dispatch of a kernel that prints blocks until it is done, and then gives the callback its
+ * messages on the same thread. Without a callback they are dropped. */
+WEFT_API weft_status weft_device_set_log(weft_device *device, weft_log_callback *callback,
+                                         void *context);
+
 /* ---- Queues and events ----------------------------------------------------------------------- */
 
 #define WEFT_MAX_QUEUES 8 /* of one device, the default one included */
@@ -267,6 +274,56 @@ WEFT_API weft_status weft_device_memory(weft_device *device, weft_memory_usage *
 /* Returns the pool's spare memory to the driver, after waiting for any work that still uses it. */
 WEFT_API weft_status weft_device_trim(weft_device *device);
 
+/* ---- Images ---------------------------------------------------------------------------------- */
+
+/* R8 and RGBA8 hold 0 to 255, which kernels see as floats from 0 to 1. */
+typedef enum weft_format {
+    WEFT_FORMAT_NONE,
+    WEFT_FORMAT_R8,
+    WEFT_FORMAT_RGBA8,
+    WEFT_FORMAT_R16F,
+    WEFT_FORMAT_RGBA16F,
+    WEFT_FORMAT_R32F,
+    WEFT_FORMAT_RGBA32F,
+    WEFT_FORMAT_R32UI,
+    WEFT_FORMAT_R32I,
+} weft_format;
+
+/* Bytes in one texel, and a name such as "rgba8"; 0 and null for an unknown format. */
+WEFT_API size_t weft_format_size(weft_format format);
+WEFT_API const char *weft_format_name(weft_format format);
+
+/* Texels in a buffer, row after row and slice after slice, with no padding. Like a view it owns
+ * nothing, and any buffer's bytes may be taken as one. An extent of 0 is empty; a 2D image has a
+ * depth of 1. */
+typedef struct weft_image {
+    weft_buffer *buffer;
+    uint64_t offset; /* a multiple of 4 and of a texel's size */
+    uint32_t width, height, depth;
+    weft_format format;
+} weft_image;
+
+/* Makes a buffer that is just the image. Give `image->buffer` to weft_buffer_release(). */
+WEFT_API weft_status weft_image_create(weft_queue *queue, weft_format format, uint32_t width,
+                                       uint32_t height, uint32_t depth,
+                                       const weft_buffer_options *options, weft_image *image);
+/* In bytes; UINT64_MAX if it overflows. */
+WEFT_API uint64_t weft_image_size(weft_image image);
+
+/* For weft_write(), weft_read(), weft_copy() and weft_fill(). */
+static inline weft_view weft_image_view(weft_image image) {
+    return weft_slice(image.buffer, image.offset, weft_image_size(image));
+}
+
+typedef enum weft_filter { WEFT_FILTER_NEAREST, WEFT_FILTER_LINEAR } weft_filter;
+typedef enum weft_address { WEFT_ADDRESS_CLAMP, WEFT_ADDRESS_REPEAT } weft_address;
+
+typedef struct weft_sampler {
+    weft_filter filter;
+    weft_address address; /* on every axis */
+    uint64_t reserved[3];
+} weft_sampler;
+
 /* ---- Kernels --------------------------------------------------------------------------------- */
 
 #define WEFT_MAX_BINDINGS 64   /* that a kernel uses, counting each element of an array */
@@ -319,6 +376,9 @@ typedef struct weft_kernel_options {
     uint32_t subgroup_size;        /* a required size, from the device's range */
     uint32_t unsized_array_length; /* of arrays of buffers declared with []; default 8 */
     bool unchecked; /* no bounds checks: an access past a binding's end is then undefined */
+    /* A dispatch blocks until it is done, and fails if it went out of range, saying where. This
+     * overrides `unchecked`. The variable WEFT_CHECK=1 sets it for every kernel. */
+    bool report_bounds;
     uint64_t reserved[8];
 } weft_kernel_options;
 
@@ -351,6 +411,9 @@ typedef enum weft_resource_type {
     WEFT_RESOURCE_STORAGE_BUFFER,
     WEFT_RESOURCE_UNIFORM_BUFFER,
     WEFT_RESOURCE_VALUE, /* a parameter of native source that is no pointer */
+    WEFT_RESOURCE_STORAGE_IMAGE,
+    WEFT_RESOURCE_SAMPLED_IMAGE, /* with or without a sampler of its own */
+    WEFT_RESOURCE_SAMPLER,
 } weft_resource_type;
 
 #define WEFT_ACCESS_READ 1U
@@ -369,7 +432,11 @@ typedef struct weft_resource_info {
     bool unsized;        /* an array declared with []: elements left unbound are empty */
     const char *const *names; /* of its blocks and variables, and its HLSL register */
     size_t name_count;
-    uint64_t reserved[4];
+    uint32_t dimensions; /* of an image: 1, 2 or 3 */
+    /* Of an image, as declared; else RGBA8, R32UI or R32I. Any format of floats may be bound in
+     * place of another. */
+    weft_format format;
+    uint64_t reserved[3];
 } weft_resource_info;
 
 /* A scalar, a vector or an array of scalars among the push constants. Structs, matrices and other
@@ -420,6 +487,9 @@ WEFT_API void weft_free(void *code);
 typedef enum weft_binding_type {
     WEFT_BINDING_BUFFER,
     WEFT_BINDING_VALUE, /* for a WEFT_RESOURCE_VALUE */
+    WEFT_BINDING_IMAGE,
+    /* Optional. A sampler2D takes one beside its image, under the same set and binding. */
+    WEFT_BINDING_SAMPLER,
 } weft_binding_type;
 
 typedef struct weft_value {
@@ -435,6 +505,8 @@ typedef struct weft_binding {
     union {
         weft_view view;
         weft_value value;
+        weft_image image;
+        weft_sampler sampler;
         uint64_t reserved[4];
     };
 } weft_binding;
@@ -442,6 +514,22 @@ typedef struct weft_binding {
 /* A buffer binding in set 0. */
 static inline weft_binding weft_bind(uint32_t binding, weft_view view) {
     weft_binding result = {WEFT_BINDING_BUFFER, 0, binding, 0, {view}};
+    return result;
+}
+
+static inline weft_binding weft_bind_image(uint32_t binding, weft_image image) {
+    weft_binding result = weft_bind(binding, weft_slice(NULL, 0, 0));
+    result.type = WEFT_BINDING_IMAGE;
+    result.image = image;
+    return result;
+}
+
+static inline weft_binding weft_bind_sampler(uint32_t binding, weft_filter filter,
+                                             weft_address address) {
+    weft_binding result = weft_bind(binding, weft_slice(NULL, 0, 0));
+    weft_sampler sampler = {filter, address, {0, 0, 0}};
+    result.type = WEFT_BINDING_SAMPLER;
+    result.sampler = sampler;
     return result;
 }
 

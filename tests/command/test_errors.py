@@ -50,8 +50,8 @@ def test_group_too_large(weft, device):
 
 
 def test_unsupported_feature(weft, device):
-    weft.kernel("""layout(binding = 0, r32f) uniform image2D picture;
-        void main() { imageStore(picture, ivec2(0), vec4(1)); }""")
+    weft.kernel("""layout(binding = 0, r32f) uniform imageCube picture;
+        void main() { imageStore(picture, ivec3(0), vec4(1)); }""")
     assert "image" in weft.fails(f"run k.comp {BUFFERS}", status=3).lower()
 
 

@@ -1,0 +1,16 @@
+/* What image formats consist of. */
+#ifndef WEFT_BASE_FORMAT_H
+#define WEFT_BASE_FORMAT_H
+
+#include <weft/weft.h>
+
+typedef struct wf_format {
+    const char *name;
+    weft_type type; /* of a channel in memory; U8 stands for 0 to 1 */
+    uint32_t channels;
+} wf_format;
+
+/* All zeros for an unknown format. */
+const wf_format *wf_format_of(weft_format format);
+
+#endif
