@@ -14,7 +14,7 @@ const uint DEEP = GROUP_SIZE / ACROSS;
 
 // Neighbouring invocations read neighbouring memory.
 #define LANE_ACROSS (B_ALONG_K != 0 ? ID / DEEP : ID % ACROSS)
-#define LANE_DEEP (B_ALONG_K != 0 ? ID % DEEP : ID / ACROSS)
+#define LANE_DEEP (DEEP == 1 ? 0 : B_ALONG_K != 0 ? ID % DEEP : ID / ACROSS)
 
 shared SUM4 parts[DEEP > 1 ? ROWS * GROUP_SIZE : 1];
 SUM4 sums[ROWS];
@@ -50,6 +50,9 @@ void main() {
         }
         UNROLLED(i, BLOCKS) {
             add_block(origin.x, depth + i * stride, blocks[i], true);
+        }
+        if (DEEP == 1 && B_ALONG_K == 0) {
+            barrier(); // a CPU then takes the group along a row of b, not each invocation down it
         }
     }
     [[dont_unroll]] for (; depth < DEPTH_END; depth += stride) {

@@ -137,11 +137,12 @@ static schedule skinny(const wf_op *op, const wf_product *p) {
     uint64_t quads = wf_power_of_two_up(wf_divide_up(p->extents[WF_N], 4));
     uint64_t steps = wf_power_of_two_up(wf_divide_up(p->extents[WF_K], 4));
     uint64_t lanes = wf_min(choice[1], group_size);
-    uint64_t across = is_along_k(b) ? group_size / wf_min(lanes, steps) : wf_min(lanes, quads);
+    uint64_t across =
+        is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
     across = op->cpu ? group_size : wf_max(across, group_size / 64);
     return (schedule){
         .launch = {"matmul_skinny.comp", .group_size = group_size,
-                   .constants = {(uint32_t)across, rows, rows > 2 ? 1 : choice[2]}},
+                   .constants = {(uint32_t)across, rows, rows > 2 && !op->cpu ? 1 : choice[2]}},
         .tile_rows = rows,
         .tile_columns = 4 * across,
         .wanted_groups = choice[3] * op->compute_units,
@@ -223,8 +224,10 @@ weft_status wf_product_run(wf_op *op, const wf_product *product) {
     bool thin = wf_min(m, n) <= SKINNY_ROWS;
     bool swap = thin ? n < m : product->operands[WF_C].pitches[WF_N] != 1;
     wf_product p = swap ? swapped(product) : *product;
+    /* A CPU driver that runs invocations one by one pays dearly for staging and barriers. */
+    bool serial = op->cpu && op->subgroup_size == 1;
     op->subgroup_size = 1; /* neither kernel asks anything of subgroups */
-    schedule s = thin ? skinny(op, &p) : tiled(op, &p);
+    schedule s = thin || serial ? skinny(op, &p) : tiled(op, &p);
 
     uint64_t tiles = tile_count(&p, s.tile_rows, s.tile_columns);
     uint64_t room = wf_piece_length(op, &(weft_array){.type = p.sum_type}, 1) / (batch * m * n);

@@ -53,7 +53,7 @@ static operand make_operand(wf_test *t, const wf_shape *shape, weft_type type, s
     for (size_t i = 0; i < count; i++) {
         values[i] = wf_is_float(type) ? NAN : -128;
     }
-    for (size_t i = 0; !poisoned && i < batch * rows * columns; i++) {
+    for (size_t i = 0; !poisoned && rows && columns && i < batch * rows * columns; i++) {
         values[place_of(&o, i / columns / rows, i / columns % rows, i % columns)] =
             wf_random_real(t, -size, size);
     }
