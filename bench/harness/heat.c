@@ -2,7 +2,6 @@
 #include "bench/harness/harness.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct schedule {
@@ -140,12 +139,6 @@ static void calibrate(wf_trial *trial, wf_entry *entry, const schedule *plan) {
         (unsigned)fmax(plan->fewest_samples, fmin(plan->samples, plan->budget / seconds));
 }
 
-static int compare_seconds(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 void wf_heat_time(wf_heat *heat, bool quick) {
     wf_trial *trial = &heat->trial;
     wf_entry *end = heat->entries + heat->entry_count;
@@ -168,7 +161,7 @@ void wf_heat_time(wf_heat *heat, bool quick) {
         }
     }
     for (wf_entry *entry = heat->entries; entry < end; entry++) {
-        qsort(entry->samples, entry->sample_count, sizeof(double), compare_seconds);
+        wf_sort_numbers(entry->samples, entry->sample_count);
     }
 }
 

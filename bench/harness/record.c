@@ -3,13 +3,8 @@
 
 #include <math.h>
 
-/* Interpolates between the sorted samples. */
 static double quantile(const wf_entry *entry, double part) {
-    double place = part * (entry->sample_count - 1);
-    unsigned below = (unsigned)place;
-    unsigned above = below + 1 < entry->sample_count ? below + 1 : below;
-    return entry->samples[below] +
-           (place - below) * (entry->samples[above] - entry->samples[below]);
+    return wf_quantile(entry->samples, entry->sample_count, part);
 }
 
 static void set_measures(wf_row *row, const wf_trial *trial, const wf_entry *entry) {

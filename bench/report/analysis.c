@@ -2,6 +2,7 @@
 #include "bench/report/rows.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Shorter work is bound by the cost of a launch, not by the chip's rates. */
@@ -58,8 +59,12 @@ const wf_row *wf_best_baseline(const wf_rows *rows, const wf_row *row) {
     return best;
 }
 
+static bool is_named(const wf_row *row, const char *start) {
+    return strncmp(row->benchmark, start, strlen(start)) == 0;
+}
+
 static bool is_ceiling(const wf_row *row) {
-    return strncmp(row->benchmark, "ceiling/", strlen("ceiling/")) == 0;
+    return is_named(row, "ceiling/");
 }
 
 static bool is_16_bit(const wf_row *row) {
@@ -75,7 +80,7 @@ wf_ceilings wf_ceilings_of(const wf_rows *rows, const wf_row *row) {
         }
         double flops = other->work.flops / other->seconds;
         f16 = fmax(f16, is_16_bit(other) ? flops : 0);
-        if (is_ceiling(other)) {
+        if (is_ceiling(other) || is_named(other, "memory/copy")) {
             double *rate = is_16_bit(other) ? &probed.f16 : &probed.f32;
             *rate = fmax(*rate, flops);
             probed.bytes = fmax(probed.bytes, other->work.bytes / other->seconds);
@@ -109,8 +114,7 @@ static double against_backends(const wf_rows *rows, const wf_row *row) {
 }
 
 static double against_ceiling(const wf_rows *rows, const wf_row *row) {
-    bool textbook = strncmp(row->benchmark, "translate/", strlen("translate/")) == 0;
-    if (!wf_row_is_weft(row) || is_ceiling(row) || textbook) {
+    if (!wf_row_is_weft(row) || is_ceiling(row) || is_named(row, "translate/")) {
         return 0;
     }
     wf_ceilings ceilings = wf_ceilings_of(rows, row);
@@ -128,19 +132,42 @@ const wf_verdict wf_verdicts[WF_VERDICTS] = {
     {"How near are the chip's limits?", "what the chip's ceilings allow", against_ceiling},
 };
 
-double wf_mean_standing(const wf_rows *rows, const wf_row *row, wf_standing *standing,
-                        size_t *count) {
+static int compare_numbers(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+void wf_sort_numbers(double *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+}
+
+double wf_quantile(const double *sorted, size_t count, double part) {
+    double place = part * (double)(count - 1);
+    size_t below = (size_t)place;
+    size_t above = below + 1 < count ? below + 1 : below;
+    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+}
+
+wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_standing *standing) {
+    if (!wf_row_leads(rows, lead, wf_row_is_weft, wf_same_device)) {
+        return (wf_average){0};
+    }
+    double values[WF_MAX_ROWS];
+    size_t count = 0;
     double logarithms = 0;
-    *count = 0;
-    WF_EACH_ROW (other, rows) {
-        double value =
-            wf_same_device(other, row) && other->curve_only == 0 ? standing(rows, other) : 0;
+    WF_EACH_ROW (row, rows) {
+        double value = wf_same_device(row, lead) && row->curve_only == 0 ? standing(rows, row) : 0;
         if (value > 0) {
+            values[count++] = value;
             logarithms += log(value);
-            ++*count;
         }
     }
-    return *count > 0 ? exp(logarithms / (double)*count) : 0;
+    if (count == 0) {
+        return (wf_average){0};
+    }
+    wf_sort_numbers(values, count);
+    return (wf_average){count, wf_quantile(values, count, 0.5), exp(logarithms / (double)count)};
 }
 
 size_t wf_rank_lowest(const wf_rows *rows, wf_standing *standing, const wf_row **lowest,

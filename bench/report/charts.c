@@ -80,7 +80,7 @@ static wf_label label_number(double value) {
         value /= 1000;
     }
     wf_label label;
-    snprintf(label.text, sizeof label.text, "%.3g%s", value, prefixes[prefix]);
+    snprintf(label.text, sizeof label.text, "%.3g %s", value, prefixes[prefix]);
     return label;
 }
 

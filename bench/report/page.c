@@ -42,22 +42,22 @@ static void write_devices(FILE *file, const wf_rows *rows) {
 static void write_verdict(FILE *file, const wf_rows *rows, const wf_verdict *verdict) {
     bool opened = false;
     WF_EACH_ROW (row, rows) {
-        size_t count = 0;
-        double mean = wf_row_leads(rows, row, wf_row_is_weft, wf_same_device)
-                          ? wf_mean_standing(rows, row, verdict->standing, &count)
-                          : 0;
-        if (count > 0 && !opened) {
+        wf_average average = wf_average_standing(rows, row, verdict->standing);
+        if (average.count == 0) {
+            continue;
+        }
+        if (!opened) {
             wf_markup(file, "<h2>%s</h2>\n<p>Weft's speed over %s.</p>\n", verdict->question,
                       verdict->measure);
         }
-        if (count > 0) {
-            open_once(file, &opened,
-                      "<div class=pair><table><tr><th>Device<th>Geometric mean<th>Benchmarks\n");
-            wf_markup(file,
-                      "<tr><td style='color:%s'><b>%s</b><td class=number>%s<td class=number>%g\n",
-                      wf_colour(row), wf_label_device(row).text, wf_label_ratio(mean).text,
-                      (double)count);
-        }
+        open_once(
+            file, &opened,
+            "<div class=pair><table><tr><th>Device<th>Median<th>Geometric mean<th>Benchmarks\n");
+        wf_markup(file,
+                  "<tr><td style='color:%s'><b>%s</b><td class=number>%s<td class=number>%s"
+                  "<td class=number>%g\n",
+                  wf_colour(row), wf_label_device(row).text, wf_label_ratio(average.median).text,
+                  wf_label_ratio(average.geometric_mean).text, (double)average.count);
     }
     const wf_row *lowest[WORST];
     size_t count = opened ? wf_rank_lowest(rows, verdict->standing, lowest, WORST) : 0;

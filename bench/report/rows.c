@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define FORMAT_VERSION 1
-#define MAX_ROWS 20000 /* reports compare each row with all others */
 
 typedef struct field {
     const char *name;
@@ -71,8 +70,8 @@ void wf_set_text(char text[WF_TEXT_SIZE], const char *value) {
 }
 
 wf_exit wf_rows_add(wf_rows *rows, const wf_row *row) {
-    if (rows->count == MAX_ROWS) {
-        return wf_report(WF_EXIT_FAILED, "a report holds at most %d rows", MAX_ROWS);
+    if (rows->count == WF_MAX_ROWS) {
+        return wf_report(WF_EXIT_FAILED, "a report holds at most %d rows", WF_MAX_ROWS);
     }
     wf_row *items = realloc(rows->items, (rows->count + 1) * sizeof *row);
     if (!items) {

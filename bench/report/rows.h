@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define WF_TEXT_SIZE 256
+#define WF_MAX_ROWS 5000 /* reports compare each row with all others */
 
 /* One implementation of one benchmark on one device. docs/performance.md describes the fields. */
 typedef struct wf_row {
@@ -55,6 +56,10 @@ static inline bool wf_row_measured(const wf_row *row) {
     return row->outcome == WF_FINE;
 }
 
+void wf_sort_numbers(double *numbers, size_t count);
+/* Interpolates between neighbours. */
+double wf_quantile(const double *sorted, size_t count, double part);
+
 bool wf_row_is_weft(const wf_row *row);
 bool wf_same_benchmark(const wf_row *a, const wf_row *b);
 /* Whatever their sizes. */
@@ -96,9 +101,13 @@ typedef struct wf_verdict {
 #define WF_VERDICTS 3
 extern const wf_verdict wf_verdicts[WF_VERDICTS];
 
-/* The geometric mean of a standing on the device of `row`, and how many rows have one. */
-double wf_mean_standing(const wf_rows *rows, const wf_row *row, wf_standing *standing,
-                        size_t *count);
+typedef struct wf_average {
+    size_t count; /* of rows that have a standing */
+    double median, geometric_mean;
+} wf_average;
+
+/* Over the rows of the device of `lead`; empty unless that is the first of Weft's there. */
+wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_standing *standing);
 /* The rows that stand lowest and below 1, from the lowest up. Returns how many. */
 size_t wf_rank_lowest(const wf_rows *rows, wf_standing *standing, const wf_row **lowest,
                       size_t capacity);

@@ -49,16 +49,14 @@ void wf_print_rows(const wf_rows *rows, size_t first) {
 static void print_standing(const wf_rows *rows, const wf_verdict *verdict) {
     bool any = false;
     WF_EACH_ROW (row, rows) {
-        size_t count = 0;
-        double mean = wf_row_leads(rows, row, wf_row_is_weft, wf_same_device)
-                          ? wf_mean_standing(rows, row, verdict->standing, &count)
-                          : 0;
-        if (count > 1) {
+        wf_average average = wf_average_standing(rows, row, verdict->standing);
+        if (average.count > 1) {
             if (!any) {
-                printf("\nWeft's speed over %s, as a geometric mean:\n", verdict->measure);
+                printf("\nWeft's speed over %s:\n", verdict->measure);
             }
-            printf("  %-9s %7s  in %zu benchmarks\n", wf_label_device(row).text,
-                   wf_label_ratio(mean).text, count);
+            printf("  %-9s %7s  median of %zu benchmarks; geometric mean %s\n",
+                   wf_label_device(row).text, wf_label_ratio(average.median).text, average.count,
+                   wf_label_ratio(average.geometric_mean).text);
             any = true;
         }
     }

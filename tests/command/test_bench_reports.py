@@ -50,7 +50,8 @@ def test_speedups_and_ceilings(weft):
     table = lines(weft("bench --load r.json"))
     assert "a weft cuda:0 2 s 0.0% 500 GB/s 1.50x library 2.50x raw" in table
     assert "a weft vulkan:0 4 s 0.0% 250 GB/s 0.75x library" in table
-    assert table[-4:-2] == ["cuda:0 0.25x in 2 benchmarks", "lowest 0.12x b on cuda:0"]
+    assert table[-4] == "cuda:0 0.31x median of 2 benchmarks; geometric mean 0.25x"
+    assert table[-3] == "lowest 0.12x b on cuda:0"
 
 
 def test_page_has_its_charts_and_keeps_names_as_text(weft):
