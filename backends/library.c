@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
     pthread_mutex_lock(&library->lock);
@@ -20,7 +19,8 @@ weft_status wf_load_from_toolkit(const char *what, const char *const *names,
     if (wf_load_library(what, names, symbols, symbol_count, table) == WEFT_OK) {
         return WEFT_OK;
     }
-    const char *roots[] = {getenv(toolkit->variable), toolkit->roots[0], toolkit->roots[1]};
+    const char *roots[] = {wf_trusted_variable(toolkit->variable), toolkit->roots[0],
+                           toolkit->roots[1]};
     for (size_t i = 0; i < WF_COUNT(roots); i++) {
         for (const char *const *name = names; roots[i] && *roots[i] && *name; name++) {
             char path[PATH_MAX];

@@ -1,19 +1,11 @@
-/* A growing run of bytes: text, a binary or an array. Zero is empty. */
+/* Operations on wf_bytes. A writer checks once, at the end, with wf_bytes_status(). */
 #ifndef WEFT_BASE_BYTES_H
 #define WEFT_BASE_BYTES_H
 
 #include "base/error.h"
 
 #include <stdarg.h>
-
-/* Running out of memory is lasting and makes further appends do nothing, so that a writer checks
- * once, with wf_bytes_status(). Unless `data` is null, a NUL follows the contents. */
-typedef struct wf_bytes {
-    char *data;
-    size_t size;
-    size_t capacity;
-    bool failed;
-} wf_bytes;
+#include <weft/backend.h>
 
 /* Adds `size` zero bytes and returns them, or null. Earlier pointers into `bytes` go stale. */
 void *wf_bytes_extend(wf_bytes *bytes, size_t size);

@@ -61,6 +61,10 @@ void wf_library_folder(void (*function)(void), char *folder, size_t size) {
              slash ? info.dli_fname : ".");
 }
 
+const char *wf_trusted_variable(const char *name) {
+    return secure_getenv(name);
+}
+
 static weft_status io_error(const char *verb, const char *path) {
     return wf_fail(WEFT_ERROR_IO, "cannot %s %s: %s", verb, path, strerror(errno));
 }

@@ -24,6 +24,9 @@ weft_value wf_build_identity(void);
 /* The folder, with no slash at the end, of the loaded library that holds `function`. */
 void wf_library_folder(void (*function)(void), char *folder, size_t size);
 
+/* An environment variable, or null in a program with more rights than the user who started it. */
+const char *wf_trusted_variable(const char *name);
+
 /* ---- Files ---- */
 
 /* Appends a file's contents. A file of more than `limit` bytes is refused. */

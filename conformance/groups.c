@@ -30,6 +30,7 @@
     X(queue) \
     X(memory) \
     X(interop) \
+    X(backend) \
     X(thread) \
     X(ops_map) \
     X(ops_expression) \

@@ -34,6 +34,7 @@ weft_status weft_device_wrap(const char *backend, const weft_native_device *nati
     WF_REQUIRE(backend);
     WF_REQUIRE(native);
     WF_CHECK_RESERVED(native);
+    WF_TRY(wf_load_outside_backends());
     const wf_backend *found = wf_find_backend(backend, strlen(backend));
     if (!found) {
         return wf_fail(WEFT_ERROR_INVALID, "there is no backend \"%s\"", backend);

@@ -1,23 +1,12 @@
 #include "core/registry.h"
 
-#include "base/util.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-/* Where several reach the same GPU, the first is the fastest. */
-static const wf_backend *const backends[] = {
-    &wf_cuda_backend,
-    &wf_hip_backend,
-    &wf_vulkan_backend,
-    &wf_opencl_backend,
-};
 
 struct weft_device_list {
     wf_bytes devices; /* of weft_device_info */
-    weft_absent_backend absent[WF_COUNT(backends)];
+    weft_absent_backend absent[WF_MAX_BACKENDS];
     size_t absent_count;
 };
 
@@ -27,16 +16,6 @@ typedef struct device_filter {
     unsigned long index;
     const char *name_part;
 } device_filter;
-
-const wf_backend *wf_find_backend(const char *name, size_t length) {
-    for (size_t i = 0; i < WF_COUNT(backends); i++) {
-        if (strlen(backends[i]->name) == length &&
-            strncasecmp(backends[i]->name, name, length) == 0) {
-            return backends[i];
-        }
-    }
-    return NULL;
-}
 
 static weft_status parse_selector(const char *selector, device_filter *filter) {
     size_t length = strcspn(selector, ":");
@@ -102,14 +81,16 @@ weft_status weft_list_devices(const char *selector, weft_device_list **list) {
     WF_REQUIRE(list);
     *list = NULL;
     device_filter filter;
+    WF_TRY(wf_load_outside_backends());
     WF_TRY(parse_selector(selector ? selector : "", &filter));
     weft_device_list *made = calloc(1, sizeof *made);
     if (!made) {
         return wf_out_of_memory();
     }
-    for (size_t i = 0; i < WF_COUNT(backends); i++) {
-        if (!filter.backend || filter.backend == backends[i]) {
-            add_devices_of(made, backends[i], &filter);
+    const wf_backend *backend = NULL;
+    for (size_t i = 0; (backend = wf_backend_at(i)); i++) {
+        if (!filter.backend || filter.backend == backend) {
+            add_devices_of(made, backend, &filter);
         }
     }
     if (made->devices.failed) {

@@ -4,10 +4,16 @@
 
 #include "backends/backend.h"
 
+#define WF_MAX_BACKENDS 32
+
+/* backends.c. Loads those that WEFT_BACKENDS names, once. A failure is lasting. */
+weft_status wf_load_outside_backends(void);
+/* Null past the end. */
+const wf_backend *wf_backend_at(size_t index);
 /* The backend called by the first `length` characters of `name`, in any case, or null. */
 const wf_backend *wf_find_backend(const char *name, size_t length);
 
-/* The best device that fits. If there is none, the message says why. */
+/* registry.c. The best device that fits. If there is none, the message says why. */
 weft_status wf_select_device(const char *selector, weft_device_info *info);
 
 #endif
