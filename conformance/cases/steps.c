@@ -52,6 +52,39 @@ weft_view wf_words(wf_test *t, size_t count, uint32_t value) {
     return view;
 }
 
+weft_view wf_own_words(wf_test *t, size_t count, uint32_t value) {
+    weft_buffer *buffer = NULL;
+    WF_OK(t, weft_buffer_create(t->queue, 4 * count, NULL, &buffer));
+    WF_OK(t, weft_fill(t->queue, weft_whole(buffer), value));
+    return weft_whole(buffer);
+}
+
+static uint64_t pooled(wf_test *t) {
+    weft_memory_usage usage;
+    WF_OK(t, weft_device_memory(t->device, &usage));
+    return usage.pooled;
+}
+
+void wf_drain_pool(wf_test *t, uint64_t size) {
+    WF_OK(t, weft_wait(t->queue));
+    WF_OK(t, weft_device_trim(t->device));
+    size_t mark = 0;
+    uint64_t before = 0;
+    do {
+        before = pooled(t);
+        mark = wf_mark(t);
+        wf_buffer(t, size, &(weft_buffer_options){.uninitialized = true});
+    } while (pooled(t) < before);
+    wf_release_since(t, mark);
+    WF_OK(t, weft_device_trim(t->device));
+}
+
+void wf_leave_dirty_memory(wf_test *t, uint64_t size) {
+    weft_view dirty = wf_own_words(t, size / 4, WF_POISON);
+    wf_drain_pool(t, size);
+    weft_buffer_release(dirty.buffer);
+}
+
 void wf_expect_usable(wf_test *t) {
     weft_view result = wf_output(t, 400);
     wf_affine(t, t->queue, result, wf_words(t, 100, 5), 3, 1);

@@ -115,6 +115,16 @@ static void composite_rows(wf_row *row) {
 #include "conformance/kernels/tables/composite.glsl"
 }
 
+static uint64_t head(const wf_row *row, uint32_t index) {
+    return index < 8 ? wf_load_bits(row->type, row->operands, index) : 0;
+}
+
+#define HEAD(index) head(row, (uint32_t)(index))
+
+static void indices_rows(wf_row *row) {
+#include "conformance/kernels/tables/indices.glsl"
+}
+
 /* ---- Operands ---- */
 
 enum { EDGES = 16, OPERANDS = 5 };
@@ -178,6 +188,7 @@ const wf_case wf_integer_cases[] = {
 const wf_case wf_structure_cases[] = {
     SCALARS("control_flow", 0, "flow.comp", WEFT_TYPE_U32, flow_rows),
     SCALARS("control_flow_optimized", 0, "flow.spv", WEFT_TYPE_U32, flow_rows),
+    SCALARS("computed_indices", 0, "indices.comp", WEFT_TYPE_U32, indices_rows),
     SCALARS("composites", 0, "composite.comp", WEFT_TYPE_U32, composite_rows),
     SCALARS("composites_optimized", 0, "composite.spv", WEFT_TYPE_U32, composite_rows),
     {0},

@@ -90,13 +90,16 @@ static void address_released_in_flight(wf_test *t) {
     weft_queue *other = wf_queue(t);
     uint64_t end = new_sentinel(t);
     wf_kernel(t, "language/addresses.comp");
-    size_t mark = wf_mark(t);
-    weft_view list = new_node(t, 0, THREADS, end);
-    uint64_t size = weft_buffer_size(list.buffer);
+    weft_view list = wf_own_words(t, sizeof(node) / 4, THREADS);
+    WF_OK(t, weft_write(t->queue, weft_slice(list.buffer, offsetof(node, next), 8), &end));
+    wf_drain_pool(t, list.size);
+    address_of(t, list);
+    address_of(t, results);
+    WF_OK(t, weft_wait(t->queue));
     wf_slow_affine(t, other, results, results, 1, 0);
     follow_list(t, other, list, end, results);
-    wf_release_since(t, mark);
-    wf_words(t, size / 4, 0);
+    weft_buffer_release(list.buffer);
+    wf_buffer(t, list.size, NULL);
     wf_expect_filled(t, "results", results, THREADS);
 }
 

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 /* As in subgroup/subgroup.comp. The first pass is in uniform flow. */
-enum { GROUP_SIZE = 102, GROUPS = 4, COUNT = GROUP_SIZE * GROUPS, PASSES = 3, MAX_SIZE = 64 };
+enum { GROUPS = 4, MAX_COUNT = 128 * GROUPS, PASSES = 3, MAX_SIZE = 64 };
 
 typedef struct place {
     uint32_t subgroup, lane, size, subgroup_count;
@@ -20,17 +20,18 @@ typedef struct lanes {
 
 /* What a reference sees of one pass. */
 typedef struct pass {
+    size_t group_size;
     const place *places;
-    lanes subgroups[COUNT]; /* those of group g start at g * GROUP_SIZE */
+    lanes subgroups[MAX_COUNT]; /* those of group g start at g * group_size */
 } pass;
 
-static size_t subgroup_of(const place *places, size_t invocation) {
-    return invocation / GROUP_SIZE * GROUP_SIZE + places[invocation].subgroup;
+static size_t subgroup_of(const pass *current, size_t invocation) {
+    return invocation - invocation % current->group_size + current->places[invocation].subgroup;
 }
 
 static const lanes *own_lanes(const wf_row *row) {
     const pass *current = row->extra;
-    return &current->subgroups[subgroup_of(current->places, row->index)];
+    return &current->subgroups[subgroup_of(current, row->index)];
 }
 
 static uint64_t value_at(wf_row *row, uint64_t lane) {
@@ -113,32 +114,33 @@ static void flow_rows(wf_row *row) {
 /* ---- Running a table ---- */
 
 /* Each lane of each subgroup belongs to one invocation at most, and their count is right. */
-static void check_places(wf_test *t, const place *places, uint32_t size) {
-    bool(*taken)[MAX_SIZE] = wf_scratch(t, COUNT * sizeof *taken);
-    for (size_t i = 0; i < COUNT; i++) {
+static void check_places(wf_test *t, const pass *current, uint32_t size) {
+    const place *places = current->places;
+    bool(*taken)[MAX_SIZE] = wf_scratch(t, MAX_COUNT * sizeof *taken);
+    for (size_t i = 0; i < GROUPS * current->group_size; i++) {
         wf_context(t, "width %u, invocation %zu", size, i);
         WF_EQUAL(t, places[i].size, size);
-        size_t first = i - i % GROUP_SIZE;
+        size_t first = i - i % current->group_size;
         uint32_t highest = 0;
-        for (size_t k = first; k < first + GROUP_SIZE; k++) {
+        for (size_t k = first; k < first + current->group_size; k++) {
             highest = MAX(highest, places[k].subgroup);
         }
         WF_EQUAL(t, places[i].subgroup_count, highest + 1);
-        WF_EXPECT(t, highest < GROUP_SIZE && places[i].lane < size);
-        WF_EXPECT(t, !taken[subgroup_of(places, i)][places[i].lane]);
-        taken[subgroup_of(places, i)][places[i].lane] = true;
+        WF_EXPECT(t, highest < current->group_size && places[i].lane < size);
+        WF_EXPECT(t, !taken[subgroup_of(current, i)][places[i].lane]);
+        taken[subgroup_of(current, i)][places[i].lane] = true;
     }
 }
 
 static void set_pass(pass *current, const uint32_t *operands, uint32_t round) {
     memset(current->subgroups, 0, sizeof current->subgroups);
-    for (size_t i = 0; i < COUNT; i++) {
-        uint32_t path = operands[COUNT + i];
-        lanes *own = &current->subgroups[subgroup_of(current->places, i)];
+    for (size_t i = 0; i < GROUPS * current->group_size; i++) {
+        uint32_t path = operands[GROUPS * current->group_size + i];
+        lanes *own = &current->subgroups[subgroup_of(current, i)];
         own->active[current->places[i].lane] =
             !round || (round <= path % 4 && (path >> 2 * round) % 4);
         own->x[current->places[i].lane] = operands[i];
-        own->thread[current->places[i].lane] = (uint32_t)(i % GROUP_SIZE);
+        own->thread[current->places[i].lane] = (uint32_t)(i % current->group_size);
     }
 }
 
@@ -149,19 +151,21 @@ static void check_width(wf_test *t, const wf_table *table, uint32_t required) {
     WF_EXPECT(t, size <= MAX_SIZE);
     weft_kernel_options options = wf_kernel_options(t, table->kernel);
     options.subgroup_size = required;
-
-    const uint32_t *operands = wf_random_bytes(t, 8ULL * COUNT);
+    weft_kernel *kernel = wf_kernel_from(t, &options);
+    const uint32_t *extent = weft_kernel_get_info(kernel)->group_size;
     pass *current = wf_scratch(t, sizeof *current);
+    current->group_size = (size_t)extent[0] * extent[1];
+    size_t count = GROUPS * current->group_size;
+    const uint32_t *operands = wf_random_bytes(t, 8 * count);
     current->places = &(place){.size = size};
-    wf_row row = {WEFT_TYPE_U32, .count = COUNT, .operands = operands, .extra = current};
-    size_t pass_words = wf_count_rows(table, row) * COUNT;
+    wf_row row = {WEFT_TYPE_U32, .count = count, .operands = operands, .extra = current};
+    size_t pass_words = wf_count_rows(table, row) * count;
     weft_view results = wf_output(t, 4 * pass_words * PASSES);
-    weft_view places = wf_output(t, COUNT * sizeof(place));
-    WF_RUN(t, wf_kernel_from(t, &options), GROUPS, wf_input(t, operands, 8ULL * COUNT), results,
-           places);
+    weft_view places = wf_output(t, count * sizeof(place));
+    WF_RUN(t, kernel, GROUPS, wf_input(t, operands, 8 * count), results, places);
 
     current->places = wf_fetch(t, places);
-    check_places(t, current->places, size);
+    check_places(t, current, size);
     const uint32_t *got = wf_fetch(t, results);
     for (uint32_t round = 0; round < PASSES; round++) {
         wf_context(t, "width %u, %s flow", size, round ? "divergent" : "uniform");
@@ -200,6 +204,8 @@ const wf_case wf_subgroup_cases[] = {
     {"rotate", at_every_width, NEEDS(ROTATE), TABLE("ROTATE", rotate_rows)},
     {"other_types", at_every_width, ALL_TYPES, TABLE("TYPES", types_rows)},
     {"control_flow", at_every_width, NEEDS(ARITHMETIC), TABLE("FLOW", flow_rows)},
+    {"control_flow_in_whole_subgroups", at_every_width, NEEDS(ARITHMETIC),
+     TABLE("FLOW GROUP_SIZE=128", flow_rows)},
     {"required_size", asking_for_default_width, NEEDS(SHUFFLE), TABLE("SHUFFLE", shuffle_rows)},
     {0},
 };

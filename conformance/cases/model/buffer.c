@@ -14,20 +14,33 @@ static void zeroed(wf_test *t) {
     }
 }
 
-static void zeroed_after_reuse(wf_test *t) {
-    for (size_t i = 0; i < 2 * WF_LENGTH(sizes); i++) {
-        weft_buffer_options options = {.memory = i % 2 ? WEFT_MEMORY_HOST : WEFT_MEMORY_DEVICE};
-        wf_context(t, "%u bytes of memory kind %d", sizes[i / 2], options.memory);
-        for (int round = 0; round < 4; round++) {
-            size_t mark = wf_mark(t);
-            weft_view view = weft_whole(wf_buffer(t, sizes[i / 2], &options));
-            wf_expect_filled(t, "reused buffer", view, 0);
+/* Dirties more buffers than a pool keeps fresh ones, so that the second round must reuse some. */
+static void check_reuse(wf_test *t, weft_memory memory, uint32_t size, uint32_t count) {
+    wf_context(t, "%u bytes of %s memory", size, memory == WEFT_MEMORY_HOST ? "host" : "device");
+    weft_view gathered = wf_output(t, (uint64_t)size * count);
+    WF_OK(t, weft_device_trim(t->device));
+    for (int round = 0; round < 3; round++) {
+        size_t mark = wf_mark(t);
+        for (uint64_t i = 0; i < count; i++) {
+            weft_view view =
+                weft_whole(wf_buffer(t, size, &(weft_buffer_options){.memory = memory}));
+            WF_OK(t,
+                  weft_copy(t->queue, weft_slice(gathered.buffer, gathered.offset + i * size, size),
+                            view));
             WF_OK(t, weft_fill(t->queue, view, WF_POISON));
-            if (round % 2) {
-                WF_OK(t, weft_wait(t->queue));
-            }
-            wf_release_since(t, mark);
         }
+        if (round > 0) {
+            wf_expect_filled(t, "new buffers, end to end", gathered, 0);
+        }
+        wf_release_since(t, mark);
+    }
+}
+
+static void zeroed_after_reuse(wf_test *t) {
+    for (weft_memory memory = WEFT_MEMORY_DEVICE; memory <= WEFT_MEMORY_HOST; memory++) {
+        check_reuse(t, memory, 7, 1100);
+        check_reuse(t, memory, 300001, 30);
+        check_reuse(t, memory, 2000002, 2);
     }
 }
 
@@ -36,9 +49,7 @@ static void zeroed_around_first_write(wf_test *t) {
     const uint32_t word = 9;
     for (int command = 0; command < 4; command++) {
         wf_context(t, "command %d", command);
-        size_t mark = wf_mark(t);
-        wf_words(t, 1000, WF_POISON);
-        wf_release_since(t, mark);
+        wf_leave_dirty_memory(t, 4000);
         weft_buffer *buffer = wf_buffer(t, 4000, NULL);
         weft_view part = weft_slice(buffer, 0, 4);
         weft_view source = wf_input(t, &word, 4);

@@ -134,11 +134,13 @@ static void long_chain(wf_test *t) {
 static void buffers_released_in_flight(wf_test *t) {
     weft_queue *queue = second_queue(t);
     weft_view result = wf_output(t, SIZE);
-    size_t mark = wf_mark(t);
-    weft_view source = wf_words(t, COUNT, 2);
+    weft_view source = wf_own_words(t, COUNT, 2);
+    weft_view written = wf_own_words(t, COUNT, 0);
+    wf_drain_pool(t, SIZE);
     wf_slow_affine(t, t->queue, result, source, 3, 1);
-    wf_slow_affine(t, t->queue, wf_words(t, COUNT, 0), source, 3, 1);
-    wf_release_since(t, mark);
+    wf_slow_affine(t, t->queue, written, source, 3, 1);
+    weft_buffer_release(source.buffer);
+    weft_buffer_release(written.buffer);
 
     weft_buffer *successors[4];
     for (size_t i = 0; i < WF_LENGTH(successors); i++) {

@@ -59,7 +59,14 @@ static void check_include(wf_test *t, weft_kernel *kernel, uint32_t inner) {
 }
 
 static void include_from_memory(wf_test *t) {
-    check_include(t, wf_kernel(t, "model/include.comp FLAG VALUE=7"), 40);
+    weft_kernel_options options = wf_kernel_options(t, "model/include.comp FLAG VALUE=7");
+    weft_source headers[] = {wf_source(t, "model/include_outer.glsl"),
+                             wf_source(t, "model/include_inner.glsl")};
+    options.headers = headers;
+    options.header_count = WF_LENGTH(headers);
+    check_include(t, wf_kernel_from(t, &options), 40);
+    headers[1].code = "const uint INNER = 41;\n";
+    check_include(t, wf_kernel_from(t, &options), 41);
 }
 
 /* One file lies beside the kernel and one in a search folder. A change to that one takes effect. */

@@ -231,22 +231,43 @@ static void on_other_queues(wf_test *t) {
     wf_expect_filled(t, "result", view, 4095);
 }
 
+/* Whether the graph first reads a buffer or first writes it, another queue waits for the write. */
+static void read_and_written_in_one_graph(wf_test *t) {
+    weft_queue *other = wf_queue(t);
+    weft_view views[] = {wf_words(t, COUNT, 1), wf_words(t, COUNT, 0)};
+    weft_view results[] = {wf_output(t, SIZE), wf_output(t, SIZE)};
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_slow_affine(t, t->queue, views[1], views[0], 2, 0);
+    wf_affine(t, t->queue, views[0], views[1], 1, 1);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    for (uint32_t round = 0, want = 1; round < 6; round++) {
+        want = 2 * want + 1;
+        WF_OK(t, weft_wait(t->queue));
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+        WF_OK(t, weft_copy(other, results[round % 2], views[round % 2]));
+        WF_OK(t, weft_wait(other));
+        wf_expect_filled(t, "result", results[round % 2], want - round % 2);
+    }
+}
+
 /* The graph outlives its kernel, its queue and a buffer, and is itself released in flight. */
 static void keeps_objects_alive(wf_test *t) {
     weft_view result = wf_output(t, SIZE);
+    weft_view source = wf_own_words(t, COUNT, 2);
     weft_graph *graph = NULL;
+    wf_drain_pool(t, SIZE);
     size_t mark = wf_mark(t);
     weft_queue *queue = wf_queue(t);
     weft_kernel *kernel = wf_specialized(t, "model/affine.comp", NULL, 0);
-    weft_view source = wf_words(t, COUNT, 2);
     WF_OK(t, weft_graph_begin(queue));
     WF_OK(t, wf_try_affine(queue, kernel, result, source, (wf_affine_push){3, 1, 20000}));
     WF_OK(t, weft_graph_end(queue, &graph));
     wf_release_since(t, mark);
-    wf_words(t, COUNT, 0);
+    weft_buffer_release(source.buffer);
+    wf_buffer(t, SIZE, NULL);
     WF_OK(t, weft_graph_replay(t->queue, graph));
     weft_graph_release(graph);
-    wf_words(t, COUNT, 0);
+    wf_buffer(t, SIZE, NULL);
     wf_expect_filled(t, "result", result, 7);
 }
 
@@ -295,6 +316,19 @@ static void refused_changes(wf_test *t) {
     wf_expect_filled(t, "result", view, 4);
 }
 
+static void replacement_makes_copy_overlap(wf_test *t) {
+    weft_view to = wf_words(t, COUNT, 1);
+    weft_view from = wf_words(t, COUNT, 2);
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_copy(t->queue, weft_slice(to.buffer, 4, 8), weft_slice(from.buffer, 0, 8)));
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_graph_set_buffer(graph, from.buffer, to.buffer));
+    WF_REFUSED(t, weft_graph_replay(t->queue, graph), WEFT_ERROR_INVALID, "overlap");
+    WF_OK(t, weft_graph_set_buffer(graph, from.buffer, from.buffer));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "copy", weft_slice(to.buffer, 4, 8), 2);
+}
+
 const wf_case wf_graph_cases[] = {
     WF_CASE(runs_only_when_replayed),
     WF_CASE(every_command),
@@ -309,9 +343,11 @@ const wf_case wf_graph_cases[] = {
     WF_CASE(set_buffer_makes_hazard),
     WF_CASE(nested),
     WF_CASE(on_other_queues),
+    WF_CASE(read_and_written_in_one_graph),
     WF_CASE(keeps_objects_alive),
     WF_CASE(buffer_created_while_recording),
     WF_CASE(refusals_while_recording),
     WF_CASE(refused_changes),
+    WF_CASE(replacement_makes_copy_overlap),
     {0},
 };

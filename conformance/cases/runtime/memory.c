@@ -203,11 +203,11 @@ static void async_reads(wf_test *t) {
 
 static void async_read_of_released_buffer(wf_test *t) {
     uint32_t got[COUNT] = {0};
-    size_t mark = wf_mark(t);
-    weft_view view = wf_words(t, COUNT, 2);
+    weft_view view = wf_own_words(t, COUNT, 2);
+    wf_drain_pool(t, SIZE);
     wf_slow_affine(t, t->queue, view, view, 3, 1);
     WF_OK(t, weft_read_async(t->queue, view, got));
-    wf_release_since(t, mark);
+    weft_buffer_release(view.buffer);
     wf_words(t, COUNT, 0);
     WF_OK(t, weft_wait(t->queue));
     WF_EQUAL(t, got[COUNT - 1], 7);

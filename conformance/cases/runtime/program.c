@@ -76,7 +76,7 @@ static buffer *new_buffer(program *p, uint32_t size) {
     return result;
 }
 
-/* Few sizes, so that the pool hands released memory straight out again. */
+/* Few sizes, and no others spare, so that the pool hands released memory straight out again. */
 static void replace_buffer(program *p, size_t index) {
     if (p->buffers[index]) {
         weft_buffer_release(p->buffers[index]->handle);
@@ -326,6 +326,9 @@ static void random_program(wf_test *t) {
     program p = {t, {t->queue, wf_queue(t), wf_queue(t)}, .counts = wf_input(t, counts, 12)};
     for (size_t i = 0; i < BUFFERS; i++) {
         replace_buffer(&p, i);
+    }
+    for (uint32_t parts = 1; parts <= 3; parts++) {
+        wf_drain_pool(t, 4 * MAX_WORDS / parts);
     }
     for (size_t i = 0; i < GRAPHS; i++) {
         record(&p, &p.graphs[i]);

@@ -53,9 +53,7 @@ static void creation_seen_by_other_queues(wf_test *t) {
     weft_view busy = wf_words(t, COUNT, 0);
     weft_view results[] = {wf_output(t, SIZE), wf_output(t, SIZE)};
     const void *data = wf_random_bytes(t, SIZE);
-    size_t mark = wf_mark(t);
-    wf_words(t, COUNT, WF_POISON);
-    wf_release_since(t, mark);
+    wf_leave_dirty_memory(t, SIZE);
     wf_slow_affine(t, t->queue, busy, busy, 1, 0);
     wf_affine(t, other, results[0], weft_whole(wf_buffer(t, SIZE, NULL)), 1, 1);
     wf_affine(t, other, results[1], wf_input(t, data, SIZE), 1, 0);

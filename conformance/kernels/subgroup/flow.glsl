@@ -8,6 +8,6 @@ EXACT(past_break_and_continue(x), ALL(0, s + __builtin_popcountl(rounds_done(v) 
 EXACT(by_rounds_taken(x), x % 3 == 1 ? ALL(0, v % 3 == 1 ? s + v : s) : 0);
 EXACT(by_flag(x), x % 2 ? ALL(0, s + v % 2 * v) : 0);
 EXACT(by_earlier_result(x), x % 2 ? ALL(0, s + v % 2 * v) : 0);
-EXACT(by_index(x), THREAD(LANE) / 16 % 2 ? ALL(0, s + THREAD(l) / 16 % 2 * v) : 0);
+EXACT(by_index(x), THREAD(LANE) / 16 % 2 ? ALL(0, s + THREAD(l) / 16 % 2 * v) : row->index / 16 == 2 ? ALL(0, s + (THREAD(l) / 16 == 2)) : 0);
 EXACT(through_shared_memory(x), AT(ALL(99, MIN(s, l))));
 EXACT(one_key_at_a_time(x), ALL(0, v % 5 == x % 5 ? s + v : s));

@@ -92,7 +92,8 @@ uint by_earlier_result(uint x) {
 }
 
 uint by_index(uint x) {
-    return gl_LocalInvocationIndex / 16 % 2 == 1 ? subgroupAdd(x) : 0;
+    return (gl_LocalInvocationID.x / 16 % 2 == 1 ? subgroupAdd(x) : 0) +
+           (gl_GlobalInvocationID.x >> 4 == 2 ? subgroupAdd(1) : 0);
 }
 
 shared uint left_by_subgroup[GROUP_SIZE];

@@ -1,5 +1,5 @@
-// Runs a table in uniform flow, and then in a function that a branch inside a loop calls. Its
-// groups end in a partial subgroup at every width from 4.
+// Runs a table in uniform flow, and then in a function that a branch inside a loop calls. Groups of
+// the default size end in a partial subgroup at every width from 4.
 // variant: BALLOT
 // variant: ARITHMETIC
 // variant: SHUFFLE
@@ -9,6 +9,7 @@
 // variant: ROTATE
 // variant: TYPES
 // variant: FLOW
+// variant: FLOW GROUP_SIZE=128
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #extension GL_ARB_shader_ballot : require
@@ -28,8 +29,10 @@
 #extension GL_KHR_shader_subgroup_vote : require
 
 #define T uint
+#ifndef GROUP_SIZE
 #define GROUP_SIZE 102
-#define COUNT 408
+#endif
+#define COUNT (4 * GROUP_SIZE)
 #include "../tables/table.glsl"
 
 layout(binding = 2) writeonly buffer Places { uvec4 places[]; };
