@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.1.0 LANGUAGES C CXX) # C++ only to link SPIRV-Tools
+project(weft VERSION 0.1.0 LANGUAGES C CXX # C++ only to link SPIRV-Tools
+    DESCRIPTION "One C API, and kernels written once, for Vulkan, OpenCL, CUDA and HIP")
 
 option(WEFT_WERROR "Treat warnings as errors" OFF)
-option(WEFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(WEFT_COMMAND "Build the weft command" ${PROJECT_IS_TOP_LEVEL} UNIX OFF)
+cmake_dependent_option(WEFT_TESTS "Build the tests and the examples" ON WEFT_COMMAND OFF)
+option(WEFT_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -22,6 +26,8 @@ if(WEFT_SANITIZE)
     add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
+include(cmake/AddKernel.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
@@ -32,20 +38,37 @@ target_link_libraries(weft_objects PUBLIC weft_dependencies)
 
 add_library(weft SHARED)
 target_link_libraries(weft PRIVATE weft_objects)
-target_include_directories(weft PUBLIC include)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(weft PRIVATE -Wl,--exclude-libs,ALL -Wl,--build-id)
 set_target_properties(weft PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(weft::weft ALIAS weft)
+
+add_library(weft_static STATIC $<TARGET_OBJECTS:weft_objects>)
+target_include_directories(weft_static PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(weft_static INTERFACE $<BUILD_INTERFACE:$<LINK_ONLY:weft_objects>>
+    $<BUILD_INTERFACE:stdc++>)
+target_link_options(weft_static INTERFACE -Wl,--build-id) # which keys the kernel cache
+set_target_properties(weft_static PROPERTIES OUTPUT_NAME weft EXPORT_NAME static
+    EXCLUDE_FROM_ALL $<NOT:$<BOOL:${WEFT_INSTALL}>>)
+add_library(weft::static ALIAS weft_static)
 
 add_subdirectory(base)
 add_subdirectory(compiler)
 add_subdirectory(backends)
 add_subdirectory(core)
 add_subdirectory(kernels)
-add_subdirectory(conformance)
-add_subdirectory(bench)
-add_subdirectory(cli)
-add_subdirectory(examples)
+if(WEFT_COMMAND)
+    add_subdirectory(conformance)
+    add_subdirectory(bench)
+endif()
+if(UNIX)
+    add_subdirectory(cli)
+endif()
 if(WEFT_TESTS)
     enable_testing()
+    add_subdirectory(examples)
     add_subdirectory(tests)
+endif()
+if(WEFT_INSTALL)
+    include(cmake/Install.cmake)
 endif()

@@ -91,10 +91,10 @@ static const option_spec specs[] = {
     {ARG, WF_TAKES_JOB, "arg", "INDEX=TYPE:VALUE", "a scalar of native source: 2=f32:0.5"},
     {TARGET, WF_TAKES_TARGET, "target", "TARGET", "spirv, opencl, cuda or hip"},
     {ARCH, WF_TAKES_TARGET, "arch", "CHIP", "make a binary for sm_90, gfx942, ..."},
-    {OUTPUT, WF_TAKES_TARGET, "output", "FILE", "write there instead of printing"},
-    {ENTRY, WF_TAKES_KERNEL, "entry", "NAME", "the entry point"},
-    {DEFINE, WF_TAKES_KERNEL, "define", "NAME[=VALUE]", "a macro"},
-    {INCLUDE, WF_TAKES_KERNEL, "include", "DIR", "a folder for #include"},
+    {OUTPUT, WF_TAKES_TARGET | WF_TAKES_EMBED, "output", "FILE", "write the result there"},
+    {ENTRY, WF_TAKES_KERNEL | WF_TAKES_EMBED, "entry", "NAME", "the entry point"},
+    {DEFINE, WF_TAKES_KERNEL | WF_TAKES_EMBED, "define", "NAME[=VALUE]", "a macro"},
+    {INCLUDE, WF_TAKES_KERNEL | WF_TAKES_EMBED, "include", "DIR", "a folder for #include"},
     {SPEC, WF_TAKES_KERNEL, "spec", "ID=VALUE", "a specialization constant"},
     {GROUP_SIZE, WF_TAKES_KERNEL, "group-size", "X[,Y[,Z]]", "threads in a group of native source"},
     {SHARED_SIZE, WF_TAKES_KERNEL, "shared-size", "BYTES", "its extern __shared__ memory"},
@@ -268,7 +268,7 @@ static wf_exit take_option(int id, char *text, wf_options *options) {
     while (spec->id != id) {
         spec++;
     }
-    if (spec->group == WF_TAKES_JOB || spec->group == WF_TAKES_KERNEL) {
+    if (id != HELP && spec->group & (WF_TAKES_JOB | WF_TAKES_KERNEL)) {
         options->job_option = spec->name;
     }
     options->help |= id == HELP;
@@ -287,7 +287,7 @@ static wf_exit take_option(int id, char *text, wf_options *options) {
 }
 
 static wf_exit take_operand(unsigned groups, const char *text, wf_options *options) {
-    if (!(groups & WF_TAKES_KERNEL) || options->job.kernel.source.path) {
+    if (!(groups & (WF_TAKES_KERNEL | WF_TAKES_EMBED)) || options->job.kernel.source.path) {
         return wf_report(WF_EXIT_USAGE, "unexpected argument '%s'", text);
     }
     options->job.kernel.source.path = text;

@@ -15,6 +15,7 @@ enum {
     WF_TAKES_CONFORM = 1 << 6,
     WF_TAKES_BENCH = 1 << 7,
     WF_TAKES_TUNE = 1 << 8,
+    WF_TAKES_EMBED = 1 << 9, /* and a KERNEL operand */
 };
 
 /* Texts point into argv. */

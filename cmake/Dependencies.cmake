@@ -10,7 +10,9 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+if(WEFT_COMMAND)
+    find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+endif()
 
 # These two are opened at run time, not linked; scripts/bundle copies them.
 find_library(SHADERC_LIBRARY NAMES shaderc shaderc_shared NAMES_PER_DIR REQUIRED)
@@ -31,3 +33,38 @@ target_include_directories(weft_dependencies SYSTEM INTERFACE
     ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(weft_dependencies INTERFACE
     ${SPIRV_TOOLS_LIBRARY} ${XXHASH_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Older headers define this constant in every C file that includes them.
+file(STRINGS ${SPIRV_TOOLS_INCLUDE_DIR}/spirv-tools/libspirv.h defines_a_global
+    REGEX "^const uint32_t kDefaultMaxIdBound")
+if(defines_a_global)
+    target_compile_definitions(weft_dependencies INTERFACE
+        "kDefaultMaxIdBound=__attribute__((weak)) kDefaultMaxIdBound")
+endif()
+
+# Sets `weft_libraries` to all that the library links, as paths and plain names, and
+# `toolchain_libraries` to the shared ones, shaderc included, that are not the system's. Installs
+# those, with what they load from their own folders, into `destination`.
+function(weft_install_toolchain destination)
+    get_target_property(direct weft_objects INTERFACE_LINK_LIBRARIES)
+    get_target_property(common weft_dependencies INTERFACE_LINK_LIBRARIES)
+    set(libraries ${direct} ${common} stdc++ pthread)
+    list(FILTER libraries EXCLUDE REGEX "::|^weft_dependencies$")
+    set(toolchain "")
+    foreach(library IN LISTS libraries SHADERC_LIBRARY)
+        cmake_path(GET library PARENT_PATH folder)
+        cmake_path(IS_PREFIX CMAKE_INSTALL_PREFIX "${folder}" is_installed)
+        if(library MATCHES "\\.so$" AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES
+                AND NOT is_installed)
+            list(APPEND toolchain ${library})
+            install(CODE "
+                file(GET_RUNTIME_DEPENDENCIES LIBRARIES [[${library}]] RESOLVED_DEPENDENCIES_VAR all
+                    PRE_EXCLUDE_REGEXES [[^(ld-|lib(c|m|dl|rt|pthread|gcc_s|stdc..)\\.so)]]
+                    POST_EXCLUDE_REGEXES [[^(/usr)?/lib]])
+                file(INSTALL [[${library}]] \${all} FOLLOW_SYMLINK_CHAIN TYPE SHARED_LIBRARY
+                    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${destination}\")")
+        endif()
+    endforeach()
+    set(weft_libraries ${libraries} PARENT_SCOPE)
+    set(toolchain_libraries ${toolchain} PARENT_SCOPE)
+endfunction()

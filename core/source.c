@@ -130,6 +130,17 @@ static void store_spirv(wf_digest key, const wf_bytes *spirv, const wf_bytes *co
     wf_bytes_free(&entry);
 }
 
+weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *options,
+                           uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
+    if (source->language == WEFT_LANGUAGE_SPIRV) {
+        wf_bytes_append(spirv, source->code.data, source->code.size);
+        WF_TRY(wf_bytes_status(spirv));
+    } else {
+        WF_TRY(wf_source_to_spirv(source, options, spirv_version, spirv, consulted));
+    }
+    return wf_spirv_validate(spirv->data, spirv->size);
+}
+
 weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
                               uint32_t spirv_version, wf_bytes *spirv) {
     wf_digest contents = wf_source_digest(source, options);
@@ -141,16 +152,7 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
         return WEFT_OK;
     }
     wf_bytes consulted = {0};
-    weft_status status = WEFT_OK;
-    if (source->language == WEFT_LANGUAGE_SPIRV) {
-        wf_bytes_append(spirv, source->code.data, source->code.size);
-        status = wf_bytes_status(spirv);
-    } else {
-        status = wf_source_to_spirv(source, options, spirv_version, spirv, &consulted);
-    }
-    if (status == WEFT_OK) {
-        status = wf_spirv_validate(spirv->data, spirv->size);
-    }
+    weft_status status = wf_valid_spirv(source, options, spirv_version, spirv, &consulted);
     if (status == WEFT_OK) {
         store_spirv(key, spirv, &consulted);
     }

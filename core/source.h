@@ -14,6 +14,9 @@ const char *wf_native_backend(weft_language language);
 /* Of the source and of the options that its preprocessor sees. */
 wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *options);
 
+/* Compiles anew. `consulted` is as for wf_source_to_spirv(). */
+weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *options,
+                           uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
 weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
                               uint32_t spirv_version, wf_bytes *spirv);
 /* Also gives a digest of all that shapes the module's code. */

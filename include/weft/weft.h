@@ -482,6 +482,19 @@ WEFT_API weft_status weft_compile(const weft_kernel_options *options, const char
                                   const char *architecture, void **code, size_t *size);
 WEFT_API void weft_free(void *code);
 
+/* Owned by the library, which may add members at the end. */
+typedef struct weft_reflection {
+    const weft_kernel_info *info;
+    const void *spirv; /* what weft_compile() gives */
+    size_t spirv_size;
+    const char *const *includes; /* the paths of the files that #include read */
+    size_t include_count;
+} weft_reflection;
+
+/* Compiles and describes portable source with no device, for build tools. */
+WEFT_API weft_status weft_reflect(const weft_kernel_options *options, weft_reflection **reflection);
+WEFT_API void weft_reflection_release(weft_reflection *reflection);
+
 /* ---- Dispatch -------------------------------------------------------------------------------- */
 
 typedef enum weft_binding_type {

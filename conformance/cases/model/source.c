@@ -108,6 +108,31 @@ static void spirv(wf_test *t) {
     check_es(t, (weft_source){.path = save(t, wf_folder(t), "kernel.spv", module)});
 }
 
+static void release_reflection(void *reflection) {
+    weft_reflection_release(reflection);
+}
+
+static void reflection_with_no_device(wf_test *t) {
+    const char *folder = wf_folder(t);
+    const char header[] = "#define WIDTH 12\n";
+    char *path = save(t, folder, "w.glsl", (weft_source){.code = header, .size = strlen(header)});
+    weft_kernel_options options = {
+        .source.code = "#include \"w.glsl\"\nlayout(local_size_x = WIDTH) in; void main() {}",
+        .include_dirs = (const char *[]){wf_folder(t), folder},
+        .include_dir_count = 2,
+    };
+    weft_reflection *reflection = NULL;
+    WF_OK(t, weft_reflect(&options, &reflection));
+    wf_defer(t, release_reflection, reflection);
+    WF_EXPECT(t, reflection->info->group_size[0] == 12);
+    WF_EXPECT(t, reflection->include_count == 1 && strcmp(reflection->includes[0], path) == 0);
+    weft_source module = {.code = reflection->spirv, .size = reflection->spirv_size};
+    weft_kernel *kernel = wf_kernel_from(t, &(weft_kernel_options){.source = module});
+    WF_EXPECT(t, weft_kernel_get_info(kernel)->group_size[0] == 12);
+    options.include_dir_count = 0;
+    WF_REFUSED(t, weft_reflect(&options, &reflection), WEFT_ERROR_COMPILE, "w.glsl");
+}
+
 static void spirv_swapped_and_unaligned(wf_test *t) {
     weft_source module = compile(t, "model/es.comp", "spirv");
     char *bytes = (char *)wf_scratch(t, module.size + 1) + 1;
@@ -300,6 +325,7 @@ const wf_case wf_source_cases[] = {
     WF_CASE(include_from_memory),
     WF_CASE(include_from_files),
     WF_CASE(spirv),
+    WF_CASE(reflection_with_no_device),
     WF_CASE(spirv_swapped_and_unaligned),
     WF_CASE(malformed_spirv),
     WF_CASE(translated_text),

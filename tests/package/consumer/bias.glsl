@@ -1,0 +1,1 @@
+const int BIAS = 1000;
