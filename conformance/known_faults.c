@@ -19,5 +19,8 @@ const wf_known_fault wf_known_faults[] = {
      "*divergent flow: *in_and_after_loop(x) at index 201 *",
      "lavapipe ends loops early in a partial subgroup, after a loop that a subgroup operation "
      "ends"},
+    /* The module passes on Mesa 26, and the count is Mesa's own limit. */
+    {"dispatch/long_loop", "llvmpipe*", "*Mesa 22.3.*", "* is 65535 *",
+     "lavapipe ends a kernel's loops after 65535 rounds"},
     {0},
 };

@@ -17,6 +17,9 @@
 
 enum { MAX_JOBS = 64, DEFAULT_TIMEOUT = 300 };
 
+/* What Vulkan's validation layer and Oclgrind print when they find a fault. */
+static const char *const complaints[] = {"Validation Error", "Kernel: ", "Oclgrind - OpenCL"};
+
 typedef enum phase { ABSENT, OPENING, RUNNING, CLOSING } phase;
 
 typedef struct process {
@@ -107,7 +110,7 @@ static void start_worker(runner *self, process *worker) {
     *worker = (process){OPENING, id, sockets[0], log, now(), NULL};
 }
 
-/* Adds what the worker printed to the message. A validation layer's complaint is a failure. */
+/* Adds what the worker printed to the message. A checker's complaint is a failure. */
 static void take_log(const process *worker, wf_outcome *outcome) {
     char text[sizeof outcome->message] = "";
     if (pread(worker->log, text, sizeof text - 1, 0) <= 0) {
@@ -119,8 +122,8 @@ static void take_log(const process *worker, wf_outcome *outcome) {
             *c = '?';
         }
     }
-    if (strstr(text, "Validation Error")) {
-        outcome->verdict = WF_FAILED;
+    for (size_t i = 0; i < WF_LENGTH(complaints); i++) {
+        outcome->verdict = strstr(text, complaints[i]) ? WF_FAILED : outcome->verdict;
     }
     if (outcome->verdict == WF_FAILED) {
         size_t used = strlen(outcome->message);

@@ -1,4 +1,5 @@
-/* What the fragments of C in the docs take for granted. A fragment may declare any of these anew. */
+/* What the fragments of C in the docs take for granted. A fragment may declare any of these anew.
+ */
 #include <stdio.h>
 #include <vulkan/vulkan_core.h>
 #include <weft/interop.h>

@@ -122,6 +122,12 @@ static void beyond_two_billion_groups(wf_test *t) {
     check_long_axis(t, 0, (1U << 31) + 20);
 }
 
+static void long_loop(wf_test *t) {
+    weft_view rounds = wf_words(t, 1, 200000);
+    WF_RUN(t, wf_kernel(t, "model/long_loop.comp"), 1, rounds);
+    wf_expect_filled(t, "rounds", rounds, 200000);
+}
+
 static void split_grid_ids(wf_test *t) {
     const uint32_t size[] = {1, 2, 1};
     const weft_constant constants[] = {{0, size[0], 0}, {1, size[1], 0}, {2, size[2], 0}};
@@ -251,6 +257,7 @@ const wf_case wf_dispatch_cases[] = {
     {"beyond_limit_in_y", beyond_axis_limit, 0, &axes[1]},
     {"beyond_limit_in_z", beyond_axis_limit, 0, &axes[2]},
     WF_CASE(split_grid_ids),
+    WF_CASE(long_loop),
     WF_CASE(indirect),
     WF_CASE(indirect_counts_from_kernel),
     WF_CASE(indirect_with_barriers),

@@ -11,6 +11,8 @@ NEAR(a * T(3), a * 3, 1, 0);
 NEAR(a / p, a / p, 2.5, 0);
 NEAR(V(1) / p, 1 / p, 2.5, 0);
 NEAR(fma(a, b, c), fma(a, b, c), 1, ULP(a * b));
+NEAR(a * b + c, a * b + c, 1, ULP(a * b));
+NEAR(c + a * T(3), c + a * 3, 1, ULP(a * 3));
 NEAR(sqrt(p), sqrt(p), 4.5, 0);
 NEAR(inversesqrt(p), (double)(1 / sqrtl(p)), 2, 0);
 

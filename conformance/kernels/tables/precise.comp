@@ -18,6 +18,11 @@ vec2 product_minus(vec2 a, float b, vec2 c) {
     return result;
 }
 
+float product_plus(float a, float b, float c) {
+    precise float result = a * b + c;
+    return result;
+}
+
 float added_and_taken(float a, float large) {
     precise float result = (a + large) - large;
     return result;

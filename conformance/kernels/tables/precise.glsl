@@ -4,6 +4,7 @@ V a = OPERAND(0), b = OPERAND(1), c = OPERAND(2), large = OPERAND(3);
 
 EXACT(product_minus(a, b, c), (float)(a * b) - c);
 EXACT(product_minus(vec2(b, -a), b, vec2(1, -c)).y, c - (float)(a * b));
+EXACT(product_plus(-a, b, c), c - (float)(a * b));
 EXACT(added_and_taken(a, large), (float)(a + large) - large);
 EXACT(added_and_taken(a, 4096.0), (float)(a + 4096) - 4096);
 NEAR(OpFRem(floor(a) + 0.25, 1.5), fmod(floor(a) + 0.25, 1.5), 0, ULP(16));
