@@ -25,6 +25,14 @@ uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, 
     return 4 * quads * group_size;
 }
 
+/* A CPU driver deals the groups out in long runs, so one group may have to help with all the tiles
+ * before it, and lavapipe silently ends an invocation's loops after 65,535 turns in all. */
+enum { CPU_TILES = 256 };
+
+uint64_t wf_chain_length(const wf_op *op, uint64_t tile, uint64_t piece_length) {
+    return tile * wf_min(piece_length / tile, op->cpu ? CPU_TILES : UINT64_MAX);
+}
+
 static uint64_t state_words(weft_type value_type) {
     return weft_type_size(value_type) / 2;
 }

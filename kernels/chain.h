@@ -8,6 +8,9 @@
  * returns the length of a tile. The launch has its `value_type` already. */
 uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, wf_launch *launch);
 
+/* The elements of one dispatch: whole tiles, and at most `piece_length`. */
+uint64_t wf_chain_length(const wf_op *op, uint64_t tile, uint64_t piece_length);
+
 /* States for `tiles` tiles and the one before them, as u32. */
 weft_status wf_chain_states(wf_op *op, weft_type value_type, uint64_t tiles, weft_array *states);
 /* Those of the tiles from `first` on, with the one before them. */

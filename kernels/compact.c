@@ -35,7 +35,8 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
         .push_size = sizeof push,
     };
     uint64_t tile = wf_chain_plan(op, length, piece_length, &launch);
-    piece_length -= piece_length % tile;
+    uint64_t window_length = piece_length - piece_length % tile;
+    piece_length = wf_chain_length(op, tile, piece_length);
     uint64_t pieces = wf_divide_up(length, piece_length);
     uint64_t tiles = wf_divide_up(length, tile);
     weft_array states;
@@ -48,11 +49,12 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
         arrays[SOURCE] = as_bits(wf_part(in, first, push.count));
         arrays[FLAGS] = wf_part(flags, first, push.count);
         arrays[STATES] = wf_chain_part(states, WEFT_TYPE_U32, first / tile, tiles);
-        for (uint64_t window = 0; window == 0 || (window <= first && window < wf_length(out));
-             window += piece_length) {
+        for (uint64_t window = 0;
+             window == 0 || (window < first + push.count && window < wf_length(out));
+             window += window_length) {
             push.window_first[0] = (uint32_t)window;
             push.window_first[1] = (uint32_t)(window >> 32);
-            push.window_length = (uint32_t)wf_min(piece_length, wf_length(out) - window);
+            push.window_length = (uint32_t)wf_min(window_length, wf_length(out) - window);
             push.counts = window == 0 ? (uint32_t)wf_length(arrays[TOTAL]) : 0;
             arrays[RESULT] = as_bits(wf_part(out, window, push.window_length));
             WF_TRY(wf_op_launch(op, &launch, weft_grid1(tiles)));

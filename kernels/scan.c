@@ -21,7 +21,7 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
         .push_size = sizeof push,
     };
     uint64_t tile = wf_chain_plan(op, length, piece_length, &launch);
-    piece_length -= piece_length % tile;
+    piece_length = wf_chain_length(op, tile, piece_length);
     weft_array states;
     WF_TRY(wf_chain_states(op, combiner->type, wf_divide_up(length, tile), &states));
     for (uint64_t first = 0; first < length; first += piece_length) {

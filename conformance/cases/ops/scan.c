@@ -56,6 +56,11 @@ static void sums(wf_test *t) {
                     {WEFT_TYPE_F16, 1, 5001, .skew = 1, WF_IN_WORDS});
 }
 
+/* Long enough that a group which helped with half of the tiles would pass lavapipe's loop limit. */
+static void many_tiles(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I32, 1, 8000009, .skew = 0});
+}
+
 static void in_place(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I32, 1, 2000001, .variant = SUM_IN_PLACE});
 }
@@ -105,6 +110,7 @@ static void refusals(wf_test *t) {
 
 const wf_case wf_ops_scan_cases[] = {
     WF_CASE(sums),
+    WF_CASE(many_tiles),
     WF_CASE(in_place),
     WF_CASE(operators),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
