@@ -68,6 +68,16 @@ weft_status wf_code_pick_entry(const wf_code *code, const char *names, char *ent
                    names);
 }
 
+const char *wf_find_text(const char *data, size_t size, const char *text) {
+    size_t length = strlen(text);
+    for (size_t at = 0; at + length <= size; at++) {
+        if (memcmp(data + at, text, length) == 0) {
+            return data + at;
+        }
+    }
+    return NULL;
+}
+
 weft_status wf_entry_unpack(const wf_bytes *cached, wf_entry *entry, weft_value *binary) {
     if (cached->size <= sizeof *entry) {
         return wf_fail(WEFT_ERROR_DRIVER, "a cached program is cut short");

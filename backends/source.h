@@ -24,6 +24,9 @@ weft_status wf_code_fail(const wf_code *code, const char *compiler, const char *
 /* Picks `code->entry`, or the only kernel, from `names`, which has a semicolon between two. */
 weft_status wf_code_pick_entry(const wf_code *code, const char *names, char *entry, size_t size);
 
+/* The first place in `size` bytes that holds `text`, or null. */
+const char *wf_find_text(const char *data, size_t size, const char *text);
+
 /* What a cached program starts with, since drivers do not tell this of a binary. */
 typedef struct wf_entry {
     _Alignas(16) char name[1024]; /* so that the binary after it is aligned */

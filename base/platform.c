@@ -20,6 +20,9 @@ weft_status wf_load_library(const char *what, const char *const *names, const wf
                             size_t symbol_count, void *table) {
     void *library = NULL;
     for (const char *const *name = names; *name && !library; name++) {
+        library = dlopen(*name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+    }
+    for (const char *const *name = names; *name && !library; name++) {
         library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
         if (!library && name == names) {
             wf_set_error("no %s: %s", what, dlerror());

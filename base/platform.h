@@ -13,7 +13,8 @@ typedef struct wf_symbol {
     bool optional; /* left null if absent */
 } wf_symbol;
 
-/* Opens the first of `names`, a null-ended list, and fills `table`. It is never closed, because
+/* Opens the first of `names`, a null-ended list, and fills `table`. One that the process has loaded
+ * already comes first, since two versions of a runtime do not mix. It is never closed, because
  * drivers leave threads behind. On failure the message names `what` and the loader's reason. */
 weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
                             size_t symbol_count, void *table);

@@ -98,7 +98,7 @@ static weft_status check(const compilation *self, int result) {
 static weft_status read_signature(const compilation *self, const wf_bytes *binary,
                                   wf_signature *signature) {
     static const char prefix[] = "_Z14weft_signatureI10weft_sizesIJ";
-    const char *symbol = memmem(binary->data, binary->size, prefix, strlen(prefix));
+    const char *symbol = wf_find_text(binary->data, binary->size, prefix);
     if (!symbol) {
         return wf_fail(WEFT_ERROR_DRIVER, "%s does not tell the parameters of %s",
                        self->toolchain->name, self->code->name);

@@ -39,6 +39,8 @@ typedef struct wf_vendor {
     int (*enter)(const wf_cuhip_device *device);
     void (*leave)(int entered);
     int (*copy)(void *to, const void *from, size_t size, void *stream);
+    /* Optional: keeps a failure of Weft's from the host program's next check of the last error. */
+    void (*forget_error)(void);
     /* Optional: lets a function have this much dynamic shared memory. */
     int (*allow_shared)(void *function, int size);
 } wf_vendor;

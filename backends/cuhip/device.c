@@ -7,6 +7,9 @@ weft_status wf_cuhip_fail(const wf_vendor *vendor, int result, const char *actio
                 result == WF_RESULT_TIMEOUT || result == WF_RESULT_ASSERT ||
                 (result >= WF_RESULT_FIRST_FAULT && result <= WF_RESULT_LAST_FAULT);
     const char *name = vendor->error_name(result);
+    if (vendor->forget_error && !lost) {
+        vendor->forget_error();
+    }
     if (lost) {
         return wf_fail(WEFT_ERROR_DEVICE_LOST, "the %s device has faulted: %s", vendor->name, name);
     }
@@ -75,11 +78,15 @@ weft_status wf_cuhip_describe_native(const wf_vendor *vendor, const weft_native_
 weft_status wf_cuhip_enumerate(const wf_vendor *vendor, wf_bytes *infos) {
     int count = 0;
     WF_TRY(count_devices(vendor, &count));
+    /* With no chip that the compiler knows, the default device must come from another backend. */
+    weft_status usable = WEFT_ERROR_NO_DEVICE;
     for (int i = 0; i < count; i++) {
         weft_device_info *info = wf_bytes_extend(infos, sizeof *info);
         WF_TRY(info ? describe(vendor, i, info) : wf_out_of_memory());
+        wf_toolchain toolchain;
+        usable = usable == WEFT_OK ? WEFT_OK : vendor->toolchain(info->architecture, &toolchain);
     }
-    return WEFT_OK;
+    return usable;
 }
 
 weft_status wf_cuhip_device_create(const wf_vendor *vendor, const weft_device_info *info,

@@ -40,6 +40,9 @@ weft_status wf_cuhip_memory_wrap(wf_device *handle, const weft_native_buffer *na
         vendor->driver->pointer_attribute(&reached, WF_POINTER_ON_DEVICE, start.pointer) == 0;
     vendor->leave(entered);
     if (!known || reached != start.pointer) {
+        if (vendor->forget_error) {
+            vendor->forget_error();
+        }
         return wf_fail(WEFT_ERROR_INVALID,
                        "%s wraps an `address` alone, of memory that the device can reach; %" PRIu64
                        " bytes at %#" PRIx64 " are not",

@@ -120,8 +120,11 @@ weft_status wf_cuhip_fence_poll(wf_device *handle, wf_fence *fence) {
     int entered = vendor->enter(device);
     int result = vendor->driver->event_query(event_of(fence));
     vendor->leave(entered);
-    return result == WF_RESULT_NOT_READY ? WEFT_TIMEOUT
-                                         : wf_cuhip_check(vendor, result, "query an event");
+    if (result == 0 || result == WF_RESULT_NOT_READY) {
+        return result ? WEFT_TIMEOUT : WEFT_OK;
+    }
+    wf_cuhip_fail(vendor, result, "finish its work");
+    return WEFT_ERROR_DEVICE_LOST; /* newer chips bring new kinds of fault */
 }
 
 weft_status wf_cuhip_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end,

@@ -1,11 +1,32 @@
 /* The kernels in what a compiler made. */
 #include "backends/cuhip/cuhip.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CUDA_ENTRY = 0x10 }; /* a bit of a symbol's st_other */
+/* As much of 64-bit ELF as it takes to list symbols. */
+typedef struct elf_header {
+    char identity[40];
+    uint64_t sections_at;
+    uint16_t unused[6];
+    uint16_t section_count;
+} elf_header;
+
+typedef struct elf_section {
+    uint32_t name, type;
+    uint64_t flags, address, at, size;
+    uint32_t link, info;
+    uint64_t alignment, entry_size;
+} elf_section;
+
+typedef struct elf_symbol {
+    uint32_t name;
+    uint8_t info, other;
+    uint16_t section;
+    uint64_t value, size;
+} elf_symbol;
+
+enum { SYMBOL_TABLE = 2, TYPE_BITS = 0xf, FUNCTION = 2, CUDA_ENTRY = 0x10 /* in `other` */ };
 
 /* From the C++ runtime, which has no C header. */
 char *wf_demangle(const char *mangled, char *buffer, size_t *size,
@@ -29,25 +50,24 @@ static const char *bare_name(char *declaration) {
 }
 
 static void add_name(const char *symbol, size_t length, wf_bytes *names) {
-    char *mangled = strndup(symbol, length);
-    if (!mangled) {
-        names->failed = true;
-        return;
-    }
-    char *demangled = strncmp(mangled, "_Z", 2) ? NULL : wf_demangle(mangled, NULL, NULL, NULL);
-    wf_bytes_printf(names, "%s%s", names->size ? ";" : "",
-                    demangled ? bare_name(demangled) : mangled);
+    wf_bytes mangled = {0};
+    wf_bytes_append(&mangled, symbol, length);
+    names->failed |= mangled.failed;
+    bool is_cxx = !mangled.failed && strncmp(symbol, "_Z", 2) == 0;
+    char *demangled = is_cxx ? wf_demangle(mangled.data, NULL, NULL, NULL) : NULL;
+    wf_bytes_printf(names, "%s%.*s", names->size ? ";" : "", demangled ? -1 : (int)length,
+                    demangled ? bare_name(demangled) : symbol);
     free(demangled);
-    free(mangled);
+    wf_bytes_free(&mangled);
 }
 
 /* NVIDIA marks a kernel's symbol. AMD gives each kernel a descriptor, NAME.kd. */
-static void add_kernels(const Elf64_Sym *symbols, size_t count, const char *strings,
+static void add_kernels(const elf_symbol *symbols, size_t count, const char *strings,
                         wf_bytes *names) {
     for (size_t i = 0; i < count; i++) {
-        const char *name = strings + symbols[i].st_name;
+        const char *name = strings + symbols[i].name;
         size_t length = strlen(name);
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_other & CUDA_ENTRY) {
+        if ((symbols[i].info & TYPE_BITS) == FUNCTION && symbols[i].other & CUDA_ENTRY) {
             add_name(name, length, names);
         } else if (length > 3 && strcmp(name + length - 3, ".kd") == 0) {
             add_name(name, length - 3, names);
@@ -57,17 +77,18 @@ static void add_kernels(const Elf64_Sym *symbols, size_t count, const char *stri
 
 weft_status wf_cuhip_list_kernels(const wf_bytes *binary, wf_bytes *names) {
     const char *start = binary->data;
-    if (binary->size < sizeof(Elf64_Ehdr) || memcmp(start, ELFMAG, SELFMAG) != 0) {
+    if (binary->size < sizeof(elf_header) || memcmp(start, "\177ELF", 4) != 0) {
         return wf_fail(WEFT_ERROR_INVALID, "cannot list the kernels: name the entry point");
     }
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)start;
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(start + header->e_shoff);
+    const elf_header *header = (const elf_header *)start;
+    const elf_section *sections = (const elf_section *)(start + header->sections_at);
     wf_bytes_printf(names, "%s", "");
-    for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++) {
-        if (section->sh_type == SHT_SYMTAB) {
-            add_kernels((const Elf64_Sym *)(start + section->sh_offset),
-                        section->sh_size / sizeof(Elf64_Sym),
-                        start + sections[section->sh_link].sh_offset, names);
+    for (const elf_section *section = sections; section < sections + header->section_count;
+         section++) {
+        if (section->type == SYMBOL_TABLE) {
+            add_kernels((const elf_symbol *)(start + section->at),
+                        section->size / sizeof(elf_symbol), start + sections[section->link].at,
+                        names);
         }
     }
     return wf_bytes_status(names);

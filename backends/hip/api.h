@@ -17,6 +17,7 @@ enum { WF_HIP_PROPERTIES_SIZE = 8192, WF_HIP_NAME_SIZE = 256 };
 /* X(member, name, optional, parameters...) */
 #define WF_HIP_SYMBOLS(X)                                                                          \
     X(get_device, hipGetDevice, false, int *)                                                      \
+    X(last_error, hipGetLastError, false, void)                                                    \
     X(set_device, hipSetDevice, false, int)                                                        \
     X(properties, hipGetDeviceProperties, true, void *, int)                                       \
     X(copy, hipMemcpyAsync, false, void *, const void *, size_t, int, void *)

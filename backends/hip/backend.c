@@ -1,7 +1,6 @@
 #include "backends/hip/hip.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { TYPICAL_GFX = 0x942, FIRST_WAVE32_GFX = 0x1000, STAYED = -1 };
 
@@ -14,10 +13,10 @@ static const char *error_name(int result) {
 static weft_status identify(int device, weft_device_info *info) {
     _Alignas(16) char properties[WF_HIP_PROPERTIES_SIZE] = "";
     int (*describe)(void *, int) = wf_hip.properties_6 ? wf_hip.properties_6 : wf_hip.properties;
-    const char *architecture =
-        describe && describe(properties, device) == 0
-            ? memmem(properties + WF_HIP_NAME_SIZE, sizeof properties - WF_HIP_NAME_SIZE, "gfx", 3)
-            : NULL;
+    const char *architecture = describe && describe(properties, device) == 0
+                                   ? wf_find_text(properties + WF_HIP_NAME_SIZE,
+                                                  sizeof properties - WF_HIP_NAME_SIZE, "gfx")
+                                   : NULL;
     if (!architecture) {
         return wf_fail(WEFT_ERROR_DRIVER, "HIP does not name the architecture of device %d",
                        device);
@@ -25,7 +24,7 @@ static weft_status identify(int device, weft_device_info *info) {
     int version = 0;
     wf_hip.shared.driver_version(&version);
     snprintf(info->architecture, sizeof info->architecture, "%.63s", architecture);
-    snprintf(info->driver, sizeof info->driver, "HIP %d.%d.%d", version / 10000000,
+    snprintf(info->driver, sizeof info->driver, "HIP %d.%d.%d", version / WF_HIP_MAJOR,
              version / 100000 % 100, version % 100000);
     return WEFT_OK;
 }
@@ -46,6 +45,11 @@ static int copy(void *to, const void *from, size_t size, void *stream) {
     return wf_hip.copy(to, from, size, WF_HIP_COPY_DEFAULT, stream);
 }
 
+/* From ROCm 7 on, an error stays until it is asked for. */
+static void forget_error(void) {
+    wf_hip.last_error();
+}
+
 #define ATTRIBUTE(name, cuda, cuda_name, hip, hip_name) [name] = (hip),
 
 static const wf_vendor amd = {
@@ -62,6 +66,7 @@ static const wf_vendor amd = {
     .enter = enter,
     .leave = leave,
     .copy = copy,
+    .forget_error = forget_error,
 };
 
 static weft_status enumerate(wf_bytes *infos) {

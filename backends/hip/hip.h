@@ -5,6 +5,8 @@
 #include "backends/cuhip/cuhip.h"
 #include "backends/hip/api.h"
 
+#define WF_HIP_MAJOR 10000000 /* a version is MAJOR * 10^7 + MINOR * 10^5 + PATCH */
+
 extern wf_hip_api wf_hip;
 
 weft_status wf_hip_load_driver(void);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 wf_hip_api wf_hip;
+static atomic_bool runtime_loaded;
 
 static struct {
     wf_rtc api;
@@ -54,7 +55,14 @@ static weft_status load_hiprtc(void) {
                                         "libamdhip64.so.5", NULL};
 #define RTC(member, cuda, name, ...) {#name, offsetof(wf_rtc, member), false},
     static const wf_symbol symbols[] = {WF_RTC_SYMBOLS(RTC)};
-    WF_TRY(wf_load_from_toolkit("hiprtc", names, &rocm, symbols, WF_COUNT(symbols), &hiprtc.api));
+    /* A runtime cannot load the code objects of a later major version. */
+    int version = INT_MAX;
+    if (runtime_loaded) {
+        wf_hip.shared.driver_version(&version);
+    }
+    size_t newer = (version < 7 * WF_HIP_MAJOR) + (version < 6 * WF_HIP_MAJOR);
+    WF_TRY(wf_load_from_toolkit("hiprtc", names + newer, &rocm, symbols, WF_COUNT(symbols),
+                                &hiprtc.api));
     char folder[PATH_MAX - 64];
     wf_library_folder((void (*)(void))hiprtc.api.compile, folder, sizeof folder);
     snprintf(hiprtc.include_folder, sizeof hiprtc.include_folder, "%s/../include", folder);
@@ -68,7 +76,9 @@ weft_status wf_hip_load_compiler(void) {
 
 weft_status wf_hip_load_driver(void) {
     static wf_library library = WF_LIBRARY_INIT;
-    return wf_library_load(&library, load_runtime);
+    WF_TRY(wf_library_load(&library, load_runtime));
+    runtime_loaded = true;
+    return WEFT_OK;
 }
 
 static const char *skip_feature(const char *text, const char *feature) {

@@ -41,9 +41,13 @@ static unsigned version(cl_device_id id) {
     return dot && dot > text ? (unsigned)((dot[-1] - '0') * 10 + dot[1] - '0') : 0;
 }
 
+/* The embedded profile may lack 64-bit integers and exact arithmetic. */
 static bool usable(cl_device_id id) {
-    return version(id) >= 12 && number(id, CL_DEVICE_AVAILABLE) &&
-           number(id, CL_DEVICE_COMPILER_AVAILABLE) && number(id, CL_DEVICE_ENDIAN_LITTLE);
+    char profile[32] = "";
+    wf_cl.GetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof profile, profile, NULL);
+    return strcmp(profile, "FULL_PROFILE") == 0 && version(id) >= 12 &&
+           number(id, CL_DEVICE_AVAILABLE) && number(id, CL_DEVICE_COMPILER_AVAILABLE) &&
+           number(id, CL_DEVICE_ENDIAN_LITTLE);
 }
 
 static bool is_cpu(cl_device_id id) {
@@ -85,7 +89,7 @@ static weft_status find_devices(device_ids *found) {
         return wf_fail(WEFT_ERROR_NO_DEVICE, "no driver: the OpenCL loader finds no platform");
     }
     if (found->count == 0) {
-        return wf_fail(WEFT_ERROR_NO_DEVICE, "no device with OpenCL 1.2 and a compiler");
+        return wf_fail(WEFT_ERROR_NO_DEVICE, "no device has the full profile of OpenCL 1.2");
     }
     return WEFT_OK;
 }
@@ -205,7 +209,10 @@ static weft_features find_features(const description *device) {
     if (device->info.limits.max_subgroup_size < 4) {
         features &= ~WEFT_FEATURE_SUBGROUP_QUAD;
     }
-    if (device->backing == WF_CL_PLAIN) {
+    if (!(number(device->id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM)) {
+        features &= ~WEFT_FEATURE_FLOAT_CONTROLS;
+    }
+    if (device->backing == WF_CL_PLAIN || number(device->id, CL_DEVICE_ADDRESS_BITS) != 64) {
         features &= ~WEFT_FEATURE_BUFFER_ADDRESS;
     }
     if (device->backing == WF_CL_UNIFIED) {
@@ -297,6 +304,10 @@ static weft_status open_in(cl_context context, const description *described, wf_
         .standard = choose_standard(described),
         .memory_size = info->memory_size,
         .max_shared_size = info->limits.max_shared_size,
+        /* CPU drivers state the least that OpenCL allows, and take more. */
+        .max_arguments_size = described->target.cpu
+                                  ? UINT64_MAX
+                                  : number(described->id, CL_DEVICE_MAX_PARAMETER_SIZE),
         /* PoCL has its own cache, and would compile each kernel once more to give a binary. */
         .saves_binaries = !strstr(info->driver, "Portable Computing Language"),
         .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -29,6 +29,7 @@ static weft_status allocate_shared(wf_cl_device *device, wf_cl_allocation *alloc
     if (!allocation->svm) {
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "clSVMAlloc failed");
     }
+    device->shared.failed = false; /* an earlier failure has lost nothing */
     wf_bytes_append(&device->shared, &allocation->svm, sizeof allocation->svm);
     WF_TRY(wf_bytes_status(&device->shared));
     return create_buffer(device, CL_MEM_USE_HOST_PTR, allocation);

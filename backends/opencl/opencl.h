@@ -21,6 +21,7 @@ typedef struct wf_cl_device {
     wf_cl_backing backing;
     const char *standard; /* the -cl-std option for generated code */
     uint64_t memory_size;
+    uint64_t max_arguments_size;
     uint32_t max_shared_size;
     bool saves_binaries;
 

@@ -50,6 +50,13 @@ static weft_status check_group(const wf_cl_device *device, const program *self, 
 static weft_status create_kernel(const wf_cl_device *device, const wf_program_desc *desc,
                                  program *self, wf_entry *entry) {
     bool inspect = self->native && !desc->cached;
+    uint64_t arguments_size = desc->slot_count * sizeof(cl_ulong) + desc->calling.block_size;
+    if (!self->native && arguments_size > device->max_arguments_size) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "the bindings and push constants of %s take %" PRIu64
+                       " bytes of arguments, over the driver's limit of %" PRIu64,
+                       desc->code.name, arguments_size, device->max_arguments_size);
+    }
     if (desc->cached) {
         weft_value binary;
         WF_TRY(wf_entry_unpack(desc->cached, entry, &binary));

@@ -2,6 +2,7 @@
 #include "chip.h"
 
 #include <cuda.h>
+#include <hip/hip_version.h>
 #include <hip/hiprtc.h>
 #include <nvrtc.h>
 #include <stdio.h>
@@ -10,6 +11,12 @@
 #include <weft/weft.h>
 
 enum { MAX_OPTIONS = 256, DEFAULT_MAJOR = 9 };
+
+#if HIP_VERSION_MAJOR >= 7
+typedef const char *const *strings;
+#else
+typedef const char **strings;
+#endif
 
 extern const weft_source hip_built_ins[];
 
@@ -30,7 +37,7 @@ hiprtcResult hiprtcVersion(int *major, int *minor) {
 }
 
 hiprtcResult hiprtcCreateProgram(hiprtcProgram *prog, const char *src, const char *name,
-                                 int numHeaders, const char **headers, const char **includeNames) {
+                                 int numHeaders, strings headers, strings includeNames) {
     char *text = NULL;
     if (asprintf(&text, "%s#line 1\n%s", (const char *)hip_built_ins[0].code, src) < 0) {
         return HIPRTC_ERROR_OUT_OF_MEMORY;
@@ -41,7 +48,7 @@ hiprtcResult hiprtcCreateProgram(hiprtcProgram *prog, const char *src, const cha
     FORWARD(result);
 }
 
-hiprtcResult hiprtcCompileProgram(hiprtcProgram prog, int numOptions, const char **options) {
+hiprtcResult hiprtcCompileProgram(hiprtcProgram prog, int numOptions, strings options) {
     if (numOptions > MAX_OPTIONS) {
         return HIPRTC_ERROR_INVALID_OPTION;
     }

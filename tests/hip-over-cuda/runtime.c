@@ -31,7 +31,7 @@ hipError_t hipInit(unsigned flags) {
 }
 
 hipError_t hipDriverGetVersion(int *driverVersion) {
-    *driverVersion = HIP_VERSION;
+    *driverVersion = 70000000; /* as the library's name says */
     return hipSuccess;
 }
 
@@ -39,6 +39,10 @@ const char *hipGetErrorName(hipError_t hip_error) {
     const char *name = "hipErrorUnknown";
     cuGetErrorName((CUresult)hip_error, &name);
     return name;
+}
+
+hipError_t hipGetLastError(void) {
+    return hipSuccess;
 }
 
 hipError_t hipGetDeviceCount(int *count) {
