@@ -1,3 +1,8 @@
 add_executable(vector_add vector_add.c)
 target_link_libraries(vector_add PRIVATE weft)
 add_subdirectory(gpt2)
+
+add_executable(image_filter image_filter.c)
+target_link_libraries(image_filter PRIVATE weft)
+weft_add_kernel(image_filter kernels/blur.comp)
+weft_add_kernel(image_filter kernels/edges.comp)

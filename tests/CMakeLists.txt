@@ -14,3 +14,4 @@ foreach(backend vulkan opencl)
     set_tests_properties(example/vector-add/${backend} PROPERTIES
         ENVIRONMENT WEFT_DEVICE=${backend} PASS_REGULAR_EXPRESSION "^11 22 33\n$")
 endforeach()
+add_test(NAME example/image-filter COMMAND image_filter vulkan)

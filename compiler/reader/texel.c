@@ -39,9 +39,21 @@ static wf_id first_bit(const wf_texel *texel) {
     return wf_binary_by(ir, SpvOpIMul, position, 8ULL * size_of(texel));
 }
 
-static wf_id unpack(wf_ir *ir, uint32_t function, uint32_t count, wf_id word) {
-    return wf_build(ir, WF_OP_GLSL, wf_vector_type(ir, wf_float_type(ir, 32), count), function,
-                    word);
+static wf_id unpack_halves(wf_ir *ir, wf_id word) {
+    return wf_build(ir, WF_OP_GLSL, wf_vector_type(ir, wf_float_type(ir, 32), 2),
+                    GLSLstd450UnpackHalf2x16, word);
+}
+
+/* Within an ulp of UnpackUnorm4x8, which divides, and exact at 0 and 1. */
+static wf_id unpack_bytes(wf_ir *ir, wf_id word) {
+    wf_id real = wf_float_type(ir, 32);
+    wf_inst *all = wf_create(ir, SpvOpCompositeConstruct, wf_vector_type(ir, real, 4), 4, NULL);
+    for (uint32_t n = 0; n < 4; n++) {
+        wf_id byte = wf_binary_by(ir, SpvOpShiftRightLogical, word, 8ULL * n);
+        byte = wf_build(ir, SpvOpConvertUToF, real, wf_binary_by(ir, SpvOpBitwiseAnd, byte, 255));
+        all->args[n] = wf_binary_by(ir, SpvOpFMul, byte, wf_float_bits(1.0 / 255, 32));
+    }
+    return wf_insert(ir, all);
 }
 
 wf_id wf_load_texel(const wf_texel *texel) {
@@ -55,13 +67,13 @@ wf_id wf_load_texel(const wf_texel *texel) {
     }
     wf_id value;
     if (format->type == WEFT_TYPE_U8) {
-        value = unpack(ir, GLSLstd450UnpackUnorm4x8, 4, bits);
+        value = unpack_bytes(ir, bits);
     } else if (format->type == WEFT_TYPE_F16 && format->channels == 4) {
-        wf_id low = unpack(ir, GLSLstd450UnpackHalf2x16, 2, wf_extract(ir, bits, 0));
-        wf_id high = unpack(ir, GLSLstd450UnpackHalf2x16, 2, wf_extract(ir, bits, 1));
+        wf_id low = unpack_halves(ir, wf_extract(ir, bits, 0));
+        wf_id high = unpack_halves(ir, wf_extract(ir, bits, 1));
         value = wf_build(ir, SpvOpCompositeConstruct, type, low, high);
     } else if (format->type == WEFT_TYPE_F16) {
-        value = unpack(ir, GLSLstd450UnpackHalf2x16, 2, bits);
+        value = unpack_halves(ir, bits);
     } else {
         value =
             wf_build(ir, SpvOpBitcast, wf_vector_type(ir, texel->scalar, format->channels), bits);

@@ -168,13 +168,13 @@ static void check_samples(wf_test *t, layout of, uint32_t depth, weft_sampler ho
     wf_context(t, "%s, %u deep, filter %d, address %d", weft_format_name(of.format), depth,
                how.filter, how.address);
     picture p = random_picture(t, of, depth, 0);
-    const double extents[] = {WIDTH, HEIGHT, depth, 0};
+    const double extents[] = {WIDTH, HEIGHT, depth, 1};
     float points[64][4];
     double want[64][4][4];
     for (size_t i = 0; i < 64; i++) {
         for (size_t axis = 0; axis < 4; axis++) { /* never on a texel's edge or centre */
             double halves = wf_random_below(t, 60) - 25.0 + wf_random_real(t, 0.1, 0.9);
-            points[i][axis] = (float)(halves / 2 / fmax(extents[axis], 1));
+            points[i][axis] = (float)(halves / 2 / extents[axis]);
         }
         for (uint32_t c = 0; c < 4; c++) {
             int at[3] = {(int)i % 8, (int)i / 8, depth > 1};

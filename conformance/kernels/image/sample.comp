@@ -15,7 +15,8 @@ void probe(texture3D image, sampler how, uint i) {
     results[i][0] = texture(sampler3D(image, how), points[i].xyz);
     results[i][1] = textureLodOffset(sampler3D(image, how), points[i].xyz, 0, ivec3(-7, 2, 1));
     results[i][2] = texelFetch(sampler3D(image, how), ivec3(i % 8, i / 8, 1), 0);
-    results[i][3] = vec4(textureSize(sampler3D(image, how), 0), 0);
+    results[i][3] = vec4(textureSize(sampler3D(image, how), 0),
+                         textureQueryLevels(sampler3D(image, how)));
 }
 
 void main() {

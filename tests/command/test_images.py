@@ -1,0 +1,59 @@
+import pathlib
+import struct
+import zlib
+
+import numpy as np
+import pytest
+
+SWAP = """layout(local_size_x = 4, local_size_y = 4) in;
+layout(binding = 0, rgba8) uniform readonly image2D source;
+layout(binding = 1, rgba8) uniform writeonly image2D target;
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    imageStore(target, at, imageLoad(source, at).bgra);
+}
+"""
+RUN = "run k.comp --groups 1"
+PIXELS = (np.arange(24, dtype=np.uint8) * 10).reshape(2, 3, 4)
+
+
+def png(pixels):
+    def chunk(kind, data):
+        return struct.pack(f">I4s{len(data)}sI", len(data), kind, data, zlib.crc32(kind + data))
+
+    height, width, channels = pixels.shape
+    header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
+    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels))
+    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunks
+
+
+@pytest.mark.parametrize("stored", ["rgba8", "rgba16f", "rgba32f"])
+def test_png_in_and_out(weft, stored):
+    weft.kernel(SWAP)
+    weft.write("in.PNG", png(PIXELS))
+    weft(f"{RUN} --bind 0=in.PNG --bind 1=zeros:{stored}:3,2 --save 1=out.png")
+    weft(f"{RUN} --bind 0=out.png --bind 1=zeros:u8:2,3,4 --save 0=out.npy")
+    assert np.array_equal(np.load("out.npy"), PIXELS[..., [2, 1, 0, 3]])
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_png_without_all_channels(weft, channels):
+    weft.kernel(SWAP)
+    weft.write("in.png", png(PIXELS[..., :channels]))
+    weft(f"{RUN} --bind 0=in.png --bind 1=zeros:rgba8:3,2 --save 0=out.npy")
+    loaded = np.load("out.npy")
+    assert (loaded[..., :3] == PIXELS[..., :channels]).all()
+    assert (loaded[..., 3] == 255).all()
+
+
+def test_what_is_no_image(weft):
+    weft.kernel(SWAP)
+    weft.write("cut.png", png(PIXELS)[:50])
+    target = "--bind 1=zeros:rgba8:3,2"
+    assert "cannot read cut.png" in weft.fails(f"{RUN} --bind 0=cut.png {target}")
+    assert "not a 2D image" in weft.fails(f"{RUN} --bind 0=x.bin {target}")
+    assert "image of floats" in weft.fails(f"{RUN} --bind 0=zeros:r32ui:3,2 {target}")
+    assert "PNG holds" in weft.fails(f"{RUN} --bind 7=x.bin --save 7=out.png")
+    assert "cubic" in weft.fails(f"{RUN} --sampler 0=cubic", status=2)
+    assert not pathlib.Path("out.png").exists()
