@@ -52,6 +52,7 @@ set_target_properties(weft_static PROPERTIES OUTPUT_NAME weft EXPORT_NAME static
     EXCLUDE_FROM_ALL $<NOT:$<BOOL:${WEFT_INSTALL}>>)
 add_library(weft::static ALIAS weft_static)
 
+add_subdirectory(include)
 add_subdirectory(base)
 add_subdirectory(compiler)
 add_subdirectory(backends)

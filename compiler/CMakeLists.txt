@@ -1,7 +1,7 @@
 target_sources(weft_objects PRIVATE
     build.c fold.c ir.c log.c module.c store.c
-    reader/access.c reader/entry.c reader/function.c reader/image.c reader/log.c reader/module.c
-    reader/pointer.c reader/texel.c reader/validate.c reader/value.c
+    reader/access.c reader/entry.c reader/function.c reader/image.c reader/intrinsic.c
+    reader/log.c reader/module.c reader/pointer.c reader/texel.c reader/validate.c reader/value.c
     passes/dead_code.c passes/flow.c passes/needs.c passes/promote.c passes/ranges.c
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
     spirv/places.c spirv/widen.c spirv/write.c)

@@ -59,6 +59,10 @@ const wf_reflection *wf_module_reflection(const wf_module *module);
 const wf_bytes *wf_module_spirv(const wf_module *module);
 void wf_module_destroy(wf_module *module);
 
+/* The usual shapes of cooperative matrices on a target whose language is C. Returns their count. */
+uint32_t wf_list_matrix_shapes(const wf_target *target,
+                               weft_matrix_shape shapes[WF_MAX_MATRIX_SHAPES]);
+
 /* Appends SPIR-V or C source. What the target's language cannot express is refused by name. */
 weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
                                wf_bytes *code, wf_calling *calling);

@@ -32,6 +32,7 @@ static op_info info_of(uint32_t op) {
     INFO(WF_OP_COOPERATIVE_LENGTH, PURE, 0, 0)
     INFO(WF_OP_GLSL, PURE, 0, 1)
     INFO(WF_OP_BUILTIN, PURE, 0, 2)
+    INFO(WF_OP_INTRINSIC, EFFECT, 0, 1)
     INFO(WF_OP_PLACE, PURE, 0, 2)
     INFO(WF_OP_ARRAY_LENGTH, PURE, 1, 1)
     default: return (op_info){WF_KIND_UNKNOWN, 0, 0};

@@ -48,6 +48,8 @@ enum {
      * WorkgroupId and NumWorkgroups, all as launched; SubgroupSize, SubgroupLocalInvocationId,
      * SubgroupId and NumSubgroups. The rest are computed from these. */
     WF_OP_BUILTIN,
+    /* (literal wf_intrinsic, the variable WF_TILE_MEMORY, arguments...), for C targets alone */
+    WF_OP_INTRINSIC,
     WF_OP_PLACE, /* a pointer into memory with an explicit layout: see wf_place */
 
     WF_OP_ARRAY_LENGTH, /* (place, literal stride); gone before code is generated */

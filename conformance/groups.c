@@ -26,6 +26,7 @@
     X(image) \
     X(debug) \
     X(cooperative_matrix) \
+    X(tile) \
     X(graph) \
     X(queue) \
     X(memory) \

@@ -38,6 +38,11 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
                   : backend->device_open(&device->info, &device->traits, &handle));
     device->info.backend = backend->name;
     device->handle = handle;
+    wf_traits *traits = &device->traits;
+    if (traits->target.language != WEFT_LANGUAGE_SPIRV &&
+        device->info.features & WEFT_FEATURE_COOPERATIVE_MATRIX) {
+        traits->shape_count = wf_list_matrix_shapes(&traits->target, traits->shapes);
+    }
     WF_TRY(wf_queue_open(&device->queues[0]));
     WF_TRY(wf_pool_take(&device->queues[0], WEFT_MEMORY_DEVICE, PLACEHOLDER_SIZE,
                         &device->placeholder));
@@ -79,6 +84,13 @@ weft_status wf_device_create(const weft_device_info *info, const weft_native_dev
     }
     *device = made;
     return WEFT_OK;
+}
+
+size_t weft_device_matrix_shapes(const weft_device *device, const weft_matrix_shape **shapes) {
+    if (shapes) {
+        *shapes = device ? device->traits.shapes : NULL;
+    }
+    return device ? device->traits.shape_count : 0;
 }
 
 const weft_device_info *weft_device_get_info(const weft_device *device) {

@@ -1,2 +1,2 @@
 target_sources(weft_objects PRIVATE adapter.c adopt.c backend.c capability.c device.c fence.c graph.c
-    interop.c loader.c memory.c program.c queue.c recorder.c scratch.c timeline.c)
+    interop.c loader.c matrices.c memory.c program.c queue.c recorder.c scratch.c timeline.c)

@@ -7,13 +7,6 @@
 
 #include <weft/interop.h>
 
-/* Extensions of a newer header than Debian 12's. */
-#if VK_HEADER_VERSION >= 311
-#define WF_VK_RECENT(...) __VA_ARGS__
-#else
-#define WF_VK_RECENT(...)
-#endif
-
 /* X(member, struct after VkPhysicalDevice, its sType, extension, the 1.x that took it in or 0) */
 #define WF_VK_FEATURES(X)                                                                          \
     X(storage16, 16BitStorageFeatures, 16BIT_STORAGE_FEATURES, "KHR_16bit_storage", 1)             \
@@ -114,6 +107,9 @@ typedef struct wf_vk_adapter {
 /* Appends a wf_vk_adapter for each usable device. Having none is an error. */
 weft_status wf_vk_find_adapters(wf_bytes *adapters);
 bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name);
+/* Returns how many it wrote. Only with a recent header. */
+uint32_t wf_vk_list_matrix_shapes(const wf_vk_adapter *adapter, weft_matrix_shape *shapes,
+                                  uint32_t capacity);
 /* Makes a logical device with every feature above that the adapter has. */
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
                                 VkDevice *device);

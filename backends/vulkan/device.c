@@ -96,6 +96,8 @@ static void fill_traits(const wf_vk_adapter *adapter, const weft_device_info *in
     traits->uniform_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment;
     traits->max_uniform_size = limits->maxUniformBufferRange;
     traits->indirect = true;
+    WF_VK_RECENT(traits->shape_count =
+                     wf_vk_list_matrix_shapes(adapter, traits->shapes, WF_MAX_MATRIX_SHAPES);)
     for (size_t i = 0; i < VK_UUID_SIZE; i++) {
         snprintf(traits->compiler + 2 * i, 3, "%02x", adapter->properties.pipelineCacheUUID[i]);
     }

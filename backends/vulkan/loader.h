@@ -10,11 +10,19 @@
 /* The newest version that Weft asks for. What came later is taken as extensions. */
 #define WF_VK_VERSION VK_API_VERSION_1_3
 
+/* Extensions of a newer header than Debian 12's. */
+#if VK_HEADER_VERSION >= 311
+#define WF_VK_RECENT(...) __VA_ARGS__
+#else
+#define WF_VK_RECENT(...)
+#endif
+
 #define WF_VK_INSTANCE_FUNCTIONS(X)                                                                \
     X(CreateDevice)                                                                                \
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(EnumeratePhysicalDevices)                                                                    \
     X(GetDeviceProcAddr)                                                                           \
+    WF_VK_RECENT(X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR))                               \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceMemoryProperties2)                                                          \
     X(GetPhysicalDeviceProperties)                                                                 \

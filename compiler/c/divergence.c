@@ -148,8 +148,9 @@ static bool differs(const analysis *a, const wf_inst *inst) {
     if (op == SpvOpGroupNonUniformShuffle) {
         return differs_at(a, inst->args[2], inst);
     }
-    if (wf_c_needs_mask(a->e, inst) || wf_is_atomic(inst) || op == WF_OP_COOPERATIVE_LOAD ||
-        op == WF_OP_COOPERATIVE_MUL_ADD || op == SpvOpGroupNonUniformInverseBallot ||
+    if (wf_c_needs_mask(a->e, inst) || wf_is_atomic(inst) || op == WF_OP_INTRINSIC ||
+        op == WF_OP_COOPERATIVE_LOAD || op == WF_OP_COOPERATIVE_MUL_ADD ||
+        op == SpvOpGroupNonUniformInverseBallot ||
         (op == SpvOpGroupNonUniformBallotBitCount && inst->args[1] != SpvGroupOperationReduce) ||
         (op == SpvOpLoad && load_may_differ(a, inst)) ||
         (op == SpvOpPhi && a->joins[a->block_of[inst->id]])) {

@@ -68,6 +68,7 @@ typedef struct wf_emitter {
     uint32_t lanes;       /* in a subgroup */
     bool whole_subgroups; /* none is partial */
     bool ptx;
+    wf_id warpgroup_memory;
     bool shared_pointers;        /* pointers to shared memory are chosen or moved at run time */
     struct wf_c_address *shared; /* by id: where a Workgroup variable starts; 0 is for places */
     const wf_inst *block;        /* the label of the block being written */
@@ -135,6 +136,7 @@ void wf_c_map(wf_emitter *e, const char *name, uint32_t first, wf_c_value result
 bool wf_c_arithmetic(wf_emitter *e, wf_c_value result);
 bool wf_c_composite(wf_emitter *e, wf_c_value result);
 bool wf_c_matrix(wf_emitter *e, wf_c_value result);
+bool wf_c_intrinsic(wf_emitter *e, wf_c_value result);
 bool wf_c_glsl(wf_emitter *e, wf_c_value result);
 bool wf_c_access(wf_emitter *e, wf_c_value result);
 bool wf_c_atomic(wf_emitter *e, wf_c_value result);
@@ -155,6 +157,11 @@ wf_c_scalar wf_c_dot(wf_emitter *e, wf_c_value a, wf_c_value b);
 uint32_t wf_c_matrix_length(const wf_emitter *e, wf_id type);
 /* The operand of a conversion; a cooperative matrix is first given the result's layout. */
 wf_c_value wf_c_arg_like_result(wf_emitter *e);
+
+/* ---- intrinsics.c ---- */
+
+/* The Workgroup variable that warpgroup products read, or 0. */
+wf_id wf_c_warpgroup_memory(const wf_ir *ir);
 
 /* ---- atomics.c ---- */
 

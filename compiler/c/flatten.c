@@ -6,7 +6,7 @@
 #include "compiler/build.h"
 #include "compiler/c/emitter.h"
 
-#define MAX_COST 16 /* instructions in an arm */
+#define MAX_COST 24 /* instructions in an arm */
 
 static bool is_cheap(const wf_ir *ir, const wf_inst *inst) {
     switch (inst->op) {
@@ -110,6 +110,15 @@ static bool is_guarded_load(const wf_ir *ir, wf_id value, wf_id label) {
     return at->id == label;
 }
 
+static bool is_zero(const wf_ir *ir, wf_id value) {
+    const wf_inst *inst = wf_def(ir, value);
+    bool zero = inst->op == SpvOpConstantNull || inst->op == SpvOpConstantComposite;
+    for (uint32_t n = 0; zero && n < inst->count; n++) {
+        zero = is_zero(ir, inst->args[n]);
+    }
+    return zero || (inst->op == SpvOpConstant && wf_constant_bits(ir, value) == 0);
+}
+
 static wf_id choose(wf_ir *ir, const wf_inst *branch, const wf_inst *phi) {
     wf_id merge = branch->previous->args[0], condition = branch->args[0];
     bool first_is_true = branch->args[1] == merge ? phi->args[1] != branch->args[2]
@@ -121,7 +130,7 @@ static wf_id choose(wf_ir *ir, const wf_inst *branch, const wf_inst *phi) {
     if (yes == condition) {
         return wf_binary(ir, SpvOpLogicalOr, condition, no);
     }
-    if (is_guarded_load(ir, yes, branch->args[1]) && no == wf_zero(ir, phi->type)) {
+    if (is_guarded_load(ir, yes, branch->args[1]) && is_zero(ir, no)) {
         return yes;
     }
     return wf_select(ir, condition, yes, no);

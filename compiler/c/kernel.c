@@ -16,7 +16,7 @@ static wf_c_scalar builtin(wf_emitter *e) {
     case SpvBuiltInSubgroupLocalInvocationId:
         return wf_c_let(e, WF_C_U32, "wf_lane()");
     case SpvBuiltInSubgroupId:
-        return wf_c_let(e, WF_C_U32, "wf_subgroup_id()");
+        return wf_c_let(e, WF_C_U32, "subgroup_id");
     case SpvBuiltInNumSubgroups:
         return wf_c_let(e, WF_C_U32, "wf_subgroup_count()");
     default:
@@ -30,8 +30,8 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
     if (inst->op == WF_OP_BUILTIN && result.at) {
         result.at[0] = builtin(e);
     } else if (!wf_c_access(e, result) && !wf_c_matrix(e, result) && !wf_c_composite(e, result) &&
-               !wf_c_glsl(e, result) && !wf_c_atomic(e, result) && !wf_c_subgroup(e, result) &&
-               !wf_c_arithmetic(e, result)) {
+               !wf_c_glsl(e, result) && !wf_c_intrinsic(e, result) && !wf_c_atomic(e, result) &&
+               !wf_c_subgroup(e, result) && !wf_c_arithmetic(e, result)) {
         wf_ir_refuse(e->ir, "Op%s is not supported on this device", wf_op_name(inst->op));
     }
     e->values[inst->id] = result;
@@ -91,6 +91,28 @@ static const char *cut(wf_emitter *e, size_t start) {
     return text;
 }
 
+/* What must come first, while all lanes are still together. */
+static void write_opening(wf_emitter *e) {
+    const wf_ir *ir = e->ir;
+    if (e->target->dependent_launch) {
+        wf_c_line(e, "wf_await_predecessor(%d);", WF_MAX_EARLY_GROUPS);
+    }
+    bool numbered = false;
+    WF_EACH(inst, ir->body) {
+        numbered |= inst->op == WF_OP_BUILTIN && inst->args[0] == SpvBuiltInSubgroupId;
+    }
+    if (numbered) {
+        wf_c_line(e, "const u32 subgroup_id = wf_%ssubgroup_id();",
+                  e->ptx && e->whole_subgroups ? "uniform_" : "");
+    }
+    for (uint32_t n = 0; n < ir->slot_count && e->target->language != WEFT_LANGUAGE_OPENCL; n++) {
+        if (ir->slots[n].alignment > 4) {
+            wf_c_line(e, "slot%u = (decltype(+slot%u))__builtin_assume_aligned(slot%u, %u);", n, n,
+                      n, ir->slots[n].alignment);
+        }
+    }
+}
+
 static void write_kernel(wf_emitter *e, wf_calling *calling) {
     wf_c_declare_locals(e, true);
     write_signature(e, calling);
@@ -98,9 +120,7 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
     calling->dynamic_shared_size = wf_c_declare_shared(e);
     wf_c_declare_locals(e, false);
     size_t start = e->code->size;
-    if (e->target->dependent_launch) {
-        wf_c_line(e, "wf_await_predecessor(%d);", WF_MAX_EARLY_GROUPS);
-    }
+    write_opening(e);
     wf_c_write_body(e);
     const char *body = cut(e, start);
     wf_c_declare_variables(e);
@@ -117,6 +137,7 @@ void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes
         .values = wf_ir_alloc(ir, ir->bound, sizeof *e.values),
         .lanes = (uint32_t)wf_max(target->subgroup_size, 1),
         .ptx = wf_c_has_ptx(target),
+        .warpgroup_memory = wf_c_warpgroup_memory(ir),
     };
     /* An OpenCL driver may start a new subgroup with each row of the group. */
     const uint32_t *size = ir->group_size;

@@ -25,6 +25,19 @@ static bool is_table(const wf_inst *variable) {
     return variable->count > 1 && variable->args[1];
 }
 
+/* Narrow cooperative matrices are kept in words, as matrix instructions take them. */
+static uint32_t scalars_in_word(const wf_emitter *e, const wf_inst *variable) {
+    const wf_inst *type = wf_def(e->ir, pointee(e->ir, variable->id));
+    while (type->op == SpvOpTypeArray) {
+        type = wf_def(e->ir, type->args[0]);
+    }
+    if (type->op != WF_OP_TYPE_COOPERATIVE || is_table(variable)) {
+        return 1;
+    }
+    uint32_t count = (uint32_t)wf_max(32 / wf_scalar_width(e->ir, type->args[0]), 1);
+    return wf_c_part_count(e, type->id) % count == 0 ? count : 1;
+}
+
 static const char *array_name(const wf_emitter *e, const wf_inst *variable, wf_c_type kind) {
     return wf_c_format(e->ir, "%s%u_%s", is_table(variable) ? "table" : "array", variable->id,
                        wf_c_name(kind, false));
@@ -50,8 +63,9 @@ void wf_c_declare_locals(wf_emitter *e, bool tables) {
             if (count > 0 && tables) {
                 declare_table(e, variable, kind);
             } else if (count > 0) {
-                wf_c_line(e, "%s %s[%u];", wf_c_name(kind, false), array_name(e, variable, kind),
-                          count);
+                uint32_t packed = scalars_in_word(e, variable);
+                wf_c_line(e, "%s %s[%u];", wf_c_name(packed > 1 ? WF_C_U32 : kind, false),
+                          array_name(e, variable, kind), count / packed);
             }
         }
     }
@@ -85,8 +99,39 @@ static position locate(wf_emitter *e, wf_id pointer, wf_c_type kind) {
     return at;
 }
 
+static void access_packed(wf_emitter *e, wf_id pointer, wf_c_value value, uint32_t packed,
+                          bool store) {
+    wf_c_type kind = value.at[0].type;
+    position at = locate(e, pointer, kind);
+    for (uint32_t n = 0; n < value.count; n += packed) {
+        const char *index = wf_c_format(e->ir, "(u32)(%s%u)", at.terms, at.constant + n);
+        wf_c_scalar word = {.type = WF_C_U32};
+        const char *element =
+            wf_c_format(e->ir, "%s[%s / %u]",
+                        array_name(e, wf_c_pointer_root(e->ir, pointer), kind), index, packed);
+        const char *field = wf_c_format(e->ir, "%s %% %u * %u, %u", index, packed, wf_c_width(kind),
+                                        wf_c_width(kind));
+        if (value.count == 1 && store) {
+            wf_c_line(e, "%s = wf_insert_u32(%s, %s, %s);", element, element, value.at[0].text,
+                      field);
+        } else if (value.count == 1) {
+            value.at[0] = wf_c_let(e, kind, "wf_extract_u32(%s, %s)", element, field);
+        } else if (store) {
+            wf_c_bitcast(e, (wf_c_value){value.at + n, packed}, (wf_c_value){&word, 1});
+            wf_c_line(e, "%s = %s;", element, word.text);
+        } else {
+            word = wf_c_let(e, WF_C_U32, "%s", element);
+            wf_c_bitcast(e, (wf_c_value){&word, 1}, (wf_c_value){value.at + n, packed});
+        }
+    }
+}
+
 void wf_c_access_local(wf_emitter *e, wf_id pointer, wf_c_value value, bool store) {
     const wf_inst *variable = wf_c_pointer_root(e->ir, pointer);
+    if (scalars_in_word(e, variable) > 1) {
+        access_packed(e, pointer, value, scalars_in_word(e, variable), store);
+        return;
+    }
     position next[WF_C_TYPE_COUNT] = {0};
     for (uint32_t n = 0; n < value.count; n++) {
         wf_c_type kind = value.at[n].type;

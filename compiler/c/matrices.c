@@ -106,9 +106,12 @@ static void load_blocks(wf_emitter *e, const transfer *t, const matrix *m) {
     uint32_t across = layout->line_count / layout->block_lines,
              blocks = m->value.count / layout->run;
     uint32_t wide = across % 2 ? 1 : 2, deep = blocks / across % 2 ? 1 : 2;
-    const char *line = wf_c_format(e->ir, "(wf_lane() / 8 %% %u * 8%s)", wide,
+    /* The registers of one instruction's operand should be neighbours, and B's follow the depth. */
+    uint32_t line_step = layout->lines_are_columns ? deep : 1;
+    uint32_t along_step = layout->lines_are_columns ? 1 : wide;
+    const char *line = wf_c_format(e->ir, "(wf_lane() / %u %% %u * 8%s)", 8 * line_step, wide,
                                    t->lines_in_order ? " + wf_lane() % 8" : "");
-    const char *along = wf_c_format(e->ir, "(wf_lane() / %u %% %u * %u%s)", 8 * wide, deep,
+    const char *along = wf_c_format(e->ir, "(wf_lane() / %u %% %u * %u%s)", 8 * along_step, deep,
                                     16 / t->size, t->lines_in_order ? "" : " + wf_lane() % 8");
     wf_c_address own = move(e, t, t->start, line, along);
     for (uint32_t first = 0; first < blocks; first++) {
@@ -122,7 +125,7 @@ static void load_blocks(wf_emitter *e, const transfer *t, const matrix *m) {
                   move_to_element(e, t, m, own, first * layout->run).text);
         for (uint32_t n = 0; n < wide * deep; n++) {
             wf_c_scalar word = wf_c_let(e, WF_C_U32, "words[%u]", n);
-            uint32_t block = first + n % wide + n / wide * across;
+            uint32_t block = first + n / line_step % wide + n / along_step % deep * across;
             wf_c_bitcast(e, (wf_c_value){&word, 1},
                          (wf_c_value){&m->value.at[block * layout->run], layout->run});
         }
@@ -256,16 +259,14 @@ static bool unit_multiplies(const wf_emitter *e, const matrix *a, const matrix *
     if (unit == WF_UNIT_NONE || b->layout.unit != unit || b->value.at[0].type != type) {
         return false;
     }
-    bool early = unit == WF_UNIT_MMA ? e->target->sm < 80 : e->target->gfx == 0x908;
     if (type == WF_C_U8) {
         bool both_signed = (operands & A_SIGNED) && (operands & B_SIGNED);
-        bool saturates = operands & SATURATES;
-        return result == WF_C_U32 &&
-               (unit == WF_UNIT_MMA ? !early && (!saturates || (operands & RESULT_SIGNED))
-                                    : !saturates && (both_signed || unit == WF_UNIT_WMMA));
+        bool can_saturate = unit == WF_UNIT_MMA && (operands & RESULT_SIGNED);
+        return result == WF_C_U32 && (can_saturate || !(operands & SATURATES)) &&
+               wf_unit_takes(e->target, both_signed ? WEFT_TYPE_I8 : WEFT_TYPE_U8);
     }
-    return (type == WF_C_F16 || (type == WF_C_BF16 && !early)) && wf_c_is_float(result) &&
-           result != WF_C_F64;
+    return (type == WF_C_F16 || type == WF_C_BF16) && wf_c_is_float(result) && result != WF_C_F64 &&
+           wf_unit_takes(e->target, type == WF_C_F16 ? WEFT_TYPE_F16 : WEFT_TYPE_BF16);
 }
 
 /* The scalars that a lane holds of a tile, in the order of the instruction's registers. */

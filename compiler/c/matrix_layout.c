@@ -13,6 +13,17 @@ static wf_matrix_unit unit_of(const wf_target *target) {
     return wf_c_has_ptx(target) && target->sm >= 75 ? WF_UNIT_MMA : WF_UNIT_NONE;
 }
 
+bool wf_unit_takes(const wf_target *target, weft_type factor) {
+    switch (unit_of(target)) {
+    case WF_UNIT_MMA:
+        return factor == WEFT_TYPE_F16 || target->sm >= 80;
+    case WF_UNIT_MFMA:
+        return factor != WEFT_TYPE_U8 && (factor != WEFT_TYPE_BF16 || target->gfx != 0x908);
+    default:
+        return unit_of(target) == WF_UNIT_WMMA;
+    }
+}
+
 wf_matrix_tile wf_matrix_tile_for(const wf_target *target, uint32_t width) {
     wf_matrix_unit unit = unit_of(target);
     bool deep = unit == WF_UNIT_MMA || (unit == WF_UNIT_MFMA && target->gfx >= 0x940);
@@ -82,4 +93,28 @@ wf_matrix_position wf_element_position(const wf_matrix_layout *layout, uint32_t 
     return (wf_matrix_position){block % across * layout->block_lines,
                                 block / across * layout->groups * layout->run +
                                     element % layout->run * layout->element_step};
+}
+
+uint32_t wf_list_matrix_shapes(const wf_target *target,
+                               weft_matrix_shape shapes[WF_MAX_MATRIX_SHAPES]) {
+    static const weft_type types[][2] = {
+        {WEFT_TYPE_F16, WEFT_TYPE_F32},  {WEFT_TYPE_F16, WEFT_TYPE_F16},
+        {WEFT_TYPE_BF16, WEFT_TYPE_F32}, {WEFT_TYPE_I8, WEFT_TYPE_I32},
+        {WEFT_TYPE_U8, WEFT_TYPE_U32},
+    };
+    uint32_t count = 0;
+    for (uint32_t n = 16; n >= wf_matrix_tile_for(target, 16).n; n /= 2) {
+        for (size_t pair = 0; pair < WF_COUNT(types); pair++) {
+            weft_type factor = types[pair][0];
+            shapes[count++] = (weft_matrix_shape){
+                .m = 16,
+                .n = n,
+                .k = 32 / (uint32_t)weft_type_size(factor),
+                .factor = factor,
+                .sum = types[pair][1],
+                .accelerated = wf_unit_takes(target, factor),
+            };
+        }
+    }
+    return count;
 }

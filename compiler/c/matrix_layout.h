@@ -42,6 +42,9 @@ wf_matrix_layout wf_matrix_layout_for(const wf_target *target, wf_matrix_use use
 /* For factors of `width` bits. */
 wf_matrix_tile wf_matrix_tile_for(const wf_target *target, uint32_t width);
 
+/* Whether the target's unit multiplies factors of a type: f16, bf16, i8 or u8. */
+bool wf_unit_takes(const wf_target *target, weft_type factor);
+
 /* How many elements each lane holds. */
 uint32_t wf_matrix_length(const wf_matrix_layout *layout);
 /* Where an element lies is the sum of these two. */

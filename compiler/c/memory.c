@@ -2,6 +2,7 @@
 #include "compiler/c/emitter.h"
 
 #define WIDEST_ACCESS 16
+#define SWIZZLE_PERIOD 1024
 
 static wf_id pointee(const wf_ir *ir, wf_id pointer) {
     return wf_type_of(ir, pointer)->args[1];
@@ -57,7 +58,8 @@ static void allot(wf_emitter *e, wf_id id, uint32_t size, uint32_t alignment, ui
     } else {
         declare_array(e, start, size, alignment);
     }
-    e->shared[id] = (wf_c_address){"local", start, alignment, NULL};
+    e->shared[id] =
+        (wf_c_address){"local", start, (uint32_t)wf_min(alignment, WIDEST_ACCESS), NULL};
 }
 
 uint32_t wf_c_declare_shared(wf_emitter *e) {
@@ -66,6 +68,11 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
     e->shared_pointers = has_shared_pointers(ir);
     bool dynamic = ir->shared_size > e->dialect->max_shared_size;
     uint32_t size = 0, *pooled = dynamic || e->shared_pointers ? &size : NULL;
+    uint32_t widest = e->warpgroup_memory ? SWIZZLE_PERIOD : WIDEST_ACCESS;
+    if (e->warpgroup_memory) {
+        allot(e, e->warpgroup_memory, (uint32_t)wf_type_size(ir, pointee(ir, e->warpgroup_memory)),
+              widest, pooled);
+    }
     if (ir->placed_shared_size > 0) {
         allot(e, 0, (uint32_t)wf_round_up(ir->placed_shared_size, WIDEST_ACCESS), WIDEST_ACCESS,
               pooled);
@@ -73,8 +80,9 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
     /* Each is aligned as far as its size allows, the widest first, so that none needs padding. */
     for (uint32_t alignment = WIDEST_ACCESS; alignment > 0; alignment /= 2) {
         WF_EACH(variable, ir->globals) {
-            uint64_t bytes =
-                variable->op == SpvOpVariable ? wf_type_size(ir, pointee(ir, variable->id)) : 0;
+            uint64_t bytes = variable->op == SpvOpVariable && variable->id != e->warpgroup_memory
+                                 ? wf_type_size(ir, pointee(ir, variable->id))
+                                 : 0;
             if (ir->features & WEFT_FEATURE_COOPERATIVE_MATRIX) { /* which count on the alignment */
                 bytes = wf_round_up(bytes, WIDEST_ACCESS);
             }
@@ -84,9 +92,9 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
         }
     }
     if (dynamic) {
-        wf_c_line(e, "extern %s __align__(%u) u8 pool[];", e->dialect->shared, WIDEST_ACCESS);
+        wf_c_line(e, "extern %s __align__(%u) u8 pool[];", e->dialect->shared, widest);
     } else if (pooled) {
-        declare_array(e, "pool", (uint32_t)wf_max(size, 1), WIDEST_ACCESS);
+        declare_array(e, "pool", (uint32_t)wf_max(size, 1), widest);
     }
     return dynamic ? size : 0;
 }

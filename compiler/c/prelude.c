@@ -2,7 +2,6 @@
 
 #include "compiler/c/emitter.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 extern const weft_source wf_preludes[];
@@ -37,19 +36,27 @@ static bool copy_word(char *to, size_t capacity, const char *from, size_t length
     return true;
 }
 
-/* Whether `word` fits one of the comma-separated patterns at `list`. */
+/* A pattern has `*`, `?` and sets such as `[ui]`, and ends at a comma or a blank. */
+static bool fits_pattern(const char *word, const char *pattern) {
+    if (*pattern == '*') {
+        return fits_pattern(word, pattern + 1) || (*word && fits_pattern(word + 1, pattern));
+    }
+    if (strchr(", \n", *pattern) || !*word) {
+        return strchr(", \n", *pattern) && !*word;
+    }
+    size_t length = *pattern == '[' ? strcspn(pattern, "]") + 1 : 1;
+    return (*pattern == '?' || memchr(pattern, *word, length)) &&
+           fits_pattern(word + 1, pattern + length);
+}
+
 static bool fits_list(const char *word, const char *list) {
-    for (;; list++) {
-        char pattern[32];
-        size_t length = strcspn(list, ", \n");
-        if (copy_word(pattern, sizeof pattern, list, length) && fnmatch(pattern, word, 0) == 0) {
-            return true;
-        }
-        list += length;
-        if (*list != ',') {
+    while (!fits_pattern(word, list)) {
+        list += strcspn(list, ", \n");
+        if (*list++ != ',') {
             return false;
         }
     }
+    return true;
 }
 
 static bool fits_heading(const char *name, const char *heading, words *found) {
@@ -64,7 +71,7 @@ static bool fits_heading(const char *name, const char *heading, words *found) {
         char *word = found->of[letter - 'A'];
         size_t length = strspn(name, LOWER_CASE_AND_DIGITS);
         if (!copy_word(word, sizeof found->of[0], name, length) ||
-            ((letter == 'T' || letter == 'U') && !fits_list(word, "[uifb][0-9]*\n"))) {
+            ((letter == 'T' || letter == 'U') && !fits_list(word, "[uifb][1368]*\n"))) {
             return false;
         }
         heading += 2;

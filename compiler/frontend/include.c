@@ -8,6 +8,9 @@
 
 enum { MAX_DEPTH = 64 };
 
+extern const weft_source wf_built_in_headers[];
+extern const size_t wf_built_in_headers_count;
+
 typedef struct wf_included {
     shaderc_include_result result;
     struct wf_included *next;
@@ -96,6 +99,11 @@ static weft_status find(wf_includer *includer, const char *name, const char *req
         const weft_source *header = find_header(options, path);
         if (header) {
             return load(includer, *header, file);
+        }
+    }
+    for (size_t i = 0; i < wf_built_in_headers_count; i++) {
+        if (strcmp(wf_built_in_headers[i].path, name) == 0) {
+            return load(includer, wf_built_in_headers[i], file);
         }
     }
     for (size_t i = 0; i <= options->include_dir_count; i++) {

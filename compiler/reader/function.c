@@ -213,7 +213,9 @@ static wf_id read_instruction(wf_reader *reader, const uint32_t *words) {
         value = wf_load(ir, phi_variable(reader, words[2]));
     } else if (op == SpvOpFunctionCall) {
         uint32_t line = wf_current_line(ir);
-        value = wf_read_call(reader, words[3], words + 4, false);
+        if (!wf_read_intrinsic(reader, words, &value)) {
+            value = wf_read_call(reader, words[3], words + 4, false);
+        }
         wf_set_line(ir, line);
     } else if (!makes_traced(reader, words) && !wf_read_access(reader, words, &value) &&
                !wf_read_image(reader, words, &value)) {

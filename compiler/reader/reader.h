@@ -86,7 +86,8 @@ typedef struct wf_reader {
     uint64_t work;
     wf_inst *prologue; /* code before this runs once a group, ahead of the entry point */
     wf_id group_id[3], group_count[3];
-    bool shares; /* a Workgroup variable is used */
+    uint32_t tile_memory; /* the variable of weft/tile.glsl, once it is looked for */
+    bool shares;          /* a Workgroup variable is used */
 } wf_reader;
 
 static inline uint32_t wf_opcode(const uint32_t *words) {
@@ -221,6 +222,11 @@ typedef struct wf_expectation {
 void wf_start_faults(wf_ir *ir);
 void wf_expect(wf_ir *ir, const wf_expectation *expected);
 void wf_report_fault(wf_reader *reader, const wf_id invocation[3]);
+
+/* ---- intrinsic.c ---- */
+
+/* Translates an OpFunctionCall that the target has an instruction for; false if it is another. */
+bool wf_read_intrinsic(wf_reader *reader, const uint32_t *words, wf_id *result);
 
 /* ---- function.c and entry.c ---- */
 

@@ -111,6 +111,8 @@ typedef struct wf_queue wf_queue;
 typedef struct wf_fence wf_fence;
 typedef struct wf_graph wf_graph;
 
+#define WF_MAX_MATRIX_SHAPES 32
+
 /* What the core must know of an open device, beyond its weft_device_info. */
 typedef struct wf_traits {
     wf_target target;
@@ -123,6 +125,9 @@ typedef struct wf_traits {
     bool indirect;             /* takes wf_dispatch.indirect; else the core uses the variant */
     uint32_t batch_size; /* the core submits when this many commands are held; 0 for time alone */
     char compiler[128];  /* with the device's name and driver, what binaries depend on */
+    /* Of cooperative matrices, for a driver that takes SPIR-V; the translator knows its own. */
+    weft_matrix_shape shapes[WF_MAX_MATRIX_SHAPES];
+    uint32_t shape_count;
 } wf_traits;
 
 typedef struct wf_memory {

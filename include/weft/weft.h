@@ -407,6 +407,19 @@ typedef enum weft_type {
 WEFT_API size_t weft_type_size(weft_type type);
 WEFT_API const char *weft_type_name(weft_type type);
 
+/* A product of cooperative matrices of subgroup scope: m by k times k by n, added to m by n. */
+typedef struct weft_matrix_shape {
+    uint32_t m, n, k;
+    weft_type factor;
+    weft_type sum;
+    bool accelerated; /* by a matrix unit, rather than computed by plain loops */
+    uint32_t reserved[2];
+} weft_matrix_shape;
+
+/* Returns how many shapes the device multiplies. The list lives as long as the device. */
+WEFT_API size_t weft_device_matrix_shapes(const weft_device *device,
+                                          const weft_matrix_shape **shapes);
+
 typedef enum weft_resource_type {
     WEFT_RESOURCE_STORAGE_BUFFER,
     WEFT_RESOURCE_UNIFORM_BUFFER,

@@ -225,6 +225,13 @@ WF_FN u32 wf_lane(void) {
     return r;
 }
 
+// After a shuffle the assembler knows that a warp shares the value, and so all that follows from it.
+//: wf_uniform_subgroup_id
+WF_FN u32 wf_uniform_subgroup_id(void) {
+    const u32 count = wf_subgroup_count(), bound = count & (count - 1) ? 32 : count;
+    return count > 1 ? wf_shuffle_idx_u32(wf_full, wf_subgroup_id(), 0) % bound : 0;
+}
+
 //: wf_lanes_$O O=eq,lt,le,gt,ge
 WF_FN wf_mask wf_lanes_$O(void) {
     u32 r;

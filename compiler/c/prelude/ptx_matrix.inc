@@ -69,3 +69,29 @@ WF_FN void wf_mma_$T_$U_i32(u32 *d, const u32 *a, const u32 *b) {
 WF_FN void wf_mma_$T_$U_sat(u32 *d, const u32 *a, const u32 *b) {
     wf_mma("m16n8k32.row.col.satfinite.s32" wf_type_$T wf_type_$U ".s32", "r");
 }
+
+// ---- For weft/tile.glsl ----
+
+//: wf_instruction
+#define wf_instruction(text) asm volatile(text ";" ::: "memory")
+
+// Nothing is read unless `taken`; the 16 bytes are then zeroed.
+//: wf_copy_async
+#define wf_copy_async(to, from, taken) \
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" \
+                 :: wf_address_local(to), wf_address_global(from), "r"((taken) ? 16 : 0) : "memory")
+
+//: wf_pack_$O
+WF_FN u32 wf_pack_$O(f32 low, f32 high) {
+    u32 r;
+    asm("cvt.rn.$Ox2.f32 %0, %1, %2;" : "=r"(r) : "f"(high), "f"(low));
+    return r;
+}
+
+// Of a factor of wgmma, with 128-byte swizzling and 64 pieces of 16 bytes from one eight lines to
+// the next. `panel` is in pieces too.
+//: wf_descriptor
+WF_FN u64 wf_descriptor(const void *memory, u32 place, u32 panel) {
+    u32 start = ((u32)__cvta_generic_to_shared(memory) & 0x3ffff) / 16;
+    return (u64)(1u << 30 | 64) << 32 | (start + (panel << 16) + place);
+}

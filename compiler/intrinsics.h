@@ -1,0 +1,29 @@
+/* Functions of weft/tile.glsl that some chips have an instruction for. They are known by name, and
+ * a call that is not replaced runs the portable body like any other. */
+#ifndef WEFT_COMPILER_INTRINSICS_H
+#define WEFT_COMPILER_INTRINSICS_H
+
+#include "compiler/compiler.h"
+
+#define WF_TILE_MEMORY "weft_tile_memory"
+
+typedef enum wf_intrinsic {
+    WF_NO_INTRINSIC,
+    WF_INTRINSIC_EXCHANGE,
+    WF_INTRINSIC_PACK,
+    WF_INTRINSIC_COPY,
+    WF_INTRINSIC_COPIES_COMMIT,
+    WF_INTRINSIC_COPIES_WAIT,
+    WF_INTRINSIC_MULTIPLY,
+    WF_INTRINSIC_MULTIPLY_HELD,
+    WF_INTRINSIC_PIN,
+    WF_INTRINSIC_PRODUCTS_BEGIN,
+    WF_INTRINSIC_PRODUCTS_COMMIT,
+    WF_INTRINSIC_PRODUCTS_WAIT,
+    WF_INTRINSIC_COUNT,
+} wf_intrinsic;
+
+/* What replaces a function on a target, given the name that glslang gave it. */
+wf_intrinsic wf_find_intrinsic(const wf_target *target, const char *name);
+
+#endif

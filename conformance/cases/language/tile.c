@@ -1,0 +1,105 @@
+/* weft/tile.glsl in a user's kernel, on small whole numbers, so that results are exact. */
+#include "conformance/case.h"
+
+#include <weft/tile.h>
+
+typedef struct product {
+    weft_type type;
+    bool a_by_rows, b_by_rows;
+    const weft_tile *forced; /* null for the device's own choice */
+} product;
+
+static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
+    const char *type = p->type == WEFT_TYPE_I8 ? "I8" : p->type == WEFT_TYPE_F16 ? "F16" : "BF16";
+    weft_kernel_options options = wf_kernel_options(
+        t, wf_text(t,
+                   "language/tile.comp TILE_%s TILE_BODY=%d TILE_M=%u TILE_N=%u TILE_K=%u "
+                   "TILE_STAGES=%u TILE_LANES=%u TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d",
+                   type, tile->body, tile->m, tile->n, tile->k, tile->stages, tile->lanes,
+                   p->a_by_rows, p->b_by_rows));
+    return p->forced ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
+}
+
+static void *whole_numbers(wf_test *t, weft_type type, size_t count) {
+    void *values = wf_random_bytes(t, count * weft_type_size(type));
+    for (size_t i = 0; type != WEFT_TYPE_I8 && i < count; i++) {
+        wf_store_real(type, values, i, wf_random_below(t, 15) - 7.0);
+    }
+    return values;
+}
+
+static void check(wf_test *t, const product *p, const weft_tile *tile, weft_kernel *kernel,
+                  const uint32_t sizes[3]) {
+    size_t m = sizes[0], n = sizes[1], k = sizes[2], size = weft_type_size(p->type);
+    wf_context(t, "%zu x %zu x %zu", m, n, k);
+    const void *a = whole_numbers(t, p->type, m * k), *b = whole_numbers(t, p->type, k * n);
+    weft_view d = wf_output(t, 4 * m * n);
+    wf_launch(t, t->queue, kernel, weft_grid2((n - 1) / tile->n + 1, (m - 1) / tile->m + 1), sizes,
+              3 * sizeof *sizes,
+              WF_VIEWS(wf_input(t, a, m * k * size), wf_input(t, b, k * n * size), d));
+    weft_type sum_type = p->type == WEFT_TYPE_I8 ? WEFT_TYPE_I32 : WEFT_TYPE_F32;
+    double *want = wf_scratch(t, m * n * sizeof *want);
+    for (size_t i = 0; i < m * n; i++) {
+        size_t row = i / n, column = i % n;
+        for (size_t j = 0; j < k; j++) {
+            want[i] += wf_load_real(p->type, a, p->a_by_rows ? row * k + j : j * m + row) *
+                       wf_load_real(p->type, b, p->b_by_rows ? j * n + column : column * k + j);
+        }
+    }
+    wf_expect_near(t, "d", sum_type, d, want, (wf_tolerance){0});
+}
+
+static bool multiplies_blocks(const wf_test *t) {
+    const weft_matrix_shape *shapes = NULL;
+    for (size_t n = weft_device_matrix_shapes(t->device, &shapes); n--;) {
+        if (shapes[n].m == 16 && shapes[n].n == 16 && shapes[n].k == 16 &&
+            shapes[n].factor == WEFT_TYPE_F16 && shapes[n].sum == WEFT_TYPE_F32) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void multiply(wf_test *t) {
+    const product *p = t->data;
+    weft_tile tile;
+    WF_OK(t, weft_tile_choose(t->device, p->type, &tile));
+    if (p->forced) {
+        tile = *p->forced;
+        tile.lanes = t->info->limits.subgroup_size;
+        if (tile.body != WEFT_TILE_WARPGROUP && (!multiplies_blocks(t) || tile.lanes < 4)) {
+            wf_test_skip(t, "needs cooperative matrices of 16 by 16, in subgroups of 4 or more");
+        }
+    }
+    weft_kernel *kernel = build(t, p, &tile);
+    check(t, p, &tile, kernel, (const uint32_t[]){16, 32, 16});
+    check(t, p, &tile, kernel, (const uint32_t[]){tile.m + 16, tile.n + 32, 5 * tile.k + 16});
+}
+
+static void refusals(wf_test *t) {
+    weft_tile tile;
+    WF_REFUSED(t, weft_tile_choose(t->device, WEFT_TYPE_F32, &tile), WEFT_ERROR_UNSUPPORTED, "f16");
+    WF_REFUSED(t, weft_tile_choose(NULL, WEFT_TYPE_F16, &tile), WEFT_ERROR_INVALID, "device");
+}
+
+static const weft_tile cooperative = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 0, {0}};
+static const weft_tile asynchronous = {WEFT_TILE_COOPERATIVE_ASYNC, 64, 64, 32, 3, 0, {0}};
+static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, 3, 0, {0}};
+
+#define PRODUCT(name, type, ...)                                                                   \
+    {                                                                                              \
+        name, multiply, 0, &(const product) {                                                      \
+            WEFT_TYPE_##type, __VA_ARGS__                                                          \
+        }                                                                                          \
+    }
+
+const wf_case wf_tile_cases[] = {
+    PRODUCT("f16_rows_by_rows", F16, true, true, NULL),
+    PRODUCT("bf16_columns_by_columns", BF16, false, false, NULL),
+    PRODUCT("i8", I8, true, false, NULL),
+    PRODUCT("cooperative_body", F16, true, false, &cooperative),
+    PRODUCT("asynchronous_body", F16, false, true, &asynchronous),
+    PRODUCT("warpgroup_body", F16, false, true, &warpgroup),
+    WF_CASE(refusals),
+    {0},
+};

@@ -1,0 +1,246 @@
+// Matrix products by tiles, on whatever matrix units a device has. docs/tiles.md is the manual.
+//
+// Define one of TILE_F16, TILE_BF16 and TILE_I8, and the settings that weft_tile_choose() gives,
+// before including this. It sets the group size. Everything here is for the whole group to call.
+//
+// The functions named weft_* have bodies that are right on every device. For a chip that has an
+// instruction for one, Weft's translator uses that instead.
+#ifndef WEFT_TILE_GLSL
+#define WEFT_TILE_GLSL
+#extension GL_EXT_control_flow_attributes : require
+
+// As weft_tile_body numbers them.
+#define TILE_PLAIN 0
+#define TILE_COOPERATIVE 1
+#define TILE_COOPERATIVE_ASYNC 2
+#define TILE_WARPGROUP 3
+
+#ifndef TILE_BODY
+#define TILE_BODY TILE_PLAIN
+#endif
+#define TILE_OPAQUE (TILE_BODY == TILE_COOPERATIVE || TILE_BODY == TILE_COOPERATIVE_ASYNC)
+#define TILE_ASYNC (TILE_BODY >= TILE_COOPERATIVE_ASYNC)
+
+#if TILE_OPAQUE
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#ifdef TILE_BF16
+#extension GL_EXT_bfloat16 : require
+#endif
+#endif
+
+#if TILE_BODY == TILE_PLAIN
+#define TILE_UNROLL [[dont_unroll]]
+#else
+#define TILE_UNROLL [[unroll]]
+#endif
+
+// ---- Types ----
+
+#ifdef TILE_I8
+#define TILE_SUM int
+#define TILE_SUM4 ivec4
+#define TILE_SUM_BITS(x) uvec4(x)
+#define TILE_SUM_FROM(bits) ivec4(bits)
+#define TILE_PIECE 16 // elements in 16 bytes, the unit of every copy
+#elif defined(TILE_F16) || defined(TILE_BF16)
+#define TILE_SUM float
+#define TILE_SUM4 vec4
+#define TILE_SUM_BITS(x) floatBitsToUint(x)
+#define TILE_SUM_FROM(bits) uintBitsToFloat(bits)
+#define TILE_PIECE 8
+#else
+#error define TILE_F16, TILE_BF16 or TILE_I8
+#endif
+#define TILE_DEPTH (2 * TILE_PIECE) // of one tile_multiply()
+
+// ---- Sizes ----
+
+#ifndef TILE_M
+#define TILE_M 64
+#endif
+#ifndef TILE_N
+#define TILE_N 64
+#endif
+#ifndef TILE_K
+#define TILE_K (8 * TILE_PIECE)
+#endif
+#ifndef TILE_STAGES
+#define TILE_STAGES 2
+#endif
+#if !TILE_OPAQUE
+#undef TILE_LANES
+#endif
+#ifndef TILE_LANES
+#define TILE_LANES 32
+#endif
+
+// A warp is TILE_LANES invocations. It holds TILE_STRIPS strips of 16 rows, each TILE_COLUMNS wide.
+#ifndef TILE_WARPS_ACROSS
+#if TILE_OPAQUE
+#define TILE_WARPS_ACROSS (2 + 2 * (TILE_N / 256))
+#else
+#define TILE_WARPS_ACROSS 1
+#endif
+#endif
+#ifndef TILE_WARPS_DOWN
+#if TILE_OPAQUE
+#define TILE_WARPS_DOWN (2 + 2 * (TILE_M / 256))
+#elif TILE_M % 128 == 0
+#define TILE_WARPS_DOWN 8
+#else
+#define TILE_WARPS_DOWN 4
+#endif
+#endif
+#define TILE_STRIPS (TILE_M / 16 / TILE_WARPS_DOWN)
+#define TILE_COLUMNS (TILE_N / TILE_WARPS_ACROSS)
+#define TILE_THREADS (TILE_LANES * TILE_WARPS_DOWN * TILE_WARPS_ACROSS)
+#define TILE_HELD (256 / TILE_LANES) // sums that an invocation holds of each 16 by 16 block
+
+#if TILE_M % (16 * TILE_WARPS_DOWN) != 0 || TILE_N % (16 * TILE_WARPS_ACROSS) != 0
+#error the warps do not divide the tile into blocks of 16 by 16
+#endif
+#if !TILE_OPAQUE && (TILE_WARPS_DOWN % 4 != 0 || TILE_WARPS_ACROSS != 1 || TILE_N > 256)
+#error this body needs a multiple of 4 warps, one above the other, and at most 256 columns
+#endif
+
+layout(local_size_x = TILE_THREADS) in;
+
+// ---- Factors in shared memory ----
+
+// A factor is stored as it lies in its buffer: `lines` lines of `length` elements, which run along
+// the depth of the product or across it. `start`, in pieces, is a sum of TILE_SIZEs.
+#define TILE_FACTOR(start, lines, length, along_depth) \
+    uvec4(start, lines, (length) / TILE_PIECE, along_depth)
+#if TILE_OPAQUE
+#define TILE_SIZE(lines, length) ((lines) * ((length) / TILE_PIECE + 1))
+#define TILE_SCRATCH_SIZE (64 * TILE_THREADS / TILE_LANES)
+#else
+#define TILE_SIZE(lines, length) ((lines) * (length) / TILE_PIECE) // `length` is n times 128 bytes
+#define TILE_SCRATCH_SIZE TILE_THREADS
+#endif
+
+// For tile_product(): whether each factor is stored by rows, and how it is staged.
+#ifndef TILE_A_BY_ROWS
+#define TILE_A_BY_ROWS 1
+#endif
+#ifndef TILE_B_BY_ROWS
+#define TILE_B_BY_ROWS 1
+#endif
+#define TILE_A_LINES (TILE_A_BY_ROWS != 0 ? TILE_M : TILE_K)
+#define TILE_A_LENGTH (TILE_A_BY_ROWS != 0 ? TILE_K : TILE_M)
+#define TILE_B_LINES (TILE_B_BY_ROWS != 0 ? TILE_K : TILE_N)
+#define TILE_B_LENGTH (TILE_B_BY_ROWS != 0 ? TILE_N : TILE_K)
+#define TILE_STAGE_SIZE \
+    (TILE_SIZE(TILE_A_LINES, TILE_A_LENGTH) + TILE_SIZE(TILE_B_LINES, TILE_B_LENGTH))
+
+// A kernel with a loop of its own gives the pieces that it needs, and where among them
+// TILE_SCRATCH_SIZE pieces are free.
+#ifndef TILE_MEMORY
+#define TILE_MEMORY (TILE_STAGES * TILE_STAGE_SIZE)
+#define TILE_SCRATCH 0
+#define TILE_HAS_PRODUCT
+#endif
+
+shared uvec4 weft_tile_memory[TILE_MEMORY];
+
+// Neither layout has two lines of a block in the same banks.
+uint tile_place(const uvec4 factor, const uint line, const uint piece) {
+#if TILE_OPAQUE
+    return factor.x + line * (factor.z + 1) + piece;
+#else
+    return factor.x + (piece / 8 * factor.y + line) * 8 + (piece ^ line) % 8;
+#endif
+}
+
+// ---- Copies ----
+
+// If `value` comes straight from a buffer, or is zero instead under some condition, the copy may
+// go on in the background.
+void weft_copy(const uint place, const uvec4 value) {
+    weft_tile_memory[place] = value;
+}
+
+// Closes a batch of copies, which may be empty.
+void weft_copies_commit() {}
+
+// Waits for all but this invocation's `pending` latest batches. A barrier() then shares the result.
+void weft_copies_wait(const uint pending) {}
+
+// Runs `statement` for this invocation's pieces of a factor, with their number `n`, their `line`,
+// their first element `along` it, and their `place`.
+#define TILE_EACH_PIECE(factor, statement)                                                         \
+    TILE_UNROLL for (uint n = 0; n * TILE_THREADS < (factor).y * (factor).z; n++) {                \
+        bool even = TILE_THREADS % (factor).z == 0;                                                \
+        uint first = gl_LocalInvocationID.x + (even ? 0 : n * TILE_THREADS);                       \
+        uint line = first / (factor).z + (even ? n * (TILE_THREADS / (factor).z) : 0);             \
+        uint along = first % (factor).z * TILE_PIECE;                                              \
+        uint place = tile_place(factor, line, along / TILE_PIECE);                                 \
+        if ((factor).y * (factor).z % TILE_THREADS == 0 || line < (factor).y) {                    \
+            statement;                                                                             \
+        }                                                                                          \
+    }
+
+// Fills a factor. `piece` is an expression of `line` and `along`.
+#define TILE_COPY(factor, piece) TILE_EACH_PIECE(factor, weft_copy(place, piece))
+
+// ---- Sums ----
+
+#if TILE_OPAQUE
+#include "weft/tile/cooperative.glsl"
+#else
+#include "weft/tile/warpgroup.glsl"
+#endif
+
+// Declares a warp's sums, which are indexed [strip][block][n < TILE_HELD]. `columns` is
+// TILE_COLUMNS or TILE_OTHER_COLUMNS.
+#define TILE_SUMS(name, columns) TILE_BLOCK name[TILE_STRIPS][(columns) / 16]
+
+#define TILE_EACH_SUM(columns)                                                                     \
+    TILE_UNROLL for (uint strip = 0; strip < TILE_STRIPS; strip++)                                 \
+    TILE_UNROLL for (uint block = 0; block < (columns) / 16; block++)                              \
+    TILE_UNROLL for (uint n = 0; n < TILE_HELD; n++)
+
+// Runs `statement` for each `quad` of four neighbouring sums, with the `row` and `column` of its
+// first in the group's tile.
+#define TILE_EACH_QUAD(sums, columns, statement)                                                   \
+    TILE_UNROLL for (uint strip = 0; strip < TILE_STRIPS; strip++)                                 \
+    TILE_UNROLL for (uint block = 0; block < (columns) / 16; block++) {                            \
+        uvec2 positions[TILE_QUADS];                                                               \
+        TILE_SUM4 quads[TILE_QUADS];                                                               \
+        tile_quads(sums[strip][block], positions, quads);                                          \
+        TILE_UNROLL for (uint n = 0; n < TILE_QUADS; n++) {                                        \
+            uint row = tile_first_row(strip) + positions[n].x;                                     \
+            uint column = tile_first_column(columns) + 16 * block + positions[n].y;                \
+            TILE_SUM4 quad = quads[n];                                                             \
+            statement;                                                                             \
+        }                                                                                          \
+    }
+
+// Where, in the group's tile, one of this warp's strips starts.
+uint tile_first_row(const uint strip) {
+    return (strip * TILE_WARPS_DOWN + tile_warp() % TILE_WARPS_DOWN) * 16;
+}
+
+uint tile_first_column(const uint columns) {
+    return TILE_WARPS_ACROSS > 1 ? tile_warp() / TILE_WARPS_DOWN * columns : 0;
+}
+
+// GLSL has no templates, so the functions on sums are made once for each width.
+#define TILE_WIDTH TILE_COLUMNS
+#include "weft/tile/sums.glsl"
+#if defined(TILE_OTHER_COLUMNS)
+#if TILE_OTHER_COLUMNS != TILE_COLUMNS
+#undef TILE_WIDTH
+#define TILE_WIDTH TILE_OTHER_COLUMNS
+#include "weft/tile/sums.glsl"
+#endif
+#endif
+
+#ifdef TILE_HAS_PRODUCT
+#include "weft/tile/product.glsl"
+#endif
+
+#endif

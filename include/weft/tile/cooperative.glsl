@@ -1,0 +1,134 @@
+// Part of weft/tile.glsl: blocks of sums as cooperative matrices. Their layout is the driver's
+// secret, so whatever depends on it passes through the warp's part of the scratch memory.
+
+#if defined(TILE_I8)
+#define TILE_ELEMENT int8_t
+#elif defined(TILE_BF16)
+#define TILE_ELEMENT bfloat16_t
+#else
+#define TILE_ELEMENT float16_t
+#endif
+
+#define TILE_MATRIX(type, rows, columns, use) coopmat<type, gl_ScopeSubgroup, rows, columns, use>
+#define TILE_BLOCK TILE_MATRIX(TILE_SUM, 16, 16, gl_MatrixUseAccumulator)
+#define TILE_LEFT TILE_MATRIX(TILE_ELEMENT, 16, TILE_DEPTH, gl_MatrixUseA)
+#define TILE_RIGHT TILE_MATRIX(TILE_ELEMENT, TILE_DEPTH, 16, gl_MatrixUseB)
+#define TILE_BY_ROWS gl_CooperativeMatrixLayoutRowMajor
+#define TILE_BY_COLUMNS gl_CooperativeMatrixLayoutColumnMajor
+
+#define TILE_SLOTS TILE_HELD
+#define TILE_QUADS (TILE_HELD / 4)
+
+uint tile_warp() {
+    return gl_SubgroupID;
+}
+
+uint tile_scratch() {
+    return TILE_SCRATCH + 64 * gl_SubgroupID;
+}
+
+// ---- Factors ----
+
+// `first` is a row of the left factor or a column of the right one.
+#define TILE_LOAD(matrix, factor, first, depth, along_depth, across_depth)                         \
+    if (factor.w != 0) {                                                                           \
+        coopMatLoad(matrix, weft_tile_memory, tile_place(factor, first, depth / TILE_PIECE),       \
+                    factor.z + 1, along_depth);                                                    \
+    } else {                                                                                       \
+        coopMatLoad(matrix, weft_tile_memory, tile_place(factor, depth, first / TILE_PIECE),       \
+                    factor.z + 1, across_depth);                                                   \
+    }
+
+TILE_LEFT tile_load_left(const uvec4 factor, const uint row, const uint depth) {
+    TILE_LEFT left;
+    TILE_LOAD(left, factor, row, depth, TILE_BY_ROWS, TILE_BY_COLUMNS)
+    return left;
+}
+
+TILE_RIGHT tile_load_right(const uvec4 factor, const uint column, const uint depth) {
+    TILE_RIGHT right;
+    TILE_LOAD(right, factor, column, depth, TILE_BY_COLUMNS, TILE_BY_ROWS)
+    return right;
+}
+
+void tile_commit() {}
+
+void tile_wait(const uint pending) {}
+
+// ---- Positions ----
+
+uint tile_positions[TILE_HELD];
+
+void tile_prepare() {
+    for (uint quad = gl_SubgroupInvocationID; quad < 64; quad += TILE_LANES) {
+        weft_tile_memory[tile_scratch() + quad] =
+            TILE_SUM_BITS(TILE_SUM4(4 * quad + uvec4(0, 1, 2, 3)));
+    }
+    subgroupBarrier();
+    TILE_BLOCK numbers;
+    coopMatLoad(numbers, weft_tile_memory, tile_scratch(), 4, TILE_BY_ROWS);
+    [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+        tile_positions[n] = uint(numbers[n]);
+    }
+    subgroupBarrier();
+}
+
+uint tile_row(const uint n) {
+    return tile_positions[n] / 16;
+}
+
+uint tile_column(const uint n) {
+    return tile_positions[n] % 16;
+}
+
+uint tile_slot(const uint n) {
+    return n;
+}
+
+// ---- Blocks ----
+
+void tile_quads(const TILE_BLOCK block, out uvec2 positions[TILE_QUADS],
+                out TILE_SUM4 quads[TILE_QUADS]) {
+    coopMatStore(block, weft_tile_memory, tile_scratch(), 4, TILE_BY_ROWS);
+    subgroupBarrier();
+    [[unroll]] for (uint n = 0; n < TILE_QUADS; n++) {
+        uint quad = gl_SubgroupInvocationID + n * TILE_LANES;
+        positions[n] = uvec2(quad / 4, quad % 4 * 4);
+        quads[n] = TILE_SUM_FROM(weft_tile_memory[tile_scratch() + quad]);
+    }
+    subgroupBarrier();
+}
+
+#ifndef TILE_I8
+void tile_fold_rows(inout float slots[TILE_SLOTS], const bool largest) {
+    TILE_BLOCK block;
+    [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+        block[n] = slots[n];
+    }
+    uvec2 positions[TILE_QUADS];
+    vec4 quads[TILE_QUADS];
+    tile_quads(block, positions, quads);
+    [[unroll]] for (uint q = 0; q < TILE_QUADS; q++) {
+        vec4 v = quads[q];
+        float x = largest ? max(max(v.x, v.y), max(v.z, v.w)) : v.x + v.y + v.z + v.w;
+        [[unroll]] for (uint bit = 1; bit < 4; bit *= 2) {
+            float other = subgroupShuffleXor(x, bit);
+            x = largest ? max(x, other) : x + other;
+        }
+        [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+            float whole = subgroupShuffle(x, tile_row(n) * 4 % TILE_LANES);
+            slots[n] = tile_row(n) * 4 / TILE_LANES == q ? whole : slots[n];
+        }
+    }
+}
+
+TILE_LEFT tile_as_left(const TILE_BLOCK block) {
+    coopMatStore(TILE_MATRIX(TILE_ELEMENT, 16, 16, gl_MatrixUseAccumulator)(block),
+                 weft_tile_memory, tile_scratch(), 3, TILE_BY_ROWS);
+    subgroupBarrier();
+    TILE_LEFT left;
+    coopMatLoad(left, weft_tile_memory, tile_scratch(), 3, TILE_BY_ROWS);
+    subgroupBarrier();
+    return left;
+}
+#endif
