@@ -1,6 +1,7 @@
 #include "backends/vulkan/capability.h"
 
 #include "base/util.h"
+#include "compiler/compiler.h"
 
 #include <spirv/unified1/spirv.h>
 
@@ -94,10 +95,10 @@ bool wf_vk_controls_subgroups(const wf_vk_adapter *adapter) {
     X(QuadControlKHR, 0, a->quad_control.shaderQuadControl)                                        \
     X(FloatControls2, 0, a->float_controls2.shaderFloatControls2)                                  \
     X(ExpectAssumeKHR, 0, a->expect.shaderExpectAssume)                                            \
-    X(BFloat16TypeKHR, 0, a->bfloat16.shaderBFloat16Type)                                          \
+    X(BFloat16TypeKHR, WEFT_FEATURE_BFLOAT16, a->bfloat16.shaderBFloat16Type)                      \
     X(BFloat16DotProductKHR, 0, a->bfloat16.shaderBFloat16DotProduct)                              \
     X(BFloat16CooperativeMatrixKHR, 0, a->bfloat16.shaderBFloat16CooperativeMatrix)                \
-    X(CooperativeMatrixKHR, 0, a->matrix.cooperativeMatrix)                                        \
+    X(CooperativeMatrixKHR, WEFT_FEATURE_COOPERATIVE_MATRIX, a->matrix.cooperativeMatrix)          \
     X(CooperativeMatrixReductionsNV, 0, a->matrix2.cooperativeMatrixReductions)                    \
     X(CooperativeMatrixConversionsNV, 0, a->matrix2.cooperativeMatrixConversions)                  \
     X(CooperativeMatrixPerElementOperationsNV, 0,                                                  \
@@ -162,14 +163,29 @@ static weft_status check_float_mode(const wf_vk_adapter *a, uint32_t mode, uint3
     return WEFT_OK;
 }
 
+static weft_status check_flow_mode(const wf_vk_adapter *a, uint32_t mode) {
+    bool reconverges = false WF_VK_RECENT(|| a->reconvergence.shaderMaximalReconvergence);
+    const char *lacked = NULL;
+    if (mode == WF_MODE_MAXIMALLY_RECONVERGES && !reconverges) {
+        lacked = "maximal reconvergence";
+    } else if (mode == SpvExecutionModeSubgroupUniformControlFlowKHR &&
+               !a->uniform_flow.shaderSubgroupUniformControlFlow) {
+        lacked = "subgroup-uniform control flow";
+    }
+    return lacked ? wf_fail(WEFT_ERROR_UNSUPPORTED, "%s lacks %s", a->properties.deviceName, lacked)
+                  : WEFT_OK;
+}
+
 weft_status wf_vk_check_module(const wf_vk_adapter *adapter, const uint32_t *words, size_t count) {
     enum { HEADER_WORDS = 5 };
     for (size_t at = HEADER_WORDS; at < count; at += words[at] >> SpvWordCountShift) {
         uint32_t opcode = words[at] & SpvOpCodeMask;
         if (opcode == SpvOpCapability) {
             WF_TRY(check_capability(adapter, words[at + 1]));
-        } else if (opcode == SpvOpExecutionMode && words[at] >> SpvWordCountShift == 4) {
-            WF_TRY(check_float_mode(adapter, words[at + 2], words[at + 3]));
+        } else if (opcode == SpvOpExecutionMode) {
+            WF_TRY(words[at] >> SpvWordCountShift == 4
+                       ? check_float_mode(adapter, words[at + 2], words[at + 3])
+                       : check_flow_mode(adapter, words[at + 2]));
         }
     }
     return WEFT_OK;
