@@ -25,6 +25,7 @@
     X(subgroup) \
     X(image) \
     X(debug) \
+    X(hlsl) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \

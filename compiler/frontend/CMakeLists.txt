@@ -1,4 +1,5 @@
 target_sources(weft_objects PRIVATE include.c shaderc.c source.c)
+add_subdirectory(hlsl)
 
 # Debian 12's libshaderc leaves glslang's symbols undefined, so no program but glslc can load it.
 # Where that is so, the static libraries of libshaderc-dev, glslang-dev and spirv-tools stand in.

@@ -2,6 +2,7 @@
 #include "base/platform.h"
 #include "base/util.h"
 #include "compiler/compiler.h"
+#include "compiler/frontend/hlsl/hlsl.h"
 #include "compiler/frontend/include.h"
 
 #include <pthread.h>
@@ -10,14 +11,18 @@
 
 #define SHADERC_FUNCTIONS(X)                                                                       \
     X(compiler_initialize)                                                                         \
+    X(compile_into_preprocessed_text)                                                              \
     X(compile_into_spv)                                                                            \
     X(compile_options_initialize)                                                                  \
     X(compile_options_release)                                                                     \
     X(compile_options_add_macro_definition)                                                        \
+    X(compile_options_set_auto_bind_uniforms)                                                      \
     X(compile_options_set_forced_version_profile)                                                  \
     X(compile_options_set_generate_debug_info)                                                     \
+    X(compile_options_set_hlsl_16bit_types)                                                        \
     X(compile_options_set_include_callbacks)                                                       \
     X(compile_options_set_limit)                                                                   \
+    X(compile_options_set_nan_clamp)                                                               \
     X(compile_options_set_source_language)                                                         \
     X(compile_options_set_suppress_warnings)                                                       \
     X(compile_options_set_target_env)                                                              \
@@ -139,7 +144,9 @@ static weft_status take_result(shaderc_compilation_result_t result, const char *
         while (length && message[length - 1] == '\n') {
             length--;
         }
-        status = length ? wf_fail(WEFT_ERROR_COMPILE, "%.*s", (int)length, message)
+        bool too_old = strstr(message, "extension not supported");
+        status = length ? wf_fail(too_old ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_COMPILE, "%.*s",
+                                  (int)length, message)
                         : wf_fail(WEFT_ERROR_COMPILE, "%s: shaderc failed with no message", name);
     }
     shaderc.result_release(result);
@@ -151,39 +158,103 @@ static void keep_include(void *includer, shaderc_include_result *result) {
     (void)result;
 }
 
-static weft_status compile(const wf_source *source, shaderc_compile_options_t settings,
-                           wf_includer *includer, wf_bytes *spirv) {
-    for (size_t i = 0; i < includer->options->define_count; i++) {
-        WF_TRY(add_define(settings, includer->options->defines[i]));
+/* What one run of the compiler needs. */
+typedef struct job {
+    const wf_source *source;
+    uint32_t spirv_version;
+    wf_includer includer;
+    shaderc_compile_options_t settings;
+} job;
+
+/* Gives the job new settings, with the first `define_count` of the user's defines. */
+static weft_status configure(job *work, size_t define_count) {
+    if (work->settings) {
+        shaderc.compile_options_release(work->settings);
     }
-    shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include, includer);
+    shaderc_compile_options_t settings = work->settings = shaderc.compile_options_initialize();
+    if (!settings) {
+        return wf_out_of_memory();
+    }
+    for (size_t i = 0; i < define_count; i++) {
+        WF_TRY(add_define(settings, work->includer.options->defines[i]));
+    }
+    set_target(settings, work->spirv_version);
+    shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include,
+                                                  &work->includer);
     shaderc.compile_options_set_suppress_warnings(settings);
-    if (includer->options->report_bounds) {
+    if (work->includer.options->report_bounds) {
         shaderc.compile_options_set_generate_debug_info(settings);
     }
-    if (source->language == WEFT_LANGUAGE_HLSL) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s: HLSL is not supported", source->name);
-    }
-    if (!starts_with_version(source->code.data)) {
+    if (work->source->language == WEFT_LANGUAGE_HLSL) {
+        shaderc.compile_options_set_source_language(settings, shaderc_source_language_hlsl);
+        shaderc.compile_options_set_auto_bind_uniforms(settings, true);
+        shaderc.compile_options_set_nan_clamp(settings, true);
+    } else if (!starts_with_version(work->source->code.data)) {
         shaderc.compile_options_set_forced_version_profile(settings, 460, shaderc_profile_core);
     }
-    return take_result(shaderc.compile_into_spv(shaderc.compiler, source->code.data,
-                                                source->code.size, shaderc_compute_shader,
-                                                source->name, "main", settings),
-                       source->name, spirv);
+    return WEFT_OK;
+}
+
+static weft_status run(const job *work, __typeof__(shaderc_compile_into_spv) *step,
+                       const wf_bytes *text, const char *entry, wf_bytes *output) {
+    const char *name = work->source->name;
+    return take_result(step(shaderc.compiler, text->data, text->size, shaderc_compute_shader, name,
+                            entry, work->settings),
+                       name, output);
+}
+
+typedef struct hlsl_stages {
+    wf_hlsl hlsl;
+    wf_bytes preprocessed, mended, compiled;
+} hlsl_stages;
+
+static weft_status pass_stages(job *work, hlsl_stages *made, wf_bytes *spirv) {
+    wf_hlsl *hlsl = &made->hlsl;
+    WF_TRY(run(work, shaderc.compile_into_preprocessed_text, &work->source->code, "main",
+               &made->preprocessed));
+    WF_TRY(wf_tokenize(made->preprocessed.data, hlsl->name, &hlsl->tokens));
+    WF_TRY(wf_hlsl_outline(hlsl, work->source->entry));
+    WF_TRY(wf_hlsl_mend(hlsl, &made->mended));
+    WF_TRY(configure(work, 0));
+    shaderc.compile_options_set_hlsl_16bit_types(work->settings, hlsl->small_types);
+    weft_status status =
+        run(work, shaderc.compile_into_spv, &made->mended, hlsl->entry, &made->compiled);
+    if (status == WEFT_OK) {
+        return wf_hlsl_patch(hlsl, &made->compiled, spirv);
+    }
+    if (strstr(weft_last_error(), "failed to optimize")) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "%s: glslang makes invalid code of this HLSL; avoid what docs/hlsl.md "
+                       "lists, or give Weft SPIR-V from DXC\n%s",
+                       hlsl->name, weft_last_error());
+    }
+    return wf_fail(
+        status, "%s\nIf the HLSL is valid, glslang lacks a part of it: give Weft SPIR-V from DXC.",
+        weft_last_error());
+}
+
+static weft_status compile_hlsl(job *work, wf_bytes *spirv) {
+    hlsl_stages made = {.hlsl.name = work->source->name};
+    weft_status status = pass_stages(work, &made, spirv);
+    wf_bytes_free(&made.hlsl.tokens);
+    wf_bytes_free(&made.hlsl.resources);
+    wf_bytes_free(&made.preprocessed);
+    wf_bytes_free(&made.mended);
+    wf_bytes_free(&made.compiled);
+    return status;
 }
 
 weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_options *options,
                                uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
     WF_TRY(load_shaderc());
-    shaderc_compile_options_t settings = shaderc.compile_options_initialize();
-    if (!settings) {
-        return wf_out_of_memory();
+    job work = {source, spirv_version, {.options = options, .consulted = consulted}, NULL};
+    weft_status status = configure(&work, options->define_count);
+    if (status == WEFT_OK) {
+        status = source->language == WEFT_LANGUAGE_HLSL
+                     ? compile_hlsl(&work, spirv)
+                     : run(&work, shaderc.compile_into_spv, &source->code, "main", spirv);
     }
-    set_target(settings, spirv_version);
-    wf_includer includer = {.options = options, .consulted = consulted};
-    weft_status status = compile(source, settings, &includer, spirv);
-    wf_includer_free(&includer);
-    shaderc.compile_options_release(settings);
+    wf_includer_free(&work.includer);
+    shaderc.compile_options_release(work.settings);
     return status;
 }

@@ -17,6 +17,12 @@ static bool is_spirv(const wf_bytes *code) {
     return starts_with(code, &magic, sizeof magic) || starts_with(code, &swapped, sizeof swapped);
 }
 
+/* HLSL is often kept in .comp files too. */
+static bool looks_like_hlsl(const char *text) {
+    return strstr(text, "[numthreads") && !strstr(text, "#version") &&
+           !strstr(text, "local_size_x");
+}
+
 static weft_status detect_language(wf_source *source) {
     static const struct {
         const char *ending;
@@ -26,7 +32,9 @@ static weft_status detect_language(wf_source *source) {
         {".cu", WEFT_LANGUAGE_CUDA},   {".hip", WEFT_LANGUAGE_HIP},
     };
     const char *ending = strrchr(source->name, '.');
-    source->language = is_spirv(&source->code) ? WEFT_LANGUAGE_SPIRV : WEFT_LANGUAGE_GLSL;
+    source->language = is_spirv(&source->code)              ? WEFT_LANGUAGE_SPIRV
+                       : looks_like_hlsl(source->code.data) ? WEFT_LANGUAGE_HLSL
+                                                            : WEFT_LANGUAGE_GLSL;
     if (!ending) {
         return WEFT_OK;
     }

@@ -1,0 +1,194 @@
+/* HLSL source means what it does under DXC, or is refused. */
+#include "conformance/case.h"
+
+#include <math.h>
+#include <string.h>
+
+static void semantics(wf_test *t) {
+    enum { CHECKS = 46 };
+    weft_view checks = wf_output(t, (1 + 3 * CHECKS) * sizeof(float));
+    WF_RUN(t, wf_kernel(t, "hlsl/semantics.hlsl"), 1, checks, wf_input(t, wf_scratch(t, 64), 64));
+    const float *got = wf_fetch(t, checks);
+    WF_EQUAL(t, (uint64_t)got[0], CHECKS);
+    for (const float *check = got + 1; check < got + 1 + 3 * CHECKS; check += 3) {
+        if (!(fabsf(check[1] - check[2]) < 1e-5F)) {
+            wf_test_fail(t, "semantics.hlsl:%g gives %g, not %g", check[0], check[1], check[2]);
+        }
+    }
+}
+
+static void waves(wf_test *t) {
+    enum { THREADS = 64, WORDS = 6 };
+    weft_view results = wf_output(t, sizeof(uint32_t) * THREADS * WORDS);
+    WF_RUN(t, wf_kernel(t, "hlsl/waves.hlsl"), 1, results);
+    const uint32_t *got = wf_fetch(t, results);
+    for (uint32_t id = 0; id < THREADS; id++) {
+        uint32_t lane = got[WORDS * id];
+        const uint32_t want[WORDS] = {id % t->info->limits.subgroup_size,
+                                      lane * (lane + 1) / 2,
+                                      1U << (lane < 8 ? lane : 8),
+                                      (lane + 1) / 2,
+                                      3,
+                                      got[WORDS * (THREADS - 1 - id)]};
+        wf_context(t, "invocation %u", id);
+        wf_compare_exact(t, "waves", WEFT_TYPE_U32, got + WORDS * id, want, WORDS);
+    }
+}
+
+static const weft_resource_info *find(wf_test *t, const weft_kernel *kernel, const char *name) {
+    const weft_kernel_info *info = weft_kernel_get_info(kernel);
+    const weft_resource_info *found = NULL;
+    for (size_t i = 0; i < info->resource_count; i++) {
+        for (size_t n = 0; n < info->resources[i].name_count; n++) {
+            if (strcmp(info->resources[i].names[n], name) == 0) {
+                WF_EXPECT(t, !found);
+                found = &info->resources[i];
+            }
+        }
+    }
+    if (!found) {
+        wf_test_fail(t, "no resource is called %s", name);
+    }
+    return found;
+}
+
+static weft_binding bind_name(wf_test *t, const weft_kernel *kernel, const char *name,
+                              weft_view view) {
+    const weft_resource_info *resource = find(t, kernel, name);
+    return (weft_binding){.set = resource->set, .binding = resource->binding, .view = view};
+}
+
+static void registers_and_names(wf_test *t) {
+    weft_kernel *kernel = wf_kernel(t, "hlsl/resources.hlsl");
+    WF_EXPECT(t, find(t, kernel, "t0") == find(t, kernel, "bodies"));
+    WF_EXPECT(t, find(t, kernel, "u0") == find(t, kernel, "results"));
+    WF_EXPECT(t, find(t, kernel, "b0") == find(t, kernel, "Settings"));
+    WF_EXPECT(t, find(t, kernel, "t0,space2") == find(t, kernel, "spaced"));
+    WF_EQUAL(t, find(t, kernel, "b0")->binding, 1000);
+    WF_EQUAL(t, find(t, kernel, "t0")->binding, 2000);
+    WF_EQUAL(t, find(t, kernel, "u0")->binding, 3000);
+    WF_EQUAL(t, find(t, kernel, "spaced")->set, 2);
+    WF_EQUAL(t, find(t, kernel, "t1")->set, 1);
+    WF_EQUAL(t, find(t, kernel, "t1")->binding, 5);
+    WF_EQUAL(t, find(t, kernel, "appended")->binding, 0);
+    WF_EXPECT(t, !find(t, kernel, "unused")->used);
+}
+
+static void layouts_and_counters(wf_test *t) {
+    float ramp[32];
+    for (size_t i = 0; i < WF_LENGTH(ramp); i++) {
+        ramp[i] = (float)i;
+    }
+    const float want[] = {6, 1, 12, 20, 3, 2, 7, 2, 6}, want_appended[] = {0, 40, 41};
+    const uint32_t one = 1, three = 3;
+    weft_kernel *kernel = wf_kernel(t, "hlsl/resources.hlsl");
+    weft_view input = wf_input(t, ramp, sizeof ramp), results = wf_output(t, sizeof want);
+    weft_view appended = wf_input(t, ramp, sizeof want_appended), counter = wf_input(t, &one, 4);
+    const weft_binding bindings[] = {
+        bind_name(t, kernel, "t0", input),
+        bind_name(t, kernel, "b0", input),
+        bind_name(t, kernel, "placed", input),
+        bind_name(t, kernel, "spaced", input),
+        bind_name(t, kernel, "Globals", wf_input(t, ramp + 7, 16)),
+        bind_name(t, kernel, "u0", results),
+        bind_name(t, kernel, "appended", appended),
+        bind_name(t, kernel, "appended@count", counter),
+    };
+    const weft_arguments arguments = {
+        .bindings = bindings, .binding_count = WF_LENGTH(bindings), .push = ramp, .push_size = 32};
+    WF_OK(t, weft_dispatch(t->queue, kernel, weft_grid1(1), &arguments));
+    wf_expect_exact(t, "results", WEFT_TYPE_F32, results, want);
+    wf_expect_exact(t, "appended", WEFT_TYPE_F32, appended, want_appended);
+    wf_expect_exact(t, "counter", WEFT_TYPE_U32, counter, &three);
+}
+
+static weft_kernel_options with_text(const char *path, const char *text) {
+    return (weft_kernel_options){.source = {.path = path, .code = text}};
+}
+
+static void expect_word(wf_test *t, const weft_kernel_options *options, uint32_t want) {
+    weft_view out = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel_from(t, options), 1, out);
+    wf_expect_exact(t, "result", WEFT_TYPE_U32, out, &want);
+}
+
+#define OUTPUT "RWStructuredBuffer<uint> o : register(u0);\n"
+#define MAIN(body) "[numthreads(1, 1, 1)] void main() {" body "}\n"
+
+static void entry_points(wf_test *t) {
+    weft_kernel_options options =
+        with_text("two.comp", OUTPUT "[numthreads(1, 1, 1)] void A() { o[0] = 1; }\n"
+                                     "[numthreads(1, 1, 1)] void B() { o[0] = 2; }\n");
+    weft_kernel *kernel = NULL;
+    WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_INVALID,
+               "one of A, B");
+    options.source.entry = "C";
+    WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_INVALID,
+               "no entry point 'C'");
+    options.source.entry = "B";
+    expect_word(t, &options, 2);
+}
+
+static void wide_types(wf_test *t) {
+    weft_kernel_options options = with_text(
+        "wide.hlsl", OUTPUT MAIN("double d = 1 + 1e-12L * (double)min(o[0], 1u); o[0] = (min(d, 2) "
+                                 "> 1) + (saturate(d - 0.5) > 0.5);"));
+    expect_word(t, &options, 2);
+}
+
+static void small_types(wf_test *t) {
+    weft_kernel_options options = with_text(
+        "small.hlsl", OUTPUT MAIN("uint16_t u = (uint16_t)(o[0] | 0xFFFF); u += (uint16_t)3u;"
+                                  "float16_t h = abs((float16_t)(-2047.0 - (uint)u));"
+                                  "o[0] = (uint)u + (uint)(float)h;"));
+    expect_word(t, &options, 2 + 2048);
+}
+
+static void refusals(wf_test *t) {
+    static const struct {
+        const char *text;
+        weft_status status;
+        const char *words;
+    } sources[] = {
+        {OUTPUT "void main() {}", WEFT_ERROR_COMPILE, "numthreads"},
+        {OUTPUT "\n" MAIN("o[0] = missing;"), WEFT_ERROR_COMPILE, "bad.hlsl:3: error: 'missing'"},
+        {"#include \"h.hlsli\"\n\n" MAIN("o[0] = missing;"), WEFT_ERROR_COMPILE,
+         "bad.hlsl:3: error"},
+        {OUTPUT MAIN("o[0] = (1;"), WEFT_ERROR_COMPILE, "bad.hlsl:2"},
+        {OUTPUT "[WaveSize(32)]" MAIN(""), WEFT_ERROR_UNSUPPORTED, "subgroup_size"},
+        {"struct S {\n[[vk::offset(8)]] float x; };" MAIN(""), WEFT_ERROR_UNSUPPORTED,
+         "bad.hlsl:2: error: 'offset'"},
+        {OUTPUT MAIN("o[0] = msad4(o[0], 1, 1).x;"), WEFT_ERROR_UNSUPPORTED, "DXC"},
+        {"void f(RWStructuredBuffer<uint> b) {}" MAIN(""), WEFT_ERROR_UNSUPPORTED, "global buffer"},
+        {"RWByteAddressBuffer b;" MAIN("b.Store(0, b.Load2(8));"), WEFT_ERROR_COMPILE,
+         "bad.hlsl:1"},
+        {"RWByteAddressBuffer b;" MAIN("b.InterlockedMin(0, asint(b.Load(4)));"),
+         WEFT_ERROR_UNSUPPORTED, "DXC"},
+        {OUTPUT "struct S { float m; float3 p; }; StructuredBuffer<S> s;" MAIN(
+             "uint n, size; s.GetDimensions(n, size); o[n] = size;"),
+         WEFT_ERROR_UNSUPPORTED, "vectors first"},
+    };
+    const weft_source header = {.path = "h.hlsli", .code = "\n\n\n\n" OUTPUT};
+    for (size_t i = 0; i < WF_LENGTH(sources); i++) {
+        weft_kernel_options options = with_text("bad.hlsl", sources[i].text);
+        options.headers = &header;
+        options.header_count = 1;
+        weft_kernel *kernel = NULL;
+        wf_context(t, "%s", sources[i].text);
+        WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), sources[i].status,
+                   sources[i].words);
+    }
+}
+
+const wf_case wf_hlsl_cases[] = {
+    WF_CASE(semantics),
+    WF_CASE(waves, .needs = WEFT_FEATURE_SUBGROUP_ARITHMETIC | WEFT_FEATURE_SUBGROUP_BALLOT |
+                            WEFT_FEATURE_SUBGROUP_VOTE),
+    WF_CASE(registers_and_names),
+    WF_CASE(layouts_and_counters),
+    WF_CASE(entry_points),
+    WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(small_types, .needs = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_INT16),
+    WF_CASE(refusals),
+    {0},
+};
