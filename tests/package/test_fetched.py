@@ -1,6 +1,7 @@
 """These build the library anew, against the system's packages alone and with no optimisation."""
 
 import shutil
+import sys
 
 import pytest
 from conftest import ROOT, build_consumer, run
@@ -26,3 +27,15 @@ def ignored(names):
 
 def test_fetch_content(url, consumer):
     build_consumer(f"-DWEFT_URL={url}", "-DWEFT_WERROR=ON")
+
+
+def test_python_package(url, consumer):
+    """pip clones the repository and builds a wheel, which then installs with no compiler."""
+    pip = [sys.executable, "-m", "pip", "-q", "--disable-pip-version-check"]
+    quick = ["--no-build-isolation", "--no-deps", "-C", "cmake.build-type=Debug"]
+    run(*pip, "wheel", f"git+{url}", *quick)
+    (wheel,) = consumer.glob("weft-*-abi3-*.whl")
+    run(*pip, "install", "--no-deps", "--no-index", "--target", "site", wheel)
+    assert (consumer / "site/weft/py.typed").exists()
+    shutil.copy(ROOT / "examples/vector_add.py", consumer)
+    assert run(sys.executable, "vector_add.py", PYTHONPATH="site") == "[11. 22. 33.]\n"

@@ -1,0 +1,208 @@
+/* Kernels: creation, reflection and dispatch. */
+#include "python/extension/module.h"
+
+#include <string.h>
+
+static const char kernel_name[] = "weft_kernel";
+
+static void destroy_kernel(PyObject *capsule) {
+    weft_kernel_release(PyCapsule_GetPointer(capsule, kernel_name));
+}
+
+/* Text from a module may be no UTF-8. */
+static PyObject *to_text(const char *text) {
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
+}
+
+static PyObject *describe_resource(const weft_resource_info *resource) {
+    PyObject *names = PyList_New(0);
+    for (size_t i = 0; names && i < resource->name_count; i++) {
+        wf_py_append(&names, to_text(resource->names[i]));
+    }
+    return Py_BuildValue("NIIIINNN", names, resource->set, resource->binding, resource->count,
+                         resource->alignment, PyBool_FromLong(resource->used),
+                         PyBool_FromLong(resource->access & WEFT_ACCESS_WRITE),
+                         PyBool_FromLong(resource->type == WEFT_RESOURCE_VALUE));
+}
+
+static PyObject *describe(PyObject *capsule, const weft_kernel_info *info) {
+    PyObject *resources = PyList_New(0);
+    for (size_t i = 0; resources && i < info->resource_count; i++) {
+        wf_py_append(&resources, describe_resource(&info->resources[i]));
+    }
+    PyObject *members = resources ? PyList_New(0) : NULL;
+    for (size_t i = 0; members && i < info->push_member_count; i++) {
+        const weft_push_member_info *member = &info->push_members[i];
+        wf_py_append(&members,
+                     Py_BuildValue("NsIII", to_text(member->name), weft_type_name(member->type),
+                                   member->offset, member->count, member->stride));
+    }
+    return Py_BuildValue("NN(III)NN", capsule, to_text(info->label), info->group_size[0],
+                         info->group_size[1], info->group_size[2], resources, members);
+}
+
+/* Points at the items of a tuple of bytes. Give `*texts` to PyMem_Free(). */
+static bool to_texts(PyObject *tuple, const char *const **texts, size_t *count) {
+    *count = (size_t)PyTuple_Size(tuple);
+    const char **items = PyMem_Calloc(*count, sizeof *items);
+    *texts = items;
+    for (size_t i = 0; items && i < *count; i++) {
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "y", &items[i])) {
+            return false;
+        }
+    }
+    return items || PyErr_NoMemory();
+}
+
+static bool to_constants(PyObject *tuple, weft_kernel_options *options) {
+    options->constant_count = (size_t)PyTuple_Size(tuple);
+    weft_constant *items = PyMem_Calloc(options->constant_count, sizeof *items);
+    options->constants = items;
+    for (size_t i = 0; items && i < options->constant_count; i++) {
+        unsigned long long bits;
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "(IKd)", &items[i].id, &bits,
+                         &items[i].real)) {
+            return false;
+        }
+        items[i].integer = (int64_t)bits;
+    }
+    return items || PyErr_NoMemory();
+}
+
+static PyObject *create(weft_queue *queue, const weft_kernel_options *options) {
+    weft_kernel *kernel;
+    weft_status status;
+    WF_PY_CALL(status, weft_kernel_create(weft_queue_device(queue), options, &kernel));
+    if (status != WEFT_OK) {
+        return wf_py_result(status);
+    }
+    PyObject *capsule = PyCapsule_New(kernel, kernel_name, destroy_kernel);
+    if (!capsule) {
+        weft_kernel_release(kernel);
+        return NULL;
+    }
+    return describe(capsule, weft_kernel_get_info(kernel));
+}
+
+WF_PY_FUNCTION(create_kernel) {
+    weft_queue *queue;
+    weft_kernel_options options = {0};
+    PyObject *defines, *folders, *constants;
+    Py_ssize_t size;
+    int unchecked;
+    if (!PyArg_ParseTuple(arguments, "O&yz#zO!O!O!(III)IIp", wf_py_to_queue, &queue,
+                          &options.source.path, &options.source.code, &size, &options.source.entry,
+                          &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
+                          &constants, &options.group_size[0], &options.group_size[1],
+                          &options.group_size[2], &options.dynamic_shared_size,
+                          &options.subgroup_size, &unchecked)) {
+        return NULL;
+    }
+    options.source.size = (size_t)size;
+    options.unchecked = unchecked;
+    bool converted = to_texts(defines, &options.defines, &options.define_count) &&
+                     to_texts(folders, &options.include_dirs, &options.include_dir_count) &&
+                     to_constants(constants, &options);
+    PyObject *result = converted ? create(queue, &options) : NULL;
+    PyMem_Free((void *)options.defines);
+    PyMem_Free((void *)options.include_dirs);
+    PyMem_Free((void *)options.constants);
+    return result;
+}
+
+static bool to_extent(PyObject *object, uint64_t *extent) {
+    PyObject *number = PyNumber_Index(object);
+    *extent = number ? PyLong_AsUnsignedLongLong(number) : UINT64_MAX;
+    Py_XDECREF(number);
+    return *extent != UINT64_MAX || !PyErr_Occurred();
+}
+
+static bool to_grid(PyObject *object, weft_grid *grid) {
+    *grid = weft_grid1(1);
+    if (!PyTuple_Check(object)) {
+        return to_extent(object, &grid->x);
+    }
+    uint64_t *extents[] = {&grid->x, &grid->y, &grid->z};
+    Py_ssize_t count = PyTuple_Size(object);
+    if (count < 1 || count > 3) {
+        PyErr_SetString(PyExc_ValueError, "a grid has one, two or three extents");
+        return false;
+    }
+    bool valid = true;
+    for (Py_ssize_t i = 0; i < count && valid; i++) {
+        valid = to_extent(PyTuple_GetItem(object, i), extents[i]);
+    }
+    return valid;
+}
+
+/* Where one of a call's values is bound; kernel.py packs these. */
+typedef struct place {
+    uint32_t value, set, binding, element;
+    uint32_t alignment; /* the widest scalar that the kernel accesses; 0 for a native value */
+} place;
+
+static bool to_binding(const place *where, PyObject *value, weft_binding *binding) {
+    *binding =
+        (weft_binding){.set = where->set, .binding = where->binding, .element = where->element};
+    if (where->alignment == 0) {
+        binding->type = WEFT_BINDING_VALUE;
+        binding->value.data = PyBytes_AsString(value);
+        binding->value.size = binding->value.data ? (size_t)PyBytes_Size(value) : 0;
+        return binding->value.data != NULL;
+    }
+    weft_array array;
+    if (!wf_py_to_array(value, &array)) {
+        return false;
+    }
+    binding->view = array.view;
+    /* NumPy's default types are 64 bits wide, and most kernels' are not. */
+    return where->alignment != 4 || weft_type_size(array.type) != 8 ||
+           PyErr_WarnFormat(PyExc_RuntimeWarning, 2,
+                            "binding %u.%u holds %s, but the kernel uses 32-bit values", where->set,
+                            where->binding, weft_type_name(array.type)) == 0;
+}
+
+enum { QUEUE, KERNEL, BY_THREADS, GRID, PLACES, VALUES, PUSH, ARGUMENT_COUNT };
+
+/* The hot path, so its arguments are not packed and parsed. */
+static PyObject *py_dispatch(PyObject *module, PyObject *const *given, Py_ssize_t given_count) {
+    (void)module;
+    if (given_count != ARGUMENT_COUNT) {
+        return PyErr_Format(PyExc_TypeError, "dispatch() takes %d arguments", ARGUMENT_COUNT);
+    }
+    weft_queue *queue;
+    weft_grid grid;
+    char *places, *push;
+    Py_ssize_t places_size, push_size;
+    weft_kernel *kernel = PyCapsule_GetPointer(given[KERNEL], kernel_name);
+    if (!kernel || !wf_py_to_queue(given[QUEUE], &queue) || !to_grid(given[GRID], &grid) ||
+        PyBytes_AsStringAndSize(given[PLACES], &places, &places_size) < 0 ||
+        PyBytes_AsStringAndSize(given[PUSH], &push, &push_size) < 0) {
+        return NULL;
+    }
+    weft_binding bindings[4 * WEFT_MAX_BINDINGS]; /* native values do not count as bindings */
+    weft_arguments arguments = {.bindings = bindings,
+                                .binding_count = (size_t)places_size / sizeof(place),
+                                .push = push,
+                                .push_size = (size_t)push_size};
+    if (arguments.binding_count > sizeof bindings / sizeof bindings[0]) {
+        return PyErr_Format(PyExc_ValueError, "too many arguments");
+    }
+    for (size_t i = 0; i < arguments.binding_count; i++) {
+        place where;
+        memcpy(&where, places + i * sizeof where, sizeof where);
+        PyObject *value = PyTuple_GetItem(given[VALUES], where.value);
+        if (!value || !to_binding(&where, value, &bindings[i])) {
+            return NULL;
+        }
+    }
+    WF_PY_RETURN(given[BY_THREADS] == Py_True
+                     ? weft_dispatch_threads(queue, kernel, grid, &arguments)
+                     : weft_dispatch(queue, kernel, grid, &arguments));
+}
+
+PyMethodDef wf_py_kernel_functions[] = {
+    WF_PY_ENTRY(create_kernel),
+    {"dispatch", (PyCFunction)(void (*)(void))py_dispatch, METH_FASTCALL, NULL},
+    {0},
+};
