@@ -38,8 +38,10 @@
 #define JOIN(a, b) PASTE(a, b)
 #define UNROLLED(i, count) [[unroll]] for (uint i = 0; i < (count); i++)
 
+#ifndef WEFT_TILE_GLSL // which sets its own
 layout(constant_id = 0) const uint GROUP_SIZE = 64;
 layout(local_size_x = 64, local_size_x_id = 0) in;
+#endif
 
 // This invocation's place in its group. Subgroups hold consecutive places, which Vulkan does not
 // promise of gl_LocalInvocationIndex.

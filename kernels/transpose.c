@@ -27,8 +27,7 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
                                     {"tile_rows", {16, 32, 64, 128}},
                                     {"tile_columns", {16, 32, 64, 128}},
                                     {0}};
-    uint32_t side = op->cpu ? 32 : 64;
-    uint32_t choice[] = {op->cpu ? 64 : 256, side, side};
+    uint32_t choice[] = {64, 32, op->cpu ? 32 : 64};
     wf_op_tuned(op, knobs, type, 0, choice);
     uint64_t group_size = wf_group_size(op, choice[0]);
     /* The padding takes up to a quarter more shared memory. */

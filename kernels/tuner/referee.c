@@ -59,21 +59,24 @@ static double default_tolerance(weft_type type) {
 static weft_status compare_floats(wf_op *op, weft_array wrong, weft_array got, weft_array want,
                                   double tolerance) {
     weft_type type = wf_common_type(want.type, want.type);
-    weft_array shares;
-    weft_operand mean = {.name = "mean", .kind = WEFT_OPERAND_REPEATED};
-    WF_TRY(wf_op_scratch(op, type, wf_length(want), &shares));
-    WF_TRY(wf_op_scratch(op, type, 1, &mean.array));
-    const weft_operand sizes[] = {weft_input("want", want),
-                                  weft_scalar("count", (double)wf_length(want))};
-    WF_TRY(weft_map(op->queue, shares, "isnan(want) || isinf(want) ? 0 : abs(want) / count", sizes,
-                    WF_COUNT(sizes)));
-    WF_TRY(weft_reduce(op->queue, mean.array, shares, NULL));
+    weft_array sizes;
+    weft_operand total = {.name = "total", .kind = WEFT_OPERAND_REPEATED};
+    weft_operand count = {.name = "count", .kind = WEFT_OPERAND_REPEATED};
+    weft_operand x = weft_input("x", want);
+    WF_TRY(wf_op_scratch(op, type, wf_length(want), &sizes));
+    WF_TRY(wf_op_scratch(op, type, 1, &total.array));
+    WF_TRY(wf_op_scratch(op, type, 1, &count.array));
+    /* Of the finite values. Both are scaled, so that the total cannot overflow. */
+    WF_TRY(weft_map(op->queue, sizes, "isnan(x) || isinf(x) ? 0 : abs(x) * 1e-10", &x, 1));
+    WF_TRY(weft_reduce(op->queue, total.array, sizes, NULL));
+    WF_TRY(weft_map(op->queue, sizes, "isnan(x) || isinf(x) ? 0 : 1e-10", &x, 1));
+    WF_TRY(weft_reduce(op->queue, count.array, sizes, NULL));
     const weft_operand operands[] = {
-        weft_input("got", got), weft_input("want", want), mean,
+        weft_input("got", got), weft_input("want", want), total, count,
         weft_scalar("tolerance", tolerance != 0 ? tolerance : default_tolerance(want.type))};
     return weft_map(op->queue, wrong,
                     "isnan(got) || isnan(want) ? isnan(got) != isnan(want) : isinf(want) ? got != "
-                    "want : abs(got - want) > tolerance * (abs(want) + mean)",
+                    "want : abs(got - want) > tolerance * (abs(want) + total / count)",
                     operands, WF_COUNT(operands));
 }
 

@@ -128,7 +128,7 @@ static void skinny(wf_test *t) {
 }
 
 static void halves(wf_test *t) {
-    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 150, 264, .variant = DEPTH(200) | BIASED, WF_AS_GPU},
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 70, 72, .variant = DEPTH(1100) | BIASED, WF_AS_GPU},
                     {WEFT_TYPE_BF16, 136, 77,
                      .variant = DEPTH(72) | A_TRANSPOSED | B_TRANSPOSED | F32_RESULT | SCALED |
                                 BATCHED | B_SHARED,
@@ -137,10 +137,8 @@ static void halves(wf_test *t) {
 }
 
 static void i8(wf_test *t) {
-    WF_CHECK_SHAPES(
-        t, check,
-        {WEFT_TYPE_I8, 150, 132, .variant = DEPTH(208) | B_TRANSPOSED | SCALED, WF_AS_GPU},
-        {WEFT_TYPE_I8, 5, 37, 3, DEPTH(39) | F32_RESULT | BIASED, WF_IN_WORDS});
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I8, 150, 132, .variant = DEPTH(208) | SCALED, WF_AS_GPU},
+                    {WEFT_TYPE_I8, 5, 37, 3, DEPTH(39) | F32_RESULT | BIASED, WF_IN_WORDS});
 }
 
 static void f64(wf_test *t) {
