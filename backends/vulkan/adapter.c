@@ -117,7 +117,7 @@ static weft_status choose_extensions(wf_vk_adapter *adapter) {
     return status;
 }
 
-/* Takes the family with the most compute queues, as one family needs no transfers of ownership. */
+/* Takes the family with the most compute queues, and one that can only copy. */
 static void choose_family(wf_vk_adapter *adapter) {
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
@@ -127,6 +127,12 @@ static void choose_family(wf_vk_adapter *adapter) {
             families[i].queueCount > adapter->queues.queueCount) {
             adapter->family = i;
             adapter->queues = families[i];
+        }
+    }
+    adapter->ferry_family = adapter->family;
+    for (uint32_t i = 0; i < count; i++) {
+        if ((families[i].queueFlags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
+            adapter->ferry_family = i;
         }
     }
 }
@@ -231,17 +237,16 @@ weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_cou
     combined.pNext = chain(&enabled, feature_parts, WF_COUNT(feature_parts), combine ? 2 : 0);
 
     const float priorities[WEFT_MAX_QUEUES] = {0};
-    const VkDeviceQueueCreateInfo queues = {
-        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-        .queueFamilyIndex = adapter->family,
-        .queueCount = queue_count,
-        .pQueuePriorities = priorities,
+    const VkDeviceQueueCreateInfo queues[] = {
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, adapter->family, queue_count,
+         priorities},
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, adapter->ferry_family, 1, priorities},
     };
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = combine ? &combined : combined.pNext,
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &queues,
+        .queueCreateInfoCount = 1 + wf_vk_has_ferry(adapter),
+        .pQueueCreateInfos = queues,
         .enabledExtensionCount = adapter->extension_count,
         .ppEnabledExtensionNames = adapter->extensions,
         .pEnabledFeatures = &enabled.core,

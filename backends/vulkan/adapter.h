@@ -91,8 +91,9 @@ typedef struct wf_vk_adapter {
     const wf_vk_instance *instance;
     VkPhysicalDevice handle;
     uint32_t minor_version; /* of Vulkan 1.x, as used */
-    uint32_t family;        /* all queues come from this one */
+    uint32_t family;        /* of the queues that run kernels */
     VkQueueFamilyProperties queues;
+    uint32_t ferry_family; /* a copy engine that runs beside kernels; `family` if there is none */
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceFeatures core;
@@ -103,6 +104,10 @@ typedef struct wf_vk_adapter {
     const char *extensions[WF_VK_MAX_EXTENSIONS]; /* to enable */
     uint32_t extension_count;
 } wf_vk_adapter;
+
+static inline bool wf_vk_has_ferry(const wf_vk_adapter *adapter) {
+    return adapter->ferry_family != adapter->family;
+}
 
 /* Appends a wf_vk_adapter for each usable device. Having none is an error. */
 weft_status wf_vk_find_adapters(wf_bytes *adapters);

@@ -1,6 +1,7 @@
 #include "backends/vulkan/device.h"
 
 #include "backends/vulkan/capability.h"
+#include "backends/vulkan/program.h"
 #include "base/util.h"
 
 #include <stdio.h>
@@ -118,10 +119,15 @@ static weft_status find_adapter(uint32_t index, wf_vk_adapter *adapter) {
 
 /* Creates the VkDevice, unless there is one. */
 static weft_status start(wf_vk_device *device) {
-    const wf_vk_adapter *adapter = &device->adapter;
+    enum { OWN_LANES = 2 }; /* each costs some drivers 30 ms to create */
+    wf_vk_adapter *adapter = &device->adapter;
+    if (device->handle || !adapter->timeline.timelineSemaphore || wf_vk_is_unified(adapter)) {
+        adapter->ferry_family = adapter->family;
+    }
     /* Without timeline semaphores, barriers within one VkQueue order Weft's queues. */
     device->lane_count = adapter->timeline.timelineSemaphore
-                             ? (uint32_t)wf_min(adapter->queues.queueCount, WEFT_MAX_QUEUES)
+                             ? (uint32_t)wf_min(adapter->queues.queueCount,
+                                                device->handle ? WEFT_MAX_QUEUES : OWN_LANES)
                              : 1;
     if (!device->handle) {
         WF_TRY(wf_vk_create_device(adapter, device->lane_count, &device->handle));
@@ -132,6 +138,12 @@ static weft_status start(wf_vk_device *device) {
                                   &device->lanes[i].handle);
         pthread_mutex_init(&device->lanes[i].lock, NULL);
     }
+    if (wf_vk_has_ferry(adapter)) {
+        device->vk.GetDeviceQueue(device->handle, adapter->ferry_family, 0,
+                                  &device->ferry_lane.handle);
+    }
+    pthread_mutex_init(&device->ferry_lane.lock, NULL);
+    pthread_mutex_init(&device->copier_lock, NULL);
     return WEFT_OK;
 }
 
@@ -179,6 +191,11 @@ weft_status wf_vk_device_wrap(const weft_native_device *native, weft_device_info
 
 void wf_vk_device_close(wf_device *handle) {
     wf_vk_device *device = (wf_vk_device *)handle;
+    if (device->copier) {
+        wf_vk_program_destroy(handle, device->copier);
+    }
+    pthread_mutex_destroy(&device->copier_lock);
+    pthread_mutex_destroy(&device->ferry_lane.lock);
     if (!device->borrowed.handle) {
         device->vk.DestroyDevice(device->handle, NULL);
     }

@@ -19,8 +19,11 @@ typedef struct wf_vk_device {
     wf_vk_functions vk;
     wf_vk_lane lanes[WEFT_MAX_QUEUES];
     uint32_t lane_count;
-    uint32_t first_queue; /* the first lane's index in its family */
+    uint32_t first_queue;  /* the first lane's index in its family */
+    wf_vk_lane ferry_lane; /* of the adapter's `ferry_family`, if it has one */
     atomic_uint queues_made;
+    pthread_mutex_t copier_lock;
+    wf_program *copier;
     wf_vk_adapter adapter;
     wf_vk_instance borrowed; /* has a handle if the device is the user's */
 } wf_vk_device;

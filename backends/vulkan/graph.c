@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static weft_status record(const wf_vk_device *device, const wf_command *commands, size_t count,
+static weft_status record(wf_vk_device *device, const wf_command *commands, size_t count,
                           wf_vk_graph *graph) {
     wf_vk_recorder *recorder = &graph->recorder;
     WF_TRY(wf_vk_recorder_create(device, NULL, recorder));

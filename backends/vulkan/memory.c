@@ -88,6 +88,7 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
     wf_vk_allocation *allocation = (wf_vk_allocation *)memory->allocation;
     bool addressed = device->adapter.address.bufferDeviceAddress;
     bool mapped = kind == WEFT_MEMORY_HOST || wf_vk_is_unified(&device->adapter);
+    const uint32_t families[] = {device->adapter.family, device->adapter.ferry_family};
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
@@ -95,6 +96,10 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  (addressed ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
+        .sharingMode = wf_vk_has_ferry(&device->adapter) ? VK_SHARING_MODE_CONCURRENT
+                                                         : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = WF_COUNT(families),
+        .pQueueFamilyIndices = families,
     };
     VkBuffer buffer = VK_NULL_HANDLE;
     WF_VK_TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &buffer), "create a buffer");

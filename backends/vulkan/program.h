@@ -22,4 +22,9 @@ weft_status wf_vk_program_create(wf_device *handle, const wf_program_desc *desc,
                                  wf_signature *signature, wf_program **created);
 void wf_vk_program_destroy(wf_device *handle, wf_program *destroyed);
 
+/* The bytes that one group of the copy kernel moves. */
+#define WF_VK_COPY_GROUP_SIZE 4096
+/* Made on first use, and destroyed with the device. Null if it cannot be made. */
+wf_program *wf_vk_copier(wf_vk_device *device);
+
 #endif

@@ -1,5 +1,7 @@
 #include "backends/vulkan/recorder.h"
 
+#include "base/util.h"
+
 #include <string.h>
 
 /* ---- Barriers ---- */
@@ -19,6 +21,7 @@ static const struct {
 
 static void barrier(const wf_vk_recorder *recorder, VkPipelineStageFlags from,
                     VkPipelineStageFlags to, VkAccessFlags access) {
+    from = recorder->copies_only ? VK_PIPELINE_STAGE_TRANSFER_BIT : from;
     VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .dstAccessMask = access};
     for (int i = 0; i < WF_VK_STAGES; i++) {
         memory.srcAccessMask |= from & stages[i].bit ? stages[i].writes : 0;
@@ -136,25 +139,57 @@ static weft_status record_dispatch(wf_vk_recorder *recorder, const wf_dispatch *
     return WEFT_OK;
 }
 
+/* ---- Transfers ---- */
+
+static void enter_transfer(wf_vk_recorder *recorder, const wf_range *to) {
+    enter(recorder, stages[WF_VK_TRANSFER].bit);
+    recorder->host_may_read |= to->memory->host != NULL;
+}
+
+static bool suits_copier(const wf_vk_recorder *recorder, const wf_range *to, const wf_range *from) {
+    enum { LEAST_SIZE = 4 << 20 };
+    uint64_t alignment =
+        wf_max(recorder->device->adapter.properties.limits.minStorageBufferOffsetAlignment, 16);
+    return to->size >= LEAST_SIZE && !to->memory->host && !from->memory->host &&
+           (to->offset | from->offset) % alignment == 0;
+}
+
+static weft_status record_copy(wf_vk_recorder *recorder, wf_range to, wf_range from) {
+    enum { PART_SIZE = 128 << 20 }; /* what every device can bind, and cover with one launch */
+    wf_program *copier = suits_copier(recorder, &to, &from) ? wf_vk_copier(recorder->device) : NULL;
+    while (copier && to.size >= WF_VK_COPY_GROUP_SIZE) {
+        uint32_t groups = (uint32_t)(wf_min(to.size, PART_SIZE) / WF_VK_COPY_GROUP_SIZE);
+        uint64_t size = (uint64_t)groups * WF_VK_COPY_GROUP_SIZE;
+        const wf_range slots[] = {{to.memory, to.offset, size}, {from.memory, from.offset, size}};
+        WF_TRY(record_dispatch(
+            recorder, &(wf_dispatch){copier, {groups, 1, 1}, .slots = slots, .slot_count = 2}));
+        to.size -= size;
+        to.offset += size;
+        from.offset += size;
+    }
+    if (to.size) {
+        const VkBufferCopy region = {from.offset, to.offset, to.size};
+        enter_transfer(recorder, &to);
+        recorder->device->vk.CmdCopyBuffer(recorder->buffer, wf_vk_buffer(from.memory),
+                                           wf_vk_buffer(to.memory), 1, &region);
+    }
+    return WEFT_OK;
+}
+
 weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
-    const wf_vk_functions *vk = &recorder->device->vk;
     if (command->barrier) {
         separate(recorder);
     }
     if (command->type == WF_DISPATCH) {
         return record_dispatch(recorder, &command->dispatch);
     }
-    enter(recorder, stages[WF_VK_TRANSFER].bit);
-    const wf_range *to = command->type == WF_COPY ? &command->copy.to : &command->fill.to;
-    recorder->host_may_read |= to->memory->host != NULL;
     if (command->type == WF_COPY) {
-        const VkBufferCopy region = {command->copy.from.offset, to->offset, to->size};
-        vk->CmdCopyBuffer(recorder->buffer, wf_vk_buffer(command->copy.from.memory),
-                          wf_vk_buffer(to->memory), 1, &region);
-    } else {
-        vk->CmdFillBuffer(recorder->buffer, wf_vk_buffer(to->memory), to->offset, to->size,
-                          command->fill.pattern);
+        return record_copy(recorder, command->copy.to, command->copy.from);
     }
+    const wf_range *to = &command->fill.to;
+    enter_transfer(recorder, to);
+    recorder->device->vk.CmdFillBuffer(recorder->buffer, wf_vk_buffer(to->memory), to->offset,
+                                       to->size, command->fill.pattern);
     return WEFT_OK;
 }
 
@@ -191,14 +226,16 @@ weft_status wf_vk_record_end(wf_vk_recorder *recorder) {
     return wf_vk_check(result, "end a command buffer");
 }
 
-weft_status wf_vk_recorder_create(const wf_vk_device *device, wf_vk_timeline *timeline,
+weft_status wf_vk_recorder_create(wf_vk_device *device, wf_vk_timeline *timeline,
                                   wf_vk_recorder *recorder) {
     recorder->device = device;
+    recorder->copies_only = timeline && timeline->lane == &device->ferry_lane;
     recorder->scratch = (wf_vk_scratch){.device = device, .timeline = timeline};
     const VkCommandPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = timeline ? VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT : 0,
-        .queueFamilyIndex = device->adapter.family,
+        .queueFamilyIndex =
+            recorder->copies_only ? device->adapter.ferry_family : device->adapter.family,
     };
     return wf_vk_check(device->vk.CreateCommandPool(device->handle, &info, NULL, &recorder->pool),
                        "create a command pool");

@@ -13,7 +13,8 @@ typedef enum wf_vk_stage {
 } wf_vk_stage;
 
 typedef struct wf_vk_recorder {
-    const wf_vk_device *device;
+    wf_vk_device *device;
+    bool copies_only; /* it is for the copy engine */
     VkCommandPool pool;
     VkCommandBuffer buffer; /* open, or null */
 
@@ -32,7 +33,7 @@ typedef struct wf_vk_recorder {
 
 /* `recorder` arrives zeroed, and is to be destroyed after a failure too. Without a timeline, what
  * its commands need is kept until then. */
-weft_status wf_vk_recorder_create(const wf_vk_device *device, wf_vk_timeline *timeline,
+weft_status wf_vk_recorder_create(wf_vk_device *device, wf_vk_timeline *timeline,
                                   wf_vk_recorder *recorder);
 void wf_vk_recorder_destroy(wf_vk_recorder *recorder);
 

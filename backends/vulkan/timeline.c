@@ -112,7 +112,7 @@ static VkResult wait_for_fence(wf_vk_timeline *timeline, uint64_t serial, bool b
 
 static weft_status submit_with_semaphore(wf_vk_timeline *timeline, VkSubmitInfo info,
                                          const wf_vk_waits *waits) {
-    VkPipelineStageFlags stages[WEFT_MAX_QUEUES];
+    VkPipelineStageFlags stages[WF_VK_MAX_TIMELINES];
     for (uint32_t i = 0; i < waits->count; i++) {
         stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     }
@@ -133,6 +133,27 @@ static weft_status submit_with_semaphore(wf_vk_timeline *timeline, VkSubmitInfo 
     return submit(timeline, &info, VK_NULL_HANDLE);
 }
 
+/* A driver may learn that the device is lost only when it is next given work, so a long wait gives
+ * it some now and then. */
+static VkResult block_on_semaphore(const wf_vk_timeline *timeline,
+                                   const VkSemaphoreWaitInfo *info) {
+    enum { SLICE_NS = 500000000 };
+    const wf_vk_device *device = timeline->device;
+    const VkSubmitInfo nothing = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO};
+    for (;;) {
+        VkResult result = device->vk.WaitSemaphores(device->handle, info, SLICE_NS);
+        if (result != VK_TIMEOUT) {
+            return result;
+        }
+        pthread_mutex_lock(&timeline->lane->lock);
+        result = device->vk.QueueSubmit(timeline->lane->handle, 1, &nothing, VK_NULL_HANDLE);
+        pthread_mutex_unlock(&timeline->lane->lock);
+        if (result != VK_SUCCESS) {
+            return result;
+        }
+    }
+}
+
 static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bool block) {
     const wf_vk_device *device = timeline->device;
     const VkSemaphoreWaitInfo info = {
@@ -143,7 +164,7 @@ static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bo
     };
     uint64_t reached = serial;
     VkResult result =
-        block ? device->vk.WaitSemaphores(device->handle, &info, UINT64_MAX)
+        block ? block_on_semaphore(timeline, &info)
               : device->vk.GetSemaphoreCounterValue(device->handle, timeline->semaphore, &reached);
     if (result == VK_SUCCESS && reached == UINT64_MAX) { /* how some drivers release waiters */
         return VK_ERROR_DEVICE_LOST;
@@ -181,9 +202,10 @@ weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool
     return timeline->finished < serial ? WEFT_TIMEOUT : WEFT_OK;
 }
 
-weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_timeline *timeline) {
+weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane,
+                                  wf_vk_timeline *timeline) {
     timeline->device = device;
-    timeline->lane = &device->lanes[device->queues_made++ % device->lane_count];
+    timeline->lane = lane;
     pthread_mutex_init(&timeline->lock, NULL);
     if (!device->adapter.timeline.timelineSemaphore) {
         return WEFT_OK;
@@ -202,8 +224,9 @@ weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_timeline *timeline
 void wf_vk_timeline_destroy(wf_vk_timeline *timeline) {
     const wf_vk_device *device = timeline->device;
     /* Another queue's submission may still name the semaphore, if only to wait for it. */
-    for (uint32_t i = 0; i < device->lane_count; i++) {
-        wf_vk_lane *lane = &timeline->device->lanes[i];
+    for (uint32_t i = 0; i < device->lane_count + wf_vk_has_ferry(&device->adapter); i++) {
+        wf_vk_lane *lane =
+            i < device->lane_count ? &timeline->device->lanes[i] : &timeline->device->ferry_lane;
         pthread_mutex_lock(&lane->lock);
         device->vk.QueueWaitIdle(lane->handle);
         pthread_mutex_unlock(&lane->lock);

@@ -30,15 +30,18 @@ typedef struct wf_vk_timeline {
     wf_vk_ring pending, spare;
 } wf_vk_timeline;
 
+/* A queue may have a second timeline, on the copy engine. */
+#define WF_VK_MAX_TIMELINES (2 * WEFT_MAX_QUEUES)
+
 /* Submissions on other VkQueues that the next one must follow. */
 typedef struct wf_vk_waits {
-    VkSemaphore semaphores[WEFT_MAX_QUEUES];
-    uint64_t serials[WEFT_MAX_QUEUES];
+    VkSemaphore semaphores[WF_VK_MAX_TIMELINES];
+    uint64_t serials[WF_VK_MAX_TIMELINES];
     uint32_t count;
 } wf_vk_waits;
 
 /* `timeline` arrives zeroed, and is to be destroyed after a failure too. */
-weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_timeline *timeline);
+weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane, wf_vk_timeline *timeline);
 /* Waits for every submission first. */
 void wf_vk_timeline_destroy(wf_vk_timeline *timeline);
 weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffer *buffers,

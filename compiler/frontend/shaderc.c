@@ -178,14 +178,16 @@ static weft_status configure(job *work, size_t define_count) {
     for (size_t i = 0; i < define_count; i++) {
         WF_TRY(add_define(settings, work->includer.options->defines[i]));
     }
-    set_target(settings, work->spirv_version);
+    /* Older versions of glslang give HLSL's buffers a decoration that SPIR-V 1.4 dropped. */
+    bool is_hlsl = work->source->language == WEFT_LANGUAGE_HLSL;
+    set_target(settings, is_hlsl ? WF_SPIRV_VERSION(1, 3) : work->spirv_version);
     shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include,
                                                   &work->includer);
     shaderc.compile_options_set_suppress_warnings(settings);
     if (work->includer.options->report_bounds) {
         shaderc.compile_options_set_generate_debug_info(settings);
     }
-    if (work->source->language == WEFT_LANGUAGE_HLSL) {
+    if (is_hlsl) {
         shaderc.compile_options_set_source_language(settings, shaderc_source_language_hlsl);
         shaderc.compile_options_set_auto_bind_uniforms(settings, true);
         shaderc.compile_options_set_nan_clamp(settings, true);

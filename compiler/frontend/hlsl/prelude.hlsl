@@ -13,9 +13,9 @@ static int _wf_mark = _wf_opaque_mark;
 // F(type, width) for a scalar and its vectors.
 #define _wf_widths(F, T) F(T, 1) F(T, 2) F(T, 3) F(T, 4)
 #define _wf_1(T) T
-#define _wf_2(T) vector<T, 2>
-#define _wf_3(T) vector<T, 3>
-#define _wf_4(T) vector<T, 4>
+#define _wf_2(T) T##2
+#define _wf_3(T) T##3
+#define _wf_4(T) T##4
 #define _wf_v(T, N) _wf_##N(T)
 
 #ifdef _wf_uses_double
@@ -24,6 +24,9 @@ static int _wf_mark = _wf_opaque_mark;
 #define _wf_doubles(F)
 #endif
 #ifdef _wf_uses_uint64_t
+typedef vector<uint64_t, 2> uint64_t2;
+typedef vector<uint64_t, 3> uint64_t3;
+typedef vector<uint64_t, 4> uint64_t4;
 #define _wf_longs(F) _wf_widths(F, uint64_t)
 #else
 #define _wf_longs(F)

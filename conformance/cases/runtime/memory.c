@@ -214,6 +214,29 @@ static void async_read_of_released_buffer(wf_test *t) {
 }
 
 /* Large enough to be cut into pieces for several threads, with odd sizes and addresses. */
+/* Sizes at which a backend may turn to a kernel or a copy engine, on two queues. */
+static void large_copies(wf_test *t) {
+    enum { WORDS = (5 << 20) / 4 + 1001 };
+    const uint64_t size = 4ULL * WORDS;
+    weft_queue *second = wf_queue(t);
+    for (uint32_t offset = 0; offset <= 4; offset += 4) {
+        size_t mark = wf_mark(t);
+        const uint32_t *want = wf_random_bytes(t, size);
+        const weft_buffer_options pinned = {.memory = WEFT_MEMORY_HOST, .data = want};
+        weft_view host = weft_whole(wf_buffer(t, size, &pinned));
+        weft_view first = wf_output(t, size), last = wf_guarded(t, NULL, size, offset);
+        WF_OK(t, weft_copy(second, first, host));
+        WF_OK(t, weft_fill(t->queue, host, 7));
+        WF_OK(t, weft_copy(t->queue, last, first));
+        WF_OK(t, weft_fill(second, first, 9));
+        WF_OK(t, weft_copy(second, host, last));
+        wf_expect_exact(t, "on the device", WEFT_TYPE_U32, last, want);
+        wf_expect_exact(t, "back on the host", WEFT_TYPE_U32, host, want);
+        wf_expect_filled(t, "overwritten", first, 9);
+        wf_release_since(t, mark);
+    }
+}
+
 static void large_transfers(wf_test *t) {
     const size_t sizes[] = {MIB + 1, 8ULL * MIB, 77ULL * MIB + 13};
     for (size_t i = 0; i < WF_LENGTH(sizes); i++) {
@@ -286,6 +309,7 @@ const wf_case wf_memory_cases[] = {
     WF_CASE(map_device_buffer),
     WF_CASE(async_reads),
     WF_CASE(async_read_of_released_buffer),
+    WF_CASE(large_copies),
     WF_CASE(large_transfers),
     WF_CASE(view_beyond_4_gib),
     WF_CASE(binding_beyond_4_gib),
