@@ -2,8 +2,8 @@
  *
  * Setting a node of an instantiated graph costs a fraction of a launch, and leaves launches of the
  * graph that are already queued as they were. So a run is cut into powers of two, and each piece is
- * patched into a general graph of its length. Giving a node another kernel costs several times more
- * than new arguments, so a sequence of kernels that comes again, as in any loop, gets its own
+ * patched into a general graph of its length. Giving a node another kernel or grid costs several
+ * times more than new arguments, so a sequence that comes again, as in any loop, gets its own
  * graph.
  */
 #include "backends/cuda/cuda.h"
@@ -45,7 +45,7 @@ typedef struct batch {
 } batch;
 
 typedef struct own_graph {
-    uint64_t sequence; /* a hash of its kernels */
+    uint64_t sequence; /* a hash of its kernels and grids */
     uint64_t used_at;
     batch *batch;
 } own_graph;
@@ -140,11 +140,14 @@ static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int orde
     shape wanted = {.length = SHORTEST << order};
     uint64_t sequence = 0;
     bool all_early = true;
+    uint64_t groups = WF_CUDA_NO_PREVIOUS;
     for (uint32_t i = 0; i < wanted.length; i++) {
-        bool early = wf_cuda_awaits(&launches[i]);
+        bool early = wf_cuda_may_start_early(&launches[i], groups);
+        groups = wf_cuda_groups(&launches[i]);
         wanted.early |= (uint64_t)early << i;
         all_early &= early;
-        sequence = (sequence + (uintptr_t)launches[i].program + early) * 0x9e3779b97f4a7c15U;
+        sequence =
+            (sequence + (uintptr_t)launches[i].program + (groups << 32)) * 0x9e3779b97f4a7c15U;
         sequence ^= sequence >> 32;
     }
     batches->clock++;

@@ -21,11 +21,15 @@ int wf_cuda_chain_begin(wf_cuda_chain *chain) {
     return wf_cuda.graph_create(&chain->graph, 0);
 }
 
-bool wf_cuda_awaits(const wf_launch *launch) {
+uint64_t wf_cuda_groups(const wf_launch *launch) {
+    return (uint64_t)launch->groups[0] * launch->groups[1] * launch->groups[2];
+}
+
+bool wf_cuda_may_start_early(const wf_launch *launch, uint64_t previous_groups) {
     const wf_cuhip_program *program = launch->program;
-    const uint32_t *groups = launch->groups;
+    bool beside = previous_groups <= WF_MAX_YIELDING_GROUPS;
     return program->device->dependent_launch && !program->native &&
-           (uint64_t)groups[0] * groups[1] * groups[2] <= WF_MAX_EARLY_GROUPS;
+           wf_cuda_groups(launch) <= (beside ? WF_MAX_YIELDING_GROUPS : WF_MAX_EARLY_GROUPS);
 }
 
 int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch, bool may_start_early) {

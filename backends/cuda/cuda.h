@@ -24,16 +24,17 @@ typedef struct wf_cuda_chain {
     bool last_is_kernel;
 } wf_cuda_chain;
 
-/* Whether the launch waits for its predecessor by itself, and so may start while that still runs.
- */
-bool wf_cuda_awaits(const wf_launch *launch);
+uint64_t wf_cuda_groups(const wf_launch *launch);
+/* Whether the launch waits for its predecessor by itself, and loses nothing by starting early. */
+bool wf_cuda_may_start_early(const wf_launch *launch, uint64_t previous_groups);
+#define WF_CUDA_NO_PREVIOUS UINT64_MAX
 int wf_cuda_chain_begin(wf_cuda_chain *chain);
 /* These leave the new node in `last`. */
 int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch, bool may_start_early);
 int wf_cuda_chain_transfer(wf_cuda_chain *chain, const wf_cuhip_device *device,
                            const wf_command *command);
 int wf_cuda_chain_end(wf_cuda_chain *chain);
-/* For later runs only. A node that may start early takes only a launch that awaits. */
+/* For later runs only. A node that starts early takes only a launch that may. */
 int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_launch *launch);
 void wf_cuda_chain_destroy(const wf_cuda_chain *chain);
 

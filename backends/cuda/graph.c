@@ -15,12 +15,14 @@ typedef struct recording {
 
 static int record(recording *self, const wf_cuhip_device *device, const wf_command *commands,
                   size_t count) {
+    uint64_t previous_groups = WF_CUDA_NO_PREVIOUS;
     int result = wf_cuda_chain_begin(&self->chain);
     for (size_t i = 0; i < count && result == 0; i++) {
         if (commands[i].type == WF_DISPATCH) {
             wf_launch launch;
             wf_launch_pack(&commands[i].dispatch, &launch);
-            self->nodes[i].early = wf_cuda_awaits(&launch);
+            self->nodes[i].early = wf_cuda_may_start_early(&launch, previous_groups);
+            previous_groups = wf_cuda_groups(&launch);
             result = wf_cuda_chain_launch(&self->chain, &launch, self->nodes[i].early);
         } else {
             result = wf_cuda_chain_transfer(&self->chain, device, &commands[i]);
@@ -54,7 +56,7 @@ weft_status wf_cuda_graph_update(wf_device *handle, wf_graph *graph, size_t inde
     const recording *self = (recording *)graph;
     wf_launch launch;
     wf_launch_pack(dispatch, &launch);
-    if (self->nodes[index].early && !wf_cuda_awaits(&launch)) {
+    if (self->nodes[index].early && !wf_cuda_may_start_early(&launch, WF_CUDA_NO_PREVIOUS)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "the new grid is too large for the graph's node");
     }
     int entered = device->vendor->enter(device);

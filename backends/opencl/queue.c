@@ -1,4 +1,4 @@
-/* In-order command queues. A fence is the event of a marker. */
+/* In-order command queues. A fence is the event of a barrier or a marker. */
 #include "backends/opencl/opencl.h"
 
 #include "base/util.h"
@@ -156,7 +156,9 @@ weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence) {
         WF_TRY(start_profiling(self));
     }
     cl_event event = NULL;
-    WF_TRY(WF_CL(EnqueueMarkerWithWaitList, self->commands, 0, NULL, &event));
+    /* In order, the two mean the same. NVIDIA's barrier is the quicker, and its marker is timed. */
+    WF_TRY(timed ? WF_CL(EnqueueMarkerWithWaitList, self->commands, 0, NULL, &event)
+                 : WF_CL(EnqueueBarrierWithWaitList, self->commands, 0, NULL, &event));
     weft_status status = wf_cl_submit(handle);
     if (status != WEFT_OK) {
         wf_cl.ReleaseEvent(event);

@@ -95,7 +95,7 @@ static const char *cut(wf_emitter *e, size_t start) {
 static void write_opening(wf_emitter *e) {
     const wf_ir *ir = e->ir;
     if (e->target->dependent_launch) {
-        wf_c_line(e, "wf_await_predecessor(%d);", WF_MAX_EARLY_GROUPS);
+        wf_c_line(e, "wf_await_predecessor(%d, %d);", WF_MAX_EARLY_GROUPS, WF_MAX_YIELDING_GROUPS);
     }
     bool numbered = false;
     WF_EACH(inst, ir->body) {

@@ -43,6 +43,9 @@ typedef enum wf_subgroups {
 /* Under `dependent_launch`, only a launch of up to this many groups may start early. Awaiting the
  * predecessor takes time in each group, which a larger grid would not win back. */
 #define WF_MAX_EARLY_GROUPS 512
+/* Only a launch of up to this many lets the next start before its own groups end. Groups that are
+ * placed beside others spread unevenly, which can slow a long kernel down. */
+#define WF_MAX_YIELDING_GROUPS 32
 
 /* What code is made for. Its bytes are part of cache keys: it holds no pointers, and starts zeroed.
  */

@@ -10,12 +10,15 @@
 // turn, so all earlier work is done. Compilers move read-only loads above the bare instruction, but
 // not above a loop whose end they cannot foresee.
 //: wf_await_predecessor
-WF_FN void wf_await_predecessor(u32 max_groups) {
-    if (gridDim.x * gridDim.y * gridDim.z <= max_groups) {
+WF_FN void wf_await_predecessor(u32 max_early, u32 max_yielding) {
+    const u32 groups = gridDim.x * gridDim.y * gridDim.z;
+    if (groups <= max_early) {
         u32 clock;
         do {
             asm volatile("griddepcontrol.wait; mov.u32 %0, %%clock;" : "=r"(clock) :: "memory");
         } while (clock == 0);
-        asm volatile("griddepcontrol.launch_dependents;");
+        if (groups <= max_yielding) {
+            asm volatile("griddepcontrol.launch_dependents;");
+        }
     }
 }
