@@ -25,7 +25,7 @@ static weft_status create_mark(weft_queue *queue, bool timed, weft_event **mark)
         free(made);
         return wf_device_note(queue->device, status);
     }
-    wf_queue_submitted(queue, wf_now_ns());
+    wf_queue_submitted(queue);
     weft_event **oldest = &queue->marks[queue->mark_count++ % WF_RECENT_MARKS];
     wf_mark_release(*oldest);
     *mark = *oldest = made;

@@ -23,7 +23,7 @@ static uint64_t push_out(weft_queue *queue, uint64_t now) {
         return now + RETRY_NS;
     }
     if (queue->held_since == since) {
-        wf_queue_submit(queue, now); /* a failure stays with the device */
+        wf_queue_submit(queue); /* a failure stays with the device */
     }
     pthread_mutex_unlock(&queue->lock);
     return now + RETRY_NS;

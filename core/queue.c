@@ -12,7 +12,7 @@ enum {
     RUN_GAP_NS = 100000,
     /* The caller submits a batch this old, just before the pump would have to. */
     BATCH_AGE_NS = 80000,
-    CLOCK_INTERVAL = 16,
+    CLOCK_INTERVAL = 4,
     /* The host runs at most two windows of commands ahead of the device. */
     WINDOW = WF_MAX_IN_FLIGHT / 4,
 };
@@ -64,36 +64,36 @@ void wf_queue_destroy(weft_queue *queue) {
 
 /* ---- When to submit ---- */
 
-void wf_queue_submitted(weft_queue *queue, uint64_t now) {
+void wf_queue_submitted(weft_queue *queue) {
     atomic_store_explicit(&queue->held_since, 0, memory_order_relaxed);
     queue->held_count = 0;
-    queue->submitted_at = now;
+    queue->submitted_at = wf_now_ns();
 }
 
-weft_status wf_queue_submit(weft_queue *queue, uint64_t now) {
-    wf_queue_submitted(queue, now);
+weft_status wf_queue_submit(weft_queue *queue) {
     /* Commands that were accepted cannot be taken back, so any failure here is final. */
     bool submitted = queue->device->backend->submit(queue->handle) == WEFT_OK;
+    wf_queue_submitted(queue); /* only now, or a slow submission would look like a pause */
     return submitted ? WEFT_OK : wf_device_note(queue->device, WEFT_ERROR_DEVICE_LOST);
 }
 
 static weft_status submit_or_hold(weft_queue *queue) {
     uint32_t held = ++queue->held_count;
     if (held == queue->device->traits.batch_size) {
-        return wf_queue_submit(queue, wf_now_ns());
+        return wf_queue_submit(queue);
     }
     if (held == 1) {
         uint64_t now = wf_now_ns();
         bool idle = queue->completed + 1 == queue->position.serial;
         if (idle || now - queue->submitted_at > RUN_GAP_NS) {
-            return wf_queue_submit(queue, now);
+            return wf_queue_submit(queue);
         }
         queue->held_since = now;
         wf_pump_wake(&queue->device->pump);
     } else if (held % CLOCK_INTERVAL == 0) {
         uint64_t now = wf_now_ns();
         if (now - queue->held_since > BATCH_AGE_NS) {
-            return wf_queue_submit(queue, now);
+            return wf_queue_submit(queue);
         }
     }
     return WEFT_OK;
@@ -190,7 +190,7 @@ static weft_status run_locked(weft_queue *queue, const wf_work *work) {
         WF_TRY(wf_device_note(device, device->backend->interop->queue_barrier(queue->handle)));
         wf_advance(position, true, work->uses, work->use_count);
         position->barrier = position->serial;
-        wf_queue_submitted(queue, wf_now_ns());
+        wf_queue_submitted(queue);
         return WEFT_OK;
     }
     if (work->graph) {

@@ -53,8 +53,8 @@ void wf_queue_destroy(weft_queue *queue);
 weft_status wf_queue_run(weft_queue *queue, const wf_work *work);
 
 /* With the queue locked: starts what is held, or notes that something else has. */
-weft_status wf_queue_submit(weft_queue *queue, uint64_t now);
-void wf_queue_submitted(weft_queue *queue, uint64_t now);
+weft_status wf_queue_submit(weft_queue *queue);
+void wf_queue_submitted(weft_queue *queue);
 
 /* `what` names a thing that graphs cannot hold, such as "a wait". */
 weft_status wf_refuse_recording(const weft_queue *queue, const char *what);
