@@ -7,7 +7,7 @@ add_library(weft_bench STATIC
     areas/matmul.c areas/memory.c areas/problems.c areas/spinner.c areas/translate.c
     baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
     baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
-    baselines/pytorch.c baselines/vulkan_launches.c)
+    baselines/pytorch.c baselines/vulkan.c baselines/vulkan_exercise.c baselines/vulkan_launches.c)
 target_include_directories(weft_bench SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(weft_bench PUBLIC weft_job
     PRIVATE ${CJSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -149,6 +149,8 @@ wf_tensor wf_tensor_random(wf_trial *trial, weft_type type, uint64_t count);
 wf_tensor wf_tensor_blank(wf_trial *trial, weft_type type, uint64_t count);
 /* Fills the further copies of a tensor. The harness does so for the inputs, after `prepare`. */
 void wf_tensor_replicate(wf_trial *trial, const wf_tensor *tensor);
+/* The harness does this before each checked run. */
+void wf_poison_output(wf_trial *trial);
 /* An element of a random tensor, worked out on the host. */
 double wf_tensor_value(const wf_tensor *tensor, uint64_t index);
 /* The sum of the elements from `first` to before `end`, of a random tensor of floats. */

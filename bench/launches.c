@@ -1,5 +1,7 @@
 #include "bench/launches.h"
 
+#include "bench/baselines/library.h"
+
 #define MAX_LAUNCHES (1 << 20)
 
 static const uint32_t factors[WF_STEP_KERNELS] = {3, 5, 7, 11};
@@ -12,15 +14,7 @@ const char *const *wf_step_define(uint32_t kernel) {
 
 void *wf_step_compile(wf_trial *trial, const char *file, uint32_t kernel, const char *target,
                       const char *architecture, size_t *size) {
-    weft_kernel_options options = {
-        .source = wf_bench_source(file),
-        .defines = wf_step_define(kernel),
-        .define_count = 1,
-        .unchecked = true,
-    };
-    void *code = NULL;
-    wf_trial_call(trial, weft_compile(&options, target, architecture, &code, size));
-    return code;
+    return wf_baseline_compile(trial, file, defines[kernel], target, architecture, size);
 }
 
 static bool is_mixed(const wf_plan *plan) {

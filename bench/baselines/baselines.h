@@ -10,6 +10,9 @@ extern const wf_contender wf_raw_opencl;
 extern const wf_contender wf_raw_vulkan;
 extern const wf_contender wf_raw_vulkan_polled;
 
+/* A wf_exercise through Vulkan itself. */
+extern const wf_contender wf_handwritten_vulkan;
+
 /* From `trial->shared` to `out`, and from in[0] to `trial->shared`. */
 extern const wf_contender wf_cuda_upload;
 extern const wf_contender wf_cuda_download;

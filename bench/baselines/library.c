@@ -27,3 +27,16 @@ bool wf_baseline_load(wf_trial *trial, const char *const *files, const char *con
     }
     return wf_trial_fine(trial);
 }
+
+void *wf_baseline_compile(wf_trial *trial, const char *file, const char *define, const char *target,
+                          const char *architecture, size_t *size) {
+    weft_kernel_options options = {
+        .source = wf_bench_source(file),
+        .defines = &define,
+        .define_count = define != NULL,
+        .unchecked = true,
+    };
+    void *code = NULL;
+    wf_trial_call(trial, weft_compile(&options, target, architecture, &code, size));
+    return code;
+}

@@ -1,4 +1,4 @@
-/* Opens a baseline's shared library. */
+/* Gets a baseline its shared library and its kernels. */
 #ifndef WEFT_BENCH_BASELINES_LIBRARY_H
 #define WEFT_BENCH_BASELINES_LIBRARY_H
 
@@ -15,5 +15,10 @@
  * each of `functions`. Both lists end with null. Else the trial's contender is absent. */
 bool wf_baseline_load(wf_trial *trial, const char *const *files, const char *const *functions,
                       void *table);
+
+/* Compiles a built-in file with no device and no bounds checks; `define` may be null. Give the
+ * result to weft_free(). */
+void *wf_baseline_compile(wf_trial *trial, const char *file, const char *define, const char *target,
+                          const char *architecture, size_t *size);
 
 #endif

@@ -60,7 +60,6 @@ typedef struct wf_reference {
 } wf_reference;
 
 void wf_reference_make(wf_trial *trial, wf_reference *reference);
-void wf_poison_output(wf_trial *trial);
 void wf_check_output(wf_trial *trial, const wf_reference *reference);
 
 double wf_decode(weft_type type, const void *data, size_t index);

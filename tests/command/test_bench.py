@@ -19,7 +19,8 @@ def everywhere(weft, monkeypatch):
 
 
 def test_every_benchmark_passes_its_check(weft, device):
-    weft("bench --quick --json r.json")
+    # PoCL takes long to build the operations, which the conformance suite covers there.
+    weft("bench --quick --json r.json --filter", "*" if device == "vulkan" else "translate,runtime")
     assert report()["version"] == 1
     assert report()["failed"] == []
     assert ("dispatch/dependent@128", "raw", device) in rows()
