@@ -291,9 +291,9 @@ static FILE *message_stream(const wf_pairs *saves) {
 }
 
 static wf_exit run_job(const wf_job_options *options, weft_device *device, wf_job *job) {
+    WF_STEP(wf_job_load(options, device, job));
     WF_STEP(wf_report_call(
         weft_device_set_log(device, print_message, message_stream(&options->saves))));
-    WF_STEP(wf_job_load(options, device, job));
     WF_STEP(wf_report_call(weft_dispatch(job->queue, job->kernel, job->groups, &job->arguments)));
     return wf_job_save(job, options);
 }
