@@ -1,0 +1,8 @@
+find_package(MPI QUIET COMPONENTS C)
+if(NOT MPI_FOUND)
+    message(STATUS "The conjugate-gradient example is left out: it needs MPI")
+    return()
+endif()
+add_executable(conjugate_gradient conjugate_gradient.c)
+target_link_libraries(conjugate_gradient PRIVATE weft MPI::MPI_C m)
+weft_add_kernel(conjugate_gradient laplace.comp)
