@@ -23,7 +23,9 @@ def read_runs(paths: list[str]) -> dict[tuple[str, str, str], Results]:
         if run["version"] != 1:
             sys.exit(f"{path} has version {run['version']}, and this reads version 1")
         results = runs.setdefault((run["backend"], run["device"], run["driver"]), {})
-        results.update((each["case"], each["result"]) for each in run["results"])
+        for each in run["results"]:
+            if each["result"] != "not run" or each["case"] not in results:
+                results[each["case"]] = each["result"]
     return runs
 
 

@@ -49,7 +49,7 @@ static void put_attribute(FILE *file, const char *name, const char *text) {
     fputc('"', file);
 }
 
-/* JUnit has no word for a known fault, so it counts as skipped. */
+/* JUnit has no word for a known fault or a case that was not run, so each counts as skipped. */
 static void put_case(FILE *file, const wf_result *result) {
     const char *slash = strchr(result->name, '/');
     wf_verdict verdict = result->outcome.verdict;
@@ -71,7 +71,7 @@ static bool write_junit(const wf_run *run, FILE *file) {
     put_attribute(file, "name", name);
     fprintf(file, " tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\">\n", run->count,
             run->tally[WF_FAILED], run->faulted,
-            run->tally[WF_SKIPPED] + run->tally[WF_KNOWN_FAULT]);
+            run->count - run->tally[WF_PASSED] - run->tally[WF_FAILED]);
     for (size_t i = 0; i < run->count; i++) {
         put_case(file, &run->results[i]);
     }

@@ -31,6 +31,7 @@ typedef enum wf_verdict {
     WF_FAILED,
     WF_SKIPPED,
     WF_KNOWN_FAULT,
+    WF_NOT_RUN,
     WF_VERDICT_COUNT
 } wf_verdict;
 

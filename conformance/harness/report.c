@@ -6,7 +6,7 @@
 #include <string.h>
 
 const char *wf_verdict_name(wf_verdict verdict) {
-    return (const char *[]){"passed", "failed", "skipped", "known fault"}[verdict];
+    return (const char *[]){"passed", "failed", "skipped", "known fault", "not run"}[verdict];
 }
 
 void wf_report_device(const wf_run *run) {
@@ -78,10 +78,14 @@ int wf_report_run(const wf_run *run) {
             printf("    failed: %s\n", run->results[i].name);
         }
     }
+    size_t not_run = run->count - finished_count(run);
+    if (not_run) {
+        printf("    not run: %zu cases\n", not_run);
+    }
     if (run->faulted) {
         puts("    failed: opening or closing the device");
     }
-    if (!wf_write_files(run) || tally[WF_FAILED] || run->faulted) {
+    if (!wf_write_files(run) || tally[WF_FAILED] || run->faulted || not_run) {
         return 1;
     }
     return tally[WF_SKIPPED] == run->count ? 3 : 0;

@@ -38,6 +38,17 @@ typedef struct runner {
     bool broken; /* no more workers can be started */
 } runner;
 
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int number) {
+    interrupted = number;
+}
+
+static void on_interrupt(void (*handler)(int)) {
+    signal(SIGINT, handler);
+    signal(SIGTERM, handler);
+}
+
 static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -69,7 +80,7 @@ static size_t choose_cases(const char *filter, wf_result *results) {
     size_t count = 0;
     for (const wf_group *group = wf_groups; group->name; group++) {
         for (const wf_case *body = group->cases; body->name; body++) {
-            wf_result result = {.body = body, .outcome = {WF_FAILED, "no worker could run it"}};
+            wf_result result = {.body = body, .outcome.verdict = WF_NOT_RUN};
             snprintf(result.name, sizeof result.name, "%s/%s", group->name, body->name);
             bool fits = fits_filter(result.name, filter);
             if (fits && results) {
@@ -84,6 +95,7 @@ static size_t choose_cases(const char *filter, wf_result *results) {
 /* ---- Workers ---- */
 
 static _Noreturn void become_worker(const runner *self, int socket, int log) {
+    on_interrupt(SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
@@ -249,7 +261,7 @@ static bool step(runner *self) {
         any |= worker->phase != ABSENT;
     }
     poll(sockets, jobs, any ? 1000 : 0);
-    for (unsigned i = 0; i < jobs; i++) {
+    for (unsigned i = 0; i < jobs && !interrupted; i++) {
         process *worker = &self->workers[i];
         if (sockets[i].revents) {
             hear(self, worker);
@@ -260,14 +272,14 @@ static bool step(runner *self) {
     return any;
 }
 
+/* An interrupted run still reports what it has. Its workers end with this process. */
 static int run_cases(runner *self) {
-    while (step(self)) {
+    on_interrupt(interrupt);
+    while (!interrupted && step(self)) {
     }
+    on_interrupt(SIG_DFL);
     if (!self->run.has_device) {
         return 1;
-    }
-    for (; self->next < self->run.count; self->next++) {
-        wf_report_result(&self->run, &self->run.results[self->next]);
     }
     self->run.faulted |= self->broken;
     return wf_report_run(&self->run);

@@ -8,6 +8,7 @@ compiled, within a function and after context.h if it is a fragment, and so is e
 import os
 import re
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,7 @@ def whole_c(code):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code(page, tmp_path):
     blocks = blocks_of(page)
-    for (language, code), (next_language, printed) in zip(blocks, [*blocks[1:], ("", "")], strict=False):
+    for (language, code), (next_language, printed) in pairwise([*blocks, ("", "")]):
         if name := re.match(r"// (\w+\.\w+)\n", code):
             (tmp_path / name[1]).write_text(code)
         if language == "c":

@@ -156,6 +156,7 @@ static void check_width(wf_test *t, const wf_table *table, uint32_t required) {
     pass *current = wf_scratch(t, sizeof *current);
     current->group_size = (size_t)extent[0] * extent[1];
     size_t count = GROUPS * current->group_size;
+    WF_EXPECT(t, current->group_size > 0 && count <= MAX_COUNT);
     const uint32_t *operands = wf_random_bytes(t, 8 * count);
     current->places = &(place){.size = size};
     wf_row row = {WEFT_TYPE_U32, .count = count, .operands = operands, .extra = current};
