@@ -75,7 +75,7 @@ static void compile_variant(job *self, weft_kernel_options options, char *words)
 
 /* Once for each of the file's "// variant:" lines, or with no defines if it has none. */
 static void compile_file(job *self, weft_kernel_options options) {
-    static const char mark[] = "// variant: ";
+    static const char mark[] = "// variant:";
     char words[256] = "";
     const char *line = strstr(options.source.code, mark);
     if (!line) {
@@ -83,6 +83,7 @@ static void compile_file(job *self, weft_kernel_options options) {
     }
     for (; line; line = strstr(line, mark)) {
         line += strlen(mark);
+        line += strspn(line, " ");
         snprintf(words, sizeof words, "%.*s", (int)strcspn(line, "\n"), line);
         compile_variant(self, options, words);
     }

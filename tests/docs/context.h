@@ -10,9 +10,10 @@ extern weft_queue *queue;
 extern weft_kernel *kernel;
 extern weft_graph *graph;
 extern weft_buffer *buffer, *recorded_input, *next_input, *x_buffer, *y_buffer;
-extern weft_array bias;
+extern weft_array bias, x, y, weights;
 extern uint32_t rows, count, step, compute_family;
 extern float alpha;
+extern void *pixels, *halves;
 
 extern VkInstance instance;
 extern VkPhysicalDevice physical;

@@ -67,3 +67,11 @@ def test_every_function_that_is_named_exists(page):
     code += "".join(path.read_text() for path in ROOT.glob("cmake/*.cmake"))
     named = set(re.findall(r"`(weft_\w+)\(", page.read_text()))
     assert not sorted(name for name in named if name not in code)
+
+
+def test_the_reference_has_every_function():
+    headers = "".join(path.read_text() for path in ROOT.glob("include/weft/*.h"))
+    declared = set(re.findall(r"^(?:WEFT_API|static inline)[^;{]*?\b(weft_\w+)\(", headers, re.M))
+    listed = set(re.findall(r"`(weft_\w+)\(", (ROOT / "docs/api.md").read_text()))
+    assert len(declared) > 40
+    assert not sorted(declared - listed)

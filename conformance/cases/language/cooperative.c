@@ -9,17 +9,6 @@ typedef struct product {
     weft_type in, out;
 } product;
 
-typedef struct shape {
-    size_t m, n, k;
-} shape;
-
-static shape shape_for(const wf_test *t, const product *types) {
-    if (t->info->type == WEFT_DEVICE_CPU) {
-        return (shape){8, 8, 8};
-    }
-    return (shape){16, 16, wf_is_float(types->in) ? 16 : 32};
-}
-
 /* Integers take their whole range. Half floats hold no large sums. */
 static void *random_matrix(wf_test *t, weft_type type, size_t count) {
     void *values = wf_random_bytes(t, count * weft_type_size(type));
@@ -33,14 +22,14 @@ static weft_view view_of(wf_test *t, weft_type type, const void *values, size_t 
     return wf_input(t, values, count * weft_type_size(type));
 }
 
-static void multiply_and_add(wf_test *t) {
-    const product *types = t->data;
-    shape size = shape_for(t, types);
-    size_t rows = TILES * size.m;
+static void check_shape(wf_test *t, const product *types, weft_matrix_shape size) {
+    wf_context(t, "%u by %u by %u", size.m, size.n, size.k);
+    WF_EXPECT(t, size.m && size.n && size.k && size.n <= STRIDE && 2 * size.k <= STRIDE);
+    size_t rows = (size_t)TILES * size.m;
     const weft_constant constants[] = {{0, TILES * (int64_t)t->info->limits.subgroup_size, 0},
-                                       {1, (int64_t)size.m, 0},
-                                       {2, (int64_t)size.n, 0},
-                                       {3, (int64_t)size.k, 0}};
+                                       {1, size.m, 0},
+                                       {2, size.n, 0},
+                                       {3, size.k, 0}};
     weft_kernel_options options =
         wf_kernel_options(t, wf_text(t, "language/cooperative.comp %s", types->defines));
     options.constants = constants;
@@ -48,7 +37,7 @@ static void multiply_and_add(wf_test *t) {
     weft_kernel *kernel = wf_kernel_or_skip(t, &options);
 
     const void *a = random_matrix(t, types->in, rows * STRIDE);
-    const void *b = random_matrix(t, types->in, 2 * size.n * STRIDE);
+    const void *b = random_matrix(t, types->in, 2ULL * size.n * STRIDE);
     const void *c = random_matrix(t, types->out, rows * STRIDE);
     void *want = wf_random_bytes(t, 4 * rows * STRIDE);
     void *want_transposed = wf_scratch(t, 4 * rows * size.n);
@@ -56,13 +45,13 @@ static void multiply_and_add(wf_test *t) {
     weft_view transposed = view_of(t, types->out, NULL, rows * size.n);
     uint32_t per_vector = 16 / (uint32_t)weft_type_size(types->in);
     WF_RUN_PUSH(t, kernel, 1, per_vector, view_of(t, types->in, a, rows * STRIDE),
-                view_of(t, types->in, b, 2 * size.n * STRIDE),
+                view_of(t, types->in, b, 2ULL * size.n * STRIDE),
                 view_of(t, types->out, c, rows * STRIDE), d, transposed);
 
     for (size_t i = 0; i < rows * size.n; i++) {
         size_t row = i / size.n, column = i % size.n;
         double value = wf_load_real(types->out, c, row * STRIDE + column) + 1;
-        for (size_t k = 0; k < 2 * size.k; k++) {
+        for (size_t k = 0; k < 2ULL * size.k; k++) {
             value +=
                 2 * wf_load_real(types->in, a, row * STRIDE + k) *
                 wf_load_real(types->in, b, (k / size.k * size.n + column) * STRIDE + k % size.k);
@@ -73,6 +62,24 @@ static void multiply_and_add(wf_test *t) {
     }
     wf_expect_exact(t, "d", types->out, d, want);
     wf_expect_exact(t, "transposed", types->out, transposed, want_transposed);
+}
+
+/* Each shape that the device has a matrix unit for, or else the first that it lists. */
+static void multiply_and_add(wf_test *t) {
+    const product *types = t->data;
+    const weft_matrix_shape *shapes = NULL;
+    bool any = false;
+    for (size_t i = 0, count = weft_device_matrix_shapes(t->device, &shapes); i < count; i++) {
+        if (shapes[i].factor == types->in && shapes[i].sum == types->out &&
+            (shapes[i].accelerated || !any)) {
+            check_shape(t, types, shapes[i]);
+            any = true;
+        }
+    }
+    if (!any) {
+        wf_test_skip(t, "needs matrices of %s with sums of %s", weft_type_name(types->in),
+                     weft_type_name(types->out));
+    }
 }
 
 #define PRODUCT(name, defines, in, out)                                                            \

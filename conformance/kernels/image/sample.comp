@@ -1,4 +1,5 @@
 // Four results for each point: a sample, one with an offset, a fetch, and a gather or the size.
+// variant:
 // variant: VOLUME
 #version 450
 
