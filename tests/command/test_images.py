@@ -47,6 +47,28 @@ def test_png_without_all_channels(weft, channels):
     assert (loaded[..., 3] == 255).all()
 
 
+@pytest.mark.parametrize(
+    "sampler, expected", [("nearest", 2), ("linear", 2), ("linear,repeat", 3), ("repeat", 2)]
+)
+def test_hlsl_textures_and_samplers(weft, sampler, expected):
+    weft.write(
+        "k.hlsl",
+        """Texture2D<float> source : register(t0);
+        SamplerState how : register(s0);
+        RWTexture2D<float> target : register(u0);
+        float corner(Texture2D<float> image) { return image.SampleLevel(how, float2(0, 0.5), 0); }
+        [numthreads(1, 1, 1)] void main() {
+            uint width, height;
+            source.GetDimensions(width, height);
+            target[int2(0, 0)] = corner(source);
+            target[int2(1, 0)] = source[int2(width - 1, 0)];
+        }""",
+    )
+    np.save("in.npy", np.array([[2, 9, 4]], np.float32))
+    line = "run k.hlsl --groups 1 --bind t0=in.npy --bind u0=zeros:r32f:2,1 --save u0=-"
+    assert weft.values(f"{line} --sampler s0={sampler}", np.float32) == [expected, 4]
+
+
 def test_what_is_no_image(weft):
     weft.kernel(SWAP)
     weft.write("cut.png", png(PIXELS)[:50])
