@@ -40,6 +40,7 @@
     X(ops_normalize) \
     X(ops_transpose) \
     X(ops_convolve) \
+    X(ops_attention) \
     X(ops_matmul) \
     X(ops_large) \
     X(ops_tune) \

@@ -241,6 +241,24 @@ typedef struct weft_matmul_options {
 WEFT_API weft_status weft_matmul(weft_queue *queue, weft_matrix c, weft_matrix a, weft_matrix b,
                                  const weft_matmul_options *options);
 
+/* ---- Attention ------------------------------------------------------------------------------- */
+
+typedef struct weft_attention_options {
+    uint64_t queries, keys; /* rows of each head */
+    uint64_t head_size;     /* a multiple of 8, up to 128 */
+    const double *scale;    /* default 1 / sqrt(head_size) */
+    bool causal;            /* the last query sees every key, and each earlier one a key fewer */
+    uint64_t reserved[4];
+} weft_attention_options;
+
+/* out = softmax(scale * q * transpose(k)) * v for each head, with no matrix of scores in memory.
+ *
+ * The arrays are all f16 or all bf16, and hold one head after another, a batch's too. If `k` and
+ * `v` have fewer heads than `q`, each serves as many neighbouring ones. Sums are in f32. A query
+ * that sees no key gives zeros. */
+WEFT_API weft_status weft_attention(weft_queue *queue, weft_array out, weft_array q, weft_array k,
+                                    weft_array v, const weft_attention_options *options);
+
 /* ---- Testing --------------------------------------------------------------------------------- */
 
 typedef enum weft_schedule {

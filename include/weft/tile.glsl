@@ -56,6 +56,22 @@
 #endif
 #define TILE_DEPTH (2 * TILE_PIECE) // of one tile_multiply()
 
+// What the translator is told of the type.
+#if defined(TILE_I8)
+#define TILE_TYPE 2
+#elif defined(TILE_BF16)
+#define TILE_TYPE 1
+#else
+#define TILE_TYPE 0
+#endif
+
+// Two numbers, rounded to a TILE_TYPE, with the first in the low half.
+uint weft_pack(const vec2 pair, const uint type) {
+    uvec2 bits = floatBitsToUint(pair);
+    uvec2 rounded = mix((bits + 0x7fff + (bits >> 16 & 1)) >> 16, uvec2(0x7fff), isnan(pair));
+    return type == 0 ? packHalf2x16(pair) : rounded.x | rounded.y << 16;
+}
+
 // ---- Sizes ----
 
 #ifndef TILE_M

@@ -7,15 +7,6 @@
 #define TILE_SLOTS 2
 #define TILE_QUADS 2
 
-// What the translator is told of the type.
-#if defined(TILE_I8)
-#define TILE_TYPE 2
-#elif defined(TILE_BF16)
-#define TILE_TYPE 1
-#else
-#define TILE_TYPE 0
-#endif
-
 uint tile_warp() {
     return gl_LocalInvocationID.x / 32;
 }
@@ -54,15 +45,6 @@ void weft_products_commit() {}
 
 void weft_products_wait(const uint pending) {}
 
-#ifndef TILE_I8
-// Two numbers, rounded to the factors' type.
-uint weft_pack(const vec2 pair, const uint type) {
-    uvec2 bits = floatBitsToUint(pair);
-    uvec2 rounded = mix((bits + 0x7fff + (bits >> 16 & 1)) >> 16, uvec2(0x7fff), isnan(pair));
-    return type == 0 ? packHalf2x16(pair) : rounded.x | rounded.y << 16;
-}
-#endif
-
 void tile_commit() {
     weft_products_commit();
 }
@@ -80,6 +62,16 @@ uvec2 tile_describe(const uvec4 factor, const uint first, const uint depth) {
     uint piece = (factor.w != 0 ? depth : first) / TILE_PIECE;
     return uvec2(factor.x + (piece / 8 * factor.y + line) * 8 + piece % 8,
                  factor.w != 0 ? 0 : 8 * factor.y);
+}
+
+// Of a factor whose lines run along the depth.
+TILE_LEFT tile_load_left(const uvec4 factor, const uint row, const uint depth) {
+    uvec4 left;
+    [[unroll]] for (uint n = 0; n < 4; n++) {
+        uint place = tile_place(factor, row + tile_row(n % 2 * 2), depth / TILE_PIECE + n / 2);
+        left[n] = weft_tile_memory[place][gl_LocalInvocationID.x % 4];
+    }
+    return left;
 }
 
 TILE_SUM tile_unpack(const uint word, const uint n) {

@@ -1,0 +1,163 @@
+#include "kernels/op.h"
+
+#include <math.h>
+#include <weft/tile.h>
+
+#define HALF_TYPES (WF_TYPE_BIT(WEFT_TYPE_F16) | WF_TYPE_BIT(WEFT_TYPE_BF16))
+#define MAX_HEAD_SIZE 128
+#define PIECE 16 /* bytes that the kernel reads at once */
+#define LOG2_E 1.4426950408889634
+
+enum { QUERIES, KEYS, VALUES, RESULTS, ARRAY_COUNT };
+
+typedef struct push {
+    uint32_t query_count, key_count, head_size, heads_per_key_head;
+    int32_t lead;
+    float scale;
+    uint32_t sign_bits;
+} push;
+
+typedef struct attention {
+    weft_array arrays[ARRAY_COUNT];
+    uint64_t heads, key_heads;
+    push push;
+    weft_tile tile;
+    uint32_t width;
+} attention;
+
+static weft_status check_arrays(const weft_array *arrays) {
+    static const char *const names[] = {"q", "k", "v", "the output"};
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        WF_TRY(wf_check_array(names[i], arrays[i],
+                              i == QUERIES ? HALF_TYPES : WF_TYPE_BIT(arrays[QUERIES].type)));
+    }
+    for (int i = 0; i < RESULTS; i++) {
+        WF_TRY(wf_check_apart(names[i], arrays[i], arrays[RESULTS], false));
+    }
+    WF_TRY(wf_check_length(names[VALUES], arrays[VALUES], wf_length(arrays[KEYS])));
+    return wf_check_length(names[RESULTS], arrays[RESULTS], wf_length(arrays[QUERIES]));
+}
+
+static weft_status read_options(const wf_op *op, const weft_attention_options *options,
+                                attention *a) {
+    WF_TRY(WF_CHECK_OPTIONS(options));
+    uint64_t size = options->head_size;
+    if (size == 0 || size % 8 != 0 || size > MAX_HEAD_SIZE) {
+        return wf_fail(size ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_INVALID,
+                       "head_size must be a multiple of 8, from 8 to %d", MAX_HEAD_SIZE);
+    }
+    WF_TRY(wf_count_matrices(a->arrays[QUERIES], options->queries, size, &a->heads));
+    WF_TRY(wf_count_matrices(a->arrays[KEYS], options->keys, size, &a->key_heads));
+    if (a->heads > 0 && options->keys > 0 && (a->key_heads == 0 || a->heads % a->key_heads != 0)) {
+        return wf_fail(WEFT_ERROR_INVALID, "q has %llu heads, which is no multiple of k's %llu",
+                       (unsigned long long)a->heads, (unsigned long long)a->key_heads);
+    }
+    if (wf_max(options->queries, options->keys) > wf_piece_length(op, a->arrays, 1) / size) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "one head is larger than a binding of this device");
+    }
+    double scale = options->scale ? *options->scale : 1 / sqrt((double)size);
+    if (!(fabs(scale) < 1e30)) {
+        return wf_fail(WEFT_ERROR_INVALID, "the scale must be a number below 1e30");
+    }
+    a->push = (push){
+        .query_count = (uint32_t)options->queries,
+        .key_count = (uint32_t)options->keys,
+        .head_size = (uint32_t)size,
+        .heads_per_key_head = (uint32_t)wf_min(a->heads / wf_max(a->key_heads, 1), UINT32_MAX),
+        .lead = (int32_t)(options->keys + (options->causal ? 1 - options->queries : 0)),
+        .scale = (float)fmax(fabs(scale) * LOG2_E, 1e-37), /* a masked score stays infinite */
+        .sign_bits = scale < 0 ? 0x80008000 : 0,
+    };
+    return WEFT_OK;
+}
+
+/* The largest blocks of keys for which attention.comp's shared memory fits. */
+static weft_status plan(const wf_op *op, attention *a) {
+    weft_tile *tile = &a->tile;
+    WF_TRY(weft_tile_choose(weft_queue_device(op->queue), a->arrays[QUERIES].type, tile));
+    if (tile->body != WEFT_TILE_WARPGROUP &&
+        (!(op->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || op->subgroup_size != tile->lanes)) {
+        tile->body = WEFT_TILE_PLAIN;
+    }
+    bool warpgroup = tile->body == WEFT_TILE_WARPGROUP;
+    a->width = a->push.head_size > 64 ? 128 : 64;
+    tile->m = warpgroup && a->push.query_count > 64 ? 128 : 64;
+    tile->n = warpgroup ? 128 : 64;
+    uint32_t row_size = 2 * a->width + PIECE, scratch_size = 64 * tile->m;
+    while (tile->n > 16 &&
+           4 * tile->n * row_size + scratch_size > op->device->limits.max_shared_size) {
+        tile->n /= 2;
+    }
+    return WEFT_OK;
+}
+
+static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first, uint64_t count) {
+    const push *p = &a->push;
+    uint64_t query_size = (uint64_t)p->query_count * p->head_size;
+    uint64_t key_size = (uint64_t)p->key_count * p->head_size;
+    uint64_t first_key = first / p->heads_per_key_head * key_size;
+    uint64_t key_length = wf_divide_up(count, p->heads_per_key_head) * key_size;
+    const weft_array arrays[] = {
+        wf_part(a->arrays[QUERIES], first * query_size, count * query_size),
+        wf_part(a->arrays[KEYS], first_key, key_length),
+        wf_part(a->arrays[VALUES], first_key, key_length),
+        wf_part(a->arrays[RESULTS], first * query_size, count * query_size),
+    };
+    wf_launch launch = {
+        .file = "attention.comp",
+        .defines = {{"TILE_BODY", a->tile.body},
+                    {"TILE_M", a->tile.m},
+                    {"TILE_N", a->tile.n},
+                    {"TILE_LANES", a->tile.lanes},
+                    {"WIDTH", a->width},
+                    {"BF16", arrays[QUERIES].type == WEFT_TYPE_BF16}},
+        .arrays = arrays,
+        .array_count = ARRAY_COUNT,
+        .push = p,
+        .push_size = sizeof *p,
+    };
+    return wf_op_launch(op, &launch, weft_grid2(wf_divide_up(p->query_count, a->tile.m), count));
+}
+
+/* A piece has all the heads of some key heads, or some of the heads of one. */
+static weft_status run_pieces(const wf_op *op, const attention *a) {
+    const push *p = &a->push;
+    uint64_t rows = wf_piece_length(op, a->arrays, 1) / p->head_size;
+    uint64_t group = p->heads_per_key_head;
+    uint64_t most = wf_min(rows / p->query_count, rows / p->key_count * group);
+    for (uint64_t first = 0, count; first < a->heads; first += count) {
+        count = most >= group ? wf_min(most - most % group, a->heads - first)
+                              : wf_min(most, group - first % group);
+        WF_TRY(run_heads(op, a, first, count));
+    }
+    return WEFT_OK;
+}
+
+static weft_status attend(wf_op *op, attention a, const weft_attention_options *options) {
+    if (!options) {
+        return wf_fail(WEFT_ERROR_INVALID, "it needs options, which give the sizes");
+    }
+    WF_TRY(check_arrays(a.arrays));
+    WF_TRY(read_options(op, options, &a));
+    weft_view out = a.arrays[RESULTS].view;
+    if (a.heads == 0 || options->keys == 0) {
+        return weft_fill(op->queue, out, 0);
+    }
+    WF_TRY(plan(op, &a));
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        weft_array given = a.arrays[i];
+        if (given.view.offset % PIECE != 0) {
+            WF_TRY(wf_op_scratch(op, given.type, wf_length(given), &a.arrays[i]));
+            WF_TRY(i == RESULTS ? WEFT_OK : weft_copy(op->queue, a.arrays[i].view, given.view));
+        }
+    }
+    WF_TRY(run_pieces(op, &a));
+    return out.offset % PIECE != 0 ? weft_copy(op->queue, out, a.arrays[RESULTS].view) : WEFT_OK;
+}
+
+weft_status weft_attention(weft_queue *queue, weft_array out, weft_array q, weft_array k,
+                           weft_array v, const weft_attention_options *options) {
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, "attention", queue));
+    return wf_op_end(&op, attend(&op, (attention){.arrays = {q, k, v, out}}, options));
+}
