@@ -11,7 +11,7 @@
 #define OWN(suffix) JOIN(FACTOR, suffix)
 
 SUM4 OWN(_quad)(uint index, uint depth, bool whole) {
-    uint matrix = gl_WorkGroupID.z * OWN(_batch_pitch);
+    uint matrix = MATRIX * OWN(_batch_pitch);
 #if ALONG_K
     uint line = matrix + min(index, EXTENT - 1) * OWN(_pitch);
     if (whole) {
@@ -35,7 +35,7 @@ SUM4 OWN(_deep_quad)(uint index, uint depth, bool whole) {
 #if ALONG_K
     return OWN(_quad)(index, depth, whole);
 #else
-    uint first = gl_WorkGroupID.z * OWN(_batch_pitch) + min(index, EXTENT - 1);
+    uint first = MATRIX * OWN(_batch_pitch) + min(index, EXTENT - 1);
     uvec4 i = first + min(quad_indices(depth, 1), DEPTH_END - 1) * OWN(_pitch);
     SUM4 quad = SUM4(OWN(_get)(i.x), OWN(_get)(i.y), OWN(_get)(i.z), OWN(_get)(i.w));
     return mix(SUM4(0), quad, lessThan(quad_indices(depth, 1), uvec4(DEPTH_END)));

@@ -15,7 +15,7 @@ void main() {
         return;
     }
     SUM4 sums = SUM4(0);
-    uint line = (gl_WorkGroupID.z * k * m + row) * n;
+    uint line = (MATRIX * k * m + row) * n;
     for (uint first = 0; first < k; first += 8) {
         UNROLLED(j, 8) {
             uint start = line + min(first + j, k - 1) * m * n;

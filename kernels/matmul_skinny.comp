@@ -19,19 +19,9 @@ const uint DEEP = GROUP_SIZE / ACROSS;
 shared SUM4 parts[DEEP > 1 ? ROWS * GROUP_SIZE : 1];
 SUM4 sums[ROWS];
 
-void add_block(uint row, uint depth, SUM4 block[4], bool whole) {
+void add_to_rows(uint row, uint depth, SUM4 block[4], bool whole) {
     UNROLLED(r, ROWS) {
-        SUM4 a = a_deep_quad(row + r, depth, whole);
-        UNROLLED(j, 4) {
-            sums[r] += a[j] * (B_ALONG_K != 0 ? SUM4(block[0][j], block[1][j], block[2][j], block[3][j])
-                                              : block[j]);
-        }
-    }
-}
-
-void read_block(uint column, uint depth, out SUM4 block[4], bool whole) {
-    UNROLLED(j, 4) {
-        block[j] = b_quad(column + j * B_ALONG_K, depth + j * (1 - B_ALONG_K), whole);
+        sums[r] = add_block(sums[r], a_deep_quad(row + r, depth, whole), block);
     }
 }
 
@@ -49,7 +39,7 @@ void main() {
             read_block(column, depth + i * stride, blocks[i], true);
         }
         UNROLLED(i, BLOCKS) {
-            add_block(origin.x, depth + i * stride, blocks[i], true);
+            add_to_rows(origin.x, depth + i * stride, blocks[i], true);
         }
         if (DEEP == 1 && B_ALONG_K == 0) {
             barrier(); // a CPU then takes the group along a row of b, not each invocation down it
@@ -57,7 +47,7 @@ void main() {
     }
     [[dont_unroll]] for (; depth < DEPTH_END; depth += stride) {
         read_block(column, depth, blocks[0], false);
-        add_block(origin.x, depth, blocks[0], false);
+        add_to_rows(origin.x, depth, blocks[0], false);
     }
 
     if (DEEP == 1) {

@@ -11,7 +11,7 @@ layout(binding = 1) readonly buffer B { uvec4 b[]; };
 uvec2 origin;
 
 uint piece_at(uint batch_pitch, uint pitch, bool along_k, uint index, uint depth) {
-    return gl_WorkGroupID.z * (batch_pitch / TILE_PIECE) +
+    return MATRIX * (batch_pitch / TILE_PIECE) +
            (along_k ? index : depth) * (pitch / TILE_PIECE) + (along_k ? depth : index) / TILE_PIECE;
 }
 

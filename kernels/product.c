@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define SMALL_AREA 256 /* of an output too small for a group of its own */
+#define SMALL_DEPTH 64
 #define SLICE_UNIT 128        /* a multiple of every kernel's step */
 #define MAX_SLICE_DEPTH 32768 /* where scratch allows: a longer sum loses precision */
 
@@ -38,6 +40,7 @@ static weft_status dispatch(const wf_op *op, const wf_product *p, wf_launch laun
     const wf_operand *b = &p->operands[WF_B];
     const wf_operand *c = &p->operands[WF_C];
     const uint64_t sizes[] = {
+        p->extents[WF_BATCH],
         p->extents[WF_M],
         p->extents[WF_N],
         p->extents[WF_K],
@@ -144,14 +147,19 @@ static weft_status choose_schedule(wf_op *op, wf_product *p, wf_schedule *schedu
 }
 
 weft_status wf_product_run(wf_op *op, const wf_product *product) {
+    uint64_t m = product->extents[WF_M];
+    uint64_t n = product->extents[WF_N];
+    uint64_t k = product->extents[WF_K];
+    uint64_t batch = product->extents[WF_BATCH];
+    if (m * n <= SMALL_AREA && k <= SMALL_DEPTH) {
+        wf_launch launch = {.file = "matmul_small.comp", .group_size = wf_group_size(op, 128)};
+        uint64_t quads = batch * m * wf_divide_up(n, 4);
+        return dispatch(op, product, launch, k, weft_grid1(wf_divide_up(quads, launch.group_size)));
+    }
     wf_product p = *product;
     wf_schedule s;
     WF_TRY(choose_schedule(op, &p, &s));
     op->subgroup_size = s.subgroup_size;
-    uint64_t m = p.extents[WF_M];
-    uint64_t n = p.extents[WF_N];
-    uint64_t k = p.extents[WF_K];
-    uint64_t batch = p.extents[WF_BATCH];
     uint64_t tiles = wf_tile_count(&p, s.tile_rows, s.tile_columns);
     uint64_t room = wf_piece_length(op, &(weft_array){.type = p.sum_type}, 1) / (batch * m * n);
     uint64_t slices = wf_min(s.wanted_groups / (batch * tiles), k / s.least_depth);

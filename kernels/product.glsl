@@ -9,6 +9,7 @@
 layout(push_constant) uniform Push {
     uvec2 alpha_words;
     uvec2 beta_words;
+    uint batch;
     uint m;
     uint n;
     uint k;
@@ -23,6 +24,9 @@ layout(push_constant) uniform Push {
     uint c_slice_pitch;
 };
 
+#ifndef MATRIX
+#define MATRIX gl_WorkGroupID.z
+#endif
 #define DEPTH_START (gl_WorkGroupID.y * slice_depth)
 #define DEPTH_END min(DEPTH_START + slice_depth, k)
 
@@ -49,7 +53,7 @@ layout(push_constant) uniform Push {
 #endif
 
 uint place_of(uint row, uint column) {
-    return gl_WorkGroupID.z * c_batch_pitch + gl_WorkGroupID.y * c_slice_pitch + row * c_row_pitch +
+    return MATRIX * c_batch_pitch + gl_WorkGroupID.y * c_slice_pitch + row * c_row_pitch +
            (ACCESS == NARROW ? column * c_column_pitch : column);
 }
 
