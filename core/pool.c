@@ -54,15 +54,11 @@ static void shelve(wf_shelf *shelf, weft_buffer *block, bool in_front) {
     block->slab->spare_count++;
 }
 
-/* Removes the block after `previous`, or the first. */
-static weft_buffer *unshelve(wf_shelf *shelf, weft_buffer *previous) {
-    weft_buffer **link = previous ? &previous->next_spare : &shelf->first;
-    weft_buffer *block = *link;
-    *link = block->next_spare;
+static void unshelve(wf_shelf *shelf, weft_buffer *previous, weft_buffer *block) {
+    *(previous ? &previous->next_spare : &shelf->first) = block->next_spare;
     shelf->last = block->next_spare ? shelf->last : previous;
     shelf->count--;
     block->slab->spare_count--;
-    return block;
 }
 
 /* Whether taking a spare block holds nothing up. Device memory that this same queue is using costs
@@ -84,7 +80,8 @@ static weft_buffer *take_spare(weft_queue *queue, weft_memory kind, uint64_t blo
     for (unsigned i = 0; block && i < SEARCH_DEPTH; i++) {
         if (block->slab->block_size >= block_size && is_ready(queue, block, shelf)) {
             pool->kinds[kind].used += block->slab->block_size;
-            return unshelve(shelf, previous);
+            unshelve(shelf, previous, block);
+            return block;
         }
         previous = block;
         block = block->next_spare;
@@ -107,7 +104,7 @@ static void unshelve_leaving(wf_shelf *shelf) {
     weft_buffer *previous = NULL;
     for (weft_buffer *block = shelf->first; block; block = block->next_spare) {
         if (block->slab->leaving) {
-            unshelve(shelf, previous);
+            unshelve(shelf, previous, block);
         } else {
             previous = block;
         }
