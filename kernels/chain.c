@@ -6,8 +6,8 @@ enum { GPU_PATIENCE = 2048, CPU_PATIENCE = 1 };
 
 uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, wf_launch *launch) {
     static const wf_knob knobs[] = {{"group_size", {32, 128, 256, 512, 1024}},
-                                    {"quads", {2, 4, 6, 8}},
-                                    {"window", {32, 64, 128, 256}},
+                                    {"quads", {2, 4, 8, 10, 12, 16}},
+                                    {"window", {32, 64, 128}},
                                     {0}};
     uint32_t choice[] = {op->cpu ? 32 : 256, launch->value_type == WEFT_TYPE_F64 ? 4 : 8, 128};
     wf_op_tuned(op, knobs, launch->value_type, 0, choice);

@@ -10,10 +10,10 @@
 // Declare these, then include this:
 //     VALUE combine(VALUE a, VALUE b), and the expression IDENTITY
 //     uint count       of elements
-//     VALUE4 load_quad(uint q, uint first, bool inside)   from element `first`, IDENTITY past the end
+//     VALUE4 load_quad(uint first, bool inside)   from element `first`, IDENTITY past the end
 //     CARRY_IN         whether the first state holds a prefix from an earlier dispatch
 //     STATE_BINDING    a state for that, then one for each tile, zeroed
-//     EXCLUSIVE        0 or 1
+//     EXCLUSIVE, COMMUTATIVE   0 or 1
 //     IN_PLACE         1 if groups overwrite their tiles afterwards
 layout(constant_id = 2) const uint WINDOW = 64;  // states read at once; at most GROUP_SIZE
 layout(constant_id = 3) const uint PATIENCE = 1; // reads of a state before doing without it
@@ -71,43 +71,60 @@ bool is_whole(uint tile) {
     return tile < count / TILE;
 }
 
-// Scanned from the start of the subgroup's run.
 VALUE4 quads[QUADS];
 
-// Returns the total of the subgroup's run.
-VALUE scan_run(uint tile) {
+void load_tile(uint tile) {
     if (is_whole(tile)) {
         UNROLLED(q, QUADS) {
-            quads[q] = load_quad(q, quad_first(tile, q), true);
+            quads[q] = load_quad(quad_first(tile, q), true);
         }
     } else {
         UNROLLED(q, QUADS) {
-            quads[q] = load_quad(q, quad_first(tile, q), false);
+            quads[q] = load_quad(quad_first(tile, q), false);
         }
     }
-    VALUE run = IDENTITY;
-    UNROLLED(q, QUADS) {
-        VALUE4 quad = quads[q];
-        quad.y = combine(quad.x, quad.y);
-        quad.z = combine(quad.y, quad.z);
-        quad.w = combine(quad.z, quad.w);
-        VALUE before = run;
-        VALUE through = quad.w;
+}
+
+// The first lane gets all lanes' values, combined in order.
+VALUE combine_lanes(VALUE value) {
 #if SUBGROUP_SIZE > 1
-        [[unroll]] for (uint distance = 1; distance < SUBGROUP_SIZE; distance *= 2) {
-            VALUE joined = combine(subgroupShuffleUp(through, distance), through);
-            through = gl_SubgroupInvocationID >= distance ? joined : through;
-        }
-        VALUE joined = combine(run, subgroupShuffleUp(through, 1));
-        before = gl_SubgroupInvocationID > 0 ? joined : run;
-        through = subgroupShuffle(through, SUBGROUP_SIZE - 1);
-#endif
-        run = combine(run, through);
-        quad = VALUE4(combine(before, quad.x), combine(before, quad.y), combine(before, quad.z),
-                      combine(before, quad.w));
-        quads[q] = EXCLUSIVE == 1 ? VALUE4(before, quad.xyz) : quad;
+    [[unroll]] for (uint distance = 1; distance < SUBGROUP_SIZE; distance *= 2) {
+        value = combine(value, subgroupShuffleXor(value, distance));
     }
-    return run;
+#endif
+    return value;
+}
+
+// For the first lane. Later tiles are waiting for this, so the scan proper comes afterwards.
+VALUE run_total() {
+    VALUE total = IDENTITY;
+    UNROLLED(q, QUADS) {
+        VALUE quad = combine(combine(quads[q].x, quads[q].y), combine(quads[q].z, quads[q].w));
+        total = combine(total, COMMUTATIVE == 1 ? quad : combine_lanes(quad));
+    }
+    return COMMUTATIVE == 1 ? combine_lanes(total) : total;
+}
+
+// Scans one quad of each lane from `prefix`, which it moves past them all.
+VALUE4 scan_quad(VALUE4 quad, inout VALUE prefix) {
+    quad.y = combine(quad.x, quad.y);
+    quad.z = combine(quad.y, quad.z);
+    quad.w = combine(quad.z, quad.w);
+    VALUE before = prefix;
+    VALUE through = quad.w;
+#if SUBGROUP_SIZE > 1
+    [[unroll]] for (uint distance = 1; distance < SUBGROUP_SIZE; distance *= 2) {
+        VALUE joined = combine(subgroupShuffleUp(through, distance), through);
+        through = gl_SubgroupInvocationID >= distance ? joined : through;
+    }
+    VALUE joined = combine(prefix, subgroupShuffleUp(through, 1));
+    before = gl_SubgroupInvocationID > 0 ? joined : prefix;
+    through = subgroupShuffle(through, SUBGROUP_SIZE - 1);
+#endif
+    prefix = combine(prefix, through);
+    quad = VALUE4(combine(before, quad.x), combine(before, quad.y), combine(before, quad.z),
+                  combine(before, quad.w));
+    return EXCLUSIVE == 1 ? VALUE4(before, quad.xyz) : quad;
 }
 
 // ---- Between tiles ----
@@ -163,14 +180,15 @@ void finish_tile(uint tile, uint distance, VALUE total) {
     tile_end = end;
 }
 
-// Leaves this group's tile in `quads`, and returns what to combine in front of them.
-VALUE scan_tile() {
+// Leaves this group's tile in `quads`, and returns the prefix of this subgroup's run.
+VALUE find_prefix() {
     const uint own = gl_WorkGroupID.x;
     uint tile = own;
     bool helping = false;
     bool done = false;
     while (!done) {
-        VALUE run = scan_run(tile);
+        load_tile(tile);
+        VALUE run = run_total();
         if (THREAD % SUBGROUP_SIZE == 0) {
             run_prefixes[THREAD / SUBGROUP_SIZE] = run;
         }
@@ -194,9 +212,11 @@ VALUE scan_tile() {
             bid = look_back(tile, THREAD, helping ? 1 : PATIENCE);
         }
 #if SUBGROUP_SIZE > 1
+        // Lanes that have waited unequally long need not be together again here.
         bid = subgroupMin(bid);
+        bid = subgroupElect() ? bid : NOWHERE;
 #endif
-        if (THREAD % SUBGROUP_SIZE == 0 && bid != NOWHERE) {
+        if (bid != NOWHERE) {
             atomicMin(nearest_stop, bid);
         }
         barrier();

@@ -3,7 +3,7 @@
 // within the bound window of the output. An element is WORDS scalars, moved as they are.
 #include "common.glsl"
 
-layout(constant_id = 1) const uint QUADS = 8; // at most 8
+layout(constant_id = 1) const uint QUADS = 8;
 
 layout(push_constant) uniform Push {
     uvec2 window_first;
@@ -29,18 +29,15 @@ layout(binding = 4) writeonly buffer Total { uint total[]; };
 #define CARRY_IN false
 #define STATE_BINDING 5
 #define EXCLUSIVE 1
+#define COMMUTATIVE 1
 #define IN_PLACE 0
 
 uint combine(uint a, uint b) {
     return a + b;
 }
 
-uint kept; // a bit for each of this invocation's elements
-
-uvec4 load_quad(uint q, uint first, bool inside) {
-    uvec4 set = uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
-    kept = (q == 0 ? 0 : kept) | (set.x | set.y << 1 | set.z << 2 | set.w << 3) << 4 * q;
-    return set;
+uvec4 load_quad(uint first, bool inside) {
+    return uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
 }
 
 #include "chain.glsl"
@@ -51,12 +48,12 @@ uvec2 add_wide(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-void move_quad(uint first, uvec4 places, uint flagged) {
+void move_quad(uint first, uvec4 places, uvec4 flagged) {
 #if WORDS == 1
     uvec4 quad = source_get4_until(first, 1, count, 0);
 #endif
     UNROLLED(k, 4) {
-        if ((flagged >> k & 1) != 0 && places[k] < window_length) {
+        if (flagged[k] != 0 && places[k] < window_length) {
 #if WORDS == 1
             result_set(places[k], quad[k]);
 #else
@@ -68,17 +65,17 @@ void move_quad(uint first, uvec4 places, uint flagged) {
 }
 
 void main() {
-    uvec2 start = piece == 0 ? uvec2(0) : ends[piece - 1];
+    uvec2 start = piece == 0 ? uvec2(0) : ends[max(piece, 1) - 1];
     // Pieces and windows have at most 2^30 elements, so only a window this near can be reached.
     uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
     bool near = lead.y == 0 ? lead.x < window_length : lead.y == ~0u && -lead.x <= count && lead.x != 0;
     if (!near && counts == 0) {
         return;
     }
-    uint prefix = scan_tile();
+    uint prefix = lead.x + find_prefix();
     if (near) {
         UNROLLED(q, QUADS) {
-            move_quad(quad_first(gl_WorkGroupID.x, q), lead.x + prefix + quads[q], kept >> 4 * q);
+            move_quad(quad_first(gl_WorkGroupID.x, q), scan_quad(quads[q], prefix), quads[q]);
         }
     }
     if (counts != 0 && THREAD == 0 && gl_WorkGroupID.x == (count - 1) / TILE) {

@@ -1,7 +1,7 @@
 #include "kernels/chain.h"
 
 static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf_combiner *combiner,
-                              bool exclusive) {
+                              const weft_scan_options *options) {
     uint64_t length = wf_length(in);
     weft_array arrays[] = {in, out, {.type = combiner->type}};
     uint64_t piece_length = wf_piece_length(op, arrays, WF_COUNT(arrays));
@@ -11,7 +11,9 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
     bool in_place = in.view.buffer == out.view.buffer && in.view.offset == out.view.offset;
     wf_launch launch = {
         .file = "scan.comp",
-        .defines = {{"EXCLUSIVE", exclusive}, {"IN_PLACE", in_place}},
+        .defines = {{"EXCLUSIVE", options->exclusive},
+                    {"IN_PLACE", in_place},
+                    {"COMMUTATIVE", options->op != WEFT_OPERATOR_CUSTOM}},
         .access = wf_access_for(in, out, length),
         .value_type = combiner->type,
         .generator = combiner->generator,
@@ -48,7 +50,7 @@ static weft_status scan(wf_op *op, weft_array out, weft_array in,
     WF_TRY(wf_check_arithmetic(op, type));
     wf_combiner combiner;
     WF_TRY(wf_combiner_init(&combiner, options->op, options->expression, options->identity, type));
-    return run_pieces(op, out, in, &combiner, options->exclusive);
+    return run_pieces(op, out, in, &combiner, options);
 }
 
 weft_status weft_scan(weft_queue *queue, weft_array out, weft_array in,

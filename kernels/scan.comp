@@ -22,7 +22,7 @@ layout(push_constant) uniform Push {
 #define CARRY_IN (carry_in != 0)
 #define STATE_BINDING 2
 
-VALUE4 load_quad(uint q, uint first, bool inside) {
+VALUE4 load_quad(uint first, bool inside) {
     if (inside) {
         return VALUE4(source_get4(first, 1));
     }
@@ -34,11 +34,8 @@ VALUE4 load_quad(uint q, uint first, bool inside) {
 #include "chain.glsl"
 
 void main() {
-    VALUE prefix = scan_tile();
+    VALUE prefix = find_prefix();
     UNROLLED(q, QUADS) {
-        VALUE4 quad = quads[q];
-        result_set4_until(quad_first(gl_WorkGroupID.x, q), 1, count,
-                          VALUE4(combine(prefix, quad.x), combine(prefix, quad.y),
-                                 combine(prefix, quad.z), combine(prefix, quad.w)));
+        result_set4_until(quad_first(gl_WorkGroupID.x, q), 1, count, scan_quad(quads[q], prefix));
     }
 }
