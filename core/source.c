@@ -108,7 +108,7 @@ static bool files_unchanged(const char *records, const char *end) {
 }
 
 /* An entry is the module, the records of the files consulted, and the module's size. */
-static bool load_spirv(wf_digest key, wf_bytes *spirv) {
+bool wf_cached_spirv(wf_digest key, wf_bytes *spirv) {
     size_t size = 0;
     if (wf_cache_load(key, spirv) && spirv->size >= sizeof size) {
         size_t records_end = spirv->size - sizeof size;
@@ -148,7 +148,7 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
     wf_digest_add(&key, &contents, sizeof contents);
     wf_digest_add(&key, &spirv_version, sizeof spirv_version);
     wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds); /* keeps lines */
-    if (load_spirv(key, spirv)) {
+    if (wf_cached_spirv(key, spirv)) {
         return WEFT_OK;
     }
     wf_bytes consulted = {0};

@@ -17,6 +17,8 @@ wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *o
 /* Compiles anew. `consulted` is as for wf_source_to_spirv(). */
 weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *options,
                            uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
+/* The module under `key`, if the files that it was made from are as they were. */
+bool wf_cached_spirv(wf_digest key, wf_bytes *spirv);
 weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
                               uint32_t spirv_version, wf_bytes *spirv);
 /* Also gives a digest of all that shapes the module's code. */

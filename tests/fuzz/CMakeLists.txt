@@ -1,0 +1,22 @@
+# With -DCMAKE_C_COMPILER=clang -DWEFT_SANITIZE=address,undefined,fuzzer-no-link these are libFuzzer
+# programs; see docs/debugging.md. Otherwise a seeded driver gives each a short run.
+function(add_fuzzer name rounds)
+    add_executable(fuzz_${name} ${name}.c)
+    target_link_libraries(fuzz_${name} PRIVATE weft_objects)
+    set_target_properties(fuzz_${name} PROPERTIES LINKER_LANGUAGE CXX)
+    if(WEFT_SANITIZE MATCHES fuzzer-no-link)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+        return()
+    endif()
+    target_sources(fuzz_${name} PRIVATE driver.c)
+    file(GLOB seeds seeds/${name}/*)
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${rounds} ${seeds} ${ARGN})
+    set(settings WEFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache-${name}
+        VK_ICD_FILENAMES=none OCL_ICD_VENDORS=none)
+    set_tests_properties(fuzz/${name} PROPERTIES LABELS sanitize ENVIRONMENT "${settings}")
+endfunction()
+
+add_fuzzer(cache 500)
+add_fuzzer(selector 100)
+add_fuzzer(npy 5000)
+target_link_libraries(fuzz_npy PRIVATE weft_job)
