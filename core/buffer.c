@@ -6,6 +6,7 @@
 #include "core/transfer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Up to this size the host clears mapped memory sooner than it could ask the device to. */
@@ -15,14 +16,19 @@ weft_status wf_view_refuse(const weft_device *device, weft_view view, const char
     if (!view.buffer) {
         return wf_fail(WEFT_ERROR_INVALID, "%s has no buffer", role);
     }
-    if (view.buffer->device != device) {
-        return wf_fail(WEFT_ERROR_INVALID, "%s is a buffer of another device (%s on %s)", role,
-                       view.buffer->device->info.name, view.buffer->device->info.backend);
+    const weft_buffer *buffer = view.buffer;
+    if (buffer->device != device) {
+        wf_set_error("%s is a buffer of another device (%s on %s)", role, buffer->device->info.name,
+                     buffer->device->info.backend);
+    } else {
+        wf_set_error("%s, %" PRIu64 " bytes at offset %" PRIu64
+                     ", is outside its buffer of %" PRIu64 " bytes",
+                     role, view.size, view.offset, buffer->size);
     }
-    return wf_fail(WEFT_ERROR_INVALID,
-                   "%s, %" PRIu64 " bytes at offset %" PRIu64 ", is outside its buffer of %" PRIu64
-                   " bytes",
-                   role, view.size, view.offset, view.buffer->size);
+    if (buffer->label) {
+        wf_set_error("%s, labelled \"%s\"", weft_last_error(), buffer->label);
+    }
+    return WEFT_ERROR_INVALID;
 }
 
 bool wf_buffer_idle(const weft_buffer *buffer) {
@@ -107,16 +113,15 @@ void weft_buffer_release(weft_buffer *buffer) {
         return;
     }
     weft_device *device = buffer->device;
-    if (buffer->addressed) {
-        if (join_address_record(buffer) != WEFT_OK) {
-            wf_device_lose(device); /* its next owner would race with kernels in flight */
-        }
-        buffer->addressed = false;
-    }
-    if (buffer->slab) {
-        wf_pool_give(buffer);
-    } else {
+    free(buffer->label);
+    buffer->label = NULL;
+    /* Memory that cannot be ordered after the kernels in flight must not get another owner. */
+    bool ordered = !buffer->addressed || join_address_record(buffer) == WEFT_OK;
+    if (!buffer->slab) {
         wf_buffer_unwrap(buffer);
+    } else if (ordered) {
+        buffer->addressed = false;
+        wf_pool_give(buffer);
     }
     wf_device_drop(device);
 }

@@ -12,21 +12,19 @@ enum { PLACEHOLDER_SIZE = 256 };
 static void destroy_device(weft_device *device) {
     wf_pump_stop(&device->pump);
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
-        weft_event *end = NULL;
-        if (device->queues[i].handle && wf_mark(&device->queues[i], &end) == WEFT_OK) {
-            wf_mark_wait(end, WEFT_FOREVER);
-            wf_mark_release(end);
+        if (device->queues[i].handle) {
+            wf_serial_wait(&device->queues[i], UINT64_MAX, WEFT_FOREVER);
         }
     }
-    wf_retired_collect(device, true);
+    wf_trace_close(device);
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
         wf_queue_destroy(&device->queues[i]);
     }
+    wf_retired_destroy(device);
     wf_pool_destroy(device);
     if (device->handle) {
         device->backend->device_close(device->handle);
     }
-    pthread_mutex_destroy(&device->retired.lock);
     pthread_mutex_destroy(&device->log.lock);
     free(device);
 }
@@ -46,6 +44,7 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
     WF_TRY(wf_queue_open(&device->queues[0]));
     WF_TRY(wf_pool_take(&device->queues[0], WEFT_MEMORY_DEVICE, PLACEHOLDER_SIZE,
                         &device->placeholder));
+    WF_TRY(wf_trace_open(device));
     return wf_pump_start(device);
 }
 

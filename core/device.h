@@ -6,6 +6,7 @@
 #include "core/pump.h"
 #include "core/queue.h"
 #include "core/retire.h"
+#include "core/trace.h"
 
 struct weft_device {
     weft_queue queues[WEFT_MAX_QUEUES]; /* the first is the default */
@@ -27,6 +28,7 @@ struct weft_device {
         weft_log_callback *callback;
         void *context;
     } log;
+    wf_trace *trace; /* null unless WEFT_TRACE is set */
     wf_pump pump;
     wf_pool pool;
     wf_retired retired;

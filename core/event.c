@@ -42,7 +42,6 @@ weft_status wf_mark_locked(weft_queue *queue, uint64_t serial, weft_event **mark
     return create_mark(queue, false, mark);
 }
 
-/* Any serial past the queue's latest stands for the latest. */
 static weft_status take_mark(weft_queue *queue, uint64_t serial, bool timed, weft_event **mark) {
     WF_TRY(wf_device_check(queue->device));
     pthread_mutex_lock(&queue->lock);
@@ -76,7 +75,7 @@ void wf_mark_release(weft_event *mark) {
 
 /* Polls briefly, then sleeps: in the driver if it can, or else in naps that grow with the wait. A
  * CPU device needs the core that polling would take. */
-static weft_status wait_for_fence(weft_device *device, wf_fence *fence, uint64_t timeout_ns) {
+weft_status wf_fence_wait(weft_device *device, wf_fence *fence, uint64_t timeout_ns) {
     const wf_backend *backend = device->backend;
     uint64_t spin_ns = device->info.type == WEFT_DEVICE_CPU ? 0 : SPIN_NS;
     uint64_t start = wf_now_ns();
@@ -98,11 +97,12 @@ static weft_status wait_for_fence(weft_device *device, wf_fence *fence, uint64_t
 
 static weft_status finish_fence(weft_event *mark, uint64_t timeout_ns) {
     weft_queue *queue = mark->queue;
-    WF_TRY(wf_device_note(queue->device, wait_for_fence(queue->device, mark->fence, timeout_ns)));
+    WF_TRY(wf_device_note(queue->device, wf_fence_wait(queue->device, mark->fence, timeout_ns)));
     uint64_t known = queue->completed;
     while (known < mark->serial &&
            !atomic_compare_exchange_weak(&queue->completed, &known, mark->serial)) {
     }
+    wf_trace_collect(queue);
     return WEFT_OK;
 }
 
@@ -111,10 +111,13 @@ weft_status wf_mark_wait(weft_event *mark, uint64_t timeout_ns) {
     return mark->queue->completed >= mark->serial ? WEFT_OK : finish_fence(mark, timeout_ns);
 }
 
-static weft_status wait_for_serial(weft_queue *queue, uint64_t serial) {
+weft_status wf_serial_wait(weft_queue *queue, uint64_t serial, uint64_t timeout_ns) {
+    if (serial <= queue->completed) {
+        return WEFT_OK;
+    }
     weft_event *mark = NULL;
     WF_TRY(take_mark(queue, serial, false, &mark));
-    weft_status status = wf_mark_wait(mark, WEFT_FOREVER);
+    weft_status status = wf_mark_wait(mark, timeout_ns);
     wf_mark_release(mark);
     return status;
 }
@@ -130,10 +133,7 @@ bool wf_usage_idle(const weft_device *device, const wf_usage *usage) {
 
 weft_status wf_usage_wait(weft_device *device, const wf_usage *usage) {
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
-        uint64_t serial = usage->last_use[i];
-        if (serial > device->queues[i].completed) {
-            WF_TRY(wait_for_serial(&device->queues[i], serial));
-        }
+        WF_TRY(wf_serial_wait(&device->queues[i], usage->last_use[i], WEFT_FOREVER));
     }
     return wf_device_check(device);
 }
@@ -141,13 +141,13 @@ weft_status wf_usage_wait(weft_device *device, const wf_usage *usage) {
 /* Does the host's share of work that has finished. */
 static void catch_up(weft_queue *queue) {
     wf_readbacks_deliver(queue);
-    wf_retired_collect(queue->device, false);
+    wf_retired_collect(queue->device);
 }
 
 weft_status weft_wait(weft_queue *queue) {
     WF_REQUIRE(queue);
     WF_TRY(wf_refuse_recording(queue, "a wait"));
-    WF_TRY(wait_for_serial(queue, UINT64_MAX));
+    WF_TRY(wf_serial_wait(queue, UINT64_MAX, WEFT_FOREVER));
     catch_up(queue);
     return WEFT_OK;
 }
@@ -193,7 +193,8 @@ weft_status weft_event_elapsed(weft_event *start, weft_event *end, double *secon
     /* A timestamp can lag behind the commands that it follows, so ask the fences themselves. */
     WF_TRY(finish_fence(end, WEFT_FOREVER));
     WF_TRY(finish_fence(start, WEFT_FOREVER));
-    return device->backend->fence_elapsed(device->handle, start->fence, end->fence, seconds);
+    return wf_device_note(
+        device, device->backend->fence_elapsed(device->handle, start->fence, end->fence, seconds));
 }
 
 void weft_event_release(weft_event *event) {

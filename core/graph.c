@@ -56,6 +56,7 @@ weft_status wf_recording_add(weft_graph *graph, const wf_step *step) {
     }
     wf_node node;
     WF_TRY(copy_step(step, &node));
+    node.step.graph = graph;
     size_t index = graph->nodes.size / sizeof node;
     wf_bytes_append(&graph->nodes, &node, sizeof node);
     if (graph->nodes.failed) {
@@ -194,6 +195,7 @@ void weft_graph_release(weft_graph *graph) {
         weft_kernel_release(nodes[i].step.kernel);
         free(nodes[i].step.views);
     }
+    free(graph->label);
     wf_bytes_free(&graph->nodes);
     wf_bytes_free(&graph->dispatches);
     wf_device_drop(graph->device);

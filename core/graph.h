@@ -16,6 +16,7 @@ typedef struct wf_replay wf_replay;
 
 struct weft_graph {
     weft_device *device;
+    char *label;
     wf_bytes nodes;      /* of wf_node */
     wf_bytes dispatches; /* of size_t: the node of each */
     bool edited;         /* some node is */

@@ -137,19 +137,29 @@ static wf_slab *detach_unused(weft_device *device, bool busy_too) {
     return detached;
 }
 
-static void free_slabs(weft_device *device, wf_slab *slab) {
-    while (slab) {
-        wf_slab *next = slab->next;
-        for (uint32_t i = 0; i < slab->block_count; i++) {
-            if (wf_usage_wait(device, &slab->blocks[i].usage) != WEFT_OK) {
-                wf_device_lose(device); /* nothing can tell any more when the memory falls idle */
-                break;
-            }
+static void free_slab(weft_device *device, wf_slab *slab) {
+    device->backend->memory_free(device->handle, &slab->memory);
+    free(slab);
+}
+
+/* Frees each slab once it is idle. One that may never be stays until the device closes. */
+static weft_status free_when_idle(weft_device *device, wf_slab *slabs) {
+    weft_status status = WEFT_OK;
+    for (wf_slab *slab = slabs, *next = NULL; slab; slab = next) {
+        next = slab->next;
+        for (uint32_t i = 0; i < slab->block_count && status == WEFT_OK; i++) {
+            status = wf_usage_wait(device, &slab->blocks[i].usage);
         }
-        device->backend->memory_free(device->handle, &slab->memory);
-        free(slab);
-        slab = next;
+        if (status == WEFT_OK) {
+            free_slab(device, slab);
+        } else {
+            pthread_mutex_lock(&device->pool.lock);
+            slab->next = device->pool.slabs;
+            device->pool.slabs = slab;
+            pthread_mutex_unlock(&device->pool.lock);
+        }
     }
+    return status;
 }
 
 void wf_pool_give(weft_buffer *block) {
@@ -161,15 +171,18 @@ void wf_pool_give(weft_buffer *block) {
 }
 
 void wf_pool_destroy(weft_device *device) {
-    free_slabs(device, device->pool.slabs);
+    for (wf_slab *slab = device->pool.slabs, *next = NULL; slab; slab = next) {
+        next = slab->next;
+        free_slab(device, slab);
+    }
     pthread_mutex_destroy(&device->pool.lock);
 }
 
 weft_status weft_device_trim(weft_device *device) {
     WF_REQUIRE(device);
-    wf_retired_collect(device, false);
-    free_slabs(device, detach_unused(device, true));
-    return wf_device_check(device);
+    WF_TRY(wf_device_check(device));
+    wf_retired_collect(device);
+    return free_when_idle(device, detach_unused(device, true));
 }
 
 /* ---- Taking memory ---- */
@@ -239,7 +252,7 @@ weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, wef
         /* Much spare memory and none that fits: the program has moved on to other sizes. */
         if (spare >
             (kind == WEFT_MEMORY_HOST ? MAX_SPARE_HOST_SIZE : device->info.memory_size / 8)) {
-            free_slabs(device, detach_unused(device, false));
+            WF_TRY(free_when_idle(device, detach_unused(device, false)));
         }
         WF_TRY(take_new(queue, kind, block_size, &taken));
     }
@@ -268,6 +281,8 @@ weft_status weft_device_memory(weft_device *device, weft_memory_usage *usage) {
         .available = device->info.memory_size - wf_min(allocated, device->info.memory_size),
     };
     const wf_backend *backend = device->backend;
-    return backend->memory_available ? backend->memory_available(device->handle, &usage->available)
-                                     : WEFT_OK;
+    return backend->memory_available
+               ? wf_device_note(device,
+                                backend->memory_available(device->handle, &usage->available))
+               : WEFT_OK;
 }

@@ -24,6 +24,7 @@ struct weft_buffer {
     _Atomic uint32_t references;
     _Atomic bool addressed;
     wf_usage usage;
+    char *label;
     wf_slab *slab;
     weft_buffer *next_spare;
 };

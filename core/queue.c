@@ -34,7 +34,7 @@ weft_status wf_queue_open(weft_queue *queue) {
     }
     pthread_mutex_unlock(&queue->lock);
     queue->taken = status == WEFT_OK;
-    return status;
+    return wf_device_note(device, status);
 }
 
 weft_status wf_queue_attach(weft_queue *queue, void *native) {
@@ -55,6 +55,7 @@ void wf_queue_destroy(weft_queue *queue) {
         wf_mark_release(queue->marks[i]);
     }
     free(queue->spare_mark);
+    free(queue->label);
     if (queue->handle) {
         queue->device->backend->queue_destroy(queue->handle);
     }
@@ -182,7 +183,9 @@ static weft_status run_locked(weft_queue *queue, const wf_work *work) {
     }
     if (work->command) {
         work->command->barrier = wf_needs_barrier(position, work->uses, work->use_count);
-        WF_TRY(wf_device_note(device, device->backend->enqueue(queue->handle, work->command)));
+        WF_TRY(wf_device_note(
+            device, device->trace ? wf_trace_enqueue(queue, work)
+                                  : device->backend->enqueue(queue->handle, work->command)));
         wf_advance(position, work->command->barrier, work->uses, work->use_count);
         return submit_or_hold(queue);
     }
@@ -256,6 +259,7 @@ void weft_queue_release(weft_queue *queue) {
     if (queue->attached) {
         wf_queue_attach(queue, NULL);
     }
+    weft_queue_set_label(queue, NULL);
     queue->taken = false;
     wf_device_drop_handle(queue->device);
 }

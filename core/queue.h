@@ -23,6 +23,7 @@ struct weft_queue {
 
     /* Under `lock`. */
     wf_queue *handle;
+    char *label;
     wf_position position;
     uint32_t held_count;
     uint64_t submitted_at;
@@ -35,6 +36,7 @@ struct weft_queue {
 /* What a queue can run: a command, a native graph, or with neither, nothing but the ordering. */
 typedef struct wf_work {
     wf_command *command;
+    const struct wf_step *step; /* that the command comes from */
     wf_graph *graph;
     const wf_use *uses;
     size_t use_count;

@@ -307,7 +307,7 @@ weft_status weft_graph_replay(weft_queue *queue, weft_graph *graph) {
     WF_TRY(wf_device_check(queue->device));
     WF_TRY(take_in_edits(graph));
     const wf_replay *replay = graph->replay;
-    if (replay && !queue->recording) {
+    if (replay && !queue->recording && !graph->device->trace) {
         return wf_queue_run(queue, &(wf_work){.graph = replay->handle,
                                               .uses = (const wf_use *)replay->uses.data,
                                               .use_count = replay->uses.size / sizeof(wf_use)});

@@ -2,23 +2,24 @@
 
 #include "core/device.h"
 
-static weft_event *mark_if_busy(weft_queue *queue) {
-    weft_event *mark = NULL;
-    pthread_mutex_lock(&queue->lock);
-    bool busy = queue->position.serial > queue->completed;
-    pthread_mutex_unlock(&queue->lock);
-    if (busy && wf_mark(queue, &mark) != WEFT_OK) {
-        /* Nothing can tell any more when the queue's work ends. */
-        wf_device_note(queue->device, WEFT_ERROR_DEVICE_LOST);
+/* Asks every queue, so that each has a mark for later polls to find. A failure counts as "not yet":
+ * at worst the object stays until the device closes. */
+static bool is_due(weft_device *device, const wf_retiree *retiree) {
+    bool due = true;
+    for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
+        due &= wf_serial_wait(&device->queues[i], retiree->serials[i], 0) == WEFT_OK;
     }
-    return mark;
+    return due;
 }
 
 void wf_retire(weft_device *device, wf_retiree *retiree,
                void (*destroy)(weft_device *, wf_retiree *)) {
     *retiree = (wf_retiree){.destroy = destroy};
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
-        retiree->marks[i] = mark_if_busy(&device->queues[i]);
+        weft_queue *queue = &device->queues[i];
+        pthread_mutex_lock(&queue->lock);
+        retiree->serials[i] = queue->position.serial;
+        pthread_mutex_unlock(&queue->lock);
     }
     wf_retired *retired = &device->retired;
     pthread_mutex_lock(&retired->lock);
@@ -29,30 +30,30 @@ void wf_retire(weft_device *device, wf_retiree *retiree,
     }
     retired->last = retiree;
     pthread_mutex_unlock(&retired->lock);
-    wf_retired_collect(device, false);
+    wf_retired_collect(device);
 }
 
-static bool is_due(wf_retiree *retiree, uint64_t timeout_ns) {
-    for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
-        if (retiree->marks[i] && wf_mark_wait(retiree->marks[i], timeout_ns) == WEFT_TIMEOUT) {
-            return false;
-        }
-        wf_mark_release(retiree->marks[i]);
-        retiree->marks[i] = NULL;
-    }
-    return true;
+static void destroy_first(weft_device *device) {
+    wf_retiree *retiree = device->retired.first;
+    device->retired.first = retiree->next;
+    retiree->destroy(device, retiree);
 }
 
-void wf_retired_collect(weft_device *device, bool wait) {
+void wf_retired_collect(weft_device *device) {
     wf_retired *retired = &device->retired;
     if (!retired->first) {
         return;
     }
     pthread_mutex_lock(&retired->lock);
-    wf_retiree *retiree = NULL;
-    while ((retiree = retired->first) && is_due(retiree, wait ? WEFT_FOREVER : 0)) {
-        retired->first = retiree->next;
-        retiree->destroy(device, retiree);
+    while (retired->first && is_due(device, retired->first)) {
+        destroy_first(device);
     }
     pthread_mutex_unlock(&retired->lock);
+}
+
+void wf_retired_destroy(weft_device *device) {
+    while (device->retired.first) {
+        destroy_first(device);
+    }
+    pthread_mutex_destroy(&device->retired.lock);
 }

@@ -11,7 +11,7 @@
 typedef struct wf_retiree {
     struct wf_retiree *next;
     void (*destroy)(weft_device *device, struct wf_retiree *retiree);
-    weft_event *marks[WEFT_MAX_QUEUES];
+    uint64_t serials[WEFT_MAX_QUEUES]; /* of the last command that may use it */
 } wf_retiree;
 
 typedef struct wf_retired {
@@ -23,7 +23,9 @@ typedef struct wf_retired {
 /* Calls `destroy` once all work so far has finished. Objects go in the order of these calls. */
 void wf_retire(weft_device *device, wf_retiree *retiree,
                void (*destroy)(weft_device *, wf_retiree *));
-/* Destroys what is due or, with `wait`, everything. */
-void wf_retired_collect(weft_device *device, bool wait);
+/* Destroys what is due. */
+void wf_retired_collect(weft_device *device);
+/* Destroys everything, for a device whose queues are gone. */
+void wf_retired_destroy(weft_device *device);
 
 #endif

@@ -64,7 +64,7 @@ weft_status wf_step_lower(const wf_step *step, uint64_t part, wf_lowered *lowere
 weft_status wf_step_run(weft_queue *queue, const wf_step *step) {
     wf_use uses[WF_MAX_USES];
     wf_lowered lowered;
-    wf_work work = {.command = &lowered.command, .uses = uses};
+    wf_work work = {.command = &lowered.command, .step = step, .uses = uses};
     work.use_count = wf_step_uses(step, uses);
     for (uint64_t part = 0, parts = wf_step_parts(step); part < parts; part++) {
         WF_TRY(wf_step_lower(step, part, &lowered));

@@ -15,8 +15,9 @@ typedef struct wf_step {
     weft_kernel *kernel;
     uint32_t groups[3];
     bool indirect;
-    const void *push;   /* as many bytes as the kernel has, or a wf_image_arguments */
-    weft_value *values; /* for native source; see wf_dispatch */
+    const void *push;        /* as many bytes as the kernel has, or a wf_image_arguments */
+    weft_value *values;      /* for native source; see wf_dispatch */
+    const weft_graph *graph; /* that stores it, or null */
 } wf_step;
 
 /* A command with the storage that it points to. */

@@ -259,6 +259,8 @@ typedef struct wf_backend {
     void (*program_destroy)(wf_device *device, wf_program *program);
 
     weft_status (*queue_create)(wf_device *device, wf_queue **queue);
+    /* Waits for whatever is still running, which is nothing unless a call has failed. The queue's
+     * fences are released by then; programs, graphs and memory are destroyed after it. */
     void (*queue_destroy)(wf_queue *queue);
     /* May start the command or hold it until `submit`, and allocates nothing once warm. The core
      * keeps fewer than WF_MAX_IN_FLIGHT unfinished on a queue. */

@@ -618,6 +618,14 @@ WEFT_API weft_status weft_graph_set_push(weft_graph *graph, size_t dispatch, con
                                          size_t push_size);
 WEFT_API void weft_graph_release(weft_graph *graph);
 
+/* ---- Labels ---------------------------------------------------------------------------------- */
+
+/* Names an object in messages and in the timeline of WEFT_TRACE; null removes the name. The text is
+ * copied. No other thread may be using the object. Kernels take theirs in weft_kernel_options. */
+WEFT_API weft_status weft_buffer_set_label(weft_buffer *buffer, const char *label);
+WEFT_API weft_status weft_queue_set_label(weft_queue *queue, const char *label);
+WEFT_API weft_status weft_graph_set_label(weft_graph *graph, const char *label);
+
 #ifdef __cplusplus
 }
 #endif
