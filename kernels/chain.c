@@ -6,10 +6,10 @@ enum { GPU_PATIENCE = 2048, CPU_PATIENCE = 1 };
 
 uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, wf_launch *launch) {
     static const wf_knob knobs[] = {{"group_size", {32, 128, 256, 512, 1024}},
-                                    {"quads", {2, 4, 8, 10, 12, 16}},
+                                    {"quads", {2, 4, 6, 8, 10, 12, 16}},
                                     {"window", {32, 64, 128}},
                                     {0}};
-    uint32_t choice[] = {op->cpu ? 32 : 256, launch->value_type == WEFT_TYPE_F64 ? 4 : 8, 128};
+    uint32_t choice[] = {op->cpu ? 32 : 256, launch->value_type == WEFT_TYPE_F64 ? 4 : 10, 128};
     wf_op_tuned(op, knobs, launch->value_type, 0, choice);
     /* One invocation adds up the subgroups' totals, so keep them few. */
     uint32_t group_size = wf_group_size(op, wf_min(choice[0], 32 * op->subgroup_size));
@@ -21,7 +21,9 @@ uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, 
     launch->group_size = group_size;
     launch->constants[0] = (uint32_t)quads;
     launch->constants[1] = (uint32_t)wf_min(choice[2], group_size);
-    launch->constants[2] = op->cpu ? CPU_PATIENCE : GPU_PATIENCE;
+    bool cpu_driver = op->device->type == WEFT_DEVICE_CPU;
+    launch->constants[2] = op->cpu || cpu_driver ? CPU_PATIENCE : GPU_PATIENCE;
+    launch->constants[3] = cpu_driver;
     return 4 * quads * group_size;
 }
 
@@ -38,11 +40,14 @@ static uint64_t state_words(weft_type value_type) {
 }
 
 weft_status wf_chain_states(wf_op *op, weft_type value_type, uint64_t tiles, weft_array *states) {
-    WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, (tiles + 1) * state_words(value_type), states));
+    WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, (tiles + 1) * state_words(value_type) + 1, states));
     /* A lone tile reads no state. */
     return tiles > 1 ? weft_fill(op->queue, states->view, 0) : WEFT_OK;
 }
 
-weft_array wf_chain_part(weft_array states, weft_type value_type, uint64_t first, uint64_t tiles) {
-    return wf_part(states, first * state_words(value_type), (tiles + 1) * state_words(value_type));
+void wf_chain_bind(weft_array states, weft_type value_type, uint64_t first, uint64_t tiles,
+                   weft_array bindings[2]) {
+    bindings[1] = wf_part(states, wf_length(states) - 1, 1);
+    bindings[0] =
+        wf_part(states, first * state_words(value_type), (tiles + 1) * state_words(value_type));
 }

@@ -12,11 +12,14 @@
 //     uint count       of elements
 //     VALUE4 load_quad(uint first, bool inside)   from element `first`, IDENTITY past the end
 //     CARRY_IN         whether the first state holds a prefix from an earlier dispatch
-//     STATE_BINDING    a state for that, then one for each tile, zeroed
+//     STATE_BINDING    a state for that, then one for each tile, zeroed; at the next, a zeroed word
 //     EXCLUSIVE, COMMUTATIVE   0 or 1
 //     IN_PLACE         1 if groups overwrite their tiles afterwards
 layout(constant_id = 2) const uint WINDOW = 64;  // states read at once; at most GROUP_SIZE
 layout(constant_id = 3) const uint PATIENCE = 1; // reads of a state before doing without it
+// A CPU driver gives each of its threads a long run of groups, which would have to help through all
+// the runs before it. So there, groups take tiles in the order in which they start.
+layout(constant_id = 4) const bool TICKETS = false;
 
 const uint SUBGROUPS = GROUP_SIZE / SUBGROUP_SIZE;
 const uint TILE = 4 * QUADS * GROUP_SIZE;
@@ -180,9 +183,26 @@ void finish_tile(uint tile, uint distance, VALUE total) {
     tile_end = end;
 }
 
+layout(binding = STATE_BINDING + 1) buffer Tickets { uint next_ticket; };
+shared uint ticket;
+
+// The last ticket resets the counter for the next dispatch.
+uint take_tile() {
+    if (!TICKETS || gl_NumWorkGroups.x == 1) {
+        return gl_WorkGroupID.x;
+    }
+    if (THREAD == 0) {
+        ticket = atomicAdd(next_ticket, 1);
+        if (ticket == gl_NumWorkGroups.x - 1) {
+            atomicExchange(next_ticket, 0);
+        }
+    }
+    barrier();
+    return ticket;
+}
+
 // Leaves this group's tile in `quads`, and returns the prefix of this subgroup's run.
-VALUE find_prefix() {
-    const uint own = gl_WorkGroupID.x;
+VALUE find_prefix(uint own) {
     uint tile = own;
     bool helping = false;
     bool done = false;

@@ -11,9 +11,10 @@ uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, 
 /* The elements of one dispatch: whole tiles, and at most `piece_length`. */
 uint64_t wf_chain_length(const wf_op *op, uint64_t tile, uint64_t piece_length);
 
-/* States for `tiles` tiles and the one before them, as u32. */
+/* States for `tiles` tiles and the one before them, and the ticket counter. */
 weft_status wf_chain_states(wf_op *op, weft_type value_type, uint64_t tiles, weft_array *states);
-/* Those of the tiles from `first` on, with the one before them. */
-weft_array wf_chain_part(weft_array states, weft_type value_type, uint64_t first, uint64_t tiles);
+/* The two bindings for a dispatch of the tiles from `first` on. */
+void wf_chain_bind(weft_array states, weft_type value_type, uint64_t first, uint64_t tiles,
+                   weft_array bindings[2]);
 
 #endif

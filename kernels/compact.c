@@ -7,7 +7,7 @@
      WF_TYPE_BIT(WEFT_TYPE_I64) | WF_TYPE_BIT(WEFT_TYPE_U64))
 
 /* The bindings of compact.comp. */
-enum { SOURCE, FLAGS, RESULT, ENDS, TOTAL, STATES, BINDING_COUNT };
+enum { SOURCE, FLAGS, RESULT, ENDS, TOTAL, STATES, TICKETS, BINDING_COUNT };
 
 static weft_array as_bits(weft_array array) {
     return weft_array_of(array.view,
@@ -48,7 +48,7 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
         tiles = wf_divide_up(push.count, tile);
         arrays[SOURCE] = as_bits(wf_part(in, first, push.count));
         arrays[FLAGS] = wf_part(flags, first, push.count);
-        arrays[STATES] = wf_chain_part(states, WEFT_TYPE_U32, first / tile, tiles);
+        wf_chain_bind(states, WEFT_TYPE_U32, first / tile, tiles, &arrays[STATES]);
         for (uint64_t window = 0;
              window == 0 || (window < first + push.count && window < wf_length(out));
              window += window_length) {

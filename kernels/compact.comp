@@ -72,13 +72,14 @@ void main() {
     if (!near && counts == 0) {
         return;
     }
-    uint prefix = lead.x + find_prefix();
+    uint tile = take_tile();
+    uint prefix = lead.x + find_prefix(tile);
     if (near) {
         UNROLLED(q, QUADS) {
-            move_quad(quad_first(gl_WorkGroupID.x, q), scan_quad(quads[q], prefix), quads[q]);
+            move_quad(quad_first(tile, q), scan_quad(quads[q], prefix), quads[q]);
         }
     }
-    if (counts != 0 && THREAD == 0 && gl_WorkGroupID.x == (count - 1) / TILE) {
+    if (counts != 0 && THREAD == 0 && tile == (count - 1) / TILE) {
         uvec2 end = add_wide(start, uvec2(tile_end, 0));
         ends[piece] = end;
         for (uint word = 0; word < counts; word++) {

@@ -3,7 +3,7 @@
 static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf_combiner *combiner,
                               const weft_scan_options *options) {
     uint64_t length = wf_length(in);
-    weft_array arrays[] = {in, out, {.type = combiner->type}};
+    weft_array arrays[4] = {in, out, {.type = combiner->type}};
     uint64_t piece_length = wf_piece_length(op, arrays, WF_COUNT(arrays));
     struct {
         uint32_t identity[2], count, carry_in;
@@ -32,7 +32,7 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
         uint64_t tiles = wf_divide_up(push.count, tile);
         arrays[0] = wf_part(in, first, push.count);
         arrays[1] = wf_part(out, first, push.count);
-        arrays[2] = wf_chain_part(states, combiner->type, first / tile, tiles);
+        wf_chain_bind(states, combiner->type, first / tile, tiles, &arrays[2]);
         WF_TRY(wf_op_launch(op, &launch, weft_grid1(tiles)));
     }
     return WEFT_OK;

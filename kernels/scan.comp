@@ -34,8 +34,9 @@ VALUE4 load_quad(uint first, bool inside) {
 #include "chain.glsl"
 
 void main() {
-    VALUE prefix = find_prefix();
+    uint tile = take_tile();
+    VALUE prefix = find_prefix(tile);
     UNROLLED(q, QUADS) {
-        result_set4_until(quad_first(gl_WorkGroupID.x, q), 1, count, scan_quad(quads[q], prefix));
+        result_set4_until(quad_first(tile, q), 1, count, scan_quad(quads[q], prefix));
     }
 }

@@ -33,6 +33,7 @@
     X(launch, cuLaunchKernel, hipModuleLaunchKernel, void *, unsigned, unsigned, unsigned,         \
       unsigned, unsigned, unsigned, unsigned, void *, void **, void **)                            \
     X(stream_create, cuStreamCreate, hipStreamCreateWithFlags, void **, unsigned)                  \
+    X(stream_finish, cuStreamSynchronize, hipStreamSynchronize, void *)                            \
     X(stream_destroy, cuStreamDestroy_v2, hipStreamDestroy, void *)                                \
     X(stream_wait, cuStreamWaitEvent, hipStreamWaitEvent, void *, void *, unsigned)                \
     X(event_create, cuEventCreate, hipEventCreateWithFlags, void **, unsigned)                     \

@@ -26,6 +26,7 @@ void wf_cuhip_queue_destroy(wf_queue *handle) {
     wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
     int entered = vendor->enter(queue->device);
+    vendor->driver->stream_finish(queue->own_stream);
     vendor->driver->stream_destroy(queue->own_stream);
     vendor->leave(entered);
     free(queue);

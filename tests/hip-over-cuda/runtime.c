@@ -174,6 +174,10 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
                            flags & hipStreamNonBlocking ? CU_STREAM_NON_BLOCKING : 0));
 }
 
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+    FORWARD(cuStreamSynchronize((CUstream)stream));
+}
+
 hipError_t hipStreamDestroy(hipStream_t stream) {
     FORWARD(cuStreamDestroy((CUstream)stream));
 }

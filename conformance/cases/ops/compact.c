@@ -31,11 +31,18 @@ static void check(wf_test *t, const wf_shape *shape) {
     wf_expect_exact(t, "out", out.type, out.view, want);
 }
 
-static void keeps_the_flagged(wf_test *t) {
-    WF_CHECK_SHAPES(
-        t, check, {WEFT_TYPE_F32, 1, 0, .skew = 0}, {WEFT_TYPE_F32, 1, 1, .variant = ALL_KEPT},
-        {WEFT_TYPE_F32, 1, 500009, .skew = 0}, {WEFT_TYPE_F32, 1, 500009, .variant = TOO_MANY_KEPT},
-        {WEFT_TYPE_F16, 1, 5001, .skew = 1, WF_IN_WORDS});
+static void tiny(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 1, 0, .skew = 0},
+                    {WEFT_TYPE_F32, 1, 1, .variant = ALL_KEPT});
+}
+
+static void many_tiles(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 1, 500009, .variant = TOO_MANY_KEPT},
+                    {WEFT_TYPE_F32, 1, 6000011, .skew = 0});
+}
+
+static void halves_in_words(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 1, 5001, .skew = 1, WF_IN_WORDS});
 }
 
 static void pieces(wf_test *t) {
@@ -61,5 +68,11 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_compact_cases[] = {
-    WF_CASE(keeps_the_flagged), WF_CASE(pieces), WF_CASE(subgroup_widths), WF_CASE(refusals), {0},
+    WF_CASE(tiny),
+    WF_CASE(many_tiles),
+    WF_CASE(halves_in_words),
+    WF_CASE(pieces),
+    WF_CASE(subgroup_widths),
+    WF_CASE(refusals),
+    {0},
 };

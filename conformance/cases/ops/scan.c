@@ -52,7 +52,7 @@ static void check(wf_test *t, const wf_shape *shape) {
 static void sums(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 1, 0, .skew = 0}, {WEFT_TYPE_F32, 1, 1, .skew = 0},
                     {WEFT_TYPE_F32, 1, 1000003, .skew = 0},
-                    {WEFT_TYPE_U32, 1, 3000000, .variant = EXCLUSIVE_SUM},
+                    {WEFT_TYPE_U32, 1, 8000000, .variant = EXCLUSIVE_SUM},
                     {WEFT_TYPE_F16, 1, 5001, .skew = 1, WF_IN_WORDS});
 }
 
