@@ -3,6 +3,7 @@ add_library(weft_bench STATIC
     harness/check.c harness/data.c harness/devices.c harness/heat.c harness/record.c
     harness/selection.c harness/trial.c
     report/analysis.c report/charts.c report/format.c report/page.c report/rows.c report/terminal.c
+    areas/attention.c
     areas/calls.c areas/ceiling.c areas/dispatch.c areas/host.c areas/keys.c areas/library.c
     areas/matmul.c areas/memory.c areas/problems.c areas/spinner.c areas/translate.c
     baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c

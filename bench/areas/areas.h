@@ -15,6 +15,7 @@ extern const wf_benchmark wf_library_benchmarks[];
 extern const wf_benchmark wf_extra_benchmarks[];
 extern const wf_benchmark wf_key_benchmarks[];
 extern const wf_benchmark wf_matmul_benchmarks[];
+extern const wf_benchmark wf_attention_benchmarks[];
 extern const wf_benchmark wf_call_benchmarks[];
 
 /* The tolerance for a result that is right to `in_f32`, and is then rounded to `type`. */

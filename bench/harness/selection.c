@@ -22,6 +22,7 @@ static const struct area {
     {"host", wf_host_benchmarks},        {"calls", wf_call_benchmarks},
     {"library", wf_library_benchmarks},  {"extra", wf_extra_benchmarks},
     {"extra", wf_key_benchmarks},        {"matmul", wf_matmul_benchmarks},
+    {"matmul", wf_attention_benchmarks},
 };
 
 typedef struct pattern {
