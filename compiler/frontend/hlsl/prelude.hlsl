@@ -24,10 +24,7 @@ static int _wf_mark = _wf_opaque_mark;
 #define _wf_doubles(F)
 #endif
 #ifdef _wf_uses_uint64_t
-typedef vector<uint64_t, 2> uint64_t2;
-typedef vector<uint64_t, 3> uint64_t3;
-typedef vector<uint64_t, 4> uint64_t4;
-#define _wf_longs(F) _wf_widths(F, uint64_t)
+#define _wf_longs(F) F(uint64_t, 1) // glslang has no vectors of it
 #else
 #define _wf_longs(F)
 #endif

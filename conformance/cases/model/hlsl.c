@@ -131,9 +131,12 @@ static void entry_points(wf_test *t) {
 
 static void wide_types(wf_test *t) {
     weft_kernel_options options = with_text(
-        "wide.hlsl", OUTPUT MAIN("double d = 1 + 1e-12L * (double)min(o[0], 1u); o[0] = (min(d, 2) "
-                                 "> 1) + (saturate(d - 0.5) > 0.5);"));
-    expect_word(t, &options, 2);
+        "wide.hlsl",
+        OUTPUT MAIN(
+            "double d = 1 + 1e-12L * (double)min(o[0], 1u); o[0] = (min(d, 2) "
+            "> 1) + (saturate(d - 0.5) > 0.5);"
+            "uint64_t big = o[0]; big <<= 40; o[0] = (uint)(max(big + 1, big) - big) + o[0];"));
+    expect_word(t, &options, 3);
 }
 
 static void small_types(wf_test *t) {
@@ -187,7 +190,7 @@ const wf_case wf_hlsl_cases[] = {
     WF_CASE(registers_and_names),
     WF_CASE(layouts_and_counters),
     WF_CASE(entry_points),
-    WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_INT64),
     WF_CASE(small_types, .needs = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_INT16),
     WF_CASE(refusals),
     {0},
