@@ -256,6 +256,7 @@ weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_option
                      ? compile_hlsl(&work, spirv)
                      : run(&work, shaderc.compile_into_spv, &source->code, "main", spirv);
     }
+    status = work.includer.status == WEFT_ERROR_OUT_OF_MEMORY ? work.includer.status : status;
     wf_includer_free(&work.includer);
     shaderc.compile_options_release(work.settings);
     return status;
