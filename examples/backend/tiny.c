@@ -130,10 +130,8 @@ static void *start_of(const wf_range *range) {
 
 static weft_status program_create(wf_device *device, const wf_program_desc *desc, wf_bytes *binary,
                                   wf_signature *signature, wf_program **made) {
-    (void)binary; /* left empty, so nothing is cached */
-    if (signature) {
-        return weft_backend_fail(WEFT_ERROR_UNSUPPORTED, "tiny takes no native source");
-    }
+    (void)binary;    /* left empty, so nothing is cached */
+    (void)signature; /* for native source, which only Weft's own backends get */
     wf_program *program = malloc(sizeof *program);
     if (!program) {
         return out_of_memory();

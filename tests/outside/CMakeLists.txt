@@ -13,7 +13,7 @@ set_target_properties(tiny PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_B
 
 # The groups that lean on a backend most. The others try the translator, and take minutes on PoCL.
 add_test(NAME outside/conform COMMAND weft_command conform --device tiny
-    --filter device/*,buffer/*,queue/*,graph/*,hazard/*,memory/*,backend/*)
+    --filter device/*,buffer/*,queue/*,graph/*,hazard/*,memory/*,backend/*,source/native*)
 set_tests_properties(outside/conform PROPERTIES ENVIRONMENT WEFT_BACKENDS=$<TARGET_FILE:tiny>)
 
 function(add_refusal name backends message)
