@@ -167,8 +167,11 @@ static void unchecked(wf_test *t) {
     check_vectors(t, kernel, view_offsets[5]);
 }
 
+/* With no bounds checks in its way, a compiler is surest to merge the two loads if it may. */
 static void overlapping_views(wf_test *t) {
-    weft_kernel *kernel = wf_kernel(t, "model/overlap.comp");
+    weft_kernel_options options = wf_kernel_options(t, "model/overlap.comp");
+    options.unchecked = true;
+    weft_kernel *kernel = wf_kernel_from(t, &options);
     weft_view apart = wf_output(t, 8);
     weft_view overlapping = wf_output(t, 8);
     weft_view words = wf_words(t, 8, 5);
