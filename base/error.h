@@ -4,7 +4,11 @@
 
 #include <weft/weft.h>
 
+#ifdef __MINGW32__ /* where plain "printf" means Microsoft's dialect */
+#define WF_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#else
 #define WF_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#endif
 
 /* Sets this thread's message. The arguments may include weft_last_error(), to add context. */
 WF_PRINTF(1, 2) __attribute__((cold)) void wf_set_error(const char *format, ...);

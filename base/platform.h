@@ -34,6 +34,16 @@ const char *wf_trusted_variable(const char *name);
 weft_status wf_read_file(const char *path, size_t limit, wf_bytes *contents);
 /* Writes a file for this user alone; readers see the old contents or the new, never a mix. */
 weft_status wf_replace_file(const char *path, const void *data, size_t size);
+typedef struct wf_file_facts {
+    uint64_t size;
+    uint64_t modified_ns;
+    bool is_folder;
+    bool is_private; /* no other user may write to it */
+} wf_file_facts;
+/* Returns false, with errno set, if the file cannot be reached. */
+bool wf_examine_file(const char *path, wf_file_facts *facts);
+/* Makes a file count as modified now, if it can. */
+void wf_touch_file(const char *path);
 /* Creates a folder and its parents, for this user alone. */
 weft_status wf_make_folders(const char *path);
 /* Appends the folder that the variable `chosen` names; or else `leaf` in the one that `xdg` names,
@@ -43,6 +53,15 @@ bool wf_user_folder(const char *chosen, const char *xdg, const char *in_home, co
 /* Waits until no other thread or process holds the folder's lock, and takes it. */
 weft_status wf_lock_folder(const char *path, int *lock);
 void wf_unlock_folder(int lock);
+
+/* ---- Text and memory ---- */
+
+bool wf_matches_glob(const char *glob, const char *text);
+/* strtod() as in the C locale, whatever the program's is. */
+weft_status wf_parse_double(const char *text, char **end, double *value);
+
+void *wf_aligned_alloc(size_t alignment, size_t size);
+void wf_aligned_free(void *memory);
 
 /* ---- Time and processors ---- */
 

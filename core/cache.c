@@ -7,17 +7,15 @@
 #include "base/util.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { DEFAULT_LIMIT_MIB = 512, FOLDERS = 16, NAME_LENGTH = 32, DISK_BLOCK_SIZE = 4096 };
 
 typedef struct cached_file {
-    struct timespec used;
+    uint64_t used;
     uint64_t size;
     char name[NAME_LENGTH + sizeof ".XXXXXX"];
 } cached_file;
@@ -51,9 +49,8 @@ static bool find_folder(wf_digest key, wf_bytes *path) {
 
 /* Entries are code that will run, so nobody else may be able to plant one. */
 static bool is_private(const char *folder) {
-    struct stat status;
-    return stat(folder, &status) == 0 && status.st_uid == geteuid() &&
-           !(status.st_mode & (S_IWGRP | S_IWOTH));
+    wf_file_facts facts;
+    return wf_examine_file(folder, &facts) && facts.is_private;
 }
 
 static bool append_name(wf_digest key, wf_bytes *path) {
@@ -79,7 +76,7 @@ bool wf_cache_load(wf_digest key, wf_bytes *entry) {
         sound = wf_digest_equal(stored, checksum(key, entry->data, size));
     }
     if (sound) {
-        utimensat(AT_FDCWD, path.data, NULL, 0); /* the least recently used go first */
+        wf_touch_file(path.data); /* the least recently used go first */
     } else {
         wf_bytes_free(entry);
     }
@@ -88,49 +85,59 @@ bool wf_cache_load(wf_digest key, wf_bytes *entry) {
 }
 
 static int oldest_first(const void *first, const void *second) {
-    struct timespec a = ((const cached_file *)first)->used;
-    struct timespec b = ((const cached_file *)second)->used;
-    return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
-                                : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
+    uint64_t a = ((const cached_file *)first)->used;
+    uint64_t b = ((const cached_file *)second)->used;
+    return (a > b) - (a < b);
+}
+
+/* Valid until the next call. `path` held the folder's `length` bytes. */
+static const char *path_within(wf_bytes *path, size_t length, const char *name) {
+    wf_bytes_truncate(path, length);
+    wf_bytes_printf(path, "/%s", name);
+    return path->failed ? "" : path->data;
 }
 
 /* Lists entries, and drafts of them that a killed process left, but nothing else. */
-static uint64_t list_entries(DIR *folder, wf_bytes *files) {
+static uint64_t list_entries(wf_bytes *path, wf_bytes *files) {
+    size_t folder_length = path->size;
+    DIR *folder = opendir(path->data);
+    if (!folder) {
+        return 0;
+    }
     uint64_t total = 0;
     for (const struct dirent *item = readdir(folder); item; item = readdir(folder)) {
         cached_file file = {0};
-        struct stat status;
+        wf_file_facts facts;
         size_t length = strlen(item->d_name);
         if (strspn(item->d_name, "0123456789abcdef") == NAME_LENGTH && length < sizeof file.name &&
-            fstatat(dirfd(folder), item->d_name, &status, 0) == 0) {
-            file.used = status.st_mtim;
-            file.size = wf_round_up((uint64_t)status.st_size, DISK_BLOCK_SIZE);
+            wf_examine_file(path_within(path, folder_length, item->d_name), &facts)) {
+            file.used = facts.modified_ns;
+            file.size = wf_round_up(facts.size, DISK_BLOCK_SIZE);
             memcpy(file.name, item->d_name, length);
             wf_bytes_append(files, &file, sizeof file);
             total += file.size;
         }
     }
+    closedir(folder);
     return total;
 }
 
-static void shrink(const char *path, uint64_t limit) {
-    DIR *folder = opendir(path);
-    if (!folder) {
-        return;
-    }
+/* Borrows the room after the folder's `path`. */
+static void shrink(wf_bytes *path, uint64_t limit) {
+    size_t folder_length = path->size;
     wf_bytes listing = {0};
-    uint64_t total = list_entries(folder, &listing);
+    uint64_t total = list_entries(path, &listing);
     cached_file *files = (cached_file *)listing.data;
     size_t count = listing.size / sizeof *files;
     if (files && total > limit) {
         qsort(files, count, sizeof *files, oldest_first);
         for (size_t i = 0; i < count && total > limit; i++) {
-            unlinkat(dirfd(folder), files[i].name, 0);
+            remove(path_within(path, folder_length, files[i].name));
             total -= files[i].size;
         }
     }
     wf_bytes_free(&listing);
-    closedir(folder);
+    wf_bytes_truncate(path, folder_length);
 }
 
 void wf_cache_store(wf_digest key, const wf_bytes *entry) {
@@ -143,7 +150,7 @@ void wf_cache_store(wf_digest key, const wf_bytes *entry) {
     uint64_t limit = folder_limit();
     if (!file.failed && size <= limit && find_folder(key, &path) &&
         wf_make_folders(path.data) == WEFT_OK && is_private(path.data)) {
-        shrink(path.data, limit - size);
+        shrink(&path, limit - size);
         if (append_name(key, &path)) {
             wf_replace_file(path.data, file.data, file.size);
         }

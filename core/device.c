@@ -1,5 +1,6 @@
 #include "core/device.h"
 
+#include "base/platform.h"
 #include "core/graph.h"
 #include "core/registry.h"
 
@@ -26,7 +27,7 @@ static void destroy_device(weft_device *device) {
         device->backend->device_close(device->handle);
     }
     pthread_mutex_destroy(&device->log.lock);
-    free(device);
+    wf_aligned_free(device);
 }
 
 static weft_status start_device(weft_device *device, const weft_native_device *native) {
@@ -58,7 +59,7 @@ weft_status weft_device_open(const char *selector, weft_device **device) {
 
 weft_status wf_device_create(const weft_device_info *info, const weft_native_device *native,
                              weft_device **device) {
-    weft_device *made = aligned_alloc(_Alignof(weft_device), sizeof *made);
+    weft_device *made = wf_aligned_alloc(_Alignof(weft_device), sizeof *made);
     if (!made) {
         return wf_out_of_memory();
     }

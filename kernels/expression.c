@@ -1,7 +1,8 @@
 /* A precedence-climbing parser that writes a typed GLSL statement for each step. */
 #include "kernels/expression.h"
 
-#include <locale.h>
+#include "base/platform.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -240,13 +241,10 @@ static weft_status parse_expression(parser *p, term *result);
 /* A sign belongs to the number, so that a large negative one is not taken for a wrapped u32. */
 static weft_status parse_number(parser *p, double sign, term *result) {
     const char *start = p->at;
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    if (!plain) {
-        return wf_out_of_memory();
-    }
     char *end = NULL;
-    double value = sign * strtod_l(start, &end, plain);
-    freelocale(plain);
+    double value = 0;
+    WF_TRY(wf_parse_double(start, &end, &value));
+    value *= sign;
     bool hex = start[0] == '0' && (start[1] == 'x' || start[1] == 'X');
     bool whole = start + strcspn(start, hex ? ".pP" : ".eE") >= end;
     weft_type type = p->expression->real;

@@ -45,10 +45,13 @@ install_environment() {
     "$conda" create -q -y -p "$deps/$name" --override-channels -c conda-forge "$@" >/dev/null
 }
 
+library_packages=(
+    libshaderc-dev glslang-dev spirv-tools spirv-headers libvulkan-dev opencl-c-headers
+    ocl-icd-opencl-dev libcjson-dev libpcre2-dev libcmocka-dev libpng-dev libxxhash-dev
+)
+
 install_build_packages() {
-    install_packages build-essential cmake ninja-build libshaderc-dev glslang-dev spirv-tools \
-        spirv-headers libvulkan-dev opencl-c-headers ocl-icd-opencl-dev libcjson-dev libpcre2-dev \
-        libcmocka-dev libpng-dev libxxhash-dev "$@"
+    install_packages build-essential cmake ninja-build "${library_packages[@]}" "$@"
 }
 
 install_current_toolchain() {

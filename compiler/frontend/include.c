@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_DEPTH = 64 };
 
@@ -109,8 +108,8 @@ static weft_status find(wf_includer *includer, const char *name, const char *req
     for (size_t i = 0; i <= options->include_dir_count; i++) {
         const char *folder = i == 0 ? requester : options->include_dirs[i - 1];
         WF_TRY(join(path, folder, i == 0 ? own_folder : strlen(folder), name));
-        struct stat facts;
-        if (stat(path->data, &facts) == 0 && !S_ISDIR(facts.st_mode)) {
+        wf_file_facts facts;
+        if (wf_examine_file(path->data, &facts) && !facts.is_folder) {
             return load(includer, (weft_source){.path = path->data}, file);
         }
         note(includer, path->data, NULL);

@@ -24,7 +24,11 @@
 extern "C" {
 #endif
 
+#ifdef _WIN32
+#define WEFT_API __declspec(dllexport)
+#else
 #define WEFT_API __attribute__((visibility("default")))
+#endif
 
 typedef struct weft_device_list weft_device_list;
 typedef struct weft_device weft_device;

@@ -1,10 +1,10 @@
 /* Tuning of the library's operations. */
+#include "base/platform.h"
 #include "kernels/tuner/search.h"
 #include "kernels/tuner/store.h"
 #include "kernels/tuner/tuned.h"
 #include "kernels/tuner/workloads.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +117,7 @@ static bool fits(const char *filter, const char *name) {
         char glob[256];
         size_t size = strcspn(rest, ",");
         snprintf(glob, sizeof glob, "%.*s", (int)wf_min(size, sizeof glob), rest);
-        if (fnmatch(glob, name, 0) == 0) {
+        if (wf_matches_glob(glob, name)) {
             return true;
         }
         rest += size;

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define VERSION 1
 #define MAX_FILE_SIZE ((size_t)16 << 20)
@@ -64,7 +63,8 @@ static weft_status check_file(const char *path, const cJSON *file) {
 
 /* Delete `file` after a failure too. */
 static weft_status read_file(const weft_device_info *device, const char *path, cJSON **file) {
-    if (access(path, F_OK) != 0 && errno == ENOENT) {
+    wf_file_facts facts;
+    if (!wf_examine_file(path, &facts) && errno == ENOENT) {
         return new_file(device, file);
     }
     wf_bytes text = {0};

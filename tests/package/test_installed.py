@@ -30,7 +30,8 @@ def test_exports_are_what_the_headers_declare(prefix):
     library = library_folder(prefix) / "libweft.so"
     exported = set(run("nm", "-D", "--defined-only", "-j", library).split())
     headers = "".join(path.read_text() for path in (prefix / "include/weft").glob("*.h"))
-    assert exported == set(re.findall(r"^WEFT_API [^(]*?\b(weft_\w+)\(", headers, re.MULTILINE))
+    declared = set(re.findall(r"^WEFT_API [^;]*?\b(weft_\w+)\(", headers, re.MULTILINE))
+    assert exported == declared - {"weft_backend_main"}  # which outside backends define
     assert "soname: [libweft.so.0]" in run("readelf", "-d", library, LC_ALL="C")
 
 
