@@ -1,5 +1,12 @@
-add_executable(compiler_tests limits.c main.c passes.c reflection.c refusals.c support.c)
+add_executable(compiler_tests emitter.c limits.c main.c passes.c reflection.c refusals.c support.c)
 target_link_libraries(compiler_tests PRIVATE weft_objects ${CMOCKA_LIBRARY})
 set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
 add_test(NAME compiler COMMAND compiler_tests)
 set_tests_properties(compiler PROPERTIES LABELS sanitize)
+
+if(Python3_FOUND AND WEFT_ROCM_DIR)
+    add_test(NAME compiler/amd_instructions WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider test_amd_instructions.py)
+    set_tests_properties(compiler/amd_instructions PROPERTIES
+        ENVIRONMENT "WEFT=$<TARGET_FILE:weft_command>;ROCM=${WEFT_ROCM_DIR}")
+endif()

@@ -39,6 +39,7 @@ void generate(subject *s, unsigned variant);
 /* How often the generated code holds `words`. */
 size_t count_of(const subject *s, const char *words);
 
+int run_emitter_tests(void);
 int run_limit_tests(void);
 int run_pass_tests(void);
 int run_reflection_tests(void);

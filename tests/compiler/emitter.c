@@ -1,0 +1,189 @@
+/* The shape of generated C. */
+#include "compiler/c/matrix_layout.h"
+#include "tests/compiler/support.h"
+
+#define BUFFER "layout(binding = 0) buffer A { uint a[]; };"
+#define UNROLLS "#extension GL_EXT_control_flow_attributes : require\n"
+
+static void translate(subject *s, weft_language language, uint32_t sm, unsigned variant) {
+    wf_target target = {.language = language,
+                        .features = s->target.features,
+                        .subgroup_size = 32,
+                        .sm = sm,
+                        .subgroups = WF_SUBGROUPS_PTX};
+    wf_bytes_free(&s->text);
+    expect_success(wf_module_generate(s->module, &target, variant, &s->text, &s->calling));
+}
+
+static void translate_glsl(subject *s, const char *source) {
+    create_from_glsl(s, source);
+    translate(s, WEFT_LANGUAGE_CUDA, 90, 0);
+}
+
+static void uniform_flow_needs_no_mask(void **state) {
+    subject *s = *state;
+    translate_glsl(s, BUFFER "void main() {"
+                             "    if (gl_GlobalInvocationID.x / 32 > a[0]) return;"
+                             "    uint x = gl_LocalInvocationID.x;"
+                             "    if (x % 3 == 0) x = a[x] / a[1];"
+                             "    while (subgroupMax(x) > gl_SubgroupID) x /= 2;"
+                             "    a[2] = subgroupAdd(x);"
+                             "}");
+    assert_int_equal(count_of(s, "wf_reduce_add_u32(wf_full"), 1);
+    assert_int_equal(count_of(s, "mask = wf_full"), 0);
+}
+
+static void values_that_leave_a_loop_in_turns_diverge(void **state) {
+    subject *s = *state;
+    translate_glsl(s, BUFFER "void main() {"
+                             "    uint n = 0;"
+                             "    while (a[n] != gl_LocalInvocationID.x) n++;"
+                             "    if (n > 3) a[0] = subgroupAdd(n);"
+                             "}");
+    assert_int_equal(count_of(s, "wf_reduce_add_u32(mask"), 1);
+}
+
+static void only_what_is_needed_is_written(void **state) {
+    subject *s = *state;
+    translate_glsl(s, "layout(binding = 0) buffer SecretBlock { float secret_member[]; };"
+                      "shared float secret_shared;"
+                      "float secret_function(float secret) { return exp(secret); }"
+                      "void main() {"
+                      "    secret_shared = secret_function(secret_member[0]);"
+                      "    secret_member[1] = secret_shared;"
+                      "}");
+    assert_int_equal(count_of(s, "ecret"), 0);
+    assert_int_equal(count_of(s, "ex2.approx"), 1);
+    assert_int_equal(count_of(s, "lg2") + count_of(s, "shfl"), 0);
+}
+
+static void restrict_stops_at_barriers_and_overlap(void **state) {
+    subject *s = *state;
+    translate_glsl(s, BUFFER "void main() { a[0] = a[1]; }");
+    assert_int_equal(count_of(s, "__restrict__"), 1);
+    translate(s, WEFT_LANGUAGE_CUDA, 90, WF_VARIANT_OVERLAPPING);
+    assert_int_equal(count_of(s, "__restrict__"), 0);
+    translate_glsl(s, BUFFER "void main() { a[0] = a[1]; barrier(); a[2] = a[1]; }");
+    assert_int_equal(count_of(s, "__restrict__"), 0);
+}
+
+static void unrolling_follows_hints_arrays_and_a_budget(void **state) {
+    subject *s = *state;
+    translate_glsl(s, BUFFER "void main() {"
+                             "    uint held[8];"
+                             "    for (uint i = 0; i < 8; i++) held[i] = a[i];"
+                             "    for (uint i = 0; i < a[9]; i++) a[i] = held[3];"
+                             "}");
+    assert_int_equal(count_of(s, "#pragma unroll\n"), 1);
+    translate_glsl(s, UNROLLS BUFFER "void main() {"
+                                     "    [[unroll]] for (uint i = 0; i < 4; i++) a[i] *= 3;"
+                                     "    [[unroll]] for (uint i = 0; i < 1000; i++) a[i] *= 3;"
+                                     "    [[dont_unroll]] for (uint i = 0; i < 4; i++) a[i] *= 3;"
+                                     "}");
+    assert_int_equal(count_of(s, "#pragma unroll\n"), 1);
+    assert_int_equal(count_of(s, "#pragma unroll 8\n"), 1);
+    assert_int_equal(count_of(s, "#pragma unroll 1\n"), 1);
+}
+
+static void large_shared_memory_is_dynamic_on_cuda(void **state) {
+    subject *s = *state;
+    translate_glsl(s, BUFFER "shared uvec4 big[4000]; shared uint small;"
+                             "void main() { small = a[0]; a[1] = big[small].x + big[0].y; }");
+    assert_int_equal(s->calling.dynamic_shared_size, 64004);
+    translate(s, WEFT_LANGUAGE_HIP, 0, 0);
+    assert_int_equal(s->calling.dynamic_shared_size, 0);
+}
+
+static void tile_functions_become_the_chips_instructions(void **state) {
+    subject *s = *state;
+    translate_glsl(s, "#extension GL_GOOGLE_include_directive : require\n"
+                      "#define TILE_F16 // and its own local_size\n"
+                      "#define TILE_BODY 3\n"
+                      "#define TILE_STAGES 3\n"
+                      "#include <weft/tile.glsl>\n"
+                      "layout(binding = 0) buffer A { uvec4 a[]; };"
+                      "uvec4 tile_fetch_a(const uint i, const uint k) {"
+                      "    return k < 64 ? a[i + k] : uvec4(0);"
+                      "}"
+                      "uvec4 tile_fetch_b(const uint k, const uint j) { return ~a[j + k]; }"
+                      "void tile_output(const uint i, const uint j, const vec4 x) {"
+                      "    a[i + j] = uvec4(x);"
+                      "}"
+                      "void main() { tile_product(256); }");
+    assert_int_equal(count_of(s, "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16"), 1);
+    assert_int_equal(count_of(s, " wf_copy_async(shared"), 2); /* of A, before and in the loop */
+    translate(s, WEFT_LANGUAGE_OPENCL, 90, 0);
+    assert_int_equal(count_of(s, "wgmma"), 0);
+    assert_int_equal(count_of(s, " wf_copy_async(shared"), 2);
+    translate(s, WEFT_LANGUAGE_CUDA, 75, 0);
+    assert_int_equal(count_of(s, "wgmma") + count_of(s, "cp.async"), 0);
+}
+
+/* ---- Layouts, against the formulas of AMD's Matrix Instruction Calculator ---- */
+
+static void expect_element(const wf_matrix_layout *layout, uint32_t lane, uint32_t element,
+                           uint32_t row, uint32_t column) {
+    wf_matrix_position first = wf_lane_position(layout, lane);
+    wf_matrix_position step = wf_element_position(layout, element);
+    assert_true(element < wf_matrix_length(layout));
+    assert_int_equal(first.line + step.line, layout->lines_are_columns ? column : row);
+    assert_int_equal(first.along + step.along, layout->lines_are_columns ? row : column);
+}
+
+/* A lane holds `run` elements of a factor for one instruction. */
+static void expect_mfma(uint32_t gfx, uint32_t width, uint32_t run) {
+    wf_target target = {.language = WEFT_LANGUAGE_HIP, .gfx = gfx, .subgroup_size = 64};
+    assert_int_equal(wf_matrix_tile_for(&target, width).k, 4 * run);
+    wf_matrix_layout a = wf_matrix_layout_for(&target, WF_MATRIX_A, width, 16, 4 * run);
+    wf_matrix_layout b = wf_matrix_layout_for(&target, WF_MATRIX_B, width, 4 * run, 16);
+    wf_matrix_layout d = wf_matrix_layout_for(&target, WF_MATRIX_SUM, 32, 16, 16);
+    for (uint32_t i = 0; i < 16; i++) {
+        for (uint32_t k = 0; k < 4 * run; k++) {
+            expect_element(&a, 16 * (k / run) + i, k % run, i, k);
+            expect_element(&b, 16 * (k / run) + i, k % run, k, i);
+        }
+        for (uint32_t j = 0; j < 16; j++) {
+            expect_element(&d, 16 * (i / 4) + j, i % 4, i, j);
+        }
+    }
+}
+
+static void mfma_layouts_are_amds(void **state) {
+    (void)state;
+    expect_mfma(0x942, 16, 4); /* v_mfma_f32_16x16x16_f16 */
+    expect_mfma(0x942, 8, 8);  /* v_mfma_i32_16x16x32_i8 */
+    expect_mfma(0x90a, 8, 4);  /* v_mfma_i32_16x16x16i8 */
+}
+
+static void wmma_layouts_are_amds(void **state) {
+    (void)state;
+    wf_target target = {.language = WEFT_LANGUAGE_HIP, .gfx = 0x1100, .subgroup_size = 32};
+    for (uint32_t width = 8; width <= 16; width *= 2) {
+        wf_matrix_layout a = wf_matrix_layout_for(&target, WF_MATRIX_A, width, 16, 16);
+        wf_matrix_layout b = wf_matrix_layout_for(&target, WF_MATRIX_B, width, 16, 16);
+        wf_matrix_layout d = wf_matrix_layout_for(&target, WF_MATRIX_SUM, 32, 16, 16);
+        for (uint32_t n = 0; n < 16 * 16; n++) {
+            uint32_t i = n / 16, j = n % 16;
+            for (uint32_t half = 0; half < 32; half += 16) {
+                expect_element(&a, i + half, j, i, j);
+                expect_element(&b, j + half, i, i, j);
+            }
+            expect_element(&d, 16 * i % 32 + j, i / 2, i, j);
+        }
+    }
+}
+
+int run_emitter_tests(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(uniform_flow_needs_no_mask),
+        TEST(values_that_leave_a_loop_in_turns_diverge),
+        TEST(only_what_is_needed_is_written),
+        TEST(restrict_stops_at_barriers_and_overlap),
+        TEST(unrolling_follows_hints_arrays_and_a_budget),
+        TEST(large_shared_memory_is_dynamic_on_cuda),
+        TEST(tile_functions_become_the_chips_instructions),
+        TEST(mfma_layouts_are_amds),
+        TEST(wmma_layouts_are_amds),
+    };
+    return cmocka_run_group_tests_name("emitter", tests, NULL, NULL);
+}
