@@ -104,7 +104,7 @@ static bool is_guarded_load(const wf_ir *ir, wf_id value, wf_id label) {
         wf_place_of(ir, wf_def(ir, at->args[0])).space == SpvStorageClassPushConstant) {
         return false;
     }
-    while (at->op != SpvOpLabel) {
+    for (uint32_t cost = 0; cost <= MAX_COST && at->op != SpvOpLabel; cost++) {
         at = at->previous;
     }
     return at->id == label;
@@ -137,11 +137,8 @@ static wf_id choose(wf_ir *ir, const wf_inst *branch, const wf_inst *phi) {
 }
 
 /* Returns the last instruction before those of the merge block. */
-static wf_inst *flatten(wf_ir *ir, wf_inst *branch) {
-    wf_inst *merge = wf_def(ir, branch->previous->args[0]), *header = branch;
-    while (header->op != SpvOpLabel) {
-        header = header->previous;
-    }
+static wf_inst *flatten(wf_ir *ir, wf_id header, wf_inst *branch) {
+    wf_inst *merge = wf_def(ir, branch->previous->args[0]);
     for (uint32_t side = 1; side <= 2; side++) {
         if (branch->args[side] != merge->id) {
             guard_arm(ir, wf_def(ir, branch->args[side]), branch->args[0], side == 1);
@@ -158,17 +155,19 @@ static wf_inst *flatten(wf_ir *ir, wf_inst *branch) {
         }
     }
     wf_inst *last = merge->previous;
-    wf_replace(ir, merge, header->id);
+    wf_replace(ir, merge, header);
     return last;
 }
 
 void wf_c_flatten(wf_ir *ir) {
     for (bool changed = true; changed;) {
         changed = false;
+        wf_id label = 0;
         WF_EACH(inst, ir->body) {
             wf_refresh(ir, inst);
+            label = inst->op == SpvOpLabel ? inst->id : label;
             if (can_flatten(ir, inst)) {
-                inst = flatten(ir, inst);
+                inst = flatten(ir, label, inst);
                 changed = true;
             }
         }

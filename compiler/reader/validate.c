@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MAX_MODULE_SIZE ((size_t)64 << 20)
+#define MAX_FUNCTION_BLOCKS 16384
 
 static bool has_magic(const void *spirv) {
     uint32_t magic;
@@ -33,7 +34,24 @@ weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words) {
     return WEFT_OK;
 }
 
+/* The validator's time grows with the square of a function's blocks. */
+static weft_status check_functions(const uint32_t *words, size_t count) {
+    uint32_t blocks = 0;
+    for (size_t at = WF_HEADER_WORDS; at < count && wf_length(words + at);
+         at += wf_length(words + at)) {
+        blocks = wf_opcode(words + at) == SpvOpFunction
+                     ? 0
+                     : blocks + (wf_opcode(words + at) == SpvOpLabel);
+        if (blocks > MAX_FUNCTION_BLOCKS) {
+            return wf_fail(WEFT_ERROR_UNSUPPORTED, "a function is too large: it has over %d blocks",
+                           MAX_FUNCTION_BLOCKS);
+        }
+    }
+    return WEFT_OK;
+}
+
 static weft_status validate(const uint32_t *words, size_t count) {
+    WF_TRY(check_functions(words, count));
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     spv_validator_options options = spvValidatorOptionsCreate();
     spvValidatorOptionsSetScalarBlockLayout(options, true);

@@ -24,6 +24,17 @@ static void calls_nested_too_deep(void **state) {
     expect_refusal(*state, WEFT_ERROR_UNSUPPORTED, "nested over 256 deep");
 }
 
+static void too_many_blocks(void **state) {
+    subject *s = *state;
+    wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { bool a; }; void main() {");
+    for (int n = 0; n < 8192; n++) {
+        wf_bytes_printf(&s->text, "if (a) a = false;\n");
+    }
+    wf_bytes_printf(&s->text, "}");
+    compile_glsl(s, s->text.data);
+    expect_refusal(s, WEFT_ERROR_UNSUPPORTED, "over 16384 blocks");
+}
+
 static void sizes(void **state) {
     const char *const cases[][2] = {
         {"layout(binding = 0) buffer A { uint a; } many[65]; void main() { many[0].a = 1; }",
@@ -45,6 +56,6 @@ static void sizes(void **state) {
 
 int run_limit_tests(void) {
     const struct CMUnitTest tests[] = {TEST(inlining_that_explodes), TEST(calls_nested_too_deep),
-                                       TEST(sizes)};
+                                       TEST(too_many_blocks), TEST(sizes)};
     return cmocka_run_group_tests_name("limits", tests, NULL, NULL);
 }
