@@ -84,5 +84,5 @@ build() {
     local folder=$1 output
     shift
     output=$(cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" 2>&1) ||
-        { echo "$output" >&2; return 1; }
+        { grep -v '^\[[0-9]' <<<"$output" >&2; return 1; }
 }
