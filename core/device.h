@@ -53,14 +53,11 @@ static inline weft_status wf_device_check(const weft_device *device) {
 }
 
 /* Makes this thread's last error the lasting reason, unless there is one already. */
-void wf_device_lose(weft_device *device);
+weft_status wf_device_lose(weft_device *device);
 
 /* Passes a backend's status on, and remembers a loss. */
 static inline weft_status wf_device_note(weft_device *device, weft_status status) {
-    if (status == WEFT_ERROR_DEVICE_LOST) {
-        wf_device_lose(device);
-    }
-    return status;
+    return status == WEFT_ERROR_DEVICE_LOST ? wf_device_lose(device) : status;
 }
 
 /* Refuses, naming each missing feature. `user` is what needs them. */

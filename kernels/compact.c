@@ -15,7 +15,7 @@ static weft_array as_bits(weft_array array) {
 }
 
 /* Only the device knows where a piece of the input lands, so it is run against each window of the
- * output that it might reach. All but two of those runs end at once. */
+ * output that it might reach. */
 static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_array in,
                               weft_array flags) {
     uint64_t length = wf_length(in);

@@ -48,9 +48,9 @@ uvec2 add_wide(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-void move_quad(uint first, uvec4 places, uvec4 flagged) {
+void move_quad(uint first, bool inside, uvec4 places, uvec4 flagged) {
 #if WORDS == 1
-    uvec4 quad = source_get4_until(first, 1, count, 0);
+    uvec4 quad = inside ? source_get4(first, 1) : source_get4_until(first, 1, count, 0);
 #endif
     UNROLLED(k, 4) {
         if (flagged[k] != 0 && places[k] < window_length) {
@@ -65,25 +65,25 @@ void move_quad(uint first, uvec4 places, uvec4 flagged) {
 }
 
 void main() {
-    uvec2 start = piece == 0 ? uvec2(0) : ends[max(piece, 1) - 1];
-    // Pieces and windows have at most 2^30 elements, so only a window this near can be reached.
-    uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
-    bool near = lead.y == 0 ? lead.x < window_length : lead.y == ~0u && -lead.x <= count && lead.x != 0;
-    if (!near && counts == 0) {
-        return;
-    }
     uint tile = take_tile();
-    uint prefix = lead.x + find_prefix(tile);
-    if (near) {
-        UNROLLED(q, QUADS) {
-            move_quad(quad_first(tile, q), scan_quad(quads[q], prefix), quads[q]);
-        }
+    uint prefix = find_prefix(tile);
+
+    uvec2 start = piece == 0 ? uvec2(0) : ends[max(piece, 1) - 1];
+    // From the window's start to the piece's first place. Both have at most 2^30 elements, so the
+    // low word tells all once the piece is this near.
+    uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
+    bool near = lead.y == uint(int(lead.x) >> 31);
+    prefix += lead.x;
+    UNROLLED(q, QUADS) {
+        uvec4 places = scan_quad(quads[q], prefix);
+        move_quad(quad_first(tile, q), is_whole(tile), places, near ? quads[q] : uvec4(0));
     }
     if (counts != 0 && THREAD == 0 && tile == (count - 1) / TILE) {
         uvec2 end = add_wide(start, uvec2(tile_end, 0));
         ends[piece] = end;
-        for (uint word = 0; word < counts; word++) {
-            total[word] = end[word];
+        total[0] = end.x;
+        if (counts == 2) {
+            total[1] = end.y;
         }
     }
 }
