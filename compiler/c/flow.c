@@ -66,12 +66,12 @@ static void open_frame(flow *f, frame *new, wf_id first, wf_id exit, wf_id heade
     bool repeats_need = f->top && f->top->repeats_need;
     new->repeats_need = repeats_need || (header && new->splits);
     bool needed_after = repeats_need || f->mask_users[f->block_count] > f->mask_users[end];
-    if (needed_after && (!f->top || f->top->splits)) {
+    bool diverges = f->divergent_branches[end] > f->divergent_branches[start];
+    if (diverges && needed_after && (!f->top || f->top->splits)) {
         new->saved = wf_c_let(e, e->lanes > 32 ? WF_C_U64 : WF_C_U32, "mask").text;
         new->escape = wf_c_let(e, WF_C_U32, "0").text;
     }
-    new->parted =
-        (header || !new->splits) && f->divergent_branches[end] > f->divergent_branches[start];
+    new->parted = diverges && (header || !new->splits);
     if (e->depth > MAX_NESTING) {
         wf_ir_refuse(f->ir, "control flow is nested more than %d deep", MAX_NESTING);
     }
@@ -201,12 +201,11 @@ static void close_frame(flow *f) {
     frame *old = f->top;
     f->top = old->outer;
     close_funnels(f, old);
-    if (old->escape_count > 0) {
-        wf_c_line(e, "mask = wf_ballot(%s, %s == 0);", old->saved, old->escape);
-    } else if (old->saved && old->parted) {
+    if (old->saved && old->parted) {
         wf_c_line(e, "mask = %s;", old->saved);
     }
     for (uint32_t n = 0; n < old->escape_count; n++) {
+        wf_c_line(e, "mask = wf_ballot(mask, %s != %u);", old->escape, n + 1);
         wf_c_line(e, "if (%s == %u) {", old->escape, n + 1);
         jump(f, old->escapes[n], false);
         wf_c_line(e, "}");

@@ -5,6 +5,7 @@ EXACT(after_early_return(x), x % 3 ? ALL(0, v % 3 ? s + v : s) : 0);
 EXACT(in_switch(x), ALL(0, v % 3 != x % 3 ? s : v % 3 == 0 ? s + v : v % 3 == 1 ? s + 1 : MAX(s, v)));
 EXACT(in_and_after_loop(x), ALL(0, s + 1000 + MIN(v % 5, x % 5)));
 EXACT(past_break_and_continue(x), ALL(0, s + __builtin_popcountl(rounds_done(v) & rounds_done(x))));
+EXACT(two_ways_out_of_one_branch(x), ALL(0, s + 1 + (x % 3 && v % 3)));
 EXACT(by_rounds_taken(x), x % 3 == 1 ? ALL(0, v % 3 == 1 ? s + v : s) : 0);
 EXACT(by_flag(x), x % 2 ? ALL(0, s + v % 2 * v) : 0);
 EXACT(by_earlier_result(x), x % 2 ? ALL(0, s + v % 2 * v) : 0);

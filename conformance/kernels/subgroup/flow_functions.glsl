@@ -57,6 +57,20 @@ uint past_break_and_continue(uint x) {
     return sum;
 }
 
+uint two_ways_out_of_one_branch(uint x) {
+    uint sum = 0;
+    for (uint i = 0; i < 2; i++) {
+        sum += subgroupAdd(1);
+        if (x % 3 != 2) {
+            if (x % 3 == 0) {
+                break;
+            }
+            continue;
+        }
+    }
+    return sum;
+}
+
 // Each round serves the invocations with the lowest key that is left.
 uint one_key_at_a_time(uint x) {
     uint sum = 0;
