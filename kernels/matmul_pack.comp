@@ -9,6 +9,7 @@ layout(push_constant) uniform Push {
     uint line_pitch; // of the source, like the next two
     uint step;
     uint batch_pitch;
+    uint across; // pieces in a line of the copy
 };
 
 #define NAME source
@@ -20,7 +21,6 @@ const uint BITS = TYPE_0 == I8 ? 8 : 16;
 const uint PIECE = 128 / BITS;
 
 void main() {
-    uint across = (line_length + PIECE - 1) / PIECE;
     uint id = gl_GlobalInvocationID.x;
     if (id >= lines * across) {
         return;
@@ -30,10 +30,13 @@ void main() {
     uint piece = step == 1 ? id % across : id / lines;
     uint start = gl_WorkGroupID.z * batch_pitch + line * line_pitch;
     uvec4 words = uvec4(0);
-    UNROLLED(i, PIECE) {
-        uint along = piece * PIECE + i;
-        uint value = uint(source_get(start + min(along, line_length - 1) * step)) & (1u << BITS) - 1;
-        words[i * BITS / 32] |= (along < line_length ? value : 0) << i * BITS % 32;
+    UNROLLED(q, PIECE / 4) {
+        uvec4 quad = uvec4(source_get4_until(start + (piece * PIECE + 4 * q) * step, step,
+                                             start + (line_length - 1) * step + 1, 0));
+        UNROLLED(j, 4) {
+            uint bit = (4 * q + j) * BITS;
+            words[bit / 32] |= (quad[j] & (1u << BITS) - 1) << bit % 32;
+        }
     }
     pieces[(gl_WorkGroupID.z * lines + line) * across + piece] = words;
 }

@@ -36,12 +36,9 @@ static void plan(const wf_op *op, normalization *n) {
     uint64_t in_registers = 4 * max_quads * op->max_group_size;
     bool is_long = rows->length > in_registers;
     /* A CPU's team is so small that its sums would lose precision in a long row. */
-    bool split = is_long && (op->cpu || rows->count < op->compute_units || rows->length > 1 << 22);
-    uint32_t choice[] = {op->cpu                             ? 32
-                         : split || (is_long && n->centered) ? 512
-                         : is_long                           ? 1024
-                                                             : 128,
-                         4, split ? 2 : 1};
+    bool split =
+        is_long && (op->cpu || rows->count < 2 * op->compute_units || rows->length > 1 << 22);
+    uint32_t choice[] = {op->cpu ? 32 : split ? 512 : is_long ? 1024 : 128, 4, split ? 2 : 1};
     bool halves = weft_type_size(n->arrays[SOURCE].type) == 2;
     if (!op->cpu && (halves || (!split && rows->length > 4096))) {
         choice[1] = MAX_QUADS;

@@ -8,7 +8,7 @@
 
 #define SMALL_AREA 256 /* of an output too small for a group of its own */
 #define SMALL_DEPTH 64
-#define SLICE_UNIT 128        /* a multiple of every kernel's step */
+#define SLICE_UNIT 64         /* elements: slices start aligned */
 #define MAX_SLICE_DEPTH 32768 /* where scratch allows: a longer sum loses precision */
 
 static weft_status write_activation(const void *context, wf_bytes *text) {

@@ -1,5 +1,7 @@
 #include "kernels/schedule.h"
 
+#include <math.h>
+
 wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     static const wf_knob knobs[] = {{"group_size", {64, 128, 256}},
                                     {"lanes", {8, 16, 32, 64}}, /* that read one line of b */
@@ -27,56 +29,78 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
         .tile_rows = rows,
         .tile_columns = 4 * across,
         .wanted_groups = choice[3] * op->compute_units,
-        .least_depth = op->cpu ? 256 : 8 * group_size / across,
+        .least_depth = op->cpu ? 256 : 8 * wf_divide_up(group_size, wf_max(across, 1)),
     };
 }
 
-/* Invocations across and down, and each one's quads down and across. */
+/* The first few serve small products, and one of the last three the large ones. */
 static const struct tile_shape {
-    uint32_t across, down, row_quads, column_quads;
+    uint32_t across, down;            /* invocations */
+    uint32_t row_quads, column_quads; /* of each */
+    double speed;                     /* of a busy compute unit, as measured on an H100 */
+    double busy;                      /* groups that keep one busy */
 } tile_shapes[] = {
-    {8, 4, 1, 1},   /* 16 by 32 */
-    {8, 8, 1, 1},   /* 32 by 32 */
-    {16, 8, 2, 1},  /* 64 by 64 */
-    {16, 8, 2, 2},  /* 64 by 128 */
-    {16, 16, 2, 2}, /* 128 by 128 */
-    {8, 16, 2, 4},  /* 128 by 128 */
-    {16, 8, 4, 2},  /* 128 by 128 */
-    {16, 16, 2, 4}, /* 128 by 256 */
+    {8, 4, 1, 1, 0.40, 12},   /* 16 by 32 */
+    {8, 8, 1, 1, 0.50, 8},    /* 32 by 32 */
+    {16, 8, 1, 2, 0.75, 3},   /* 32 by 128 */
+    {8, 16, 2, 1, 0.70, 3},   /* 128 by 32 */
+    {16, 8, 2, 1, 0.85, 3},   /* 64 by 64 */
+    {16, 8, 2, 2, 0.94, 1.6}, /* 64 by 128 */
+    {16, 16, 2, 2, 1, 1.2},   /* 128 by 128 */
+    {8, 16, 2, 4, 1, 1.3},    /* 128 by 128 */
+    {16, 16, 2, 4, 1, 1},     /* 128 by 256 */
 };
+enum { SMALL_SHAPES = 6, LEAST_DEPTH = 128 };
 
-static wf_schedule tiled_with(const wf_op *op, const struct tile_shape *shape, uint32_t depth) {
+static wf_schedule tiled_with(const struct tile_shape *shape, uint32_t depth) {
     return (wf_schedule){
         .launch = {"matmul_tiled.comp", .group_size = shape->across * shape->down,
                    .constants = {shape->across, shape->row_quads, shape->column_quads, depth}},
         .subgroup_size = 1,
         .tile_rows = 4 * shape->down * shape->row_quads,
         .tile_columns = 4 * shape->across * shape->column_quads,
-        .wanted_groups = op->compute_units,
-        .least_depth = 256,
+        .least_depth = LEAST_DEPTH,
     };
 }
 
-/* Takes the largest tile that the device holds and the product fills. */
+/* The busiest compute unit's time, counted in its multiply-adds. */
+static double estimate(const wf_op *op, const wf_product *p, const struct tile_shape *shape,
+                       uint64_t groups, uint64_t slices) {
+    const double steps_around_loop = 24, second_dispatch = 400000, each_partial_sum = 0.5;
+    double area = 16.0 * shape->across * shape->down * shape->row_quads * shape->column_quads;
+    double depth = (double)p->extents[WF_K] / (double)slices + steps_around_loop;
+    double turns = fmax((double)wf_divide_up(groups, op->compute_units), shape->busy);
+    double sums = (double)(slices * p->extents[WF_BATCH] * p->extents[WF_M] * p->extents[WF_N]);
+    return turns * area * depth / shape->speed +
+           (slices > 1 ? second_dispatch + sums * each_partial_sum : 0);
+}
+
 wf_schedule wf_schedule_tiled(const wf_op *op, const wf_product *p) {
-    static const wf_knob knobs[] = {{"shape", {3, 4, 5, 6, 7, 8}}, {"depth", {8, 16}}, {0}};
+    static const wf_knob knobs[] = {{"shape", {5, 6, 7, 8, 9}}, {"depth", {8, 16}}, {0}};
     uint64_t size = weft_type_size(p->sum_type);
-    uint32_t choice[] = {op->cpu ? 3 : size == 8 ? 4 : 6, 8};
+    uint32_t choice[] = {op->cpu ? 5 : size == 8 ? 6 : 8, 8};
     wf_op_tuned(op, knobs, p->sum_type, 0, choice);
-    for (uint32_t index = choice[0] - 1;; index = (uint32_t)wf_min(index - 1, 3)) {
-        wf_schedule s = tiled_with(op, &tile_shapes[index], choice[1]);
+    wf_schedule best = tiled_with(tile_shapes, 8);
+    double least = INFINITY;
+    for (uint32_t i = 0; i < choice[0]; i++) {
+        /* Small tiles take deep steps, since they have less work to hide a load behind. */
+        bool largest = i + 1 == choice[0];
+        wf_schedule s = tiled_with(&tile_shapes[i], largest ? choice[1] : 16);
         uint64_t step_size = 2 * (s.tile_rows + s.tile_columns + 8) * size;
-        if (choice[1] * step_size > op->device->limits.max_shared_size) {
-            s = tiled_with(op, &tile_shapes[index], 8);
+        if ((i >= SMALL_SHAPES && !largest) || s.launch.group_size > op->max_group_size ||
+            s.launch.constants[3] * step_size > op->device->limits.max_shared_size) {
+            continue;
         }
-        uint64_t groups = p->extents[WF_BATCH] * wf_tile_count(p, s.tile_rows, s.tile_columns) *
-                          wf_max(p->extents[WF_K] / 1024, 1);
-        bool fits = 8 * step_size <= op->device->limits.max_shared_size &&
-                    s.launch.group_size <= op->max_group_size;
-        bool filled = 2 * p->extents[WF_M] > s.tile_rows && 2 * p->extents[WF_N] > s.tile_columns &&
-                      (index < 2 || 4 * groups >= 3 * op->compute_units);
-        if ((fits && filled) || index == 0) {
-            return s;
+        uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, s.tile_rows, s.tile_columns);
+        uint64_t most = wf_min(p->extents[WF_K] / LEAST_DEPTH, 16 * op->compute_units / tiles);
+        for (uint64_t slices = 1; slices == 1 || slices <= most; slices += 1 + slices / 3) {
+            double time = estimate(op, p, &tile_shapes[i], tiles * slices, slices);
+            if (time < least) {
+                least = time;
+                best = s;
+                best.wanted_groups = tiles * slices;
+            }
         }
     }
+    return best;
 }

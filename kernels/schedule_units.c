@@ -3,7 +3,10 @@
 #include <weft/tile.h>
 
 #define PIECE_SIZE 16 /* bytes, the unit of every copy to matrix units */
+#define LINE_SIZE 128 /* bytes, of a cache line */
 #define LEAST_SIDE 64
+#define SHALLOW 512
+#define MUCH_USED 2048 /* times that each element is multiplied */
 
 /* How matrix units take a factor. */
 typedef struct layout {
@@ -23,9 +26,14 @@ static layout layout_of(const wf_product *p, int which) {
         .piece = factor->array.type == WEFT_TYPE_I8 ? PIECE_SIZE : PIECE_SIZE / 2,
         .matrices = factor->pitches[WF_BATCH] != 0 ? p->extents[WF_BATCH] : 1,
     };
-    l.pitch = wf_round_up(p->extents[l.along], l.piece);
+    uint64_t line = LINE_SIZE / PIECE_SIZE * l.piece;
+    uint64_t length = p->extents[l.along];
+    l.pitch = wf_round_up(length, length < line ? l.piece : line);
+    /* Pieces that straddle cache lines cost more than a copy does, if they are read often. */
+    bool straddles = length >= line && factor->pitches[l.lines] % line != 0;
     l.ready = factor->array.view.offset % PIECE_SIZE == 0 &&
-              wf_has_whole_lines(p, factor, l.along, l.piece);
+              wf_has_whole_lines(p, factor, l.along, l.piece) &&
+              !(straddles && p->extents[which == WF_A ? WF_N : WF_M] >= MUCH_USED);
     return l;
 }
 
@@ -39,13 +47,15 @@ static weft_status pack(wf_op *op, wf_product *p, wf_operand *factor, const layo
     weft_array arrays[] = {factor->array, factor->array};
     arrays[0].type = type == WEFT_TYPE_I8 ? type : WEFT_TYPE_U16;
     WF_TRY(wf_op_scratch(op, type, l->matrices * size, &arrays[1]));
-    const uint32_t push[] = {(uint32_t)p->extents[l->lines], (uint32_t)p->extents[l->along],
-                             (uint32_t)factor->pitches[l->lines],
-                             (uint32_t)factor->pitches[l->along],
-                             (uint32_t)factor->pitches[WF_BATCH]};
+    const uint32_t push[] = {
+        (uint32_t)p->extents[l->lines],      (uint32_t)p->extents[l->along],
+        (uint32_t)factor->pitches[l->lines], (uint32_t)factor->pitches[l->along],
+        (uint32_t)factor->pitches[WF_BATCH], (uint32_t)(l->pitch / l->piece)};
+    bool wide = wf_is_aligned(factor->array) && wf_has_whole_lines(p, factor, l->along, 4);
     wf_launch launch = {
         .file = "matmul_pack.comp",
         .group_size = wf_group_size(op, 256),
+        .access = wide ? WF_WIDE : WF_NARROW,
         .arrays = arrays,
         .array_count = WF_COUNT(arrays),
         .push = push,
@@ -66,6 +76,11 @@ static void fit_tile(const wf_op *op, const wf_product *p, weft_tile *tile) {
     }
     while (tile->n > LEAST_SIDE && tile->n >= 2 * p->extents[WF_N]) {
         tile->n /= 2;
+    }
+    /* A shallow product is mostly stores, which only other groups can hide. */
+    if (p->extents[WF_K] <= SHALLOW) {
+        tile->n = (uint32_t)wf_min(tile->n, 128);
+        tile->stages = (uint32_t)wf_min(tile->stages, 3);
     }
     uint64_t copies = p->extents[WF_BATCH] * wf_max(p->extents[WF_K] / 4096, 1);
     while (wf_max(tile->m, tile->n) > LEAST_SIDE &&

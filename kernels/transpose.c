@@ -27,8 +27,10 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
                                     {"tile_rows", {16, 32, 64, 128}},
                                     {"tile_columns", {16, 32, 64, 128}},
                                     {0}};
-    uint32_t choice[] = {64, 32, op->cpu ? 32 : 64};
-    wf_op_tuned(op, knobs, type, 0, choice);
+    /* Lines that are not aligned waste part of a sector at each end, so they had better be long. */
+    bool ragged = !op->cpu && (t->rows | t->columns) % 8 != 0;
+    uint32_t choice[] = {ragged ? 256 : 64, ragged ? 64 : 32, op->cpu ? 32 : 64};
+    wf_op_tuned(op, knobs, type, ragged, choice);
     uint64_t group_size = wf_group_size(op, choice[0]);
     /* The padding takes up to a quarter more shared memory. */
     uint64_t area = wf_min(choice[1] * choice[2], 4 * MAX_QUADS * group_size / t->parts);
