@@ -22,6 +22,7 @@
     X(atomic) \
     X(pointer) \
     X(module) \
+    X(found_at_random) \
     X(subgroup) \
     X(image) \
     X(debug) \

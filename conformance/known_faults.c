@@ -22,5 +22,8 @@ const wf_known_fault wf_known_faults[] = {
     /* The module passes on Mesa 26, and the count is Mesa's own limit. */
     {"dispatch/long_loop", "llvmpipe*", "*Mesa 22.3.*", "* is 65535 *",
      "lavapipe ends a kernel's loops after 65535 rounds"},
+    /* The driver gives the same with none of Weft, and Mesa 22.3 passes. */
+    {"found_at_random/highest_bit_of_a_converted_float", "llvmpipe*", "*Mesa 26.2.*",
+     "*is 4 *expected 3 *", "Mesa's findMSB of a converted negative power of two is one too high"},
     {0},
 };

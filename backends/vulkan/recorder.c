@@ -84,8 +84,9 @@ static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     bool changed = false;
     for (uint32_t i = 0; i < dispatch->slot_count; i++) {
         const wf_range *slot = &dispatch->slots[i];
+        /* lavapipe takes a uniform buffer of less than a word for none. Kernels check sizes. */
         const VkDescriptorBufferInfo wanted = {wf_vk_buffer(slot->memory), slot->offset,
-                                               slot->size};
+                                               wf_max(slot->size, sizeof(uint32_t))};
         VkDescriptorBufferInfo *bound = &recorder->descriptors[i];
         changed |= bound->buffer != wanted.buffer || bound->offset != wanted.offset ||
                    bound->range != wanted.range;

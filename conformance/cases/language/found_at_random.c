@@ -1,0 +1,23 @@
+/* Where devices disagreed on a kernel from tests/random. */
+#include "conformance/case.h"
+
+static void uniform_buffer_of_one_byte(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_STORAGE8);
+    weft_view results = wf_output(t, 16);
+    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp ONE_BYTE"), 1,
+           wf_input(t, (uint8_t[]){5}, 1), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){5, 5, 5, 5});
+}
+
+static void highest_bit_of_a_converted_float(wf_test *t) {
+    weft_view results = wf_output(t, 16);
+    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp"), 1,
+           wf_input(t, (float[]){0, 1, -1, 8}, 16), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){3, 3, 4, 2});
+}
+
+const wf_case wf_found_at_random_cases[] = {
+    WF_CASE(uniform_buffer_of_one_byte),
+    WF_CASE(highest_bit_of_a_converted_float),
+    {0},
+};
