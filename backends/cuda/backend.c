@@ -48,6 +48,7 @@ static int allow_shared(void *function, int size) {
 
 static const wf_vendor nvidia = {
     .name = "CUDA",
+    .unit_registers = 65536,
     .pci_id = 0x10de,
     .driver = &wf_cuda.shared,
     .attributes = {WF_DEVICE_ATTRIBUTES(ATTRIBUTE)},

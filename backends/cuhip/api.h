@@ -75,6 +75,9 @@
     X(WF_EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                         \
     X(WF_FUNCTION_MAX_THREADS, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,                         \
       HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)                                                    \
+    X(WF_FUNCTION_LOCAL_SIZE, 3, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,                               \
+      HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)                                                         \
+    X(WF_FUNCTION_REGISTERS, 4, CU_FUNC_ATTRIBUTE_NUM_REGS, HIP_FUNC_ATTRIBUTE_NUM_REGS)           \
     X(WF_FUNCTION_SHARED_SIZE, 1, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,                             \
       HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)
 

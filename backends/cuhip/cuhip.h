@@ -28,6 +28,7 @@ typedef struct wf_vendor {
     const wf_driver *driver;
     int attributes[WF_ATTRIBUTE_COUNT];
     unsigned host_flags;
+    uint32_t unit_registers; /* of a compute unit; 0 leaves occupancy to the compiler */
     weft_status (*load_driver)(void);
     weft_status (*load_compiler)(void);
     const char *(*error_name)(int result);

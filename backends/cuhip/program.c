@@ -89,6 +89,68 @@ static weft_status build(const wf_cuhip_program *program, const wf_code *code, w
     return status == WEFT_OK ? wf_bytes_status(packed) : status;
 }
 
+/* 0 if the driver does not tell. */
+static uint32_t attribute_of(const wf_cuhip_program *program, int attribute) {
+    const wf_vendor *vendor = program->device->vendor;
+    int value = 0;
+    int entered = vendor->enter(program->device);
+    int result = vendor->driver->function_attribute(&value, attribute, program->function);
+    vendor->leave(entered);
+    return result == 0 ? (uint32_t)value : 0;
+}
+
+static void unload(const wf_cuhip_program *program) {
+    if (program->module) {
+        const wf_vendor *vendor = program->device->vendor;
+        int entered = vendor->enter(program->device);
+        vendor->driver->module_unload(program->module);
+        vendor->leave(entered);
+    }
+}
+
+/* The compiler spends every register that one group leaves it, often just to keep values that it
+ * could load again. A large group then has its compute unit to itself, and the unit idles at each
+ * barrier. Shaders were written for Vulkan's compilers, which do not go so far. */
+enum {
+    ENOUGH_REGISTERS = 64,     /* a thread, for a second group to be worth trying */
+    SMALL_SHARED_SIZE = 24576, /* two such groups fit on every chip */
+    BEARABLE_SPILL = 96,       /* bytes a thread */
+};
+
+static bool is_needlessly_alone(const wf_cuhip_program *program, const wf_program_desc *desc) {
+    uint32_t threads = program->group_size[0] * program->group_size[1] * program->group_size[2];
+    uint32_t share = program->device->vendor->unit_registers / (2 * threads);
+    return !program->native && share >= ENOUGH_REGISTERS && share < 2 * ENOUGH_REGISTERS &&
+           desc->info->shared_size <= SMALL_SHARED_SIZE && program->shared_size == 0 &&
+           attribute_of(program, WF_FUNCTION_REGISTERS) > share;
+}
+
+/* Builds the kernel again with room for two groups, and takes that unless it spills too much. */
+static void try_two_groups(wf_cuhip_program *program, const wf_program_desc *desc,
+                           wf_bytes *packed) {
+    wf_cuhip_program other = {.device = program->device};
+    memcpy(other.group_size, program->group_size, sizeof other.group_size);
+    wf_bytes text = {0};
+    wf_bytes_printf(&text, "#define WF_MIN_GROUPS , 2\n%s", desc->code.text->data);
+    wf_code code = desc->code;
+    code.text = &text;
+    wf_bytes other_packed = {0};
+    if (!text.failed && build(&other, &code, &other_packed) == WEFT_OK &&
+        load(&other, desc, &other_packed, NULL) == WEFT_OK &&
+        attribute_of(&other, WF_FUNCTION_LOCAL_SIZE) <=
+            attribute_of(program, WF_FUNCTION_LOCAL_SIZE) + BEARABLE_SPILL) {
+        unload(program);
+        program->module = other.module;
+        program->function = other.function;
+        wf_bytes_free(packed);
+        *packed = other_packed;
+    } else {
+        unload(&other);
+        wf_bytes_free(&other_packed);
+    }
+    wf_bytes_free(&text);
+}
+
 weft_status wf_cuhip_program_create(wf_device *handle, const wf_program_desc *desc,
                                     wf_bytes *binary, wf_signature *signature,
                                     wf_program **result) {
@@ -106,6 +168,9 @@ weft_status wf_cuhip_program_create(wf_device *handle, const wf_program_desc *de
     weft_status status = desc->cached ? WEFT_OK : build(program, &desc->code, &packed);
     if (status == WEFT_OK) {
         status = load(program, desc, desc->cached ? desc->cached : &packed, signature);
+    }
+    if (status == WEFT_OK && !desc->cached && is_needlessly_alone(program, desc)) {
+        try_two_groups(program, desc, &packed);
     }
     if (status == WEFT_OK && binary && !desc->cached && !wf_code_reads_files(&desc->code)) {
         wf_bytes_append(binary, packed.data, packed.size);
@@ -128,12 +193,7 @@ void wf_cuhip_program_release(wf_cuhip_program *program) {
     if (!program || atomic_fetch_sub(&program->references, 1) != 1) {
         return;
     }
-    if (program->module) {
-        const wf_vendor *vendor = program->device->vendor;
-        int entered = vendor->enter(program->device);
-        vendor->driver->module_unload(program->module);
-        vendor->leave(entered);
-    }
+    unload(program);
     free(program);
 }
 

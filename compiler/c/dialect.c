@@ -12,8 +12,10 @@ static const wf_dialect opencl = {
     .fuses_expressions = true,
 };
 
+/* A backend may define WF_MIN_GROUPS, as ", 2", in front of the source. */
 #define CXX_DIALECT                                                                                \
-    .kernel = "extern \"C\" __global__ void __launch_bounds__(WF_X * WF_Y * WF_Z)",                \
+    .kernel = "#ifndef WF_MIN_GROUPS\n#define WF_MIN_GROUPS\n#endif\n"                             \
+              "extern \"C\" __global__ void __launch_bounds__(WF_X * WF_Y * WF_Z WF_MIN_GROUPS)",  \
     .restrict_ = "__restrict__", .shared = "__shared__", .table = "static __device__ const"
 
 static const wf_dialect cuda = {CXX_DIALECT, .max_shared_size = 48 * 1024};
