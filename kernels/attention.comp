@@ -136,20 +136,17 @@ void exponentiate(const uint step) {
     }
 }
 
+void hold_weights() {
+    TILE_UNROLL for (uint k = 0; k < TILE_N / 16; k++) {
+        weights[k][0] = tile_as_left(scores[0][k]);
+    }
+}
+
 void scale_sums(const float factors[TILE_SLOTS]) {
     tile_end(sums);
     TILE_EACH_SUM(WIDTH) {
         sums[0][block][n] *= factors[tile_slot(n)];
     }
-}
-
-void finish_step() {
-    tile_wait(0);
-    scale_sums(shrink);
-    TILE_UNROLL for (uint k = 0; k < TILE_N / 16; k++) {
-        weights[k][0] = tile_as_left(scores[0][k]);
-    }
-    await_copies();
 }
 
 void store(const uint row, const uint column, const vec4 quad) {
@@ -177,20 +174,23 @@ void main() {
     copy_values(0);
     tile_wait(0);
     exponentiate(0);
+    hold_weights();
 
-    // Each step's exponentials are computed while the matrix units sum the step before. The wait
-    // for those sums opens the next step, or NVIDIA's assembler would move it up.
+    // Each step's exponentials are computed while the matrix units sum the step before.
     uint steps = max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1);
     [[dont_unroll]] for (uint step = 1; step < steps; step++) {
-        finish_step();
+        await_copies();
         start_scores(step);
         start_sums(step - 1);
         copy_keys(step + 1);
         copy_values(step);
         tile_wait(1);
         exponentiate(step);
+        tile_wait(0);
+        scale_sums(shrink);
+        hold_weights();
     }
-    finish_step();
+    await_copies();
     start_sums(steps - 1);
     tile_wait(0);
 

@@ -115,6 +115,9 @@ bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name);
 /* Returns how many it wrote. Only with a recent header. */
 uint32_t wf_vk_list_matrix_shapes(const wf_vk_adapter *adapter, weft_matrix_shape *shapes,
                                   uint32_t capacity);
+/* Refuses an instruction of the module `words` if it is a matrix type of no such shape. */
+weft_status wf_vk_check_matrix(const wf_vk_adapter *adapter, const uint32_t *words,
+                               const uint32_t *type);
 /* Makes a logical device with every feature above that the adapter has. */
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
                                 VkDevice *device);

@@ -180,6 +180,7 @@ weft_status wf_vk_check_module(const wf_vk_adapter *adapter, const uint32_t *wor
     enum { HEADER_WORDS = 5 };
     for (size_t at = HEADER_WORDS; at < count; at += words[at] >> SpvWordCountShift) {
         uint32_t opcode = words[at] & SpvOpCodeMask;
+        WF_VK_RECENT(WF_TRY(wf_vk_check_matrix(adapter, words, words + at));)
         if (opcode == SpvOpCapability) {
             WF_TRY(check_capability(adapter, words[at + 1]));
         } else if (opcode == SpvOpExecutionMode) {

@@ -82,6 +82,18 @@ static void multiply_and_add(wf_test *t) {
     }
 }
 
+static void other_shapes_are_refused(wf_test *t) {
+    const weft_constant constants[] = {{0, TILES * (int64_t)t->info->limits.subgroup_size, 0},
+                                       {1, 12, 0}};
+    weft_kernel_options options =
+        wf_kernel_options(t, "language/cooperative.comp IN=float16_t OUT=float");
+    options.constants = constants;
+    options.constant_count = WF_LENGTH(constants);
+    weft_kernel *kernel = NULL;
+    WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,
+               "cooperative");
+}
+
 #define PRODUCT(name, defines, in, out)                                                            \
     {                                                                                              \
         name, multiply_and_add, WEFT_FEATURE_COOPERATIVE_MATRIX, &(const product) {                \
@@ -95,5 +107,6 @@ const wf_case wf_cooperative_matrix_cases[] = {
     PRODUCT("bf16_into_f32", "IN=bfloat16_t OUT=float BFLOAT", BF16, F32),
     PRODUCT("i8_into_i32", "IN=int8_t OUT=int", I8, I32),
     PRODUCT("u8_into_u32", "IN=uint8_t OUT=uint", U8, U32),
+    WF_CASE(other_shapes_are_refused, .needs = WEFT_FEATURE_COOPERATIVE_MATRIX),
     {0},
 };
