@@ -6,8 +6,8 @@
 #include "cli/job.h"
 
 typedef struct wf_bench_options {
-    /* A selector. Null stands for WEFT_DEVICE, and without that for all. Every GPU that fits is
-     * used, or if there is none every CPU driver. */
+    /* Selectors, with commas between. Null stands for WEFT_DEVICE, and without that for all. Every
+     * GPU that fits is used, or if there is none every CPU driver. */
     const char *device;
     /* Globs for the name or the area of a benchmark, with commas between; null selects all. A
      * leading '!' excludes, and a trailing @SIZE or @* gives other sizes. */

@@ -106,7 +106,10 @@ static bool needs_pytorch(const suite *run) {
 static wf_exit run_suite(suite *run) {
     const wf_bench_options *options = run->options;
     WF_STEP(wf_bench_devices_open(options->device, &run->devices));
-    bool on_cpu = weft_device_get_info(run->devices.items[0])->type == WEFT_DEVICE_CPU;
+    bool on_cpu = false;
+    for (size_t i = 0; i < run->devices.count; i++) {
+        on_cpu |= weft_device_get_info(run->devices.items[i])->type == WEFT_DEVICE_CPU;
+    }
     WF_STEP(wf_choose_benchmarks(options->filter, options->quick || on_cpu, &run->choices));
     run->pytorch = needs_pytorch(run) ? wf_pytorch_start() : NULL;
     wf_bench_devices_print(&run->devices);

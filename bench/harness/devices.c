@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool has_gpu(const weft_device_list *list) {
     const weft_device_info *info;
@@ -14,11 +15,21 @@ static bool has_gpu(const weft_device_list *list) {
     return false;
 }
 
+static bool is_open(const wf_bench_devices *devices, const weft_device_info *info) {
+    for (size_t i = 0; i < devices->count; i++) {
+        const weft_device_info *other = weft_device_get_info(devices->items[i]);
+        if (other->index == info->index && strcmp(other->backend, info->backend) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static wf_exit open_listed(const weft_device_list *list, wf_bench_devices *devices) {
     bool gpus_only = has_gpu(list);
     const weft_device_info *info;
     for (size_t i = 0; (info = weft_device_list_get(list, i)); i++) {
-        if ((gpus_only && info->type == WEFT_DEVICE_CPU) ||
+        if ((gpus_only && info->type == WEFT_DEVICE_CPU) || is_open(devices, info) ||
             devices->count == WF_MAX_BENCH_DEVICES) {
             continue;
         }
@@ -30,19 +41,36 @@ static wf_exit open_listed(const weft_device_list *list, wf_bench_devices *devic
     return WF_EXIT_DONE;
 }
 
-wf_exit wf_bench_devices_open(const char *selector, wf_bench_devices *devices) {
-    if (!selector || !*selector) {
-        selector = getenv("WEFT_DEVICE");
-    }
+static wf_exit open_fitting(const char *selector, wf_bench_devices *devices) {
     weft_device_list *list = NULL;
     WF_STEP(wf_report_call(weft_list_devices(selector, &list)));
     wf_exit status = open_listed(list, devices);
+    bool none = !weft_device_list_get(list, 0);
     weft_device_list_release(list);
-    if (status == WF_EXIT_DONE && devices->count == 0) { /* this says why there is none */
-        WF_STEP(wf_report_call(weft_device_open(selector, &devices->items[0])));
-        devices->count = 1;
+    if (none) { /* this says why */
+        weft_device *device = NULL;
+        status = wf_report_call(weft_device_open(selector, &device));
+        weft_device_release(device);
     }
-    return status;
+    return none ? WF_EXIT_FAILED : status;
+}
+
+wf_exit wf_bench_devices_open(const char *selectors, wf_bench_devices *devices) {
+    if (!selectors || !*selectors) {
+        selectors = getenv("WEFT_DEVICE");
+    }
+    /* Devices' names have commas too, but with a space after them. */
+    if (!selectors || !strchr(selectors, ',') || strstr(selectors, ", ")) {
+        return open_fitting(selectors, devices);
+    }
+    for (const char *at = selectors; *at; at += strspn(at, ",")) {
+        char selector[WF_TEXT_SIZE];
+        size_t length = strcspn(at, ",");
+        snprintf(selector, sizeof selector, "%.*s", (int)length, at);
+        WF_STEP(open_fitting(selector, devices));
+        at += length;
+    }
+    return WF_EXIT_DONE;
 }
 
 void wf_bench_devices_print(const wf_bench_devices *devices) {

@@ -55,12 +55,13 @@ def test_bad_filter(weft, text, message):
     assert message in weft.fails("bench --json r.json --filter", text, status=2)
 
 
-def test_kernel_is_compared_and_timed_on_every_backend(weft, everywhere):
+def test_kernel_is_compared_and_timed_on_every_backend(weft):
     weft(
-        "bench scale.comp --groups 1 --bind 0=x.bin --bind 1.2=zeros:16 --set factor=3 --quick"
-        " --save 1.2=y.bin --json r.json"
+        "bench scale.comp --device opencl,vulkan,vulkan:0 --groups 1 --bind 0=x.bin --set factor=3"
+        " --bind 1.2=zeros:16 --quick --save 1.2=y.bin --json r.json"
     )
-    assert rows() >= {("scale.comp", "weft", "vulkan"), ("scale.comp", "weft", "opencl")}
+    assert rows() == {("scale.comp", "weft", "vulkan"), ("scale.comp", "weft", "opencl")}
+    assert len(report()["results"]) == 2
     assert np.fromfile("y.bin", np.float32).tolist() == [3, 6, 9, 12]
 
 
