@@ -10,3 +10,9 @@ if(Python3_FOUND AND WEFT_ROCM_DIR)
     set_tests_properties(compiler/amd_instructions PROPERTIES
         ENVIRONMENT "WEFT=$<TARGET_FILE:weft_command>;ROCM=${WEFT_ROCM_DIR}")
 endif()
+
+if(Python3_FOUND)
+    add_test(NAME compiler/lane_masks WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider test_lane_masks.py)
+    set_tests_properties(compiler/lane_masks PROPERTIES ENVIRONMENT WEFT=$<TARGET_FILE:weft_command>)
+endif()
