@@ -63,7 +63,7 @@ def test_code(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_function_that_is_named_exists(page):
-    code = "".join(path.read_text() for path in ROOT.glob("include/weft/*.h"))
+    code = "".join(path.read_text() for path in ROOT.glob("include/weft/*.*"))
     code += "".join(path.read_text() for path in ROOT.glob("cmake/*.cmake"))
     named = set(re.findall(r"`(weft_\w+)\(", page.read_text()))
     assert not sorted(name for name in named if name not in code)

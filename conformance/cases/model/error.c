@@ -208,6 +208,28 @@ static void objects_of_another_device(wf_test *t) {
     wf_expect_filled(t, "buffer", words, 1);
 }
 
+/* A label is copied, shows in messages until it is removed, and changes nothing else. */
+static void labels(wf_test *t) {
+    weft_view words = wf_words(t, 1, 1);
+    weft_view outside = weft_slice(words.buffer, 0, 8);
+    weft_queue *queue = wf_queue(t);
+    char label[] = "weights";
+    WF_OK(t, weft_buffer_set_label(words.buffer, label));
+    label[0] = 'h';
+    WF_REFUSED(t, weft_fill(queue, outside, 0), WEFT_ERROR_INVALID, "weights");
+    WF_OK(t, weft_buffer_set_label(words.buffer, NULL));
+    WF_REFUSED(t, weft_fill(queue, outside, 0), WEFT_ERROR_INVALID, "outside");
+    WF_EXPECT(t, !strstr(weft_last_error(), "weights"));
+
+    WF_OK(t, weft_queue_set_label(queue, "side"));
+    WF_OK(t, weft_graph_begin(queue));
+    wf_affine(t, queue, words, words, 3, 1);
+    weft_graph *graph = wf_end_graph(t, queue);
+    WF_OK(t, weft_graph_set_label(graph, "step"));
+    WF_OK(t, weft_graph_replay(queue, graph));
+    wf_expect_filled(t, "result", words, 4);
+}
+
 const wf_case wf_error_cases[] = {
     WF_CASE(compile_error),
     WF_CASE(missing_file),
@@ -225,5 +247,6 @@ const wf_case wf_error_cases[] = {
     WF_CASE(wrong_indirect_counts),
     WF_CASE(null_arguments),
     WF_CASE(objects_of_another_device),
+    WF_CASE(labels),
     {0},
 };
