@@ -5,8 +5,8 @@
 #define PIECE_SIZE 16 /* bytes, the unit of every copy to matrix units */
 #define LINE_SIZE 128 /* bytes, of a cache line */
 #define LEAST_SIDE 64
-#define SHALLOW 512
-#define MUCH_USED 2048 /* times that each element is multiplied */
+#define SHALLOW 128
+#define MUCH_USED 3072 /* times that each element is multiplied */
 
 /* How matrix units take a factor. */
 typedef struct layout {
@@ -29,8 +29,9 @@ static layout layout_of(const wf_product *p, int which) {
     uint64_t line = LINE_SIZE / PIECE_SIZE * l.piece;
     uint64_t length = p->extents[l.along];
     l.pitch = wf_round_up(length, length < line ? l.piece : line);
-    /* Pieces that straddle cache lines cost more than a copy does, if they are read often. */
-    bool straddles = length >= line && factor->pitches[l.lines] % line != 0;
+    /* Lines across the depth that straddle cache lines cost more than a copy does, if they are
+     * read often. Along the depth, the next step finds the rest in the cache. */
+    bool straddles = !along_k && length >= line && factor->pitches[WF_K] % (line / 2) != 0;
     l.ready = factor->array.view.offset % PIECE_SIZE == 0 &&
               wf_has_whole_lines(p, factor, l.along, l.piece) &&
               !(straddles && p->extents[which == WF_A ? WF_N : WF_M] >= MUCH_USED);
@@ -68,6 +69,11 @@ static weft_status pack(wf_op *op, wf_product *p, wf_operand *factor, const layo
     return wf_op_launch(op, &launch, weft_grid3(groups, 1, l->matrices));
 }
 
+/* A small tile leaves its compute unit room for another. */
+static uint64_t wanted_groups(const wf_op *op, const weft_tile *tile) {
+    return op->compute_units * (tile->m * tile->n < 128 * 128 ? 2 : 1);
+}
+
 /* Halves a side that the product leaves half empty, and then the longer one until there are tiles
  * enough. A deep product needs fewer, since it is sliced. */
 static void fit_tile(const wf_op *op, const wf_product *p, weft_tile *tile) {
@@ -84,7 +90,7 @@ static void fit_tile(const wf_op *op, const wf_product *p, weft_tile *tile) {
     }
     uint64_t copies = p->extents[WF_BATCH] * wf_max(p->extents[WF_K] / 4096, 1);
     while (wf_max(tile->m, tile->n) > LEAST_SIDE &&
-           4 * copies * wf_tile_count(p, tile->m, tile->n) < 3 * op->compute_units) {
+           4 * copies * wf_tile_count(p, tile->m, tile->n) < 3 * wanted_groups(op, tile)) {
         *(tile->n > tile->m ? &tile->n : &tile->m) /= 2;
     }
 }
@@ -141,7 +147,7 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
         .subgroup_size = cooperative ? tile.lanes : 1,
         .tile_rows = tile.m,
         .tile_columns = tile.n,
-        .wanted_groups = op->compute_units * (tile.m * tile.n < 128 * 128 ? 2 : 1),
+        .wanted_groups = wanted_groups(op, &tile),
         .least_depth = 512,
     };
     return WEFT_OK;

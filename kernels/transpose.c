@@ -29,7 +29,7 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
                                     {0}};
     /* Lines that are not aligned waste part of a sector at each end, so they had better be long. */
     bool ragged = !op->cpu && (t->rows | t->columns) % 8 != 0;
-    uint32_t choice[] = {ragged ? 256 : 64, ragged ? 64 : 32, op->cpu ? 32 : 64};
+    uint32_t choice[] = {ragged ? 512 : 64, ragged ? 128 : 32, op->cpu ? 32 : 64};
     wf_op_tuned(op, knobs, type, ragged, choice);
     uint64_t group_size = wf_group_size(op, choice[0]);
     /* The padding takes up to a quarter more shared memory. */
