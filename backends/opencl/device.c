@@ -318,6 +318,7 @@ static weft_status open_in(cl_context context, const description *described, wf_
         return status;
     }
     memcpy(&traits->target, &described->target, sizeof traits->target);
+    traits->batch_size = WF_CL_BATCH_SIZE;
     traits->max_axis_threads = described->target.sm ? 0 : UINT32_MAX;
     snprintf(traits->compiler, sizeof traits->compiler, "%s", device->standard);
     *handle = (wf_device *)device;

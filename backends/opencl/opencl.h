@@ -75,9 +75,13 @@ weft_status wf_cl_read_signature(cl_kernel kernel, wf_entry *entry);
 weft_status wf_cl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **result);
 void wf_cl_program_destroy(wf_device *device, wf_program *handle);
+/* Whether it is generated code that the driver has launched before, and so should take again. */
+bool wf_cl_is_proven(const wf_program *handle);
 weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue, const wf_dispatch *dispatch);
 
 /* queue.c */
+#define WF_CL_BATCH_SIZE 32
+
 weft_status wf_cl_queue_create(wf_device *device, wf_queue **result);
 void wf_cl_queue_destroy(wf_queue *handle);
 weft_status wf_cl_enqueue(wf_queue *handle, const wf_command *command);

@@ -1,6 +1,7 @@
 #include "backends/opencl/opencl.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@ typedef struct program {
     uint32_t parameter_count; /* of native source */
     bool native;
     bool uses_addresses;
+    atomic_bool proven;
 
     pthread_mutex_t lock; /* a kernel holds its arguments, so launches take turns */
     cl_kernel kernel;
@@ -209,6 +211,10 @@ static weft_status launch(wf_cl_device *device, cl_command_queue queue, program 
                  0, NULL, NULL);
 }
 
+bool wf_cl_is_proven(const wf_program *handle) {
+    return ((const program *)handle)->proven;
+}
+
 weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue,
                          const wf_dispatch *dispatch) {
     program *self = (program *)dispatch->program;
@@ -218,6 +224,9 @@ weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue,
     pthread_mutex_lock(&self->lock);
     weft_status status = launch(device, queue, self, dispatch, parts);
     pthread_mutex_unlock(&self->lock);
+    if (status == WEFT_OK && !self->native && !self->proven) {
+        self->proven = true;
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (parts[i]) {
             wf_cl.ReleaseMemObject(parts[i]);

@@ -4,8 +4,17 @@
 #include "base/util.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { SCRATCH_SIZE = 1 << 20 };
+enum { SCRATCH_SIZE = 1 << 20, HELD_SLOTS = 8, HELD_BLOCK_SIZE = 256 };
+
+/* A launch takes the driver so much code that Weft's own falls out of the processor's caches. So
+ * small dispatches are held, and the two take turns less often. */
+typedef struct held_dispatch {
+    wf_dispatch dispatch;
+    wf_range slots[HELD_SLOTS];
+    char block[HELD_BLOCK_SIZE];
+} held_dispatch;
 
 typedef struct queue {
     wf_cl_device *device;
@@ -13,6 +22,8 @@ typedef struct queue {
     cl_command_queue own; /* set aside while `commands` is the user's; it is a profiling one */
     bool profiling;
     cl_mem scratch; /* made when first needed */
+    uint32_t held_count;
+    held_dispatch held[WF_CL_BATCH_SIZE];
 } queue;
 
 static weft_status create_commands(const wf_cl_device *device, bool profiling,
@@ -114,8 +125,36 @@ static weft_status fill(queue *self, const wf_range *to, uint32_t pattern) {
                 : fill_buffer(self, wf_cl_allocation_of(to)->buffer, to->offset, to->size, pattern);
 }
 
+static bool hold(queue *self, const wf_dispatch *dispatch) {
+    if (self->held_count == WF_CL_BATCH_SIZE || dispatch->slot_count > HELD_SLOTS ||
+        dispatch->block_size > HELD_BLOCK_SIZE || !wf_cl_is_proven(dispatch->program)) {
+        return false;
+    }
+    held_dispatch *held = &self->held[self->held_count++];
+    held->dispatch = *dispatch;
+    held->dispatch.slots =
+        memcpy(held->slots, dispatch->slots, dispatch->slot_count * sizeof *held->slots);
+    held->dispatch.block = memcpy(held->block, dispatch->block, dispatch->block_size);
+    return true;
+}
+
+static weft_status launch_held(queue *self) {
+    uint32_t count = self->held_count;
+    self->held_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (wf_cl_launch(self->device, self->commands, &self->held[i].dispatch) != WEFT_OK) {
+            return WEFT_ERROR_DEVICE_LOST; /* the dispatches were accepted, and will never run */
+        }
+    }
+    return WEFT_OK;
+}
+
 weft_status wf_cl_enqueue(wf_queue *handle, const wf_command *command) {
     queue *self = (queue *)handle;
+    if (command->type == WF_DISPATCH && hold(self, &command->dispatch)) {
+        return WEFT_OK;
+    }
+    WF_TRY(launch_held(self));
     if (command->type == WF_DISPATCH) {
         return wf_cl_launch(self->device, self->commands, &command->dispatch);
     }
@@ -124,6 +163,7 @@ weft_status wf_cl_enqueue(wf_queue *handle, const wf_command *command) {
 }
 
 weft_status wf_cl_submit(wf_queue *handle) {
+    WF_TRY(launch_held((queue *)handle));
     return WF_CL(Flush, ((queue *)handle)->commands);
 }
 
@@ -152,6 +192,7 @@ static weft_status start_profiling(queue *self) {
 
 weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence) {
     queue *self = (queue *)handle;
+    WF_TRY(launch_held(self));
     if (timed && !self->profiling) {
         WF_TRY(start_profiling(self));
     }
@@ -169,6 +210,7 @@ weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence) {
 }
 
 weft_status wf_cl_await(wf_queue *handle, wf_fence *fence) {
+    WF_TRY(launch_held((queue *)handle));
     cl_event event = (cl_event)fence;
     return WF_CL(EnqueueBarrierWithWaitList, ((queue *)handle)->commands, 1, &event, NULL);
 }
