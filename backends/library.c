@@ -13,10 +13,10 @@ weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
     return status;
 }
 
-weft_status wf_load_from_toolkit(const char *what, const char *const *names,
+weft_status wf_load_from_toolkit(wf_loader *load, const char *what, const char *const *names,
                                  const wf_toolkit *toolkit, const wf_symbol *symbols,
                                  size_t symbol_count, void *table) {
-    if (wf_load_library(what, names, symbols, symbol_count, table) == WEFT_OK) {
+    if (load(what, names, symbols, symbol_count, table) == WEFT_OK) {
         return WEFT_OK;
     }
     const char *roots[] = {wf_trusted_variable(toolkit->variable), toolkit->roots[0],
@@ -26,10 +26,26 @@ weft_status wf_load_from_toolkit(const char *what, const char *const *names,
             char path[PATH_MAX];
             snprintf(path, sizeof path, "%s/%s/%s", roots[i], toolkit->libraries, *name);
             const char *const candidate[] = {path, NULL};
-            if (wf_load_library(what, candidate, symbols, symbol_count, table) == WEFT_OK) {
+            if (load(what, candidate, symbols, symbol_count, table) == WEFT_OK) {
                 return WEFT_OK;
             }
         }
     }
-    return wf_load_library(what, names, symbols, symbol_count, table); /* for its message */
+    return load(what, names, symbols, symbol_count, table); /* for its message */
+}
+
+bool wf_comgr_shares_llvm(wf_loader *load) {
+    static const char *const names[] = {"libamd_comgr.so.3", "libamd_comgr.so.2", NULL};
+    static const wf_symbol symbol = {"LLVMContextCreate", 0, false};
+    void *found = NULL;
+    return load("comgr", names, &symbol, 1, &found) == WEFT_OK;
+}
+
+bool wf_has_only_system_clang(void) {
+    return wf_has_library("/libclang-cpp") && !wf_has_library("/libamd_comgr");
+}
+
+bool wf_has_only_comgr_clang(void) {
+    return wf_has_library("/libamd_comgr") && !wf_has_library("/libclang-cpp") &&
+           wf_comgr_shares_llvm(wf_load_library);
 }

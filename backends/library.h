@@ -24,9 +24,21 @@ typedef struct wf_toolkit {
     const char *libraries; /* their folder in a root */
 } wf_toolkit;
 
-/* Like wf_load_library(), but then tries the toolkit. */
-weft_status wf_load_from_toolkit(const char *what, const char *const *names,
+/* wf_load_library() or wf_load_library_apart(). */
+typedef weft_status wf_loader(const char *what, const char *const *names, const wf_symbol *symbols,
+                              size_t symbol_count, void *table);
+
+/* Like `load`, but then tries the toolkit. */
+weft_status wf_load_from_toolkit(wf_loader *load, const char *what, const char *const *names,
                                  const wf_toolkit *toolkit, const wf_symbol *symbols,
                                  size_t symbol_count, void *table);
+
+/* Debian builds a clang into HIP's comgr, on the system's LLVM. OpenCL drivers such as PoCL bring
+ * the system's clang, and that LLVM aborts on meeting two. So whichever comes second is loaded
+ * apart. */
+bool wf_has_only_system_clang(void);
+bool wf_has_only_comgr_clang(void);
+/* Loads comgr to see. */
+bool wf_comgr_shares_llvm(wf_loader *load);
 
 #endif

@@ -24,6 +24,19 @@ const char *wf_system_library_error(void) {
     return dlerror();
 }
 
+void *wf_system_open_library_apart(const char *name) {
+    return dlmopen(LM_ID_NEWLM, name, RTLD_NOW | RTLD_LOCAL);
+}
+
+static int is_named(struct dl_phdr_info *library, size_t size, void *name_part) {
+    (void)size;
+    return strstr(library->dlpi_name, name_part) != NULL;
+}
+
+bool wf_has_library(const char *name_part) {
+    return dl_iterate_phdr(is_named, (void *)name_part);
+}
+
 void *wf_system_symbol(void *library, const char *name) {
     return dlsym(library, name);
 }

@@ -11,14 +11,15 @@
 
 enum { NS_PER_SECOND = 1000000000 };
 
-weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
-                            size_t symbol_count, void *table) {
+static weft_status load_library(bool apart, const char *what, const char *const *names,
+                                const wf_symbol *symbols, size_t symbol_count, void *table) {
     void *library = NULL;
-    for (const char *const *name = names; *name && !library; name++) {
+    for (const char *const *name = names; *name && !library && !apart; name++) {
         library = wf_system_open_library(*name, true);
     }
     for (const char *const *name = names; *name && !library; name++) {
-        library = wf_system_open_library(*name, false);
+        library =
+            apart ? wf_system_open_library_apart(*name) : wf_system_open_library(*name, false);
         if (!library && name == names) {
             wf_set_error("no %s: %s", what, wf_system_library_error());
         }
@@ -35,6 +36,16 @@ weft_status wf_load_library(const char *what, const char *const *names, const wf
         memcpy((char *)table + symbols[i].offset, &address, sizeof address);
     }
     return WEFT_OK;
+}
+
+weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
+                            size_t symbol_count, void *table) {
+    return load_library(false, what, names, symbols, symbol_count, table);
+}
+
+weft_status wf_load_library_apart(const char *what, const char *const *names,
+                                  const wf_symbol *symbols, size_t symbol_count, void *table) {
+    return load_library(true, what, names, symbols, symbol_count, table);
 }
 
 weft_status wf_io_error(const char *verb, const char *path) {

@@ -18,6 +18,11 @@ typedef struct wf_symbol {
  * drivers leave threads behind. On failure the message names `what` and the loader's reason. */
 weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
                             size_t symbol_count, void *table);
+/* The same, with copies of its own of all that the library depends on. */
+weft_status wf_load_library_apart(const char *what, const char *const *names,
+                                  const wf_symbol *symbols, size_t symbol_count, void *table);
+/* Whether the process, what was loaded apart aside, has a library with this in its name. */
+bool wf_has_library(const char *name_part);
 
 /* Bytes that differ between any two builds of Weft. */
 weft_value wf_build_identity(void);

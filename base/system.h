@@ -9,6 +9,7 @@
 /* `name` is the library's name on Linux. */
 void *wf_system_open_library(const char *name, bool only_if_loaded);
 const char *wf_system_library_error(void);
+void *wf_system_open_library_apart(const char *name);
 void *wf_system_symbol(void *library, const char *name);
 
 /* These set errno. */

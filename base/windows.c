@@ -51,6 +51,16 @@ const char *wf_system_library_error(void) {
     return message;
 }
 
+/* Libraries share no symbols here, so none can clash. */
+void *wf_system_open_library_apart(const char *name) {
+    return wf_system_open_library(name, false);
+}
+
+bool wf_has_library(const char *name_part) {
+    (void)name_part;
+    return false;
+}
+
 void *wf_system_symbol(void *library, const char *name) {
     return (void *)GetProcAddress(library, name);
 }

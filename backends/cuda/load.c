@@ -50,8 +50,8 @@ static weft_status open_nvrtc(void) {
         wf_cuda.shared.driver_version(&driver);
     }
     static const wf_toolkit toolkit = {"CUDA_PATH", {"/usr/local/cuda", "/opt/cuda"}, "lib64"};
-    return wf_load_from_toolkit("NVRTC", versions + (driver < 13000), &toolkit, symbols,
-                                WF_COUNT(symbols), &nvrtc.api);
+    return wf_load_from_toolkit(wf_load_library, "NVRTC", versions + (driver < 13000), &toolkit,
+                                symbols, WF_COUNT(symbols), &nvrtc.api);
 }
 
 static weft_status load_nvrtc(void) {

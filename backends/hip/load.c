@@ -32,11 +32,21 @@ static weft_status load_runtime(void) {
         {"hipGetErrorName", offsetof(TABLE, error_name), false},
         WF_DRIVER_SYMBOLS(SHARED) WF_HIP_SYMBOLS(OWN)};
 #undef TABLE
-    return wf_load_from_toolkit("HIP runtime", names, &rocm, symbols, WF_COUNT(symbols), &wf_hip);
+    WF_TRY(wf_load_from_toolkit(wf_load_library, "HIP runtime", names, &rocm, symbols,
+                                WF_COUNT(symbols), &wf_hip));
+    /* The runtime loads comgr itself, and must stay where the host program can share it. */
+    static bool clashes;
+    clashes =
+        clashes || (wf_has_only_system_clang() && wf_comgr_shares_llvm(wf_load_library_apart));
+    if (clashes) {
+        return wf_fail(WEFT_ERROR_DRIVER, "this build of HIP cannot start after an OpenCL driver "
+                                          "that uses clang; list or open HIP first");
+    }
+    return WEFT_OK;
 }
 
 /* The one beside hiprtc comes first, in case several ROCm versions are installed. */
-static weft_status load_comgr(const char *folder) {
+static weft_status load_comgr(wf_loader *load, const char *folder) {
 #define TABLE wf_comgr_api
     static const wf_symbol symbols[] = {WF_COMGR_SYMBOLS(OWN)};
 #undef TABLE
@@ -45,8 +55,7 @@ static weft_status load_comgr(const char *folder) {
     for (int i = 0; i < 2; i++) {
         snprintf(beside[i], sizeof beside[i], "%s/%s", folder, names[2 + i]);
     }
-    return wf_load_library("comgr library for hiprtc", names, symbols, WF_COUNT(symbols),
-                           &hiprtc.comgr);
+    return load("comgr library for hiprtc", names, symbols, WF_COUNT(symbols), &hiprtc.comgr);
 }
 
 static weft_status load_hiprtc(void) {
@@ -61,12 +70,13 @@ static weft_status load_hiprtc(void) {
         wf_hip.shared.driver_version(&version);
     }
     size_t newer = (version < 7 * WF_HIP_MAJOR) + (version < 6 * WF_HIP_MAJOR);
-    WF_TRY(wf_load_from_toolkit("hiprtc", names + newer, &rocm, symbols, WF_COUNT(symbols),
+    wf_loader *load = wf_has_only_system_clang() ? wf_load_library_apart : wf_load_library;
+    WF_TRY(wf_load_from_toolkit(load, "hiprtc", names + newer, &rocm, symbols, WF_COUNT(symbols),
                                 &hiprtc.api));
     char folder[PATH_MAX - 64];
     wf_library_folder((void (*)(void))hiprtc.api.compile, folder, sizeof folder);
     snprintf(hiprtc.include_folder, sizeof hiprtc.include_folder, "%s/../include", folder);
-    return load_comgr(folder);
+    return load_comgr(load, folder);
 }
 
 weft_status wf_hip_load_compiler(void) {

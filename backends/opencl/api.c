@@ -9,7 +9,8 @@ static weft_status load(void) {
     static const char *const names[] = {"libOpenCL.so.1", NULL};
 #define SYMBOL(name, optional) {"cl" #name, offsetof(wf_cl_api, name), optional},
     static const wf_symbol symbols[] = {WF_CL_SYMBOLS(SYMBOL)};
-    return wf_load_library("OpenCL loader", names, symbols, WF_COUNT(symbols), &wf_cl);
+    wf_loader *loader = wf_has_only_comgr_clang() ? wf_load_library_apart : wf_load_library;
+    return loader("OpenCL loader", names, symbols, WF_COUNT(symbols), &wf_cl);
 }
 
 weft_status wf_cl_load(void) {
