@@ -12,13 +12,10 @@
  * threads may generate code from it at once. */
 typedef struct wf_module wf_module;
 
-/* Code may read this many bytes of what is bound in place of an empty view, and ignores them. */
-#define WF_PLACEHOLDER_SIZE 256
-
 /* What the plain variant assumes of a view. */
 typedef struct wf_view_shape {
     uint32_t wide_alignment; /* divides its start, or WF_VARIANT_UNALIGNED; a power of two to 16 */
-    uint32_t granule;        /* divides its size, or WF_VARIANT_RAGGED; at least 1 */
+    uint32_t granule;        /* divides its size, or WF_VARIANT_RAGGED; at least 1, and often 1 */
     uint32_t least_size;     /* it has this many bytes, or WF_VARIANT_RAGGED */
 } wf_view_shape;
 

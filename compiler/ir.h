@@ -72,8 +72,6 @@ enum {
        of the pointer. */
     WF_UNALIGNED = 1 << 11,
     WF_IN_RANGE = 1 << 12, /* of a place: its guard is all the check that it needs */
-    /* Of a guarded place: it can be read whatever its guard, if its first index is made 0. */
-    WF_SPECULABLE = 1 << 13,
 };
 
 typedef struct wf_inst {
@@ -224,10 +222,6 @@ wf_place wf_place_of(const wf_ir *ir, const wf_inst *place);
 wf_term wf_place_term(const wf_inst *place, uint32_t n);
 
 /* ---- For code generators ---- */
-
-/* Makes each load from a WF_SPECULABLE place unconditional, with selects for its guard. Compilers
- * merge, hoist and batch such loads, and none that lie in a branch. */
-void wf_speculate_loads(wf_ir *ir);
 
 /* Both append to `code`, whose status the caller checks. The C emitter sets
  * `calling->dynamic_shared_size`; the rest of `calling` is given. They may change the IR. */

@@ -221,7 +221,6 @@ static void generate(wf_ir *ir, void *context) {
     reader.calling = task->calling;
     translate(&reader, reflection->info.entry);
     wf_assign_slots(&reader, reflection);
-    ir->may_alias = may_alias(ir, reflection->address_access, task->variant);
     wf_apply_views(ir, !module->options.unchecked, task->variant, task->calling);
     wf_remove_dead_code(ir);
     measure_memory(ir);
@@ -230,7 +229,7 @@ static void generate(wf_ir *ir, void *context) {
         ir->slots[slot].alignment = aligned ? reflection->shapes[slot].wide_alignment : 1;
     }
     ir->features = reflection->info.features;
-
+    ir->may_alias = may_alias(ir, reflection->address_access, task->variant);
     if (task->target->language == WEFT_LANGUAGE_SPIRV) {
         wf_emit_spirv(ir, task->target, task->variant, task->calling, task->code);
     } else {

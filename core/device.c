@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PLACEHOLDER_SIZE = 256 };
+
 static void destroy_device(weft_device *device) {
     wf_pump_stop(&device->pump);
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
@@ -41,7 +43,7 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
         traits->shape_count = wf_list_matrix_shapes(&traits->target, traits->shapes);
     }
     WF_TRY(wf_queue_open(&device->queues[0]));
-    WF_TRY(wf_pool_take(&device->queues[0], WEFT_MEMORY_DEVICE, WF_PLACEHOLDER_SIZE,
+    WF_TRY(wf_pool_take(&device->queues[0], WEFT_MEMORY_DEVICE, PLACEHOLDER_SIZE,
                         &device->placeholder));
     WF_TRY(wf_trace_open(device));
     return wf_pump_start(device);

@@ -92,7 +92,6 @@ static void guard_arm(wf_ir *ir, wf_inst *label, wf_id condition, bool taken_if)
             wf_id taken =
                 taken_if ? condition : wf_build(ir, SpvOpLogicalNot, wf_bool_type(ir), condition);
             inst->args[WF_PLACE_GUARD] = wf_both(ir, taken, place.guard);
-            inst->flags &= ~WF_SPECULABLE;
         }
     }
 }

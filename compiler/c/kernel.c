@@ -129,7 +129,6 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
 
 void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes *code) {
     wf_c_flatten(ir);
-    wf_speculate_loads(ir);
     wf_emitter e = {
         .ir = ir,
         .target = target,

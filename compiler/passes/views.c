@@ -71,7 +71,7 @@ void wf_shape_place(const wf_ir *ir, const wf_inst *inst, bool checked, wf_view_
     }
     if (is_fixed_uniform(ir, &place)) {
         shape->least_size = (uint32_t)wf_max(shape->least_size, place.offset + size);
-    } else if (wide || within_element(ir, inst)) {
+    } else if (wide || element > size) {
         shape->granule = common_multiple(shape->granule, element);
     }
 }
@@ -214,27 +214,13 @@ static void expect_place(wf_ir *ir, const wf_inst *inst, wf_id holds, wf_id inde
     wf_expect(ir, &(wf_expectation){holds, site, slot, index});
 }
 
-/* An image, or a view that ends between elements, has a first one, unless a placeholder stands in
- * for it. A read of that must race with no store. */
-static bool is_speculable(const pass *p, const wf_inst *inst, const wf_place *place) {
-    const wf_ir *ir = p->ir;
-    bool whole = inst->flags & WF_IN_RANGE || (!p->ragged && !place->guard);
-    return place->space == SpvStorageClassStorageBuffer && whole && !ir->may_alias &&
-           !(ir->slots[place->slot].access & WEFT_ACCESS_WRITE) && inst->next->op == SpvOpLoad &&
-           !(inst->next->flags & WF_VOLATILE) && within_element(ir, inst) &&
-           wf_place_term(inst, 0).stride <= WF_PLACEHOLDER_SIZE;
-}
-
 static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
     wf_ir *ir = p->ir;
     wf_place place = wf_place_of(ir, inst);
     bool buffer = place.space == SpvStorageClassStorageBuffer;
-    bool speculable = is_speculable(p, inst, &place);
-    inst->flags |= speculable ? WF_SPECULABLE : 0;
     if (place.space == SpvStorageClassPhysicalStorageBuffer || inst->flags & WF_IN_RANGE) {
         return;
     }
-
     wf_id guard = 0;
     wf_id index = place.term_count ? wf_place_term(inst, 0).index : wf_uint(ir, place.offset);
     if (buffer) {
@@ -247,10 +233,6 @@ static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
         if (term.length && !(proven >> n & 1)) {
             wf_id below = is_below(ir, term.index, term.length);
             guard = wf_both(ir, guard, below);
-            if (speculable && n) {
-                inst->args[WF_PLACE_TERMS + n * WF_TERM_WORDS] =
-                    wf_select(ir, below, term.index, wf_zero(ir, wf_def(ir, term.index)->type));
-            }
             index = wf_select(ir, below, index, wf_resize(ir, term.index, wf_width_of(ir, index)));
         }
     }
@@ -310,31 +292,6 @@ static void shift_place(pass *p, wf_inst *inst) {
     const wf_inst *shifted = wf_create_place(ir, &place, terms);
     inst->args = shifted->args;
     inst->count = shifted->count;
-}
-
-void wf_speculate_loads(wf_ir *ir) {
-    WF_EACH(inst, ir->body) {
-        if (inst->op != WF_OP_PLACE || !(inst->flags & WF_SPECULABLE) ||
-            !inst->args[WF_PLACE_GUARD]) {
-            continue;
-        }
-        wf_refresh(ir, inst);
-        wf_id guard = inst->args[WF_PLACE_GUARD];
-        wf_id *index = &inst->args[WF_PLACE_TERMS];
-        wf_inst *load = inst->next;
-        inst->args[WF_PLACE_GUARD] = 0;
-        wf_seek(ir, inst);
-        *index = wf_select(ir, guard, *index, wf_zero(ir, wf_def(ir, *index)->type));
-        wf_seek(ir, load);
-        wf_id loaded = wf_load(ir, inst->id);
-        wf_def(ir, loaded)->flags = load->flags;
-        /* The load itself becomes the select, which its users then see. */
-        load->args =
-            wf_create(ir, SpvOpSelect, 0, WF_WORDS(guard, loaded, wf_zero(ir, load->type)))->args;
-        load->op = SpvOpSelect;
-        load->count = 3;
-        load->flags = 0;
-    }
 }
 
 void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling *calling) {

@@ -326,7 +326,6 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
         wf_ir_refuse(ir, "a view of 4 GiB or more is not supported on Vulkan");
     }
     w.spirv.arithmetic = (target->features | ir->features) & SMALL_TYPES;
-    wf_speculate_loads(ir);
     wf_spirv_split_arrays(&w.spirv);
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);

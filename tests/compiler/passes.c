@@ -16,15 +16,6 @@ static void vectors_stay_wide_where_views_allow(void **state) {
     assert_int_equal(count_of(s, "OpStore"), 4);
 }
 
-static void only_loads_that_race_with_nothing_lose_their_branch(void **state) {
-    subject *s = *state;
-    create_from_glsl(s, COPY_VECTORS);
-    generate(s, 0);
-    assert_int_equal(count_of(s, "OpBranchConditional"), 1);
-    generate(s, WF_VARIANT_OVERLAPPING);
-    assert_int_equal(count_of(s, "OpBranchConditional"), 2);
-}
-
 static void overlap_removes_promises(void **state) {
     subject *s = *state;
     create_from_glsl(s, COPY_VECTORS);
@@ -188,7 +179,6 @@ static void optimised_flow_stays_structured(void **state) {
 int run_pass_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(vectors_stay_wide_where_views_allow),
-        TEST(only_loads_that_race_with_nothing_lose_their_branch),
         TEST(overlap_removes_promises),
         TEST(decorations_survive),
         TEST(unchecked_kernels_take_no_sizes),

@@ -139,7 +139,7 @@ static void shapes_follow_the_accesses(void **state) {
                         "    uint i = gl_GlobalInvocationID.x;"
                         "    vectors[i] = vec4(scalars[i] + items[i].b * scale);"
                         "}");
-    const wf_view_shape want[] = {{1, 4, 0}, {16, 16, 0}, {4, 12, 0}, {1, 1, 20}};
+    const wf_view_shape want[] = {{1, 1, 0}, {16, 16, 0}, {4, 12, 0}, {1, 1, 20}};
     assert_memory_equal(wf_module_reflection(s->module)->shapes, want, sizeof want);
 }
 
