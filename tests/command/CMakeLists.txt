@@ -6,4 +6,5 @@ if(Python3_FOUND)
         set_tests_properties(command/${topic} PROPERTIES
             ENVIRONMENT WEFT=$<TARGET_FILE:weft_command> LABELS sanitize)
     endforeach()
+    set_tests_properties(command/bench PROPERTIES LABELS "") # too slow to run twice
 endif()
