@@ -10,6 +10,7 @@ weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
     weft_status status = library->loaded ? WEFT_OK : load();
     library->loaded = status == WEFT_OK;
     pthread_mutex_unlock(&library->lock);
+    wf_prepare_thread_for_libraries();
     return status;
 }
 

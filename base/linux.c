@@ -7,6 +7,7 @@
 #include <link.h>
 #include <locale.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -24,8 +25,26 @@ const char *wf_system_library_error(void) {
     return dlerror();
 }
 
+/* Each namespace has its own C library, which has set up the character tables of no other thread
+ * than the one that loaded it. Its uselocale() does that. The system allows 16 namespaces. */
+typedef locale_t locale_setter(locale_t);
+static _Atomic(locale_setter *) locale_setters[16];
+static _Thread_local size_t locales_set;
+
 void *wf_system_open_library_apart(const char *name) {
-    return dlmopen(LM_ID_NEWLM, name, RTLD_NOW | RTLD_LOCAL);
+    static atomic_size_t count;
+    void *library = dlmopen(LM_ID_NEWLM, name, RTLD_NOW | RTLD_LOCAL);
+    locale_setter *setter = library ? (locale_setter *)dlsym(library, "uselocale") : NULL;
+    if (setter) {
+        locale_setters[count++] = setter;
+    }
+    return library;
+}
+
+void wf_prepare_thread_for_libraries(void) {
+    for (locale_setter *setter; (setter = locale_setters[locales_set]); locales_set++) {
+        setter(LC_GLOBAL_LOCALE);
+    }
 }
 
 static int is_named(struct dl_phdr_info *library, size_t size, void *name_part) {

@@ -21,6 +21,8 @@ weft_status wf_load_library(const char *what, const char *const *names, const wf
 /* The same, with copies of its own of all that the library depends on. */
 weft_status wf_load_library_apart(const char *what, const char *const *names,
                                   const wf_symbol *symbols, size_t symbol_count, void *table);
+/* Must come before a thread calls such a library for more than a little work. */
+void wf_prepare_thread_for_libraries(void);
 /* Whether the process, what was loaded apart aside, has a library with this in its name. */
 bool wf_has_library(const char *name_part);
 

@@ -56,6 +56,9 @@ void *wf_system_open_library_apart(const char *name) {
     return wf_system_open_library(name, false);
 }
 
+void wf_prepare_thread_for_libraries(void) {
+}
+
 bool wf_has_library(const char *name_part) {
     (void)name_part;
     return false;

@@ -1,6 +1,8 @@
 /* From source to a binary, through NVRTC or hiprtc. */
 #include "backends/cuhip/cuhip.h"
 
+#include "base/platform.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -201,6 +203,7 @@ static weft_status prepare_and_compile(compilation *self, wf_entry *entry, wf_by
 
 weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code, wf_entry *entry,
                              wf_bytes *binary) {
+    wf_prepare_thread_for_libraries();
     compilation self = {.toolchain = toolchain, .code = code};
     weft_status status = prepare_and_compile(&self, entry, binary);
     wf_bytes_free(&self.text);

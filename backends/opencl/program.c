@@ -1,5 +1,7 @@
 #include "backends/opencl/opencl.h"
 
+#include "base/platform.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -92,6 +94,7 @@ static weft_status create_kernel(const wf_cl_device *device, const wf_program_de
 weft_status wf_cl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **result) {
     const wf_cl_device *device = (wf_cl_device *)handle;
+    wf_prepare_thread_for_libraries();
     program *self = malloc(sizeof *self);
     if (!self) {
         return wf_out_of_memory();
@@ -217,6 +220,7 @@ bool wf_cl_is_proven(const wf_program *handle) {
 
 weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue,
                          const wf_dispatch *dispatch) {
+    wf_prepare_thread_for_libraries();
     program *self = (program *)dispatch->program;
     uint32_t count = self->parameter_count;
     cl_mem parts[WF_MAX_SLOTS];

@@ -24,7 +24,7 @@ add_native_test(cuda sm_10 old_chip "not for sm_10" -D VALUE=1)
 add_native_test(hip gfx1fff unknown_chip "does not know the architecture" -D VALUE=1)
 
 add_executable(two_compilers two_compilers.c)
-target_link_libraries(two_compilers PRIVATE weft)
+target_link_libraries(two_compilers PRIVATE weft Threads::Threads)
 foreach(first hip opencl)
     add_test(NAME native/two_compilers/${first}_first COMMAND two_compilers ${first})
     set_tests_properties(native/two_compilers/${first}_first PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,5 +1,6 @@
 /* hiprtc and an OpenCL driver in one process, where each may bring a clang. The argument names the
  * one that starts. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,12 @@ static uint32_t run_on_opencl(void) {
     return word;
 }
 
+static void *use_both(void *word) {
+    compile_for_hip();
+    *(uint32_t *)word = run_on_opencl();
+    return NULL;
+}
+
 int main(int count, char **arguments) {
     if (count > 1 && strcmp(arguments[1], "hip") == 0) {
         compile_for_hip();
@@ -53,5 +60,10 @@ int main(int count, char **arguments) {
     weft_device_list *list = NULL;
     check(weft_list_devices(NULL, &list));
     weft_device_list_release(list);
-    return word == 7 && run_on_opencl() == 7 ? EXIT_SUCCESS : EXIT_FAILURE;
+    pthread_t other;
+    uint32_t other_word = 0;
+    if (pthread_create(&other, NULL, use_both, &other_word) == 0) {
+        pthread_join(other, NULL);
+    }
+    return word == 7 && other_word == 7 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
