@@ -81,13 +81,16 @@ static weft_status plan(const wf_op *op, attention *a) {
     }
     bool warpgroup = tile->body == WEFT_TILE_WARPGROUP;
     a->width = a->push.head_size > 64 ? 128 : 64;
-    tile->m = warpgroup && a->push.query_count > 64 ? 128 : 64;
+    /* With narrow heads, two groups of one warpgroup overlap better than one group of two. */
+    bool tall = warpgroup ? a->width > 64 : tile->body != WEFT_TILE_PLAIN;
+    tile->m = tall && a->push.query_count > 64 && 8 * tile->lanes <= op->max_group_size ? 128 : 64;
     tile->n = warpgroup ? 128 : 64;
     uint32_t row_size = 2 * a->width + PIECE, scratch_size = 64 * tile->m;
     while (tile->n > 16 &&
            4 * tile->n * row_size + scratch_size > op->device->limits.max_shared_size) {
         tile->n /= 2;
     }
+    tile->m = (uint32_t)wf_min(tile->m, 4 * tile->n); /* the queries pass through those blocks */
     return WEFT_OK;
 }
 

@@ -6,7 +6,6 @@
 #define LINE_SIZE 128 /* bytes, of a cache line */
 #define LEAST_SIDE 64
 #define SHALLOW 128
-#define MUCH_USED 3072 /* times that each element is multiplied */
 
 /* How matrix units take a factor. */
 typedef struct layout {
@@ -14,6 +13,7 @@ typedef struct layout {
     uint64_t piece; /* elements */
     uint64_t pitch, matrices;
     bool ready;
+    bool straddles; /* its lines share cache lines, so copies should pass through the cache */
 } layout;
 
 static layout layout_of(const wf_product *p, int which) {
@@ -29,12 +29,9 @@ static layout layout_of(const wf_product *p, int which) {
     uint64_t line = LINE_SIZE / PIECE_SIZE * l.piece;
     uint64_t length = p->extents[l.along];
     l.pitch = wf_round_up(length, length < line ? l.piece : line);
-    /* Lines across the depth that straddle cache lines cost more than a copy does, if they are
-     * read often. Along the depth, the next step finds the rest in the cache. */
-    bool straddles = !along_k && length >= line && factor->pitches[WF_K] % (line / 2) != 0;
     l.ready = factor->array.view.offset % PIECE_SIZE == 0 &&
-              wf_has_whole_lines(p, factor, l.along, l.piece) &&
-              !(straddles && p->extents[which == WF_A ? WF_N : WF_M] >= MUCH_USED);
+              wf_has_whole_lines(p, factor, l.along, l.piece);
+    l.straddles = l.ready && factor->pitches[l.lines] % (along_k ? line / 4 : line / 2) != 0;
     return l;
 }
 
@@ -142,6 +139,8 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
                            {"TILE_K", tile.k},
                            {"TILE_STAGES", tile.stages},
                            {"TILE_LANES", tile.lanes},
+                           {"TILE_CACHED",
+                            cooperative || layouts[WF_A].straddles || layouts[WF_B].straddles},
                            {"TILE_A_BY_ROWS", layouts[WF_A].along == WF_K},
                            {"TILE_B_BY_ROWS", layouts[WF_B].along != WF_K}},
         .subgroup_size = cooperative ? tile.lanes : 1,

@@ -45,7 +45,7 @@ weft_status weft_tile_choose(const weft_device *device, weft_type type, weft_til
         *tile = (weft_tile){WEFT_TILE_WARPGROUP, 128, 256, line, 4, 32, {0}};
     } else if (has_matrix_unit(device, type) && lanes >= 32 && lanes <= 64 && room >= 40 * KIB) {
         weft_tile_body body = sm >= 80 ? WEFT_TILE_COOPERATIVE_ASYNC : WEFT_TILE_COOPERATIVE;
-        uint32_t stages = sm >= 80 && room >= 80 * KIB ? 4 : 2;
+        uint32_t stages = sm < 80 ? 1 : room >= 80 * KIB ? 4 : 2;
         *tile = (weft_tile){body, 128, 128, line / 2, stages, lanes, {0}};
     } else {
         *tile = (weft_tile){WEFT_TILE_PLAIN, 64, 64, line, 2, 32, {0}};

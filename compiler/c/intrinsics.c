@@ -17,7 +17,7 @@ static const struct {
 } intrinsics[WF_INTRINSIC_COUNT] = {
     [WF_INTRINSIC_EXCHANGE] = {"weft_exchange(", 70, "41:4"},
     [WF_INTRINSIC_PACK] = {"weft_pack(", 80, "21:1"},
-    [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "14:0"},
+    [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "141:0"},
     [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
     [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
     [WF_INTRINSIC_MULTIPLY] = {"weft_multiply(", HOPPER, "s111111:s"},
@@ -98,8 +98,8 @@ static void copy(wf_emitter *e) {
     if (place->op == WF_OP_PLACE && !(load->flags & (WF_VOLATILE | WF_COHERENT))) {
         wf_c_address from = wf_c_address_of(e, place->id);
         if (from.space && from.space[0] == 'g' && from.alignment == 16) {
-            wf_c_line(e, "wf_copy_async(%s, %s, %s);", to.text, from.text,
-                      from.guard ? from.guard : "true");
+            wf_c_line(e, "wf_copy_async(%s, %s, %s, \"%s\");", to.text, from.text,
+                      from.guard ? from.guard : "true", constant(e, 2) ? "ca" : "cg");
             return;
         }
     }

@@ -86,6 +86,9 @@ uint weft_pack(const vec2 pair, const uint type) {
 #ifndef TILE_STAGES
 #define TILE_STAGES 2
 #endif
+#ifndef TILE_CACHED
+#define TILE_CACHED (TILE_BODY == TILE_WARPGROUP ? 0 : 1)
+#endif
 #if !TILE_OPAQUE
 #undef TILE_LANES
 #endif
@@ -174,8 +177,8 @@ uint tile_place(const uvec4 factor, const uint line, const uint piece) {
 // ---- Copies ----
 
 // If `value` comes straight from a buffer, or is zero instead under some condition, the copy may
-// go on in the background.
-void weft_copy(const uint place, const uvec4 value) {
+// go on in the background; with `cached`, it then passes through the first-level cache.
+void weft_copy(const uint place, const uvec4 value, const bool cached) {
     weft_tile_memory[place] = value;
 }
 
@@ -200,7 +203,7 @@ void weft_copies_wait(const uint pending) {}
     }
 
 // Fills a factor. `piece` is an expression of `line` and `along`.
-#define TILE_COPY(factor, piece) TILE_EACH_PIECE(factor, weft_copy(place, piece))
+#define TILE_COPY(factor, piece) TILE_EACH_PIECE(factor, weft_copy(place, piece, TILE_CACHED != 0))
 
 // ---- Sums ----
 

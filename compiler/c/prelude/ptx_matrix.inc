@@ -77,8 +77,8 @@ WF_FN void wf_mma_$T_$U_sat(u32 *d, const u32 *a, const u32 *b) {
 
 // Nothing is read unless `taken`; the 16 bytes are then zeroed.
 //: wf_copy_async
-#define wf_copy_async(to, from, taken) \
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" \
+#define wf_copy_async(to, from, taken, cache) \
+    asm volatile("cp.async." cache ".shared.global.L2::128B [%0], [%1], 16, %2;" \
                  :: wf_address_local(to), wf_address_global(from), "r"((taken) ? 16 : 0) : "memory")
 
 //: wf_pack_$O

@@ -82,7 +82,7 @@ static void refusals(wf_test *t) {
     WF_REFUSED(t, weft_tile_choose(NULL, WEFT_TYPE_F16, &tile), WEFT_ERROR_INVALID, "device");
 }
 
-static const weft_tile cooperative = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 0, {0}};
+static const weft_tile cooperative = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 1, 0, {0}};
 static const weft_tile asynchronous = {WEFT_TILE_COOPERATIVE_ASYNC, 64, 64, 32, 3, 0, {0}};
 static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, 3, 0, {0}};
 
