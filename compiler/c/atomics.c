@@ -62,6 +62,12 @@ bool wf_c_is_group_barrier(const wf_ir *ir, const wf_inst *inst) {
            wf_constant_bits(ir, inst->args[0]) != SpvScopeSubgroup;
 }
 
+/* Whether NVIDIA's compilers may give one group all the registers that two could have shared. */
+static bool may_crowd_out(const wf_ir *ir) {
+    uint32_t threads = ir->group_size[0] * ir->group_size[1] * ir->group_size[2];
+    return threads > 256 && threads <= 512;
+}
+
 /* Every barrier orders all memory among those that take part, as shaders tend to assume. */
 static void control_barrier(wf_emitter *e) {
     bool group = wf_c_is_group_barrier(e->ir, e->inst);
@@ -73,6 +79,9 @@ static void control_barrier(wf_emitter *e) {
         bool buffers = writes_buffers(e->ir) ||
                        (constant_arg(e, 2) & SpvMemorySemanticsUniformMemoryMask) != 0;
         wf_c_line(e, "wf_barrier_%s();", buffers ? "global" : "local");
+        if (e->thread_x && e->ptx && may_crowd_out(e->ir)) {
+            wf_c_line(e, "wf_forget(%s);", e->thread_x);
+        }
     } else {
         bool whole = !(e->block->flags & WF_DIVERGENT);
         wf_c_line(e, "wf_sync_%s(%s);", whole ? "whole" : "part", wf_c_mask(e));

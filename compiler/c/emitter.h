@@ -69,7 +69,8 @@ typedef struct wf_emitter {
     bool whole_subgroups; /* none is partial */
     bool ptx;
     wf_id warpgroup_memory;
-    bool shared_pointers;        /* pointers to shared memory are chosen or moved at run time */
+    const char *thread_x; /* the variable that holds the local id on the first axis, or null */
+    bool shared_pointers; /* pointers to shared memory are chosen or moved at run time */
     struct wf_c_address *shared; /* by id: where a Workgroup variable starts; 0 is for places */
     const wf_inst *block;        /* the label of the block being written */
     const wf_inst *inst;         /* the instruction being written */

@@ -7,8 +7,11 @@
 static wf_c_scalar builtin(wf_emitter *e) {
     uint32_t axis = e->inst->args[1];
     switch (e->inst->args[0]) {
-    case SpvBuiltInLocalInvocationId:
-        return wf_c_let(e, WF_C_U32, "wf_local_id(%u)", axis);
+    case SpvBuiltInLocalInvocationId: {
+        wf_c_scalar id = wf_c_let(e, WF_C_U32, "wf_local_id(%u)", axis);
+        e->thread_x = axis == 0 && !e->thread_x ? id.text : e->thread_x;
+        return id;
+    }
     case SpvBuiltInWorkgroupId:
         return wf_c_let(e, WF_C_U32, "wf_group_id(%u)", axis);
     case SpvBuiltInNumWorkgroups:

@@ -1,5 +1,14 @@
 // What CUDA needs besides cxx.inc and the PTX files.
 
+// Where the backend has asked for fewer registers, this keeps the compiler from holding on to all
+// that it has worked out from `x`, such as addresses and what was loaded from them.
+//: wf_forget
+#ifdef WF_MIN_GROUPS
+#define wf_forget(x) asm volatile("" : "+r"(x))
+#else
+#define wf_forget(x)
+#endif
+
 //: wf_address_global
 #define wf_address_global(p) "l"(p)
 
