@@ -108,12 +108,6 @@ static void write_opening(wf_emitter *e) {
         wf_c_line(e, "const u32 subgroup_id = wf_%ssubgroup_id();",
                   e->ptx && e->whole_subgroups ? "uniform_" : "");
     }
-    for (uint32_t n = 0; n < ir->slot_count && e->target->language != WEFT_LANGUAGE_OPENCL; n++) {
-        if (ir->slots[n].alignment > 4) {
-            wf_c_line(e, "slot%u = (decltype(+slot%u))__builtin_assume_aligned(slot%u, %u);", n, n,
-                      n, ir->slots[n].alignment);
-        }
-    }
 }
 
 static void write_kernel(wf_emitter *e, wf_calling *calling) {

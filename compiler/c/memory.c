@@ -146,23 +146,25 @@ static const char *slot_start(wf_emitter *e, const wf_place *place) {
 
 static wf_c_address place_address(wf_emitter *e, const wf_inst *inst) {
     wf_place place = wf_place_of(e->ir, inst);
-    wf_c_address address = {.space = "global"};
+    wf_c_address address = {.space = "global", .alignment = 1};
     if (place.space == SpvStorageClassWorkgroup) {
         address = e->shared[0];
     } else if (place.space == SpvStorageClassPushConstant) {
-        address = (wf_c_address){.text = "(const u8 *)&arguments"};
+        address = (wf_c_address){.text = "(const u8 *)&arguments", .alignment = 1};
     } else if (place.space == SpvStorageClassPhysicalStorageBuffer) {
         address.text =
             wf_c_format(e->ir, "(WF_global u8 *)%s", wf_c_value_of(e, place.base).at[0].text);
     } else {
         address.text = slot_start(e, &place);
+        address.alignment =
+            place.base ? 1 : (uint32_t)wf_max(e->ir->slots[place.slot].alignment, 1);
     }
     for (uint32_t n = 0; n < place.term_count; n++) {
         wf_term term = wf_place_term(inst, n);
         add_term(e, &address, term.index, term.stride, place.space == SpvStorageClassWorkgroup);
     }
     add_offset(e, &address, place.offset);
-    address.alignment = (uint32_t)wf_type_size(e->ir, place.pointee);
+    address.alignment = (uint32_t)wf_max(address.alignment, wf_type_size(e->ir, place.pointee));
     address.guard = place.guard ? wf_c_value_of(e, place.guard).at[0].text : NULL;
     return address;
 }
@@ -209,23 +211,33 @@ static uint32_t run_length(wf_c_value scalars, const uint32_t *offsets, uint32_t
     return 1U << (31 - __builtin_clz(count));
 }
 
-static bool is_watched(const wf_emitter *e, const wf_c_address *address) {
-    return address->space && ((e->inst->flags & WF_VOLATILE) ||
-                              ((e->inst->flags & WF_COHERENT) && address->space[0] == 'g'));
+static bool is_global(const wf_c_address *address) {
+    return address->space && address->space[0] == 'g';
 }
 
-static const char *pointer_to(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
+static bool is_watched(const wf_emitter *e, const wf_c_address *address) {
+    return address->space && ((e->inst->flags & WF_VOLATILE) ||
+                              ((e->inst->flags & WF_COHERENT) && is_global(address)));
+}
+
+/* A pointer's type tells what more is known of its alignment, so that neighbouring accesses merge.
+ * __builtin_assume_aligned() would too, but then NVRTC no longer sees that a buffer is read-only.
+ */
+static const char *lvalue_at(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
     const char *space = address->space ? wf_c_format(e->ir, "WF_%s ", address->space) : "";
-    return wf_c_format(e->ir, "(%swf_vec%u_%s *)(%s)", space, words.count,
-                       wf_c_name(words.at[0].type, false), address->text);
+    const char *type = wf_c_name(words.at[0].type, false);
+    if (is_global(address) && address->alignment > words.count * wf_c_width(words.at[0].type) / 8) {
+        return wf_c_format(e->ir, "((%swf_aligned%u_vec%u_%s *)(%s))->first", space,
+                           address->alignment, words.count, type, address->text);
+    }
+    return wf_c_format(e->ir, "*(%swf_vec%u_%s *)(%s)", space, words.count, type, address->text);
 }
 
 static void load_words(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
     const char *type = wf_c_name(words.at[0].type, false);
-    const char *source =
-        is_watched(e, address)
-            ? wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)", address->space, type, address->text)
-            : wf_c_format(e->ir, "*%s", pointer_to(e, address, words));
+    const char *source = is_watched(e, address) ? wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)",
+                                                              address->space, type, address->text)
+                                                : lvalue_at(e, address, words);
     if (words.count == 1) {
         words.at[0] = address->guard
                           ? wf_c_let(e, words.at[0].type, "%s ? %s : 0", address->guard, source)
@@ -256,10 +268,10 @@ static void store_words(wf_emitter *e, const wf_c_address *address, wf_c_value w
         wf_c_line(e, "%swf_store_relaxed_%s_%s(%s, %s);", guard, address->space, type,
                   address->text, list);
     } else if (words.count == 1) {
-        wf_c_line(e, "%s*%s = %s;", guard, pointer_to(e, address, words), list);
+        wf_c_line(e, "%s%s = %s;", guard, lvalue_at(e, address, words), list);
     } else {
-        wf_c_line(e, "%s{ wf_vec%u_%s wide = {%s}; *%s = wide; }", guard, words.count, type, list,
-                  pointer_to(e, address, words));
+        wf_c_line(e, "%s{ wf_vec%u_%s wide = {%s}; %s = wide; }", guard, words.count, type, list,
+                  lvalue_at(e, address, words));
     }
 }
 
@@ -274,8 +286,18 @@ static void access_run(wf_emitter *e, const wf_c_address *address, wf_c_value ru
         wf_c_bitcast(e, run, words);
     }
     (store ? store_words : load_words)(e, address, words);
-    if (!store && recast) {
-        wf_c_bitcast(e, words, run);
+    if (store || !recast) {
+        return;
+    }
+    /* Halves from a buffer are split as integers: loads do not merge across the `asm` for floats.
+     */
+    wf_c_type type = run.at[0].type;
+    for (uint32_t n = 0; type == WF_C_F16 && is_global(address) && n < run.count; n++) {
+        run.at[n].type = WF_C_U16;
+    }
+    wf_c_bitcast(e, words, run);
+    for (uint32_t n = 0; n < run.count; n++) {
+        run.at[n].type = type;
     }
 }
 

@@ -1,4 +1,7 @@
-// Loads and stores that other invocations may watch, and atomics that a dialect lacks.
+// Aligned accesses, those that other invocations may watch, and atomics that a dialect lacks.
+
+//: wf_aligned$A_vec$N_$T
+typedef struct __attribute__((aligned($A), may_alias)) { wf_vec$N_$T first; } wf_aligned$A_vec$N_$T;
 
 //: wf_load_relaxed_$S_$T
 WF_FN $T wf_load_relaxed_$S_$T(const WF_$S void *p) { return *(const volatile WF_$S wf_vec1_$T *)p; }
