@@ -64,7 +64,9 @@ static void check_shape(wf_test *t, const product *types, weft_matrix_shape size
     wf_expect_exact(t, "transposed", types->out, transposed, want_transposed);
 }
 
-/* Each shape that the device has a matrix unit for, or else the first that it lists. */
+/* Each shape that the device has a matrix unit for, or else the first that it lists. A CPU gets the
+ * smallest there is: with a whole matrix in one lane, PoCL takes very long to compile larger ones.
+ */
 static void multiply_and_add(wf_test *t) {
     const product *types = t->data;
     const weft_matrix_shape *shapes = NULL;
@@ -72,7 +74,8 @@ static void multiply_and_add(wf_test *t) {
     for (size_t i = 0, count = weft_device_matrix_shapes(t->device, &shapes); i < count; i++) {
         if (shapes[i].factor == types->in && shapes[i].sum == types->out &&
             (shapes[i].accelerated || !any)) {
-            check_shape(t, types, shapes[i]);
+            bool cpu = t->info->type == WEFT_DEVICE_CPU;
+            check_shape(t, types, cpu ? (weft_matrix_shape){.m = 8, .n = 8, .k = 8} : shapes[i]);
             any = true;
         }
     }

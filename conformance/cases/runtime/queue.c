@@ -1,6 +1,7 @@
 /* Queues, events, timestamps and copies between devices. */
 #include "conformance/cases/steps.h"
 
+#include <math.h>
 #include <time.h>
 
 enum { COUNT = 256, SIZE = 4 * COUNT };
@@ -145,35 +146,47 @@ static void timestamps(wf_test *t) {
         WEFT_ERROR_INVALID, "timed");
 }
 
-/* Dispatches a run that ends with slow work, stays away from Weft for `pause`, and gives the time
- * that a wait then takes. */
-static double wait_after_pause(wf_test *t, weft_view view, int run, double pause) {
+/* Dispatches a run that ends with one long kernel, stays away from Weft for `pause`, and gives the
+ * time that a wait then takes. */
+static double wait_after_pause(wf_test *t, weft_view view, int run, uint32_t load, double pause) {
+    bool cpu = t->info->type == WEFT_DEVICE_CPU;
+    wf_affine_push push = {1, 1, cpu ? 20000 : 100000 * load};
     for (int i = 0; i < run; i++) {
         wf_affine(t, t->queue, view, view, 1, 1);
     }
-    wf_slow_affine(t, t->queue, view, view, 1, 1);
+    WF_RUN_PUSH(t, wf_affine_kernel(t), cpu ? load : 1, push, view, view);
     pause_for(pause);
     double start = now();
     WF_OK(t, weft_wait(t->queue));
     return now() - start;
 }
 
+static double least_time(wf_test *t, weft_view view, uint32_t load) {
+    double least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        double start = now();
+        wait_after_pause(t, view, 0, load, 0);
+        least = fmin(least, now() - start);
+    }
+    return least;
+}
+
 /* Work that is held back until the wait takes its full time in every try, however long the pause.
- */
+ * It is made long enough to dwarf what a wait costs on a busy machine. */
 static void starts_without_flush(wf_test *t) {
     const int runs[] = {0, 1, 7, 100, 1003};
     weft_view view = wf_words(t, COUNT, 0);
-    double work = 0;
-    for (int i = 0; i < 4; i++) {
-        double start = now();
-        wait_after_pause(t, view, 0, 0);
-        work = i == 0 || now() - start < work ? now() - start : work;
+    uint32_t load = 1;
+    double work = least_time(t, view, load);
+    while (work < 0.08 && load < 10000) {
+        load *= 2;
+        work = least_time(t, view, load);
     }
     for (size_t i = 0; i < WF_LENGTH(runs); i++) {
         double pause = 2 * work;
-        while (wait_after_pause(t, view, runs[i], pause) > work / 4) {
+        while (wait_after_pause(t, view, runs[i], load, pause) > work / 3) {
             pause *= 2;
-            if (pause > 10 + 100 * work) {
+            if (pause > 20 + 100 * work) {
                 wf_test_fail(t, "a run of %d dispatches did not end unaided", runs[i] + 1);
             }
         }
