@@ -101,6 +101,11 @@ static weft_status list_slots(weft_kernel *kernel) {
 
 /* ---- Native source ---- */
 
+static bool is_native_to(const weft_device *device, const wf_source *source) {
+    return source->language == device->traits.target.language ||
+           source->language == device->traits.native_language;
+}
+
 static weft_status build_native(weft_kernel *kernel, const wf_source *source,
                                 const weft_kernel_options *options, wf_signature *signature) {
     wf_variant built = {0};
@@ -174,8 +179,8 @@ static weft_status match_portable(weft_kernel *kernel, const wf_signature *signa
 static weft_status consider_variant(weft_kernel *kernel, const wf_source *source,
                                     const weft_kernel_options *options) {
     if (!wf_native_backend(source->language)) {
-        return wf_fail(WEFT_ERROR_INVALID, "the native variant %s is not OpenCL C, CUDA or HIP",
-                       source->name);
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the native variant %s is not OpenCL C, CUDA, HIP or WGSL", source->name);
     }
     if (kernel->has_images) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel with images cannot have native variants");
@@ -215,8 +220,7 @@ weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
 static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
                                    const weft_kernel_options *options) {
     const wf_traits *traits = &kernel->device->traits;
-    WF_TRY(wf_portable_module(source, options, traits->target.spirv_version, &kernel->module,
-                              &kernel->digest));
+    WF_TRY(wf_portable_module(source, options, &kernel->module, &kernel->digest));
     const wf_reflection *reflection = wf_module_reflection(kernel->module);
     kernel->reflection = reflection;
     kernel->argument_size = reflection->argument_size;

@@ -1,4 +1,5 @@
 /* weft_compile(): code for a target, with no device. */
+#include "compiler/cross/cross.h"
 #include "core/registry.h"
 #include "core/source.h"
 
@@ -9,7 +10,7 @@ static weft_status translate(const wf_source *source, const weft_kernel_options 
                              const wf_target *target, wf_bytes *text) {
     wf_module *module = NULL;
     wf_digest digest;
-    WF_TRY(wf_portable_module(source, options, target->spirv_version, &module, &digest));
+    WF_TRY(wf_portable_module(source, options, &module, &digest));
     wf_calling calling;
     /* As on a device: OpenCL cannot bind at an offset. */
     unsigned variant = target->language == WEFT_LANGUAGE_OPENCL ? WF_VARIANT_SHIFTED : 0;
@@ -41,12 +42,31 @@ static weft_status compile_for(const wf_backend *backend, const char *architectu
     return status;
 }
 
+static weft_status export_as(wf_cross_dialect dialect, const wf_source *source,
+                             const weft_kernel_options *options, wf_bytes *result) {
+    if (options->constant_count) {
+        return wf_fail(
+            WEFT_ERROR_INVALID,
+            "an export keeps specialization constants open; set them where it is compiled");
+    }
+    wf_bytes spirv = {0};
+    weft_status status = wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 3), &spirv);
+    if (status == WEFT_OK) {
+        const wf_cross_options settings = {.dialect = dialect, .entry = source->entry};
+        status = wf_cross_compile(&spirv, &settings, result);
+    }
+    wf_bytes_free(&spirv);
+    return status;
+}
+
 static weft_status compile_source(const wf_source *source, const weft_kernel_options *options,
                                   const char *target, const char *architecture, wf_bytes *result) {
     const wf_backend *backend = wf_find_backend(target, strlen(target));
     bool spirv = strcasecmp(target, "spirv") == 0;
-    if (!spirv && !(backend && backend->offline_target)) {
-        return wf_fail(WEFT_ERROR_INVALID, "the target \"%s\" is not spirv, opencl, cuda or hip",
+    wf_cross_dialect exported = wf_cross_dialect_named(target);
+    if (!spirv && !exported && !(backend && backend->offline_target)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the target \"%s\" is not spirv, opencl, cuda, hip, essl, msl or hlsl",
                        target);
     }
     const char *native = wf_native_backend(source->language);
@@ -54,8 +74,11 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot be compiled for %s", native,
                        target);
     }
-    if (architecture && (spirv || !backend->offline_build)) {
+    if (architecture && (spirv || exported || !backend->offline_build)) {
         return wf_fail(WEFT_ERROR_INVALID, "the target %s takes no architecture", target);
+    }
+    if (exported) {
+        return export_as(exported, source, options, result);
     }
     return spirv ? wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 6), result)
                  : compile_for(backend, architecture, source, options, result);

@@ -53,6 +53,8 @@ const char *wf_native_backend(weft_language language) {
         return "cuda";
     case WEFT_LANGUAGE_HIP:
         return "hip";
+    case WEFT_LANGUAGE_WGSL:
+        return "webgpu";
     default:
         return NULL;
     }
@@ -177,9 +179,10 @@ static wf_digest module_digest(const wf_bytes *spirv, const char *entry,
 }
 
 weft_status wf_portable_module(const wf_source *source, const weft_kernel_options *options,
-                               uint32_t spirv_version, wf_module **module, wf_digest *digest) {
+                               wf_module **module, wf_digest *digest) {
     wf_bytes spirv = {0};
-    weft_status status = wf_portable_spirv(source, options, spirv_version, &spirv);
+    /* The newest version takes all source. What a driver gets is written anew, in its own. */
+    weft_status status = wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 6), &spirv);
     if (status == WEFT_OK) {
         *digest = module_digest(&spirv, source->entry, options);
         status = wf_module_create(spirv.data, spirv.size, source->entry, options, module);

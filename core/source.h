@@ -23,7 +23,7 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
                               uint32_t spirv_version, wf_bytes *spirv);
 /* Also gives a digest of all that shapes the module's code. */
 weft_status wf_portable_module(const wf_source *source, const weft_kernel_options *options,
-                               uint32_t spirv_version, wf_module **module, wf_digest *digest);
+                               wf_module **module, wf_digest *digest);
 
 static inline wf_code wf_native_code(const wf_source *source, const weft_kernel_options *options) {
     return (wf_code){

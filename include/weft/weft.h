@@ -338,9 +338,10 @@ typedef enum weft_language {
     WEFT_LANGUAGE_GLSL,
     WEFT_LANGUAGE_HLSL,
     WEFT_LANGUAGE_SPIRV,
-    WEFT_LANGUAGE_OPENCL, /* these three are native: they run on their own backend alone */
+    WEFT_LANGUAGE_OPENCL, /* these four are native: they run on their own backend alone */
     WEFT_LANGUAGE_CUDA,
     WEFT_LANGUAGE_HIP,
+    WEFT_LANGUAGE_WGSL,
 } weft_language;
 
 typedef struct weft_source {
@@ -492,9 +493,10 @@ typedef struct weft_kernel_info {
 
 WEFT_API const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel);
 
-/* Compiles with no device. `target` is "spirv", "opencl", "cuda" or "hip". The result is SPIR-V or
- * source text, or with `architecture` (such as "sm_90" or "gfx942") that chip's binary. It is
- * followed by a NUL that `size` does not count; give it to weft_free(). */
+/* Compiles with no device. `target` is "spirv", "opencl", "cuda" or "hip", or for export "essl",
+ * "msl" or "hlsl". The result is SPIR-V or source text, or with `architecture` (such as "sm_90" or
+ * "gfx942") that chip's binary. It is followed by a NUL that `size` does not count; give it to
+ * weft_free(). */
 WEFT_API weft_status weft_compile(const weft_kernel_options *options, const char *target,
                                   const char *architecture, void **code, size_t *size);
 WEFT_API void weft_free(void *code);
