@@ -101,11 +101,6 @@ static weft_status list_slots(weft_kernel *kernel) {
 
 /* ---- Native source ---- */
 
-static bool is_native_to(const weft_device *device, const wf_source *source) {
-    return source->language == device->traits.target.language ||
-           source->language == device->traits.native_language;
-}
-
 static weft_status build_native(weft_kernel *kernel, const wf_source *source,
                                 const weft_kernel_options *options, wf_signature *signature) {
     wf_variant built = {0};

@@ -2,7 +2,7 @@
 set(hint ${PROJECT_SOURCE_DIR}/.deps/webgpu)
 find_path(WGPU_INCLUDE_DIR wgpu.h HINTS ${hint}/include PATH_SUFFIXES webgpu)
 find_library(WGPU_LIBRARY wgpu_native HINTS ${hint}/lib)
-if(NOT (WGPU_INCLUDE_DIR AND WGPU_LIBRARY))
+if(CMAKE_CROSSCOMPILING OR NOT (WGPU_INCLUDE_DIR AND WGPU_LIBRARY))
     message(STATUS "No wgpu-native: building without the WebGPU backend")
     return()
 endif()

@@ -205,7 +205,6 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     traits->target.max_push_size = all.native.maxPushConstantSize;
     traits->target.cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.onward = WF_ONWARD_WEBGPU;
-    traits->native_language = WEFT_LANGUAGE_WGSL;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->indirect = true;
 

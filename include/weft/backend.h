@@ -136,7 +136,6 @@ typedef struct wf_traits {
     /* Of cooperative matrices, for a driver that takes SPIR-V; the translator knows its own. */
     weft_matrix_shape shapes[WF_MAX_MATRIX_SHAPES];
     uint32_t shape_count;
-    weft_language native_language; /* if native source is not in the target's language */
 } wf_traits;
 
 typedef struct wf_memory {
