@@ -16,6 +16,7 @@ extern const weft_source wf_wg_transfer_source[];
 wf_wg_library wf_wg;
 
 static struct {
+    WGPUInstance instance;
     WGPUAdapter adapters[MAX_ADAPTERS];
     size_t count;
     weft_status status;
@@ -35,7 +36,7 @@ static weft_status find_adapters(void) {
         .backends = WGPUInstanceBackend_Primary,
         .flags = WGPUInstanceFlag_DiscardHalLabels,
     };
-    WGPUInstance instance =
+    WGPUInstance instance = loaded.instance =
         wf_wg.CreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
     size_t count = instance ? wf_wg.InstanceEnumerateAdapters(instance, NULL, NULL) : 0;
     if (count && count <= MAX_ADAPTERS) {
