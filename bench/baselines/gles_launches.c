@@ -13,13 +13,25 @@
 #define EGL_FUNCTIONS(X)                                                                           \
     X(eglCreateContext)                                                                            \
     X(eglDestroyContext)                                                                           \
-    X(eglGetPlatformDisplay) X(eglGetProcAddress) X(eglInitialize) X(eglMakeCurrent)
+    X(eglGetPlatformDisplay)                                                                       \
+    X(eglGetProcAddress)                                                                           \
+    X(eglInitialize)                                                                               \
+    X(eglMakeCurrent)
 #define GL_FUNCTIONS(X)                                                                            \
     X(glBindBuffer)                                                                                \
     X(glBindBufferRange)                                                                           \
-    X(glBufferData) X(glCreateShaderProgramv) X(glDispatchCompute) X(glFinish) X(glGenBuffers)     \
-        X(glGetString) X(glGetUniformLocation) X(glMapBufferRange) X(glMemoryBarrier)              \
-            X(glUniform1ui) X(glUnmapBuffer) X(glUseProgram)
+    X(glBufferData)                                                                                \
+    X(glCreateShaderProgramv)                                                                      \
+    X(glDispatchCompute)                                                                           \
+    X(glFinish)                                                                                    \
+    X(glGenBuffers)                                                                                \
+    X(glGetString)                                                                                 \
+    X(glGetUniformLocation)                                                                        \
+    X(glMapBufferRange)                                                                            \
+    X(glMemoryBarrier)                                                                             \
+    X(glUniform1ui)                                                                                \
+    X(glUnmapBuffer)                                                                               \
+    X(glUseProgram)
 
 typedef struct launcher {
     struct {
