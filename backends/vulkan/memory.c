@@ -122,7 +122,8 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
 
 weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory) {
-    wf_memory made = {.allocation = calloc(1, sizeof(wf_vk_allocation))};
+    wf_vk_allocation *allocation = calloc(1, sizeof *allocation);
+    wf_memory made = {.allocation = (wf_allocation *)allocation};
     if (!made.allocation) {
         return wf_out_of_memory();
     }

@@ -4,7 +4,7 @@
 
 #include "backends/vulkan/recorder.h"
 
-weft_status wf_vk_queue_create(wf_device *device, wf_queue **created);
+weft_status wf_vk_queue_create(wf_device *handle, wf_queue **created);
 void wf_vk_queue_destroy(wf_queue *handle);
 weft_status wf_vk_enqueue(wf_queue *handle, const wf_command *command);
 weft_status wf_vk_submit(wf_queue *handle);

@@ -19,7 +19,7 @@ typedef struct layout {
 } layout;
 
 static uint32_t round_up(uint32_t value, uint32_t multiple) {
-    return (uint32_t)wf_round_up(value, multiple);
+    return (uint32_t)wf_round_up(value, wf_max(multiple, 1));
 }
 
 static uint32_t aggregate_alignment(const layout *rules, uint32_t alignment) {
