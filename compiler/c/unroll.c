@@ -23,7 +23,7 @@ static bool evaluate(const wf_ir *ir, wf_id id, const wf_inst *phi, uint32_t now
         *value = inst == phi ? now : (uint32_t)wf_constant_bits(ir, id);
         return true;
     }
-    uint32_t a, b;
+    uint32_t a = 0, b = 0;
     if (depth == 0 || inst->op < SpvOpIAdd || inst->op > SpvOpShiftLeftLogical ||
         inst->count != 2 || !evaluate(ir, inst->args[0], phi, now, &a, depth - 1) ||
         !evaluate(ir, inst->args[1], phi, now, &b, depth - 1)) {
@@ -36,7 +36,7 @@ static bool evaluate(const wf_ir *ir, wf_id id, const wf_inst *phi, uint32_t now
         {SpvOpIAdd, a + b},
         {SpvOpISub, a - b},
         {SpvOpIMul, a * b},
-        {SpvOpUDiv, b ? a / b : 0},
+        {SpvOpUDiv, a / (uint32_t)wf_max(b, 1)},
         {SpvOpShiftLeftLogical, a << b % 32},
         {SpvOpShiftRightLogical, a >> b % 32},
         {SpvOpINotEqual, a != b},
