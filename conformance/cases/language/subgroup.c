@@ -117,7 +117,7 @@ static void flow_rows(wf_row *row) {
 static void check_places(wf_test *t, const pass *current, uint32_t size) {
     const place *places = current->places;
     bool(*taken)[MAX_SIZE] = wf_scratch(t, MAX_COUNT * sizeof *taken);
-    for (size_t i = 0; i < GROUPS * current->group_size; i++) {
+    for (size_t i = 0; i / current->group_size < GROUPS; i++) {
         wf_context(t, "width %u, invocation %zu", size, i);
         WF_EQUAL(t, places[i].size, size);
         size_t first = i - i % current->group_size;
@@ -134,7 +134,7 @@ static void check_places(wf_test *t, const pass *current, uint32_t size) {
 
 static void set_pass(pass *current, const uint32_t *operands, uint32_t round) {
     memset(current->subgroups, 0, sizeof current->subgroups);
-    for (size_t i = 0; i < GROUPS * current->group_size; i++) {
+    for (size_t i = 0; i / current->group_size < GROUPS; i++) {
         uint32_t path = operands[GROUPS * current->group_size + i];
         lanes *own = &current->subgroups[subgroup_of(current, i)];
         own->active[current->places[i].lane] =
