@@ -42,7 +42,7 @@ static weft_type public_type(const uint32_t *type) {
     case SpvOpTypeBool:
         return WEFT_TYPE_BOOL;
     case SpvOpTypeInt:
-        return integers[__builtin_ctz(type[2] / 8)][type[3]];
+        return integers[__builtin_ctz(type[2] / 8)][type[3] != 0];
     case SpvOpTypeFloat:
         if (wf_length(type) > 3) {
             return WEFT_TYPE_BF16;

@@ -33,7 +33,8 @@ void wf_split_access(wf_ir *ir, wf_inst *place, const wf_choice *choices, uint32
     wf_inst *user = place->next;
     wf_id result = user->type ? wf_zero(ir, user->type) : 0;
     wf_seek(ir, place);
-    for (const wf_choice *choice = choices; choice < choices + count; choice++) {
+    for (uint32_t n = 0; n < count; n++) {
+        const wf_choice *choice = &choices[n];
         if (wf_def(ir, choice->condition)->op == SpvOpConstantFalse) {
             continue;
         }
