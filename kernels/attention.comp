@@ -35,7 +35,7 @@ layout(push_constant) uniform Push {
     uint sign_bits;  // flip the queries' signs, in place of a negative scale
 };
 
-const float MINUS_INFINITY = uintBitsToFloat(0xff800000u);
+#define MINUS_INFINITY uintBitsToFloat(0xff800000u) // no constant to older compilers
 
 // The last queries have the most keys under a causal mask, so they start first.
 #define FIRST_QUERY ((gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x) * TILE_M)

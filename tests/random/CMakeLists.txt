@@ -8,7 +8,14 @@ target_link_libraries(weft-runner PRIVATE weft_job ${VULKAN_LIBRARY})
 set_target_properties(weft-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(GLSLC glslc)
-if(Python3_FOUND AND GLSLC)
+if(GLSLC)
+    execute_process(COMMAND ${GLSLC} --version OUTPUT_VARIABLE version)
+endif()
+# Older ones make invalid SPIR-V of many of these kernels, and their day's lavapipe miscompiles some.
+if(NOT version MATCHES "shaderc v?([0-9]+)" OR CMAKE_MATCH_1 LESS 2025)
+    add_test(NAME random-kernels COMMAND sh -c "echo needs a glslc from 2025 on; exit 77")
+    set_tests_properties(random-kernels PROPERTIES SKIP_RETURN_CODE 77)
+elseif(Python3_FOUND)
     add_test(NAME random-kernels COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
         --runner $<TARGET_FILE:weft-runner> --glslc ${GLSLC} --count 24)
 endif()
