@@ -312,7 +312,10 @@ static wf_c_scalar split_bits(wf_emitter *e, wf_c_scalar whole, wf_c_type type, 
     const char *bits = bits_of(e, whole);
     bool word = wf_c_width(whole.type) == 32;
     wf_c_scalar result =
-        from_bits(e, type, wf_c_format(e->ir, "(u32)(%s >> %u)", bits, part * wf_c_width(type)));
+        type == WF_C_F16 && word
+            ? wf_c_let(e, type, "wf_%s_f16(%s)", part ? "high" : "low", bits)
+            : from_bits(e, type,
+                        wf_c_format(e->ir, "(u32)(%s >> %u)", bits, part * wf_c_width(type)));
     result.word = word ? bits : NULL;
     result.part = part;
     return result;

@@ -286,8 +286,18 @@ static void access_run(wf_emitter *e, const wf_c_address *address, wf_c_value ru
         wf_c_bitcast(e, run, words);
     }
     (store ? store_words : load_words)(e, address, words);
-    if (!store && recast) {
-        wf_c_bitcast(e, words, run);
+    if (store || !recast) {
+        return;
+    }
+    /* Halves from a buffer are split as integers: loads do not merge across the `asm` for floats.
+     */
+    wf_c_type type = run.at[0].type;
+    for (uint32_t n = 0; type == WF_C_F16 && is_global(address) && n < run.count; n++) {
+        run.at[n].type = WF_C_U16;
+    }
+    wf_c_bitcast(e, words, run);
+    for (uint32_t n = 0; n < run.count; n++) {
+        run.at[n].type = type;
     }
 }
 

@@ -48,6 +48,12 @@ WF_FN f16 wf_narrow_f64(f64 x) { return wf_narrow_f32(wf_round_to_odd(x)); }
 //: wf_join_f16
 WF_FN u32 wf_join_f16(f16 low, f16 high) { return (u32)high << 16 | low; }
 
+//: wf_low_f16
+WF_FN f16 wf_low_f16(u32 x) { return (f16)x; }
+
+//: wf_high_f16
+WF_FN f16 wf_high_f16(u32 x) { return (f16)(x >> 16); }
+
 // ---- bfloat16, through single ----
 
 //: wf_widen_b16

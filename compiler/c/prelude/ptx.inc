@@ -92,6 +92,20 @@ WF_FN u32 wf_join_f16(f16 low, f16 high) {
     return r;
 }
 
+//: wf_low_f16
+WF_FN f16 wf_low_f16(u32 x) {
+    f16 r;
+    asm("{ .reg .b16 t; mov.b32 {%0, t}, %1; }" : "=h"(r) : "r"(x));
+    return r;
+}
+
+//: wf_high_f16
+WF_FN f16 wf_high_f16(u32 x) {
+    f16 r;
+    asm("{ .reg .b16 t; mov.b32 {t, %0}, %1; }" : "=h"(r) : "r"(x));
+    return r;
+}
+
 // An explicit rounding mode keeps an instruction from being fused.
 //: wf_precise_$O_$T O=add,sub,mul
 WF_FN $T wf_precise_$O_$T($T a, $T b) {
