@@ -47,8 +47,12 @@ bool beats(VALUE a, VALUE b) {
 }
 
 Item best(Item a, Item b) {
-    bool second = a.index < b.index ? beats(b.value, a.value) : !beats(a.value, b.value);
-    return Item(second ? b.value : a.value, second ? b.index : a.index);
+    bool b_wins = beats(b.value, a.value);
+    bool a_wins = beats(a.value, b.value);
+    bool earlier = b.index < a.index;
+    bool wins_tie = earlier && !a_wins;
+    bool second = b_wins || wins_tie;
+    return Item(mix(a.value, b.value, second), mix(a.index, b.index, second));
 }
 
 #define NAME reduce_team
