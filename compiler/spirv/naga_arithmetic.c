@@ -31,6 +31,22 @@ static wf_id against_infinity(wf_ir *ir, uint32_t op, wf_id value) {
     return compare(ir, op, bits, wf_splat_bits(ir, wf_def(ir, bits)->type, 0x7F800000));
 }
 
+wf_id wf_quantize_by_bits(wf_ir *ir, wf_id value) {
+    wf_id size = magnitude_bits(ir, value);
+    wf_id type = wf_def(ir, size)->type;
+    wf_id odd = by(ir, SpvOpBitwiseAnd, by(ir, SpvOpShiftRightLogical, size, 13), 1);
+    wf_id bits = by(ir, SpvOpBitwiseAnd,
+                    wf_binary(ir, SpvOpIAdd, by(ir, SpvOpIAdd, size, 0xFFF), odd), 0xFFFFE000);
+    wf_id tiny = compare(ir, SpvOpULessThan, bits, wf_splat_bits(ir, type, 0x38800000));
+    wf_id finite = compare(ir, SpvOpULessThan, bits, wf_splat_bits(ir, type, 0x47800000));
+    bits = choose(ir, finite, choose(ir, tiny, wf_zero(ir, type), bits),
+                  wf_splat_bits(ir, type, 0x7F800000));
+    bits = choose(ir, against_infinity(ir, SpvOpUGreaterThan, value), size, bits);
+    wf_id sign = by(ir, SpvOpBitwiseAnd, wf_build(ir, SpvOpBitcast, type, value), 0x80000000);
+    return wf_build(ir, SpvOpBitcast, wf_def(ir, value)->type,
+                    wf_binary(ir, SpvOpBitwiseOr, bits, sign));
+}
+
 static wf_id borrow_of(wf_ir *ir, wf_id a, wf_id b) {
     wf_id type = wf_def(ir, a)->type;
     wf_id less = compare(ir, SpvOpULessThan, a, b);

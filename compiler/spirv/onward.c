@@ -116,31 +116,6 @@ static wf_id loop_atomic(wf_ir *ir, wf_inst *inst, wf_id label) {
     return merge;
 }
 
-static wf_id through_half(wf_ir *ir, wf_id value) {
-    wf_id type = wf_def(ir, value)->type;
-    wf_id pair = wf_vector_type(ir, wf_float_type(ir, 32), 2);
-    wf_id parts[4];
-    uint32_t count = wf_part_count(ir, type);
-    for (uint32_t n = 0; n < wf_max(count, 1); n++) {
-        wf_id part = count ? wf_extract(ir, value, n) : value;
-        part = wf_build(ir, SpvOpCompositeConstruct, pair, part, part);
-        part = wf_build(ir, WF_OP_GLSL, wf_int_type(ir, 32), GLSLstd450PackHalf2x16, part);
-        parts[n] =
-            wf_extract(ir, wf_build(ir, WF_OP_GLSL, pair, GLSLstd450UnpackHalf2x16, part), 0);
-    }
-    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count, parts))
-                 : parts[0];
-}
-
-/* naga has none, and SPIRV-Cross's keeps what is subnormal as a half. */
-static void quantize(wf_ir *ir, wf_inst *inst) {
-    wf_id value = through_half(ir, inst->args[0]);
-    wf_id least = wf_splat_bits(ir, inst->type, wf_float_bits(0x1p-14, 32));
-    wf_id size = wf_build(ir, WF_OP_GLSL, inst->type, GLSLstd450FAbs, value);
-    wf_id kept = wf_build(ir, WF_OP_GLSL, inst->type, GLSLstd450Step, least, size);
-    wf_replace(ir, inst, wf_binary(ir, SpvOpFMul, value, kept));
-}
-
 static wf_id adapt(void *context, wf_inst *inst, wf_id label) {
     const wf_spirv *spirv = context;
     wf_ir *ir = spirv->ir;
@@ -164,7 +139,7 @@ static wf_id adapt(void *context, wf_inst *inst, wf_id label) {
             ir, inst->next,
             wf_create(ir, SpvOpMemoryBarrier, 0, WF_WORDS(wf_uint(ir, SpvScopeWorkgroup), shared)));
     } else if (inst->op == SpvOpQuantizeToF16) {
-        quantize(ir, inst);
+        wf_replace(ir, inst, wf_quantize_by_bits(ir, inst->args[0]));
     }
     return label;
 }

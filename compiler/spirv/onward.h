@@ -15,6 +15,8 @@ void wf_naga_hide_precise(wf_ir *ir);
 /* Replaces an instruction and returns true, if naga lacks it. */
 bool wf_naga_expand(wf_ir *ir, wf_inst *inst);
 void wf_naga_adapt_flow(wf_ir *ir);
+/* OpQuantizeToF16, which naga lacks and SPIRV-Cross writes in a form that drivers fold away. */
+wf_id wf_quantize_by_bits(wf_ir *ir, wf_id value);
 
 /* Unlike wf_insert(), this folds nothing back into what it is meant to replace. */
 wf_id wf_put(wf_ir *ir, wf_inst *before, wf_inst *made);

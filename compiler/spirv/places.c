@@ -73,11 +73,20 @@ static uint32_t binding_of(const wf_spirv *spirv, uint32_t slot) {
     return spirv->target->onward ? slot : spirv->ir->slots[slot].binding;
 }
 
-/* WebGPU allows one declaration of a buffer, and GLSL counts each against a small limit. There, a
- * buffer that is used as several types is declared only as words. */
-static bool has_few_blocks(const wf_spirv *spirv) {
-    wf_onward onward = spirv->target->onward;
-    return onward == WF_ONWARD_WEBGPU || (onward && spirv->ir->slot_count > 4);
+/* naga drops `coherent` and `volatile`, but makes every access to a buffer atomic once one is. */
+static bool needs_atomics(const wf_spirv *spirv, const binding_use *use) {
+    return spirv->target->onward == WF_ONWARD_WEBGPU && use->flags & (WF_COHERENT | WF_VOLATILE);
+}
+
+/* WebGPU allows one declaration of a buffer. GLSL counts each against a small limit, and its
+ * drivers take two for different memory. There, a buffer of several types is declared only as
+ * words. */
+static bool is_words(const raising *r, const wf_slot *slot) {
+    const binding_use *use = &r->uses[slot->binding];
+    wf_onward onward = r->spirv->target->onward;
+    bool single =
+        onward == WF_ONWARD_WEBGPU || r->ir->slot_count > 4 || slot->access & WEFT_ACCESS_WRITE;
+    return (onward && single && use->mixed) || needs_atomics(r->spirv, use);
 }
 
 static bool is_array(const wf_spirv *spirv, const wf_slot *slot) {
@@ -140,7 +149,10 @@ static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot 
         return variable;
     }
     bool written = slot->access & WEFT_ACCESS_WRITE;
-    decorate_coherence(spirv, block, use->flags);
+    /* Only `volatile` tells a GLSL driver that another block may be the same memory. */
+    decorate_coherence(
+        spirv, block,
+        use->flags | (spirv->target->onward && r->ir->may_alias ? WF_COHERENT | WF_VOLATILE : 0));
     if (r->ir->may_alias || (written && use->mixed)) {
         WF_DECORATE(spirv, variable, SpvDecorationAliased);
         return variable;
@@ -190,8 +202,8 @@ static const view *view_of(const raising *r, const wf_place *place) {
         uniform = ir->slots[place->slot].uniform && !(spirv->variant & WF_VARIANT_SHIFTED) &&
                   !spirv->target->onward;
     }
-    bool words = place->space == SpvStorageClassStorageBuffer && has_few_blocks(spirv) &&
-                 r->uses[ir->slots[place->slot].binding].mixed;
+    bool words =
+        place->space == SpvStorageClassStorageBuffer && is_words(r, &ir->slots[place->slot]);
     if (uniform || words || place->space == SpvStorageClassPushConstant) {
         wanted.space = uniform ? SpvStorageClassUniform : place->space;
         wanted.element = wf_vector_type(ir, wf_int_type(ir, 32), uniform ? 4 : 1);
@@ -354,6 +366,13 @@ static wf_id make_access(const raising *r, const wf_inst *inst) {
         pointer = point_by_address(r, inst);
     } else {
         const view *in = view_of(r, &place);
+        if (place.space == SpvStorageClassStorageBuffer &&
+            (user->op == SpvOpLoad || user->op == SpvOpStore) &&
+            needs_atomics(r->spirv, &r->uses[ir->slots[place.slot].binding])) {
+            wf_build(ir, SpvOpAtomicLoad, in->element,
+                     point_into(ir, in, &place, offset_in(ir, inst, 0, 4, 32), 0),
+                     wf_uint(ir, SpvScopeDevice), wf_uint(ir, 0));
+        }
         if (in->element != place.pointee && user->op == SpvOpStore) {
             store_as_words(ir, in, inst);
             return 0;
