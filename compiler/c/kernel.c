@@ -27,6 +27,21 @@ static wf_c_scalar builtin(wf_emitter *e) {
     }
 }
 
+/* Whether NVIDIA's compiler may make a 16-bit result with neg.s16 or abs.s16. */
+static bool may_negate(const wf_inst *inst) {
+    return inst->op == SpvOpSNegate || inst->op == SpvOpISub || inst->op == SpvOpIMul ||
+           inst->op == SpvOpSDiv || inst->op == SpvOpSConvert || inst->op == SpvOpUConvert ||
+           inst->op == SpvOpExtInst;
+}
+
+static void wrap_shorts(wf_emitter *e, wf_c_value result) {
+    for (uint32_t n = 0; n < result.count; n++) {
+        if (result.at[n].type == WF_C_U16) {
+            result.at[n] = wf_c_unary(e, "wrap", result.at[n]);
+        }
+    }
+}
+
 void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
     e->inst = inst;
     wf_c_value result = inst->type ? wf_c_blank(e, inst->type) : (wf_c_value){0};
@@ -36,6 +51,9 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
                !wf_c_glsl(e, result) && !wf_c_intrinsic(e, result) && !wf_c_atomic(e, result) &&
                !wf_c_subgroup(e, result) && !wf_c_arithmetic(e, result)) {
         wf_ir_refuse(e->ir, "Op%s is not supported on this device", wf_op_name(inst->op));
+    }
+    if (wf_c_has_ptx(e->target) && may_negate(inst)) {
+        wrap_shorts(e, result);
     }
     e->values[inst->id] = result;
 }

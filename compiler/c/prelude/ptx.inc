@@ -29,6 +29,14 @@
 
 // ---- Numbers ----
 
+//: wf_wrap_u16
+// ptxas keeps -(-32768) as 32768 in a register that it takes to be sign-extended already.
+WF_FN u16 wf_wrap_u16(u16 x) {
+    u32 r;
+    asm("prmt.b32 %0, %1, 0, 0x4410;" : "=r"(r) : "r"((u32)x));
+    return (u16)r;
+}
+
 //: wf_widen_f16
 WF_FN f32 wf_widen_f16(f16 x) {
     f32 r;

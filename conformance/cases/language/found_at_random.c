@@ -16,8 +16,19 @@ static void highest_bit_of_a_converted_float(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){3, 3, 4, 2});
 }
 
+static void widening_a_negated_short(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT16 | WEFT_FEATURE_STORAGE16);
+    const int16_t values[] = {INT16_MIN, -2, 0, 7, INT16_MIN, -2, 0, 7, INT16_MIN, -2, 0, 7};
+    const int32_t want[] = {INT16_MIN, 2, 0, -7, INT16_MIN, 2, 0, 7, INT16_MIN, 2, 0, -7};
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp SHORTS"), 1,
+           wf_input(t, values, sizeof values), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, want);
+}
+
 const wf_case wf_found_at_random_cases[] = {
     WF_CASE(uniform_buffer_of_one_byte),
     WF_CASE(highest_bit_of_a_converted_float),
+    WF_CASE(widening_a_negated_short),
     {0},
 };

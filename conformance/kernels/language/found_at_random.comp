@@ -1,4 +1,7 @@
 // What random kernels found, reduced.
+// variant: CONVERTED
+// variant: ONE_BYTE
+// variant: SHORTS
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 
@@ -10,6 +13,15 @@ layout(binding = 0) uniform Values { uint8_t only; };
 
 void main() {
     results[gl_LocalInvocationIndex] = int(only);
+}
+#elif defined(SHORTS)
+layout(binding = 0) readonly buffer Values { int16_t values[]; };
+
+void main() {
+    uint i = gl_LocalInvocationIndex;
+    results[i] = int(-values[i]);
+    results[4 + i] = int(abs(values[4 + i]));
+    results[8 + i] = int(int16_t(0 - int(values[8 + i])));
 }
 #else
 layout(binding = 0) readonly buffer Values { float values[]; };
