@@ -66,7 +66,8 @@ if(PROJECT_IS_TOP_LEVEL)
     if(SHADERC_LOADS AND NOT SHADERC_LIBRARY IN_LIST toolchain_libraries)
         string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
     endif()
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd | opencl-icd")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+        "mesa-vulkan-drivers | vulkan-icd | opencl-icd, libegl1, libspirv-cross-c-shared0")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS # for linking the static library
         "glslang-dev, libcjson-dev, libshaderc-dev, libxxhash-dev, spirv-tools")
     include(CPack)
