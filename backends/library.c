@@ -3,6 +3,7 @@
 #include "base/util.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
@@ -46,7 +47,15 @@ bool wf_has_only_system_clang(void) {
     return wf_has_library("/libclang-cpp") && !wf_has_library("/libamd_comgr");
 }
 
+static atomic_bool hiprtc_loaded;
+
+void wf_note_hiprtc_loaded(void) {
+    hiprtc_loaded = true;
+}
+
+/* The HIP runtime may bring comgr even where it finds no device. Its clang then never starts, and
+ * other vendors' OpenCL drivers, which do not all survive being loaded apart, are left alone. */
 bool wf_has_only_comgr_clang(void) {
-    return wf_has_library("/libamd_comgr") && !wf_has_library("/libclang-cpp") &&
+    return hiprtc_loaded && wf_has_library("/libamd_comgr") && !wf_has_library("/libclang-cpp") &&
            wf_comgr_shares_llvm(wf_load_library);
 }

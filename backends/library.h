@@ -38,6 +38,7 @@ weft_status wf_load_from_toolkit(wf_loader *load, const char *what, const char *
  * apart. */
 bool wf_has_only_system_clang(void);
 bool wf_has_only_comgr_clang(void);
+void wf_note_hiprtc_loaded(void);
 /* Loads comgr to see. */
 bool wf_comgr_shares_llvm(wf_loader *load);
 

@@ -73,6 +73,7 @@ static weft_status load_hiprtc(void) {
     wf_loader *load = wf_has_only_system_clang() ? wf_load_library_apart : wf_load_library;
     WF_TRY(wf_load_from_toolkit(load, "hiprtc", names + newer, &rocm, symbols, WF_COUNT(symbols),
                                 &hiprtc.api));
+    wf_note_hiprtc_loaded();
     char folder[PATH_MAX - 64];
     wf_library_folder((void (*)(void))hiprtc.api.compile, folder, sizeof folder);
     snprintf(hiprtc.include_folder, sizeof hiprtc.include_folder, "%s/../include", folder);
