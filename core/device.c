@@ -118,13 +118,12 @@ void weft_device_release(weft_device *device) {
     }
 }
 
-weft_status wf_device_lose(weft_device *device) {
+void wf_device_lose(weft_device *device) {
     if (!atomic_exchange(&device->losing, true)) {
         snprintf(device->loss_text, sizeof device->loss_text, "%s", weft_last_error());
         device->loss = device->loss_text;
     }
     wf_device_check(device); /* for its message */
-    return WEFT_ERROR_DEVICE_LOST;
 }
 
 weft_status wf_device_require(const weft_device *device, weft_features features, const char *user) {

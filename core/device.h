@@ -53,11 +53,14 @@ static inline weft_status wf_device_check(const weft_device *device) {
 }
 
 /* Makes this thread's last error the lasting reason, unless there is one already. */
-weft_status wf_device_lose(weft_device *device);
+void wf_device_lose(weft_device *device);
 
 /* Passes a backend's status on, and remembers a loss. */
 static inline weft_status wf_device_note(weft_device *device, weft_status status) {
-    return status == WEFT_ERROR_DEVICE_LOST ? wf_device_lose(device) : status;
+    if (status == WEFT_ERROR_DEVICE_LOST) {
+        wf_device_lose(device);
+    }
+    return status;
 }
 
 /* Refuses, naming each missing feature. `user` is what needs them. */

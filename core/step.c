@@ -77,5 +77,6 @@ weft_status wf_step_issue(weft_queue *queue, const wf_step *step) {
     if (queue->recording) {
         return wf_recording_add(queue->recording, step);
     }
-    return step->kernel && step->kernel->logs ? wf_log_run(queue, step) : wf_step_run(queue, step);
+    return step->type == WF_DISPATCH && step->kernel->logs ? wf_log_run(queue, step)
+                                                           : wf_step_run(queue, step);
 }

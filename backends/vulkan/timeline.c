@@ -62,7 +62,7 @@ static weft_status add_spare_fence(wf_vk_timeline *timeline) {
 }
 
 static weft_status submit_with_fence(wf_vk_timeline *timeline, const VkSubmitInfo *info) {
-    if (!timeline->spare.first) {
+    while (!timeline->spare.first) {
         WF_TRY(add_spare_fence(timeline));
     }
     const wf_vk_device *device = timeline->device;
