@@ -25,12 +25,5 @@ const wf_known_fault wf_known_faults[] = {
     /* The driver gives the same with none of Weft, and Mesa 22.3 passes. */
     {"found_at_random/highest_bit_of_a_converted_float", "llvmpipe*", "*Mesa 26.2.*",
      "*is 4 *expected 3 *", "Mesa's findMSB of a converted negative power of two is one too high"},
-    /* The modules are valid, and pass on Vulkan with the same driver. */
-    {"atomic/32_bits", "*", "wgpu-native*", "*compare-and-swap*",
-     "naga 27 loses the result of OpAtomicCompareExchange, so Weft refuses it"},
-    {"image/atomics", "*", "wgpu-native*", "*compare-and-swap*",
-     "naga 27 loses the result of OpAtomicCompareExchange, so Weft refuses it"},
-    {"float/transcendental_32_bits", "llvmpipe*", "OpenGL ES * Mesa 22.3.*",
-     "2 of * failed:\nasin*", "Mesa's asin for GLSL is coarser than Vulkan allows"},
     {0},
 };
