@@ -38,7 +38,9 @@ typedef struct wf_kept_kernel {
 
 /* Macros, each followed by a NUL. */
 static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
-    bool translated = strcmp(op->device->backend, "vulkan") != 0;
+    const char *backend = op->device->backend;
+    bool translated = strcmp(backend, "cuda") == 0 || strcmp(backend, "hip") == 0 ||
+                      strcmp(backend, "opencl") == 0;
     const wf_define common[] = {
         {"SUBGROUP_SIZE", r->subgroup_size},
         {"ACCESS", r->access},
