@@ -200,18 +200,6 @@ wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *
     return load_arguments(job, options);
 }
 
-wf_exit wf_job_reset(const wf_job *job) {
-    for (size_t i = 0; i < job->buffer_count; i++) {
-        const void *data = job->buffers[i].initial.data;
-        weft_view view = weft_whole(job->buffers[i].buffer);
-        if (job->buffers[i].access & WEFT_ACCESS_WRITE) {
-            WF_STEP(wf_report_call(data ? weft_write(job->queue, view, data)
-                                        : weft_fill(job->queue, view, 0)));
-        }
-    }
-    return WF_EXIT_DONE;
-}
-
 static wf_exit download(const wf_job *job, const wf_pair *save, wf_output *output) {
     const wf_job_buffer *saved;
     WF_STEP(find_saved(job, save, &saved));

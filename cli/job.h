@@ -46,8 +46,6 @@ typedef struct wf_job {
 
 /* Compiles the kernel and uploads its inputs. Release `job` after a failure too. */
 wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *job);
-/* Gives the buffers that the kernel writes their initial contents again. */
-wf_exit wf_job_reset(const wf_job *job);
 /* Waits for the queue and writes the files of `saves`: all of them, or none. */
 wf_exit wf_job_save(const wf_job *job, const wf_job_options *options);
 void wf_job_release(wf_job *job);

@@ -88,7 +88,7 @@ static const option_spec specs[] = {
     {SET, WF_TAKES_JOB, "set", "MEMBER=VALUE", "a push constant; a vector is 1,2,3"},
     {PUSH, WF_TAKES_JOB, "push", "FILE", "all push constants, as bytes"},
     {ARG, WF_TAKES_JOB, "arg", "INDEX=TYPE:VALUE", "a scalar of native source: 2=f32:0.5"},
-    {TARGET, WF_TAKES_TARGET, "target", "TARGET", "spirv, opencl, cuda or hip"},
+    {TARGET, WF_TAKES_TARGET, "target", "TARGET", "spirv, opencl, cuda, hip, essl, msl or hlsl"},
     {ARCH, WF_TAKES_TARGET, "arch", "CHIP", "make a binary for sm_90, gfx942, ..."},
     {OUTPUT, WF_TAKES_TARGET | WF_TAKES_EMBED, "output", "FILE", "write the result there"},
     {ENTRY, WF_TAKES_KERNEL | WF_TAKES_EMBED, "entry", "NAME", "the entry point"},

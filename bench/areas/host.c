@@ -131,7 +131,7 @@ static double sample_waiting(wf_trial *trial, void *state, unsigned runs) {
 
 /* ---- Kernels, and an upload from pinned memory, on two queues and on one ---- */
 
-#define BYTES_A_SPIN (32 << 20) /* take about as long on the reference GPU */
+#define BYTES_A_SPIN (32 << 20) /* take about as long on an H100 */
 
 static void prepare_overlap(wf_trial *trial) {
     wf_prepare_copy(trial);
