@@ -89,6 +89,21 @@ static void mend_matrix(wf_token *type) {
     }
 }
 
+/* To convert an intrinsic's only argument, glslang takes the operands of a call, a constructor or a
+ * cast for the arguments, and gives 0 if no overload fits them. An operator hides them. */
+static void mend_only_argument(const wf_mender *state, wf_token *name) {
+    bool of_number = wf_token_is(name, WF_OF_NUMBER);
+    if (!(of_number || wf_token_is(name, WF_OF_CONDITION)) || wf_token_is(name - 1, ". ::") ||
+        wf_has_name(&state->own_functions, name)) {
+        return;
+    }
+    wf_token *close = wf_token_after(name + 1) - 1;
+    if (wf_token_is(name + 2, "(") || wf_token_is(close - 1, ")")) {
+        name[1].instead = of_number ? "(_wf_same(" : "(!!(";
+        close->closers++;
+    }
+}
+
 /* The values of an atomic on a byte-address buffer must be uint. A minimum or a maximum of an int
  * stays as it is, and fails to compile. */
 static void convert_atomic_values(wf_token *method) {
@@ -227,6 +242,8 @@ static bool mend(wf_mender *state, wf_token *token) {
             token[1].instead =
                 "(_wf_one * ("; /* or numbers would be folded as if they were bools */
             wf_token_after(token + 1)[-1].closers++;
+        } else if (wf_token_is(token + 1, "(")) {
+            mend_only_argument(state, token);
         }
         /* "groupshared static" would be private. */
         return (wf_token_is(token, "static") && wf_token_is(token - 1, "groupshared")) ||

@@ -10,6 +10,13 @@ static int _wf_one = _wf_opaque;
 static int _wf_mark = _wf_opaque_mark;
 #define _wf_mul(a, b) mul((a) * _wf_mark, (b) * _wf_mark)
 
+// An operator that keeps its operand's value. glslang cannot multiply a 16-bit number by 1.
+#ifdef _wf_small_types
+#define _wf_same - -
+#else
+#define _wf_same 1 *
+#endif
+
 // F(type, width) for a scalar and its vectors.
 #define _wf_widths(F, T) F(T, 1) F(T, 2) F(T, 3) F(T, 4)
 #define _wf_1(T) T
@@ -40,7 +47,7 @@ static int _wf_mark = _wf_opaque_mark;
 // ---- Arithmetic ----
 
 #define _wf_fmod(a, b) ((a) * (float)_wf_one % (b))
-#define _wf_ldexp(x, e) ((x) * exp2(e))
+#define _wf_ldexp(x, e) ((x) * exp2(_wf_same(e)))
 #define _wf_mad(a, b, c) ((a) * (b) + (c))
 #define _wf_select(c, a, b) ((c) ? (a) : (b))
 #define _wf_and(a, b) ((a) && (b))

@@ -115,7 +115,8 @@ weft_status wf_survey(wf_mender *state, wf_token *token) {
             }
         }
     } else if (declared && wf_token_is(token + 1, "(") &&
-               wf_token_is(token, WF_REPLACED " " WF_REPLACED_IF_WIDE " msad4")) {
+               wf_token_is(token, WF_REPLACED " " WF_REPLACED_IF_WIDE " " WF_OF_NUMBER
+                                              " " WF_OF_CONDITION " msad4")) {
         add_name(&state->own_functions, token);
     } else if (wf_token_is(token, "msad4") && !wf_has_name(&state->own_functions, token)) {
         return wf_fail_at(WEFT_ERROR_UNSUPPORTED, token,

@@ -9,6 +9,17 @@
     "abs and asfloat asint asuint dot dst f16tof32 f32tof16 fmod InterlockedCompareStore ldexp "   \
     "lit mad mul or select sign sincos WaveActiveAllEqual WaveGetLaneCount WaveGetLaneIndex"
 #define WF_REPLACED_IF_WIDE "clamp max min saturate"
+/* Other intrinsics of one argument, which is a number or a condition. */
+#define WF_OF_NUMBER                                                                               \
+    "acos asin atan ceil cos cosh countbits degrees determinant exp exp2 firstbithigh "            \
+    "firstbitlow floor frac isfinite isinf isnan length log log10 log2 normalize "                 \
+    "QuadReadAcrossDiagonal QuadReadAcrossX QuadReadAcrossY "                                      \
+    "radians rcp reversebits round rsqrt saturate sin sinh sqrt tan tanh transpose trunc "         \
+    "WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor WaveActiveMax WaveActiveMin "               \
+    "WaveActiveProduct WaveActiveSum WavePrefixProduct WavePrefixSum WaveReadLaneFirst"
+#define WF_OF_CONDITION                                                                            \
+    "WaveActiveAllTrue WaveActiveAnyTrue WaveActiveBallot WaveActiveCountBits "                    \
+    "WavePrefixCountBits"
 #define WF_COMPOUND_ASSIGNMENTS "+= -= *= /= %= <<= >>="
 
 typedef struct wf_mender {

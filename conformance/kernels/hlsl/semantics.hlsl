@@ -64,6 +64,10 @@ void intrinsics() {
     CHECK(dot(uint2(U(0x80000000), 3), uint2(1, 0)) > 0, 1);
     CHECK(mad(I(3), 4, 5), 17);
     CHECK(ldexp(F(3), 2), 12);
+    CHECK(ldexp(F(3), max(I(2), 1)), 12);
+    CHECK(round(length(int2(I(3), 4))), 5);
+    CHECK(saturate(max(I(2), 1)), 1);
+    CHECK(floor(min(U(8), 16u)), 8);
     CHECK(lit(F(0.5), 0.5, 3).z, 0.125);
     CHECK(round(F(2.5)), 2);
     CHECK(min(asfloat(U(0x7FC00000)), 1), 1);
