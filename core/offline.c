@@ -44,11 +44,6 @@ static weft_status compile_for(const wf_backend *backend, const char *architectu
 
 static weft_status export_as(wf_cross_dialect dialect, const wf_source *source,
                              const weft_kernel_options *options, wf_bytes *result) {
-    if (options->constant_count) {
-        return wf_fail(
-            WEFT_ERROR_INVALID,
-            "an export keeps specialization constants open; set them where it is compiled");
-    }
     wf_bytes spirv = {0};
     weft_status status = wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 3), &spirv);
     if (status == WEFT_OK) {
@@ -76,6 +71,12 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
     }
     if (architecture && (spirv || exported || !backend->offline_build)) {
         return wf_fail(WEFT_ERROR_INVALID, "the target %s takes no architecture", target);
+    }
+    if (options->constant_count && (spirv || exported)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the target %s keeps specialization constants open; set them where the "
+                       "result is used",
+                       target);
     }
     if (exported) {
         return export_as(exported, source, options, result);

@@ -44,6 +44,11 @@ def test_compile_error_in_an_included_file(weft):
     assert re.search("part.glsl:2:.*'oops'", weft.fails(f"run k.comp {BUFFERS}"))
 
 
+def test_spirv_does_not_drop_a_specialization_constant(weft):
+    weft.kernel("layout(local_size_x_id = 0) in; void main() {}")
+    assert "constants open" in weft.fails("compile k.comp --target spirv --spec 0=8 -o x.bin")
+
+
 def test_group_too_large(weft, device):
     weft.kernel("layout(local_size_x = 1024, local_size_y = 64) in; void main() {}")
     assert re.search("k.comp.*group", weft.fails(f"run k.comp {BUFFERS}", status=3))
