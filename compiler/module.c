@@ -76,6 +76,22 @@ static void measure_memory(wf_ir *ir) {
     }
 }
 
+/* PoCL keeps the variables of a whole group on one thread's stack, and crashes past its 8 MiB. */
+static void check_group_stack(wf_ir *ir) {
+    enum { MAX_GROUP_STACK = 7 << 20 };
+    uint64_t size = 0;
+    WF_EACH(local, ir->locals) {
+        size += wf_type_size(ir, wf_def(ir, local->type)->args[1]) * (local->count == 1);
+    }
+    if (size >
+        (uint64_t)MAX_GROUP_STACK / ir->group_size[0] / ir->group_size[1] / ir->group_size[2]) {
+        wf_ir_refuse(ir,
+                     "local variables take %llu bytes an invocation; OpenCL on a CPU has %d for a "
+                     "whole group",
+                     (unsigned long long)size, MAX_GROUP_STACK);
+    }
+}
+
 static void reflect_places(const wf_ir *ir, wf_module *module) {
     wf_reflection *reflection = &module->reflection;
     bool checked = !module->options.unchecked;
@@ -224,6 +240,9 @@ static void generate(wf_ir *ir, void *context) {
     wf_apply_views(ir, !module->options.unchecked, task->variant, task->calling);
     wf_remove_dead_code(ir);
     measure_memory(ir);
+    if (task->target->cpu && task->target->language == WEFT_LANGUAGE_OPENCL) {
+        check_group_stack(ir);
+    }
     for (uint32_t slot = 0; slot < ir->slot_count && slot < WEFT_MAX_BINDINGS; slot++) {
         bool aligned = !(task->variant & WF_VARIANT_UNALIGNED);
         ir->slots[slot].alignment = aligned ? reflection->shapes[slot].wide_alignment : 1;

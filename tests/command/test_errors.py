@@ -54,6 +54,12 @@ def test_group_too_large(weft, device):
     assert re.search("k.comp.*group", weft.fails(f"run k.comp {BUFFERS}", status=3))
 
 
+def test_locals_that_would_overflow_a_cpu_drivers_stack(weft):
+    weft.kernel("""layout(local_size_x = 1024) in; layout(binding = 0) buffer A { uint a; };
+        void main() { uint v[2048]; v[a] = 1; barrier(); a = v[a + 1]; }""")
+    assert "local variables" in weft.fails(f"run k.comp {BUFFERS} --device opencl", status=3)
+
+
 def test_unsupported_feature(weft, device):
     weft.kernel("""layout(binding = 0, r32f) uniform imageCube picture;
         void main() { imageStore(picture, ivec3(0), vec4(1)); }""")
