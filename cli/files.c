@@ -64,13 +64,31 @@ static mode_t new_file_mode(void) {
     return 0666 & ~mask;
 }
 
+/* The one name of a file that need not exist yet. A link to nothing has none. */
+static bool resolve(const char *path, char target[PATH_MAX]) {
+    struct stat link;
+    if (realpath(path, target)) {
+        return true;
+    }
+    if (errno != ENOENT || path[0] == '\0' || lstat(path, &link) == 0) {
+        return false;
+    }
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (!realpath(folder, target)) {
+        return false;
+    }
+    size_t length = strlen(target);
+    errno = ENAMETOOLONG;
+    return (size_t)snprintf(target + length, PATH_MAX - length, "/%s", name) < PATH_MAX - length;
+}
+
 /* Writes a temporary file in the target's folder. */
 static bool stage(const wf_output *output, mode_t mode, staged_file *staged) {
-    if (!realpath(output->path, staged->target)) {
-        if (errno != ENOENT || output->path[0] == '\0') {
-            return false;
-        }
-        snprintf(staged->target, sizeof staged->target, "%s", output->path);
+    if (!resolve(output->path, staged->target)) {
+        return false;
     }
     const char *slash = strrchr(staged->target, '/');
     snprintf(staged->temporary, sizeof staged->temporary, "%.*s.weft-XXXXXX",
@@ -108,6 +126,12 @@ static wf_exit stage_and_replace(const wf_output *outputs, size_t count, staged_
     for (size_t i = 0; i < count; i++) {
         if (!write_or_stage(&outputs[i], &staged[i])) {
             return cannot_write(&outputs[i]);
+        }
+        for (size_t j = 0; j < i && staged[i].temporary[0]; j++) {
+            if (strcmp(staged[j].target, staged[i].target) == 0) {
+                return wf_report(WF_EXIT_USAGE, "two buffers would be saved to %s",
+                                 outputs[i].path);
+            }
         }
     }
     for (size_t i = 0; i < count; i++) {

@@ -94,6 +94,18 @@ def test_one_output_that_fails_keeps_the_others(weft, path):
     assert f"cannot write {path}" in weft.fails(f"{COPY} --save 1.2=x.bin --save 0={path}")
 
 
+@pytest.mark.parametrize("name", ["x.bin", "new"])
+def test_two_names_of_one_file_are_refused(weft, name):
+    message = weft.fails(f"{COPY} --save 1.2={name} --save 0=./{name}", status=2)
+    assert f"two buffers would be saved to ./{name}" in message
+
+
+def test_a_link_to_nothing_is_kept(weft):
+    os.symlink("absent", "link")
+    assert "cannot write link" in weft(f"{COPY} --save 0=link", status=1).stderr
+    assert os.readlink("link") == "absent"
+
+
 def test_a_write_that_fails_midway_keeps_the_file(weft):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
