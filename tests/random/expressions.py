@@ -37,7 +37,8 @@ INTEGER = [
     *("$T / (($T & T(63)) + T(1))", "($T & T(127)) % (($T & T(63)) + T(1))", "$T / T(7)"),
     "clamp($T, min($T1, $T2), max($T1, $T2))",
 ]
-SIGNED = ["abs($T)", "sign($T)", "$T / (T(-2) - ($T & T(63)))"]
+# glslang gets sign() of a constant wrong unless it has 32 bits, so the operand is never one.
+SIGNED = ["abs($T)", "sign($T ^ T(same(0u)))", "$T / (T(-2) - ($T & T(63)))"]
 UNSIGNED = ["$T / ($T | T(1))", "$T % ($T | T(1))"]
 WORD = [
     *(f"{name}($T)" for name in ("bitCount", "findLSB", "findMSB", "bitfieldReverse")),

@@ -346,6 +346,7 @@ class Generator:
             rng.randbytes(4 * (2 * len(ATOMICS) + invocations)),
             bytes(16 * APPROXIMATIONS * invocations),
         ]
+        buffers[0] = buffers[0].ljust(4, b"\0")  # lavapipe reads a shorter one as zeros
         buffers[1] += bytes(-len(buffers[1]) % input_layout.alignment(inputs))
         used = [at + i for at, s in record_layout.scalars(records) for i in range(s.size)]
         return Kernel(
