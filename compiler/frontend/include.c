@@ -195,6 +195,15 @@ shaderc_include_result *wf_include(void *state, const char *requested, int type,
     return &includer->failure;
 }
 
+bool wf_includer_any(const wf_includer *includer, bool (*holds)(const char *text)) {
+    for (const included *file = includer->files; file; file = file->next) {
+        if (file->source.code.data && holds(file->source.code.data)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void wf_includer_free(wf_includer *includer) {
     while (includer->files) {
         included *file = includer->files;

@@ -19,6 +19,8 @@ typedef struct wf_includer {
 /* A shaderc_include_resolve_fn. Its results live until wf_includer_free(). */
 shaderc_include_result *wf_include(void *state, const char *requested, int type,
                                    const char *requester, size_t depth);
+/* Whether `holds` is true of the text of any file included so far. */
+bool wf_includer_any(const wf_includer *includer, bool (*holds)(const char *text));
 void wf_includer_free(wf_includer *includer);
 
 #endif

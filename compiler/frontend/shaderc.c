@@ -98,9 +98,10 @@ static bool starts_with_version(const char *text) {
     return *text == '#' && strncmp(skip_blanks_and_comments(text + 1), "version", 7) == 0;
 }
 
+static const char name_characters[] =
+    "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
 static weft_status add_define(shaderc_compile_options_t settings, const char *define) {
-    static const char name_characters[] =
-        "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     size_t name = strspn(define, name_characters);
     bool named = name && !strspn(define, "0123456789") && strchr("=(", define[name]);
     if (!named || strpbrk(define, "\r\n") || define[strlen(define) - 1] == '\\') {
@@ -205,6 +206,57 @@ static weft_status run(const job *work, __typeof__(shaderc_compile_into_spv) *st
                        name, output);
 }
 
+static bool calls_sign(const char *text) {
+    while (*(text = skip_blanks_and_comments(text))) {
+        size_t word = strspn(text, name_characters);
+        if (word == strlen("sign") && strncmp(text, "sign", word) == 0 &&
+            *skip_blanks_and_comments(text + word) == '(') {
+            return true;
+        }
+        text += word ? word : 1;
+    }
+    return false;
+}
+
+static bool enables_sized_integers(const char *text) {
+    return strstr(text, "GL_EXT_shader_explicit_arithmetic_types") ||
+           strstr(text, "_gpu_shader_int");
+}
+
+static bool any_text(const job *work, bool (*holds)(const char *text)) {
+    const weft_kernel_options *options = work->includer.options;
+    bool found = holds(work->source->code.data) || wf_includer_any(&work->includer, holds);
+    for (size_t i = 0; i < options->define_count; i++) {
+        found |= holds(options->defines[i]);
+    }
+    return found;
+}
+
+/* glslang folds sign() of a constant integer wrongly unless it has 32 bits. Source that could meet
+ * this is compiled again, with a comma that keeps each operand from being a constant. */
+static weft_status compile_glsl(job *work, wf_bytes *spirv) {
+    size_t start = spirv->size;
+    WF_TRY(run(work, shaderc.compile_into_spv, &work->source->code, "main", spirv));
+    if (!any_text(work, calls_sign) || !any_text(work, enables_sized_integers)) {
+        return WEFT_OK;
+    }
+    wf_bytes_truncate(spirv, start);
+    wf_includer fresh = {.options = work->includer.options, .consulted = work->includer.consulted};
+    wf_includer_free(&work->includer);
+    work->includer = fresh;
+    WF_TRY(add_define(work->settings, "sign(x)=sign((0, x))"));
+    weft_status status = run(work, shaderc.compile_into_spv, &work->source->code, "main", spirv);
+    if (status == WEFT_ERROR_COMPILE) {
+        return wf_fail(
+            WEFT_ERROR_UNSUPPORTED,
+            "%s\nglslang miscomputes sign() of constant integers of 8, 16 and 64 bits. So "
+            "with those types enabled, write out the value of a sign() in a constant "
+            "expression, and give a function of your own another name.",
+            weft_last_error());
+    }
+    return status;
+}
+
 typedef struct hlsl_stages {
     wf_hlsl hlsl;
     wf_bytes preprocessed, mended, compiled;
@@ -252,9 +304,8 @@ weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_option
     job work = {source, spirv_version, {.options = options, .consulted = consulted}, NULL};
     weft_status status = configure(&work, options->define_count);
     if (status == WEFT_OK) {
-        status = source->language == WEFT_LANGUAGE_HLSL
-                     ? compile_hlsl(&work, spirv)
-                     : run(&work, shaderc.compile_into_spv, &source->code, "main", spirv);
+        status = source->language == WEFT_LANGUAGE_HLSL ? compile_hlsl(&work, spirv)
+                                                        : compile_glsl(&work, spirv);
     }
     status = work.includer.status == WEFT_ERROR_OUT_OF_MEMORY ? work.includer.status : status;
     wf_includer_free(&work.includer);

@@ -26,9 +26,24 @@ static void widening_a_negated_short(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_I32, results, want);
 }
 
+static void sign_of_a_constant(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_INT16 | WEFT_FEATURE_INT64);
+    weft_view results = wf_output(t, 4 * sizeof(int32_t));
+    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp SIGNS"), 1, results, results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){-1, -1, -1, 1});
+
+    weft_kernel *kernel = NULL;
+    weft_kernel_options options = {
+        .source.code = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+                       "const int16_t wrong = sign(int16_t(-17));\nvoid main() {}\n"};
+    WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,
+               "write out the value");
+}
+
 const wf_case wf_found_at_random_cases[] = {
     WF_CASE(uniform_buffer_of_one_byte),
     WF_CASE(highest_bit_of_a_converted_float),
     WF_CASE(widening_a_negated_short),
+    WF_CASE(sign_of_a_constant),
     {0},
 };

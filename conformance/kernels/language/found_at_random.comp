@@ -2,6 +2,7 @@
 // variant: CONVERTED
 // variant: ONE_BYTE
 // variant: SHORTS
+// variant: SIGNS
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 
@@ -22,6 +23,14 @@ void main() {
     results[i] = int(-values[i]);
     results[4 + i] = int(abs(values[4 + i]));
     results[8 + i] = int(int16_t(0 - int(values[8 + i])));
+}
+#elif defined(SIGNS)
+void main() {
+    const int16_t small = int16_t(-17);
+    results[0] = int(sign(small));
+    results[1] = int(sign(int8_t(-3)));
+    results[2] = int(sign(int64_t(-5)) >> 32);
+    results[3] = int(sign(i64vec2(0, 9)).y + sign(i64vec2(0, 9)).x);
 }
 #else
 layout(binding = 0) readonly buffer Values { float values[]; };
