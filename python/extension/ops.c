@@ -153,8 +153,33 @@ WF_PY_FUNCTION(matmul) {
     WF_PY_RETURN(weft_matmul(x.queue, weft_dense(x.out), a, b, &o));
 }
 
+WF_PY_FUNCTION(attention) {
+    operands x;
+    weft_array keys, values;
+    double scale;
+    int scaled, causal;
+    weft_attention_options o = {0};
+    if (!PARSE(x, "O&O&(KKK)pdp", ARRAY(keys), ARRAY(values), &o.queries, &o.keys, &o.head_size,
+               &scaled, &scale, &causal)) {
+        return NULL;
+    }
+    o.scale = scaled ? &scale : NULL;
+    o.causal = causal;
+    WF_PY_RETURN(weft_attention(x.queue, x.out, x.in, keys, values, &o));
+}
+
 PyMethodDef wf_py_ops_functions[] = {
-    WF_PY_ENTRY(map),       WF_PY_ENTRY(reduce),   WF_PY_ENTRY(scan),    WF_PY_ENTRY(compact),
-    WF_PY_ENTRY(histogram), WF_PY_ENTRY(sort),     WF_PY_ENTRY(softmax), WF_PY_ENTRY(norm),
-    WF_PY_ENTRY(transpose), WF_PY_ENTRY(convolve), WF_PY_ENTRY(matmul),  {0},
+    WF_PY_ENTRY(map),
+    WF_PY_ENTRY(reduce),
+    WF_PY_ENTRY(scan),
+    WF_PY_ENTRY(compact),
+    WF_PY_ENTRY(histogram),
+    WF_PY_ENTRY(sort),
+    WF_PY_ENTRY(softmax),
+    WF_PY_ENTRY(norm),
+    WF_PY_ENTRY(transpose),
+    WF_PY_ENTRY(convolve),
+    WF_PY_ENTRY(matmul),
+    WF_PY_ENTRY(attention),
+    {0},
 };

@@ -257,3 +257,21 @@ def matmul(
         options = (transpose_a, transpose_b), shared, alpha, beta, bias, activation
         _weft.matmul(a.device._queue, out, a, b, sizes, *options)
     return out
+
+
+def attention(
+    q: Array,
+    k: Array,
+    v: Array,
+    *,
+    scale: float | None = None,
+    causal: bool = False,
+    out: Array | None = None,
+) -> Array:
+    """softmax(scale * q @ k.T) @ v. The last two axes are a head's positions and values."""
+    if min(len(q.shape), len(k.shape)) < 2 or k.shape != v.shape or q.shape[-1] != k.shape[-1]:
+        raise ValueError(f"cannot attend with the shapes {q.shape}, {k.shape} and {v.shape}")
+    out = _output(out, q, q.shape)
+    sizes = q.shape[-2], k.shape[-2], q.shape[-1]
+    _weft.attention(q.device._queue, out, q, k, v, sizes, scale is not None, scale or 0, causal)
+    return out

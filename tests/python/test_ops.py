@@ -79,6 +79,16 @@ def test_matmul(put):
     same(ops.matmul(x, x, transpose_a=True, alpha=2, beta=3, out=out), 2 * X.T @ X + 3)
 
 
+@pytest.mark.parametrize("scale", [None, 0.5])
+def test_attention(put, scale):
+    q, k, v = np.random.default_rng(1).uniform(-1, 1, (3, 2, 5, 8)).astype(np.float16)
+    scores = np.float64(q) @ np.float64(k).swapaxes(1, 2) * (scale or 8**-0.5)
+    weights = np.tril(np.exp(scores))
+    got = ops.attention(put(q, "f2"), put(k, "f2"), put(v, "f2"), scale=scale, causal=True)
+    want = weights / weights.sum(-1, keepdims=True) @ v
+    assert_allclose(got.numpy(), want, atol=2e-3)
+
+
 def test_wrong_uses(put):
     x = put(X)
     for error, misuse in [
