@@ -1,6 +1,8 @@
 target_sources(weft_objects PRIVATE library.c source.c)
 add_subdirectory(cuhip)
 add_subdirectory(cuda)
+add_subdirectory(gles)
 add_subdirectory(hip)
 add_subdirectory(opencl)
 add_subdirectory(vulkan)
+add_subdirectory(webgpu)

@@ -7,5 +7,7 @@
 #include <weft/backend.h>
 
 extern const wf_backend wf_cuda_backend, wf_hip_backend, wf_vulkan_backend, wf_opencl_backend;
+/* Only where the build found their headers. */
+extern const wf_backend wf_gles_backend, wf_webgpu_backend;
 
 #endif

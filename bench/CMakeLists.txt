@@ -43,3 +43,8 @@ if(nvcc_status EQUAL 0)
         DEPENDS ${source} COMMENT "Building the CUB baseline" VERBATIM)
     add_custom_target(weft_bench_cub ALL DEPENDS ${module})
 endif()
+
+if(WEFT_GLES)
+    target_sources(weft_bench PRIVATE baselines/gles_launches.c)
+    set_property(SOURCE areas/dispatch.c APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_GLES)
+endif()

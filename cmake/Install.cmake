@@ -67,7 +67,7 @@ if(PROJECT_IS_TOP_LEVEL)
         string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
     endif()
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-        "mesa-vulkan-drivers | vulkan-icd | opencl-icd, libspirv-cross-c-shared0")
+        "mesa-vulkan-drivers | vulkan-icd | opencl-icd, libegl1, libspirv-cross-c-shared0")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS # for linking the static library
         "glslang-dev, libcjson-dev, libshaderc-dev, libxxhash-dev, spirv-tools")
     include(CPack)

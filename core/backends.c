@@ -13,10 +13,13 @@ enum { MAX_NAME_LENGTH = 31 };
 
 /* Where several reach the same GPU, the first is the fastest. */
 static const wf_backend *const built_in[] = {
-    &wf_cuda_backend,
-    &wf_hip_backend,
-    &wf_vulkan_backend,
-    &wf_opencl_backend,
+    &wf_cuda_backend,   &wf_hip_backend, &wf_vulkan_backend, &wf_opencl_backend,
+#ifdef WF_HAS_WEBGPU
+    &wf_webgpu_backend,
+#endif
+#ifdef WF_HAS_GLES
+    &wf_gles_backend,
+#endif
 };
 
 static struct {

@@ -174,8 +174,8 @@ static weft_status match_portable(weft_kernel *kernel, const wf_signature *signa
 static weft_status consider_variant(weft_kernel *kernel, const wf_source *source,
                                     const weft_kernel_options *options) {
     if (!wf_native_backend(source->language)) {
-        return wf_fail(WEFT_ERROR_INVALID, "the native variant %s is not OpenCL C, CUDA or HIP",
-                       source->name);
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the native variant %s is not OpenCL C, CUDA, HIP or WGSL", source->name);
     }
     if (kernel->has_images) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel with images cannot have native variants");

@@ -77,9 +77,12 @@ static void add_devices_of(weft_device_list *list, const wf_backend *backend,
     wf_bytes_free(&found);
 }
 
-weft_status weft_list_devices(const char *selector, weft_device_list **list) {
-    WF_REQUIRE(list);
-    *list = NULL;
+static bool has_gpu(const weft_device_list *list) {
+    const weft_device_info *best = weft_device_list_get(list, 0);
+    return best && best->type != WEFT_DEVICE_CPU;
+}
+
+static weft_status list_devices(const char *selector, bool best_only, weft_device_list **list) {
     device_filter filter;
     WF_TRY(wf_load_outside_backends());
     WF_TRY(parse_selector(selector ? selector : "", &filter));
@@ -89,7 +92,8 @@ weft_status weft_list_devices(const char *selector, weft_device_list **list) {
     }
     const wf_backend *backend = NULL;
     for (size_t i = 0; (backend = wf_backend_at(i)); i++) {
-        if (!filter.backend || filter.backend == backend) {
+        bool needless = best_only && backend->last_resort && has_gpu(made);
+        if (filter.backend ? filter.backend == backend : !needless) {
             add_devices_of(made, backend, &filter);
         }
     }
@@ -99,6 +103,12 @@ weft_status weft_list_devices(const char *selector, weft_device_list **list) {
     }
     *list = made;
     return WEFT_OK;
+}
+
+weft_status weft_list_devices(const char *selector, weft_device_list **list) {
+    WF_REQUIRE(list);
+    *list = NULL;
+    return list_devices(selector, false, list);
 }
 
 const weft_device_info *weft_device_list_get(const weft_device_list *list, size_t index) {
@@ -124,7 +134,7 @@ weft_status wf_select_device(const char *selector, weft_device_info *info) {
         origin = ", from WEFT_DEVICE";
     }
     weft_device_list *list = NULL;
-    WF_TRY(weft_list_devices(selector, &list));
+    WF_TRY(list_devices(selector, true, &list));
     const weft_device_info *best = weft_device_list_get(list, 0);
     if (best) {
         *info = *best;

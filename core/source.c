@@ -53,6 +53,8 @@ const char *wf_native_backend(weft_language language) {
         return "cuda";
     case WEFT_LANGUAGE_HIP:
         return "hip";
+    case WEFT_LANGUAGE_WGSL:
+        return "webgpu";
     default:
         return NULL;
     }

@@ -47,8 +47,7 @@ install_environment() {
 
 library_packages=(
     libshaderc-dev glslang-dev spirv-tools spirv-headers libvulkan-dev opencl-c-headers
-    ocl-icd-opencl-dev libcjson-dev libpcre2-dev libcmocka-dev libpng-dev libxxhash-dev
-    libspirv-cross-c-shared-dev
+    ocl-icd-opencl-dev libcjson-dev libpcre2-dev libcmocka-dev libpng-dev libxxhash-dev libspirv-cross-c-shared-dev libegl-dev libgles-dev
 )
 
 install_build_packages() {

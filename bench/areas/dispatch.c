@@ -134,18 +134,23 @@ static const wf_contender sustained = {
     .sample = sample_sustained,
 };
 
+#ifdef WF_HAS_GLES
+#define RAW_GLES &wf_raw_gles
+#else
+#define RAW_GLES NULL
+#endif
 #define PLAN(...) wf_plan_prepare, .contenders = {&weft, &wf_raw_cuda, &wf_raw_vulkan, __VA_ARGS__}
 
 const wf_benchmark wf_dispatch_benchmarks[] = {
-    {"dispatch/dependent", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_DEPENDENT},
-    {"dispatch/mixed", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_MIXED},
-    {"dispatch/loop", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_LOOP},
-    {"dispatch/independent", {2048}, {128}, PLAN(&wf_raw_opencl), WF_PLAN_INDEPENDENT},
+    {"dispatch/dependent", {2048}, {128}, PLAN(&wf_raw_opencl, RAW_GLES), WF_PLAN_DEPENDENT},
+    {"dispatch/mixed", {2048}, {128}, PLAN(&wf_raw_opencl, RAW_GLES), WF_PLAN_MIXED},
+    {"dispatch/loop", {2048}, {128}, PLAN(&wf_raw_opencl, RAW_GLES), WF_PLAN_LOOP},
+    {"dispatch/independent", {2048}, {128}, PLAN(&wf_raw_opencl, RAW_GLES), WF_PLAN_INDEPENDENT},
     {"dispatch/replay", {2048}, {128}, PLAN(NULL), WF_PLAN_REPLAY},
     {"dispatch/round-trip",
      {1},
      {1},
-     PLAN(&wf_raw_opencl, &wf_raw_vulkan_polled),
+     PLAN(&wf_raw_opencl, &wf_raw_vulkan_polled, RAW_GLES),
      WF_PLAN_DEPENDENT},
     {"dispatch/sustained",
      {10000},

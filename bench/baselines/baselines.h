@@ -7,6 +7,7 @@
 /* A wf_plan through a backend's own API. */
 extern const wf_contender wf_raw_cuda;
 extern const wf_contender wf_raw_opencl;
+extern const wf_contender wf_raw_gles;
 extern const wf_contender wf_raw_vulkan;
 extern const wf_contender wf_raw_vulkan_polled;
 

@@ -5,9 +5,9 @@ layout(local_size_x = 64) in;
 
 layout(binding = 0) readonly buffer From { uint from[]; };
 layout(binding = 1) writeonly buffer To { uint to[]; };
-layout(push_constant) uniform Parameters { uint value; };
+layout(push_constant) uniform Parameters { uint value; } parameters;
 
 void main() {
     uint i = gl_GlobalInvocationID.x;
-    to[i] = from[i] * FACTOR + value + i;
+    to[i] = from[i] * FACTOR + parameters.value + i;
 }

@@ -36,10 +36,8 @@ void wf_markup(FILE *file, const char *format, ...) {
 /* Okabe and Ito's palette, which stays distinct for readers with any common colour blindness. */
 const char *wf_colour(const wf_row *row) {
     static const char *const colours[][2] = {
-        {"cuda", "#009e73"},
-        {"vulkan", "#d55e00"},
-        {"opencl", "#0072b2"},
-        {"hip", "#cc79a7"},
+        {"cuda", "#009e73"}, {"vulkan", "#d55e00"}, {"opencl", "#0072b2"},
+        {"hip", "#cc79a7"},  {"gles", "#e69f00"},
     };
     if (!wf_row_is_weft(row)) {
         return "#858b93";

@@ -1,6 +1,6 @@
 target_sources(weft_objects PRIVATE cross.c)
 
-# Opened at run time. Without its header there is no export.
+# Opened at run time. Without its header there is no export and no OpenGL ES.
 find_path(SPIRV_CROSS_INCLUDE_DIR spirv_cross/spirv_cross_c.h)
 find_library(SPIRV_CROSS_LIBRARY spirv-cross-c-shared)
 if(SPIRV_CROSS_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)

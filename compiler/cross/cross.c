@@ -22,12 +22,16 @@ wf_cross_dialect wf_cross_dialect_named(const char *name) {
 
 #ifndef WF_HAS_SPIRV_CROSS
 
+weft_status wf_cross_load(void) {
+    return wf_fail(WEFT_ERROR_UNSUPPORTED, "Weft was built without SPIRV-Cross");
+}
+
 weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *options,
                              wf_bytes *text) {
     (void)spirv;
     (void)options;
     (void)text;
-    return wf_fail(WEFT_ERROR_UNSUPPORTED, "Weft was built without SPIRV-Cross");
+    return wf_cross_load();
 }
 
 #else
@@ -38,14 +42,18 @@ weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *opti
     X(compiler_build_combined_image_samplers)                                                      \
     X(compiler_compile)                                                                            \
     X(compiler_create_compiler_options)                                                            \
+    X(compiler_create_shader_resources)                                                            \
+    X(compiler_set_member_name)                                                                    \
     X(compiler_install_compiler_options)                                                           \
     X(compiler_options_set_uint)                                                                   \
     X(compiler_set_entry_point)                                                                    \
+    X(compiler_set_name)                                                                           \
     X(context_create)                                                                              \
     X(context_create_compiler)                                                                     \
     X(context_destroy)                                                                             \
     X(context_get_last_error_string)                                                               \
     X(context_parse_spirv)                                                                         \
+    X(resources_get_resource_list_for_type)                                                        \
     X(compiler_build_dummy_sampler_for_combined_images)
 
 typedef struct library {
@@ -69,7 +77,7 @@ static void load_once(void) {
     snprintf(spvc.failure, sizeof spvc.failure, "%s", weft_last_error());
 }
 
-static weft_status load(void) {
+weft_status wf_cross_load(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
     return spvc.status == WEFT_OK ? WEFT_OK : wf_fail(spvc.status, "%s", spvc.failure);
@@ -89,9 +97,11 @@ static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
         unsigned value;
     } settings[] = {
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES, true},
-        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_VERSION, 310},
+        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_VERSION,
+         given->essl_version ? given->essl_version : 310},
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_FLOAT_PRECISION_HIGHP, true},
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_INT_PRECISION_HIGHP, true},
+        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_FORCE_TEMPORARY, given->temporaries},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_VERSION, SPVC_MAKE_MSL_VERSION(2, 3, 0)},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_ENABLE_DECORATION_BINDING, true},
         {WF_CROSS_HLSL, SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, 62},
@@ -104,6 +114,20 @@ static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
         }
     }
     return spvc.compiler_install_compiler_options(compiler, options) == SPVC_SUCCESS;
+}
+
+static bool name_push_constants(spvc_compiler compiler, const char *name) {
+    spvc_resources resources = NULL;
+    const spvc_reflected_resource *block = NULL;
+    size_t count = 0;
+    TRY(spvc.compiler_create_shader_resources(compiler, &resources));
+    TRY(spvc.resources_get_resource_list_for_type(resources, SPVC_RESOURCE_TYPE_PUSH_CONSTANT,
+                                                  &block, &count));
+    if (count) {
+        spvc.compiler_set_name(compiler, block->id, name);
+        spvc.compiler_set_member_name(compiler, block->base_type_id, 0, name);
+    }
+    return true;
 }
 
 static bool translate(spvc_context context, const wf_bytes *spirv, const wf_cross_options *options,
@@ -125,12 +149,14 @@ static bool translate(spvc_context context, const wf_bytes *spirv, const wf_cros
         TRY(spvc.compiler_build_dummy_sampler_for_combined_images(compiler, &sampler));
         TRY(spvc.compiler_build_combined_image_samplers(compiler));
     }
-    return configure(compiler, options) && spvc.compiler_compile(compiler, text) == SPVC_SUCCESS;
+    return configure(compiler, options) &&
+           (!options->push_name || name_push_constants(compiler, options->push_name)) &&
+           spvc.compiler_compile(compiler, text) == SPVC_SUCCESS;
 }
 
 weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *options,
                              wf_bytes *text) {
-    WF_TRY(load());
+    WF_TRY(wf_cross_load());
     spvc_context context = NULL;
     if (spvc.context_create(&context) != SPVC_SUCCESS) {
         return wf_out_of_memory();

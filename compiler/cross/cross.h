@@ -13,11 +13,18 @@ typedef enum wf_cross_dialect {
 
 typedef struct wf_cross_options {
     wf_cross_dialect dialect;
-    const char *entry; /* default: the first */
+    unsigned essl_version; /* default 310 */
+    const char *entry;     /* default: the first */
+    /* ESSL: keeps mediump results of built-in functions from lowering the precision of what uses
+     * them. */
+    bool temporaries;
+    /* If set, the name of the push constants and of their first member. */
+    const char *push_name;
 } wf_cross_options;
 
 /* "essl", "msl" or "hlsl", in any letter case. */
 wf_cross_dialect wf_cross_dialect_named(const char *name);
+weft_status wf_cross_load(void);
 /* Takes valid SPIR-V. What the language cannot express is refused. */
 weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *options,
                              wf_bytes *text);

@@ -29,7 +29,7 @@ static weft_status detect_language(wf_source *source) {
         weft_language language;
     } endings[] = {
         {".hlsl", WEFT_LANGUAGE_HLSL}, {".spv", WEFT_LANGUAGE_SPIRV}, {".cl", WEFT_LANGUAGE_OPENCL},
-        {".cu", WEFT_LANGUAGE_CUDA},   {".hip", WEFT_LANGUAGE_HIP},
+        {".cu", WEFT_LANGUAGE_CUDA},   {".hip", WEFT_LANGUAGE_HIP},   {".wgsl", WEFT_LANGUAGE_WGSL},
     };
     const char *ending = strrchr(source->name, '.');
     source->language = is_spirv(&source->code)              ? WEFT_LANGUAGE_SPIRV
@@ -38,7 +38,7 @@ static weft_status detect_language(wf_source *source) {
     if (!ending) {
         return WEFT_OK;
     }
-    if (strcasecmp(ending, ".wgsl") == 0 || strcasecmp(ending, ".slang") == 0) {
+    if (strcasecmp(ending, ".slang") == 0) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s: Weft cannot compile %s files; give it SPIR-V",
                        source->name, ending);
     }
@@ -123,7 +123,7 @@ weft_status wf_source_load(const weft_source *given, wf_source *source) {
         .name = given->path ? given->path : "<source>",
         .entry = given->entry,
     };
-    if ((unsigned)given->language > WEFT_LANGUAGE_HIP) {
+    if ((unsigned)given->language > WEFT_LANGUAGE_WGSL) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: unknown language %d", source->name,
                        (int)given->language);
     }

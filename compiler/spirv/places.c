@@ -10,7 +10,8 @@ typedef struct wf_spirv_view {
     SpvStorageClass space;
     uint32_t binding;
     wf_id element;
-    wf_id id; /* a variable, or for addresses a pointer type */
+    wf_id id;     /* a variable, or for addresses a pointer type */
+    bool indexed; /* an array of buffers */
 } view;
 
 /* What all accesses to a binding have in common. */
@@ -68,6 +69,30 @@ static void survey(raising *r) {
 
 /* ---- Declarations ---- */
 
+static uint32_t binding_of(const wf_spirv *spirv, uint32_t slot) {
+    return spirv->target->onward ? slot : spirv->ir->slots[slot].binding;
+}
+
+/* naga drops `coherent` and `volatile`, but makes every access to a buffer atomic once one is. */
+static bool needs_atomics(const wf_spirv *spirv, const binding_use *use) {
+    return spirv->target->onward == WF_ONWARD_WEBGPU && use->flags & (WF_COHERENT | WF_VOLATILE);
+}
+
+/* WebGPU allows one declaration of a buffer. GLSL counts each against a small limit, and its
+ * drivers take two for different memory. There, a buffer of several types is declared only as
+ * words. */
+static bool is_words(const raising *r, const wf_slot *slot) {
+    const binding_use *use = &r->uses[slot->binding];
+    wf_onward onward = r->spirv->target->onward;
+    bool single =
+        onward == WF_ONWARD_WEBGPU || r->ir->slot_count > 4 || slot->access & WEFT_ACCESS_WRITE;
+    return (onward && single && use->mixed) || needs_atomics(r->spirv, use);
+}
+
+static bool is_array(const wf_spirv *spirv, const wf_slot *slot) {
+    return slot->count > 1 && !spirv->target->onward;
+}
+
 /* A type that is not shared with any other use, as it will be decorated. */
 static wf_id own_type(wf_ir *ir, uint32_t op, uint32_t count, const uint32_t *args) {
     wf_inst *type = wf_create(ir, op, 0, count, args);
@@ -113,15 +138,21 @@ static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot 
     const binding_use *use = &r->uses[slot->binding];
     bool uniform = wanted->space == SpvStorageClassUniform;
     wf_id block = array_block(spirv, wanted->element, uniform ? wf_divide_up(use->end, 16) : 0);
-    wf_id type = slot->count == 1 ? block
-                                  : own_type(r->ir, SpvOpTypeArray,
-                                             WF_WORDS(block, wf_uint(r->ir, slot->count)));
-    wf_id variable = bind(spirv, wanted->space, type, slot->binding);
+    wf_id type = !is_array(spirv, slot) ? block
+                                        : own_type(r->ir, SpvOpTypeArray,
+                                                   WF_WORDS(block, wf_uint(r->ir, slot->count)));
+    wf_id variable = bind(spirv, wanted->space, type, wanted->binding);
     if (uniform) {
         return variable;
     }
+    if (spirv->target->onward == WF_ONWARD_WEBGPU) { /* where every buffer is bound as writable */
+        return variable;
+    }
     bool written = slot->access & WEFT_ACCESS_WRITE;
-    decorate_coherence(spirv, block, use->flags);
+    /* Only `volatile` tells a GLSL driver that another block may be the same memory. */
+    decorate_coherence(
+        spirv, block,
+        use->flags | (spirv->target->onward && r->ir->may_alias ? WF_COHERENT | WF_VOLATILE : 0));
     if (r->ir->may_alias || (written && use->mixed)) {
         WF_DECORATE(spirv, variable, SpvDecorationAliased);
         return variable;
@@ -155,7 +186,7 @@ static wf_id declare(const raising *r, const view *wanted, const wf_place *place
     }
     wf_id block =
         array_block(spirv, wanted->element, wf_divide_up(spirv->calling->block_size, size));
-    uint32_t binding = ir->slot_count ? ir->slots[ir->slot_count - 1].binding + 1 : 0;
+    uint32_t binding = ir->slot_count ? binding_of(spirv, ir->slot_count - 1) + 1 : 0;
     return spirv->calling->spilled ? bind(spirv, wanted->space, block, binding)
                                    : wf_spirv_variable(ir, wanted->space, block);
 }
@@ -163,13 +194,17 @@ static wf_id declare(const raising *r, const view *wanted, const wf_place *place
 static const view *view_of(const raising *r, const wf_place *place) {
     wf_ir *ir = r->ir;
     wf_spirv *spirv = r->spirv;
-    view wanted = {spirv->views, place->space, ARGUMENTS_BINDING, place->pointee, 0};
+    view wanted = {spirv->views, place->space, ARGUMENTS_BINDING, place->pointee, 0, false};
     bool uniform = place->space == SpvStorageClassPushConstant && spirv->calling->spilled;
     if (place->space == SpvStorageClassStorageBuffer) {
-        wanted.binding = ir->slots[place->slot].binding;
-        uniform = ir->slots[place->slot].uniform && !(spirv->variant & WF_VARIANT_SHIFTED);
+        wanted.binding = binding_of(spirv, place->slot);
+        wanted.indexed = is_array(spirv, &ir->slots[place->slot]);
+        uniform = ir->slots[place->slot].uniform && !(spirv->variant & WF_VARIANT_SHIFTED) &&
+                  !spirv->target->onward;
     }
-    if (uniform || place->space == SpvStorageClassPushConstant) {
+    bool words =
+        place->space == SpvStorageClassStorageBuffer && is_words(r, &ir->slots[place->slot]);
+    if (uniform || words || place->space == SpvStorageClassPushConstant) {
         wanted.space = uniform ? SpvStorageClassUniform : place->space;
         wanted.element = wf_vector_type(ir, wf_int_type(ir, 32), uniform ? 4 : 1);
     }
@@ -224,7 +259,7 @@ static wf_id point_into(wf_ir *ir, const view *in, const wf_place *place, wf_id 
                         wf_id component) {
     uint32_t args[5] = {in->id};
     uint32_t count = 1;
-    if (place->space == SpvStorageClassStorageBuffer && ir->slots[place->slot].count > 1) {
+    if (place->space == SpvStorageClassStorageBuffer && in->indexed) {
         args[count++] = place->base ? place->base : wf_uint(ir, ir->slots[place->slot].element);
     }
     args[count++] = wf_uint(ir, 0);
@@ -304,6 +339,17 @@ static wf_id load_from_words(const raising *r, const view *in, const wf_inst *in
                : parts[0];
 }
 
+static void store_as_words(wf_ir *ir, const view *in, const wf_inst *inst) {
+    wf_place place = wf_place_of(ir, inst);
+    wf_id value = inst->next->args[1];
+    uint32_t count = wf_part_count(ir, place.pointee);
+    for (uint32_t n = 0; n < wf_max(count, 1); n++) {
+        wf_id word =
+            wf_build(ir, SpvOpBitcast, in->element, count ? wf_extract(ir, value, n) : value);
+        wf_store(ir, point_into(ir, in, &place, offset_in(ir, inst, 4 * n, 4, 32), 0), word);
+    }
+}
+
 /* ---- Accesses ---- */
 
 /* Builds the access anew before its place, and returns its result. */
@@ -320,7 +366,19 @@ static wf_id make_access(const raising *r, const wf_inst *inst) {
         pointer = point_by_address(r, inst);
     } else {
         const view *in = view_of(r, &place);
-        if (in->space == SpvStorageClassUniform || in->space == SpvStorageClassPushConstant) {
+        if (place.space == SpvStorageClassStorageBuffer &&
+            (user->op == SpvOpLoad || user->op == SpvOpStore) &&
+            needs_atomics(r->spirv, &r->uses[ir->slots[place.slot].binding])) {
+            wf_build(ir, SpvOpAtomicLoad, in->element,
+                     point_into(ir, in, &place, offset_in(ir, inst, 0, 4, 32), 0),
+                     wf_uint(ir, SpvScopeDevice), wf_uint(ir, 0));
+        }
+        if (in->element != place.pointee && user->op == SpvOpStore) {
+            store_as_words(ir, in, inst);
+            return 0;
+        }
+        if (in->element != place.pointee || in->space == SpvStorageClassUniform ||
+            in->space == SpvStorageClassPushConstant) {
             return load_from_words(r, in, inst);
         }
         uint32_t size = (uint32_t)wf_type_size(ir, place.pointee);
@@ -332,10 +390,15 @@ static wf_id make_access(const raising *r, const wf_inst *inst) {
     return wf_insert(ir, access);
 }
 
-/* `*label` is that of the open block, before and after. */
-static void raise_access(const raising *r, wf_inst *inst, wf_id *label) {
+static wf_id raise_access(void *context, wf_inst *inst, wf_id label) {
+    const raising *r = context;
     wf_ir *ir = r->ir;
+    if (inst->op != WF_OP_PLACE) {
+        return label;
+    }
     wf_inst *user = inst->next;
+    wf_refresh(ir, inst);
+    wf_refresh(ir, user);
     wf_id guard = inst->args[WF_PLACE_GUARD];
     wf_id taken = guard ? wf_label(ir) : 0;
     wf_id merge = guard ? wf_label(ir) : 0;
@@ -351,28 +414,30 @@ static void raise_access(const raising *r, wf_inst *inst, wf_id *label) {
         wf_start_block(ir, merge);
         if (user->type) {
             result =
-                wf_build(ir, SpvOpPhi, user->type, result, taken, wf_zero(ir, user->type), *label);
+                wf_build(ir, SpvOpPhi, user->type, result, taken, wf_zero(ir, user->type), label);
         }
-        *label = merge;
+        label = merge;
     }
     wf_replace(ir, user, result);
     wf_unlink(&ir->body, inst);
+    return label;
 }
 
 void wf_spirv_raise_places(wf_spirv *spirv) {
-    wf_ir *ir = spirv->ir;
-    raising r = {.spirv = spirv, .ir = ir};
+    raising r = {.spirv = spirv, .ir = spirv->ir};
     survey(&r);
+    wf_spirv_rewrite(spirv->ir, raise_access, &r);
+}
+
+void wf_spirv_rewrite(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), void *context) {
     uint32_t bound = ir->bound;
     wf_id *ends_in = wf_ir_alloc(ir, bound, sizeof *ends_in); /* by label: the last of its parts */
     wf_id label = 0;
     WF_EACH(inst, ir->body) {
         if (inst->op == SpvOpLabel) {
             label = ends_in[inst->id] = inst->id;
-        } else if (inst->op == WF_OP_PLACE) {
-            wf_refresh(ir, inst);
-            wf_refresh(ir, inst->next);
-            raise_access(&r, inst, &ends_in[label]);
+        } else {
+            ends_in[label] = rewrite(context, inst, ends_in[label]);
         }
     }
     WF_EACH(inst, ir->body) {

@@ -30,4 +30,8 @@ void wf_spirv_raise_places(wf_spirv *spirv);
 /* Keeps values of the small types outside `arithmetic` to loads, stores and conversions. */
 void wf_spirv_widen(wf_ir *ir, weft_features arithmetic);
 
+/* Calls `rewrite` on each instruction, with the label of the block that is open before it. That may
+ * split the block, and returns the label that is open after it. */
+void wf_spirv_rewrite(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), void *context);
+
 #endif

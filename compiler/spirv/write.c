@@ -1,5 +1,5 @@
 #include "compiler/opcodes.h"
-#include "compiler/spirv/spirv.h"
+#include "compiler/spirv/onward.h"
 
 #include <string.h>
 
@@ -329,7 +329,13 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     wf_spirv_split_arrays(&w.spirv);
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);
+    if (target->onward == WF_ONWARD_WEBGPU) {
+        wf_naga_hide_precise(ir);
+    }
     finish_body(&w.spirv);
+    if (target->onward) {
+        wf_spirv_adapt_onward(&w.spirv);
+    }
     w.void_type = wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL);
     w.glsl = wf_label(ir);
     w.function = wf_label(ir);

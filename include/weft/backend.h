@@ -40,6 +40,10 @@ typedef enum wf_subgroups {
     WF_SUBGROUPS_PTX,    /* inline PTX */
 } wf_subgroups;
 
+/* Who translates SPIR-V once more. It then has 32-bit types alone, and slot n is a storage buffer
+ * at binding n, with no arrays of buffers. */
+typedef enum wf_onward { WF_ONWARD_NONE, WF_ONWARD_GLSL, WF_ONWARD_WEBGPU } wf_onward;
+
 /* Under `dependent_launch`, only a launch of up to this many groups may start early. Awaiting the
  * predecessor takes time in each group, which a larger grid would not win back. */
 #define WF_MAX_EARLY_GROUPS 512
@@ -61,6 +65,7 @@ typedef struct wf_target {
     bool native_half;       /* OpenCL: cl_khr_fp16 */
     bool cpu;
     bool dependent_launch; /* CUDA: launches may start early, so kernels await their predecessor */
+    wf_onward onward;
 } wf_target;
 
 /* What a dispatch may need beyond the plain case. Each combination is compiled when first used. */
@@ -294,6 +299,10 @@ typedef struct wf_backend {
     void (*graph_destroy)(wf_device *device, wf_graph *graph);
 
     const wf_interop *interop; /* optional */
+
+    /* Slower than the others on the same GPU: the default choice starts it only if they have none.
+     */
+    bool last_resort;
 } wf_backend;
 
 #define WF_MAX_IN_FLIGHT 16384

@@ -338,9 +338,10 @@ typedef enum weft_language {
     WEFT_LANGUAGE_GLSL,
     WEFT_LANGUAGE_HLSL,
     WEFT_LANGUAGE_SPIRV,
-    WEFT_LANGUAGE_OPENCL, /* these three are native: they run on their own backend alone */
+    WEFT_LANGUAGE_OPENCL, /* these four are native: they run on their own backend alone */
     WEFT_LANGUAGE_CUDA,
     WEFT_LANGUAGE_HIP,
+    WEFT_LANGUAGE_WGSL,
 } weft_language;
 
 typedef struct weft_source {

@@ -1,0 +1,171 @@
+/* Commands as messages, and how the worker runs them. */
+#include "backends/gles/gles.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+typedef struct command_message {
+    wf_gl_message head;
+    bool barrier;
+    wf_gl_program program;
+    uint32_t groups[3];
+    uint32_t pattern;
+    uint32_t range_count;
+    uint32_t word_count; /* of arguments, which follow the ranges */
+    wf_gl_range indirect;
+    wf_gl_range ranges[];
+} command_message;
+
+typedef struct fence_message {
+    wf_gl_message head;
+    wf_gl_fence *fence;
+} fence_message;
+
+/* ---- On the worker ---- */
+
+/* GL orders all but what kernels read and write. For that, each later use names its own bit. */
+static void enter(wf_gl_device *device, bool barrier, GLbitfield use) {
+    if (barrier && device->wrote) {
+        device->owed = GL_ALL_BARRIER_BITS;
+        device->wrote = false;
+    }
+    if (device->owed & use) {
+        device->gl.MemoryBarrier(device->owed & use);
+        device->owed &= ~use;
+    }
+}
+
+static void bind(wf_gl_device *device, wf_gl_program program, const wf_gl_range *ranges,
+                 uint32_t count) {
+    if (device->bound_program != program.name) {
+        device->gl.UseProgram(device->bound_program = program.name);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        wf_gl_range *bound = &device->bound[i];
+        if (bound->buffer != ranges[i].buffer || bound->offset != ranges[i].offset ||
+            bound->size != ranges[i].size) {
+            *bound = ranges[i];
+            device->gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, i, bound->buffer, bound->offset,
+                                       bound->size);
+        }
+    }
+    device->wrote = true;
+}
+
+static void run_dispatch(wf_gl_device *device, const wf_gl_message *message) {
+    const command_message *dispatch = (const command_message *)message;
+    const wf_gl_context *gl = &device->gl;
+    enter(device, dispatch->barrier,
+          GL_SHADER_STORAGE_BARRIER_BIT | (dispatch->indirect.buffer ? GL_COMMAND_BARRIER_BIT : 0));
+    bind(device, dispatch->program, dispatch->ranges, dispatch->range_count);
+    if (dispatch->program.arguments >= 0) {
+        gl->Uniform1uiv(dispatch->program.arguments, (GLsizei)dispatch->word_count,
+                        (const GLuint *)(dispatch->ranges + dispatch->range_count));
+    }
+    if (dispatch->indirect.buffer) {
+        gl->BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, dispatch->indirect.buffer);
+        gl->DispatchComputeIndirect(dispatch->indirect.offset);
+    } else {
+        gl->DispatchCompute(dispatch->groups[0], dispatch->groups[1], dispatch->groups[2]);
+    }
+}
+
+static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
+    const command_message *copy = (const command_message *)message;
+    const wf_gl_range *to = &copy->ranges[0];
+    const wf_gl_range *from = &copy->ranges[1];
+    enter(device, copy->barrier, GL_BUFFER_UPDATE_BARRIER_BIT);
+    device->gl.BindBuffer(GL_COPY_READ_BUFFER, from->buffer);
+    device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, to->buffer);
+    device->gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from->offset,
+                                 to->offset, to->size);
+}
+
+static void run_fill(wf_gl_device *device, const wf_gl_message *message) {
+    enum { PART_SIZE = 64 << 20, GROUP_SIZE = 128 * 16 * sizeof(GLuint) };
+    const command_message *fill = (const command_message *)message;
+    enter(device, fill->barrier, GL_SHADER_STORAGE_BARRIER_BIT);
+    for (wf_gl_range rest = fill->ranges[0]; rest.size > 0;
+         rest.offset += PART_SIZE, rest.size -= PART_SIZE) {
+        GLuint shift = (GLuint)(rest.offset % device->alignment);
+        GLuint end = shift + (GLuint)wf_min((uint64_t)rest.size, PART_SIZE);
+        const GLuint arguments[] = {shift / 4, end / 4, fill->pattern};
+        bind(device, device->fill, &(wf_gl_range){rest.buffer, rest.offset - shift, end}, 1);
+        device->gl.Uniform1uiv(device->fill.arguments, WF_COUNT(arguments), arguments);
+        device->gl.DispatchCompute((GLuint)wf_divide_up(end, GROUP_SIZE), 1, 1);
+    }
+}
+
+static void run_barrier(wf_gl_device *device, const wf_gl_message *message) {
+    (void)message;
+    enter(device, true, 0);
+}
+
+static void run_fence(wf_gl_device *device, const wf_gl_message *message) {
+    enter(device, true, GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT_EXT);
+    wf_gl_watch(device, ((const fence_message *)message)->fence);
+}
+
+/* ---- On the caller's thread ---- */
+
+static wf_gl_range range_of(const wf_range *range) {
+    return (wf_gl_range){wf_gl_buffer(range->memory), (GLintptr)range->offset,
+                         (GLsizeiptr)range->size};
+}
+
+static command_message *add(wf_bytes *messages, command_message start, const wf_range *ranges) {
+    start.head.size =
+        sizeof start + start.range_count * sizeof(wf_gl_range) + start.word_count * sizeof(GLuint);
+    command_message *added = wf_bytes_extend(messages, start.head.size);
+    if (added) {
+        *added = start;
+        for (uint32_t i = 0; i < start.range_count; i++) {
+            added->ranges[i] = range_of(&ranges[i]);
+        }
+    }
+    return added;
+}
+
+static void encode_dispatch(wf_bytes *messages, bool barrier, const wf_dispatch *dispatch) {
+    const command_message start = {
+        .head.run = run_dispatch,
+        .barrier = barrier,
+        .program = *(const wf_gl_program *)dispatch->program,
+        .groups = {dispatch->groups[0], dispatch->groups[1], dispatch->groups[2]},
+        .range_count = dispatch->slot_count,
+        .word_count = dispatch->block_size / sizeof(GLuint),
+        .indirect = dispatch->indirect.memory ? range_of(&dispatch->indirect) : (wf_gl_range){0},
+    };
+    command_message *added = add(messages, start, dispatch->slots);
+    if (added && dispatch->block_size) {
+        memcpy(added->ranges + added->range_count, dispatch->block, dispatch->block_size);
+    }
+}
+
+void wf_gl_encode(wf_bytes *messages, const wf_command *command) {
+    if (command->type == WF_DISPATCH) {
+        encode_dispatch(messages, command->barrier, &command->dispatch);
+    } else if (command->type == WF_COPY) {
+        add(messages,
+            (command_message){.head.run = run_copy, .barrier = command->barrier, .range_count = 2},
+            (const wf_range[]){command->copy.to, command->copy.from});
+    } else {
+        add(messages,
+            (command_message){.head.run = run_fill,
+                              .barrier = command->barrier,
+                              .pattern = command->fill.pattern,
+                              .range_count = 1},
+            &command->fill.to);
+    }
+}
+
+void wf_gl_encode_barrier(wf_bytes *messages) {
+    const wf_gl_message message = {run_barrier, sizeof message};
+    wf_bytes_append(messages, &message, sizeof message);
+}
+
+void wf_gl_encode_fence(wf_bytes *messages, wf_gl_fence *fence) {
+    const fence_message message = {{run_fence, sizeof message}, fence};
+    wf_bytes_append(messages, &message, sizeof message);
+}

@@ -1,0 +1,116 @@
+/* A GL context belongs to one thread, so each device has a worker that makes every GL call, and the
+ * caller's own context is never touched. All queues feed that one stream, in the order of
+ * submission. */
+#ifndef WEFT_BACKENDS_GLES_GLES_H
+#define WEFT_BACKENDS_GLES_GLES_H
+
+#include "backends/backend.h"
+#include "backends/gles/context.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* The block of arguments is a uniform struct that holds an array of words; both have this name. */
+#define WF_GL_ARGUMENTS "weft_arguments"
+
+typedef struct wf_gl_program {
+    GLuint name;
+    GLint arguments; /* the location of WF_GL_ARGUMENTS, or -1 */
+} wf_gl_program;
+
+typedef struct wf_gl_range {
+    GLuint buffer;
+    GLintptr offset;
+    GLsizeiptr size;
+} wf_gl_range;
+
+typedef struct wf_gl_fence {
+    atomic_int references;
+    atomic_bool done;
+    bool timed;
+    uint64_t time_ns;
+    GLsync sync;
+    GLuint query;
+    struct wf_gl_fence *next;
+} wf_gl_fence;
+
+typedef struct wf_gl_device {
+    /* The worker's alone. */
+    wf_gl_context gl;
+    wf_gl_fence *oldest_fence, *newest_fence;
+    wf_gl_program fill;
+    GLuint bound_program;
+    wf_gl_range bound[WF_MAX_SLOTS];
+    bool wrote;      /* a kernel has run since the core's last barrier */
+    GLbitfield owed; /* barrier bits that later commands have yet to issue */
+    uint64_t allocated;
+
+    /* Set once, when the device opens. */
+    weft_device_info info;
+    uint32_t alignment, max_bindings, essl_version;
+
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t has_mail, has_news;
+    wf_bytes inbox;
+    atomic_bool has_messages;
+    bool stopping;
+    _Atomic weft_status loss;
+    char loss_message[256];
+} wf_gl_device;
+
+/* The head of something for the worker to do. */
+typedef struct wf_gl_message {
+    void (*run)(wf_gl_device *device, const struct wf_gl_message *message);
+    size_t size; /* with what follows it; a multiple of 8 */
+} wf_gl_message;
+
+typedef weft_status (*wf_gl_task)(wf_gl_device *device, void *argument);
+
+/* ---- worker.c ---- */
+
+weft_status wf_gl_worker_start(wf_gl_device *device);
+/* Destroys the context, after all that was posted. */
+void wf_gl_worker_stop(wf_gl_device *device);
+weft_status wf_gl_post(wf_gl_device *device, const void *messages, size_t size);
+/* Runs `task` on the worker and waits for it. Its message becomes this thread's. */
+weft_status wf_gl_call(wf_gl_device *device, wf_gl_task task, void *argument);
+/* On the worker: starts a fence, of which it holds a reference. */
+void wf_gl_watch(wf_gl_device *device, wf_gl_fence *fence);
+
+weft_status wf_gl_fence_poll(wf_device *handle, wf_fence *fence);
+weft_status wf_gl_fence_block(wf_device *handle, wf_fence *fence);
+weft_status wf_gl_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end, double *seconds);
+void wf_gl_fence_release(wf_device *handle, wf_fence *fence);
+
+/* ---- command.c: each appends a message ---- */
+
+void wf_gl_encode(wf_bytes *messages, const wf_command *command);
+void wf_gl_encode_barrier(wf_bytes *messages);
+void wf_gl_encode_fence(wf_bytes *messages, wf_gl_fence *fence);
+
+/* ---- The rest of the table ---- */
+
+weft_status wf_gl_enumerate(wf_bytes *infos);
+weft_status wf_gl_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened);
+void wf_gl_device_close(wf_device *handle);
+
+GLuint wf_gl_buffer(const wf_memory *memory);
+weft_status wf_gl_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                  wf_memory *memory);
+void wf_gl_memory_free(wf_device *handle, const wf_memory *memory);
+
+/* On the worker. */
+weft_status wf_gl_compile(wf_gl_device *device, const char *text, wf_gl_program *program);
+weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
+                                 wf_signature *signature, wf_program **created);
+void wf_gl_program_destroy(wf_device *handle, wf_program *program);
+
+weft_status wf_gl_queue_create(wf_device *device, wf_queue **created);
+void wf_gl_queue_destroy(wf_queue *handle);
+weft_status wf_gl_enqueue(wf_queue *handle, const wf_command *command);
+weft_status wf_gl_submit(wf_queue *handle);
+weft_status wf_gl_signal(wf_queue *handle, bool timed, wf_fence **signalled);
+weft_status wf_gl_await(wf_queue *handle, wf_fence *fence);
+
+#endif

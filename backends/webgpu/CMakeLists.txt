@@ -1,0 +1,13 @@
+# Optional: wgpu-native 27, with its headers. It is opened at run time.
+set(hint ${PROJECT_SOURCE_DIR}/.deps/webgpu)
+find_path(WGPU_INCLUDE_DIR wgpu.h HINTS ${hint}/include PATH_SUFFIXES webgpu)
+find_library(WGPU_LIBRARY wgpu_native HINTS ${hint}/lib)
+if(CMAKE_CROSSCOMPILING OR NOT (WGPU_INCLUDE_DIR AND WGPU_LIBRARY))
+    message(STATUS "No wgpu-native: building without the WebGPU backend")
+    return()
+endif()
+target_sources(weft_objects PRIVATE backend.c command.c device.c memory.c program.c queue.c wgsl.c)
+target_include_directories(weft_objects SYSTEM PRIVATE ${WGPU_INCLUDE_DIR})
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/backends.c device.c TARGET_DIRECTORY weft_objects
+    APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_WEBGPU WF_WGPU_PATH="${WGPU_LIBRARY}")
+weft_embed(weft_objects wf_wg_transfer_source transfer.wgsl)

@@ -1,0 +1,256 @@
+#include "backends/webgpu/device.h"
+
+#include "base/platform.h"
+#include "base/util.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PUSH_FEATURE ((WGPUFeatureName)WGPUNativeFeature_PushConstants)
+
+enum { MAX_ADAPTERS = 64 };
+
+extern const weft_source wf_wg_transfer_source[];
+
+wf_wg_library wf_wg;
+
+static struct {
+    WGPUInstance instance;
+    WGPUAdapter adapters[MAX_ADAPTERS];
+    size_t count;
+    weft_status status;
+    char failure[512];
+} loaded;
+
+static weft_status find_adapters(void) {
+    static const char *const names[] = {"libwgpu_native.so", WF_WGPU_PATH, NULL};
+    static const wf_symbol symbols[] = {
+#define X(name) {"wgpu" #name, offsetof(wf_wg_library, name), false},
+        WF_WG_FUNCTIONS(X)
+#undef X
+    };
+    WF_TRY(wf_load_library("wgpu-native library", names, symbols, WF_COUNT(symbols), &wf_wg));
+    const WGPUInstanceExtras extras = {
+        .chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
+        .backends = WGPUInstanceBackend_Primary,
+        .flags = WGPUInstanceFlag_DiscardHalLabels,
+    };
+    WGPUInstance instance = loaded.instance =
+        wf_wg.CreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
+    size_t count = instance ? wf_wg.InstanceEnumerateAdapters(instance, NULL, NULL) : 0;
+    if (count && count <= MAX_ADAPTERS) {
+        wf_wg.InstanceEnumerateAdapters(instance, NULL, loaded.adapters);
+        for (size_t i = 0; i < count; i++) {
+            WGPUAdapter adapter = loaded.adapters[i];
+            if (wf_wg.AdapterHasFeature(adapter, PUSH_FEATURE)) {
+                loaded.adapters[loaded.count++] = adapter;
+            } else {
+                wf_wg.AdapterRelease(adapter);
+            }
+        }
+    }
+    return loaded.count ? WEFT_OK
+                        : wf_fail(WEFT_ERROR_NO_DEVICE, "no WebGPU adapter has push constants");
+}
+
+static void load_once(void) {
+    loaded.status = find_adapters();
+    snprintf(loaded.failure, sizeof loaded.failure, "%s", weft_last_error());
+}
+
+typedef struct limits {
+    WGPULimits common;
+    WGPUNativeLimits native;
+} limits;
+
+static void read_limits(WGPUAdapter adapter, limits *read) {
+    *read = (limits){.common.nextInChain = &read->native.chain,
+                     .native.chain.sType = (WGPUSType)WGPUSType_NativeLimits};
+    wf_wg.AdapterGetLimits(adapter, &read->common);
+}
+
+/* WebGPU does not tell how much memory there is; the largest buffer stands in for it. */
+static weft_device_info describe(WGPUAdapter adapter) {
+    WGPUAdapterInfo about = {0};
+    limits all;
+    wf_wg.AdapterGetInfo(adapter, &about);
+    read_limits(adapter, &all);
+    const WGPULimits *given = &all.common;
+    uint64_t largest = wf_min(given->maxBufferSize, INT32_MAX) / 256 * 256;
+    uint32_t groups = given->maxComputeWorkgroupsPerDimension;
+    weft_device_info info = {
+        .type = about.adapterType == WGPUAdapterType_CPU           ? WEFT_DEVICE_CPU
+                : about.adapterType == WGPUAdapterType_DiscreteGPU ? WEFT_DEVICE_DISCRETE_GPU
+                                                                   : WEFT_DEVICE_INTEGRATED_GPU,
+        .vendor_id = about.vendorID <= UINT16_MAX ? about.vendorID : 0,
+        .memory_size = largest,
+        .limits =
+            {
+                .max_buffer_size = largest,
+                .max_binding_size = wf_min(largest, given->maxStorageBufferBindingSize),
+                .max_group_threads = given->maxComputeInvocationsPerWorkgroup,
+                .max_group_size = {given->maxComputeWorkgroupSizeX, given->maxComputeWorkgroupSizeY,
+                                   given->maxComputeWorkgroupSizeZ},
+                .max_groups = {groups, groups, groups},
+                .max_shared_size = given->maxComputeWorkgroupStorageSize,
+                .subgroup_size = 1,
+                .min_subgroup_size = 1,
+                .max_subgroup_size = 1,
+            },
+    };
+    snprintf(info.name, sizeof info.name, "%.*s", (int)about.device.length, about.device.data);
+    snprintf(info.driver, sizeof info.driver, "wgpu-native on %.*s", (int)about.description.length,
+             about.description.data);
+    wf_wg.AdapterInfoFreeMembers(about);
+    return info;
+}
+
+weft_status wf_wg_enumerate(wf_bytes *infos) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_once);
+    for (size_t i = 0; i < loaded.count; i++) {
+        weft_device_info info = describe(loaded.adapters[i]);
+        wf_bytes_append(infos, &info, sizeof info);
+    }
+    return loaded.status == WEFT_OK ? wf_bytes_status(infos)
+                                    : wf_fail(loaded.status, "%s", loaded.failure);
+}
+
+/* ---- Errors. wgpu-native answers requests and error scopes before it returns. ---- */
+
+static void lose(wf_wg_device *device, WGPUStringView message) {
+    if (!device->failure[0]) {
+        snprintf(device->failure, sizeof device->failure, "WebGPU failed: %.*s",
+                 (int)message.length, message.data);
+    }
+}
+
+static void on_loss(const WGPUDevice *handle, WGPUDeviceLostReason reason, WGPUStringView message,
+                    void *device, void *unused) {
+    (void)handle, (void)reason, (void)unused;
+    lose(device, message);
+}
+
+static void on_error(const WGPUDevice *handle, WGPUErrorType type, WGPUStringView message,
+                     void *device, void *unused) {
+    (void)handle, (void)type, (void)unused;
+    lose(device, message);
+}
+
+static void on_device(WGPURequestDeviceStatus status, WGPUDevice handle, WGPUStringView message,
+                      void *device, void *unused) {
+    (void)unused;
+    ((wf_wg_device *)device)->handle = handle;
+    if (status != WGPURequestDeviceStatus_Success) {
+        lose(device, message);
+    }
+}
+
+static void on_scope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
+                     void *caught, void *unused) {
+    (void)status, (void)unused;
+    if (type != WGPUErrorType_NoError) {
+        *(WGPUErrorType *)caught = type;
+        wf_set_error("%.*s", (int)message.length, message.data);
+    }
+}
+
+void wf_wg_catch(const wf_wg_device *device) {
+    wf_wg.DevicePushErrorScope(device->handle, WGPUErrorFilter_OutOfMemory);
+    wf_wg.DevicePushErrorScope(device->handle, WGPUErrorFilter_Validation);
+}
+
+weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid) {
+    WGPUErrorType caught = WGPUErrorType_NoError;
+    const WGPUPopErrorScopeCallbackInfo callback = {
+        .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_scope, .userdata1 = &caught};
+    wf_wg.DevicePopErrorScope(device->handle, callback);
+    wf_wg.DevicePopErrorScope(device->handle, callback);
+    return caught == WGPUErrorType_NoError       ? WEFT_OK
+           : caught == WGPUErrorType_OutOfMemory ? WEFT_ERROR_OUT_OF_MEMORY
+                                                 : invalid;
+}
+
+/* ---- Opening ---- */
+
+static weft_status request(wf_wg_device *device, const weft_device_info *info, const limits *all) {
+    const WGPUFeatureName feature = PUSH_FEATURE;
+    const WGPUDeviceDescriptor wanted = {
+        .requiredFeatureCount = 1,
+        .requiredFeatures = &feature,
+        .requiredLimits = &all->common,
+        .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                   .callback = on_loss,
+                                   .userdata1 = device},
+        .uncapturedErrorCallbackInfo = {.callback = on_error, .userdata1 = device},
+    };
+    wf_wg.AdapterRequestDevice(
+        loaded.adapters[info->index], &wanted,
+        (WGPURequestDeviceCallbackInfo){
+            .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = device});
+    return device->handle ? WEFT_OK : wf_fail(WEFT_ERROR_DRIVER, "%s", device->failure);
+}
+
+static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_traits *traits) {
+    limits all;
+    read_limits(loaded.adapters[info->index], &all);
+    WF_TRY(request(device, info, &all));
+    device->queue = wf_wg.DeviceGetQueue(device->handle);
+    device->alignment = all.common.minStorageBufferOffsetAlignment;
+    device->max_slots = all.common.maxStorageBuffersPerShaderStage;
+    traits->target.language = WEFT_LANGUAGE_SPIRV;
+    traits->target.spirv_version = WF_SPIRV_VERSION(1, 3);
+
+    traits->target.subgroup_size = 1;
+    traits->target.max_push_size = all.native.maxPushConstantSize;
+    traits->target.cpu = info->type == WEFT_DEVICE_CPU;
+    traits->target.onward = WF_ONWARD_WEBGPU;
+    traits->storage_alignment = traits->uniform_alignment = device->alignment;
+    traits->indirect = true;
+
+    WF_TRY(wf_wg_create_buffer(device, WGPUBufferUsage_Indirect | WGPUBufferUsage_CopyDst,
+                               3 * sizeof(uint32_t), NULL, &device->counts));
+    const wf_bytes text = {.data = (char *)wf_wg_transfer_source->code,
+                           .size = wf_wg_transfer_source->size};
+    const wf_program_desc transfer = {.code = {.text = &text, .name = "transfer.wgsl"},
+                                      .calling.block_size = 4 * sizeof(uint32_t)};
+    wf_signature signature = {0};
+    return wf_wg_program_create((wf_device *)device, &transfer, NULL, &signature,
+                                (wf_program **)&device->transfer);
+}
+
+weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened) {
+    wf_wg_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        return wf_out_of_memory();
+    }
+    pthread_mutex_init(&device->lock, NULL);
+    device->downloads_end = &device->downloads;
+    weft_status status = start(device, info, traits);
+    if (status != WEFT_OK) {
+        wf_wg_device_close((wf_device *)device);
+        return status;
+    }
+    *opened = (wf_device *)device;
+    return WEFT_OK;
+}
+
+void wf_wg_device_close(wf_device *handle) {
+    wf_wg_device *device = (wf_wg_device *)handle;
+    if (device->transfer) {
+        wf_wg_flush(device);
+        wf_wg_poll(device, true);
+        wf_wg_program_destroy(handle, (wf_program *)device->transfer);
+    }
+    wf_wg_forget_groups(device);
+    if (device->counts) {
+        wf_wg.BufferRelease(device->counts);
+    }
+    if (device->handle) {
+        wf_wg.QueueRelease(device->queue);
+        wf_wg.DeviceRelease(device->handle);
+    }
+    pthread_mutex_destroy(&device->lock);
+    free(device);
+}

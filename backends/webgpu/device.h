@@ -1,0 +1,167 @@
+/* WebGPU has one queue and orders everything on it, so all of Weft's queues record into one
+ * encoder, under the device's lock. It has no lasting mappings either: host buffers are ordinary
+ * memory, which uploads read at once and downloads reach when a fence is polled. */
+#ifndef WEFT_BACKENDS_WEBGPU_DEVICE_H
+#define WEFT_BACKENDS_WEBGPU_DEVICE_H
+
+#include "backends/backend.h"
+#include "base/digest.h"
+
+#include <pthread.h>
+#include <wgpu.h>
+
+#define WF_WG_FUNCTIONS(X)                                                                         \
+    X(AdapterGetInfo)                                                                              \
+    X(AdapterGetLimits)                                                                            \
+    X(AdapterHasFeature)                                                                           \
+    X(AdapterInfoFreeMembers)                                                                      \
+    X(AdapterRelease)                                                                              \
+    X(AdapterRequestDevice)                                                                        \
+    X(BindGroupLayoutRelease)                                                                      \
+    X(BindGroupRelease)                                                                            \
+    X(BufferGetConstMappedRange)                                                                   \
+    X(BufferGetMappedRange)                                                                        \
+    X(BufferMapAsync)                                                                              \
+    X(BufferRelease)                                                                               \
+    X(BufferUnmap)                                                                                 \
+    X(CommandBufferRelease)                                                                        \
+    X(CommandEncoderBeginComputePass)                                                              \
+    X(CommandEncoderCopyBufferToBuffer)                                                            \
+    X(CommandEncoderFinish)                                                                        \
+    X(CommandEncoderRelease)                                                                       \
+    X(ComputePassEncoderDispatchWorkgroups)                                                        \
+    X(ComputePassEncoderDispatchWorkgroupsIndirect)                                                \
+    X(ComputePassEncoderEnd)                                                                       \
+    X(ComputePassEncoderRelease)                                                                   \
+    X(ComputePassEncoderSetBindGroup)                                                              \
+    X(ComputePassEncoderSetPipeline)                                                               \
+    X(ComputePassEncoderSetPushConstants)                                                          \
+    X(ComputePipelineRelease)                                                                      \
+    X(CreateInstance)                                                                              \
+    X(DeviceCreateBindGroup)                                                                       \
+    X(DeviceCreateBindGroupLayout)                                                                 \
+    X(DeviceCreateBuffer)                                                                          \
+    X(DeviceCreateCommandEncoder)                                                                  \
+    X(DeviceCreateComputePipeline)                                                                 \
+    X(DeviceCreatePipelineLayout)                                                                  \
+    X(DeviceCreateShaderModule)                                                                    \
+    X(DeviceGetQueue)                                                                              \
+    X(DevicePoll)                                                                                  \
+    X(DevicePopErrorScope)                                                                         \
+    X(DevicePushErrorScope)                                                                        \
+    X(DeviceRelease)                                                                               \
+    X(InstanceEnumerateAdapters)                                                                   \
+    X(PipelineLayoutRelease)                                                                       \
+    X(QueueOnSubmittedWorkDone)                                                                    \
+    X(QueueRelease)                                                                                \
+    X(QueueSubmit)                                                                                 \
+    X(QueueWriteBuffer)                                                                            \
+    X(ShaderModuleRelease)
+
+typedef struct wf_wg_library {
+#define X(name) __typeof__(wgpu##name) *(name);
+    WF_WG_FUNCTIONS(X)
+#undef X
+} wf_wg_library;
+
+extern wf_wg_library wf_wg;
+
+/* Every slot is a writable storage buffer: WebGPU lets a dispatch use a buffer in only one way, and
+ * the pool puts many of Weft's buffers in one. */
+typedef struct wf_wg_program {
+    WGPUComputePipeline pipeline;
+    WGPUBindGroupLayout layout;
+    uint32_t slot_count;
+    bool spilled;
+} wf_wg_program;
+
+/* A bind group that is kept for dispatches with the same slots. */
+typedef struct wf_wg_group {
+    WGPUBindGroup handle;
+    wf_digest key;
+} wf_wg_group;
+
+enum { WF_WG_GROUPS = 8192, WF_WG_GROUP_WAYS = 8 };
+
+typedef struct wf_wg_download {
+    struct wf_wg_download *next;
+    WGPUBuffer staging;
+    uint64_t staging_size, skip, size;
+    char *to;
+    uint64_t serial; /* of its submission; 0 before that */
+    WGPUMapAsyncStatus mapped;
+} wf_wg_download;
+
+typedef struct wf_wg_device {
+    pthread_mutex_t lock; /* held during every call, and so during every callback */
+    WGPUDevice handle;
+    WGPUQueue queue;
+    uint32_t alignment, max_slots;
+    wf_wg_program *transfer;
+    WGPUBuffer counts; /* of an indirect dispatch, which may not also bind their buffer */
+
+    WGPUCommandEncoder encoder;
+    WGPUComputePassEncoder pass;
+    const wf_wg_program *bound_program;
+    WGPUBindGroup bound_group;
+    bool wrote; /* the queue holds an upload that no submission has followed */
+    uint64_t submitted, finished;
+    wf_wg_download *downloads, **downloads_end;
+    char failure[512]; /* why the device is lost, if it is */
+    wf_wg_group groups[WF_WG_GROUPS];
+} wf_wg_device;
+
+/* All but the table's functions are called with the lock held. */
+
+/* ---- device.c ---- */
+
+weft_status wf_wg_enumerate(wf_bytes *infos);
+weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened);
+void wf_wg_device_close(wf_device *handle);
+/* An error between these two is returned, a validation error as `invalid`. Any other loses the
+ * device. */
+void wf_wg_catch(const wf_wg_device *device);
+weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid);
+
+/* ---- memory.c ---- */
+
+static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
+    return (WGPUBuffer)memory->allocation;
+}
+
+/* `contents`, unless null, fill its first `size` bytes. Its size is rounded up to 16. */
+weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
+                                const void *contents, WGPUBuffer *buffer);
+void wf_wg_forget_groups(wf_wg_device *device);
+weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                  wf_memory *memory);
+void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
+
+/* ---- program.c, wgsl.c ---- */
+
+weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
+                                 wf_signature *signature, wf_program **created);
+void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed);
+/* Appends native source with every buffer made writable storage, and lists its bindings. */
+weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature *signature);
+
+/* ---- command.c, queue.c ---- */
+
+weft_status wf_wg_record(wf_wg_device *device, const wf_command *command);
+/* The open encoder, outside any pass. */
+WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device);
+weft_status wf_wg_flush(wf_wg_device *device);
+/* Runs callbacks and delivers downloads, after waiting for all that is submitted if asked to. */
+weft_status wf_wg_poll(wf_wg_device *device, bool wait);
+
+weft_status wf_wg_queue_create(wf_device *device, wf_queue **created);
+void wf_wg_queue_destroy(wf_queue *handle);
+weft_status wf_wg_enqueue(wf_queue *handle, const wf_command *command);
+weft_status wf_wg_submit(wf_queue *handle);
+weft_status wf_wg_signal(wf_queue *handle, bool timed, wf_fence **signalled);
+weft_status wf_wg_await(wf_queue *handle, wf_fence *fence);
+weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *fence);
+weft_status wf_wg_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end, double *seconds);
+void wf_wg_fence_release(wf_device *handle, wf_fence *fence);
+
+#endif

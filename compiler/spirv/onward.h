@@ -1,0 +1,31 @@
+/* For SPIR-V that is translated once more, by SPIRV-Cross or by WebGPU's naga. Both take an
+ * integer's sign from its type, where SPIR-V takes it from the operation, and the IR's types are
+ * all unsigned. Each also lacks some operations. */
+#ifndef WEFT_COMPILER_SPIRV_ONWARD_H
+#define WEFT_COMPILER_SPIRV_ONWARD_H
+
+#include "compiler/spirv/spirv.h"
+
+/* Comes last of all, as it brings in signed types. */
+void wf_spirv_adapt_onward(wf_spirv *spirv);
+/* WebGPU has no `precise`. This passes each such result through an operation that no compiler can
+ * see through: an exclusive or with a zero that depends on the grid. Comes before built-ins are
+ * loaded. */
+void wf_naga_hide_precise(wf_ir *ir);
+/* Replaces an instruction and returns true, if naga lacks it. */
+bool wf_naga_expand(wf_ir *ir, wf_inst *inst);
+void wf_naga_adapt_flow(wf_ir *ir);
+/* OpQuantizeToF16, which naga lacks and SPIRV-Cross writes in a form that drivers fold away. */
+wf_id wf_quantize_by_bits(wf_ir *ir, wf_id value);
+
+/* Unlike wf_insert(), this folds nothing back into what it is meant to replace. */
+wf_id wf_put(wf_ir *ir, wf_inst *before, wf_inst *made);
+wf_id wf_cast(wf_ir *ir, wf_inst *before, wf_id value, wf_id type);
+/* The same shape with signed integers. */
+wf_id wf_signed_type(wf_ir *ir, wf_id type);
+wf_id wf_as_signed(wf_ir *ir, wf_inst *before, wf_id value);
+/* A constant of a scalar type or a vector of it. */
+wf_id wf_splat_bits(wf_ir *ir, wf_id type, uint64_t bits);
+bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
+
+#endif
