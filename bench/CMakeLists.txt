@@ -1,11 +1,12 @@
 add_library(weft_bench STATIC
-    launches.c results.c suite.c user_kernel.c
+    launches.c results.c script.c suite.c user_kernel.c
     harness/check.c harness/data.c harness/devices.c harness/heat.c harness/record.c
     harness/selection.c harness/trial.c
     report/analysis.c report/charts.c report/format.c report/page.c report/rows.c report/terminal.c
-    areas/attention.c
+    areas/attention.c areas/command.c areas/python.c
     areas/calls.c areas/ceiling.c areas/dispatch.c areas/host.c areas/keys.c areas/library.c
     areas/matmul.c areas/memory.c areas/problems.c areas/spinner.c areas/translate.c
+    areas/untuned.c
     baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
     baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
     baselines/pytorch.c baselines/vulkan.c baselines/vulkan_exercise.c baselines/vulkan_launches.c)
@@ -19,7 +20,7 @@ weft_embed(weft_bench wf_bench_files
     kernels/step.comp kernels/step.cl kernels/step.cu
     kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/survey.comp
     kernels/arithmetic.comp kernels/copy.comp
-    baselines/pytorch.py report/head.html)
+    areas/python.py baselines/pytorch.py report/head.html)
 
 # CUB is the one baseline that cannot be loaded from an installed library, so it needs nvcc. CUB
 # picks its tuning by the architecture that it is compiled for, and each takes a while.

@@ -13,7 +13,7 @@
 #include <weft/weft.h>
 
 #define WF_SIZE_AXES 3
-#define WF_MAX_CONTENDERS 6
+#define WF_MAX_CONTENDERS 8
 #define WF_MAX_INPUTS 4
 
 typedef struct wf_trial wf_trial;
@@ -24,15 +24,16 @@ typedef void wf_step(wf_trial *trial, void *state);
 /* One way to do a benchmark's work: Weft's, or a baseline. */
 typedef struct wf_contender {
     const char *name;    /* "weft", or a baseline's */
-    const char *backend; /* the only one that it runs beside; null for all */
+    const char *backend; /* the only ones that it runs beside, as in "cuda hip"; null for all */
     bool vendor;         /* a baseline for the other backends of the same chip too */
-    size_t state_size;   /* zeroed bytes */
-    wf_step *open;       /* all steps are optional */
-    wf_step *run;        /* starts the work once */
-    wf_step *wait;       /* default: waits for the trial's queue */
-    wf_step *collect;    /* brings the result of a run into `trial->out`, to be checked */
-    wf_step *verify;     /* checks the result of a run, in place of the usual check */
-    wf_step *close;      /* called after a failed `open` too */
+    struct wf_script *script; /* that does its work, if any; `state` is then the contender itself */
+    size_t state_size;        /* zeroed bytes */
+    wf_step *open;            /* all steps are optional */
+    wf_step *run;             /* starts the work once */
+    wf_step *wait;            /* default: waits for the trial's queue */
+    wf_step *collect;         /* brings the result of a run into `trial->out`, to be checked */
+    wf_step *verify;          /* checks the result of a run, in place of the usual check */
+    wf_step *close;           /* called after a failed `open` too */
     /* In place of `run`, for work that checks and times itself: the seconds of `runs` runs. */
     double (*sample)(wf_trial *trial, void *state, unsigned runs);
 } wf_contender;
@@ -92,7 +93,6 @@ struct wf_trial {
     weft_device *device;
     const weft_device_info *info;
     weft_queue *queue;
-    struct wf_pytorch *pytorch; /* shared by all trials */
 
     /* Set by `prepare`. */
     wf_tensor in[WF_MAX_INPUTS];
@@ -167,5 +167,7 @@ static inline uint32_t wf_scramble(uint32_t x) {
 
 /* Seconds on the host's steady clock. */
 double wf_bench_clock(void);
+/* From the clock: a constant for code that no cache, Weft's or the driver's, has seen. */
+uint32_t wf_unseen_number(void);
 
 #endif

@@ -1,8 +1,9 @@
 /* `weft bench`: the built-in benchmarks. */
-#include "bench/baselines/baselines.h"
 #include "bench/harness/harness.h"
+#include "bench/script.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,10 +15,24 @@ typedef struct suite {
     const wf_bench_options *options;
     wf_bench_devices devices;
     wf_choices choices;
-    struct wf_pytorch *pytorch;
     wf_rows rows;
     wf_heat heats[WF_MAX_BENCH_DEVICES];
 } suite;
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number) {
+    (void)number;
+    interrupted = true;
+}
+
+/* The first such signal ends the run with the results so far. */
+static void catch_interrupts(void) {
+    const struct sigaction action = {.sa_handler = note_interrupt,
+                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
 
 static void *prepare_heat(void *heat) {
     wf_heat_prepare(heat);
@@ -41,12 +56,22 @@ static void prepare_together(wf_heat *heats, size_t count) {
     }
 }
 
+/* Whether the chip of `info` holds a trial of each device. Not every backend knows its memory. */
+static bool chip_holds_all(const wf_bench_devices *devices, const weft_device_info *info) {
+    for (size_t i = 0; i < devices->count; i++) {
+        const weft_device_info *other = weft_device_get_info(devices->items[i]);
+        if (wf_same_chip_name(other->name, info->name) && other->type == WEFT_DEVICE_DISCRETE_GPU &&
+            other->memory_size >= devices->count * TRIAL_MEMORY) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The devices may all be one chip under several backends. */
 static bool fit_together(const wf_bench_devices *devices) {
     for (size_t i = 0; i < devices->count; i++) {
-        const weft_device_info *info = weft_device_get_info(devices->items[i]);
-        if (info->type != WEFT_DEVICE_DISCRETE_GPU ||
-            info->memory_size < devices->count * TRIAL_MEMORY) {
+        if (!chip_holds_all(devices, weft_device_get_info(devices->items[i]))) {
             return false;
         }
     }
@@ -72,35 +97,35 @@ static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
         wf_trial *trial = &run->heats[i].trial;
         memcpy(trial->size, choice->size, sizeof trial->size);
         trial->offset = choice->offset;
-        trial->pytorch = run->pytorch;
         wf_trial_begin(trial, run->devices.items[i]);
     }
     size_t batch = fit_together(&run->devices) ? count : 1;
     for (size_t first = 0; first < count; first += batch) {
         prepare_together(&run->heats[first], batch);
         for (size_t i = first; i < first + batch; i++) {
-            wf_heat_time(&run->heats[i], run->options->quick);
+            wf_heat_time(&run->heats[i], run->options->quick || choice->brief);
             wf_heat_end(&run->heats[i]);
             (void)weft_device_trim(run->devices.items[i]); /* a lost device fails the next trial */
         }
     }
     show_progress(run, NULL);
+    if (interrupted) { /* a terminal's signal has ended the scripts too */
+        return WF_EXIT_DONE;
+    }
     return wf_record_heats(&run->rows, choice->name, choice->curve_only, run->heats, count);
 }
 
-static bool needs_pytorch(const suite *run) {
-    bool has_cuda = false;
-    for (size_t i = 0; i < run->devices.count; i++) {
-        has_cuda |= strcmp(weft_device_get_info(run->devices.items[i])->backend, "cuda") == 0;
-    }
-    for (size_t i = 0; i < run->choices.count && has_cuda; i++) {
-        for (size_t k = 0; k < WF_MAX_CONTENDERS; k++) {
-            if (run->choices.items[i].benchmark->contenders[k] == &wf_pytorch) {
-                return true;
+static void visit_scripts(const suite *run, void (*visit)(wf_script *script)) {
+    for (size_t i = 0; i < run->choices.count; i++) {
+        const wf_contender *const *contenders = run->choices.items[i].benchmark->contenders;
+        for (size_t k = 0; k < WF_MAX_CONTENDERS && contenders[k]; k++) {
+            for (size_t d = 0; contenders[k]->script && d < run->devices.count; d++) {
+                if (wf_runs_beside(contenders[k], weft_device_get_info(run->devices.items[d]))) {
+                    visit(contenders[k]->script);
+                }
             }
         }
     }
-    return false;
 }
 
 static wf_exit run_suite(suite *run) {
@@ -110,14 +135,17 @@ static wf_exit run_suite(suite *run) {
     for (size_t i = 0; i < run->devices.count; i++) {
         on_cpu |= weft_device_get_info(run->devices.items[i])->type == WEFT_DEVICE_CPU;
     }
-    WF_STEP(wf_choose_benchmarks(options->filter, options->quick || on_cpu, &run->choices));
-    run->pytorch = needs_pytorch(run) ? wf_pytorch_start() : NULL;
+    WF_STEP(wf_choose_benchmarks(options->filter, options->quick, on_cpu, &run->choices));
+    visit_scripts(run, wf_script_start);
     wf_bench_devices_print(&run->devices);
     wf_print_head();
-    for (size_t i = 0; i < run->choices.count; i++) {
+    catch_interrupts();
+    for (size_t i = 0; i < run->choices.count && !interrupted; i++) {
         WF_STEP(run_benchmark(run, &run->choices.items[i]));
     }
-    return wf_bench_conclude(&run->rows, options);
+    WF_STEP(wf_bench_conclude(&run->rows, options));
+    return interrupted ? wf_report(WF_EXIT_FAILED, "interrupted; the reports hold what was done")
+                       : WF_EXIT_DONE;
 }
 
 wf_exit wf_bench_run(const wf_bench_options *options) {
@@ -127,7 +155,7 @@ wf_exit wf_bench_run(const wf_bench_options *options) {
     }
     run->options = options;
     wf_exit status = run_suite(run);
-    wf_pytorch_stop(run->pytorch);
+    visit_scripts(run, wf_script_stop);
     wf_bench_devices_release(&run->devices);
     free(run->choices.items);
     free(run->rows.items);

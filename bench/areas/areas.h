@@ -17,6 +17,18 @@ extern const wf_benchmark wf_key_benchmarks[];
 extern const wf_benchmark wf_matmul_benchmarks[];
 extern const wf_benchmark wf_attention_benchmarks[];
 extern const wf_benchmark wf_call_benchmarks[];
+extern const wf_benchmark wf_command_benchmarks[];
+extern const wf_benchmark wf_python_benchmarks[];
+
+/* A benchmark of another area at another size. */
+typedef struct wf_resizing {
+    const char *name; /* null ends the table */
+    uint64_t size[WF_SIZE_AXES];
+    uint64_t small_size[WF_SIZE_AXES];
+    uint64_t offset;
+} wf_resizing;
+
+extern const wf_resizing wf_untuned_sizes[];
 
 /* The tolerance for a result that is right to `in_f32`, and is then rounded to `type`. */
 double wf_tolerance(weft_type type, double in_f32);

@@ -55,6 +55,18 @@ static void run_handovers(wf_trial *trial, void *state) {
     }
 }
 
+static void run_event_waits(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        weft_event *event = NULL;
+        if (wf_trial_call(trial, weft_event_record(own->other_queue, NULL, &event))) {
+            wf_trial_call(trial, weft_queue_wait_event(trial->queue, event));
+        }
+        spin_once(trial, trial->queue, own);
+        weft_event_release(event);
+    }
+}
+
 static void run_new_queue(wf_trial *trial, void *state) {
     weft_queue *queue = NULL;
     if (wf_trial_call(trial, weft_queue_create(trial->device, &queue))) {
@@ -109,6 +121,20 @@ static void run_new_buffers(wf_trial *trial, void *state) {
     }
 }
 
+static void open_on_host(wf_trial *trial, void *state) {
+    wf_spinner_open_in(trial, state, WEFT_MEMORY_HOST);
+    if (!(trial->info->features & WEFT_FEATURE_HOST_BINDINGS)) {
+        wf_trial_fault(trial, WF_ABSENT, "this device's kernels cannot use the host's memory");
+    }
+}
+
+static void run_map(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    void *data;
+    spin_once(trial, trial->queue, own);
+    wf_trial_call(trial, weft_buffer_map(own->words.buffer, &data));
+}
+
 /* ---- Graphs ---- */
 
 static void record(wf_trial *trial, wf_spinner *own) {
@@ -141,6 +167,20 @@ static void run_changed_graph(wf_trial *trial, void *state) {
     wf_trial_call(trial, weft_graph_replay(trial->queue, own->graph));
 }
 
+static void run_rebound_graph(wf_trial *trial, void *state) {
+    wf_spinner *own = state;
+    weft_buffer *words = own->words.buffer;
+    wf_trial_call(
+        trial, weft_graph_set_buffer(own->graph, words, own->push[0] == 1 ? trial->shared : words));
+    own->push[0] = 3 - own->push[0];
+    wf_trial_call(trial, weft_graph_replay(trial->queue, own->graph));
+}
+
+static void prepare_rebound(wf_trial *trial) {
+    prepare_many(trial);
+    trial->shared = wf_trial_buffer(trial, 4 * sizeof(uint32_t), NULL);
+}
+
 /* ---- Start-up, with the driver loaded ---- */
 
 static void prepare_slow(wf_trial *trial) {
@@ -160,16 +200,56 @@ static double sample_new_device(wf_trial *trial, void *state, unsigned runs) {
     return seconds;
 }
 
-/* A constant from the clock makes code that no cache, Weft's or the driver's, has seen. */
 static double sample_new_kernel(wf_trial *trial, void *state, unsigned runs) {
     (void)state;
     (void)runs;
-    double start = wf_bench_clock();
     char text[32];
-    snprintf(text, sizeof text, "FACTOR=%uu", (uint32_t)(uint64_t)(start * 1e6));
+    snprintf(text, sizeof text, "FACTOR=%uu", wf_unseen_number());
     const char *define = text;
+    double start = wf_bench_clock();
     wf_trial_kernel(trial, "step.comp",
                     (weft_kernel_options){.defines = &define, .define_count = 1});
+    return wf_bench_clock() - start;
+}
+
+/* ---- Calls that start no work, so that their statuses are all that there is to check ---- */
+
+enum { LIST, COMPILE, REFLECT, TRIM };
+
+static weft_status ask(const wf_trial *trial, const weft_kernel_options *kernel) {
+    weft_device_list *list = NULL;
+    weft_reflection *reflection = NULL;
+    weft_buffer *buffer = NULL;
+    void *code = NULL;
+    size_t size;
+    weft_status status = WEFT_OK;
+    switch (trial->benchmark->variant) {
+    case LIST:
+        status = weft_list_devices(trial->info->backend, &list);
+        break;
+    case COMPILE:
+        status = weft_compile(kernel, "cuda", NULL, &code, &size);
+        break;
+    case REFLECT:
+        status = weft_reflect(kernel, &reflection);
+        break;
+    default: /* so that the next buffer's memory comes from the driver */
+        status = weft_buffer_create(trial->queue, trial->size[0], NULL, &buffer);
+        weft_buffer_release(buffer);
+        return status == WEFT_OK ? weft_device_trim(trial->device) : status;
+    }
+    weft_device_list_release(list);
+    weft_reflection_release(reflection);
+    weft_free(code);
+    return status;
+}
+
+static double sample_asking(wf_trial *trial, void *state, unsigned runs) {
+    (void)state;
+    const weft_kernel_options kernel = {.source = wf_bench_source("matmul.comp")};
+    double start = wf_bench_clock();
+    for (unsigned i = 0; i < runs && wf_trial_call(trial, ask(trial, &kernel)); i++) {
+    }
     return wf_bench_clock() - start;
 }
 
@@ -191,6 +271,17 @@ const wf_benchmark wf_call_benchmarks[] = {
     {"call/new-buffer", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_new_buffers)},
     {"call/new-graph", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_new_graph)},
     {"call/changed-graph", {256}, {16}, prepare_many, CALLS(open_graph, run_changed_graph)},
+    {"call/rebound-graph", {256}, {16}, prepare_rebound, CALLS(open_graph, run_rebound_graph)},
+    {"call/wait-event",
+     {256},
+     {16},
+     prepare_many,
+     CALLS(wf_spinner_open_with_queue, run_event_waits)},
+    {"call/map", .prepare = prepare_one, CALLS(open_on_host, run_map)},
+    {"call/new-memory", {64 << 20}, {4 << 20}, prepare_slow, TIMED(sample_asking), TRIM},
+    {"call/list-devices", .prepare = prepare_slow, TIMED(sample_asking), LIST},
+    {"call/compile", .prepare = prepare_slow, TIMED(sample_asking), COMPILE},
+    {"call/reflect", .prepare = prepare_slow, TIMED(sample_asking), REFLECT},
     {"call/new-device", .prepare = prepare_slow, TIMED(sample_new_device)},
     {"call/new-kernel", .prepare = prepare_slow, TIMED(sample_new_kernel)},
     {0},

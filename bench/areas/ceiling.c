@@ -40,9 +40,9 @@ static void prepare_arithmetic(wf_trial *trial) {
 static void run_arithmetic(wf_trial *trial, void *state) {
     (void)state;
     struct {
+        float factors[2];
         uint32_t rounds;
-        float factor;
-    } push = {(uint32_t)trial->size[1], -1};
+    } push = {{-1, -1}, (uint32_t)trial->size[1]};
     run_kernel(trial, trial->size[0], &push, sizeof push);
 }
 

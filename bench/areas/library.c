@@ -52,7 +52,53 @@ static void run_fused(wf_trial *trial, void *state) {
     run_map(trial, "relu(a*b+c)*.5", 3);
 }
 
+/* in[1] has a bias for each column, and in[2] a scale for each row. */
+static double expect_broadcast(wf_trial *trial, uint64_t i) {
+    uint64_t columns = trial->size[1];
+    return tanh(input(trial, 0, i) * input(trial, 2, i / columns) + input(trial, 1, i % columns));
+}
+
+static void prepare_broadcast(wf_trial *trial) {
+    prepare_floats(trial, 1, 1e-4, expect_broadcast);
+    trial->in[1] = wf_tensor_random(trial, trial->out.type, trial->size[1]);
+    trial->in[2] = wf_tensor_random(trial, trial->out.type, trial->size[0]);
+}
+
+static void run_broadcast(wf_trial *trial, void *state) {
+    (void)state;
+    weft_operand operands[] = {
+        weft_input("x", wf_tensor_array(&trial->in[0])),
+        {"bias", WEFT_OPERAND_REPEATED, .array = wf_tensor_array(&trial->in[1])},
+        {"scale", WEFT_OPERAND_STRETCHED, .array = wf_tensor_array(&trial->in[2])}};
+    wf_trial_call(trial, weft_map(trial->queue, wf_tensor_array(&trial->out), "tanh(x*scale+bias)",
+                                  operands, 3));
+}
+
 /* ---- Reduce and scan ---- */
+
+static double expect_dot(wf_trial *trial, uint64_t index) {
+    (void)index;
+    double sum = 0;
+    for (uint64_t i = 0; i < trial->size[0]; i++) {
+        sum += input(trial, 0, i) * input(trial, 1, i);
+    }
+    return sum;
+}
+
+static void prepare_dot(wf_trial *trial) {
+    wf_prepare_sum(trial);
+    trial->in[1] = wf_tensor_random(trial, WEFT_TYPE_F32, trial->size[0]);
+    trial->work.bytes *= 2;
+    trial->work.flops *= 2;
+    trial->expected = expect_dot;
+}
+
+static void run_dot(wf_trial *trial, void *state) {
+    (void)state;
+    weft_reduce_options options = {WEFT_OPERATOR_DOT, .other = wf_tensor_array(&trial->in[1])};
+    wf_trial_call(trial, weft_reduce(trial->queue, wf_tensor_array(&trial->out),
+                                     wf_tensor_array(&trial->in[0]), &options));
+}
 
 static void run_sum(wf_trial *trial, void *state) {
     (void)state;
@@ -243,6 +289,8 @@ const wf_benchmark wf_library_benchmarks[] = {
 
 const wf_benchmark wf_extra_benchmarks[] = {
     {"map/fused-f16", {1 << 27}, {1 << 20}, prepare_fused, run_fused, TORCH, .type = WEFT_TYPE_F16},
+    {"map/broadcast", {16384, 4096}, {128, 4096}, prepare_broadcast, run_broadcast, TORCH},
+    {"reduce/dot", {1 << 25}, {1 << 20}, prepare_dot, run_dot, TORCH},
     {"transpose/f16",
      {16384, 16384},
      {1024, 1024},

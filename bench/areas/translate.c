@@ -115,11 +115,9 @@ static void run_program(wf_trial *trial, void *state) {
 #define PROGRAM .state_size = sizeof(program), .run = run_program
 
 static const wf_contender portable = {"weft", PROGRAM, .open = open_portable};
-static const wf_contender cuda = {"handwritten", "cuda", PROGRAM, .open = open_native};
-static const wf_contender hip = {"handwritten", "hip", PROGRAM, .open = open_native};
-static const wf_contender opencl = {"handwritten", "opencl", PROGRAM, .open = open_native};
+static const wf_contender native = {"handwritten", "cuda hip opencl", PROGRAM, .open = open_native};
 
-#define ALL .contenders = {&portable, &cuda, &hip, &opencl, &wf_handwritten_vulkan}
+#define ALL .contenders = {&portable, &native, &wf_handwritten_vulkan}
 #define CUBE(side)                                                                                 \
     { side, side, side }
 

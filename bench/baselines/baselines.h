@@ -5,7 +5,7 @@
 #include "bench/benchmark.h"
 
 /* A wf_plan through a backend's own API. */
-extern const wf_contender wf_raw_cuda;
+extern const wf_contender wf_raw_cuda; /* and HIP */
 extern const wf_contender wf_raw_opencl;
 extern const wf_contender wf_raw_gles;
 extern const wf_contender wf_raw_vulkan;
@@ -15,11 +15,11 @@ extern const wf_contender wf_raw_vulkan_polled;
 extern const wf_contender wf_handwritten_vulkan;
 
 /* From `trial->shared` to `out`, and from in[0] to `trial->shared`. */
-extern const wf_contender wf_cuda_upload;
-extern const wf_contender wf_cuda_download;
+extern const wf_contender wf_cuda_upload, wf_hip_upload;
+extern const wf_contender wf_cuda_download, wf_hip_download;
 /* Takes and frees size[0] bytes. */
-extern const wf_contender wf_cuda_malloc;
-extern const wf_contender wf_cuda_malloc_async;
+extern const wf_contender wf_cuda_malloc, wf_hip_malloc;
+extern const wf_contender wf_cuda_malloc_async, wf_hip_malloc_async;
 /* A copy on the device that reads and writes `work.bytes` in all. */
 extern const wf_contender wf_device_copy;
 
@@ -33,9 +33,6 @@ extern const wf_contender wf_cublas;
 extern const wf_contender wf_clblast;
 
 /* Whatever pytorch.py has under the benchmark's name, on data of its own. */
-extern const wf_contender wf_pytorch;
-/* Importing takes seconds, so one process starts early and serves all trials. Null if it cannot. */
-struct wf_pytorch *wf_pytorch_start(void);
-void wf_pytorch_stop(struct wf_pytorch *pytorch);
+extern const wf_contender wf_pytorch, wf_cupy;
 
 #endif

@@ -1,22 +1,33 @@
-/* The CUDA driver's set-up, copies and allocators. */
+/* The set-up, copies and allocators of CUDA and HIP. */
 #include "bench/baselines/cuda.h"
+
+#include <string.h>
 
 enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_SUPPORTED = 801, CUDA_STREAM_NON_BLOCKING = 1 };
 
 bool wf_raw_cuda_call(wf_trial *trial, const wf_raw_cuda_state *cuda, int result) {
     if (result != 0) {
         const char *text = NULL;
-        cuda->api.cuGetErrorString(result, &text);
+        if (cuda->is_hip) {
+            text = cuda->hip_only.hipGetErrorName(result);
+        } else {
+            cuda->cuda_only.cuGetErrorName(result, &text);
+        }
         bool lacking = result == CUDA_OUT_OF_MEMORY || result == CUDA_NOT_SUPPORTED;
-        wf_trial_fault(trial, lacking ? WF_ABSENT : WF_FAILED, "CUDA error %d: %s", result,
+        wf_trial_fault(trial, lacking ? WF_ABSENT : WF_FAILED, "error %d: %s", result,
                        text ? text : "unknown");
     }
     return wf_trial_fine(trial);
 }
 
+/* The next call reports a failure. */
 wf_raw_cuda_state *wf_raw_cuda_enter(void *state) {
     wf_raw_cuda_state *cuda = state;
-    cuda->api.cuCtxSetCurrent(cuda->context); /* the next call reports a failure */
+    if (cuda->is_hip) {
+        cuda->hip_only.hipSetDevice(cuda->device);
+    } else {
+        cuda->cuda_only.cuCtxSetCurrent(cuda->context);
+    }
     return cuda;
 }
 
@@ -28,19 +39,39 @@ uint64_t wf_raw_cuda_address(wf_trial *trial, weft_buffer *buffer) {
     return address;
 }
 
-void wf_raw_cuda_open(wf_trial *trial, void *state) {
+#define CUDA_NAME(name, hip, parameters) #name,
+#define HIP_NAME(name, hip, parameters) #hip,
+
+static bool start_cuda(wf_trial *trial, wf_raw_cuda_state *cuda) {
     static const char *const files[] = {"libcuda.so.1", NULL};
-    static const char *const functions[] = {WF_RAW_CUDA_FUNCTIONS(WF_FUNCTION_NAME) NULL};
+    static const char *const shared[] = {WF_RAW_CUDA_FUNCTIONS(CUDA_NAME) NULL};
+    static const char *const own[] = {WF_CUDA_ONLY_FUNCTIONS(WF_FUNCTION_NAME) NULL};
+    return wf_baseline_load(trial, files, shared, &cuda->api) &&
+           wf_baseline_load(trial, files, own, &cuda->cuda_only) &&
+           wf_raw_cuda_call(trial, cuda,
+                            cuda->cuda_only.cuDeviceGet(&cuda->device, cuda->device)) &&
+           wf_raw_cuda_call(trial, cuda,
+                            cuda->cuda_only.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device));
+}
+
+static bool start_hip(wf_trial *trial, wf_raw_cuda_state *cuda) {
+    static const char *const files[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
+                                        NULL};
+    static const char *const shared[] = {WF_RAW_CUDA_FUNCTIONS(HIP_NAME) NULL};
+    static const char *const own[] = {WF_HIP_ONLY_FUNCTIONS(WF_FUNCTION_NAME) NULL};
+    return wf_baseline_load(trial, files, shared, &cuda->api) &&
+           wf_baseline_load(trial, files, own, &cuda->hip_only);
+}
+
+void wf_raw_cuda_open(wf_trial *trial, void *state) {
     wf_raw_cuda_state *cuda = state;
     for (size_t i = 0; i < WF_MAX_INPUTS; i++) {
         cuda->in[i] = wf_raw_cuda_address(trial, trial->in[i].view.buffer);
     }
     cuda->out = wf_raw_cuda_address(trial, trial->out.view.buffer);
-    if (wf_baseline_load(trial, files, functions, &cuda->api) &&
-        wf_raw_cuda_call(trial, cuda,
-                         cuda->api.cuDeviceGet(&cuda->device, (int)trial->info->index)) &&
-        wf_raw_cuda_call(trial, cuda,
-                         cuda->api.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device))) {
+    cuda->is_hip = strcmp(trial->info->backend, "hip") == 0;
+    cuda->device = (int)trial->info->index;
+    if (cuda->is_hip ? start_hip(trial, cuda) : start_cuda(trial, cuda)) {
         wf_raw_cuda_enter(cuda);
         wf_raw_cuda_call(trial, cuda,
                          cuda->api.cuStreamCreate(&cuda->stream, CUDA_STREAM_NON_BLOCKING));
@@ -59,7 +90,7 @@ void wf_raw_cuda_close(wf_trial *trial, void *state) {
         wf_raw_cuda_enter(cuda)->api.cuStreamDestroy_v2(cuda->stream);
     }
     if (cuda->context) {
-        cuda->api.cuDevicePrimaryCtxRelease_v2(cuda->device);
+        cuda->cuda_only.cuDevicePrimaryCtxRelease_v2(cuda->device);
     }
 }
 
@@ -81,13 +112,15 @@ static void run_download(wf_trial *trial, void *state) {
                                                     size, cuda->stream));
 }
 
-#define PLAIN(label)                                                                               \
-    WF_CUDA_BASELINE(label, wf_raw_cuda_state), .vendor = true, .open = wf_raw_cuda_open,          \
-                                                .close = wf_raw_cuda_close
+#define PLAIN(backend, call)                                                                       \
+    WF_STREAM_BASELINE(backend call, backend, wf_raw_cuda_state),                                  \
+        .vendor = true, .open = wf_raw_cuda_open, .close = wf_raw_cuda_close
+#define DOWNLOAD .run = run_download, .collect = wf_collect_download
 
-const wf_contender wf_cuda_upload = {PLAIN("cudaMemcpy"), .run = run_upload};
-const wf_contender wf_cuda_download = {PLAIN("cudaMemcpy"), .run = run_download,
-                                       .collect = wf_collect_download};
+const wf_contender wf_cuda_upload = {PLAIN("cuda", "Memcpy"), .run = run_upload};
+const wf_contender wf_hip_upload = {PLAIN("hip", "Memcpy"), .run = run_upload};
+const wf_contender wf_cuda_download = {PLAIN("cuda", "Memcpy"), DOWNLOAD};
+const wf_contender wf_hip_download = {PLAIN("hip", "Memcpy"), DOWNLOAD};
 
 /* ---- Allocators ---- */
 
@@ -123,8 +156,12 @@ static double sample_malloc_async(wf_trial *trial, void *state, unsigned runs) {
     return time_allocations(trial, state, runs, true);
 }
 
-const wf_contender wf_cuda_malloc = {PLAIN("cudaMalloc"), .sample = sample_malloc};
-const wf_contender wf_cuda_malloc_async = {PLAIN("cudaMallocAsync"), .sample = sample_malloc_async};
+const wf_contender wf_cuda_malloc = {PLAIN("cuda", "Malloc"), .sample = sample_malloc};
+const wf_contender wf_hip_malloc = {PLAIN("hip", "Malloc"), .sample = sample_malloc};
+const wf_contender wf_cuda_malloc_async = {PLAIN("cuda", "MallocAsync"),
+                                           .sample = sample_malloc_async};
+const wf_contender wf_hip_malloc_async = {PLAIN("hip", "MallocAsync"),
+                                          .sample = sample_malloc_async};
 
 /* ---- The device's copy, from a last input to a tensor of its own ---- */
 
@@ -160,7 +197,7 @@ static void verify_copy(wf_trial *trial, void *state) {
 }
 
 const wf_contender wf_device_copy = {
-    WF_CUDA_BASELINE("copy", copier),
+    WF_STREAM_BASELINE("copy", "cuda hip", copier),
     .vendor = true,
     .open = open_copy,
     .run = run_copy,

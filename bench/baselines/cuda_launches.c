@@ -1,4 +1,4 @@
-/* A plan of launches through cuLaunchKernel on one stream, or as a CUDA graph captured from it. */
+/* A plan of launches on one stream of CUDA's or HIP's, or as a graph captured from it. */
 #include "bench/baselines/cuda.h"
 #include "bench/launches.h"
 
@@ -31,8 +31,8 @@ static void launch_all(wf_trial *trial, const launcher *own) {
 
 static void load_kernel(wf_trial *trial, launcher *own, uint32_t kernel) {
     size_t size;
-    void *binary =
-        wf_step_compile(trial, "step.cu", kernel, "cuda", trial->info->architecture, &size);
+    void *binary = wf_step_compile(trial, "step.cu", kernel, trial->info->backend,
+                                   trial->info->architecture, &size);
     const wf_raw_cuda_state *cuda = wf_raw_cuda_enter(own);
     if (binary &&
         wf_raw_cuda_call(trial, cuda, cuda->api.cuModuleLoadData(&own->modules[kernel], binary))) {
@@ -104,6 +104,9 @@ static void close_launcher(wf_trial *trial, void *state) {
 }
 
 const wf_contender wf_raw_cuda = {
-    WF_CUDA_BASELINE("raw", launcher), .open = open_launcher,   .run = run_launcher,
-    .verify = verify_launcher,         .close = close_launcher,
+    WF_STREAM_BASELINE("raw", "cuda hip", launcher),
+    .open = open_launcher,
+    .run = run_launcher,
+    .verify = verify_launcher,
+    .close = close_launcher,
 };

@@ -36,6 +36,9 @@ void *wf_baseline_compile(wf_trial *trial, const char *file, const char *define,
         .define_count = define != NULL,
         .unchecked = true,
     };
+    if (strcmp(target, "hip") == 0) { /* CUDA's files serve both */
+        options.source.language = WEFT_LANGUAGE_HIP;
+    }
     void *code = NULL;
     wf_trial_call(trial, weft_compile(&options, target, architecture, &code, size));
     return code;

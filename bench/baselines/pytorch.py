@@ -1,12 +1,6 @@
-"""PyTorch's side of `weft bench`: eager calls, timed on the host's clock through completion.
+"""PyTorch's side of `weft bench`: eager calls, and CuPy's for a kernel of the user's own.
 
-Each request is a line, and starts with the number of a CUDA device:
-
-    DEVICE open NAME TYPE SIZE SIZE SIZE    make random inputs, run once and check the result
-    DEVICE time RUNS                        run so many times, back to back
-    DEVICE close
-
-Each answer is a line too: "done SECONDS", "absent REASON" or "failed REASON".
+script.h describes the requests.
 """
 
 from __future__ import annotations
@@ -24,6 +18,10 @@ try:
 except (ImportError, OSError):
     torch = None
 
+AXPY = """extern "C" __global__ void axpy(const float *x, float *y, float a) {
+    y[blockIdx.x * 32 + threadIdx.x] += a * x[blockIdx.x * 32 + threadIdx.x];
+}"""
+
 
 def rotate(tensor: Any) -> Iterator[Any]:
     """Copies of an input, taken in turn to miss the cache, as many as the harness makes."""
@@ -39,7 +37,42 @@ class Problem:
     inputs: list[Any]
 
     def __post_init__(self) -> None:
-        self.turns = zip(*map(rotate, self.inputs), strict=True)
+        turns = zip(*map(rotate, self.inputs), strict=True)
+        self.turns = turns if self.inputs else itertools.repeat(())
+
+
+def make_call(name: str, x: Any, y: Any) -> Problem:
+    """The counterparts of areas/python.py, with no more steps than its calls have."""
+    host, flags, shape = x.cpu(), x > 0, x.shape
+    calls: dict[str, Callable[[Any, Any], Any]] = {
+        "empty": lambda x, y: (torch.empty(shape, device="cuda"), x)[1],
+        "upload": lambda x, y: host.cuda(),
+        "download": lambda x, y: x.cpu(),
+        "map": torch.add,
+        "reduce": lambda x, y: x.sum((1, 2)),
+        "scan": lambda x, y: x.view(1, -1).cumsum(1),
+        "sort": lambda x, y: x.view(1, -1).sort()[0],
+        "compact": lambda x, y: x.masked_select(flags)[None],
+        "histogram": lambda x, y: x.histc(16, -1, 1)[None],
+        "softmax": lambda x, y: x.softmax(-1),
+        "layer-norm": lambda x, y: torch.layer_norm(x, shape[-1:]),
+        "transpose": lambda x, y: x.mT.contiguous(),
+        "matmul": torch.bmm,
+    }
+    return Problem(calls[name], [x, y])
+
+
+def make_raw_kernel(device: int, side: int) -> Problem:
+    cupy: Any = importlib.import_module("cupy")
+    cupy.cuda.Device(device).use()
+    axpy = cupy.RawKernel(AXPY, "axpy")
+    count, factor = -(-side * side // 32) * 32, cupy.float32(2)
+    x, y, groups = cupy.ones(count, "f4"), cupy.zeros(count, "f4"), (count // 32,)
+    problem = Problem(lambda: axpy(groups, (32,), (x, y, factor)), [])
+    problem.function()
+    if not (y == 2).all():
+        raise ValueError("wrong result")
+    return problem
 
 
 def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
@@ -55,7 +88,16 @@ def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
             0
         ]
 
-    family = name.partition("/")[0]
+    family, _, member = name.partition("/")
+    if family == "python":
+        return make_call(member, random(1, *size, *size), random(1, *size, *size))
+    if name == "map/broadcast":
+        return Problem(
+            lambda x, bias, scale: torch.tanh(torch.addcmul(bias, x, scale)),
+            [random(1, *size), random(1, 1, size[1]), random(1, size[0], 1)],
+        )
+    if name == "reduce/dot":
+        return Problem(lambda x, y: torch.dot(x[0], y[0])[None], [random(1, *size) for _ in "xy"])
     if family == "map":
         return Problem(lambda a, b, c: torch.relu(a * b + c) * 0.5, [random(*size) for _ in "abc"])
     if family == "transpose":
@@ -98,12 +140,15 @@ def time_runs(problem: Problem, runs: int) -> float:
 
 def serve(request: str, problems: dict[str, Problem]) -> float:
     device, verb, *words = request.split()
-    torch.cuda.set_device(int(device))
+    number = int(device.partition(":")[2])
+    torch.cuda.set_device(number)
     if verb == "time":
         return time_runs(problems[device], int(words[0]))
-    if verb == "open":
+    if verb == "open" and words[0] == "cupy":
+        problems[device] = make_raw_kernel(number, int(words[3]))
+    elif verb == "open":
         torch.backends.cudnn.allow_tf32 = False
-        problems[device] = make_problem(words[0], words[1], [int(n) for n in words[2:] if n != "0"])
+        problems[device] = make_problem(words[1], words[2], [int(n) for n in words[3:] if n != "0"])
         check(problems[device])
     else:
         problems.pop(device, None)
@@ -118,6 +163,8 @@ def answer(request: str, problems: dict[str, Problem]) -> str:
         return f"done {serve(request, problems)}"
     except torch.cuda.OutOfMemoryError:
         return "absent out of device memory"
+    except ImportError as error:
+        return f"absent python3: {error}"
     except (RuntimeError, ValueError, AttributeError) as error:
         return "failed " + " ".join(str(error).split())[:100]
 

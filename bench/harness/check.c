@@ -103,7 +103,9 @@ static void check_window(wf_trial *trial, const wf_reference *reference, size_t 
     for (size_t i = 0; i < reference->window_length; i++) {
         double value = wf_decode(out->type, data, i);
         double expected = reference->values[window][i];
-        if (wf_deviation(value, expected, reference->scale) > trial->tolerance) {
+        /* The smallest halves lie 2^-24 apart, however near to zero. */
+        bool nearest = out->type == WEFT_TYPE_F16 && fabs(value - expected) <= 0x1p-25;
+        if (!nearest && wf_deviation(value, expected, reference->scale) > trial->tolerance) {
             wf_trial_fault(trial, WF_FAILED, "wrong result: element %" PRIu64 " is %.9g, not %.9g",
                            start + i, value, expected);
         }

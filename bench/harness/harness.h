@@ -28,6 +28,7 @@ typedef struct wf_choice {
     uint64_t size[WF_SIZE_AXES];
     uint64_t offset;
     bool curve_only;
+    bool brief;              /* timed as with --quick */
     char name[WF_NAME_SIZE]; /* with @SIZE unless that is the benchmark's own */
 } wf_choice;
 
@@ -36,7 +37,7 @@ typedef struct wf_choices {
     size_t count;
 } wf_choices;
 
-wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices);
+wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, wf_choices *choices);
 /* Keeps the rows whose names fit. */
 wf_exit wf_filter_rows(const char *filter, wf_rows *rows);
 
@@ -102,6 +103,7 @@ typedef struct wf_heat {
     size_t entry_count;
 } wf_heat;
 
+bool wf_runs_beside(const wf_contender *contender, const weft_device_info *info);
 /* Prepares `heat->trial.benchmark`, then opens and checks its contenders. */
 void wf_heat_prepare(wf_heat *heat);
 void wf_heat_time(wf_heat *heat, bool quick);

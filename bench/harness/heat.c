@@ -71,7 +71,9 @@ static double time_runs(wf_trial *trial, const wf_entry *entry, unsigned runs) {
 
 static void open_and_check(wf_trial *trial, wf_entry *entry, const wf_reference *reference) {
     const wf_contender *contender = &entry->contender;
-    if (contender->state_size != 0) {
+    if (contender->script) {
+        entry->state = &entry->contender;
+    } else if (contender->state_size != 0) {
         entry->state = wf_trial_allocate(trial, contender->state_size);
     }
     entry->opened = wf_trial_fine(trial);
@@ -89,6 +91,17 @@ static void open_and_check(wf_trial *trial, wf_entry *entry, const wf_reference 
     }
 }
 
+bool wf_runs_beside(const wf_contender *contender, const weft_device_info *info) {
+    for (const char *at = contender->backend; at && *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (length == strlen(info->backend) && memcmp(at, info->backend, length) == 0) {
+            return true;
+        }
+        at += length;
+    }
+    return !contender->backend;
+}
+
 static void enter_contenders(wf_heat *heat) {
     const wf_benchmark *benchmark = heat->trial.benchmark;
     if (benchmark->run) {
@@ -97,7 +110,7 @@ static void enter_contenders(wf_heat *heat) {
     }
     for (size_t i = 0; i < WF_MAX_CONTENDERS && benchmark->contenders[i]; i++) {
         const wf_contender *contender = benchmark->contenders[i];
-        if (!contender->backend || strcmp(contender->backend, heat->trial.info->backend) == 0) {
+        if (wf_runs_beside(contender, heat->trial.info)) {
             heat->entries[heat->entry_count++].contender = *contender;
         }
     }

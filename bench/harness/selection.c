@@ -12,17 +12,20 @@
 #define MAX_PATTERNS 256
 #define MAX_OFFSET 252
 #define CURVE_POINTS 8
+#define UNTUNED "untuned" /* the area of wf_untuned_sizes */
 
 static const struct area {
     const char *name;
     const wf_benchmark *benchmarks;
+    bool survey; /* it gets fewer samples, and --quick leaves it out unless a filter asks for it */
 } areas[] = {
-    {"ceiling", wf_ceiling_benchmarks},  {"translate", wf_translate_benchmarks},
-    {"runtime", wf_dispatch_benchmarks}, {"runtime", wf_memory_benchmarks},
-    {"host", wf_host_benchmarks},        {"calls", wf_call_benchmarks},
-    {"library", wf_library_benchmarks},  {"extra", wf_extra_benchmarks},
-    {"extra", wf_key_benchmarks},        {"matmul", wf_matmul_benchmarks},
-    {"matmul", wf_attention_benchmarks},
+    {"ceiling", wf_ceiling_benchmarks, false},  {"translate", wf_translate_benchmarks, false},
+    {"runtime", wf_dispatch_benchmarks, false}, {"runtime", wf_memory_benchmarks, false},
+    {"host", wf_host_benchmarks, false},        {"calls", wf_call_benchmarks, true},
+    {"library", wf_library_benchmarks, false},  {"extra", wf_extra_benchmarks, true},
+    {"extra", wf_key_benchmarks, true},         {"matmul", wf_matmul_benchmarks, false},
+    {"matmul", wf_attention_benchmarks, false}, {"python", wf_python_benchmarks, true},
+    {"command", wf_command_benchmarks, true},
 };
 
 typedef struct pattern {
@@ -39,6 +42,7 @@ typedef struct selection {
     size_t pattern_count;
     bool small;
     bool unfiltered;
+    bool takes_all; /* the filter only excludes, if there is one */
 } selection;
 
 static size_t axis_count(const uint64_t *size) {
@@ -97,6 +101,7 @@ static wf_exit parse_filter(const char *text, selection *chosen) {
             return WF_EXIT_DONE;
         }
     }
+    chosen->takes_all = true;
     chosen->patterns[chosen->pattern_count++].glob[0] = '*';
     return WF_EXIT_DONE;
 }
@@ -125,6 +130,7 @@ static wf_exit add_choice(wf_choice choice, wf_choices *choices) {
     name_choice(&choice);
     for (size_t i = 0; i < choices->count; i++) {
         if (strcmp(choices->items[i].name, choice.name) == 0) {
+            choices->items[i].curve_only &= choice.curve_only;
             return WF_EXIT_DONE;
         }
     }
@@ -146,7 +152,7 @@ static wf_exit add_curve(wf_choice choice, wf_choices *choices) {
     for (size_t i = 0; i < WF_SIZE_AXES; i++) {
         free_axes += benchmark->size[i] != benchmark->small_size[i];
     }
-    choice.curve_only = true;
+    choice.curve_only = choice.brief = true;
     for (size_t point = 1; point < CURVE_POINTS; point++) {
         for (size_t i = 0; i < WF_SIZE_AXES; i++) {
             uint64_t divisor =
@@ -172,18 +178,16 @@ static bool is_excluded(selection *chosen, const char *area, const char *name) {
     return excluded;
 }
 
-static wf_exit consider(selection *chosen, const char *area, const wf_benchmark *benchmark,
+static wf_exit consider(selection *chosen, const struct area *area, const wf_benchmark *benchmark,
                         wf_choices *choices) {
-    if (is_excluded(chosen, area, benchmark->name)) {
-        return WF_EXIT_DONE;
-    }
     const uint64_t *usual = chosen->small ? benchmark->small_size : benchmark->size;
     for (size_t i = 0; i < chosen->pattern_count; i++) {
         pattern *filter = &chosen->patterns[i];
-        if (!match(filter, area, benchmark->name)) {
+        if (!match(filter, area->name, benchmark->name)) {
             continue;
         }
-        wf_choice choice = {.benchmark = benchmark, .offset = filter->offset};
+        wf_choice choice = {
+            .benchmark = benchmark, .offset = filter->offset, .brief = area->survey};
         memcpy(choice.size, filter->size[0] != 0 ? filter->size : usual, sizeof choice.size);
         WF_STEP(add_choice(choice, choices));
         if (filter->sweeps || (chosen->unfiltered && benchmark->curve)) {
@@ -193,14 +197,54 @@ static wf_exit consider(selection *chosen, const char *area, const wf_benchmark 
     return WF_EXIT_DONE;
 }
 
-wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices) {
-    selection chosen = {.small = small, .unfiltered = !filter};
-    WF_STEP(parse_filter(filter, &chosen));
+/* Null for a user's kernel, and for a benchmark that this version lacks. */
+static const wf_benchmark *find_benchmark(const char *name, const char **area) {
     for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
         for (const wf_benchmark *benchmark = areas[i].benchmarks; benchmark->name; benchmark++) {
-            WF_STEP(consider(&chosen, areas[i].name, benchmark, choices));
+            if (strcmp(benchmark->name, name) == 0) {
+                *area = areas[i].name;
+                return benchmark;
+            }
         }
     }
+    return NULL;
+}
+
+static wf_choice resize(const wf_resizing *resizing, bool small, const char **area) {
+    wf_choice choice = {find_benchmark(resizing->name, area), .offset = resizing->offset,
+                        .brief = true};
+    memcpy(choice.size, small ? resizing->small_size : resizing->size, sizeof choice.size);
+    return choice;
+}
+
+/* Only the area's name selects these sizes, but a benchmark's name or its own area excludes them.
+ */
+static wf_exit consider_untuned(selection *chosen, bool wanted, wf_choices *choices) {
+    for (size_t i = 0; i < chosen->pattern_count; i++) {
+        wanted |= strcmp(chosen->patterns[i].glob, UNTUNED) == 0;
+    }
+    for (const wf_resizing *resizing = wf_untuned_sizes; wanted && resizing->name; resizing++) {
+        const char *area = "";
+        wf_choice choice = resize(resizing, chosen->small, &area);
+        if (!is_excluded(chosen, UNTUNED, "") && !is_excluded(chosen, area, resizing->name)) {
+            WF_STEP(add_choice(choice, choices));
+        }
+    }
+    return WF_EXIT_DONE;
+}
+
+wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, wf_choices *choices) {
+    selection chosen = {.small = quick || on_cpu, .unfiltered = !filter};
+    WF_STEP(parse_filter(filter, &chosen));
+    for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
+        bool passed_over = areas[i].survey && quick && chosen.takes_all;
+        for (const wf_benchmark *benchmark = areas[i].benchmarks; benchmark->name; benchmark++) {
+            if (!is_excluded(&chosen, areas[i].name, benchmark->name) && !passed_over) {
+                WF_STEP(consider(&chosen, &areas[i], benchmark, choices));
+            }
+        }
+    }
+    WF_STEP(consider_untuned(&chosen, !quick && chosen.takes_all, choices));
     for (size_t i = 0; i < chosen.pattern_count; i++) {
         if (!chosen.patterns[i].matched) {
             return wf_report(WF_EXIT_USAGE, "--filter: no benchmark or area fits '%s'",
@@ -211,23 +255,27 @@ wf_exit wf_choose_benchmarks(const char *filter, bool small, wf_choices *choices
                               : wf_report(WF_EXIT_USAGE, "--filter leaves no benchmark");
 }
 
-/* Empty for a user's kernel, and for a benchmark that this version lacks. */
-static const char *area_of(const char *name) {
-    for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
-        for (const wf_benchmark *benchmark = areas[i].benchmarks; benchmark->name; benchmark++) {
-            if (strcmp(benchmark->name, name) == 0) {
-                return areas[i].name;
+static bool is_untuned(const wf_row *row) {
+    for (const wf_resizing *resizing = wf_untuned_sizes; resizing->name; resizing++) {
+        for (int small = 0; small < 2; small++) {
+            const char *area;
+            wf_choice choice = resize(resizing, small, &area);
+            name_choice(&choice);
+            if (strcmp(choice.name, row->benchmark) == 0) {
+                return row->curve_only == 0;
             }
         }
     }
-    return "";
+    return false;
 }
 
 static bool keeps(selection *chosen, const wf_row *row) {
     char name[WF_TEXT_SIZE];
     wf_set_text(name, row->benchmark);
     name[strcspn(name, "@")] = '\0';
-    const char *area = area_of(name);
+    const char *area = "";
+    find_benchmark(name, &area);
+    area = is_untuned(row) ? UNTUNED : area;
     bool fits = false;
     for (size_t i = 0; i < chosen->pattern_count; i++) {
         fits |= match(&chosen->patterns[i], area, name);

@@ -23,6 +23,10 @@ double wf_bench_clock(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+uint32_t wf_unseen_number(void) {
+    return (uint32_t)(uint64_t)(wf_bench_clock() * 1e6);
+}
+
 void wf_trial_begin(wf_trial *trial, weft_device *device) {
     trial->device = device;
     trial->info = weft_device_get_info(device);

@@ -16,13 +16,22 @@ bool wf_same_benchmark(const wf_row *a, const wf_row *b) {
     return strcmp(a->benchmark, b->benchmark) == 0;
 }
 
+static bool same_before(const char *a, const char *b, const char *ends) {
+    size_t length = strcspn(a, ends);
+    return length == strcspn(b, ends) && memcmp(a, b, length) == 0;
+}
+
 bool wf_same_family(const wf_row *a, const wf_row *b) {
-    size_t length = strcspn(a->benchmark, "@");
-    return length == strcspn(b->benchmark, "@") && memcmp(a->benchmark, b->benchmark, length) == 0;
+    return same_before(a->benchmark, b->benchmark, "@");
+}
+
+/* OpenGL adds such things as "/PCIe/SSE2". */
+bool wf_same_chip_name(const char *a, const char *b) {
+    return same_before(a, b, "/");
 }
 
 bool wf_same_chip(const wf_row *a, const wf_row *b) {
-    return strcmp(a->device, b->device) == 0;
+    return wf_same_chip_name(a->device, b->device);
 }
 
 bool wf_same_device(const wf_row *a, const wf_row *b) {

@@ -64,6 +64,7 @@ bool wf_row_is_weft(const wf_row *row);
 bool wf_same_benchmark(const wf_row *a, const wf_row *b);
 /* Whatever their sizes. */
 bool wf_same_family(const wf_row *a, const wf_row *b);
+bool wf_same_chip_name(const char *a, const char *b);
 bool wf_same_chip(const wf_row *a, const wf_row *b);
 /* The same chip through the same backend. */
 bool wf_same_device(const wf_row *a, const wf_row *b);

@@ -206,3 +206,51 @@ hipError_t hipEventQuery(hipEvent_t event) {
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop) {
     FORWARD(cuEventElapsedTime(ms, (CUevent)start, (CUevent)stop));
 }
+
+/* ---- Only the benchmarks' baselines call these ---- */
+
+hipError_t hipMallocAsync(void **dev_ptr, size_t size, hipStream_t stream) {
+    FORWARD(cuMemAllocAsync((CUdeviceptr *)dev_ptr, size, (CUstream)stream));
+}
+
+hipError_t hipFreeAsync(void *dev_ptr, hipStream_t stream) {
+    FORWARD(cuMemFreeAsync((CUdeviceptr)dev_ptr, (CUstream)stream));
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, void *src, size_t sizeBytes, hipStream_t stream) {
+    FORWARD(cuMemcpyHtoDAsync((CUdeviceptr)dst, src, sizeBytes, (CUstream)stream));
+}
+
+hipError_t hipMemcpyDtoHAsync(void *dst, hipDeviceptr_t src, size_t sizeBytes, hipStream_t stream) {
+    FORWARD(cuMemcpyDtoHAsync(dst, (CUdeviceptr)src, sizeBytes, (CUstream)stream));
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t dst, hipDeviceptr_t src, size_t sizeBytes,
+                              hipStream_t stream) {
+    FORWARD(cuMemcpyDtoDAsync((CUdeviceptr)dst, (CUdeviceptr)src, sizeBytes, (CUstream)stream));
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+    FORWARD(cuStreamBeginCapture((CUstream)stream, (CUstreamCaptureMode)mode));
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *pGraph) {
+    FORWARD(cuStreamEndCapture((CUstream)stream, (CUgraph *)pGraph));
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *pGraphExec, hipGraph_t graph,
+                                        unsigned long long flags) {
+    FORWARD(cuGraphInstantiateWithFlags((CUgraphExec *)pGraphExec, (CUgraph)graph, flags));
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graphExec, hipStream_t stream) {
+    FORWARD(cuGraphLaunch((CUgraphExec)graphExec, (CUstream)stream));
+}
+
+hipError_t hipGraphDestroy(hipGraph_t graph) {
+    FORWARD(cuGraphDestroy((CUgraph)graph));
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t graphExec) {
+    FORWARD(cuGraphExecDestroy((CUgraphExec)graphExec));
+}

@@ -1,0 +1,25 @@
+/* The Python package's calls on matrices of size[0] by size[0], beside PyTorch's and CuPy's. */
+#include "bench/areas/areas.h"
+#include "bench/baselines/baselines.h"
+#include "bench/script.h"
+
+static wf_script script = {.file = "python.py"};
+
+static const wf_contender weft = {"weft", WF_SCRIPTED(&script)};
+
+static void prepare(wf_trial *trial) {
+    trial->work.calls = 1;
+}
+
+#define CALL(name, baseline)                                                                       \
+    {                                                                                              \
+        "python/" name, {32}, {32}, prepare, .contenders = { &weft, (baseline) }                   \
+    }
+
+const wf_benchmark wf_python_benchmarks[] = {
+    CALL("dispatch", &wf_cupy),     CALL("empty", &wf_pytorch),   CALL("upload", &wf_pytorch),
+    CALL("download", &wf_pytorch),  CALL("map", &wf_pytorch),     CALL("reduce", &wf_pytorch),
+    CALL("scan", &wf_pytorch),      CALL("sort", &wf_pytorch),    CALL("compact", &wf_pytorch),
+    CALL("histogram", &wf_pytorch), CALL("softmax", &wf_pytorch), CALL("layer-norm", &wf_pytorch),
+    CALL("transpose", &wf_pytorch), CALL("matmul", &wf_pytorch),  {0},
+};
