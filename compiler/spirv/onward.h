@@ -8,9 +8,8 @@
 
 /* Comes last of all, as it brings in signed types. */
 void wf_spirv_adapt_onward(wf_spirv *spirv);
-/* WebGPU has no `precise`. This passes each such result through an operation that no compiler can
- * see through: an exclusive or with a zero that depends on the grid. Comes before built-ins are
- * loaded. */
+/* WebGPU has no `precise`. This passes the operands and the result of each such operation through
+ * one that no compiler can see through. Comes before built-ins are loaded. */
 void wf_naga_hide_precise(wf_ir *ir);
 /* Replaces an instruction and returns true, if naga lacks it. */
 bool wf_naga_expand(wf_ir *ir, wf_inst *inst);
@@ -26,6 +25,16 @@ wf_id wf_signed_type(wf_ir *ir, wf_id type);
 wf_id wf_as_signed(wf_ir *ir, wf_inst *before, wf_id value);
 /* A constant of a scalar type or a vector of it. */
 wf_id wf_splat_bits(wf_ir *ir, wf_id type, uint64_t bits);
+/* Like wf_binary_by(), wf_compare() and wf_select(), for vectors too. */
+wf_id wf_by(wf_ir *ir, uint32_t op, wf_id a, uint64_t b);
+wf_id wf_compare_parts(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
+wf_id wf_choose(wf_ir *ir, wf_id condition, wf_id a, wf_id b);
+/* The type with as many components as the value `like`. */
+wf_id wf_shaped(wf_ir *ir, wf_id scalar, wf_id like);
+/* Compares a float's magnitude with infinity's, as integers. */
+wf_id wf_against_infinity(wf_ir *ir, uint32_t op, wf_id value);
+/* A test, comparison, minimum or maximum that depends on NaN, from integers; else 0. */
+wf_id wf_expand_for_nan(wf_ir *ir, const wf_inst *inst);
 bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
 
 #endif
