@@ -1,8 +1,17 @@
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/names.h"
 
 #include <string.h>
 #include <unistd.h>
+
+static void check_constants(const weft_kernel_options *kernel) {
+    weft_reflection *reflection;
+    if (kernel->constant_count && weft_reflect(kernel, &reflection) == WEFT_OK) {
+        wf_check_constants(reflection->info, kernel);
+        weft_reflection_release(reflection);
+    }
+}
 
 wf_exit wf_compile_command(const wf_options *options) {
     if (!options->job.kernel.source.path) {
@@ -19,6 +28,7 @@ wf_exit wf_compile_command(const wf_options *options) {
     size_t size;
     WF_STEP(wf_report_call(
         weft_compile(&options->job.kernel, options->target, options->architecture, &code, &size)));
+    check_constants(&options->job.kernel);
     wf_output output = {.path = options->output_path ? options->output_path : "-",
                         .body = {code, size}};
     wf_exit result = wf_write_outputs(&output, 1);

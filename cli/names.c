@@ -132,3 +132,18 @@ wf_exit wf_set_member(const weft_kernel_info *kernel, const char *name, const ch
     return wf_parse_values(name, values, member->type, member->stride,
                            (char *)push + member->offset + first * member->stride);
 }
+
+void wf_check_constants(const weft_kernel_info *kernel, const weft_kernel_options *given) {
+    for (size_t i = 0; i < given->constant_count; i++) {
+        size_t n = 0;
+        while (n < kernel->constant_count &&
+               kernel->constants[n].value.id != given->constants[i].id) {
+            n++;
+        }
+        if (n == kernel->constant_count) {
+            wf_print_error(
+                "warning: %s has no specialization constant %u, so that --spec is ignored",
+                kernel->label, given->constants[i].id);
+        }
+    }
+}

@@ -15,6 +15,9 @@ typedef struct wf_slot {
 wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_slot *slot);
 bool wf_same_slot(const wf_slot *a, const wf_slot *b);
 
+/* Warns of each constant in `given` that the kernel does not declare; the library ignores those. */
+void wf_check_constants(const weft_kernel_info *kernel, const weft_kernel_options *given);
+
 /* Stores the list `values` in the member `name`, or NAME[INDEX], of the push constants `push`, and
  * marks the member in `given`. */
 wf_exit wf_set_member(const weft_kernel_info *kernel, const char *name, const char *values,

@@ -104,6 +104,15 @@ def test_specialization_constants(weft, device):
     assert weft.values(line, "f4") == [3, -7, 0.25, 5, 1]
 
 
+@pytest.mark.parametrize("line", ["run --groups 1 --bind 0=zeros:4", "compile --target cuda"])
+def test_unknown_specialization_constant_is_named(weft, line):
+    weft.kernel("""layout(constant_id = 1) const int I = 0;
+        layout(binding = 0) buffer O { int y; };
+        void main() { y = I; }""")
+    assert weft(f"{line} k.comp --spec 1=2").stderr == ""
+    assert "k.comp has no specialization constant 7" in weft(f"{line} k.comp --spec 7=2").stderr
+
+
 def test_defines_and_includes(weft):
     weft.write("headers/twice.glsl", "int twice(int x) { return 2 * x; }\n")
     weft.kernel("""#include "twice.glsl"
