@@ -58,7 +58,8 @@
     X(SetKernelArgSVMPointer, true)                                                                \
     X(SetKernelExecInfo, true)                                                                     \
     X(SVMAlloc, true)                                                                              \
-    X(SVMFree, true)
+    X(SVMFree, true)                                                                               \
+    X(WaitForEvents, false)
 
 typedef struct wf_cl_api {
 #define WF_CL_MEMBER(name, optional) __typeof__(cl##name) *(name);

@@ -278,10 +278,16 @@ static const char *choose_standard(const description *device) {
 }
 
 static weft_status start(wf_cl_device *device, cl_context given) {
-    cl_int result = given ? wf_cl.RetainContext(given) : CL_SUCCESS;
-    device->context =
-        given ? given : wf_cl.CreateContext(NULL, 1, &device->id, NULL, NULL, &result);
-    WF_TRY(wf_cl_check(result, "clCreateContext"));
+    cl_int result = CL_SUCCESS;
+    if (given) {
+        WF_TRY(WF_CL(RetainContext, given));
+        device->context = given;
+    } else { /* which platform serves, unless one is named, is up to the implementation */
+        const cl_context_properties properties[] = {
+            CL_CONTEXT_PLATFORM, (cl_context_properties)number(device->id, CL_DEVICE_PLATFORM), 0};
+        device->context = wf_cl.CreateContext(properties, 1, &device->id, NULL, NULL, &result);
+        WF_TRY(wf_cl_check(result, "clCreateContext"));
+    }
     /* A program's binaries come for all devices of a context at once. */
     cl_uint count = 0;
     wf_cl.GetContextInfo(device->context, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL);

@@ -3,12 +3,20 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* A driver may also say that the device's memory is full with CL_OUT_OF_RESOURCES. */
+static weft_status check_allocation(cl_int result, const char *call) {
+    weft_status status = wf_cl_check(result, call);
+    return result == CL_OUT_OF_RESOURCES ? WEFT_ERROR_OUT_OF_MEMORY : status;
+}
+
+#define ALLOCATING(name, ...) check_allocation(wf_cl.name(__VA_ARGS__), "cl" #name)
+
 static weft_status create_buffer(const wf_cl_device *device, cl_mem_flags flags,
                                  wf_cl_allocation *allocation) {
     cl_int result = CL_SUCCESS;
     allocation->buffer = wf_cl.CreateBuffer(device->context, CL_MEM_READ_WRITE | flags,
                                             allocation->size, allocation->svm, &result);
-    return wf_cl_check(result, "clCreateBuffer");
+    return check_allocation(result, "clCreateBuffer");
 }
 
 /* Drivers transfer at full speed when they recognise a host pointer as one of these mappings. */
@@ -18,7 +26,7 @@ static weft_status allocate_pinned(wf_cl_device *device, wf_cl_allocation *alloc
     allocation->pinned = wf_cl.EnqueueMapBuffer(device->service, allocation->buffer, CL_TRUE,
                                                 CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, 0,
                                                 NULL, NULL, &result);
-    return wf_cl_check(result, "clEnqueueMapBuffer");
+    return check_allocation(result, "clEnqueueMapBuffer");
 }
 
 /* A buffer is wrapped around the memory, so that commands need not tell the two kinds apart. */
@@ -56,17 +64,17 @@ static weft_status allocate_plain(wf_cl_device *device, wf_cl_allocation *alloca
                                   uint64_t *address) {
     WF_TRY(create_buffer(device, 0, allocation));
     if (device->backing != WF_CL_PROBED) {
-        WF_TRY(WF_CL(EnqueueMigrateMemObjects, device->service, 1, &allocation->buffer,
-                     CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
-        return WF_CL(Finish, device->service);
+        WF_TRY(ALLOCATING(EnqueueMigrateMemObjects, device->service, 1, &allocation->buffer,
+                          CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
+        return ALLOCATING(Finish, device->service);
     }
     if (!device->probe) {
         WF_TRY(create_probe(device));
     }
     size_t one = 1;
     WF_TRY(WF_CL(SetKernelArg, device->probe, 0, sizeof(cl_mem), &allocation->buffer));
-    WF_TRY(WF_CL(EnqueueNDRangeKernel, device->service, device->probe, 1, NULL, &one, &one, 0, NULL,
-                 NULL));
+    WF_TRY(ALLOCATING(EnqueueNDRangeKernel, device->service, device->probe, 1, NULL, &one, &one, 0,
+                      NULL, NULL));
     return WF_CL(EnqueueReadBuffer, device->service, allocation->buffer, CL_TRUE, 0,
                  sizeof *address, address, 0, NULL, NULL);
 }
@@ -159,7 +167,7 @@ weft_status wf_cl_memory_wrap(wf_device *handle, const weft_native_buffer *nativ
         wf_cl.GetMemObjectInfo(native->handle, CL_MEM_CONTEXT, sizeof context, &context, NULL);
         wf_cl.GetMemObjectInfo(native->handle, CL_MEM_SIZE, sizeof size, &size, NULL);
     }
-    if (context != device->context || native->offset + native->size > size) {
+    if (context != device->context || native->size > size || native->offset > size - native->size) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the range to wrap is not inside a cl_mem of the device's context");
     }

@@ -255,8 +255,13 @@ weft_status wf_cl_queue_attach(wf_queue *handle, void *native) {
 weft_status wf_cl_fence_poll(wf_device *device, wf_fence *fence) {
     (void)device;
     cl_int state = CL_QUEUED;
-    cl_int result = wf_cl.GetEventInfo((cl_event)fence, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                       sizeof state, &state, NULL);
+    cl_event event = (cl_event)fence;
+    cl_int result =
+        wf_cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (result == CL_SUCCESS && state == CL_COMPLETE) {
+        /* A query is no synchronization point: only a wait makes the writes visible. */
+        result = wf_cl.WaitForEvents(1, &event);
+    }
     if (result != CL_SUCCESS || state < 0) {
         wf_cl_explain(result != CL_SUCCESS ? result : state, "a command on the device");
         return WEFT_ERROR_DEVICE_LOST;
