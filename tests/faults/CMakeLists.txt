@@ -11,3 +11,5 @@ foreach(backend vulkan opencl)
         ENVIRONMENT WEFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()
 set_tests_properties(faults/vulkan PROPERTIES LABELS sanitize)
+set_property(TEST faults/opencl APPEND PROPERTY
+    ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:opencl_leaks>)
