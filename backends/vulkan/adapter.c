@@ -22,11 +22,10 @@ static const part property_parts[] = {WF_VK_PROPERTIES(X)};
 #undef X
 
 static const char *const plain_extensions[] = {
-    "VK_EXT_memory_budget",
-    "VK_EXT_shader_subgroup_ballot",
-    "VK_EXT_shader_subgroup_vote",
-    "VK_KHR_portability_subset",
-    "VK_KHR_spirv_1_4",
+    "VK_AMD_shader_core_properties", /* which its successor requires */
+    "VK_EXT_calibrated_timestamps",  /* either lets timestamps of two submissions be compared */
+    "VK_KHR_calibrated_timestamps",  "VK_EXT_memory_budget",      "VK_EXT_shader_subgroup_ballot",
+    "VK_EXT_shader_subgroup_vote",   "VK_KHR_portability_subset", "VK_KHR_spirv_1_4",
 };
 
 _Static_assert(WF_COUNT(feature_parts) + WF_COUNT(property_parts) + WF_COUNT(plain_extensions) <=
@@ -153,7 +152,11 @@ static void query(wf_vk_adapter *adapter) {
     adapter->instance->GetPhysicalDeviceProperties2(adapter->handle, &properties);
     adapter->instance->GetPhysicalDeviceMemoryProperties2(adapter->handle, &memory);
     adapter->core = features.features;
+    /* Vulkan 1.2 requires this of every device that has ballots. */
+    adapter->dynamic_broadcast = adapter->minor_version >= 2;
     adapter->memory = memory.memoryProperties;
+    /* Enabling the model without this would forbid the scope of every plain GLSL atomic. */
+    adapter->memory_model.vulkanMemoryModel &= adapter->memory_model.vulkanMemoryModelDeviceScope;
 }
 
 weft_status wf_vk_find_adapters(wf_bytes *adapters) {
@@ -233,6 +236,7 @@ weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_cou
         };
         adapter->instance->GetPhysicalDeviceFeatures2(adapter->handle, &features);
         combined.bufferDeviceAddressCaptureReplay = VK_FALSE;
+        combined.vulkanMemoryModel = adapter->memory_model.vulkanMemoryModel;
     }
     combined.pNext = chain(&enabled, feature_parts, WF_COUNT(feature_parts), combine ? 2 : 0);
 

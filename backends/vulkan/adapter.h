@@ -97,6 +97,7 @@ typedef struct wf_vk_adapter {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceFeatures core;
+    VkBool32 dynamic_broadcast; /* subgroupBroadcastDynamicId, which has no struct of its own */
 #define X(member, type, ...) VkPhysicalDevice##type member;
     WF_VK_FEATURES(X)
     WF_VK_PROPERTIES(X)

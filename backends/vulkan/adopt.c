@@ -23,25 +23,29 @@ typedef struct feature_run {
             offsetof(VkPhysicalDeviceVulkan1##minor##Features, first)                              \
     }
 
-static const feature_run runs[] = {{offsetof(wf_vk_adapter, core), sizeof(VkPhysicalDeviceFeatures),
-                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, HEADER},
-                                   WITHIN(1, storage16, storageBuffer16BitAccess),
-                                   WITHIN(1, pointers, variablePointersStorageBuffer),
-                                   WITHIN(2, storage8, storageBuffer8BitAccess),
-                                   WITHIN(2, small_types, shaderFloat16),
-                                   WITHIN(2, atomic_int64, shaderBufferInt64Atomics),
-                                   WITHIN(2, scalar_layout, scalarBlockLayout),
-                                   WITHIN(2, uniform_layout, uniformBufferStandardLayout),
-                                   WITHIN(2, subgroup_types, shaderSubgroupExtendedTypes),
-                                   WITHIN(2, memory_model, vulkanMemoryModel),
-                                   WITHIN(2, address, bufferDeviceAddress),
-                                   WITHIN(2, indexing, shaderInputAttachmentArrayDynamicIndexing),
-                                   WITHIN(2, timeline, timelineSemaphore),
-                                   WITHIN(3, size_control, subgroupSizeControl),
-                                   WITHIN(3, dot_product, shaderIntegerDotProduct),
-                                   WITHIN(3, zero_init, shaderZeroInitializeWorkgroupMemory),
-                                   WITHIN(3, maintenance4, maintenance4),
-                                   WF_VK_FEATURES(ALONE)};
+static const feature_run runs[] = {
+    {offsetof(wf_vk_adapter, core), sizeof(VkPhysicalDeviceFeatures),
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, HEADER},
+    {offsetof(wf_vk_adapter, dynamic_broadcast), sizeof(VkBool32),
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+     offsetof(VkPhysicalDeviceVulkan12Features, subgroupBroadcastDynamicId)},
+    WITHIN(1, storage16, storageBuffer16BitAccess),
+    WITHIN(1, pointers, variablePointersStorageBuffer),
+    WITHIN(2, storage8, storageBuffer8BitAccess),
+    WITHIN(2, small_types, shaderFloat16),
+    WITHIN(2, atomic_int64, shaderBufferInt64Atomics),
+    WITHIN(2, scalar_layout, scalarBlockLayout),
+    WITHIN(2, uniform_layout, uniformBufferStandardLayout),
+    WITHIN(2, subgroup_types, shaderSubgroupExtendedTypes),
+    WITHIN(2, memory_model, vulkanMemoryModel),
+    WITHIN(2, address, bufferDeviceAddress),
+    WITHIN(2, indexing, shaderInputAttachmentArrayDynamicIndexing),
+    WITHIN(2, timeline, timelineSemaphore),
+    WITHIN(3, size_control, subgroupSizeControl),
+    WITHIN(3, dot_product, shaderIntegerDotProduct),
+    WITHIN(3, zero_init, shaderZeroInitializeWorkgroupMemory),
+    WITHIN(3, maintenance4, maintenance4),
+    WF_VK_FEATURES(ALONE)};
 
 void wf_vk_keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created) {
     for (size_t i = 0; i < WF_COUNT(runs); i++) {

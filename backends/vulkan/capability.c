@@ -1,7 +1,6 @@
 #include "backends/vulkan/capability.h"
 
 #include "base/util.h"
-#include "compiler/compiler.h"
 
 #include <spirv/unified1/spirv.h>
 
@@ -118,7 +117,7 @@ weft_features wf_vk_shader_features(const wf_vk_adapter *a) {
     return features;
 }
 
-static weft_status check_capability(const wf_vk_adapter *a, uint32_t capability) {
+weft_status wf_vk_check_capability(const wf_vk_adapter *a, uint32_t capability) {
     const struct {
         const char *name;
         uint32_t number;
@@ -138,56 +137,4 @@ static weft_status check_capability(const wf_vk_adapter *a, uint32_t capability)
     }
     return wf_fail(WEFT_ERROR_UNSUPPORTED,
                    "this build of Weft does not enable SPIR-V capability %u on Vulkan", capability);
-}
-
-static weft_status check_float_mode(const wf_vk_adapter *a, uint32_t mode, uint32_t width) {
-#define MODE(name)                                                                                 \
-    {                                                                                              \
-#name, SpvExecutionMode##name, {                                                           \
-            a->float_controls.shader##name##Float16, a->float_controls.shader##name##Float32,      \
-                a->float_controls.shader##name##Float64                                            \
-        }                                                                                          \
-    }
-    const struct {
-        const char *name;
-        uint32_t number;
-        VkBool32 by_width[3];
-    } modes[] = {MODE(SignedZeroInfNanPreserve), MODE(DenormPreserve), MODE(DenormFlushToZero),
-                 MODE(RoundingModeRTE), MODE(RoundingModeRTZ)};
-    for (size_t i = 0; i < WF_COUNT(modes); i++) {
-        if (modes[i].number == mode && !modes[i].by_width[wf_min(width / 32, 2)]) {
-            return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s lacks the mode %s for %u-bit floats",
-                           a->properties.deviceName, modes[i].name, width);
-        }
-    }
-    return WEFT_OK;
-}
-
-static weft_status check_flow_mode(const wf_vk_adapter *a, uint32_t mode) {
-    bool reconverges = false WF_VK_RECENT(|| a->reconvergence.shaderMaximalReconvergence);
-    const char *lacked = NULL;
-    if (mode == WF_MODE_MAXIMALLY_RECONVERGES && !reconverges) {
-        lacked = "maximal reconvergence";
-    } else if (mode == SpvExecutionModeSubgroupUniformControlFlowKHR &&
-               !a->uniform_flow.shaderSubgroupUniformControlFlow) {
-        lacked = "subgroup-uniform control flow";
-    }
-    return lacked ? wf_fail(WEFT_ERROR_UNSUPPORTED, "%s lacks %s", a->properties.deviceName, lacked)
-                  : WEFT_OK;
-}
-
-weft_status wf_vk_check_module(const wf_vk_adapter *adapter, const uint32_t *words, size_t count) {
-    enum { HEADER_WORDS = 5 };
-    for (size_t at = HEADER_WORDS; at < count; at += words[at] >> SpvWordCountShift) {
-        uint32_t opcode = words[at] & SpvOpCodeMask;
-        WF_VK_RECENT(WF_TRY(wf_vk_check_matrix(adapter, words, words + at));)
-        if (opcode == SpvOpCapability) {
-            WF_TRY(check_capability(adapter, words[at + 1]));
-        } else if (opcode == SpvOpExecutionMode) {
-            WF_TRY(words[at] >> SpvWordCountShift == 4
-                       ? check_float_mode(adapter, words[at + 2], words[at + 3])
-                       : check_flow_mode(adapter, words[at + 2]));
-        }
-    }
-    return WEFT_OK;
 }

@@ -8,7 +8,8 @@
 weft_features wf_vk_shader_features(const wf_vk_adapter *adapter);
 /* Whether a pipeline can ask for a subgroup size. */
 bool wf_vk_controls_subgroups(const wf_vk_adapter *adapter);
-/* Refuses, by name, a capability or a float mode of valid SPIR-V that the device lacks. */
+weft_status wf_vk_check_capability(const wf_vk_adapter *a, uint32_t capability);
+/* Refuses, by name, whatever valid SPIR-V has that the device lacks. */
 weft_status wf_vk_check_module(const wf_vk_adapter *adapter, const uint32_t *words, size_t count);
 
 #endif

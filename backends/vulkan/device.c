@@ -79,7 +79,10 @@ weft_status wf_vk_enumerate(wf_bytes *infos) {
 
 static uint32_t spirv_version(const wf_vk_adapter *adapter) {
     if (adapter->minor_version >= 2) {
-        return WF_SPIRV_VERSION(1, 3 + adapter->minor_version);
+        /* SPIR-V 1.6 lets the driver vary the subgroup size, unless the pipeline asks for one. */
+        bool steady = wf_vk_controls_subgroups(adapter) ||
+                      adapter->sizes.minSubgroupSize == adapter->sizes.maxSubgroupSize;
+        return WF_SPIRV_VERSION(1, adapter->minor_version >= 3 && steady ? 6 : 5);
     }
     return WF_SPIRV_VERSION(1, wf_vk_has_extension(adapter, "VK_KHR_spirv_1_4") ? 4 : 3);
 }

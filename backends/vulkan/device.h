@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 /* A VkQueue. Weft's queues share one when the device has too few. */
 typedef struct wf_vk_lane {
@@ -22,16 +23,34 @@ typedef struct wf_vk_device {
     uint32_t first_queue;  /* the first lane's index in its family */
     wf_vk_lane ferry_lane; /* of the adapter's `ferry_family`, if it has one */
     atomic_uint queues_made;
+    atomic_uint allocation_count;
     pthread_mutex_t copier_lock;
     wf_program *copier;
     wf_vk_adapter adapter;
     wf_vk_instance borrowed; /* has a handle if the device is the user's */
 } wf_vk_device;
 
+/* Calls vkCreateTYPE. A failed call may leave anything in its output, so that is then cleared. */
+#define WF_VK_CREATE(device, Type, info, output, action)                                           \
+    wf_vk_created((device)->vk.Create##Type((device)->handle, info, NULL, output),                 \
+                  (void *)(output), sizeof(Vk##Type), action)
+
+static inline weft_status wf_vk_created(VkResult result, void *output, size_t size,
+                                        const char *action) {
+    if (result != VK_SUCCESS) {
+        memset(output, 0, size);
+    }
+    return wf_vk_check(result, action);
+}
+
 typedef struct wf_vk_allocation {
     VkBuffer buffer;
-    VkDeviceMemory memory;
+    VkDeviceMemory memory; /* null if the buffer is the user's */
 } wf_vk_allocation;
+
+static inline bool wf_vk_is_own(const wf_memory *memory) {
+    return ((const wf_vk_allocation *)memory->allocation)->memory != VK_NULL_HANDLE;
+}
 
 static inline VkBuffer wf_vk_buffer(const wf_memory *memory) {
     return ((const wf_vk_allocation *)memory->allocation)->buffer;

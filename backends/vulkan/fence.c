@@ -77,19 +77,17 @@ static uint32_t query_of(const wf_vk_fence *fence) {
 
 weft_status wf_vk_fence_stamp(wf_vk_fence *fence, VkCommandBuffer buffer) {
     const wf_vk_device *device = fence->home->timeline->device;
-    VkQueryPool queries = fence->block->queries;
-    if (!queries) {
+    VkQueryPool *queries = &fence->block->queries;
+    if (!*queries) {
         const VkQueryPoolCreateInfo info = {
             .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
             .queryType = VK_QUERY_TYPE_TIMESTAMP,
             .queryCount = BLOCK_SIZE,
         };
-        WF_VK_TRY(device->vk.CreateQueryPool(device->handle, &info, NULL, &queries),
-                  "create a query pool");
-        fence->block->queries = queries;
+        WF_TRY(WF_VK_CREATE(device, QueryPool, &info, queries, "create a query pool"));
     }
-    device->vk.CmdResetQueryPool(buffer, queries, query_of(fence), 1);
-    device->vk.CmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries,
+    device->vk.CmdResetQueryPool(buffer, *queries, query_of(fence), 1);
+    device->vk.CmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, *queries,
                                  query_of(fence));
     return WEFT_OK;
 }

@@ -94,10 +94,12 @@ weft_status wf_vk_load(const wf_vk_instance **instance) {
     return loaded.status == WEFT_OK ? WEFT_OK : wf_fail(loaded.status, "%s", loaded.failure);
 }
 
+/* A driver may give out a core function of a version that is not in use, which must not be called.
+ */
 static PFN_vkVoidFunction find_either(const wf_vk_instance *instance, VkDevice device,
                                       const char *core, const char *extension) {
-    PFN_vkVoidFunction function = instance->GetDeviceProcAddr(device, core);
-    return function ? function : instance->GetDeviceProcAddr(device, extension);
+    PFN_vkVoidFunction function = instance->GetDeviceProcAddr(device, extension);
+    return function ? function : instance->GetDeviceProcAddr(device, core);
 }
 
 void wf_vk_load_device(const wf_vk_instance *instance, VkDevice device,

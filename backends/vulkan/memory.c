@@ -10,6 +10,8 @@ enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
     MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
     CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+    /* Such memory needs a feature that Weft does not enable. */
+    SPECIAL = VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD,
 };
 
 #define ANY UINT32_MAX
@@ -33,7 +35,7 @@ static uint32_t find_type(const wf_vk_adapter *adapter, uint32_t allowed, uint32
                           VkMemoryPropertyFlags needed) {
     for (uint32_t i = 0; i < adapter->memory.memoryTypeCount; i++) {
         const VkMemoryType *type = &adapter->memory.memoryTypes[i];
-        if ((allowed >> i & 1) && (type->propertyFlags & needed) == needed &&
+        if ((allowed >> i & 1) && (type->propertyFlags & (needed | SPECIAL)) == needed &&
             (heap == ANY || type->heapIndex == heap)) {
             return i;
         }
@@ -101,9 +103,7 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
         .queueFamilyIndexCount = WF_COUNT(families),
         .pQueueFamilyIndices = families,
     };
-    VkBuffer buffer = VK_NULL_HANDLE;
-    WF_VK_TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &buffer), "create a buffer");
-    allocation->buffer = buffer;
+    WF_TRY(WF_VK_CREATE(device, Buffer, &info, &allocation->buffer, "create a buffer"));
     WF_TRY(back_buffer(device, kind, mapped, allocation));
     if (mapped) {
         WF_VK_TRY(device->vk.MapMemory(device->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0,
@@ -113,7 +113,7 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
     if (addressed) {
         const VkBufferDeviceAddressInfo which = {
             .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-            .buffer = buffer,
+            .buffer = allocation->buffer,
         };
         memory->address = device->vk.GetBufferDeviceAddress(device->handle, &which);
     }
@@ -127,7 +127,15 @@ weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
     if (!made.allocation) {
         return wf_out_of_memory();
     }
-    weft_status status = allocate((wf_vk_device *)handle, kind, size, &made);
+    /* Past this limit a driver need not even fail. */
+    wf_vk_device *device = (wf_vk_device *)handle;
+    uint32_t limit = device->adapter.properties.limits.maxMemoryAllocationCount;
+    weft_status status =
+        device->allocation_count++ < limit
+            ? allocate(device, kind, size, &made)
+            : wf_fail(WEFT_ERROR_OUT_OF_MEMORY,
+                      "the driver allows only %u allocations; use views of fewer, larger buffers",
+                      limit);
     if (status != WEFT_OK) {
         wf_vk_memory_free(handle, &made);
         return status;
@@ -137,10 +145,11 @@ weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
 }
 
 void wf_vk_memory_free(wf_device *handle, const wf_memory *memory) {
-    const wf_vk_device *device = (wf_vk_device *)handle;
+    wf_vk_device *device = (wf_vk_device *)handle;
     wf_vk_allocation *allocation = (wf_vk_allocation *)memory->allocation;
     device->vk.DestroyBuffer(device->handle, allocation->buffer, NULL);
     device->vk.FreeMemory(device->handle, allocation->memory, NULL);
+    device->allocation_count--;
     free(allocation);
 }
 

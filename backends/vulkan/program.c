@@ -1,11 +1,14 @@
 #include "backends/vulkan/program.h"
 
 #include "backends/vulkan/capability.h"
+#include "base/util.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define SUBGROUP_FEATURES ((WEFT_FEATURE_SUBGROUP_ROTATE << 1) - WEFT_FEATURE_SUBGROUP_BASIC)
+#define SUBGROUP_FEATURES                                                                          \
+    (((WEFT_FEATURE_SUBGROUP_ROTATE << 1) - WEFT_FEATURE_SUBGROUP_BASIC) |                         \
+     WEFT_FEATURE_COOPERATIVE_MATRIX)
 
 /* ---- Layout ---- */
 
@@ -62,10 +65,15 @@ static weft_status list_bindings(const wf_vk_adapter *adapter, const wf_program_
         add_binding(list, true, 1);
     }
     const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
-    WF_TRY(check_count(list->uniforms, limits->maxPerStageDescriptorUniformBuffers,
-                       "uniform buffers"));
-    return check_count(list->descriptors - list->uniforms,
-                       limits->maxPerStageDescriptorStorageBuffers, "storage buffers");
+    WF_TRY(check_count(
+        list->uniforms,
+        wf_min(limits->maxPerStageDescriptorUniformBuffers, limits->maxDescriptorSetUniformBuffers),
+        "uniform buffers"));
+    WF_TRY(check_count(
+        list->descriptors - list->uniforms,
+        wf_min(limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers),
+        "storage buffers"));
+    return check_count(list->descriptors, limits->maxPerStageResources, "buffers");
 }
 
 static weft_status create_layout(const wf_vk_device *device, const wf_program_desc *desc,
@@ -81,9 +89,8 @@ static weft_status create_layout(const wf_vk_device *device, const wf_program_de
         .bindingCount = list.count,
         .pBindings = list.declared,
     };
-    WF_VK_TRY(
-        device->vk.CreateDescriptorSetLayout(device->handle, &set, NULL, &program->set_layout),
-        "create a set layout");
+    WF_TRY(WF_VK_CREATE(device, DescriptorSetLayout, &set, &program->set_layout,
+                        "create a set layout"));
     const VkPushConstantRange block = {VK_SHADER_STAGE_COMPUTE_BIT, 0, desc->calling.block_size};
     const VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -92,8 +99,8 @@ static weft_status create_layout(const wf_vk_device *device, const wf_program_de
         .pushConstantRangeCount = block.size && !program->spilled,
         .pPushConstantRanges = &block,
     };
-    WF_VK_TRY(device->vk.CreatePipelineLayout(device->handle, &layout, NULL, &program->layout),
-              "create a pipeline layout");
+    WF_TRY(WF_VK_CREATE(device, PipelineLayout, &layout, &program->layout,
+                        "create a pipeline layout"));
     if (!list.count) {
         return WEFT_OK;
     }
@@ -107,9 +114,8 @@ static weft_status create_layout(const wf_vk_device *device, const wf_program_de
         .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
         .pipelineLayout = program->layout,
     };
-    return wf_vk_check(device->vk.CreateDescriptorUpdateTemplate(device->handle, &updater, NULL,
-                                                                 &program->updater),
-                       "create a descriptor template");
+    return WF_VK_CREATE(device, DescriptorUpdateTemplate, &updater, &program->updater,
+                        "create a descriptor template");
 }
 
 /* ---- Pipeline ---- */
@@ -119,12 +125,21 @@ static weft_status create_layout(const wf_vk_device *device, const wf_program_de
 static weft_status pin_subgroups(const wf_vk_adapter *adapter, const wf_program_desc *desc,
                                  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required,
                                  VkPipelineShaderStageCreateInfo *stage) {
-    if (!wf_vk_controls_subgroups(adapter) ||
-        !(desc->subgroup_size || (desc->info->features & SUBGROUP_FEATURES))) {
+    if (!desc->subgroup_size && !(desc->info->features & SUBGROUP_FEATURES)) {
         return WEFT_OK;
     }
     const uint32_t *group = desc->info->group_size;
     uint32_t size = desc->subgroup_size ? desc->subgroup_size : adapter->subgroups.subgroupSize;
+    if (group[0] % size != 0 && desc->info->features & WEFT_FEATURE_COOPERATIVE_MATRIX) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "cooperative matrices need a group width that is a multiple of %u", size);
+    }
+    if (group[0] % size == 0 && adapter->size_control.computeFullSubgroups) {
+        stage->flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    }
+    if (!wf_vk_controls_subgroups(adapter)) {
+        return WEFT_OK;
+    }
     uint32_t subgroups = (group[0] * group[1] * group[2] + size - 1) / size;
     uint32_t limit = adapter->sizes.maxComputeWorkgroupSubgroups;
     if (subgroups > limit) {
@@ -136,9 +151,6 @@ static weft_status pin_subgroups(const wf_vk_adapter *adapter, const wf_program_
         .requiredSubgroupSize = size,
     };
     stage->pNext = required;
-    if (adapter->size_control.computeFullSubgroups && group[0] % size == 0) {
-        stage->flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
-    }
     return WEFT_OK;
 }
 
@@ -201,8 +213,7 @@ static weft_status create_pipeline(const wf_vk_device *device, const wf_program_
         .codeSize = parts->spirv_size,
         .pCode = parts->spirv,
     };
-    WF_VK_TRY(device->vk.CreateShaderModule(device->handle, &module, NULL, &info.stage.module),
-              "load the module");
+    WF_TRY(WF_VK_CREATE(device, ShaderModule, &module, &info.stage.module, "load the module"));
     VkResult result = device->vk.CreateComputePipelines(device->handle, cache, 1, &info, NULL,
                                                         &program->pipeline);
     device->vk.DestroyShaderModule(device->handle, info.stage.module, NULL);
@@ -221,8 +232,7 @@ static weft_status build(const wf_vk_device *device, const wf_program_desc *desc
         .pInitialData = parts.cache,
     };
     VkPipelineCache cache = VK_NULL_HANDLE;
-    WF_VK_TRY(device->vk.CreatePipelineCache(device->handle, &info, NULL, &cache),
-              "create a pipeline cache");
+    WF_TRY(WF_VK_CREATE(device, PipelineCache, &info, &cache, "create a pipeline cache"));
     weft_status status = create_pipeline(device, desc, &parts, cache, program);
     if (status == WEFT_OK && binary && !desc->cached) {
         save(device, &parts, cache, binary);

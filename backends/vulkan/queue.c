@@ -33,6 +33,10 @@ static wf_vk_stream *route(vk_queue *queue, const wf_command *command) {
         !wf_vk_has_ferry(&device->adapter) || device->queues_made < 2) {
         return queue->main;
     }
+    /* A user's buffer need not be shared with the copy engine's family. */
+    if (!wf_vk_is_own(command->copy.to.memory) || !wf_vk_is_own(command->copy.from.memory)) {
+        return queue->main;
+    }
     bool ready =
         queue->ferry || wf_vk_stream_create(device, &device->ferry_lane, &queue->ferry) == WEFT_OK;
     return ready ? queue->ferry : queue->main;

@@ -84,9 +84,11 @@ static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     bool changed = false;
     for (uint32_t i = 0; i < dispatch->slot_count; i++) {
         const wf_range *slot = &dispatch->slots[i];
-        /* lavapipe takes a uniform buffer of less than a word for none. Kernels check sizes. */
+        /* lavapipe takes a uniform buffer of less than a word for none. Kernels check sizes, and
+         * Weft's own allocations end on a word. */
+        uint64_t least = wf_vk_is_own(slot->memory) ? sizeof(uint32_t) : 0;
         const VkDescriptorBufferInfo wanted = {wf_vk_buffer(slot->memory), slot->offset,
-                                               wf_max(slot->size, sizeof(uint32_t))};
+                                               wf_max(slot->size, least)};
         VkDescriptorBufferInfo *bound = &recorder->descriptors[i];
         changed |= bound->buffer != wanted.buffer || bound->offset != wanted.offset ||
                    bound->range != wanted.range;
@@ -149,10 +151,11 @@ static void enter_transfer(wf_vk_recorder *recorder, const wf_range *to) {
 
 static bool suits_copier(const wf_vk_recorder *recorder, const wf_range *to, const wf_range *from) {
     enum { LEAST_SIZE = 4 << 20 };
-    uint64_t alignment =
-        wf_max(recorder->device->adapter.properties.limits.minStorageBufferOffsetAlignment, 16);
+    const VkPhysicalDeviceLimits *limits = &recorder->device->adapter.properties.limits;
     return to->size >= LEAST_SIZE && !to->memory->host && !from->memory->host &&
-           (to->offset | from->offset) % alignment == 0;
+           (to->offset | from->offset) % wf_max(limits->minStorageBufferOffsetAlignment, 16) == 0 &&
+           wf_min(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]) >=
+               WF_VK_COPY_GROUP_SIZE / 16;
 }
 
 static weft_status record_copy(wf_vk_recorder *recorder, wf_range to, wf_range from) {
@@ -238,8 +241,7 @@ weft_status wf_vk_recorder_create(wf_vk_device *device, wf_vk_timeline *timeline
         .queueFamilyIndex =
             recorder->copies_only ? device->adapter.ferry_family : device->adapter.family,
     };
-    return wf_vk_check(device->vk.CreateCommandPool(device->handle, &info, NULL, &recorder->pool),
-                       "create a command pool");
+    return WF_VK_CREATE(device, CommandPool, &info, &recorder->pool, "create a command pool");
 }
 
 void wf_vk_recorder_destroy(wf_vk_recorder *recorder) {

@@ -31,8 +31,7 @@ static weft_status make_pool(const wf_vk_device *device, chunk *made) {
         .poolSizeCount = WF_COUNT(sizes),
         .pPoolSizes = sizes,
     };
-    return wf_vk_check(device->vk.CreateDescriptorPool(device->handle, &info, NULL, &made->pool),
-                       "create a descriptor pool");
+    return WF_VK_CREATE(device, DescriptorPool, &info, &made->pool, "create a descriptor pool");
 }
 
 /* Puts an empty chunk at the ring's end. */

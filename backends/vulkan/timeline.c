@@ -162,10 +162,11 @@ static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bo
         .pSemaphores = &timeline->semaphore,
         .pValues = &serial,
     };
-    uint64_t reached = serial;
-    VkResult result =
-        block ? block_on_semaphore(timeline, &info)
-              : device->vk.GetSemaphoreCounterValue(device->handle, timeline->semaphore, &reached);
+    uint64_t reached = 0;
+    VkResult result = block ? block_on_semaphore(timeline, &info) : VK_SUCCESS;
+    if (result == VK_SUCCESS) { /* a wait may succeed on a device that is lost */
+        result = device->vk.GetSemaphoreCounterValue(device->handle, timeline->semaphore, &reached);
+    }
     if (result == VK_SUCCESS && reached == UINT64_MAX) { /* how some drivers release waiters */
         return VK_ERROR_DEVICE_LOST;
     }
@@ -216,9 +217,7 @@ weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane,
     };
     const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
                                         .pNext = &type};
-    return wf_vk_check(
-        device->vk.CreateSemaphore(device->handle, &info, NULL, &timeline->semaphore),
-        "create a semaphore");
+    return WF_VK_CREATE(device, Semaphore, &info, &timeline->semaphore, "create a semaphore");
 }
 
 void wf_vk_timeline_destroy(wf_vk_timeline *timeline) {
