@@ -21,12 +21,9 @@ ITEM JOIN(NAME, _in_subgroup)(ITEM item, uint lanes) {
     }
     return item;
 }
-#endif
 
 ITEM NAME(ITEM item) {
-#if SUBGROUP_SIZE > 1
     item = JOIN(NAME, _in_subgroup)(item, LANES);
-#endif
     if (LANES > SUBGROUP_SIZE) {
         // Each subgroup leaves its result, and then combines those of its whole team.
         const uint parts = LANES / SUBGROUP_SIZE;
@@ -40,12 +37,29 @@ ITEM NAME(ITEM item) {
         for (uint part = SUBGROUP_SIZE; part < parts; part += SUBGROUP_SIZE) {
             item = COMBINE(item, JOIN(NAME, _items)[first + part]);
         }
-#if SUBGROUP_SIZE > 1
         item = JOIN(NAME, _in_subgroup)(item, parts);
-#endif
     }
     return item;
 }
+#else
+// A tree, which keeps the chain of roundings short.
+ITEM NAME(ITEM item) {
+    if (LANES > 1) {
+        uint lane = THREAD % LANES;
+        JOIN(NAME, _items)[THREAD] = item;
+        barrier();
+        for (uint distance = LANES / 2; distance > 0; distance /= 2) {
+            if (lane < distance) {
+                item = COMBINE(item, JOIN(NAME, _items)[THREAD + distance]);
+                JOIN(NAME, _items)[THREAD] = item;
+            }
+            barrier();
+        }
+        item = JOIN(NAME, _items)[THREAD - lane];
+    }
+    return item;
+}
+#endif
 
 #undef NAME
 #undef ITEM
