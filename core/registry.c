@@ -77,9 +77,10 @@ static void add_devices_of(weft_device_list *list, const wf_backend *backend,
     wf_bytes_free(&found);
 }
 
-static bool has_gpu(const weft_device_list *list) {
+static bool may_do_better(const wf_backend *backend, const weft_device_list *list) {
     const weft_device_info *best = weft_device_list_get(list, 0);
-    return best && best->type != WEFT_DEVICE_CPU;
+    return !backend->last_resort || !best ||
+           (best->type == WEFT_DEVICE_CPU && backend->may_have_gpu && backend->may_have_gpu());
 }
 
 static weft_status list_devices(const char *selector, bool best_only, weft_device_list **list) {
@@ -92,8 +93,8 @@ static weft_status list_devices(const char *selector, bool best_only, weft_devic
     }
     const wf_backend *backend = NULL;
     for (size_t i = 0; (backend = wf_backend_at(i)); i++) {
-        bool needless = best_only && backend->last_resort && has_gpu(made);
-        if (filter.backend ? filter.backend == backend : !needless) {
+        if (filter.backend ? filter.backend == backend
+                           : !best_only || may_do_better(backend, made)) {
             add_devices_of(made, backend, &filter);
         }
     }

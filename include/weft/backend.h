@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-#define WEFT_BACKEND_VERSION 1
+#define WEFT_BACKEND_VERSION 2
 
 /* A growing run of bytes: text, a binary or an array. Zero is empty. Running out of memory is
  * lasting, and makes further appends do nothing. Unless `data` is null, a NUL follows the contents.
@@ -300,9 +300,10 @@ typedef struct wf_backend {
 
     const wf_interop *interop; /* optional */
 
-    /* Slower than the others on the same GPU: the default choice starts it only if they have none.
-     */
+    /* Slower than the others on the same device. The default choice starts it only if they have no
+     * device at all, or no GPU while `may_have_gpu` returns true. That is optional, and quick. */
     bool last_resort;
+    bool (*may_have_gpu)(void);
 } wf_backend;
 
 #define WF_MAX_IN_FLIGHT 16384
