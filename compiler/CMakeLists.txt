@@ -4,7 +4,7 @@ target_sources(weft_objects PRIVATE
     reader/log.c reader/module.c reader/pointer.c reader/texel.c reader/validate.c reader/value.c
     passes/dead_code.c passes/flow.c passes/needs.c passes/promote.c passes/ranges.c
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
-    spirv/naga_arithmetic.c spirv/naga_flow.c
+    spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c
     spirv/onward.c spirv/places.c spirv/widen.c spirv/write.c)
 add_subdirectory(frontend)
 add_subdirectory(c)

@@ -34,7 +34,5 @@ const wf_known_fault wf_known_faults[] = {
      "naga 27 loses the result of OpAtomicCompareExchange, so Weft refuses it"},
     {"image/atomics", "*", "wgpu-native*", "*compare-and-swap*",
      "naga 27 loses the result of OpAtomicCompareExchange, so Weft refuses it"},
-    {"float/transcendental_32_bits", "llvmpipe*", "OpenGL ES * Mesa 22.3.*",
-     "2 of * failed:\nasin*", "Mesa's asin for GLSL is coarser than Vulkan allows"},
     {0},
 };

@@ -20,4 +20,5 @@ const wf_backend wf_gles_backend = {
     .fence_elapsed = wf_gl_fence_elapsed,
     .fence_release = wf_gl_fence_release,
     .last_resort = true,
+    .may_have_gpu = wf_gl_may_have_gpu,
 };

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#define DEVICE_BARRIER_BITS                                                                        \
+    (GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT)
+#define QUAD_SIZE (4 * sizeof(GLuint))
+
 typedef struct command_message {
     wf_gl_message head;
     bool barrier;
@@ -12,7 +16,7 @@ typedef struct command_message {
     uint32_t groups[3];
     uint32_t pattern;
     uint32_t range_count;
-    uint32_t word_count; /* of arguments, which follow the ranges */
+    uint32_t quad_count; /* of arguments, which follow the ranges */
     wf_gl_range indirect;
     wf_gl_range ranges[];
 } command_message;
@@ -26,9 +30,9 @@ typedef struct fence_message {
 
 /* GL orders all but what kernels read and write. For that, each later use names its own bit. */
 static void enter(wf_gl_device *device, bool barrier, GLbitfield use) {
-    if (barrier && device->wrote) {
-        device->owed = GL_ALL_BARRIER_BITS;
-        device->wrote = false;
+    if (barrier) {
+        device->owed |= device->raised;
+        device->raised = 0;
     }
     if (device->owed & use) {
         device->gl.MemoryBarrier(device->owed & use);
@@ -49,8 +53,9 @@ static void bind(wf_gl_device *device, wf_gl_program program, const wf_gl_range 
             device->gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, i, bound->buffer, bound->offset,
                                        bound->size);
         }
+        device->raised |= ranges[i].mapped ? GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT_EXT : 0;
     }
-    device->wrote = true;
+    device->raised |= DEVICE_BARRIER_BITS;
 }
 
 static void run_dispatch(wf_gl_device *device, const wf_gl_message *message) {
@@ -60,7 +65,7 @@ static void run_dispatch(wf_gl_device *device, const wf_gl_message *message) {
           GL_SHADER_STORAGE_BARRIER_BIT | (dispatch->indirect.buffer ? GL_COMMAND_BARRIER_BIT : 0));
     bind(device, dispatch->program, dispatch->ranges, dispatch->range_count);
     if (dispatch->program.arguments >= 0) {
-        gl->Uniform1uiv(dispatch->program.arguments, (GLsizei)dispatch->word_count,
+        gl->Uniform4uiv(dispatch->program.arguments, (GLsizei)dispatch->quad_count,
                         (const GLuint *)(dispatch->ranges + dispatch->range_count));
     }
     if (dispatch->indirect.buffer) {
@@ -90,9 +95,10 @@ static void run_fill(wf_gl_device *device, const wf_gl_message *message) {
          rest.offset += PART_SIZE, rest.size -= PART_SIZE) {
         GLuint shift = (GLuint)(rest.offset % device->alignment);
         GLuint end = shift + (GLuint)wf_min((uint64_t)rest.size, PART_SIZE);
-        const GLuint arguments[] = {shift / 4, end / 4, fill->pattern};
-        bind(device, device->fill, &(wf_gl_range){rest.buffer, rest.offset - shift, end}, 1);
-        device->gl.Uniform1uiv(device->fill.arguments, WF_COUNT(arguments), arguments);
+        const GLuint arguments[4] = {shift / 4, end / 4, fill->pattern};
+        const wf_gl_range part = {rest.buffer, rest.mapped, rest.offset - shift, end};
+        bind(device, device->fill, &part, 1);
+        device->gl.Uniform4uiv(device->fill.arguments, 1, arguments);
         device->gl.DispatchCompute((GLuint)wf_divide_up(end, GROUP_SIZE), 1, 1);
     }
 }
@@ -110,13 +116,13 @@ static void run_fence(wf_gl_device *device, const wf_gl_message *message) {
 /* ---- On the caller's thread ---- */
 
 static wf_gl_range range_of(const wf_range *range) {
-    return (wf_gl_range){wf_gl_buffer(range->memory), (GLintptr)range->offset,
-                         (GLsizeiptr)range->size};
+    return (wf_gl_range){wf_gl_buffer(range->memory), range->memory->host != NULL,
+                         (GLintptr)range->offset, (GLsizeiptr)range->size};
 }
 
 static command_message *add(wf_bytes *messages, command_message start, const wf_range *ranges) {
     start.head.size =
-        sizeof start + start.range_count * sizeof(wf_gl_range) + start.word_count * sizeof(GLuint);
+        sizeof start + start.range_count * sizeof(wf_gl_range) + start.quad_count * QUAD_SIZE;
     command_message *added = wf_bytes_extend(messages, start.head.size);
     if (added) {
         *added = start;
@@ -134,7 +140,7 @@ static void encode_dispatch(wf_bytes *messages, bool barrier, const wf_dispatch 
         .program = *(const wf_gl_program *)dispatch->program,
         .groups = {dispatch->groups[0], dispatch->groups[1], dispatch->groups[2]},
         .range_count = dispatch->slot_count,
-        .word_count = dispatch->block_size / sizeof(GLuint),
+        .quad_count = (uint32_t)wf_divide_up(dispatch->block_size, QUAD_SIZE),
         .indirect = dispatch->indirect.memory ? range_of(&dispatch->indirect) : (wf_gl_range){0},
     };
     command_message *added = add(messages, start, dispatch->slots);

@@ -12,6 +12,8 @@
 #define GL_GLEXT_PROTOTYPES
 #include <GLES2/gl2ext.h>
 
+#define WF_GL_MAX_DISPLAYS 32
+
 #define WF_GL_FUNCTIONS(X)                                                                         \
     X(AttachShader)                                                                                \
     X(BindBuffer)                                                                                  \
@@ -34,44 +36,51 @@
     X(GenBuffers)                                                                                  \
     X(GenQueries)                                                                                  \
     X(GetError)                                                                                    \
-    X(GetGraphicsResetStatusEXT)                                                                   \
     X(GetInteger64v)                                                                               \
     X(GetIntegeri_v)                                                                               \
     X(GetIntegerv)                                                                                 \
     X(GetProgramBinary)                                                                            \
     X(GetProgramInfoLog)                                                                           \
+    X(GetProgramResourceiv)                                                                        \
     X(GetProgramiv)                                                                                \
-    X(GetQueryObjectui64vEXT)                                                                      \
     X(GetShaderInfoLog)                                                                            \
     X(GetShaderiv)                                                                                 \
     X(GetString)                                                                                   \
-    X(GetUniformLocation)                                                                          \
     X(LinkProgram)                                                                                 \
     X(MapBufferRange)                                                                              \
     X(MemoryBarrier)                                                                               \
     X(ProgramBinary)                                                                               \
-    X(QueryCounterEXT)                                                                             \
+    X(ProgramParameteri)                                                                           \
     X(ShaderSource)                                                                                \
-    X(Uniform1uiv)                                                                                 \
+    X(Uniform4uiv)                                                                                 \
     X(UseProgram)
+/* Null without their extensions. */
+#define WF_GL_TIMER_FUNCTIONS(X) X(GetQueryObjectui64vEXT) X(GetQueryivEXT) X(QueryCounterEXT)
+#define WF_GL_ROBUSTNESS_FUNCTIONS(X) X(GetGraphicsResetStatusEXT)
 
 typedef struct wf_gl_context {
     EGLDisplay display;
     EGLContext handle;
+    bool ready; /* it is current, and has its functions */
     bool software;
-    bool reports_resets;
 #define X(name) __typeof__(gl##name) *(name);
     WF_GL_FUNCTIONS(X)
+    WF_GL_TIMER_FUNCTIONS(X)
+    WF_GL_ROBUSTNESS_FUNCTIONS(X)
 #undef X
 } wf_gl_context;
 
 /* Loads EGL, and tells how many devices it lists. Some may not work. */
 weft_status wf_gl_count_displays(uint32_t *count);
+/* Starts no driver. */
+bool wf_gl_may_have_gpu(void);
 /* `gl` arrives zeroed, and is to be destroyed after a failure too. */
 weft_status wf_gl_context_create(uint32_t display, wf_gl_context *gl);
 void wf_gl_context_destroy(wf_gl_context *gl);
+
 bool wf_gl_has(const wf_gl_context *gl, const char *extension);
-/* Takes the context's error, if it has one, for the message "OpenGL ES cannot ACTION". */
+uint32_t wf_gl_integer(const wf_gl_context *gl, GLenum name);
+/* Takes the context's errors, if it has any, for the message "OpenGL ES cannot ACTION". */
 weft_status wf_gl_check(const wf_gl_context *gl, const char *action);
 
 #endif

@@ -10,16 +10,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* The block of arguments is a uniform struct that holds an array of words; both have this name. */
-#define WF_GL_ARGUMENTS "weft_arguments"
-
 typedef struct wf_gl_program {
     GLuint name;
-    GLint arguments; /* the location of WF_GL_ARGUMENTS, or -1 */
+    GLint arguments; /* the location of its one uniform, an array of uvec4; or -1 */
 } wf_gl_program;
 
 typedef struct wf_gl_range {
     GLuint buffer;
+    bool mapped;
     GLintptr offset;
     GLsizeiptr size;
 } wf_gl_range;
@@ -41,13 +39,14 @@ typedef struct wf_gl_device {
     wf_gl_program fill;
     GLuint bound_program;
     wf_gl_range bound[WF_MAX_SLOTS];
-    bool wrote;      /* a kernel has run since the core's last barrier */
-    GLbitfield owed; /* barrier bits that later commands have yet to issue */
+    GLbitfield raised; /* barrier bits that kernels since the core's last barrier call for */
+    GLbitfield owed;   /* those of earlier kernels, which later commands have yet to issue */
+    uint64_t flush_at; /* when commands that the driver holds are to start; 0 if there are none */
     uint64_t allocated;
 
     /* Set once, when the device opens. */
     weft_device_info info;
-    uint32_t alignment, max_bindings, essl_version;
+    uint32_t alignment, max_bindings;
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -55,7 +54,7 @@ typedef struct wf_gl_device {
     wf_bytes inbox;
     atomic_bool has_messages;
     bool stopping;
-    _Atomic weft_status loss;
+    atomic_bool lost;
     char loss_message[256];
 } wf_gl_device;
 
@@ -75,8 +74,19 @@ void wf_gl_worker_stop(wf_gl_device *device);
 weft_status wf_gl_post(wf_gl_device *device, const void *messages, size_t size);
 /* Runs `task` on the worker and waits for it. Its message becomes this thread's. */
 weft_status wf_gl_call(wf_gl_device *device, wf_gl_task task, void *argument);
-/* On the worker: starts a fence, of which it holds a reference. */
+/* Sleeps until the worker has announced `done`. */
+void wf_gl_await_news(wf_gl_device *device, const atomic_bool *done);
+/* Both on the worker. */
+void wf_gl_announce(wf_gl_device *device, atomic_bool *done);
+void wf_gl_flush(wf_gl_device *device);
+
+/* ---- fence.c ---- */
+
+/* On the worker: starts a fence, and keeps a reference to it until it is finished. */
 void wf_gl_watch(wf_gl_device *device, wf_gl_fence *fence);
+void wf_gl_finish_fences(wf_gl_device *device);
+/* On the worker. A command that failed cannot be taken back, and so loses the device. */
+void wf_gl_check_commands(wf_gl_device *device);
 
 weft_status wf_gl_fence_poll(wf_device *handle, wf_fence *fence);
 weft_status wf_gl_fence_block(wf_device *handle, wf_fence *fence);
@@ -91,6 +101,7 @@ void wf_gl_encode_fence(wf_bytes *messages, wf_gl_fence *fence);
 
 /* ---- The rest of the table ---- */
 
+weft_status wf_gl_describe(const wf_gl_context *gl, weft_device_info *info);
 weft_status wf_gl_enumerate(wf_bytes *infos);
 weft_status wf_gl_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened);
 void wf_gl_device_close(wf_device *handle);

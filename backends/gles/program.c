@@ -13,18 +13,31 @@ typedef struct creation {
     wf_gl_program *program;
 } creation;
 
+static GLint locate_arguments(const wf_gl_context *gl, GLuint program) {
+    const GLenum property = GL_LOCATION;
+    GLint count = 0;
+    GLint location = -1;
+    gl->GetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
+    if (count) {
+        gl->GetProgramResourceiv(program, GL_UNIFORM, 0, 1, &property, 1, NULL, &location);
+    }
+    return location;
+}
+
+/* Deletes the program if it has failed. */
 static weft_status finish_linking(const wf_gl_context *gl, wf_gl_program *program) {
     GLint linked = GL_FALSE;
     gl->GetProgramiv(program->name, GL_LINK_STATUS, &linked);
+    program->arguments = linked ? locate_arguments(gl, program->name) : -1;
     weft_status status = wf_gl_check(gl, "build a program");
-    if (!linked) {
+    if (status == WEFT_OK && !linked) {
         char log[1024] = "";
         gl->GetProgramInfoLog(program->name, sizeof log, NULL, log);
-        gl->DeleteProgram(program->name);
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "OpenGL ES cannot link it: %s", log);
+        status = wf_fail(WEFT_ERROR_UNSUPPORTED, "OpenGL ES cannot link it: %s", log);
     }
-    program->arguments =
-        gl->GetUniformLocation(program->name, WF_GL_ARGUMENTS "." WF_GL_ARGUMENTS "[0]");
+    if (status != WEFT_OK) {
+        gl->DeleteProgram(program->name);
+    }
     return status;
 }
 
@@ -40,11 +53,15 @@ weft_status wf_gl_compile(wf_gl_device *device, const char *text, wf_gl_program 
     if (compiled) {
         program->name = gl->CreateProgram();
         gl->AttachShader(program->name, shader);
+        gl->ProgramParameteri(program->name, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
         gl->LinkProgram(program->name);
     }
     gl->DeleteShader(shader);
-    return compiled ? finish_linking(gl, program)
-                    : wf_fail(WEFT_ERROR_UNSUPPORTED, "OpenGL ES cannot compile it: %s", log);
+    if (compiled) {
+        return finish_linking(gl, program);
+    }
+    WF_TRY(wf_gl_check(gl, "compile a kernel"));
+    return wf_fail(WEFT_ERROR_UNSUPPORTED, "OpenGL ES cannot compile it: %s", log);
 }
 
 static void save(const wf_gl_context *gl, GLuint program, wf_bytes *binary) {
@@ -87,10 +104,7 @@ weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc,
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "it uses %u buffers, over the device's limit of %u",
                        desc->slot_count, device->max_bindings);
     }
-    const wf_cross_options options = {.dialect = WF_CROSS_ESSL,
-                                      .essl_version = device->essl_version,
-                                      .temporaries = true,
-                                      .push_name = WF_GL_ARGUMENTS};
+    const wf_cross_options options = {.dialect = WF_CROSS_ESSL, .generated = true};
     wf_bytes text = {0};
     creation job = {&text, desc->cached, binary, calloc(1, sizeof(wf_gl_program))};
     weft_status status = !job.program   ? wf_out_of_memory()

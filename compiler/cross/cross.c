@@ -39,21 +39,21 @@ weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *opti
 #include <spirv_cross/spirv_cross_c.h>
 
 #define FUNCTIONS(X)                                                                               \
+    X(compiler_add_header_line)                                                                    \
     X(compiler_build_combined_image_samplers)                                                      \
     X(compiler_compile)                                                                            \
     X(compiler_create_compiler_options)                                                            \
     X(compiler_create_shader_resources)                                                            \
-    X(compiler_set_member_name)                                                                    \
+    X(compiler_unset_decoration)                                                                   \
+    X(resources_get_resource_list_for_type)                                                        \
     X(compiler_install_compiler_options)                                                           \
     X(compiler_options_set_uint)                                                                   \
     X(compiler_set_entry_point)                                                                    \
-    X(compiler_set_name)                                                                           \
     X(context_create)                                                                              \
     X(context_create_compiler)                                                                     \
     X(context_destroy)                                                                             \
     X(context_get_last_error_string)                                                               \
     X(context_parse_spirv)                                                                         \
-    X(resources_get_resource_list_for_type)                                                        \
     X(compiler_build_dummy_sampler_for_combined_images)
 
 typedef struct library {
@@ -97,11 +97,13 @@ static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
         unsigned value;
     } settings[] = {
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES, true},
-        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_VERSION,
-         given->essl_version ? given->essl_version : 310},
+        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_VERSION, 310},
+        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, given->generated},
+        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_EMIT_UNIFORM_BUFFER_AS_PLAIN_UNIFORMS,
+         given->generated},
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_FLOAT_PRECISION_HIGHP, true},
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_INT_PRECISION_HIGHP, true},
-        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_FORCE_TEMPORARY, given->temporaries},
+        {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_FORCE_TEMPORARY, given->generated},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_VERSION, SPVC_MAKE_MSL_VERSION(2, 3, 0)},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_ENABLE_DECORATION_BINDING, true},
         {WF_CROSS_HLSL, SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, 62},
@@ -116,18 +118,25 @@ static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
     return spvc.compiler_install_compiler_options(compiler, options) == SPVC_SUCCESS;
 }
 
-static bool name_push_constants(spvc_compiler compiler, const char *name) {
+static bool unset_on_all(spvc_compiler compiler, spvc_resource_type type,
+                         SpvDecoration decoration) {
     spvc_resources resources = NULL;
-    const spvc_reflected_resource *block = NULL;
+    const spvc_reflected_resource *list = NULL;
     size_t count = 0;
     TRY(spvc.compiler_create_shader_resources(compiler, &resources));
-    TRY(spvc.resources_get_resource_list_for_type(resources, SPVC_RESOURCE_TYPE_PUSH_CONSTANT,
-                                                  &block, &count));
-    if (count) {
-        spvc.compiler_set_name(compiler, block->id, name);
-        spvc.compiler_set_member_name(compiler, block->base_type_id, 0, name);
+    TRY(spvc.resources_get_resource_list_for_type(resources, type, &list, &count));
+    for (size_t i = 0; i < count; i++) {
+        spvc.compiler_unset_decoration(compiler, list[i].id, decoration);
     }
     return true;
+}
+
+static bool prepare_generated(spvc_compiler compiler) {
+    /* SPIRV-Cross drops `volatile`, but such buffers are coherent too. */
+    TRY(spvc.compiler_add_header_line(compiler, "#define coherent coherent volatile"));
+    return unset_on_all(compiler, SPVC_RESOURCE_TYPE_STORAGE_BUFFER, SpvDecorationDescriptorSet) &&
+           unset_on_all(compiler, SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SpvDecorationDescriptorSet) &&
+           unset_on_all(compiler, SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SpvDecorationBinding);
 }
 
 static bool translate(spvc_context context, const wf_bytes *spirv, const wf_cross_options *options,
@@ -149,8 +158,7 @@ static bool translate(spvc_context context, const wf_bytes *spirv, const wf_cros
         TRY(spvc.compiler_build_dummy_sampler_for_combined_images(compiler, &sampler));
         TRY(spvc.compiler_build_combined_image_samplers(compiler));
     }
-    return configure(compiler, options) &&
-           (!options->push_name || name_push_constants(compiler, options->push_name)) &&
+    return configure(compiler, options) && (!options->generated || prepare_generated(compiler)) &&
            spvc.compiler_compile(compiler, text) == SPVC_SUCCESS;
 }
 

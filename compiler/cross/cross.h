@@ -13,13 +13,11 @@ typedef enum wf_cross_dialect {
 
 typedef struct wf_cross_options {
     wf_cross_dialect dialect;
-    unsigned essl_version; /* default 310 */
-    const char *entry;     /* default: the first */
-    /* ESSL: keeps mediump results of built-in functions from lowering the precision of what uses
-     * them. */
-    bool temporaries;
-    /* If set, the name of the push constants and of their first member. */
-    const char *push_name;
+    const char *entry; /* default: the first */
+    /* The module was made for WF_ONWARD_GLSL, with its arguments spilled. They become a plain
+     * uniform. Nothing else in it is Vulkan's alone, so it is written as Vulkan's ESSL: only there
+     * does SPIRV-Cross have all subgroup operations. */
+    bool generated;
 } wf_cross_options;
 
 /* "essl", "msl" or "hlsl", in any letter case. */

@@ -130,14 +130,7 @@ static wf_id adapt(void *context, wf_inst *inst, wf_id label) {
     if (signed_operands(inst)) {
         compute_signed(ir, inst);
     } else if (inst->op == SpvOpSwitch && spirv->target->onward == WF_ONWARD_GLSL) {
-        inst->args[0] = wf_as_signed(ir, inst, inst->args[0]);
-    } else if (inst->op == SpvOpControlBarrier && spirv->target->onward == WF_ONWARD_GLSL) {
-        /* Mesa 22 moves loads from shared memory past a barrier() that stands alone. */
-        wf_id shared = wf_uint(ir, SpvMemorySemanticsAcquireReleaseMask |
-                                       SpvMemorySemanticsWorkgroupMemoryMask);
-        wf_put(
-            ir, inst->next,
-            wf_create(ir, SpvOpMemoryBarrier, 0, WF_WORDS(wf_uint(ir, SpvScopeWorkgroup), shared)));
+        inst->args[0] = wf_as_signed(ir, inst->previous, inst->args[0]); /* before the merge */
     } else if (inst->op == SpvOpQuantizeToF16) {
         wf_replace(ir, inst, wf_quantize_by_bits(ir, inst->args[0]));
     }

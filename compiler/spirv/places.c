@@ -149,10 +149,10 @@ static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot 
         return variable;
     }
     bool written = slot->access & WEFT_ACCESS_WRITE;
-    /* Only `volatile` tells a GLSL driver that another block may be the same memory. */
-    decorate_coherence(
-        spirv, block,
-        use->flags | (spirv->target->onward && r->ir->may_alias ? WF_COHERENT | WF_VOLATILE : 0));
+    /* Only `volatile` tells a GLSL driver that another block may be the same memory, and only
+     * `coherent` passes through SPIRV-Cross. */
+    bool changes = spirv->target->onward && (r->ir->may_alias || use->flags & WF_VOLATILE);
+    decorate_coherence(spirv, block, use->flags | (changes ? WF_COHERENT | WF_VOLATILE : 0));
     if (r->ir->may_alias || (written && use->mixed)) {
         WF_DECORATE(spirv, variable, SpvDecorationAliased);
         return variable;

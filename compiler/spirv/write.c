@@ -1,5 +1,5 @@
 #include "compiler/opcodes.h"
-#include "compiler/spirv/onward.h"
+#include "compiler/spirv/essl.h"
 
 #include <string.h>
 
@@ -329,8 +329,11 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     wf_spirv_split_arrays(&w.spirv);
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);
-    if (target->onward == WF_ONWARD_WEBGPU) {
+    if (target->onward) {
         wf_naga_hide_precise(ir);
+    }
+    if (target->onward == WF_ONWARD_GLSL) {
+        wf_essl_expand(ir);
     }
     finish_body(&w.spirv);
     if (target->onward) {

@@ -1,0 +1,11 @@
+/* For SPIR-V that SPIRV-Cross turns into ESSL 3.10. */
+#ifndef WEFT_COMPILER_SPIRV_ESSL_H
+#define WEFT_COMPILER_SPIRV_ESSL_H
+
+#include "compiler/spirv/onward.h"
+
+/* Replaces what ESSL lacks, or defines more loosely than Vulkan. Comes before built-ins are loaded.
+ */
+void wf_essl_expand(wf_ir *ir);
+
+#endif
