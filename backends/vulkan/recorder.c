@@ -63,20 +63,19 @@ static void enter(wf_vk_recorder *recorder, VkPipelineStageFlags used) {
 
 /* ---- Dispatches ---- */
 
-static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_program *program) {
+/* With a null `set`, pushes them. */
+static void bind_descriptors(wf_vk_recorder *recorder, const wf_vk_program *program,
+                             VkDescriptorSet set) {
     const wf_vk_device *device = recorder->device;
-    if (program->pushes_descriptors) {
+    if (!set) {
         device->vk.CmdPushDescriptorSetWithTemplateKHR(recorder->buffer, program->updater,
                                                        program->layout, 0, recorder->descriptors);
-        return WEFT_OK;
+        return;
     }
-    VkDescriptorSet set = VK_NULL_HANDLE;
-    WF_TRY(wf_vk_scratch_set(&recorder->scratch, program, &set));
     device->vk.UpdateDescriptorSetWithTemplate(device->handle, set, program->updater,
                                                recorder->descriptors);
     device->vk.CmdBindDescriptorSets(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE,
                                      program->layout, 0, 1, &set, 0, NULL);
-    return WEFT_OK;
 }
 
 /* Returns whether any differs from what is bound. */
@@ -98,33 +97,41 @@ static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     return changed;
 }
 
-/* Records only what differs from the previous dispatch. */
+/* Records only what differs from the previous dispatch, and after a failure nothing, since the
+ * caller may then destroy the program. */
 static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     const wf_vk_functions *vk = &recorder->device->vk;
     const wf_vk_program *program = (const wf_vk_program *)dispatch->program;
     bool fresh = program != recorder->program;
     recorder->program = NULL; /* until nothing can fail any more */
+    bool rebind = (take_slots(recorder, dispatch) || fresh) && program->descriptor_count;
+    uint32_t size = dispatch->block_size;
+    bool new_block = size && (fresh || memcmp(recorder->block, dispatch->block, size) != 0);
+    if (new_block && program->spilled) {
+        WF_TRY(wf_vk_scratch_spill(&recorder->scratch, dispatch->block, size,
+                                   &recorder->descriptors[dispatch->slot_count]));
+        rebind = true;
+    }
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    if (rebind && !program->pushes_descriptors) {
+        WF_TRY(wf_vk_scratch_set(&recorder->scratch, program, &set));
+    }
+
+    recorder->program = program;
     if (fresh) {
         vk->CmdBindPipeline(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE, program->pipeline);
         recorder->host_may_read |= program->uses_addresses;
     }
-    bool rebind = take_slots(recorder, dispatch) || fresh;
-    uint32_t size = dispatch->block_size;
-    if (size && (fresh || memcmp(recorder->block, dispatch->block, size) != 0)) {
+    if (new_block) {
         memcpy(recorder->block, dispatch->block, size);
-        if (program->spilled) {
-            WF_TRY(wf_vk_scratch_spill(&recorder->scratch, dispatch->block, size,
-                                       &recorder->descriptors[dispatch->slot_count]));
-            rebind = true;
-        } else {
-            vk->CmdPushConstants(recorder->buffer, program->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                 size, dispatch->block);
-        }
     }
-    if (rebind && program->descriptor_count) {
-        WF_TRY(bind_descriptors(recorder, program));
+    if (new_block && !program->spilled) {
+        vk->CmdPushConstants(recorder->buffer, program->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                             size, dispatch->block);
     }
-    recorder->program = program;
+    if (rebind) {
+        bind_descriptors(recorder, program, set);
+    }
     return WEFT_OK;
 }
 
