@@ -260,6 +260,7 @@ void weft_queue_release(weft_queue *queue) {
         wf_queue_attach(queue, NULL);
     }
     weft_queue_set_label(queue, NULL);
+    wf_trace_end_track(queue);
     queue->taken = false;
     wf_device_drop_handle(queue->device);
 }

@@ -24,18 +24,19 @@ typedef struct span {
  * long intervals with little precision. */
 typedef struct anchor {
     wf_fence *fence;
-    double microseconds;
+    uint64_t ns;
 } anchor;
 
 typedef struct track {
     span *first, *last;
     anchor latest;
-    char *label; /* as last written */
+    unsigned thread; /* 0 until the queue's first command */
+    char *label;     /* as last written */
 } track;
 
 struct wf_trace {
     pthread_mutex_t lock;
-    unsigned process;
+    unsigned process, threads;
     anchor origin;
     track tracks[WEFT_MAX_QUEUES];
 };
@@ -56,16 +57,20 @@ static const char ending[] = "\n]\n";
 static weft_status start_file(const char *path) {
     char *copy = strdup(path);
     FILE *file = copy ? fopen(path, "we") : NULL;
-    if (!file) {
+    /* A pipe will not do, as each event goes over the file's ending. */
+    if (!file || fseek(file, 0, SEEK_SET) || fprintf(file, "[%s", ending) < 0 || fflush(file)) {
+        weft_status status = wf_fail(WEFT_ERROR_IO, "cannot write %s, which WEFT_TRACE names: %s",
+                                     path, strerror(errno));
+        if (file) {
+            fclose(file);
+        }
         free(copy);
-        return wf_fail(WEFT_ERROR_IO, "cannot write %s, which WEFT_TRACE names: %s", path,
-                       strerror(errno));
+        return status;
     }
     if (output.file) {
         fclose(output.file);
     }
     free(output.path);
-    fprintf(file, "[%s", ending);
     output.file = file;
     output.path = copy;
     output.empty = true;
@@ -97,34 +102,45 @@ static void write_event(cJSON *event) {
 
 /* ---- Events ---- */
 
-static cJSON *create_event(const wf_trace *trace, unsigned queue, const char *phase,
+static cJSON *create_event(const wf_trace *trace, unsigned thread, const char *phase,
                            const char *name, cJSON **details) {
     cJSON *event = cJSON_CreateObject();
     cJSON_AddStringToObject(event, "name", name);
     cJSON_AddStringToObject(event, "ph", phase);
     cJSON_AddNumberToObject(event, "pid", trace->process);
-    cJSON_AddNumberToObject(event, "tid", queue + 1);
+    cJSON_AddNumberToObject(event, "tid", thread);
     *details = cJSON_AddObjectToObject(event, "args");
     return event;
 }
 
-static void write_name(const wf_trace *trace, unsigned queue, const char *kind, const char *name) {
+static void write_name(const wf_trace *trace, unsigned thread, const char *kind, const char *name) {
     cJSON *details = NULL;
-    cJSON *event = create_event(trace, queue, "M", kind, &details);
+    cJSON *event = create_event(trace, thread, "M", kind, &details);
     cJSON_AddStringToObject(details, "name", name);
     write_event(event);
 }
 
-static void name_track(wf_trace *trace, const weft_queue *queue) {
-    unsigned index = queue->position.queue;
+static void name_track(wf_trace *trace, track *own, const weft_queue *queue) {
+    own->thread = own->thread ? own->thread : ++trace->threads;
     char numbered[32];
-    snprintf(numbered, sizeof numbered, "queue %u", index);
+    snprintf(numbered, sizeof numbered, "queue %u", queue->position.queue);
     const char *label = queue->label ? queue->label : numbered;
-    char **written = &trace->tracks[index].label;
-    if (!*written || strcmp(*written, label) != 0) {
-        free(*written);
-        *written = strdup(label);
-        write_name(trace, index, "thread_name", label);
+    if (!own->label || strcmp(own->label, label) != 0) {
+        free(own->label);
+        own->label = strdup(label);
+        write_name(trace, own->thread, "thread_name", label);
+    }
+}
+
+void wf_trace_end_track(const weft_queue *queue) {
+    wf_trace *trace = queue->device->trace;
+    if (trace) {
+        pthread_mutex_lock(&trace->lock);
+        track *own = &trace->tracks[queue->position.queue];
+        free(own->label);
+        own->label = NULL;
+        own->thread = 0;
+        pthread_mutex_unlock(&trace->lock);
     }
 }
 
@@ -138,9 +154,9 @@ static const char *name_of(const wf_step *step) {
                                              : "upload";
 }
 
-static cJSON *describe(const wf_trace *trace, unsigned queue, const wf_step *step) {
+static cJSON *describe(const wf_trace *trace, unsigned thread, const wf_step *step) {
     cJSON *details = NULL;
-    cJSON *event = create_event(trace, queue, "X", name_of(step), &details);
+    cJSON *event = create_event(trace, thread, "X", name_of(step), &details);
     cJSON_AddStringToObject(event, "cat", step->type == WF_DISPATCH ? "dispatch" : "transfer");
     if (step->type != WF_DISPATCH) {
         cJSON_AddNumberToObject(details, "bytes", (double)step->views[0].size);
@@ -189,13 +205,14 @@ static weft_status stamp(const weft_queue *queue, wf_fence **fence) {
     return WEFT_OK;
 }
 
-static double host_microseconds(void) {
-    return (double)wf_now_ns() / 1e3;
+static uint64_t whole_ns(double seconds) {
+    return (uint64_t)llround(fmax(seconds, 0) * 1e9);
 }
 
-static void set_times(cJSON *event, double start, double duration) {
-    cJSON_AddNumberToObject(event, "ts", round(start * 1e3) / 1e3);
-    cJSON_AddNumberToObject(event, "dur", round(fmax(duration, 0) * 1e3) / 1e3);
+/* From whole nanoseconds: Perfetto drops a span that rounding has made overlap the one before. */
+static void set_times(cJSON *event, uint64_t start, uint64_t duration) {
+    cJSON_AddNumberToObject(event, "ts", (double)start / 1e3);
+    cJSON_AddNumberToObject(event, "dur", (double)duration / 1e3);
 }
 
 weft_status wf_trace_enqueue(weft_queue *queue, const wf_work *work) {
@@ -215,13 +232,13 @@ weft_status wf_trace_enqueue(weft_queue *queue, const wf_work *work) {
         return status;
     }
     made->serial = queue->position.serial + 1;
-    made->event = describe(trace, queue->position.queue, work->step);
-    if (!made->end) {
-        set_times(made->event, host_microseconds(), 0);
-    }
     pthread_mutex_lock(&trace->lock);
-    name_track(trace, queue);
     track *own = &trace->tracks[queue->position.queue];
+    name_track(trace, own, queue);
+    made->event = describe(trace, own->thread, work->step);
+    if (!made->end) {
+        set_times(made->event, wf_now_ns(), 0);
+    }
     *(own->first ? &own->last->next : &own->first) = made;
     own->last = made;
     pthread_mutex_unlock(&trace->lock);
@@ -236,10 +253,10 @@ static weft_status measure(weft_device *device, track *own, span *done) {
     WF_TRY(wf_fence_wait(device, done->end, WEFT_FOREVER));
     WF_TRY(device->backend->fence_elapsed(device->handle, from.fence, done->start, &gap));
     WF_TRY(device->backend->fence_elapsed(device->handle, done->start, done->end, &duration));
-    double start = from.microseconds + fmax(gap, 0) * 1e6;
-    set_times(done->event, start, duration * 1e6);
+    uint64_t start = from.ns + whole_ns(gap);
+    set_times(done->event, start, whole_ns(duration));
     release_fence(device, own->latest.fence);
-    own->latest = (anchor){done->end, start + duration * 1e6};
+    own->latest = (anchor){done->end, start + whole_ns(duration)};
     done->end = NULL;
     return WEFT_OK;
 }
@@ -279,12 +296,12 @@ weft_status wf_trace_open(weft_device *device) {
     char name[sizeof device->info.name + 64];
     snprintf(name, sizeof name, "%s:%u %s", device->info.backend, device->info.index,
              device->info.name);
-    write_name(trace, 0, "process_name", name);
+    write_name(trace, 1, "process_name", name);
     WF_TRY(stamp(&device->queues[0], &trace->origin.fence));
     if (trace->origin.fence) {
         WF_TRY(wf_fence_wait(device, trace->origin.fence, WEFT_FOREVER));
     }
-    trace->origin.microseconds = host_microseconds();
+    trace->origin.ns = wf_now_ns();
     return WEFT_OK;
 }
 

@@ -14,5 +14,7 @@ void wf_trace_close(weft_device *device);
 weft_status wf_trace_enqueue(weft_queue *queue, const wf_work *work);
 /* Writes out the queue's commands that are known to have finished. */
 void wf_trace_collect(weft_queue *queue);
+/* The queue is released: the next one in its place is another thread of the timeline. */
+void wf_trace_end_track(const weft_queue *queue);
 
 #endif

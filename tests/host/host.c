@@ -165,6 +165,13 @@ static void a_trace_shows_labelled_commands_in_order(void **state) {
     scale(&s, s.queue);
     OK(weft_graph_replay(second, graph));
     OK(weft_wait(second));
+    weft_queue_release(second);
+    OK(weft_queue_create(s.device, &second));
+    weft_buffer *zeroed = NULL;
+    OK(weft_buffer_create(second, 4, NULL, &zeroed));
+    OK(weft_fill(second, weft_whole(zeroed), 1));
+    weft_buffer_release(zeroed);
+    OK(weft_wait(second));
     OK(weft_wait(s.queue));
 
     static char text[1 << 16];
@@ -179,6 +186,8 @@ static void a_trace_shows_labelled_commands_in_order(void **state) {
     assert_string_equal(
         text_at(cJSON_GetObjectItem(find_event(events, "thread_name", 1), "args"), "name"),
         "side\n\\");
+    assert_true(number_at(find_event(events, "thread_name", 2), "tid") >
+                number_at(replayed, "tid"));
     assert_true(number_at(plain, "dur") > 0);
     assert_true(number_at(fill, "ts") < number_at(plain, "ts"));
     assert_true(number_at(plain, "ts") < number_at(replayed, "ts") + number_at(replayed, "dur"));
@@ -195,9 +204,11 @@ static void a_trace_shows_labelled_commands_in_order(void **state) {
 static void a_trace_that_cannot_be_written_is_an_error(void **state) {
     (void)state;
     weft_device *device = NULL;
-    setenv("WEFT_TRACE", "/no/such/folder/trace.json", 1);
-    assert_int_equal(weft_device_open(selector, &device), WEFT_ERROR_IO);
-    assert_non_null(strstr(weft_last_error(), "WEFT_TRACE"));
+    for (int full = 0; full < 2; full++) {
+        setenv("WEFT_TRACE", full ? "/dev/full" : "/no/such/folder/trace.json", 1);
+        assert_int_equal(weft_device_open(selector, &device), WEFT_ERROR_IO);
+        assert_non_null(strstr(weft_last_error(), "WEFT_TRACE"));
+    }
     unsetenv("WEFT_TRACE");
 }
 
