@@ -1,4 +1,4 @@
-target_sources(weft_objects PRIVATE cross.c)
+target_sources(weft_objects PRIVATE check.c cross.c)
 
 # Opened at run time. Without its header there is no export and no OpenGL ES.
 find_path(SPIRV_CROSS_INCLUDE_DIR spirv_cross/spirv_cross_c.h)

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const dialect_names[] = {
+const char *const wf_cross_dialect_names[] = {
     [WF_CROSS_ESSL] = "essl", [WF_CROSS_MSL] = "msl", [WF_CROSS_HLSL] = "hlsl"};
 
 wf_cross_dialect wf_cross_dialect_named(const char *name) {
     for (wf_cross_dialect dialect = WF_CROSS_ESSL; dialect <= WF_CROSS_HLSL; dialect++) {
-        if (strcasecmp(name, dialect_names[dialect]) == 0) {
+        if (strcasecmp(name, wf_cross_dialect_names[dialect]) == 0) {
             return dialect;
         }
     }
@@ -41,20 +41,22 @@ weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *opti
 #define FUNCTIONS(X)                                                                               \
     X(compiler_add_header_line)                                                                    \
     X(compiler_build_combined_image_samplers)                                                      \
+    X(compiler_build_dummy_sampler_for_combined_images)                                            \
     X(compiler_compile)                                                                            \
     X(compiler_create_compiler_options)                                                            \
     X(compiler_create_shader_resources)                                                            \
-    X(compiler_unset_decoration)                                                                   \
-    X(resources_get_resource_list_for_type)                                                        \
+    X(compiler_get_declared_capabilities)                                                          \
+    X(compiler_hlsl_remap_num_workgroups_builtin)                                                  \
     X(compiler_install_compiler_options)                                                           \
     X(compiler_options_set_uint)                                                                   \
     X(compiler_set_entry_point)                                                                    \
+    X(compiler_unset_decoration)                                                                   \
     X(context_create)                                                                              \
     X(context_create_compiler)                                                                     \
     X(context_destroy)                                                                             \
     X(context_get_last_error_string)                                                               \
     X(context_parse_spirv)                                                                         \
-    X(compiler_build_dummy_sampler_for_combined_images)
+    X(resources_get_resource_list_for_type)
 
 typedef struct library {
 #define X(name) __typeof__(spvc_##name) *(name);
@@ -90,7 +92,23 @@ weft_status wf_cross_load(void) {
         }                                                                                          \
     } while (0)
 
+/* Whether it has scalars of 16 or 64 bits. */
+static bool has_other_widths(spvc_compiler compiler) {
+    const SpvCapability *list = NULL;
+    size_t count = 0;
+    spvc.compiler_get_declared_capabilities(compiler, &list, &count);
+    bool found = false;
+    for (size_t i = 0; i < count; i++) {
+        found |= list[i] == SpvCapabilityFloat16 || list[i] == SpvCapabilityInt16 ||
+                 list[i] == SpvCapabilityFloat64 || list[i] == SpvCapabilityInt64 ||
+                 (list[i] >= SpvCapabilityStorageBuffer16BitAccess &&
+                  list[i] <= SpvCapabilityStoragePushConstant16);
+    }
+    return found;
+}
+
 static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
+    bool other_widths = has_other_widths(compiler);
     const struct {
         wf_cross_dialect dialect;
         spvc_compiler_option option;
@@ -106,7 +124,8 @@ static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_FORCE_TEMPORARY, given->generated},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_VERSION, SPVC_MAKE_MSL_VERSION(2, 3, 0)},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_ENABLE_DECORATION_BINDING, true},
-        {WF_CROSS_HLSL, SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, 62},
+        {WF_CROSS_HLSL, SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, other_widths ? 62 : 60},
+        {WF_CROSS_HLSL, SPVC_COMPILER_OPTION_HLSL_ENABLE_16BIT_TYPES, other_widths},
     };
     spvc_compiler_options options = NULL;
     TRY(spvc.compiler_create_compiler_options(compiler, &options));
@@ -158,6 +177,9 @@ static bool translate(spvc_context context, const wf_bytes *spirv, const wf_cros
         TRY(spvc.compiler_build_dummy_sampler_for_combined_images(compiler, &sampler));
         TRY(spvc.compiler_build_combined_image_samplers(compiler));
     }
+    if (options->dialect == WF_CROSS_HLSL) { /* which learns the grid's size from a buffer */
+        spvc.compiler_hlsl_remap_num_workgroups_builtin(compiler);
+    }
     return configure(compiler, options) && (!options->generated || prepare_generated(compiler)) &&
            spvc.compiler_compile(compiler, text) == SPVC_SUCCESS;
 }
@@ -165,6 +187,9 @@ static bool translate(spvc_context context, const wf_bytes *spirv, const wf_cros
 weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *options,
                              wf_bytes *text) {
     WF_TRY(wf_cross_load());
+    if (!options->generated) {
+        WF_TRY(wf_cross_check(spirv, options->dialect));
+    }
     spvc_context context = NULL;
     if (spvc.context_create(&context) != SPVC_SUCCESS) {
         return wf_out_of_memory();
@@ -175,9 +200,9 @@ weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *opti
         wf_bytes_append(text, translated, strlen(translated));
         status = wf_bytes_status(text);
     } else {
-        status =
-            wf_fail(WEFT_ERROR_UNSUPPORTED, "SPIRV-Cross cannot write it as %s: %s",
-                    dialect_names[options->dialect], spvc.context_get_last_error_string(context));
+        status = wf_fail(WEFT_ERROR_UNSUPPORTED, "SPIRV-Cross cannot write it as %s: %s",
+                         wf_cross_dialect_names[options->dialect],
+                         spvc.context_get_last_error_string(context));
     }
     spvc.context_destroy(context);
     return status;

@@ -20,9 +20,14 @@ typedef struct wf_cross_options {
     bool generated;
 } wf_cross_options;
 
+extern const char *const wf_cross_dialect_names[];
+
 /* "essl", "msl" or "hlsl", in any letter case. */
 wf_cross_dialect wf_cross_dialect_named(const char *name);
 weft_status wf_cross_load(void);
+/* Refuses what the language lacks, where SPIRV-Cross would write text that does not compile, or
+ * fail for no clear reason. */
+weft_status wf_cross_check(const wf_bytes *spirv, wf_cross_dialect dialect);
 /* Takes valid SPIR-V. What the language cannot express is refused. */
 weft_status wf_cross_compile(const wf_bytes *spirv, const wf_cross_options *options,
                              wf_bytes *text);

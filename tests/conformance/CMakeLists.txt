@@ -27,6 +27,18 @@ if(WEFT_ROCM_DIR)
     add_offline_test(hip gfx1100 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
 endif()
 
+# And what the kernels are exported as, through glslang.
+find_program(GLSLANG glslangValidator)
+if(Python3_FOUND AND GLSLANG AND SPIRV_CROSS_LIBRARY)
+    add_test(NAME conformance/exports WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider test_exports.py)
+    set_tests_properties(conformance/exports PROPERTIES
+        ENVIRONMENT "OFFLINE=$<TARGET_FILE:offline>;GLSLANG=${GLSLANG}")
+else()
+    add_test(NAME conformance/exports COMMAND sh -c "echo needs glslang and SPIRV-Cross; exit 77")
+    set_tests_properties(conformance/exports PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 # That the suite reaches every public function, and every instruction that the translator accepts.
 if(Python3_FOUND)
     add_test(NAME conformance/coverage WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -1,6 +1,6 @@
 /* Puts every kernel of the conformance suite through a real compiler, with no device.
  * Usage: offline TARGET ARCHITECTURE [GLOB]
- *        offline spirv FOLDER            saves each kernel's SPIR-V there */
+ *        offline spirv|essl|hlsl|msl FOLDER [GLOB]     saves each kernel there, by number */
 #include "conformance/kernel_files.h"
 
 #include <fnmatch.h>
@@ -19,9 +19,19 @@ static bool fits(const char *glob, const char *path) {
     return fnmatch(glob, path, 0) == 0;
 }
 
+static bool is_export(const job *self) {
+    return fits("*sl", self->target);
+}
+
+static bool saves(const job *self) {
+    return is_export(self) || strcmp(self->target, "spirv") == 0;
+}
+
 static bool save(const job *self, const void *code, size_t size) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%u.spv", self->architecture, self->compiled);
+    snprintf(path, sizeof path, "%s/%u.%s", self->architecture, self->compiled,
+             is_export(self) ? self->target : "spv");
+    printf("    saved as %s\n", path);
     FILE *file = fopen(path, "wb");
     bool written = file && fwrite(code, 1, size, file) == size;
     return file && fclose(file) == 0 && written;
@@ -39,10 +49,9 @@ static bool may_be_refused(const weft_kernel_options *options) {
 static weft_status compile(const job *self, const weft_kernel_options *options) {
     void *code = NULL;
     size_t size = 0;
-    bool spirv = strcmp(self->target, "spirv") == 0;
     weft_status status =
-        weft_compile(options, self->target, spirv ? NULL : self->architecture, &code, &size);
-    if (spirv && status == WEFT_OK && !save(self, code, size)) {
+        weft_compile(options, self->target, saves(self) ? NULL : self->architecture, &code, &size);
+    if (saves(self) && status == WEFT_OK && !save(self, code, size)) {
         perror(self->architecture);
         status = WEFT_ERROR_IO;
     }
@@ -63,7 +72,7 @@ static void compile_variant(job *self, weft_kernel_options options, char *words)
     if (status != WEFT_OK) {
         printf("    %s\n", weft_last_error());
     }
-    if (status == WEFT_ERROR_UNSUPPORTED && may_be_refused(&options)) {
+    if (status == WEFT_ERROR_UNSUPPORTED && (is_export(self) || may_be_refused(&options))) {
         puts("    refused");
     } else if (status != WEFT_OK) {
         puts("    FAILED");
@@ -96,12 +105,15 @@ static void compile_files(job *self, const weft_source *files, size_t count) {
         if (fits("*/entry_points.spv", path)) {
             options.source.entry = "second";
         } else if (fits("*/scale.cu", path)) {
-            if (strcmp(self->target, "spirv") == 0) {
+            if (saves(self)) {
                 continue;
             }
             options.source.entry = "affine";
             options.source.language =
                 strcmp(self->target, "hip") == 0 ? WEFT_LANGUAGE_HIP : WEFT_LANGUAGE_CUDA;
+        }
+        if (is_export(self) && fits("*/shared_blocks.comp", path)) {
+            continue; /* exports start from SPIR-V 1.3 */
         }
         if (fits(self->glob, path) && !fits("invalid/*", path) && !fits("*.glsl", path) &&
             !fits("*.cl", path)) {

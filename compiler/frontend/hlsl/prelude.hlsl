@@ -102,6 +102,18 @@ _wf_doubles(_wf_define_over_float)
 #define _wf_saturate(x) _wf_clamp(x, 0.0, 1.0)
 #endif
 
+// glslang crashes on an integer exponent.
+#ifdef _wf_uses_frexp
+#define _wf_define_frexp(T, N) \
+    _wf_v(float, N) _wf_frexp(_wf_v(float, N) x, out _wf_v(T, N) exponent) { \
+        _wf_v(float, N) found; \
+        _wf_v(float, N) fraction = frexp(x, found); \
+        exponent = (_wf_v(T, N))found; \
+        return fraction; \
+    }
+_wf_widths(_wf_define_frexp, float) _wf_widths(_wf_define_frexp, int) _wf_widths(_wf_define_frexp, uint)
+#endif
+
 #ifdef _wf_uses_lit
 float4 _wf_lit(float diffuse, float specular, float power) {
     return float4(1, max(diffuse, 0), min(diffuse, specular) < 0 ? 0 : pow(specular, power), 1);

@@ -6,8 +6,8 @@
 
 /* Intrinsics that the prelude replaces with _wf_NAME. */
 #define WF_REPLACED                                                                                \
-    "abs and asfloat asint asuint dot dst f16tof32 f32tof16 fmod InterlockedCompareStore ldexp "   \
-    "lit mad mul or select sign sincos WaveActiveAllEqual WaveGetLaneCount WaveGetLaneIndex"
+    "abs and asfloat asint asuint dot dst f16tof32 f32tof16 fmod frexp InterlockedCompareStore "   \
+    "ldexp lit mad mul or select sign sincos WaveActiveAllEqual WaveGetLaneCount WaveGetLaneIndex"
 #define WF_REPLACED_IF_WIDE "clamp max min saturate"
 /* Other intrinsics of one argument, which is a number or a condition. */
 #define WF_OF_NUMBER                                                                               \

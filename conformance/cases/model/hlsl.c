@@ -5,7 +5,7 @@
 #include <string.h>
 
 static void semantics(wf_test *t) {
-    enum { CHECKS = 50 };
+    enum { CHECKS = 52 };
     weft_view checks = wf_output(t, (1 + 3 * CHECKS) * sizeof(float));
     WF_RUN(t, wf_kernel(t, "hlsl/semantics.hlsl"), 1, checks, wf_input(t, wf_scratch(t, 64), 64));
     const float *got = wf_fetch(t, checks);

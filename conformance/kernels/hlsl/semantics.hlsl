@@ -64,6 +64,9 @@ void intrinsics() {
     CHECK(dot(uint2(U(0x80000000), 3), uint2(1, 0)) > 0, 1);
     CHECK(mad(I(3), 4, 5), 17);
     CHECK(ldexp(F(3), 2), 12);
+    int exponent;
+    CHECK(frexp(F(12), exponent), 0.75);
+    CHECK(exponent, 4);
     CHECK(ldexp(F(3), max(I(2), 1)), 12);
     CHECK(round(length(int2(I(3), 4))), 5);
     CHECK(saturate(max(I(2), 1)), 1);
