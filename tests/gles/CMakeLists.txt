@@ -1,0 +1,10 @@
+# Weft inside a program that has a GL context of its own.
+if(NOT (WEFT_GLES AND EGL_LIBRARY))
+    add_test(NAME gles/host COMMAND sh -c "echo built without OpenGL ES; exit 77")
+    set_tests_properties(gles/host PROPERTIES SKIP_RETURN_CODE 77)
+    return()
+endif()
+add_executable(test_gles_host host.c)
+target_link_libraries(test_gles_host PRIVATE weft ${CMOCKA_LIBRARY} ${EGL_LIBRARY})
+add_test(NAME gles/host COMMAND test_gles_host)
+set_tests_properties(gles/host PROPERTIES LABELS sanitize)
