@@ -56,9 +56,11 @@ class Array:
         buffer: "_weft.Buffer",
         offset: int = 0,
     ) -> None:
-        self.device, self.shape, self.dtype, self.size = device, shape, dtype, math.prod(shape)
+        self.device, self.shape, self.dtype = device, shape, dtype
+        self.size = size = math.prod(shape)
         self._buffer, self._offset = buffer, offset
-        self._weft_view = _weft.make_view(buffer, offset, self.nbytes, TYPE_NUMBERS.get(dtype, -1))
+        number = TYPE_NUMBERS.get(dtype, -1)
+        self._weft_view = _weft.make_view(buffer, offset, size * dtype.itemsize, number)
 
     @property
     def nbytes(self) -> int:
@@ -103,7 +105,9 @@ class Array:
     def write(self, data: "ArrayLike | Array") -> None:
         """Copies `data` in: a weft.Array of this type and shape, or what NumPy can broadcast."""
         if not isinstance(data, Array):
-            host = np.broadcast_to(np.asarray(data, self.dtype), self.shape)
+            host = np.asarray(data, self.dtype)
+            if host.shape != self.shape:
+                host = np.broadcast_to(host, self.shape)
             _weft.write(self.device._queue, self, np.ascontiguousarray(host))
         elif (data.shape, data.dtype) == (self.shape, self.dtype):
             _weft.copy(self.device._queue, self, data)
@@ -150,30 +154,43 @@ def _dlpack_device(device: Device) -> tuple[int, int]:
     return (kind, _weft.native_handles(device._queue)[0]) if kind else (_DLPACK_CPU, 0)
 
 
-def _create(device: Device, shape: Shape, dtype: DTypeLike, zeroed: bool) -> Array:
-    extents = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+def allocate(
+    device: Device, shape: tuple[int, ...], dtype: np.dtype[Any], zeroed: bool = False
+) -> Array:
+    """For a shape and a type that are known to be valid."""
+    size = math.prod(shape) * dtype.itemsize
+    return Array(device, shape, dtype, _weft.create_buffer(device._queue, size, zeroed))
+
+
+def checked_type(dtype: DTypeLike) -> np.dtype[Any]:
     element = np.dtype(dtype)
-    if min(extents, default=0) < 0:
-        raise ValueError(f"the shape {extents} has a negative extent")
     if element.hasobject or not element.isnative:
         raise TypeError(f"a device cannot use {element}")
-    size = math.prod(extents) * element.itemsize
-    return Array(device, extents, element, _weft.create_buffer(device._queue, size, zeroed))
+    return element
+
+
+def _checked_shape(shape: Shape) -> tuple[int, ...]:
+    listed = shape if isinstance(shape, (tuple, Sequence)) else [shape]  # a tuple is found sooner
+    extents = tuple(map(operator.index, listed))
+    if extents and min(extents) < 0:
+        raise ValueError(f"the shape {extents} has a negative extent")
+    return extents
 
 
 def zeros(device: Device, shape: Shape, dtype: DTypeLike = np.float32) -> Array:
-    return _create(device, shape, dtype, True)
+    return allocate(device, _checked_shape(shape), checked_type(dtype), zeroed=True)
 
 
 def empty(device: Device, shape: Shape, dtype: DTypeLike = np.float32) -> Array:
     """An array that holds whatever the device's pool last held."""
-    return _create(device, shape, dtype, False)
+    return allocate(device, _checked_shape(shape), checked_type(dtype))
 
 
 def to_device(device: Device, data: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """A copy of anything that NumPy takes as an array."""
     host = np.asarray(data, dtype)
-    array = empty(device, host.shape, host.dtype.newbyteorder("="))
+    native = host.dtype if host.dtype.isnative else host.dtype.newbyteorder("=")
+    array = allocate(device, host.shape, checked_type(native))
     array.write(host)
     return array
 

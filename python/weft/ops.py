@@ -3,6 +3,7 @@
 Rows lie along the last axis. include/weft/ops.h states each operation's contract.
 """
 
+import functools
 import math
 from typing import Literal
 
@@ -10,11 +11,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from weft import _weft
-from weft.array import TYPE_NUMBERS, Array, empty, zeros
+from weft.array import TYPE_NUMBERS, Array, allocate, checked_type, empty
 
 _OPERATORS = ["sum", "min", "max", "argmin", "argmax"]  # in the order of weft_operator
 _DOT, _CUSTOM = len(_OPERATORS), len(_OPERATORS) + 1
 _ARRAY, _SCALAR, _REPEATED, _STRETCHED = range(4)
+_I32, _F32 = (TYPE_NUMBERS[np.dtype(code)] for code in ("i4", "f4"))
+_COUNT = np.dtype(np.uint64)
 _BORDERS = ["zero", "clamp", "valid"]
 
 
@@ -22,7 +25,7 @@ def _output(
     out: Array | None, like: Array, shape: tuple[int, ...], dtype: DTypeLike | None = None
 ) -> Array:
     if out is None:
-        return empty(like.device, shape, like.dtype if dtype is None else dtype)
+        return allocate(like.device, shape, like.dtype if dtype is None else checked_type(dtype))
     if out.shape != shape:
         raise ValueError(f"`out` has the shape {out.shape}, and the result {shape}")
     return out
@@ -36,6 +39,7 @@ def _operator(op: str, identity: float | None) -> tuple[int, str | None, float]:
     return _CUSTOM, op, identity
 
 
+@functools.lru_cache(1024)
 def _operand_kind(name: str, shape: tuple[int, ...], whole: tuple[int, ...]) -> int:
     padded = (1,) * (len(whole) - len(shape)) + shape
     for axis in range(len(whole) + 1):
@@ -44,6 +48,9 @@ def _operand_kind(name: str, shape: tuple[int, ...], whole: tuple[int, ...]) -> 
         if padded == whole[:axis] + (1,) * (len(whole) - axis):
             return _STRETCHED
     raise ValueError(f"{name} {shape} spans neither the first nor the last axes of {whole}")
+
+
+_broadcast_shapes = functools.lru_cache(1024)(np.broadcast_shapes)
 
 
 def map(
@@ -61,7 +68,7 @@ def map(
     arrays = [value for value in (*operands.values(), out) if isinstance(value, Array)]
     if not arrays:
         raise TypeError("a map needs a weft.Array among its operands, or `out`")
-    out = _output(out, arrays[0], np.broadcast_shapes(*(a.shape for a in arrays)), dtype)
+    out = _output(out, arrays[0], _broadcast_shapes(*[a.shape for a in arrays]), dtype)
     listed: list[tuple[str, int, Array | None, int, float]] = []
     for name, value in operands.items():
         if isinstance(value, Array):
@@ -75,9 +82,9 @@ def map(
 def _scalar_type(name: str, value: float) -> int:
     if isinstance(value, np.number):
         return TYPE_NUMBERS[value.dtype]
-    if not isinstance(value, int | float):
+    if not isinstance(value, (int, float)):
         raise TypeError(f"{name} is neither a weft.Array nor a number")
-    return TYPE_NUMBERS[np.dtype(np.int32 if isinstance(value, int) else np.float32)]
+    return _I32 if isinstance(value, int) else _F32
 
 
 def _reduced_shape(x: Array, rows: bool) -> tuple[tuple[int, ...], int]:
@@ -124,7 +131,7 @@ def scan(
 
 def compact(x: Array, flags: Array) -> Array:
     """The elements whose flags are not zero. This one waits, to learn how many they are."""
-    out, count = empty(x.device, x.size, x.dtype), zeros(x.device, (), np.uint64)
+    out, count = allocate(x.device, (x.size,), x.dtype), allocate(x.device, (), _COUNT)
     _weft.compact(x.device._queue, out, x, count, flags)
     return out[: int(count.numpy())]
 
