@@ -1,6 +1,6 @@
 /* The end of a run, and the commands that work on stored results. */
 #include "bench/harness/harness.h"
-#include "cli/files.h"
+#include "tool/files.h"
 
 #include <stdlib.h>
 

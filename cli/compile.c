@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/names.h"
+#include "tool/files.h"
+#include "tool/names.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* weft-embed, the tool behind CMake's weft_add_kernel(): makes a C header from a kernel. */
-#include "cli/files.h"
 #include "cli/options.h"
+#include "tool/files.h"
 
 #include <ctype.h>
 #include <stdio.h>

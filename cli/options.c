@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "cli/values.h"
+#include "tool/values.h"
 
 #include <getopt.h>
 #include <stdio.h>

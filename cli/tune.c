@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/values.h"
+#include "tool/values.h"
 
 #include <weft/tune.h>
 

@@ -5,19 +5,10 @@
 #include "core/device.h"
 #include "core/dispatch.h"
 #include "core/image.h"
+#include "core/pack.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static size_t padded(size_t size) {
-    return wf_round_up(size, _Alignof(max_align_t));
-}
-
-static void *append(char **end, const void *data, size_t size) {
-    void *copy = size ? memcpy(*end, data, size) : *end;
-    *end += padded(size);
-    return copy;
-}
 
 /* Copies all that `step` points to into one allocation, which starts with the views. */
 static weft_status copy_step(const wf_step *step, wf_node *node) {
@@ -26,24 +17,24 @@ static weft_status copy_step(const wf_step *step, wf_node *node) {
     size_t push_size = step->kernel ? step->kernel->info.push_size : 0;
     push_size = step->kernel && step->kernel->has_images ? sizeof(wf_image_arguments) : push_size;
     size_t value_count = step->kernel && step->values ? step->kernel->info.resource_count : 0;
-    size_t size = padded(views_size) + padded(recorded_size) + padded(push_size) +
-                  padded(value_count * sizeof *step->values);
+    size_t size = wf_packed_size(views_size) + wf_packed_size(recorded_size) +
+                  wf_packed_size(push_size) + wf_packed_size(value_count * sizeof *step->values);
     for (size_t i = 0; i < value_count; i++) {
-        size += padded(step->values[i].size);
+        size += wf_packed_size(step->values[i].size);
     }
     char *end = malloc(size + 1);
     if (!end) {
         return wf_out_of_memory();
     }
     *node = (wf_node){.step = *step};
-    node->step.views = append(&end, step->views, views_size);
+    node->step.views = wf_pack(&end, step->views, views_size);
     node->recorded = (weft_buffer **)end;
-    end += padded(recorded_size);
-    node->step.push = node->push = append(&end, step->push, push_size);
-    weft_value *values = append(&end, step->values, value_count * sizeof *step->values);
+    end += wf_packed_size(recorded_size);
+    node->step.push = node->push = wf_pack(&end, step->push, push_size);
+    weft_value *values = wf_pack(&end, step->values, value_count * sizeof *step->values);
     node->step.values = step->values ? values : NULL;
     for (size_t i = 0; i < value_count; i++) {
-        values[i].data = values[i].data ? append(&end, values[i].data, values[i].size) : NULL;
+        values[i].data = values[i].data ? wf_pack(&end, values[i].data, values[i].size) : NULL;
     }
     return WEFT_OK;
 }

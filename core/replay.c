@@ -5,6 +5,7 @@
 
 #include "core/buffer.h"
 #include "core/device.h"
+#include "core/pack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,12 +97,6 @@ static weft_status place_barriers(const weft_graph *graph, wf_bytes *merged, wf_
 
 /* ---- The backend's graph ---- */
 
-static void *keep(char **end, const void *data, size_t size) {
-    void *copy = size ? memcpy(*end, data, size) : *end;
-    *end += size;
-    return copy;
-}
-
 /* Moves what a dispatch points to out of `lowered`, into one allocation that starts with its slots.
  */
 static weft_status detach(const wf_lowered *lowered, const weft_kernel *kernel,
@@ -110,13 +105,14 @@ static weft_status detach(const wf_lowered *lowered, const weft_kernel *kernel,
     size_t slots_size = dispatch->slot_count * sizeof *dispatch->slots;
     size_t values_size = own_values ? (dispatch->slot_count + 1) * sizeof *dispatch->values : 0;
     size_t block_size = own_values ? kernel->native->calling.block_size : dispatch->block_size;
-    char *end = malloc(slots_size + values_size + block_size + 1);
+    char *end = malloc(wf_packed_size(slots_size) + wf_packed_size(values_size) +
+                       wf_packed_size(block_size) + 1);
     if (!end) {
         return wf_out_of_memory();
     }
-    dispatch->slots = keep(&end, lowered->slots, slots_size);
-    weft_value *values = keep(&end, lowered->values, values_size);
-    const void *block = keep(&end, lowered->block, block_size);
+    dispatch->slots = wf_pack(&end, lowered->slots, slots_size);
+    weft_value *values = wf_pack(&end, lowered->values, values_size);
+    const void *block = wf_pack(&end, lowered->block, block_size);
     if (own_values) {
         values[dispatch->slot_count].data = block;
         dispatch->values = values;

@@ -1,7 +1,7 @@
 /* Turns a filter into a list of benchmarks with their sizes. */
 #include "bench/areas/areas.h"
 #include "bench/harness/harness.h"
-#include "cli/values.h"
+#include "tool/values.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The input is a .npy file. */
 #include "tests/fuzz/fuzz.h"
 
-#include "cli/npy.h"
+#include "tool/npy.h"
 
 #include <string.h>
 

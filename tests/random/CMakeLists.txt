@@ -4,7 +4,7 @@ if(NOT VULKAN_LIBRARY)
 endif()
 add_executable(weft-runner direct.c runner.c)
 target_include_directories(weft-runner SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
-target_link_libraries(weft-runner PRIVATE weft_job ${VULKAN_LIBRARY})
+target_link_libraries(weft-runner PRIVATE weft_options weft_job ${VULKAN_LIBRARY})
 set_target_properties(weft-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(GLSLC glslc)

@@ -1,6 +1,6 @@
 #include "tests/random/direct.h"
 
-#include "cli/files.h"
+#include "tool/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef WEFT_TESTS_RANDOM_DIRECT_H
 #define WEFT_TESTS_RANDOM_DIRECT_H
 
-#include "cli/job.h"
+#include "tool/job.h"
 
 typedef struct wf_direct wf_direct;
 

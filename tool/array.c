@@ -1,8 +1,8 @@
-#include "cli/array.h"
+#include "tool/array.h"
 
-#include "cli/files.h"
-#include "cli/npy.h"
-#include "cli/values.h"
+#include "tool/files.h"
+#include "tool/npy.h"
+#include "tool/values.h"
 
 #include <stdlib.h>
 #include <string.h>

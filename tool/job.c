@@ -1,10 +1,10 @@
-#include "cli/job.h"
+#include "tool/job.h"
 
-#include "cli/files.h"
-#include "cli/image.h"
-#include "cli/names.h"
-#include "cli/npy.h"
-#include "cli/values.h"
+#include "tool/files.h"
+#include "tool/image.h"
+#include "tool/names.h"
+#include "tool/npy.h"
+#include "tool/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "cli/npy.h"
+#include "tool/npy.h"
 
-#include "cli/values.h"
+#include "tool/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Arrays as images, and PNG files. An image's array has the shape [DEPTH,] HEIGHT, WIDTH [,4]. */
-#ifndef WEFT_CLI_IMAGE_H
-#define WEFT_CLI_IMAGE_H
+#ifndef WEFT_TOOL_IMAGE_H
+#define WEFT_TOOL_IMAGE_H
 
-#include "cli/array.h"
+#include "tool/array.h"
 
 bool wf_is_png_path(const char *path);
 

@@ -1,6 +1,6 @@
-#include "cli/names.h"
+#include "tool/names.h"
 
-#include "cli/values.h"
+#include "tool/values.h"
 
 #include <ctype.h>
 #include <stdio.h>

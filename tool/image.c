@@ -1,8 +1,8 @@
-#include "cli/image.h"
+#include "tool/image.h"
 
-#include "cli/files.h"
-#include "cli/npy.h"
-#include "cli/values.h"
+#include "tool/files.h"
+#include "tool/npy.h"
+#include "tool/values.h"
 
 #include <math.h>
 #include <png.h>

@@ -1,8 +1,8 @@
 /* Whole files, in and out. */
-#ifndef WEFT_CLI_FILES_H
-#define WEFT_CLI_FILES_H
+#ifndef WEFT_TOOL_FILES_H
+#define WEFT_TOOL_FILES_H
 
-#include "cli/report.h"
+#include "tool/report.h"
 
 /* Reads a file or a pipe. Free `*data`, after a failure too. */
 wf_exit wf_read_input(const char *path, void **data, size_t *size);

@@ -1,8 +1,8 @@
 /* NumPy's .npy format, versions 1 to 3. */
-#ifndef WEFT_CLI_NPY_H
-#define WEFT_CLI_NPY_H
+#ifndef WEFT_TOOL_NPY_H
+#define WEFT_TOOL_NPY_H
 
-#include "cli/array.h"
+#include "tool/array.h"
 
 #define WF_MAX_RANK 64
 

@@ -1,4 +1,4 @@
-#include "cli/files.h"
+#include "tool/files.h"
 
 #include <errno.h>
 #include <limits.h>

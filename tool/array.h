@@ -1,8 +1,8 @@
 /* The contents of a buffer on the host: raw bytes, or an array in NumPy's format. */
-#ifndef WEFT_CLI_ARRAY_H
-#define WEFT_CLI_ARRAY_H
+#ifndef WEFT_TOOL_ARRAY_H
+#define WEFT_TOOL_ARRAY_H
 
-#include "cli/report.h"
+#include "tool/report.h"
 
 typedef struct wf_array {
     void *data; /* null for zeros */

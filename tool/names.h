@@ -1,8 +1,8 @@
 /* Finds what the names on the command line stand for in a kernel's reflection. */
-#ifndef WEFT_CLI_NAMES_H
-#define WEFT_CLI_NAMES_H
+#ifndef WEFT_TOOL_NAMES_H
+#define WEFT_TOOL_NAMES_H
 
-#include "cli/report.h"
+#include "tool/report.h"
 
 typedef struct wf_slot {
     const char *text;

@@ -1,4 +1,4 @@
-#include "cli/values.h"
+#include "tool/values.h"
 
 #include <ctype.h>
 #include <errno.h>

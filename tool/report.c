@@ -1,4 +1,4 @@
-#include "cli/report.h"
+#include "tool/report.h"
 
 #include <stdarg.h>
 #include <stdio.h>

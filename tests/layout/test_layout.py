@@ -1,0 +1,68 @@
+"""The dependency rules of docs/architecture.md, and the docs' links into the tree."""
+
+import pathlib
+import re
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+
+# The starts of the paths that each folder may include, beyond its own and the public headers.
+MAY_USE = {
+    "include": [],
+    "base": [],
+    "compiler": ["base/"],
+    "backends": ["base/", "compiler/compiler.h", "compiler/cross/cross.h"],
+    "core": ["base/", "compiler/", "backends/backend.h"],
+    "kernels": ["base/"],
+    "conformance": [],
+    "tool": [],
+    "bench": ["tool/"],
+    "cli": ["tool/", "bench/bench.h", "conformance/conformance.h"],
+    "python": [],
+    "examples": [],
+}
+
+
+def includes(folder):
+    """Pairs of a C file and a header that it includes, from the root."""
+    for path in (ROOT / folder).rglob("*.[ch]"):
+        for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M):
+            for header in [path.parent / name, ROOT / name]:
+                if header.is_file():
+                    yield path.relative_to(ROOT), header.resolve().relative_to(ROOT)
+
+
+@pytest.mark.parametrize("folder", MAY_USE)
+def test_folder_includes_only_what_it_may(folder):
+    allowed = (f"{folder}/", "include/", *MAY_USE[folder])
+    assert [pair for pair in includes(folder) if not str(pair[1]).startswith(allowed)] == []
+
+
+def test_every_folder_of_c_has_a_rule():
+    folders = {path.parent.name for path in ROOT.glob("*/*.[ch]")}
+    assert "core" in folders
+    assert folders - {"build"} <= MAY_USE.keys()
+
+
+def test_backends_share_only_cuhip():
+    crossings = {
+        (path.parts[1], header.parts[1])
+        for path, header in includes("backends")
+        if header.parts[0] == "backends" and len(header.parts) > 2
+        if path.parts[1] != header.parts[1]
+    }
+    assert crossings == {("cuda", "cuhip"), ("hip", "cuhip")}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.S)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
