@@ -1,8 +1,9 @@
 add_library(weft_bench STATIC
     launches.c results.c script.c suite.c user_kernel.c
-    harness/check.c harness/data.c harness/devices.c harness/heat.c harness/record.c
-    harness/selection.c harness/trial.c
-    report/analysis.c report/charts.c report/format.c report/page.c report/rows.c report/terminal.c
+    harness/check.c harness/data.c harness/devices.c harness/filter.c harness/heat.c
+    harness/record.c harness/selection.c harness/trial.c
+    report/analysis.c report/charts.c report/format.c report/markdown.c report/markup.c
+    report/page.c report/rows.c report/table.c report/terminal.c
     areas/attention.c areas/command.c areas/python.c
     areas/calls.c areas/ceiling.c areas/dispatch.c areas/host.c areas/keys.c areas/library.c
     areas/matmul.c areas/memory.c areas/problems.c areas/spinner.c areas/translate.c

@@ -112,7 +112,7 @@ static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
     if (interrupted) { /* a terminal's signal has ended the scripts too */
         return WF_EXIT_DONE;
     }
-    return wf_record_heats(&run->rows, choice->name, choice->curve_only, run->heats, count);
+    return wf_record_heats(&run->rows, choice->name, choice, run->heats, count);
 }
 
 static void visit_scripts(const suite *run, void (*visit)(wf_script *script)) {

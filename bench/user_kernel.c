@@ -187,7 +187,7 @@ static wf_exit compare_and_time(comparison *run) {
     }
     wf_print_head();
     const char *name = basename(run->job_options->kernel.source.path);
-    WF_STEP(wf_record_heats(&run->rows, name, false, run->heats, run->count));
+    WF_STEP(wf_record_heats(&run->rows, name, NULL, run->heats, run->count));
     return wf_bench_conclude(&run->rows, run->options);
 }
 

@@ -3,14 +3,16 @@
 
 static wf_exit use_stored_results(const wf_options *options, const wf_bench_options *bench) {
     const char *operand = options->job.kernel.source.path;
-    bool runs = options->job_option || options->device || options->quick;
+    bool runs = options->job_option || options->quick;
     if (!options->compare_path) {
         return runs || operand ? wf_report(WF_EXIT_USAGE, "--load takes one file, and runs nothing")
                                : wf_bench_report(bench, options->load_path);
     }
-    bool writes = bench->json_path || bench->csv_path || bench->html_path || bench->svg_path;
+    bool writes = bench->json_path || bench->csv_path || bench->html_path || bench->markdown_path ||
+                  bench->svg_path;
     if (runs || writes || !operand || options->load_path) {
-        return wf_report(WF_EXIT_USAGE, "--compare takes two files, and no option but --filter");
+        return wf_report(WF_EXIT_USAGE,
+                         "--compare takes two files, and no option but --filter and --device");
     }
     return wf_bench_compare(bench, options->compare_path, operand);
 }
@@ -23,6 +25,7 @@ wf_exit wf_bench_command(const wf_options *options) {
         .json_path = options->json_path,
         .csv_path = options->csv_path,
         .html_path = options->html_path,
+        .markdown_path = options->markdown_path,
         .svg_path = options->svg_path,
         .tolerance = options->tolerance,
     };

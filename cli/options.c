@@ -40,6 +40,7 @@ enum {
     QUICK,
     CSV,
     HTML,
+    MARKDOWN,
     SVG,
     LOAD,
     COMPARE,
@@ -72,7 +73,8 @@ static const option_spec specs[] = {
     {QUICK, WF_TAKES_BENCH, "quick", NULL, "small sizes and few runs"},
     {CSV, WF_TAKES_BENCH, "csv", "FILE", "the results as CSV"},
     {HTML, WF_TAKES_BENCH, "html", "FILE", "one page with charts"},
-    {SVG, WF_TAKES_BENCH, "svg", "FILE", "the chart of speed-ups alone"},
+    {MARKDOWN, WF_TAKES_BENCH, "markdown", "FILE", "tables of the figures and the worst gaps"},
+    {SVG, WF_TAKES_BENCH, "svg", "FILE", "a chart of the speed-ups"},
     {LOAD, WF_TAKES_BENCH, "load", "FILE", "report on stored JSON, and run nothing"},
     {COMPARE, WF_TAKES_BENCH, "compare", "OLD NEW", "what changed between two JSON files"},
     {TOLERANCE, WF_TAKES_BENCH | WF_TAKES_TUNE, "tolerance", "X", "how far results may differ"},
@@ -243,6 +245,8 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_text(text, &options->csv_path);
     case HTML:
         return take_text(text, &options->html_path);
+    case MARKDOWN:
+        return take_text(text, &options->markdown_path);
     case SVG:
         return take_text(text, &options->svg_path);
     case LOAD:

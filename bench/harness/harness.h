@@ -21,10 +21,36 @@ wf_exit wf_bench_devices_open(const char *selector, wf_bench_devices *devices);
 void wf_bench_devices_print(const wf_bench_devices *devices);
 void wf_bench_devices_release(wf_bench_devices *devices);
 
+/* ---- filter.c ---- */
+
+#define WF_MAX_PATTERNS 256
+
+typedef struct wf_pattern {
+    char glob[WF_NAME_SIZE];
+    bool excludes;
+    bool matched;                /* by some name so far */
+    uint64_t size[WF_SIZE_AXES]; /* zeros for the usual one */
+    uint64_t offset;
+    bool sweeps;
+} wf_pattern;
+
+typedef struct wf_filter {
+    wf_pattern patterns[WF_MAX_PATTERNS + 1];
+    size_t pattern_count;
+    bool takes_all; /* the text only excludes, so "*" was added */
+} wf_filter;
+
+/* `text` may be null, and `filter` starts as zeros. */
+wf_exit wf_filter_parse(const char *text, wf_filter *filter);
+bool wf_pattern_fits(wf_pattern *pattern, const char *area, const char *name);
+bool wf_filter_excludes(wf_filter *filter, const char *area, const char *name);
+bool wf_filter_takes(wf_filter *filter, const char *area, const char *name);
+
 /* ---- selection.c ---- */
 
 typedef struct wf_choice {
     const wf_benchmark *benchmark;
+    const char *area;
     uint64_t size[WF_SIZE_AXES];
     uint64_t offset;
     bool curve_only;
@@ -38,8 +64,8 @@ typedef struct wf_choices {
 } wf_choices;
 
 wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, wf_choices *choices);
-/* Keeps the rows whose names fit. */
-wf_exit wf_filter_rows(const char *filter, wf_rows *rows);
+/* Empty for a user's kernel, and for a benchmark that this version lacks. */
+const char *wf_area_of(const char *name);
 
 /* ---- trial.c ---- */
 
@@ -111,9 +137,9 @@ void wf_heat_end(wf_heat *heat);
 
 /* ---- record.c ---- */
 
-/* Keeps and prints the rows of one benchmark. */
-wf_exit wf_record_heats(wf_rows *rows, const char *name, bool curve_only, const wf_heat *heats,
-                        size_t count);
+/* Keeps and prints the rows of one benchmark. A user's kernel has no `choice`. */
+wf_exit wf_record_heats(wf_rows *rows, const char *name, const wf_choice *choice,
+                        const wf_heat *heats, size_t count);
 
 /* ---- ../results.c ---- */
 

@@ -29,15 +29,17 @@ static void set_measures(wf_row *row, const wf_trial *trial, const wf_entry *ent
     }
 }
 
-wf_exit wf_record_heats(wf_rows *rows, const char *name, bool curve_only, const wf_heat *heats,
-                        size_t count) {
+wf_exit wf_record_heats(wf_rows *rows, const char *name, const wf_choice *choice,
+                        const wf_heat *heats, size_t count) {
     size_t first = rows->count;
     wf_set_text(rows->weft_version, weft_version());
     for (const wf_heat *heat = heats; heat < heats + count; heat++) {
         const weft_device_info *info = heat->trial.info;
         for (const wf_entry *entry = heat->entries; entry < heat->entries + heat->entry_count;
              entry++) {
-            wf_row row = {entry->fault.outcome, .index = info->index, .curve_only = curve_only};
+            wf_row row = {entry->fault.outcome, .index = info->index,
+                          .curve_only = choice && choice->curve_only};
+            wf_set_text(row.area, choice ? choice->area : "");
             wf_set_text(row.benchmark, name);
             wf_set_text(row.implementation, entry->contender.name);
             wf_set_text(row.backend, info->backend);

@@ -105,21 +105,27 @@ double wf_against_baseline(const wf_rows *rows, const wf_row *row) {
     return best ? best->seconds / row->seconds : 0;
 }
 
-static double against_backends(const wf_rows *rows, const wf_row *row) {
+/* Weft's row on the fastest device, or null if `row` is alone or is not work to be compared. */
+static const wf_row *fastest_device(const wf_rows *rows, const wf_row *row) {
     const wf_work *work = &row->work;
     if (!wf_row_is_weft(row) || is_ceiling(row) ||
         work->bytes + work->flops + work->transferred + work->keys + work->calls == 0) {
-        return 0;
+        return NULL;
     }
-    double best = row->seconds;
+    const wf_row *best = row;
     size_t count = 0;
     WF_EACH_ROW (other, rows) {
         if (wf_same_benchmark(other, row) && wf_row_is_weft(other)) {
-            best = fmin(best, other->seconds);
+            best = other->seconds < best->seconds ? other : best;
             count++;
         }
     }
-    return count > 1 ? best / row->seconds : 0;
+    return count > 1 ? best : NULL;
+}
+
+static double against_backends(const wf_rows *rows, const wf_row *row) {
+    const wf_row *best = fastest_device(rows, row);
+    return best ? best->seconds / row->seconds : 0;
 }
 
 static double against_ceiling(const wf_rows *rows, const wf_row *row) {
@@ -136,7 +142,7 @@ static double against_ceiling(const wf_rows *rows, const wf_row *row) {
 }
 
 const wf_verdict wf_verdicts[WF_VERDICTS] = {
-    {"Which backend should I use here?", "its speed on the fastest device", against_backends},
+    {"Which backend should I use here?", "that on the fastest device", against_backends},
     {"What does Weft cost me?", "the best baseline's", wf_against_baseline},
     {"How near are the chip's limits?", "what the chip's ceilings allow", against_ceiling},
 };
@@ -159,9 +165,6 @@ double wf_quantile(const double *sorted, size_t count, double part) {
 }
 
 wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_standing *standing) {
-    if (!wf_row_leads(rows, lead, wf_row_is_weft, wf_same_device)) {
-        return (wf_average){0};
-    }
     double values[WF_MAX_ROWS];
     size_t count = 0;
     double logarithms = 0;
@@ -179,22 +182,31 @@ wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_stand
     return (wf_average){count, wf_quantile(values, count, 0.5), exp(logarithms / (double)count)};
 }
 
-size_t wf_rank_lowest(const wf_rows *rows, wf_standing *standing, const wf_row **lowest,
-                      size_t capacity) {
+wf_gap wf_gap_of(const wf_rows *rows, const wf_row *row) {
+    const wf_row *rival = wf_best_baseline(rows, row);
+    double ratio = rival ? 0 : against_ceiling(rows, row);
+    if (!rival && ratio == 0) {
+        rival = fastest_device(rows, row);
+    }
+    return (wf_gap){row, rival, rival ? rival->seconds / row->seconds : ratio};
+}
+
+size_t wf_rank_gaps(const wf_rows *rows, const wf_row *lead, wf_gap *gaps, size_t capacity) {
     size_t count = 0;
     WF_EACH_ROW (row, rows) {
-        double value = standing(rows, row);
-        if (value == 0 || value >= 1) {
+        wf_gap gap =
+            wf_same_device(row, lead) && wf_row_listed(row) ? wf_gap_of(rows, row) : (wf_gap){0};
+        if (gap.ratio == 0 || gap.ratio > 1 - WF_NOISE_FLOOR) {
             continue;
         }
         size_t place = count;
-        for (; place > 0 && value < standing(rows, lowest[place - 1]); place--) {
+        for (; place > 0 && gap.ratio < gaps[place - 1].ratio; place--) {
             if (place < capacity) {
-                lowest[place] = lowest[place - 1];
+                gaps[place] = gaps[place - 1];
             }
         }
         if (place < capacity) {
-            lowest[place] = row;
+            gaps[place] = gap;
         }
         count += count < capacity;
     }

@@ -1,11 +1,15 @@
 #include "bench/report/rows.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 /* Operations a byte, above which work is better told by its arithmetic. */
 #define ARITHMETIC_BOUND 16
+/* Less work than this is better told by its time. */
+#define FEWEST_BYTES (1 << 19)
+#define FEWEST_KEYS (1 << 16)
 
-__attribute__((format(printf, 1, 2))) static wf_label label(const char *format, ...) {
+wf_label wf_label_of(const char *format, ...) {
     wf_label made;
     va_list arguments;
     va_start(arguments, format);
@@ -14,9 +18,15 @@ __attribute__((format(printf, 1, 2))) static wf_label label(const char *format, 
     return made;
 }
 
-/* Three digits or more, and no exponent. */
+/* About three digits, and no exponent. */
 static wf_label quantity(double value, const char *unit) {
-    return label("%.*f%s", value < 0.1 ? 4 : value < 10 ? 2 : value < 100 ? 1 : 0, value, unit);
+    return wf_label_of("%.*f%s",
+                       value < 0.01  ? 4
+                       : value < 0.1 ? 3
+                       : value < 10  ? 2
+                       : value < 100 ? 1
+                                     : 0,
+                       value, unit);
 }
 
 wf_label wf_label_time(double seconds) {
@@ -25,7 +35,7 @@ wf_label wf_label_time(double seconds) {
     for (; unit < 3 && seconds < 1; unit++) {
         seconds *= 1000;
     }
-    return label("%.4g%s", seconds, units[unit]);
+    return wf_label_of("%.*g%s", seconds < 999.5 ? 3 : 4, seconds, units[unit]);
 }
 
 wf_label wf_label_rate(const wf_row *row) {
@@ -35,14 +45,32 @@ wf_label wf_label_rate(const wf_row *row) {
         double giga = work->flops / nanoseconds;
         return giga < 1000 ? quantity(giga, " GFLOP/s") : quantity(giga / 1000, " TFLOP/s");
     }
-    if (work->bytes + work->transferred > 0) {
+    if (work->bytes + work->transferred >= FEWEST_BYTES) {
         return quantity((work->bytes + work->transferred) / nanoseconds, " GB/s");
     }
-    if (work->keys > 0) {
+    if (work->keys >= FEWEST_KEYS) {
         return quantity(work->keys / nanoseconds, " Gkeys/s");
     }
-    return work->calls > 0 ? quantity(nanoseconds / 1000 / work->calls, " us each")
+    return work->calls > 1 ? quantity(nanoseconds / 1000 / work->calls, " us each")
                            : (wf_label){""};
+}
+
+wf_label wf_label_figure(const wf_row *row) {
+    wf_label rate = wf_label_rate(row);
+    return *rate.text ? rate : wf_label_time(row->seconds);
+}
+
+wf_label wf_label_family(const wf_row *row) {
+    return wf_label_of("%.*s", (int)strcspn(row->benchmark, "@"), row->benchmark);
+}
+
+wf_label wf_label_rival(const wf_gap *gap) {
+    if (!gap->rival) {
+        return wf_label_of("the chip's ceiling");
+    }
+    const wf_row *rival = gap->rival;
+    return wf_row_is_weft(rival) ? wf_label_of("weft on %s", rival->backend)
+                                 : wf_label_of("%s", rival->implementation);
 }
 
 wf_label wf_label_ratio(double ratio) {
@@ -50,9 +78,9 @@ wf_label wf_label_ratio(double ratio) {
 }
 
 wf_label wf_label_device(const wf_row *row) {
-    return label("%s:%g", row->backend, row->index);
+    return wf_label_of("%s:%g", row->backend, row->index);
 }
 
 wf_label wf_label_series(const wf_row *row) {
-    return label("%s %s:%g", row->implementation, row->backend, row->index);
+    return wf_label_of("%s %s:%g", row->implementation, row->backend, row->index);
 }

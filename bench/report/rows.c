@@ -32,6 +32,7 @@ static const field fields[] = {
     WORK(flops),           WORK(transferred),          WORK(keys),
     WORK(calls),           TEXT(figure, false),        NUMBER(figure_value, false),
     NUMBER(vendor, false), NUMBER(curve_only, false),  TEXT(reason, false),
+    TEXT(area, false),
 };
 #define FIELDS_END (fields + sizeof fields / sizeof fields[0])
 

@@ -8,12 +8,15 @@
 #include <stdio.h>
 
 #define WF_TEXT_SIZE 256
+/* Runs of one build differ by about this much even where the samples within each agree. */
+#define WF_NOISE_FLOOR 0.03
 #define WF_MAX_ROWS 5000 /* reports compare each row with all others */
 
-/* One implementation of one benchmark on one device. docs/performance.md describes the fields. */
+/* One implementation of one benchmark on one device. docs/benchmarks.md describes the fields. */
 typedef struct wf_row {
     wf_outcome outcome;
     char benchmark[WF_TEXT_SIZE];
+    char area[WF_TEXT_SIZE];
     char implementation[WF_TEXT_SIZE];
     char backend[WF_TEXT_SIZE];
     char device[WF_TEXT_SIZE];
@@ -54,6 +57,10 @@ bool wf_write_csv(FILE *file, const wf_rows *rows);
 
 static inline bool wf_row_measured(const wf_row *row) {
     return row->outcome == WF_FINE;
+}
+
+static inline bool wf_row_listed(const wf_row *row) {
+    return wf_row_measured(row) && row->curve_only == 0;
 }
 
 void wf_sort_numbers(double *numbers, size_t count);
@@ -107,11 +114,21 @@ typedef struct wf_average {
     double median, geometric_mean;
 } wf_average;
 
-/* Over the rows of the device of `lead`; empty unless that is the first of Weft's there. */
+/* Over the rows of the device of `lead`. */
 wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_standing *standing);
-/* The rows that stand lowest and below 1, from the lowest up. Returns how many. */
-size_t wf_rank_lowest(const wf_rows *rows, wf_standing *standing, const wf_row **lowest,
-                      size_t capacity);
+
+/* A row's speed over the best baseline's; with none, over the ceiling, or else over its speed on
+ * the fastest device. */
+typedef struct wf_gap {
+    const wf_row *row;
+    const wf_row *rival; /* null for the ceiling */
+    double ratio;
+} wf_gap;
+
+wf_gap wf_gap_of(const wf_rows *rows, const wf_row *row); /* the ratio is 0 if there is none */
+/* The gaps on the device of `lead` that are more than noise, from the worst on. Returns how many.
+ */
+size_t wf_rank_gaps(const wf_rows *rows, const wf_row *lead, wf_gap *gaps, size_t capacity);
 
 /* ---- Short texts, returned by value (format.c) ---- */
 
@@ -119,11 +136,32 @@ typedef struct wf_label {
     char text[2 * WF_TEXT_SIZE + 16];
 } wf_label;
 
+__attribute__((format(printf, 1, 2))) wf_label wf_label_of(const char *format, ...);
 wf_label wf_label_time(double seconds);
-wf_label wf_label_rate(const wf_row *row); /* empty if the work has no measure */
+wf_label wf_label_rate(const wf_row *row);   /* empty if the work has no measure, or is tiny */
+wf_label wf_label_figure(const wf_row *row); /* the rate, or else the time */
+wf_label wf_label_family(const wf_row *row); /* the benchmark without its @SIZE */
+wf_label wf_label_rival(const wf_gap *gap);
 wf_label wf_label_ratio(double ratio);
 wf_label wf_label_device(const wf_row *row); /* "cuda:0" */
 wf_label wf_label_series(const wf_row *row); /* "weft cuda:0" */
+
+/* ---- table.c: a line for each benchmark, and a column for each device ---- */
+
+#define WF_MAX_COLUMNS 64
+
+typedef struct wf_columns {
+    const wf_row *leads[WF_MAX_COLUMNS];
+    size_t count;
+} wf_columns;
+
+wf_row_test wf_row_tabled;
+wf_columns wf_find_columns(const wf_rows *rows);
+/* Weft's row for the benchmark of `line` on the device of `column`; null if it is absent. */
+const wf_row *wf_find_cell(const wf_rows *rows, const wf_row *line, const wf_row *column);
+/* A vendor's baseline has its figure in wf_label_baselines(), and the cell only a ratio. */
+wf_label wf_label_cell(const wf_rows *rows, const wf_row *row);
+wf_label wf_label_baselines(const wf_rows *rows, const wf_row *line);
 
 /* ---- terminal.c ---- */
 
@@ -133,8 +171,9 @@ void wf_print_rows(const wf_rows *rows, size_t first);
 void wf_print_summary(const wf_rows *rows);
 void wf_print_changes(const wf_rows *before, const wf_rows *after);
 
-/* ---- page.c and charts.c ---- */
+/* ---- markdown.c, page.c and charts.c ---- */
 
+bool wf_write_markdown(FILE *file, const wf_rows *rows);
 bool wf_write_page(FILE *file, const wf_rows *rows);
 /* An SVG picture of Weft's speed over that of the best baselines. */
 bool wf_write_speedups(FILE *file, const wf_rows *rows);

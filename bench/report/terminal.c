@@ -6,9 +6,6 @@
 #define NAMES "%-42s %-15s %-9s "
 #define WORST 5
 
-/* Runs of one build differ by about this much even where the samples within each agree. */
-#define NOISE_FLOOR 0.03
-
 static void print_names(const wf_row *row) {
     printf(NAMES, row->benchmark, row->implementation, wf_label_device(row).text);
 }
@@ -48,7 +45,9 @@ void wf_print_rows(const wf_rows *rows, size_t first) {
 
 static void print_standing(const wf_rows *rows, const wf_verdict *verdict) {
     bool any = false;
-    WF_EACH_ROW (row, rows) {
+    wf_columns devices = wf_find_columns(rows);
+    for (size_t i = 0; i < devices.count; i++) {
+        const wf_row *row = devices.leads[i];
         wf_average average = wf_average_standing(rows, row, verdict->standing);
         if (average.count > 1) {
             if (!any) {
@@ -60,12 +59,19 @@ static void print_standing(const wf_rows *rows, const wf_verdict *verdict) {
             any = true;
         }
     }
-    const wf_row *lowest[WORST];
-    size_t count = any ? wf_rank_lowest(rows, verdict->standing, lowest, WORST) : 0;
-    for (size_t i = 0; i < count; i++) {
-        printf("  %-9s %7s  %s on %s\n", i == 0 ? "lowest" : "",
-               wf_label_ratio(verdict->standing(rows, lowest[i])).text, lowest[i]->benchmark,
-               wf_label_device(lowest[i]).text);
+}
+
+static void print_gaps(const wf_rows *rows) {
+    const char *heading = "\nThe worst gaps on each device:\n";
+    wf_columns devices = wf_find_columns(rows);
+    for (size_t i = 0; i < devices.count; i++) {
+        wf_gap gaps[WORST];
+        size_t count = wf_rank_gaps(rows, devices.leads[i], gaps, WORST);
+        for (const wf_gap *gap = gaps; gap < gaps + count; gap++, heading = "") {
+            printf("%s  %-9s %7s  %s, against %s\n", heading,
+                   gap == gaps ? wf_label_device(gap->row).text : "",
+                   wf_label_ratio(gap->ratio).text, gap->row->benchmark, wf_label_rival(gap).text);
+        }
     }
 }
 
@@ -73,6 +79,7 @@ void wf_print_summary(const wf_rows *rows) {
     for (size_t i = 0; i < WF_VERDICTS; i++) {
         print_standing(rows, &wf_verdicts[i]);
     }
+    print_gaps(rows);
 }
 
 /* ---- Two runs ---- */
@@ -111,7 +118,7 @@ void wf_print_changes(const wf_rows *before, const wf_rows *after) {
             print_fault(row);
         } else if (old) {
             double speed = old->seconds / row->seconds;
-            double noise = NOISE_FLOOR + 2 * (old->spread + row->spread);
+            double noise = WF_NOISE_FLOOR + 2 * (old->spread + row->spread);
             if (fmax(speed, 1 / speed) <= 1 + noise) {
                 steady++;
                 continue;

@@ -7,4 +7,6 @@ if(Python3_FOUND)
             ENVIRONMENT WEFT=$<TARGET_FILE:weft_command> LABELS sanitize)
     endforeach()
     set_tests_properties(command/bench PROPERTIES LABELS "") # too slow to run twice
+    set_property(TEST command/bench APPEND
+        PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()

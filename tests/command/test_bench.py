@@ -1,5 +1,9 @@
 import json
+import os
 import pathlib
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -18,7 +22,8 @@ def everywhere(weft, monkeypatch):
     monkeypatch.delenv("WEFT_DEVICE")
 
 
-def test_every_benchmark_passes_its_check(weft, device):
+def test_every_benchmark_passes_its_check(weft, device, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=":")  # it has NumPy
     # PoCL takes long to build the operations, which the conformance suite covers there.
     weft("bench --quick --json r.json --filter", "*" if device == "vulkan" else "translate,runtime")
     assert report()["version"] == 1
@@ -29,6 +34,25 @@ def test_every_benchmark_passes_its_check(weft, device):
         assert row["device"] and row["driver"]
         assert 0 <= row["fastest"] <= row["seconds"] <= row["slowest"]
     assert all(row["reason"] for row in report()["absent"])
+    if device == "vulkan":
+        assert {("command/cold", "weft", device), ("python/map", "weft", device)} <= rows()
+
+
+def test_untuned_sizes_are_an_area(weft):
+    weft("bench --quick --json r.json --filter untuned,!library,!extra,!matmul")
+    assert ("transfer/upload@400012+4", "weft", "vulkan") in rows()
+    assert {row["area"] for row in report()["results"]} == {"untuned"}
+    assert "leave no result" in weft.fails("bench --load r.json --filter runtime", status=2)
+
+
+def test_interrupted_run_keeps_its_results(weft):
+    command = [os.environ["WEFT"], "bench", "--json", "r.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        next(line for line in run.stdout if line.startswith(b"ceiling/copy"))
+        run.send_signal(signal.SIGINT)
+        assert b"interrupted" in run.communicate()[1]
+    assert run.returncode == 1
+    assert report()["results"][0]["benchmark"].startswith("ceiling/copy")
 
 
 def test_filters_select_exclude_and_resize(weft):

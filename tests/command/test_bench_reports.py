@@ -50,8 +50,37 @@ def test_speedups_and_ceilings(weft):
     table = lines(weft("bench --load r.json"))
     assert "a weft cuda:0 2 s 0.0% 500 GB/s 1.50x library 2.50x raw" in table
     assert "a weft vulkan:0 4 s 0.0% 250 GB/s 0.75x library" in table
-    assert table[-4] == "cuda:0 0.31x median of 2 benchmarks; geometric mean 0.25x"
-    assert table[-3] == "lowest 0.12x b on cuda:0"
+    assert "cuda:0 0.31x median of 2 benchmarks; geometric mean 0.25x" in table
+    assert table[-3:] == [
+        "The worst gaps on each device:",
+        "cuda:0 0.12x b, against the chip's ceiling",
+        "vulkan:0 0.75x a, against library",
+    ]
+
+
+def test_markdown_has_a_column_for_each_chosen_device(weft):
+    store(
+        weft,
+        "r.json",
+        row("a", 2, bytes=1e12),
+        row("a", 4, backend="gles", device="chip/PCIe/SSE2", bytes=1e12),
+        row("a", 9, backend="vulkan", bytes=1e12),
+        row("a", 3, "library", vendor=1, bytes=1e12),
+        row("<b>|*", 1, calls=1e6),
+        row("<b>|*", 2, "raw", calls=1e6),
+    )
+    weft("bench --load r.json --device cuda:0,gles --markdown r.md")
+    assert pathlib.Path("r.md").read_text().splitlines() == [
+        "| Benchmark | cuda | gles | Best baseline |",
+        "|---|--:|--:|---|",
+        "| a | 1.50x | 0.75x | library, 333 GB/s |",
+        r"| \<b\>\|\* | 1.00 us each (2.00x) | absent | raw |",
+        "",
+        "| Device | Worst gaps | Time | Speed | Against |",
+        "|---|---|--:|--:|---|",
+        "| gles | a | 4 s | 0.75x | library |",
+    ]
+    assert "leave no result" in weft.fails("bench --load r.json --device hip", status=2)
 
 
 def test_page_has_its_charts_and_keeps_names_as_text(weft):
@@ -63,7 +92,7 @@ def test_page_has_its_charts_and_keeps_names_as_text(weft):
     weft("bench --load r.json --html r.html --svg r.svg --csv r.csv --json again.json")
 
     page = Page("r.html")
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 2
     assert page.tags.count("polyline") == 2
     assert {"Roofline", "Time over size", NAME, f"{NAME}@10"} <= set(page.texts)
     assert "script" not in page.tags and not page.attributes & {"src", "href"}

@@ -7,14 +7,11 @@
 #ifndef WEFT_TESTS_CORE_MODEL_H
 #define WEFT_TESTS_CORE_MODEL_H
 
+#include "tests/ok.h"
+
 #include <weft/weft.h>
 
 #include <stdatomic.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 #define MODEL_KERNEL                                                                               \
     "#version 450\n"                                                                               \
@@ -48,13 +45,6 @@ typedef struct fixture {
 int model_setup(void **state);
 int model_teardown(void **state);
 #define MODEL_TEST(test) cmocka_unit_test_setup_teardown(test, model_setup, model_teardown)
-
-#define OK(call)                                                                                   \
-    do {                                                                                           \
-        if ((call) != WEFT_OK) {                                                                   \
-            fail_msg("%s: %s", #call, weft_last_error());                                          \
-        }                                                                                          \
-    } while (0)
 
 weft_buffer *model_buffer(weft_queue *queue, uint64_t size);
 /* Runs MODEL_KERNEL on each word of `to`. */

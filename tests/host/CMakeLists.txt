@@ -1,4 +1,5 @@
 add_executable(test_host host.c)
+target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_host PRIVATE weft ${CMOCKA_LIBRARY} ${CJSON_LIBRARY})
 
 # Needs the locales package.

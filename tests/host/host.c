@@ -1,23 +1,14 @@
 /* Weft inside programs that have ways of their own. Usage: test_host SELECTOR */
+#include "tests/ok.h"
+
 #include <weft/ops.h>
 
 #include <cjson/cJSON.h>
 #include <locale.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
-
-#define OK(call)                                                                                   \
-    do {                                                                                           \
-        if ((call) != WEFT_OK) {                                                                   \
-            fail_msg("%s: %s", #call, weft_last_error());                                          \
-        }                                                                                          \
-    } while (0)
 
 static const char *selector;
 

@@ -42,7 +42,7 @@ def test_folder_includes_only_what_it_may(folder):
 def test_every_folder_of_c_has_a_rule():
     folders = {path.parent.name for path in ROOT.glob("*/*.[ch]")}
     assert "core" in folders
-    assert folders - {"build"} <= MAY_USE.keys()
+    assert folders - {"build", "tests"} <= MAY_USE.keys()
 
 
 def test_backends_share_only_cuhip():
