@@ -1,8 +1,8 @@
 """Refill the tables and the chart of the docs from one run: publish.py RESULTS.json
 
 In README.md and docs/*.md, a comment such as <!-- figures: --filter library --> stands before the
-table that `weft bench --load RESULTS.json --markdown` makes with those options. The word `gaps` takes
-the table of the worst gaps instead, and `chart` writes the picture that follows.
+table that `weft bench --load RESULTS.json --markdown` makes with those options. The word `gaps`
+takes the table of the worst gaps instead, and `chart` writes the picture that follows.
 """
 
 import pathlib
