@@ -160,7 +160,7 @@ class Trial:
 
 
 def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
-    trial = Trial(options, devices, seed, generate(seed))
+    trial = Trial(options, devices, seed, generate(seed, options.only_32_bits))
     with tempfile.TemporaryDirectory() as name:
         found = trial.disagreement(pathlib.Path(name))
     if not found:
@@ -192,6 +192,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start none after this")
     parser.add_argument("--keep", type=pathlib.Path, help="a folder for kernels that disagree")
     parser.add_argument("--reduce", action="store_true", help="shrink the kernels that are kept")
+    parser.add_argument("--only-32-bits", action="store_true", help="for gles and webgpu")
     parser.add_argument("--runner", default="build/bin/weft-runner")
     parser.add_argument("--glslc", default="glslc")
     options = parser.parse_args()

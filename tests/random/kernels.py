@@ -73,9 +73,10 @@ class Context:
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, only_32_bits: bool) -> None:
         self.rng = rng = random.Random(seed)
-        scalars = [INT, UINT, FLOAT, *rng.sample(OPTIONAL_SCALARS, rng.choice([0, 1, 2, 3]))]
+        others = rng.sample(OPTIONAL_SCALARS, 0 if only_32_bits else rng.choice([0, 1, 2, 3]))
+        scalars = [INT, UINT, FLOAT, *others]
         self.e = Expressions(rng, scalars)
         self.types: list[Vector | Matrix | Struct] = [self.new_basic_type() for _ in range(7)]
         self.functions: list[tuple[str, Type, list[tuple[str, Type]]]] = []
@@ -363,5 +364,5 @@ uint same(uint x) {{ return x; }}
 void note(ivec4 x) {{ hash = hash * 16777619u + uint(x.x + 31 * x.y - 977 * x.z + 8191 * x.w); }}"""
 
 
-def generate(seed: int) -> Kernel:
-    return Generator(seed).kernel()
+def generate(seed: int, only_32_bits: bool) -> Kernel:
+    return Generator(seed, only_32_bits).kernel()
