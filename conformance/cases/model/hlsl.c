@@ -129,6 +129,32 @@ static void entry_points(wf_test *t) {
     expect_word(t, &options, 2);
 }
 
+static void textures(wf_test *t) {
+    const weft_kernel_options options = with_text(
+        "textures.hlsl",
+        "Texture2D<float4> source : register(t0); SamplerState smooth : register(s1);\n"
+        "RWTexture2D<float4> target : register(u2); RWTexture2D<uint> tally : register(u3);\n" MAIN(
+            "uint width, height; source.GetDimensions(width, height);"
+            "target[uint2(0, 0)] = source.SampleLevel(smooth, float2(0.5, 0.5), 0);"
+            "target[uint2(1, 0)] = source.Load(int3(1, 0, 0)) + source[uint2(0, 0)].wzyx;"
+            "InterlockedAdd(tally[uint2(0, 0)], 10 * width + height);"));
+    const uint8_t texels[] = {255, 0, 0, 255, 0, 255, 0, 255};
+    const float want[] = {0.5F, 0.5F, 0, 1, 1, 1, 0, 2};
+    weft_view source = wf_input(t, texels, sizeof texels), target = wf_output(t, sizeof want);
+    weft_view tally = wf_input(t, &(uint32_t){100}, sizeof(uint32_t));
+    const weft_binding bindings[] = {
+        weft_bind_image(0, (weft_image){source.buffer, source.offset, 2, 1, 1, WEFT_FORMAT_RGBA8}),
+        weft_bind_sampler(1, WEFT_FILTER_LINEAR, WEFT_ADDRESS_CLAMP),
+        weft_bind_image(2,
+                        (weft_image){target.buffer, target.offset, 2, 1, 1, WEFT_FORMAT_RGBA32F}),
+        weft_bind_image(3, (weft_image){tally.buffer, tally.offset, 1, 1, 1, WEFT_FORMAT_R32UI}),
+    };
+    const weft_arguments arguments = {.bindings = bindings, .binding_count = WF_LENGTH(bindings)};
+    WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
+    wf_expect_exact(t, "target", WEFT_TYPE_F32, target, want);
+    wf_expect_exact(t, "tally", WEFT_TYPE_U32, tally, &(uint32_t){121});
+}
+
 static void wide_types(wf_test *t) {
     weft_kernel_options options = with_text(
         "wide.hlsl",
@@ -190,6 +216,7 @@ const wf_case wf_hlsl_cases[] = {
     WF_CASE(registers_and_names),
     WF_CASE(layouts_and_counters),
     WF_CASE(entry_points),
+    WF_CASE(textures),
     WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_INT64),
     WF_CASE(small_types, .needs = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_INT16),
     WF_CASE(refusals),
