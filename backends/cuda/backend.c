@@ -36,6 +36,10 @@ static void leave(int pushed) {
     }
 }
 
+static void swap_capture_mode(int *mode) {
+    wf_cuda.swap_capture_mode(mode);
+}
+
 static int copy(void *to, const void *from, size_t size, void *stream) {
     return wf_cuda.copy(to, from, size, stream);
 }
@@ -59,6 +63,7 @@ static const wf_vendor nvidia = {
     .toolchain = wf_cuda_toolchain,
     .enter = enter,
     .leave = leave,
+    .swap_capture_mode = swap_capture_mode,
     .copy = copy,
     .allow_shared = allow_shared,
 };

@@ -39,9 +39,9 @@ weft_status wf_cuda_graph_create(wf_device *handle, const wf_command *commands, 
     if (!self) {
         return wf_out_of_memory();
     }
-    int entered = device->vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     int recorded = record(self, device, commands, count);
-    device->vendor->leave(entered);
+    wf_cuhip_leave(entered);
     if (recorded != 0) {
         wf_cuda_graph_destroy(handle, (wf_graph *)self);
         return wf_cuhip_fail(device->vendor, recorded, "build a graph");
@@ -59,9 +59,9 @@ weft_status wf_cuda_graph_update(wf_device *handle, wf_graph *graph, size_t inde
     if (self->nodes[index].early && !wf_cuda_may_start_early(&launch, WF_CUDA_NO_PREVIOUS)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "the new grid is too large for the graph's node");
     }
-    int entered = device->vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     int result = wf_cuda_chain_update(&self->chain, self->nodes[index].handle, &launch);
-    device->vendor->leave(entered);
+    wf_cuhip_leave(entered);
     return wf_cuhip_check(device->vendor, result, "update a graph");
 }
 
@@ -69,16 +69,16 @@ weft_status wf_cuda_graph_launch(wf_queue *handle, wf_graph *graph) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
     WF_TRY(wf_cuda_submit(handle));
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     int result = wf_cuda.exec_launch(((recording *)graph)->chain.exec, queue->stream);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     return wf_cuhip_check(vendor, result, "launch a graph");
 }
 
 void wf_cuda_graph_destroy(wf_device *handle, wf_graph *graph) {
     const wf_cuhip_device *device = (wf_cuhip_device *)handle;
-    int entered = device->vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     wf_cuda_chain_destroy(&((recording *)graph)->chain);
-    device->vendor->leave(entered);
+    wf_cuhip_leave(entered);
     free(graph);
 }

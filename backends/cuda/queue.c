@@ -27,10 +27,9 @@ weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
 
 void wf_cuda_queue_destroy(wf_queue *handle) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
-    const wf_vendor *vendor = queue->device->vendor;
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     wf_cuda_batches_destroy(queue->backlog->batches);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     free(queue->backlog);
     wf_cuhip_queue_destroy(handle);
 }
@@ -42,9 +41,9 @@ weft_status wf_cuda_submit(wf_queue *handle) {
     if (backlog->count == 0) {
         return WEFT_OK;
     }
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     int result = wf_cuda_batches_launch(backlog->batches, queue, backlog->launches, backlog->count);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     backlog->count = 0;
     if (result != 0) {
         wf_cuhip_fail(vendor, result, "launch a kernel");

@@ -72,6 +72,7 @@
     X(WF_POINTER_ON_DEVICE, 3, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,                                \
       HIP_POINTER_ATTRIBUTE_DEVICE_POINTER)                                                        \
     X(WF_STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)                     \
+    X(WF_CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED, hipStreamCaptureModeRelaxed)          \
     X(WF_EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                         \
     X(WF_FUNCTION_MAX_THREADS, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,                         \
       HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)                                                    \

@@ -39,6 +39,7 @@ typedef struct wf_vendor {
     /* Makes the device this thread's own, and gives what `leave` needs to undo that. */
     int (*enter)(const wf_cuhip_device *device);
     void (*leave)(int entered);
+    void (*swap_capture_mode)(int *mode);
     int (*copy)(void *to, const void *from, size_t size, void *stream);
     /* Optional: keeps a failure of Weft's from the host program's next check of the last error. */
     void (*forget_error)(void);
@@ -64,6 +65,25 @@ struct wf_cuhip_device {
     pthread_mutex_t lock;
     wf_cuhip_fence *spare_fences[2]; /* under `lock`, by `timed` */
 };
+
+/* The calling thread's state, to be put back. */
+typedef struct wf_entered {
+    const wf_vendor *vendor;
+    int device, capture_mode;
+} wf_entered;
+
+/* Stands around all calls of the driver. Unless the thread's mode is relaxed, allocating or polling
+ * fails while the host program captures a stream anywhere, and voids that capture too. */
+static inline wf_entered wf_cuhip_enter(const wf_cuhip_device *device) {
+    wf_entered entered = {device->vendor, device->vendor->enter(device), WF_CAPTURE_RELAXED};
+    entered.vendor->swap_capture_mode(&entered.capture_mode);
+    return entered;
+}
+
+static inline void wf_cuhip_leave(wf_entered entered) {
+    entered.vendor->swap_capture_mode(&entered.capture_mode);
+    entered.vendor->leave(entered.device);
+}
 
 typedef struct wf_cuhip_program {
     wf_cuhip_device *device;

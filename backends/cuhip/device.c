@@ -2,10 +2,19 @@
 
 #include <stdlib.h>
 
+/* CUDA's alone, and too new for some of its headers. No call of HIP that Weft makes gives these. */
+enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721, MPS_CLIENT_ENDED = 810, EXTERNAL_DEVICE = 911 };
+
+static bool is_lasting(int result) {
+    return result == WF_RESULT_ECC || result == WF_RESULT_ILLEGAL_ADDRESS ||
+           result == WF_RESULT_TIMEOUT || result == WF_RESULT_ASSERT ||
+           (result >= WF_RESULT_FIRST_FAULT && result <= WF_RESULT_LAST_FAULT) ||
+           result == CONTAINED || result == TENSOR_MEMORY_LEAK || result == MPS_CLIENT_ENDED ||
+           result == EXTERNAL_DEVICE;
+}
+
 weft_status wf_cuhip_fail(const wf_vendor *vendor, int result, const char *action) {
-    bool lost = result == WF_RESULT_ECC || result == WF_RESULT_ILLEGAL_ADDRESS ||
-                result == WF_RESULT_TIMEOUT || result == WF_RESULT_ASSERT ||
-                (result >= WF_RESULT_FIRST_FAULT && result <= WF_RESULT_LAST_FAULT);
+    bool lost = is_lasting(result);
     const char *name = vendor->error_name(result);
     if (vendor->forget_error && !lost) {
         vendor->forget_error();
@@ -111,7 +120,7 @@ weft_status wf_cuhip_device_create(const wf_vendor *vendor, const weft_device_in
 void wf_cuhip_device_close(wf_device *handle) {
     wf_cuhip_device *device = (wf_cuhip_device *)handle;
     const wf_vendor *vendor = device->vendor;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     for (int timed = 0; timed < 2; timed++) {
         while (device->spare_fences[timed]) {
             wf_cuhip_fence *fence = device->spare_fences[timed];
@@ -120,7 +129,7 @@ void wf_cuhip_device_close(wf_device *handle) {
             free(fence);
         }
     }
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     free(device);
 }
 

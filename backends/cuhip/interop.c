@@ -32,13 +32,13 @@ weft_status wf_cuhip_memory_wrap(wf_device *handle, const weft_native_buffer *na
         char *pointer;
     } start = {native->address};
     void *reached = NULL;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     bool known =
         start.pointer && !native->handle && !native->offset &&
         vendor->driver->pointer_attribute(&reached, WF_POINTER_ON_DEVICE,
                                           start.pointer + native->size - 1) == 0 &&
         vendor->driver->pointer_attribute(&reached, WF_POINTER_ON_DEVICE, start.pointer) == 0;
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     if (!known || reached != start.pointer) {
         if (vendor->forget_error) {
             vendor->forget_error();

@@ -18,10 +18,10 @@ weft_status wf_cuhip_memory_allocate(wf_device *handle, weft_memory kind, uint64
     const wf_vendor *vendor = device->vendor;
     void *host = NULL;
     void *address = NULL;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     int result = kind == WEFT_MEMORY_HOST ? allocate_host(vendor, size, &host, &address)
                                           : vendor->driver->allocate(&address, size);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     *memory = (wf_memory){.allocation = address, .host = host, .address = (uintptr_t)address};
     return wf_cuhip_check(vendor, result, "allocate memory");
 }
@@ -29,13 +29,13 @@ weft_status wf_cuhip_memory_allocate(wf_device *handle, weft_memory kind, uint64
 void wf_cuhip_memory_free(wf_device *handle, const wf_memory *memory) {
     const wf_cuhip_device *device = (wf_cuhip_device *)handle;
     const wf_vendor *vendor = device->vendor;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     if (memory->host) {
         vendor->driver->host_free(memory->host);
     } else {
         vendor->driver->free(memory->allocation);
     }
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
 }
 
 weft_status wf_cuhip_memory_available(wf_device *handle, uint64_t *bytes) {
@@ -43,9 +43,9 @@ weft_status wf_cuhip_memory_available(wf_device *handle, uint64_t *bytes) {
     const wf_vendor *vendor = device->vendor;
     size_t available = 0;
     size_t total = 0;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     int result = vendor->driver->memory_info(&available, &total);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     *bytes = available;
     return wf_cuhip_check(vendor, result, "tell how much memory is free");
 }

@@ -66,14 +66,14 @@ static weft_status load(wf_cuhip_program *program, const wf_program_desc *desc,
     if (signature) {
         *signature = entry.signature;
     }
-    int entered = vendor->enter(program->device);
+    wf_entered entered = wf_cuhip_enter(program->device);
     int result = vendor->driver->module_load(&program->module, binary.data);
     if (result == 0) {
         result = vendor->driver->module_function(&program->function, program->module, entry.name);
     }
     weft_status status = result == 0 ? check_limits(program, desc->code.name)
                                      : wf_cuhip_fail(vendor, result, "load a kernel");
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     return status;
 }
 
@@ -93,18 +93,18 @@ static weft_status build(const wf_cuhip_program *program, const wf_code *code, w
 static uint32_t attribute_of(const wf_cuhip_program *program, int attribute) {
     const wf_vendor *vendor = program->device->vendor;
     int value = 0;
-    int entered = vendor->enter(program->device);
+    wf_entered entered = wf_cuhip_enter(program->device);
     int result = vendor->driver->function_attribute(&value, attribute, program->function);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     return result == 0 ? (uint32_t)value : 0;
 }
 
 static void unload(const wf_cuhip_program *program) {
     if (program->module) {
         const wf_vendor *vendor = program->device->vendor;
-        int entered = vendor->enter(program->device);
+        wf_entered entered = wf_cuhip_enter(program->device);
         vendor->driver->module_unload(program->module);
-        vendor->leave(entered);
+        wf_cuhip_leave(entered);
     }
 }
 

@@ -10,9 +10,9 @@ weft_status wf_cuhip_queue_create(wf_device *handle, wf_queue **result) {
     }
     queue->device = (wf_cuhip_device *)handle;
     const wf_vendor *vendor = queue->device->vendor;
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     int created = vendor->driver->stream_create(&queue->stream, WF_STREAM_NON_BLOCKING);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     if (created != 0) {
         free(queue);
         return wf_cuhip_fail(vendor, created, "create a stream");
@@ -25,10 +25,10 @@ weft_status wf_cuhip_queue_create(wf_device *handle, wf_queue **result) {
 void wf_cuhip_queue_destroy(wf_queue *handle) {
     wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     vendor->driver->stream_finish(queue->own_stream);
     vendor->driver->stream_destroy(queue->own_stream);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     free(queue);
 }
 
@@ -61,9 +61,9 @@ static int start_command(const wf_cuhip_queue *queue, const wf_command *command)
 weft_status wf_cuhip_enqueue(wf_queue *handle, const wf_command *command) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     int result = start_command(queue, command);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     return wf_cuhip_check(vendor, result, "start a command");
 }
 
@@ -86,14 +86,14 @@ weft_status wf_cuhip_signal(wf_queue *handle, bool timed, wf_fence **result) {
         return wf_out_of_memory();
     }
     fence->timed = timed;
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     int recorded = fence->event
                        ? 0
                        : vendor->driver->event_create(&fence->event, timed ? 0 : WF_EVENT_UNTIMED);
     if (recorded == 0) {
         recorded = vendor->driver->event_record(fence->event, queue->stream);
     }
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     if (recorded != 0) {
         wf_cuhip_fence_release((wf_device *)queue->device, (wf_fence *)fence);
         return wf_cuhip_fail(vendor, recorded, "record an event");
@@ -109,18 +109,18 @@ static void *event_of(const wf_fence *fence) {
 weft_status wf_cuhip_await(wf_queue *handle, wf_fence *fence) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
-    int entered = vendor->enter(queue->device);
+    wf_entered entered = wf_cuhip_enter(queue->device);
     int result = vendor->driver->stream_wait(queue->stream, event_of(fence), 0);
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     return wf_cuhip_check(vendor, result, "wait for another stream");
 }
 
 weft_status wf_cuhip_fence_poll(wf_device *handle, wf_fence *fence) {
     const wf_cuhip_device *device = (wf_cuhip_device *)handle;
     const wf_vendor *vendor = device->vendor;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     int result = vendor->driver->event_query(event_of(fence));
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     if (result == 0 || result == WF_RESULT_NOT_READY) {
         return result ? WEFT_TIMEOUT : WEFT_OK;
     }
@@ -133,9 +133,9 @@ weft_status wf_cuhip_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence 
     const wf_cuhip_device *device = (wf_cuhip_device *)handle;
     const wf_vendor *vendor = device->vendor;
     float milliseconds = 0;
-    int entered = vendor->enter(device);
+    wf_entered entered = wf_cuhip_enter(device);
     int result = vendor->driver->event_elapsed(&milliseconds, event_of(start), event_of(end));
-    vendor->leave(entered);
+    wf_cuhip_leave(entered);
     *seconds = milliseconds * 1e-3;
     return wf_cuhip_check(vendor, result, "compare two events");
 }

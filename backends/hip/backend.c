@@ -41,6 +41,12 @@ static void leave(int previous) {
     }
 }
 
+static void swap_capture_mode(int *mode) {
+    if (wf_hip.swap_capture_mode) {
+        wf_hip.swap_capture_mode(mode);
+    }
+}
+
 static int copy(void *to, const void *from, size_t size, void *stream) {
     return wf_hip.copy(to, from, size, WF_HIP_COPY_DEFAULT, stream);
 }
@@ -65,6 +71,7 @@ static const wf_vendor amd = {
     .toolchain = wf_hip_toolchain,
     .enter = enter,
     .leave = leave,
+    .swap_capture_mode = swap_capture_mode,
     .copy = copy,
     .forget_error = forget_error,
 };
