@@ -18,7 +18,7 @@ weft_embed(weft_bench wf_bench_files
     ../examples/kernels/add.comp kernels/add.cl kernels/add.cu
     ../examples/kernels/reduce.comp kernels/reduce.cl kernels/reduce.cu
     ../examples/kernels/matmul.comp kernels/matmul.cl kernels/matmul.cu
-    kernels/step.comp kernels/step.cl kernels/step.cu
+    kernels/step.comp kernels/step.cl kernels/step.cu kernels/step.wgsl
     kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/survey.comp
     kernels/arithmetic.comp kernels/copy.comp
     areas/python.py baselines/pytorch.py report/head.html)
@@ -46,6 +46,12 @@ if(nvcc_status EQUAL 0)
     add_custom_target(weft_bench_cub ALL DEPENDS ${module})
 endif()
 
+if(WEFT_WEBGPU)
+    target_sources(weft_bench PRIVATE baselines/webgpu_launches.c)
+    target_include_directories(weft_bench SYSTEM PRIVATE ${WGPU_INCLUDE_DIR})
+    set_property(SOURCE areas/dispatch.c baselines/webgpu_launches.c
+        APPEND PROPERTY COMPILE_DEFINITIONS WF_WGPU_PATH="${WGPU_LIBRARY}")
+endif()
 if(WEFT_GLES)
     target_sources(weft_bench PRIVATE baselines/gles_launches.c)
     set_property(SOURCE areas/dispatch.c APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_GLES)

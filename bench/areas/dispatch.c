@@ -139,7 +139,13 @@ static const wf_contender sustained = {
 #else
 #define RAW_GLES NULL
 #endif
-#define PLAN(...) wf_plan_prepare, .contenders = {&weft, &wf_raw_cuda, &wf_raw_vulkan, __VA_ARGS__}
+#ifdef WF_WGPU_PATH
+#define RAW_WEBGPU &wf_raw_webgpu, &wf_raw_webgpu_blocking,
+#else
+#define RAW_WEBGPU
+#endif
+#define PLAN(...)                                                                                  \
+    wf_plan_prepare, .contenders = {&weft, &wf_raw_cuda, &wf_raw_vulkan, RAW_WEBGPU __VA_ARGS__}
 
 const wf_benchmark wf_dispatch_benchmarks[] = {
     {"dispatch/dependent", {2048}, {128}, PLAN(&wf_raw_opencl, RAW_GLES), WF_PLAN_DEPENDENT},

@@ -8,6 +8,8 @@
 extern const wf_contender wf_raw_cuda; /* and HIP */
 extern const wf_contender wf_raw_opencl;
 extern const wf_contender wf_raw_gles;
+extern const wf_contender wf_raw_webgpu;
+extern const wf_contender wf_raw_webgpu_blocking;
 extern const wf_contender wf_raw_vulkan;
 extern const wf_contender wf_raw_vulkan_polled;
 
