@@ -14,7 +14,7 @@ typedef struct command {
     const char *notes;
 } command;
 
-#define KERNEL_NOTE "KERNEL is .comp, .glsl, .hlsl or .spv, or native .cl, .cu or .hip.\n"
+#define KERNEL_NOTE "KERNEL is .comp, .glsl, .hlsl or .spv, or native .cl, .cu, .hip or .wgsl.\n"
 #define JOB_NOTES                                                                                  \
     KERNEL_NOTE                                                                                    \
     "SLOT is BINDING, SET.BINDING, SET.BINDING[INDEX], or the name of a block, a\n"                \

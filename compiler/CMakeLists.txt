@@ -5,7 +5,9 @@ target_sources(weft_objects PRIVATE
     passes/dead_code.c passes/flow.c passes/needs.c passes/promote.c passes/ranges.c
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
     spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c
-    spirv/onward.c spirv/places.c spirv/widen.c spirv/write.c)
+    spirv/onward.c spirv/onward_arithmetic.c spirv/onward_hints.c
+    spirv/places.c spirv/widen.c spirv/write.c)
 add_subdirectory(frontend)
 add_subdirectory(c)
 add_subdirectory(cross)
+add_subdirectory(wgsl)

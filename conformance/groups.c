@@ -27,6 +27,7 @@
     X(image) \
     X(debug) \
     X(hlsl) \
+    X(wgsl) \
     X(foreign) \
     X(cooperative_matrix) \
     X(tile) \

@@ -29,10 +29,5 @@ const wf_known_fault wf_known_faults[] = {
      * results there; HIP meets this assembler only behind the stand-in of the tests. */
     {"found_at_random/widening_a_negated_short", "NVIDIA*", "@(NVIDIA 580.*|HIP *)",
      "*is 32768 *expected -32768 *", "NVIDIA's compiler widens a negated 16-bit -32768 to +32768"},
-    /* The modules are valid, and pass on Vulkan with the same driver. */
-    {"atomic/32_bits", "*", "wgpu-native*", "*compare-and-swap*",
-     "naga 27 loses the result of OpAtomicCompareExchange, so Weft refuses it"},
-    {"image/atomics", "*", "wgpu-native*", "*compare-and-swap*",
-     "naga 27 loses the result of OpAtomicCompareExchange, so Weft refuses it"},
     {0},
 };

@@ -110,6 +110,21 @@ static weft_status build_native(weft_kernel *kernel, const wf_source *source,
     return WEFT_OK;
 }
 
+/* A size that native source fixes stands, unless the kernel is to have another. */
+static weft_status adopt_group_size(weft_kernel *kernel, bool chosen, const uint32_t fixed[3]) {
+    uint32_t *size = kernel->info.group_size;
+    if (fixed[0] && chosen && memcmp(size, fixed, sizeof kernel->info.group_size) != 0) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the group size is %" PRIu32 " by %" PRIu32 " by %" PRIu32
+                       ", but the native source fixes it at %" PRIu32 " by %" PRIu32 " by %" PRIu32,
+                       size[0], size[1], size[2], fixed[0], fixed[1], fixed[2]);
+    }
+    if (fixed[0]) {
+        memcpy(size, fixed, sizeof kernel->info.group_size);
+    }
+    return WEFT_OK;
+}
+
 /* Another backend may have the translator write the same language, and take no users' source. */
 static bool is_native_to(const weft_device *device, const wf_source *source) {
     return strcmp(wf_native_backend(source->language), device->info.backend) == 0;
@@ -130,6 +145,7 @@ static weft_status create_native(weft_kernel *kernel, const wf_source *source,
     WF_TRY(check_against_device(kernel));
     wf_signature signature = {0};
     WF_TRY(build_native(kernel, source, options, &signature));
+    WF_TRY(adopt_group_size(kernel, options->group_size[0], signature.group_size));
     kernel->native_resources = calloc(signature.count + 1, sizeof *kernel->native_resources);
     kernel->value_slots = calloc(signature.count + 1, sizeof *kernel->value_slots);
     if (!kernel->entry || !kernel->native_resources || !kernel->value_slots) {
@@ -185,6 +201,7 @@ static weft_status consider_variant(weft_kernel *kernel, const wf_source *source
     }
     wf_signature signature = {0};
     WF_TRY(build_native(kernel, source, options, &signature));
+    WF_TRY(adopt_group_size(kernel, true, signature.group_size));
     return match_portable(kernel, &signature);
 }
 

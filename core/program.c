@@ -90,7 +90,9 @@ static weft_status dump(const weft_kernel *kernel, const char *folder, wf_digest
     for (size_t i = start; i < path.size; i++) {
         path.data[i] = isalnum((unsigned char)path.data[i]) ? path.data[i] : '_';
     }
-    wf_bytes_printf(&path, "-%08x.%s", mark, endings[kernel->device->traits.target.language]);
+    weft_language language = kernel->device->traits.target.language;
+    bool wgsl = language == WEFT_LANGUAGE_SPIRV && wf_is_generated_wgsl(code);
+    wf_bytes_printf(&path, "-%08x.%s", mark, wgsl ? "wgsl" : endings[language]);
     weft_status status =
         path.failed ? wf_out_of_memory() : wf_replace_file(path.data, code->data, code->size);
     wf_bytes_free(&path);

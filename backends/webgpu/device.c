@@ -9,9 +9,7 @@
 
 #define PUSH_FEATURE ((WGPUFeatureName)WGPUNativeFeature_PushConstants)
 
-enum { MAX_ADAPTERS = 64 };
-
-extern const weft_source wf_wg_transfer_source[];
+enum { MAJOR_VERSION = 27, MAX_ADAPTERS = 64 };
 
 wf_wg_library wf_wg;
 
@@ -31,6 +29,12 @@ static weft_status find_adapters(void) {
 #undef X
     };
     WF_TRY(wf_load_library("wgpu-native library", names, symbols, WF_COUNT(symbols), &wf_wg));
+    /* The library's name has no version, and its structs change. Builds from source report 0. */
+    uint32_t major = wf_wg.GetVersion() >> 24;
+    if (major && major != MAJOR_VERSION) {
+        return wf_fail(WEFT_ERROR_NO_DEVICE, "wgpu-native is version %u, and Weft needs %d", major,
+                       MAJOR_VERSION);
+    }
     const WGPUInstanceExtras extras = {
         .chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
         .backends = WGPUInstanceBackend_Primary,
@@ -79,12 +83,14 @@ static weft_device_info describe(WGPUAdapter adapter) {
     const WGPULimits *given = &all.common;
     uint64_t largest = wf_min(given->maxBufferSize, INT32_MAX) / 256 * 256;
     uint32_t groups = given->maxComputeWorkgroupsPerDimension;
+    bool timed = wf_wg.AdapterHasFeature(adapter, WGPUFeatureName_TimestampQuery);
     weft_device_info info = {
         .type = about.adapterType == WGPUAdapterType_CPU           ? WEFT_DEVICE_CPU
                 : about.adapterType == WGPUAdapterType_DiscreteGPU ? WEFT_DEVICE_DISCRETE_GPU
                                                                    : WEFT_DEVICE_INTEGRATED_GPU,
         .vendor_id = about.vendorID <= UINT16_MAX ? about.vendorID : 0,
         .memory_size = largest,
+        .features = WF_ONWARD_FEATURES | (timed ? WEFT_FEATURE_TIMESTAMPS : 0),
         .limits =
             {
                 .max_buffer_size = largest,
@@ -129,6 +135,7 @@ static void lose(wf_wg_device *device, WGPUStringView message) {
 static void on_loss(const WGPUDevice *handle, WGPUDeviceLostReason reason, WGPUStringView message,
                     void *device, void *unused) {
     (void)handle, (void)reason, (void)unused;
+    ((wf_wg_device *)device)->lost = true;
     lose(device, message);
 }
 
@@ -167,6 +174,9 @@ weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid) {
         .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_scope, .userdata1 = &caught};
     wf_wg.DevicePopErrorScope(device->handle, callback);
     wf_wg.DevicePopErrorScope(device->handle, callback);
+    if (device->lost) {
+        return wf_fail(WEFT_ERROR_DEVICE_LOST, "%s", device->failure);
+    }
     return caught == WGPUErrorType_NoError       ? WEFT_OK
            : caught == WGPUErrorType_OutOfMemory ? WEFT_ERROR_OUT_OF_MEMORY
                                                  : invalid;
@@ -175,10 +185,10 @@ weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid) {
 /* ---- Opening ---- */
 
 static weft_status request(wf_wg_device *device, const weft_device_info *info, const limits *all) {
-    const WGPUFeatureName feature = PUSH_FEATURE;
+    const WGPUFeatureName features[] = {PUSH_FEATURE, WGPUFeatureName_TimestampQuery};
     const WGPUDeviceDescriptor wanted = {
-        .requiredFeatureCount = 1,
-        .requiredFeatures = &feature,
+        .requiredFeatureCount = info->features & WEFT_FEATURE_TIMESTAMPS ? 2 : 1,
+        .requiredFeatures = features,
         .requiredLimits = &all->common,
         .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,
                                    .callback = on_loss,
@@ -199,25 +209,25 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     device->queue = wf_wg.DeviceGetQueue(device->handle);
     device->alignment = all.common.minStorageBufferOffsetAlignment;
     device->max_slots = all.common.maxStorageBuffersPerShaderStage;
+    device->max_push_size = (uint32_t)wf_min(all.native.maxPushConstantSize, WEFT_MAX_PUSH_SIZE);
+    device->max_binding_size = all.common.maxStorageBufferBindingSize;
     traits->target.language = WEFT_LANGUAGE_SPIRV;
     traits->target.spirv_version = WF_SPIRV_VERSION(1, 3);
-
-    traits->target.subgroup_size = 1;
-    traits->target.max_push_size = all.native.maxPushConstantSize;
+    traits->target.features = info->features;
+    traits->target.subgroup_size = info->limits.subgroup_size;
+    traits->target.max_push_size = device->max_push_size;
     traits->target.cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.onward = WF_ONWARD_WEBGPU;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->indirect = true;
-
-    WF_TRY(wf_wg_create_buffer(device, WGPUBufferUsage_Indirect | WGPUBufferUsage_CopyDst,
-                               3 * sizeof(uint32_t), NULL, &device->counts));
-    const wf_bytes text = {.data = (char *)wf_wg_transfer_source->code,
-                           .size = wf_wg_transfer_source->size};
-    const wf_program_desc transfer = {.code = {.text = &text, .name = "transfer.wgsl"},
-                                      .calling.block_size = 4 * sizeof(uint32_t)};
-    wf_signature signature = {0};
-    return wf_wg_program_create((wf_device *)device, &transfer, NULL, &signature,
-                                (wf_program **)&device->transfer);
+    if (info->features & WEFT_FEATURE_TIMESTAMPS) {
+        device->clock = wf_wg.DeviceCreateQuerySet(
+            device->handle, &(WGPUQuerySetDescriptor){.type = WGPUQueryType_Timestamp, .count = 1});
+    }
+    return wf_wg_create_buffer(device,
+                               WGPUBufferUsage_Indirect | WGPUBufferUsage_QueryResolve |
+                                   WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst,
+                               3 * sizeof(uint32_t), NULL, &device->scratch);
 }
 
 weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened) {
@@ -236,20 +246,31 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
     return WEFT_OK;
 }
 
-void wf_wg_device_close(wf_device *handle) {
-    wf_wg_device *device = (wf_wg_device *)handle;
-    if (device->transfer) {
-        wf_wg_flush(device);
-        wf_wg_poll(device, true);
-        wf_wg_program_destroy(handle, (wf_program *)device->transfer);
-    }
+static void release_objects(wf_wg_device *device) {
+    wf_wg_flush(device);
+    wf_wg_poll(device, true);
+    wf_wg_free_downloads(device);
     wf_wg_forget_groups(device);
-    if (device->counts) {
-        wf_wg.BufferRelease(device->counts);
+    if (device->transfer) {
+        wf_wg_program_destroy((wf_device *)device, (wf_program *)device->transfer);
     }
-    if (device->handle) {
+    if (device->scratch) {
+        wf_wg.BufferRelease(device->scratch);
+    }
+    if (device->clock) {
+        wf_wg.QuerySetRelease(device->clock);
+    }
+    /* wgpu-native waits for a device as it releases it, and ends the process if that fails. */
+    if (!device->lost) {
         wf_wg.QueueRelease(device->queue);
         wf_wg.DeviceRelease(device->handle);
+    }
+}
+
+void wf_wg_device_close(wf_device *handle) {
+    wf_wg_device *device = (wf_wg_device *)handle;
+    if (device->handle) {
+        release_objects(device);
     }
     pthread_mutex_destroy(&device->lock);
     free(device);

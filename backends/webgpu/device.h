@@ -26,9 +26,11 @@
     X(BufferUnmap)                                                                                 \
     X(CommandBufferRelease)                                                                        \
     X(CommandEncoderBeginComputePass)                                                              \
+    X(CommandEncoderClearBuffer)                                                                   \
     X(CommandEncoderCopyBufferToBuffer)                                                            \
     X(CommandEncoderFinish)                                                                        \
     X(CommandEncoderRelease)                                                                       \
+    X(CommandEncoderResolveQuerySet)                                                               \
     X(ComputePassEncoderDispatchWorkgroups)                                                        \
     X(ComputePassEncoderDispatchWorkgroupsIndirect)                                                \
     X(ComputePassEncoderEnd)                                                                       \
@@ -44,14 +46,18 @@
     X(DeviceCreateCommandEncoder)                                                                  \
     X(DeviceCreateComputePipeline)                                                                 \
     X(DeviceCreatePipelineLayout)                                                                  \
+    X(DeviceCreateQuerySet)                                                                        \
     X(DeviceCreateShaderModule)                                                                    \
     X(DeviceGetQueue)                                                                              \
     X(DevicePoll)                                                                                  \
     X(DevicePopErrorScope)                                                                         \
     X(DevicePushErrorScope)                                                                        \
     X(DeviceRelease)                                                                               \
+    X(GetVersion)                                                                                  \
     X(InstanceEnumerateAdapters)                                                                   \
     X(PipelineLayoutRelease)                                                                       \
+    X(QuerySetRelease)                                                                             \
+    X(QueueGetTimestampPeriod)                                                                     \
     X(QueueOnSubmittedWorkDone)                                                                    \
     X(QueueRelease)                                                                                \
     X(QueueSubmit)                                                                                 \
@@ -72,7 +78,9 @@ typedef struct wf_wg_program {
     WGPUComputePipeline pipeline;
     WGPUBindGroupLayout layout;
     uint32_t slot_count;
-    bool spilled;
+    uint32_t push_size;
+    bool spilled, native;
+    uint32_t enough[WF_MAX_SLOTS]; /* of native source: the least size that wgpu has accepted */
 } wf_wg_program;
 
 /* A bind group that is kept for dispatches with the same slots. */
@@ -81,14 +89,14 @@ typedef struct wf_wg_group {
     wf_digest key;
 } wf_wg_group;
 
-enum { WF_WG_GROUPS = 8192, WF_WG_GROUP_WAYS = 8 };
+enum { WF_WG_WORD = 4, WF_WG_GROUPS = 8192, WF_WG_GROUP_WAYS = 8 };
 
 typedef struct wf_wg_download {
     struct wf_wg_download *next;
     WGPUBuffer staging;
-    uint64_t staging_size, skip, size;
-    char *to;
-    uint64_t serial; /* of its submission; 0 before that */
+    uint64_t capacity, skip, size; /* the bytes start at `skip` */
+    char *to;                      /* null once they are not wanted */
+    uint64_t serial;               /* of the submission that brings them */
     WGPUMapAsyncStatus mapped;
 } wf_wg_download;
 
@@ -96,9 +104,12 @@ typedef struct wf_wg_device {
     pthread_mutex_t lock; /* held during every call, and so during every callback */
     WGPUDevice handle;
     WGPUQueue queue;
-    uint32_t alignment, max_slots;
-    wf_wg_program *transfer;
-    WGPUBuffer counts; /* of an indirect dispatch, which may not also bind their buffer */
+    uint32_t alignment, max_slots, max_push_size;
+    uint64_t max_binding_size;
+    wf_wg_program *transfer; /* null until it is needed */
+    /* The counts of an indirect dispatch, which may not also bind their buffer; or a timestamp. */
+    WGPUBuffer scratch;
+    WGPUQuerySet clock;
 
     WGPUCommandEncoder encoder;
     WGPUComputePassEncoder pass;
@@ -106,8 +117,10 @@ typedef struct wf_wg_device {
     WGPUBindGroup bound_group;
     bool wrote; /* the queue holds an upload that no submission has followed */
     uint64_t submitted, finished;
-    wf_wg_download *downloads, **downloads_end;
-    char failure[512]; /* why the device is lost, if it is */
+    wf_wg_download *downloads, **downloads_end; /* oldest first */
+    wf_wg_download *spares;
+    char failure[512]; /* why the device cannot go on, if so */
+    bool lost;         /* wgpu thinks so too */
     wf_wg_group groups[WF_WG_GROUPS];
 } wf_wg_device;
 
@@ -129,10 +142,13 @@ static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
     return (WGPUBuffer)memory->allocation;
 }
 
+/* The whole of a buffer that the core does not know. */
+#define WF_WG_RANGE(buffer, size)                                                                  \
+    (&(wf_range){&(wf_memory){.allocation = (wf_allocation *)(buffer)}, 0, size})
+
 /* `contents`, unless null, fill its first `size` bytes. Its size is rounded up to 16. */
 weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
                                 const void *contents, WGPUBuffer *buffer);
-void wf_wg_forget_groups(wf_wg_device *device);
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory);
 void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
@@ -142,12 +158,26 @@ void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
 weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created);
 void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed);
-/* Appends native source with every buffer made writable storage, and lists its bindings. */
+weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program);
+/* Appends native source with every buffer made writable storage, and describes it. */
 weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature *signature);
 
-/* ---- command.c, queue.c ---- */
+/* ---- dispatch.c, copy.c, download.c ---- */
 
-weft_status wf_wg_record(wf_wg_device *device, const wf_command *command);
+/* A dispatch that is not `lasting` binds a buffer that is about to be released. */
+weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch, bool lasting);
+void wf_wg_forget_groups(wf_wg_device *device);
+weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from);
+weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t pattern);
+
+weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from);
+/* Comes after each submission. */
+void wf_wg_map_downloads(wf_wg_device *device);
+void wf_wg_deliver_downloads(wf_wg_device *device);
+void wf_wg_free_downloads(wf_wg_device *device);
+
+/* ---- queue.c ---- */
+
 /* The open encoder, outside any pass. */
 WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device);
 weft_status wf_wg_flush(wf_wg_device *device);

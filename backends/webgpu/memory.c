@@ -24,16 +24,6 @@ weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usag
     return WEFT_OK;
 }
 
-void wf_wg_forget_groups(wf_wg_device *device) {
-    for (wf_wg_group *group = device->groups; group < device->groups + WF_WG_GROUPS; group++) {
-        if (group->handle) {
-            wf_wg.BindGroupRelease(group->handle);
-            group->handle = NULL;
-        }
-    }
-    device->bound_group = NULL;
-}
-
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory) {
     if (kind == WEFT_MEMORY_HOST) {

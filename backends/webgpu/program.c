@@ -1,25 +1,28 @@
 #include "backends/webgpu/device.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+extern const weft_source wf_wg_transfer_source[];
 
 static WGPUStringView view_of(const char *text) {
     return (WGPUStringView){text, WGPU_STRLEN};
 }
 
-static WGPUShaderModule create_module(const wf_wg_device *device, const wf_code *code,
-                                      const wf_bytes *wgsl) {
+static WGPUShaderModule create_module(const wf_wg_device *device, const wf_code *code) {
+    const wf_bytes *bytes = code->text;
+    bool spirv = !code->native && !wf_is_generated_wgsl(bytes);
     const WGPUShaderSourceWGSL text = {{.sType = WGPUSType_ShaderSourceWGSL},
-                                       view_of(wgsl ? wgsl->data : NULL)};
+                                       {bytes->data, bytes->size}};
     const WGPUShaderSourceSPIRV words = {{.sType = WGPUSType_ShaderSourceSPIRV},
-                                         (uint32_t)(code->text->size / sizeof(uint32_t)),
-                                         (const uint32_t *)code->text->data};
-    const WGPUShaderModuleDescriptor module = {wgsl ? &text.chain : &words.chain,
+                                         (uint32_t)(bytes->size / sizeof(uint32_t)),
+                                         (const uint32_t *)bytes->data};
+    const WGPUShaderModuleDescriptor module = {spirv ? &words.chain : &text.chain,
                                                view_of(code->name)};
     return wf_wg.DeviceCreateShaderModule(device->handle, &module);
 }
 
-static WGPUPipelineLayout create_layout(const wf_wg_device *device, uint32_t block_size,
-                                        wf_wg_program *program) {
+static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_program *program) {
     WGPUBindGroupLayoutEntry entries[WF_MAX_SLOTS + 1];
     uint32_t count = program->slot_count + program->spilled;
     for (uint32_t i = 0; i < count; i++) {
@@ -32,31 +35,29 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, uint32_t blo
     }
     program->layout = wf_wg.DeviceCreateBindGroupLayout(
         device->handle, &(WGPUBindGroupLayoutDescriptor){.entryCount = count, .entries = entries});
-    const WGPUPushConstantRange block = {WGPUShaderStage_Compute, 0, block_size};
-    const WGPUPipelineLayoutExtras extras = {{.sType = (WGPUSType)WGPUSType_PipelineLayoutExtras},
-                                             block_size && !program->spilled,
-                                             &block};
+    const WGPUPushConstantRange block = {WGPUShaderStage_Compute, 0, program->push_size};
+    const WGPUPipelineLayoutExtras extras = {
+        {.sType = (WGPUSType)WGPUSType_PipelineLayoutExtras}, program->push_size != 0, &block};
     const WGPUPipelineLayoutDescriptor layout = {.nextInChain = &extras.chain,
                                                  .bindGroupLayoutCount = 1,
                                                  .bindGroupLayouts = &program->layout};
     return wf_wg.DeviceCreatePipelineLayout(device->handle, &layout);
 }
 
-static weft_status build(const wf_wg_device *device, const wf_program_desc *desc,
-                         const wf_bytes *wgsl, wf_wg_program *program) {
+static weft_status build(const wf_wg_device *device, const wf_code *code, wf_wg_program *program) {
     if (program->slot_count > device->max_slots) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "it uses %u buffers, over the device's limit of %u",
                        program->slot_count, device->max_slots);
     }
-    weft_status invalid = wgsl ? WEFT_ERROR_COMPILE : WEFT_ERROR_UNSUPPORTED;
+    weft_status invalid = program->native ? WEFT_ERROR_COMPILE : WEFT_ERROR_UNSUPPORTED;
     wf_wg_catch(device);
-    WGPUShaderModule module = create_module(device, &desc->code, wgsl);
+    WGPUShaderModule module = create_module(device, code);
     weft_status status = wf_wg_caught(device, invalid);
     if (status == WEFT_OK) {
         wf_wg_catch(device);
         const WGPUComputePipelineDescriptor pipeline = {
-            .layout = create_layout(device, desc->calling.block_size, program),
-            .compute = {.module = module, .entryPoint = view_of(desc->code.entry)},
+            .layout = create_layout(device, program),
+            .compute = {.module = module, .entryPoint = view_of(code->entry)},
         };
         program->pipeline = wf_wg.DeviceCreateComputePipeline(device->handle, &pipeline);
         wf_wg.PipelineLayoutRelease(pipeline.layout);
@@ -66,41 +67,74 @@ static weft_status build(const wf_wg_device *device, const wf_program_desc *desc
     return status;
 }
 
-weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
-                                 wf_signature *signature, wf_program **created) {
-    (void)binary; /* WebGPU gives none */
-    wf_wg_device *device = (wf_wg_device *)handle;
-    wf_wg_program *program = calloc(1, sizeof *program);
-    if (!program) {
-        return wf_out_of_memory();
-    }
-    wf_bytes wgsl = {0};
-    weft_status status = signature ? wf_wg_prepare_wgsl(&desc->code, &wgsl, signature) : WEFT_OK;
-    program->slot_count = signature ? signature->count : desc->slot_count;
-    program->spilled = desc->calling.spilled;
-    if (status == WEFT_OK) {
-        pthread_mutex_lock(&device->lock);
-        status = build(device, desc, signature ? &wgsl : NULL, program);
-        pthread_mutex_unlock(&device->lock);
-    }
-    wf_bytes_free(&wgsl);
-    if (status != WEFT_OK) {
-        wf_wg_program_destroy(handle, (wf_program *)program);
-        return status;
-    }
-    *created = (wf_program *)program;
-    return WEFT_OK;
-}
-
-void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed) {
-    wf_wg_device *device = (wf_wg_device *)handle;
-    wf_wg_program *program = (wf_wg_program *)destroyed;
-    pthread_mutex_lock(&device->lock);
-    device->bound_program = NULL;
+static void destroy(wf_wg_program *program) {
     if (program->pipeline) {
         wf_wg.ComputePipelineRelease(program->pipeline);
         wf_wg.BindGroupLayoutRelease(program->layout);
     }
-    pthread_mutex_unlock(&device->lock);
     free(program);
+}
+
+static weft_status create(const wf_wg_device *device, const wf_code *code, wf_wg_program shape,
+                          wf_wg_program **created) {
+    wf_wg_program *program = malloc(sizeof *program);
+    if (!program) {
+        return wf_out_of_memory();
+    }
+    *program = shape;
+    memset(program->enough, 0xFF, sizeof program->enough);
+    weft_status status = build(device, code, program);
+    if (status != WEFT_OK) {
+        destroy(program);
+        return status;
+    }
+    *created = program;
+    return WEFT_OK;
+}
+
+weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program) {
+    if (!device->transfer) {
+        const wf_bytes text = {.data = (char *)wf_wg_transfer_source->code,
+                               .size = wf_wg_transfer_source->size};
+        WF_TRY(create(device, &(wf_code){.text = &text, .name = "transfer.wgsl"},
+                      (wf_wg_program){.slot_count = 2, .push_size = 4 * sizeof(uint32_t)},
+                      &device->transfer));
+    }
+    *program = (wf_program *)device->transfer;
+    return WEFT_OK;
+}
+
+weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
+                                 wf_signature *signature, wf_program **created) {
+    (void)binary; /* WebGPU gives none */
+    wf_wg_device *device = (wf_wg_device *)handle;
+    wf_code code = desc->code;
+    wf_wg_program shape = {.slot_count = desc->slot_count,
+                           .push_size = desc->calling.spilled ? 0 : desc->calling.block_size,
+                           .spilled = desc->calling.spilled};
+    wf_bytes prepared = {0};
+    weft_status status = WEFT_OK;
+    if (signature) {
+        status = wf_wg_prepare_wgsl(&desc->code, &prepared, signature);
+        code.text = &prepared;
+        bool pushes = signature->count && !signature->parameters[signature->count - 1].pointer;
+        shape = (wf_wg_program){.slot_count = signature->count - pushes,
+                                .push_size = pushes ? device->max_push_size : 0,
+                                .native = true};
+    }
+    if (status == WEFT_OK) {
+        pthread_mutex_lock(&device->lock);
+        status = create(device, &code, shape, (wf_wg_program **)created);
+        pthread_mutex_unlock(&device->lock);
+    }
+    wf_bytes_free(&prepared);
+    return status;
+}
+
+void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed) {
+    wf_wg_device *device = (wf_wg_device *)handle;
+    pthread_mutex_lock(&device->lock);
+    device->bound_program = NULL;
+    destroy((wf_wg_program *)destroyed);
+    pthread_mutex_unlock(&device->lock);
 }

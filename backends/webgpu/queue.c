@@ -1,10 +1,13 @@
-/* Submissions and fences. A queue's handle is its device's, and a fence is a submission's number.
- */
+/* Submissions and fences. A queue's handle is its device's. */
 #include "backends/webgpu/device.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+typedef struct fence {
+    uint64_t serial; /* of a submission */
+    uint64_t ticks;  /* if it is timed, a download brings these */
+    bool timed;
+} fence;
 
 static weft_status check(const wf_wg_device *device) {
     return device->failure[0] ? wf_fail(WEFT_ERROR_DEVICE_LOST, "%s", device->failure) : WEFT_OK;
@@ -22,12 +25,6 @@ WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
         device->encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
     }
     return device->encoder;
-}
-
-static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void *download,
-                      void *unused) {
-    (void)message, (void)unused;
-    ((wf_wg_download *)download)->mapped = status;
 }
 
 static void on_done(WGPUQueueWorkDoneStatus status, void *device, void *unused) {
@@ -49,16 +46,7 @@ weft_status wf_wg_flush(wf_wg_device *device) {
     wf_wg.CommandBufferRelease(commands);
     WF_TRY(check(device));
     device->submitted++;
-    for (wf_wg_download *each = device->downloads; each; each = each->next) {
-        if (!each->serial) {
-            each->serial = device->submitted;
-            wf_wg.BufferMapAsync(
-                each->staging, WGPUMapMode_Read, 0, each->staging_size,
-                (WGPUBufferMapCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
-                                            .callback = on_mapped,
-                                            .userdata1 = each});
-        }
-    }
+    wf_wg_map_downloads(device);
     wf_wg.QueueOnSubmittedWorkDone(
         device->queue, (WGPUQueueWorkDoneCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
                                                        .callback = on_done,
@@ -69,18 +57,7 @@ weft_status wf_wg_flush(wf_wg_device *device) {
 weft_status wf_wg_poll(wf_wg_device *device, bool wait) {
     WF_TRY(check(device));
     wf_wg.DevicePoll(device->handle, wait, NULL);
-    for (wf_wg_download *first; (first = device->downloads) && first->mapped; free(first)) {
-        if (first->mapped == WGPUMapAsyncStatus_Success) {
-            const char *bytes =
-                wf_wg.BufferGetConstMappedRange(first->staging, 0, first->staging_size);
-            memcpy(first->to, bytes + first->skip, first->size);
-        } else {
-            snprintf(device->failure, sizeof device->failure, "WebGPU cannot map a download");
-        }
-        wf_wg.BufferRelease(first->staging);
-        device->downloads = first->next;
-        device->downloads_end = first->next ? device->downloads_end : &device->downloads;
-    }
+    wf_wg_deliver_downloads(device);
     return check(device);
 }
 
@@ -93,63 +70,101 @@ void wf_wg_queue_destroy(wf_queue *handle) {
     (void)handle;
 }
 
+static weft_status record(wf_wg_device *device, const wf_command *command) {
+    WF_TRY(check(device));
+    switch (command->type) {
+    case WF_DISPATCH:
+        return wf_wg_dispatch(device, &command->dispatch, true);
+    case WF_COPY:
+        return wf_wg_copy(device, &command->copy.to, &command->copy.from);
+    default:
+        return wf_wg_fill(device, &command->fill.to, command->fill.pattern);
+    }
+}
+
 weft_status wf_wg_enqueue(wf_queue *handle, const wf_command *command) {
     wf_wg_device *device = (wf_wg_device *)handle;
     pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_record(device, command);
-    pthread_mutex_unlock(&device->lock);
-    return status;
-}
-
-static weft_status submit(wf_wg_device *device, uint64_t *serial) {
-    pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_flush(device);
-    *serial = device->submitted;
+    weft_status status = record(device, command);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
 
 weft_status wf_wg_submit(wf_queue *handle) {
-    uint64_t serial = 0;
-    return submit((wf_wg_device *)handle, &serial);
+    wf_wg_device *device = (wf_wg_device *)handle;
+    pthread_mutex_lock(&device->lock);
+    weft_status status = wf_wg_flush(device);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+/* WebGPU reads its clock only at the ends of a pass. */
+static weft_status record_time(wf_wg_device *device, uint64_t *ticks) {
+    const WGPUComputePassTimestampWrites writes = {device->clock, WGPU_QUERY_SET_INDEX_UNDEFINED,
+                                                   0};
+    device->pass = wf_wg.CommandEncoderBeginComputePass(
+        wf_wg_encoder(device), &(WGPUComputePassDescriptor){.timestampWrites = &writes});
+    wf_wg.CommandEncoderResolveQuerySet(wf_wg_encoder(device), device->clock, 0, 1, device->scratch,
+                                        0);
+    return wf_wg_download_to(device, ticks, WF_WG_RANGE(device->scratch, sizeof *ticks));
 }
 
 weft_status wf_wg_signal(wf_queue *handle, bool timed, wf_fence **signalled) {
-    (void)timed;
-    uint64_t *serial = malloc(sizeof *serial);
-    weft_status status = serial ? submit((wf_wg_device *)handle, serial) : wf_out_of_memory();
+    wf_wg_device *device = (wf_wg_device *)handle;
+    fence *made = malloc(sizeof *made);
+    if (!made) {
+        return wf_out_of_memory();
+    }
+    pthread_mutex_lock(&device->lock);
+    weft_status status = timed ? record_time(device, &made->ticks) : WEFT_OK;
+    status = status == WEFT_OK ? wf_wg_flush(device) : status;
+    made->serial = device->submitted;
+    made->timed = timed;
+    pthread_mutex_unlock(&device->lock);
     if (status != WEFT_OK) {
-        free(serial);
+        wf_wg_fence_release((wf_device *)device, (wf_fence *)made);
         return status;
     }
-    *signalled = (wf_fence *)serial;
+    *signalled = (wf_fence *)made;
     return WEFT_OK;
 }
 
-weft_status wf_wg_await(wf_queue *handle, wf_fence *fence) {
-    (void)handle, (void)fence; /* it is already ahead in the one queue */
+weft_status wf_wg_await(wf_queue *handle, wf_fence *awaited) {
+    (void)handle, (void)awaited; /* it is already ahead in the one queue */
     return WEFT_OK;
 }
 
-weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *fence) {
+static bool has_reached(const wf_wg_device *device, uint64_t serial) {
+    return device->finished >= serial &&
+           !(device->downloads && device->downloads->serial <= serial);
+}
+
+weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled) {
     wf_wg_device *device = (wf_wg_device *)handle;
-    uint64_t serial = *(uint64_t *)fence;
+    uint64_t serial = ((const fence *)polled)->serial;
     pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_poll(device, false);
-    const wf_wg_download *waiting = device->downloads;
-    bool done =
-        device->finished >= serial && !(waiting && waiting->serial && waiting->serial <= serial);
+    weft_status status = has_reached(device, serial) ? check(device) : wf_wg_poll(device, false);
+    bool done = has_reached(device, serial);
     pthread_mutex_unlock(&device->lock);
     return status == WEFT_OK && !done ? WEFT_TIMEOUT : status;
 }
 
 weft_status wf_wg_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end,
                                 double *seconds) {
-    (void)handle, (void)start, (void)end, (void)seconds;
-    return wf_fail(WEFT_ERROR_UNSUPPORTED, "the WebGPU backend has no timestamps");
+    int64_t ticks = (int64_t)(((const fence *)end)->ticks - ((const fence *)start)->ticks);
+    *seconds = (double)ticks * wf_wg.QueueGetTimestampPeriod(((wf_wg_device *)handle)->queue) / 1e9;
+    return WEFT_OK;
 }
 
-void wf_wg_fence_release(wf_device *handle, wf_fence *fence) {
-    (void)handle;
-    free(fence);
+void wf_wg_fence_release(wf_device *handle, wf_fence *released) {
+    wf_wg_device *device = (wf_wg_device *)handle;
+    fence *own = (fence *)released;
+    if (own->timed) {
+        pthread_mutex_lock(&device->lock);
+        for (wf_wg_download *each = device->downloads; each; each = each->next) {
+            each->to = each->to == (char *)&own->ticks ? NULL : each->to;
+        }
+        pthread_mutex_unlock(&device->lock);
+    }
+    free(own);
 }

@@ -1,38 +1,94 @@
-/* Native WGSL: its parameters are the buffers at @group(0) @binding(0), (1) and so on. */
+/* Native WGSL. Its parameters are the buffers at @group(0) @binding(0), (1) and so on, and then its
+ * push constants, if it has any. wgpu tells nothing of a module, so they are found in the text. */
 #include "backends/webgpu/device.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t\n"
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
-/* Comments nest. */
-static const char *skip_comment(const char *text) {
-    if (strncmp(text, "//", 2) == 0) {
-        return text + strcspn(text, "\n");
-    }
-    for (int depth = 0; *text && (depth || strncmp(text, "/*", 2) == 0);) {
-        int change = (strncmp(text, "/*", 2) == 0) - (strncmp(text, "*/", 2) == 0);
-        depth += change;
-        text += change ? 2 : 1;
+/* Skips blanks and comments, which nest. */
+static const char *skip_blanks(const char *text) {
+    for (int depth = 0; *text;) {
+        if (starts_with(text, "/*") || (depth && starts_with(text, "*/"))) {
+            depth += *text == '/' ? 1 : -1;
+            text += 2;
+        } else if (!depth && starts_with(text, "//")) {
+            text += strcspn(text, "\r\n");
+        } else if (depth || strchr(" \t\r\n\v\f", *text)) {
+            text++;
+        } else {
+            break;
+        }
     }
     return text;
 }
 
-/* The text after `word` and `mark`, if they come next, or null. */
-static const char *after(const char *text, const char *word, char mark) {
-    if (strncmp(text, word, strlen(word)) != 0) {
-        return NULL;
+/* Of a name, a number or one sign. */
+static size_t token_length(const char *text) {
+    size_t length = 0;
+    while (text[length] & 0x80 || text[length] == '_' || isalnum((unsigned char)text[length])) {
+        length++;
     }
-    text += strlen(word);
-    text += strspn(text, BLANKS);
-    return *text == mark ? text + 1 + strspn(text + 1, BLANKS) : NULL;
+    return length ? length : *text != 0;
 }
 
-static weft_status note_binding(const wf_code *code, const char *number, wf_signature *signature) {
-    char *end = NULL;
-    unsigned long binding = strtoul(number, &end, 10);
-    if (end == number || binding >= WEFT_MAX_BINDINGS) {
+static const char *next_token(const char *text) {
+    return skip_blanks(text + token_length(text));
+}
+
+/* What follows the first `length` characters of `token`, if they are the token at `text`; else, or
+ * for null, null. */
+static const char *after_name(const char *text, const char *token, size_t length) {
+    return text && token_length(text) == length && strncmp(text, token, length) == 0
+               ? next_token(text)
+               : NULL;
+}
+
+static const char *after(const char *text, const char *token) {
+    return after_name(text, token, strlen(token));
+}
+
+static const char *attribute(const char *text, const char *name) {
+    return after(after(after(text, "@"), name), "(");
+}
+
+/* Reads a lone number, or the name of a constant that is one. */
+static bool read_number(const char *source, const char *text, unsigned long *number) {
+    const char *value = text;
+    for (const char *at = source; !isdigit((unsigned char)*text) && *at; at = next_token(at)) {
+        const char *name = after(at, "const") ? after(at, "const") : after(at, "override");
+        if (after_name(name, text, token_length(text))) {
+            value = next_token(name + strcspn(name, "=;"));
+            break;
+        }
+    }
+    *number = strtoul(value, NULL, 0);
+    return isdigit((unsigned char)*value) && strspn(next_token(value), ",);") &&
+           strspn(next_token(text), ",)");
+}
+
+/* Leaves zeros where it takes more than read_number() to tell. */
+static void read_group_size(const char *source, const char *text, uint32_t size[3]) {
+    size[0] = size[1] = size[2] = 1;
+    for (int axis = 0; axis < 3 && text && *text != ')'; axis++) {
+        unsigned long number = 0;
+        if (!read_number(source, text, &number)) {
+            size[0] = size[1] = size[2] = 0;
+            return;
+        }
+        size[axis] = (uint32_t)number;
+        text = after(next_token(text), ",");
+    }
+}
+
+static weft_status note_binding(const wf_code *code, const char *source, const char *text,
+                                wf_signature *signature) {
+    unsigned long binding = 0;
+    if (!read_number(source, text, &binding) || binding >= WEFT_MAX_BINDINGS) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s: a @binding must be a number under %d",
                        code->name, WEFT_MAX_BINDINGS);
     }
@@ -42,25 +98,48 @@ static weft_status note_binding(const wf_code *code, const char *number, wf_sign
     return WEFT_OK;
 }
 
+static weft_status describe(const wf_code *code, wf_signature *signature) {
+    const char *source = skip_blanks(code->text->data);
+    const char *size = NULL; /* of the next function */
+    bool pushes = false;
+    for (const char *at = source; *at; at = next_token(at)) {
+        const char *binding = attribute(at, "binding");
+        WF_TRY(binding ? note_binding(code, source, binding, signature) : WEFT_OK);
+        pushes |= after(after(after(at, "var"), "<"), "push_constant") != NULL;
+        size = attribute(at, "workgroup_size") ? attribute(at, "workgroup_size") : size;
+        const char *function = after(at, "fn");
+        if (function && size && (!code->entry || after(function, code->entry))) {
+            read_group_size(source, size, signature->group_size);
+        }
+        size = function ? NULL : size;
+    }
+    signature->count += pushes;
+    return WEFT_OK;
+}
+
+/* Keeps the lines, for the sake of messages. */
+static void make_writable(const char *source, wf_bytes *text) {
+    const char *copied = source;
+    for (const char *at = skip_blanks(source); *at; at = next_token(at)) {
+        const char *space = after(after(at, "var"), "<");
+        const char *rest =
+            after(space, "storage") ? after(space, "storage") : after(space, "uniform");
+        const char *access = after(rest, ",");
+        if (rest && !after(access, "read_write")) {
+            wf_bytes_append(text, copied, (size_t)(space - copied));
+            wf_bytes_printf(text, "storage, read_write");
+            copied = after(access, "read") ? access + strlen("read") : space + token_length(space);
+        }
+    }
+    wf_bytes_printf(text, "%s", copied);
+}
+
 weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature *signature) {
-    if (code->native && code->native->define_count) {
+    if (code->native->define_count) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
                        "%s: WGSL has no preprocessor, so it takes no defines", code->name);
     }
-    for (const char *at = code->text->data; *at;) {
-        const char *end = skip_comment(at);
-        const char *number = after(at, "@binding", '(');
-        const char *space = after(at, "var", '<');
-        WF_TRY(number ? note_binding(code, number, signature) : WEFT_OK);
-        if (space && (strncmp(space, "storage", 7) == 0 || strncmp(space, "uniform", 7) == 0)) {
-            wf_bytes_printf(text, "var<storage, read_write");
-            at = space + strcspn(space, ">");
-        } else {
-            end += end == at;
-            wf_bytes_append(text, at, (size_t)(end - at));
-            at = end;
-        }
-    }
-    wf_bytes_extend(text, 0);
+    WF_TRY(describe(code, signature));
+    make_writable(code->text->data, text);
     return wf_bytes_status(text);
 }

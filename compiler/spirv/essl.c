@@ -2,11 +2,6 @@
 
 #include "compiler/opcodes.h"
 
-#define ORDERS_EARLIER (SpvMemorySemanticsReleaseMask | ORDERS_BOTH)
-#define ORDERS_LATER (SpvMemorySemanticsAcquireMask | ORDERS_BOTH)
-#define ORDERS_BOTH                                                                                \
-    (SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask)
-
 /* ---- Values ---- */
 
 /* As Vulkan defines them. Mesa's own are right to only four digits. */
@@ -26,13 +21,9 @@ static wf_id shuffle(wf_ir *ir, const wf_inst *inst, wf_id lane) {
                     lane);
 }
 
-static wf_id builtin(wf_ir *ir, SpvBuiltIn which) {
-    return wf_build(ir, WF_OP_BUILTIN, wf_int_type(ir, 32), which, 0);
-}
-
 /* Reads from `place`, wrapped, within this lane's cluster of `size`. */
 static wf_id shuffle_in_cluster(wf_ir *ir, const wf_inst *inst, wf_id size, wf_id place) {
-    wf_id lane = builtin(ir, SpvBuiltInSubgroupLocalInvocationId);
+    wf_id lane = wf_builtin(ir, SpvBuiltInSubgroupLocalInvocationId);
     wf_id change = wf_binary(ir, SpvOpBitwiseAnd, wf_binary(ir, SpvOpBitwiseXor, lane, place),
                              wf_binary_by(ir, SpvOpISub, size, 1));
     return shuffle(ir, inst, wf_binary(ir, SpvOpBitwiseXor, lane, change));
@@ -46,8 +37,8 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
     case SpvOpGroupNonUniformQuadBroadcast:
         return shuffle_in_cluster(ir, inst, wf_uint(ir, 4), inst->args[2]);
     case SpvOpGroupNonUniformRotateKHR: {
-        wf_id size = inst->count > 3 ? inst->args[3] : builtin(ir, SpvBuiltInSubgroupSize);
-        wf_id lane = builtin(ir, SpvBuiltInSubgroupLocalInvocationId);
+        wf_id size = inst->count > 3 ? inst->args[3] : wf_builtin(ir, SpvBuiltInSubgroupSize);
+        wf_id lane = wf_builtin(ir, SpvBuiltInSubgroupLocalInvocationId);
         return shuffle_in_cluster(ir, inst, size, wf_binary(ir, SpvOpIAdd, lane, inst->args[2]));
     }
     default:
@@ -86,43 +77,7 @@ static void widen_narrow_results(wf_ir *ir) {
     wf_refresh_all(ir);
 }
 
-/* ---- Memory ---- */
-
-static void put_barrier(wf_ir *ir, wf_inst *before, wf_id scope, uint32_t storage) {
-    wf_id semantics = wf_uint(ir, SpvMemorySemanticsAcquireReleaseMask | storage);
-    wf_put(ir, before, wf_create(ir, SpvOpMemoryBarrier, 0, WF_WORDS(scope, semantics)));
-}
-
-/* ESSL's atomics are all relaxed. */
-static void order_atomic(wf_ir *ir, wf_inst *atomic) {
-    const uint32_t storage =
-        SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask;
-    uint64_t semantics = wf_constant_bits(ir, atomic->args[2]);
-    if (semantics & ORDERS_EARLIER) {
-        put_barrier(ir, atomic, atomic->args[1], storage);
-    }
-    if (semantics & ORDERS_LATER) {
-        put_barrier(ir, atomic->next, atomic->args[1], storage);
-    }
-}
-
 /* ---- Loops ---- */
-
-/* Most drivers take no hints, and unroll every loop whose rounds they can count. This adds a zero
- * that they cannot see to where its counters start. */
-static void keep_rolled(wf_ir *ir, const wf_inst *merge) {
-    for (wf_inst *phi = merge->previous; phi->op == SpvOpPhi; phi = phi->previous) {
-        for (uint32_t n = 0; wf_def(ir, phi->type)->op == SpvOpTypeInt && n < phi->count; n += 2) {
-            if (wf_is_constant(ir, phi->args[n])) {
-                wf_seek(ir, ir->body.first->next);
-                wf_id none = wf_compare(ir, SpvOpIEqual, builtin(ir, SpvBuiltInNumWorkgroups),
-                                        wf_uint(ir, 0));
-                phi->args[n] =
-                    wf_select(ir, none, wf_binary_by(ir, SpvOpIAdd, phi->args[n], 1), phi->args[n]);
-            }
-        }
-    }
-}
 
 /* Where SPIRV-Cross 1.3.239 makes a loop's first branch its condition, it forgets the phis that
  * follow the loop. It leaves a loop alone whose header has a statement. */
@@ -133,13 +88,6 @@ static void keep_exit_phis(wf_ir *ir, wf_inst *merge) {
     }
 }
 
-static void adapt_loop(wf_ir *ir, wf_inst *merge) {
-    if (merge->args[2] & SpvLoopControlDontUnrollMask) {
-        keep_rolled(ir, merge);
-    }
-    keep_exit_phis(ir, merge);
-}
-
 void wf_essl_expand(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         wf_refresh(ir, inst);
@@ -147,13 +95,11 @@ void wf_essl_expand(wf_ir *ir) {
         wf_id value = expand(ir, inst);
         if (value) {
             wf_replace(ir, inst, value);
-        } else if (wf_is_atomic(inst)) {
-            order_atomic(ir, inst);
         } else if (inst->op == SpvOpControlBarrier) {
             /* Mesa 22 moves loads from shared memory past a barrier() that stands alone. */
-            put_barrier(ir, inst->next, inst->args[0], SpvMemorySemanticsWorkgroupMemoryMask);
+            wf_put_barrier(ir, inst->next, inst->args[0], SpvMemorySemanticsWorkgroupMemoryMask);
         } else if (inst->op == SpvOpLoopMerge) {
-            adapt_loop(ir, inst);
+            keep_exit_phis(ir, inst);
         }
     }
     widen_narrow_results(ir);

@@ -48,8 +48,6 @@ static uint32_t signed_operands(const wf_inst *inst) {
     case SpvOpBitFieldSExtract:
         return 1;
     case SpvOpSDiv:
-    case SpvOpSRem:
-    case SpvOpSMod:
     case SpvOpSMulExtended:
         return 2;
     default:
@@ -121,6 +119,11 @@ static wf_id adapt(void *context, wf_inst *inst, wf_id label) {
     wf_ir *ir = spirv->ir;
     wf_refresh(ir, inst);
     wf_seek(ir, inst);
+    wf_id value = wf_onward_expand(ir, inst);
+    if (value) {
+        wf_replace(ir, inst, value);
+        return label;
+    }
     if (spirv->target->onward == WF_ONWARD_WEBGPU && wf_naga_expand(ir, inst)) {
         return label;
     }
@@ -131,8 +134,6 @@ static wf_id adapt(void *context, wf_inst *inst, wf_id label) {
         compute_signed(ir, inst);
     } else if (inst->op == SpvOpSwitch && spirv->target->onward == WF_ONWARD_GLSL) {
         inst->args[0] = wf_as_signed(ir, inst->previous, inst->args[0]); /* before the merge */
-    } else if (inst->op == SpvOpQuantizeToF16) {
-        wf_replace(ir, inst, wf_quantize_by_bits(ir, inst->args[0]));
     }
     return label;
 }

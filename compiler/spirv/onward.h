@@ -6,16 +6,15 @@
 
 #include "compiler/spirv/spirv.h"
 
+/* Comes before built-ins are loaded. */
+void wf_onward_keep_hints(wf_ir *ir);
 /* Comes last of all, as it brings in signed types. */
 void wf_spirv_adapt_onward(wf_spirv *spirv);
-/* WebGPU has no `precise`. This passes the operands and the result of each such operation through
- * one that no compiler can see through. Comes before built-ins are loaded. */
-void wf_naga_hide_precise(wf_ir *ir);
+/* The value of an instruction that both lack, or 0. */
+wf_id wf_onward_expand(wf_ir *ir, wf_inst *inst);
 /* Replaces an instruction and returns true, if naga lacks it. */
 bool wf_naga_expand(wf_ir *ir, wf_inst *inst);
 void wf_naga_adapt_flow(wf_ir *ir);
-/* OpQuantizeToF16, which naga lacks and SPIRV-Cross writes in a form that drivers fold away. */
-wf_id wf_quantize_by_bits(wf_ir *ir, wf_id value);
 
 /* Unlike wf_insert(), this folds nothing back into what it is meant to replace. */
 wf_id wf_put(wf_ir *ir, wf_inst *before, wf_inst *made);
@@ -31,10 +30,15 @@ wf_id wf_compare_parts(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
 wf_id wf_choose(wf_ir *ir, wf_id condition, wf_id a, wf_id b);
 /* The type with as many components as the value `like`. */
 wf_id wf_shaped(wf_ir *ir, wf_id scalar, wf_id like);
+/* 1 where a < b, else 0. */
+wf_id wf_borrow_of(wf_ir *ir, wf_id a, wf_id b);
+wf_id wf_magnitude_bits(wf_ir *ir, wf_id value);
 /* Compares a float's magnitude with infinity's, as integers. */
 wf_id wf_against_infinity(wf_ir *ir, uint32_t op, wf_id value);
 /* A test, comparison, minimum or maximum that depends on NaN, from integers; else 0. */
 wf_id wf_expand_for_nan(wf_ir *ir, const wf_inst *inst);
+wf_id wf_builtin(wf_ir *ir, SpvBuiltIn which);
+void wf_put_barrier(wf_ir *ir, wf_inst *before, wf_id scope, uint32_t storage);
 bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
 
 #endif

@@ -30,7 +30,7 @@ typedef struct raising {
 
 void wf_spirv_split_arrays(wf_spirv *spirv) {
     wf_ir *ir = spirv->ir;
-    bool indexes = spirv->target->features & WEFT_FEATURE_BUFFER_ARRAYS;
+    bool indexes = spirv->target->features & WEFT_FEATURE_BUFFER_ARRAYS && !spirv->target->onward;
     WF_EACH(inst, ir->body) {
         wf_id base = wf_is_buffer_place(ir, inst) ? inst->args[WF_PLACE_BASE] : 0;
         if (base && (!indexes || inst->flags & WF_NON_UNIFORM)) {
@@ -179,7 +179,14 @@ static wf_id declare(const raising *r, const view *wanted, const wf_place *place
         return wf_pointer_type(ir, place->space, block);
     }
     if (place->space == SpvStorageClassWorkgroup) {
-        wf_id block = array_block(spirv, wanted->element, wf_max(ir->placed_shared_size / size, 1));
+        uint32_t length = (uint32_t)wf_max(ir->placed_shared_size / size, 1);
+        if (spirv->target->onward) { /* its one declaration, which has no layout */
+            wf_id array =
+                own_type(ir, SpvOpTypeArray, WF_WORDS(wanted->element, wf_uint(ir, length)));
+            return wf_spirv_variable(ir, place->space,
+                                     own_type(ir, SpvOpTypeStruct, WF_WORDS(array)));
+        }
+        wf_id block = array_block(spirv, wanted->element, length);
         wf_id variable = wf_spirv_variable(ir, place->space, block);
         WF_DECORATE(spirv, variable, SpvDecorationAliased);
         return variable;
@@ -202,8 +209,8 @@ static const view *view_of(const raising *r, const wf_place *place) {
         uniform = ir->slots[place->slot].uniform && !(spirv->variant & WF_VARIANT_SHIFTED) &&
                   !spirv->target->onward;
     }
-    bool words =
-        place->space == SpvStorageClassStorageBuffer && is_words(r, &ir->slots[place->slot]);
+    bool words = place->space == SpvStorageClassStorageBuffer ? is_words(r, &ir->slots[place->slot])
+                                                              : spirv->target->onward;
     if (uniform || words || place->space == SpvStorageClassPushConstant) {
         wanted.space = uniform ? SpvStorageClassUniform : place->space;
         wanted.element = wf_vector_type(ir, wf_int_type(ir, 32), uniform ? 4 : 1);

@@ -1,5 +1,6 @@
 #include "compiler/opcodes.h"
 #include "compiler/spirv/essl.h"
+#include "compiler/wgsl/wgsl.h"
 
 #include <string.h>
 
@@ -297,9 +298,20 @@ static void write_module(writer *w) {
     WRITE(w, SpvOpFunctionEnd);
 }
 
+static void drop_needs(writer *w, weft_features made_up) {
+    uint32_t kept = 1; /* the first is Shader */
+    for (uint32_t n = 1; n < w->need_count; n++) {
+        w->needs[kept] = w->needs[n];
+        kept += !(w->needs[n].features & made_up);
+    }
+    w->need_count = kept;
+}
+
 static void find_needs(writer *w) {
     wf_ir *ir = w->spirv.ir;
     w->need_count = wf_find_needs(ir, w->spirv.arithmetic, w->needs);
+    drop_needs(w,
+               w->spirv.target->onward ? WEFT_FEATURE_DOT_PRODUCT | WEFT_FEATURE_SHARED_LAYOUT : 0);
     bool indexes[2] = {false, false};
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst) && inst->args[WF_PLACE_BASE]) {
@@ -330,7 +342,7 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);
     if (target->onward) {
-        wf_naga_hide_precise(ir);
+        wf_onward_keep_hints(ir);
     }
     if (target->onward == WF_ONWARD_GLSL) {
         wf_essl_expand(ir);
@@ -338,6 +350,10 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     finish_body(&w.spirv);
     if (target->onward) {
         wf_spirv_adapt_onward(&w.spirv);
+    }
+    if (target->onward == WF_ONWARD_WEBGPU && wf_needs_wgsl(ir)) {
+        wf_write_wgsl(&w.spirv, code);
+        return;
     }
     w.void_type = wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL);
     w.glsl = wf_label(ir);

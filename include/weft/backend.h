@@ -159,6 +159,7 @@ typedef struct wf_parameter {
 typedef struct wf_signature {
     uint32_t count;
     wf_parameter parameters[WF_MAX_SLOTS];
+    uint32_t group_size[3]; /* if the source fixes it; else zeros */
 } wf_signature;
 
 /* Source in the target's language. */

@@ -180,6 +180,9 @@ const wf_case wf_integer_cases[] = {
     VECTORS("bit_operations", 0, "bits.comp BITS=32", WEFT_TYPE_U32, bits_rows),
     VECTORS("bit_operations_optimized", 0, "bits.spv", WEFT_TYPE_U32, bits_rows),
     SCALARS("packing_and_literals", 0, "word.comp", WEFT_TYPE_U32, word_rows),
+    VECTORS("32_bits_beside_swap", 0, "integer.comp BITS=32 SWAPS", WEFT_TYPE_U32, integer_rows),
+    VECTORS("bit_operations_beside_swap", 0, "bits.comp BITS=32 SWAPS", WEFT_TYPE_U32, bits_rows),
+    SCALARS("packing_beside_swap", 0, "word.comp SWAPS", WEFT_TYPE_U32, word_rows),
     SCALARS("mixed_widths", WF_ALL_WIDTHS, "mixed_widths.comp", WEFT_TYPE_U64, mixed_widths_rows),
     SCALARS("dot_products", WEFT_FEATURE_DOT_PRODUCT, "dot.comp", WEFT_TYPE_U32, dot_rows),
     {0},
@@ -188,8 +191,10 @@ const wf_case wf_integer_cases[] = {
 const wf_case wf_structure_cases[] = {
     SCALARS("control_flow", 0, "flow.comp", WEFT_TYPE_U32, flow_rows),
     SCALARS("control_flow_optimized", 0, "flow.spv", WEFT_TYPE_U32, flow_rows),
+    SCALARS("control_flow_beside_swap", 0, "flow.comp SWAPS", WEFT_TYPE_U32, flow_rows),
     SCALARS("computed_indices", 0, "indices.comp", WEFT_TYPE_U32, indices_rows),
     SCALARS("composites", 0, "composite.comp", WEFT_TYPE_U32, composite_rows),
+    SCALARS("composites_beside_swap", 0, "composite.comp SWAPS", WEFT_TYPE_U32, composite_rows),
     SCALARS("composites_optimized", 0, "composite.spv", WEFT_TYPE_U32, composite_rows),
     {0},
 };

@@ -1,32 +1,7 @@
-/* Languages that only some backends read, and those that Weft only writes. */
+/* Languages that Weft only writes. */
 #include "conformance/case.h"
 
 #include <string.h>
-
-static void wgsl(wf_test *t) {
-    static const char text[] =
-        "/* @binding(9) /* nested */ */\n"
-        "@group(0) @binding(0) var<storage, read_write> sums: array<u32>;\n"
-        "@group(0) @binding(1) var<storage, read> terms: array<u32>;\n"
-        "@group(0) @binding(2) var<uniform> step: u32;\n"
-        "@compute @workgroup_size(2) fn add(@builtin(global_invocation_id) id: vec3u) {\n"
-        "    sums[id.x] = terms[id.x] + step;\n"
-        "}\n";
-    weft_kernel_options options = {.source = {.path = "add.wgsl", .code = text}};
-    weft_kernel *refused = NULL;
-    if (strcmp(t->info->backend, "webgpu") != 0) {
-        WF_REFUSED(t, weft_kernel_create(t->device, &options, &refused), WEFT_ERROR_UNSUPPORTED,
-                   "webgpu");
-        return;
-    }
-    const uint32_t terms[] = {1, 2, 3, 4}, step = 10, want[] = {11, 12, 13, 14};
-    weft_view sums = wf_output(t, sizeof want);
-    WF_RUN(t, wf_kernel_from(t, &options), 2, sums, wf_input(t, terms, sizeof terms),
-           wf_input(t, &step, sizeof step));
-    wf_expect_exact(t, "sums", WEFT_TYPE_U32, sums, want);
-    options.source.code = "\nfn broken(";
-    WF_REFUSED(t, weft_kernel_create(t->device, &options, &refused), WEFT_ERROR_COMPILE, ":2:");
-}
 
 static char *exported(wf_test *t, const char *target) {
     const weft_kernel_options options = {
@@ -59,4 +34,4 @@ static void exports(wf_test *t) {
     WF_EXPECT(t, strstr(exported(t, "msl"), "kernel void main0(device Squares&"));
 }
 
-const wf_case wf_foreign_cases[] = {WF_CASE(wgsl), WF_CASE(exports), {0}};
+const wf_case wf_foreign_cases[] = {WF_CASE(exports), {0}};

@@ -206,7 +206,7 @@ static size_t own_native(const wf_test *t) {
 static weft_kernel_options native_options(wf_test *t) {
     static const char *const defines[] = {"BIAS=100"};
     if (own_native(t) == WF_LENGTH(natives)) {
-        wf_test_skip(t, "needs a backend with a native language");
+        wf_test_skip(t, "needs an API that takes OpenCL C, CUDA or HIP source");
     }
     weft_source source = native_source(t, own_native(t), "scale");
     return (weft_kernel_options){

@@ -1,4 +1,5 @@
 // variant: BITS=32
+// variant: BITS=32 SWAPS
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "types.glsl"

@@ -1,6 +1,7 @@
 // variant: BITS=8
 // variant: BITS=16
 // variant: BITS=32
+// variant: BITS=32 SWAPS
 // variant: BITS=32 FOLDED
 // variant: BITS=64
 #version 450

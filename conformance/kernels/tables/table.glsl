@@ -34,7 +34,18 @@ DECLARE(0) DECLARE(1) DECLARE(2) DECLARE(3) DECLARE(4)
 #define OPERAND(k) CONSTANT_##k
 #endif
 
+// A kernel with a compare-and-swap takes another way to WebGPU.
+#ifdef SWAPS
+shared uint cells[GROUP_SIZE];
+#endif
+
 void store(T value) {
+#ifdef SWAPS
+    if (rows_stored == 0) {
+        cells[gl_LocalInvocationIndex] = INDEX;
+        value = atomicCompSwap(cells[gl_LocalInvocationIndex], INDEX, 0) == INDEX ? value : T(7);
+    }
+#endif
     results[COUNT * rows_stored++ + INDEX] = value;
 }
 

@@ -1,5 +1,6 @@
 // variant: BITS=16
 // variant: BITS=32
+// variant: BITS=32 SWAPS
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "types.glsl"

@@ -1,0 +1,109 @@
+/* Copies and fills. */
+#include "backends/webgpu/device.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+/* ---- On the device ---- */
+
+/* Runs transfer.wgsl: a copy, or with no `from` a fill. */
+static weft_status transfer(wf_wg_device *device, const wf_range *to, const wf_range *from,
+                            uint32_t pattern, bool lasting) {
+    enum { PART_SIZE = 96 << 20, GROUP_SIZE = 1024 * WF_WG_WORD };
+    wf_program *program = NULL;
+    WF_TRY(wf_wg_transfer_program(device, &program));
+    for (uint64_t done = 0; done < to->size; done += PART_SIZE) {
+        uint32_t size = (uint32_t)wf_min(to->size - done, PART_SIZE);
+        wf_range slots[] = {*to, from ? *from : *to};
+        uint32_t job[] = {0, 0, size, !from};
+        for (size_t i = 0; i < WF_COUNT(slots); i++) {
+            job[i] = (uint32_t)((slots[i].offset + done) % device->alignment);
+            slots[i] = (wf_range){slots[i].memory, slots[i].offset + done - job[i], job[i] + size};
+        }
+        job[1] = from ? job[1] : pattern;
+        const wf_dispatch dispatch = {program,
+                                      {size / GROUP_SIZE + 2, 1, 1},
+                                      .slots = slots,
+                                      .block = job,
+                                      .block_size = sizeof job};
+        WF_TRY(wf_wg_dispatch(device, &dispatch, lasting));
+    }
+    return WEFT_OK;
+}
+
+static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, const wf_range *from) {
+    if (wf_wg_buffer(to->memory) == wf_wg_buffer(from->memory) ||
+        (to->offset | from->offset | to->size) % WF_WG_WORD) {
+        return transfer(device, to, from, 0, true);
+    }
+    wf_wg.CommandEncoderCopyBufferToBuffer(wf_wg_encoder(device), wf_wg_buffer(from->memory),
+                                           from->offset, wf_wg_buffer(to->memory), to->offset,
+                                           to->size);
+    return WEFT_OK;
+}
+
+/* ---- With the host ---- */
+
+/* Gives a host range's bytes, once no download is still on its way there. */
+static weft_status reach_host(wf_wg_device *device, const wf_range *range, char **bytes) {
+    *bytes = (char *)range->memory->host + range->offset;
+    for (const wf_wg_download *each = device->downloads; each; each = each->next) {
+        if (each->to && each->to < *bytes + range->size && *bytes < each->to + each->size) {
+            WF_TRY(wf_wg_flush(device));
+            return wf_wg_poll(device, true);
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_status upload(wf_wg_device *device, const wf_range *to, const char *bytes) {
+    if ((to->offset | to->size) % WF_WG_WORD == 0) {
+        /* The write goes before the next submission's commands, so earlier ones must go now. */
+        WF_TRY(device->encoder ? wf_wg_flush(device) : WEFT_OK);
+        wf_wg_catch(device);
+        wf_wg.QueueWriteBuffer(device->queue, wf_wg_buffer(to->memory), to->offset, bytes,
+                               to->size);
+        device->wrote = true;
+        return wf_wg_caught(device, WEFT_ERROR_DRIVER);
+    }
+    WGPUBuffer staging = NULL;
+    WF_TRY(wf_wg_create_buffer(device, WGPUBufferUsage_Storage, to->size, bytes, &staging));
+    weft_status status = transfer(device, to, WF_WG_RANGE(staging, to->size), 0, false);
+    wf_wg.BufferRelease(staging);
+    return status;
+}
+
+weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from) {
+    if (!from->memory->host) {
+        return to->memory->host
+                   ? wf_wg_download_to(device, (char *)to->memory->host + to->offset, from)
+                   : copy_on_device(device, to, from);
+    }
+    char *source = NULL;
+    char *target = NULL;
+    WF_TRY(reach_host(device, from, &source));
+    if (!to->memory->host) {
+        return upload(device, to, source);
+    }
+    WF_TRY(reach_host(device, to, &target));
+    memcpy(target, source, to->size);
+    return WEFT_OK;
+}
+
+weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t pattern) {
+    if (!to->memory->host && !pattern && !device->pass) { /* ending a pass would cost more */
+        wf_wg.CommandEncoderClearBuffer(wf_wg_encoder(device), wf_wg_buffer(to->memory), to->offset,
+                                        to->size);
+        return WEFT_OK;
+    }
+    if (!to->memory->host) {
+        return transfer(device, to, NULL, pattern, true);
+    }
+    char *target = NULL;
+    WF_TRY(reach_host(device, to, &target));
+    for (uint64_t at = 0; at < to->size; at += WF_WG_WORD) {
+        memcpy(target + at, &pattern, WF_WG_WORD);
+    }
+    return WEFT_OK;
+}
