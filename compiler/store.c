@@ -6,7 +6,11 @@
 #include <string.h>
 #include <xxhash.h>
 
+#ifdef WF_SANITIZED /* each allocation stands alone, so that an access past its end is seen */
+#define CHUNK_SIZE ((size_t)0)
+#else
 #define CHUNK_SIZE ((size_t)32 << 10)
+#endif
 #define MAX_MEMORY ((size_t)768 << 20)
 
 typedef struct chunk {
@@ -78,10 +82,11 @@ void *wf_ir_alloc(wf_ir *ir, size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > MAX_MEMORY) {
         bytes = MAX_MEMORY + 1;
     }
-    bytes = (wf_max(bytes, 1) + 7) & ~(size_t)7;
+    bytes = wf_max(bytes, 1);
     if (bytes > CHUNK_SIZE / 4) {
         return add_chunk(ir, bytes);
     }
+    bytes = wf_round_up(bytes, 8);
     if (bytes > store->spare_size) {
         store->spare = add_chunk(ir, CHUNK_SIZE);
         store->spare_size = CHUNK_SIZE;

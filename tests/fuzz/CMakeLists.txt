@@ -1,7 +1,8 @@
 # With -DCMAKE_C_COMPILER=clang -DWEFT_SANITIZE=address,undefined,fuzzer-no-link these are libFuzzer
 # programs; see docs/debugging.md. Otherwise a seeded driver gives each a short run.
 function(add_fuzzer name rounds)
-    add_executable(fuzz_${name} ${name}.c)
+    file(GLOB sources ${name}*.c)
+    add_executable(fuzz_${name} ${sources})
     target_link_libraries(fuzz_${name} PRIVATE weft_objects)
     set_target_properties(fuzz_${name} PROPERTIES LINKER_LANGUAGE CXX)
     if(WEFT_SANITIZE MATCHES fuzzer-no-link)

@@ -6,25 +6,33 @@
 
 #include <string.h>
 
+static size_t change_byte(uint8_t *data, size_t size, size_t max_size, unsigned state) {
+    (void)max_size;
+    uint8_t *byte = &data[(size_t)rand_r(&state) % size];
+    const uint8_t choices[] = {0,
+                               UINT8_MAX,
+                               (uint8_t)(*byte + 1),
+                               (uint8_t)(*byte - 1),
+                               (uint8_t)rand_r(&state),
+                               data[(size_t)rand_r(&state) % size]};
+    *byte = choices[(size_t)rand_r(&state) % sizeof choices];
+    return rand_r(&state) % 16 == 0 ? 1 + (size_t)rand_r(&state) % size : size;
+}
+
 /* From memory of exactly that size, so that a sanitizer sees a read past the end. */
 static void run_mutated(const wf_bytes *seed, unsigned changes, unsigned *state) {
-    size_t size =
-        changes && rand_r(state) % 8 == 0 ? 1 + (size_t)rand_r(state) % seed->size : seed->size;
-    uint8_t *data = malloc(size);
+    size_t size = seed->size;
+    uint8_t *data = malloc(2 * size);
     FUZZ_CHECK(data);
     memcpy(data, seed->data, size);
     for (unsigned i = 0; i < changes; i++) {
-        uint8_t *byte = &data[(size_t)rand_r(state) % size];
-        const uint8_t choices[] = {0,
-                                   UINT8_MAX,
-                                   (uint8_t)(*byte + 1),
-                                   (uint8_t)(*byte - 1),
-                                   (uint8_t)rand_r(state),
-                                   data[(size_t)rand_r(state) % size]};
-        *byte = choices[(size_t)rand_r(state) % sizeof choices];
+        size = (LLVMFuzzerCustomMutator ? LLVMFuzzerCustomMutator : change_byte)(
+            data, size, 2 * seed->size, (unsigned)rand_r(state));
     }
-    LLVMFuzzerTestOneInput(data, size);
-    free(data);
+    uint8_t *exact = realloc(data, size);
+    FUZZ_CHECK(exact);
+    LLVMFuzzerTestOneInput(exact, size);
+    free(exact);
 }
 
 int main(int count, char **arguments) {

@@ -6,19 +6,52 @@
 
 #include <string.h>
 
-enum { HEADER_WORDS = 5, GENERATOR_WORD = 2, BOUND_WORD = 3 };
+#define ALL .spirv_version = WF_SPIRV_VERSION(1, 6), .features = UINT64_MAX
+#define ONWARD WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3), .subgroup_size = 1
 
 static const wf_target targets[] = {
-    {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 6), UINT64_MAX, 32, .max_push_size = 128},
-    {WEFT_LANGUAGE_CUDA, WF_SPIRV_VERSION(1, 6), UINT64_MAX, 32, .sm = 90},
-    {WEFT_LANGUAGE_HIP, WF_SPIRV_VERSION(1, 6), UINT64_MAX, 64, .gfx = 0x942},
-    {WEFT_LANGUAGE_OPENCL, WF_SPIRV_VERSION(1, 6), UINT64_MAX, 1, .cpu = true},
+    {WEFT_LANGUAGE_SPIRV, ALL, .subgroup_size = 32, .max_push_size = 128},
+    {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3), ~WEFT_FEATURE_SHARED_LAYOUT, 8, .max_push_size = 8, .cpu = true},
+    {ONWARD, .max_push_size = WF_MAX_BLOCK_SIZE, .onward = WF_ONWARD_GLSL},
+    {ONWARD, .max_push_size = 128, .onward = WF_ONWARD_WEBGPU},
+    {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 90, .dependent_launch = true},
+    {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 75},
+    {WEFT_LANGUAGE_HIP, ALL, .subgroup_size = 64, .gfx = 0x942},
+    {WEFT_LANGUAGE_HIP, ALL, .subgroup_size = 32, .gfx = 0x1100},
+    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 1, .cpu = true},
+    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 32, .sm = 90, .subgroups = WF_SUBGROUPS_PTX},
+    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 16, .subgroups = WF_SUBGROUPS_INTEL},
+    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 64, .subgroups = WF_SUBGROUPS_KHR,
+     .native_half = true},
 };
 
-static void generate(const wf_module *module, const wf_target *target, unsigned variant) {
+/* The header's generator word, which nothing else reads. */
+typedef struct choice {
+    uint32_t variant : 7, target : 7, unchecked : 1, report_bounds : 1, specialised : 1;
+    uint32_t constant : 3, format : 3, filter : 1, address : 1, value : 7;
+} choice;
+
+static wf_image_modes choose_modes(const wf_reflection *reflection, choice chosen) {
+    wf_image_modes modes = {0};
+    for (uint32_t n = 0; n < reflection->image_count; n++) {
+        uint8_t declared = (uint8_t)reflection->images[n].info->format;
+        modes.of[n] = (wf_image_mode){declared ? declared : WEFT_FORMAT_R8 + chosen.format % 6,
+                                      chosen.filter, chosen.address};
+    }
+    return modes;
+}
+
+static void generate(const wf_module *module, const wf_target *target, choice chosen) {
+    const wf_reflection *reflection = wf_module_reflection(module);
+    if (reflection->info.features & ~target->features) { /* as the core would refuse it */
+        return;
+    }
+    bool wide = target->features & WEFT_FEATURE_INT64;
+    unsigned variant = chosen.variant & ~(wide ? 0 : WF_VARIANT_LARGE);
+    const wf_image_modes modes = choose_modes(reflection, chosen);
     wf_bytes code = {0};
     wf_calling calling;
-    if (wf_module_generate(module, target, variant, &code, &calling) == WEFT_OK) {
+    if (wf_module_generate_for(module, target, variant, &modes, &code, &calling) == WEFT_OK) {
         FUZZ_CHECK(calling.block_size <= WF_MAX_BLOCK_SIZE);
         if (target->language == WEFT_LANGUAGE_SPIRV &&
             wf_spirv_validate(code.data, code.size) != WEFT_OK) {
@@ -29,48 +62,21 @@ static void generate(const wf_module *module, const wf_target *target, unsigned 
     wf_bytes_free(&code);
 }
 
-/* The header's generator word, which nothing else reads, picks the options. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (wf_spirv_validate(data, size) != WEFT_OK) {
         return 0;
     }
-    uint32_t choice;
-    memcpy(&choice, data + GENERATOR_WORD * sizeof choice, sizeof choice);
-    const weft_constant constant = {.id = choice >> 12 & 7, .integer = (int8_t)(choice >> 24)};
+    choice chosen;
+    memcpy(&chosen, data + FUZZ_GENERATOR_WORD * sizeof chosen, sizeof chosen);
+    const weft_constant constant = {.id = chosen.constant, .integer = (int)chosen.value - 8};
     const weft_kernel_options options = {.constants = &constant,
-                                         .constant_count = choice >> 15 & 1,
-                                         .unchecked = choice >> 8 & 1,
-                                         .report_bounds = choice >> 9 & 1};
+                                         .constant_count = chosen.specialised,
+                                         .unchecked = chosen.unchecked,
+                                         .report_bounds = chosen.report_bounds};
     wf_module *module = NULL;
     if (wf_module_create(data, size, NULL, &options, &module) == WEFT_OK) {
-        generate(module, &targets[0], choice % WF_VARIANT_COUNT);
-        generate(module, &targets[1 + size / 4 % (WF_COUNT(targets) - 1)],
-                 choice % WF_VARIANT_COUNT);
+        generate(module, &targets[chosen.target % WF_COUNT(targets)], chosen);
     }
     wf_module_destroy(module);
     return 0;
-}
-
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-
-/* Changes one word: changes to bytes rarely get past the validator. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
-    static const uint32_t edges[] = {0,  1,   2,       3,         4,        8,  16,
-                                     64, 255, 1 << 16, INT32_MAX, 1U << 31, ~0U};
-    (void)max_size;
-    uint32_t *words = (uint32_t *)data;
-    size_t count = size / sizeof *words;
-    if (count <= HEADER_WORDS) {
-        return size;
-    }
-    size_t at = HEADER_WORDS + (size_t)rand_r(&seed) % (count - HEADER_WORDS);
-    uint32_t random = (uint32_t)rand_r(&seed);
-    const uint32_t choices[] = {edges[random % WF_COUNT(edges)], random % (words[BOUND_WORD] | 1),
-                                words[at] + random % 9 - 4, words[at] ^ 1U << random % 10,
-                                words[wf_min(at + random % 64, count - 1)]};
-    words[at] = choices[(size_t)rand_r(&seed) % WF_COUNT(choices)];
-    if (rand_r(&seed) % 4 == 0) {
-        words[GENERATOR_WORD] = (uint32_t)rand_r(&seed) * 2654435761U;
-    }
-    return size;
 }
