@@ -1,7 +1,8 @@
 target_sources(weft_objects PRIVATE
     build.c fold.c ir.c log.c module.c store.c
     reader/access.c reader/entry.c reader/function.c reader/image.c reader/intrinsic.c
-    reader/log.c reader/module.c reader/pointer.c reader/texel.c reader/validate.c reader/value.c
+    reader/log.c reader/module.c reader/pointer.c reader/shapes.c reader/texel.c
+    reader/validate.c reader/value.c
     passes/dead_code.c passes/flow.c passes/needs.c passes/promote.c passes/ranges.c
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
     spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c

@@ -20,7 +20,7 @@ typedef struct wf_source_block {
     /* The search that orders blocks. */
     struct wf_source_block *parent;
     uint32_t edges_left;
-    bool visited;
+    bool visited, passed;
 
     /* For the call that is being inlined. */
     wf_id label;
@@ -114,6 +114,12 @@ static block *order_blocks(const wf_reader *reader, block *entry) {
 static void find_loops(const wf_reader *reader, function *of) {
     block *loop = NULL;
     for (block *current = of->first; current; current = current->next) {
+        if (is_header(current) && block_of(reader, current->merge[2])->passed) {
+            wf_ir_fail(reader->ir, WEFT_ERROR_INVALID,
+                       "invalid SPIR-V: the continue target %%%u comes before its loop",
+                       current->merge[2]);
+        }
+        current->passed = true;
         if (loop && current->leaves == loop) {
             if (loop->outer) {
                 loop->outer->returns |= loop->returns;

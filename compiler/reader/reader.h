@@ -144,6 +144,13 @@ void wf_extend_semantics(wf_ir *ir, wf_id *semantics);
 wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_t count,
                           const uint32_t *operands);
 
+/* ---- shapes.c ---- */
+
+/* Refuses an instruction whose arrays or cooperative matrices were specialised out of step. */
+void wf_check_shapes(wf_ir *ir, const wf_inst *inst);
+/* wf_fold() for the operation of an OpSpecConstantOp, whose types are checked first. */
+wf_id wf_fold_specialised(wf_ir *ir, wf_inst *inst);
+
 /* ---- pointer.c and access.c ---- */
 
 /* A type in memory with an explicit layout, and where it lies. */

@@ -168,12 +168,31 @@ static wf_inst *replicate(wf_ir *ir, wf_id type, wf_id part) {
 }
 
 static wf_id evaluate(wf_reader *reader, wf_inst *inst) {
-    wf_id value = inst->count ? wf_fold(reader->ir, inst) : wf_zero(reader->ir, inst->type);
+    wf_ir *ir = reader->ir;
+    wf_id value = inst->op != SpvOpCompositeConstruct ? wf_fold_specialised(ir, inst)
+                  : inst->count                       ? wf_fold(ir, inst)
+                                                      : wf_zero(ir, inst->type);
     if (!value) {
-        wf_ir_refuse(reader->ir, "Op%s is not supported in a specialization constant",
+        wf_ir_refuse(ir, "Op%s is not supported in a specialization constant",
                      wf_op_name(inst->op));
     }
     return value;
+}
+
+static wf_inst *read_constant_operation(wf_reader *reader, const uint32_t *words) {
+    wf_inst probe = {.op = words[3]};
+    if (probe.op == WF_OP_COOPERATIVE_LENGTH) {
+        wf_ir_refuse(reader->ir, "a cooperative matrix's length is not supported in a constant");
+    }
+    for (uint32_t n = 4; n < wf_length(words); n++) {
+        const uint32_t *operand = wf_arg_is_id(&probe, n - 4) ? wf_words(reader, words[n]) : NULL;
+        if (operand && (!reader->entries[words[n]].type || wf_opcode(operand) == SpvOpVariable)) {
+            wf_ir_fail(reader->ir, WEFT_ERROR_INVALID,
+                       "invalid SPIR-V: %%%u is in a specialization constant, and is no constant",
+                       words[n]);
+        }
+    }
+    return wf_read_operands(reader, words[3], words[1], wf_length(words) - 4, words + 4);
 }
 
 /* 0 for a value that no reached code defines. */
@@ -196,8 +215,7 @@ static wf_id translate_constant(wf_reader *reader, const uint32_t *words) {
         return evaluate(reader, replicate(reader->ir, wf_read_type(reader, words[1]),
                                           wf_read_value(reader, words[3])));
     case SpvOpSpecConstantOp:
-        return evaluate(reader,
-                        wf_read_operands(reader, words[3], words[1], length - 4, words + 4));
+        return evaluate(reader, read_constant_operation(reader, words));
     default:
         if (words < reader->first_function && wf_opcode(words) != SpvOpConstantNull &&
             wf_opcode(words) != SpvOpUndef) {
@@ -250,6 +268,7 @@ wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_
             inst->args[n] = wf_read_value(reader, operands[n]);
         }
     }
+    wf_check_shapes(reader->ir, inst);
     return inst;
 }
 

@@ -8,5 +8,6 @@ int main(void) {
     failed += run_pass_tests();
     failed += run_emitter_tests();
     failed += run_limit_tests();
+    failed += run_fuzzed_tests();
     return failed != 0;
 }

@@ -40,6 +40,7 @@ void generate(subject *s, unsigned variant);
 size_t count_of(const subject *s, const char *words);
 
 int run_emitter_tests(void);
+int run_fuzzed_tests(void);
 int run_limit_tests(void);
 int run_pass_tests(void);
 int run_reflection_tests(void);

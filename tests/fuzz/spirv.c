@@ -11,7 +11,8 @@
 
 static const wf_target targets[] = {
     {WEFT_LANGUAGE_SPIRV, ALL, .subgroup_size = 32, .max_push_size = 128},
-    {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3), ~WEFT_FEATURE_SHARED_LAYOUT, 8, .max_push_size = 8, .cpu = true},
+    {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3), ~WEFT_FEATURE_SHARED_LAYOUT, 8,
+     .max_push_size = 8, .cpu = true},
     {ONWARD, .max_push_size = WF_MAX_BLOCK_SIZE, .onward = WF_ONWARD_GLSL},
     {ONWARD, .max_push_size = 128, .onward = WF_ONWARD_WEBGPU},
     {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 90, .dependent_launch = true},

@@ -95,9 +95,12 @@ static const instruction *any_instruction(module *m) {
 /* An id of the same type as `id`, or a type or a label like it, that `user` can see. */
 static uint32_t stand_in(module *m, const instruction *user, uint32_t id) {
     const instruction *old = defined(m, id);
+    bool careless = below(m, 8) == 0; /* to find what the validator does not check */
     for (int try = 0; try < TRIES; try++) {
         const instruction *other = any_instruction(m);
-        bool alike = old->type ? other->type == old->type : other->op == old->op;
+        bool alike = careless    ? other->id && !other->type == !old->type
+                     : old->type ? other->type == old->type
+                                 : other->op == old->op;
         bool beside = other->function == user->function;
         bool dominates = other->at < user->at && (!other->function || other->block == user->block ||
                                                   (beside && other->in_first_block));
@@ -111,8 +114,12 @@ static uint32_t stand_in(module *m, const instruction *user, uint32_t id) {
 static uint32_t other_number(module *m, uint32_t old) {
     static const uint32_t edges[] = {0,  1,  2,   3,       4,         8,        16,
                                      32, 64, 255, 1 << 16, INT32_MAX, 1U << 31, ~0U};
-    const uint32_t choices[] = {edges[below(m, WF_COUNT(edges))], old + below(m, 9) - 4,
-                                old ^ 1U << below(m, 32), below(m, 82), old * 2, old / 2};
+    const uint32_t choices[] = {edges[below(m, WF_COUNT(edges))],
+                                old + below(m, 9) - 4,
+                                old ^ 1U << below(m, 32),
+                                below(m, 82),
+                                old * 2,
+                                old / 2};
     return choices[below(m, WF_COUNT(choices))];
 }
 

@@ -1,0 +1,95 @@
+/* What the fuzzer has found: modules that pass the validator, but break a rule or are very odd. */
+#include "tests/compiler/support.h"
+
+static void assemble_parts(subject *s, const char *decorations, const char *globals,
+                           const char *body) {
+    wf_bytes text = {0};
+    wf_bytes_printf(
+        &text,
+        "OpCapability Shader OpMemoryModel Logical GLSL450 "
+        "OpEntryPoint GLCompute %%main \"main\" OpExecutionMode %%main LocalSize 1 1 1 "
+        "OpDecorate %%Block Block OpMemberDecorate %%Block 0 Offset 0 "
+        "OpDecorate %%buffer DescriptorSet 0 OpDecorate %%buffer Binding 0 %s "
+        "%%void = OpTypeVoid %%Main = OpTypeFunction %%void %%bool = OpTypeBool "
+        "%%uint = OpTypeInt 32 0 %%pair = OpTypeVector %%uint 2 %%Block = OpTypeStruct %%uint "
+        "%%ToBlock = OpTypePointer StorageBuffer %%Block "
+        "%%ToUint = OpTypePointer StorageBuffer %%uint "
+        "%%buffer = OpVariable %%ToBlock StorageBuffer %%zero = OpConstant %%uint 0 "
+        "%%two = OpSpecConstant %%uint 2 %%both = OpSpecConstantComposite %%pair %%two %%two %s "
+        "%%main = OpFunction %%void None %%Main %%start = OpLabel "
+        "%%out = OpAccessChain %%ToUint %%buffer %%zero %s OpReturn OpFunctionEnd",
+        decorations, globals, body);
+    assemble(s, text.data);
+    wf_bytes_free(&text);
+}
+
+/* A later validator may refuse these itself, in its own words. */
+static void expect_invalid(subject *s) {
+    assert_int_equal(create(s), WEFT_ERROR_INVALID);
+}
+
+/* Some versions of the validator let this through. */
+static void signedness_above_one(void **state) {
+    subject *s = *state;
+    assemble_parts(s, "OpDecorate %x SpecId 0", "%odd = OpTypeInt 32 7 %x = OpSpecConstant %odd 1",
+                   "");
+    expect_success(wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module));
+    assert_int_equal(wf_module_reflection(s->module)->info.constants[0].type, WEFT_TYPE_I32);
+}
+
+static void access_to_a_buffer_past_its_array(void **state) {
+    subject *s = *state;
+    s->options.unchecked = true;
+    create_from_glsl(s, "layout(constant_id = 0) const int N = 2;"
+                        "layout(binding = 0) buffer A { uint a; } two[2];"
+                        "void main() { two[0].a = 1; two[N].a = 2; }");
+    generate(s, 0);
+    assert_int_equal(count_of(s, "OpStore"), 1);
+}
+
+static void wrong_types_in_a_specialization_constant(void **state) {
+    static const char *const operations[] = {
+        "%x = OpSpecConstantOp %uint IAdd %both %zero",
+        "%x = OpSpecConstantOp %uint IAdd %uint %zero",
+        "%x = OpSpecConstantOp %uint IAdd %buffer %zero",
+        "%x = OpSpecConstantOp %uint CompositeExtract %both 2",
+        "%x = OpSpecConstantOp %uint CompositeExtract %two 0",
+        "%x = OpSpecConstantOp %uint Select %two %both %both",
+        "%y = OpSpecConstantOp %pair VectorShuffle %both %both 0 1 2 3 0 1 2 3 "
+        "%x = OpSpecConstantOp %uint CompositeExtract %y 0",
+    };
+    for (size_t n = 0; n < WF_COUNT(operations); n++) {
+        assemble_parts(*state, "", operations[n], "OpStore %out %x");
+        expect_invalid(*state);
+    }
+}
+
+static void array_specialised_too_short(void **state) {
+    subject *s = *state;
+    assemble_parts(s, "OpDecorate %two SpecId 0",
+                   "%Array = OpTypeArray %uint %two %array = OpConstantNull %Array",
+                   "%x = OpCompositeExtract %uint %array 1 OpStore %out %x");
+    expect_success(create(s));
+    s->options.constants = &(const weft_constant){.integer = 1};
+    s->options.constant_count = 1;
+    expect_refusal(s, WEFT_ERROR_INVALID, "OpCompositeExtract do not fit together");
+}
+
+static void continue_target_before_its_loop(void **state) {
+    assemble_parts(*state, "", "%never = OpConstantFalse %bool",
+                   "OpBranch %head %head = OpLabel OpLoopMerge %end %start None OpBranch %body "
+                   "%body = OpLabel OpReturn "
+                   "%back = OpLabel OpBranchConditional %never %head %end %end = OpLabel");
+    expect_invalid(*state);
+}
+
+int run_fuzzed_tests(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(signedness_above_one),
+        TEST(access_to_a_buffer_past_its_array),
+        TEST(wrong_types_in_a_specialization_constant),
+        TEST(array_specialised_too_short),
+        TEST(continue_target_before_its_loop),
+    };
+    return cmocka_run_group_tests_name("fuzzed", tests, NULL, NULL);
+}
