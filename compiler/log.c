@@ -17,14 +17,33 @@ static const uint32_t *instruction_at(const wf_bytes *spirv, uint32_t position, 
     return wf_opcode(words) == op ? words : NULL;
 }
 
+/* The instruction before `end` that defines an id, if it has this opcode. */
+static const uint32_t *definition(const wf_bytes *spirv, const uint32_t *end, uint32_t id,
+                                  uint32_t op) {
+    WF_EACH_WORDS(words, (const uint32_t *)spirv->data + WF_HEADER_WORDS, end) {
+        if (wf_opcode(words) == op && wf_result_id(words) == id) {
+            return words;
+        }
+    }
+    return NULL;
+}
+
 void wf_log_locate(const wf_module *module, uint32_t line, wf_bytes *text) {
     const wf_bytes *spirv = wf_module_spirv(module);
-    const uint32_t *first = (const uint32_t *)spirv->data;
-    const uint32_t *place = line ? instruction_at(spirv, line, SpvOpLine, 3) : NULL;
-    WF_EACH_WORDS(words, first + WF_HEADER_WORDS, place ? place : first) {
-        if (wf_opcode(words) == SpvOpString && words[1] == place[1]) {
-            wf_bytes_printf(text, "%s:%u: ", (const char *)(words + 2), place[2]);
+    const uint32_t *plain = line ? instruction_at(spirv, line, SpvOpLine, 3) : NULL;
+    const uint32_t *extended = line ? instruction_at(spirv, line, SpvOpExtInst, 6) : NULL;
+    const uint32_t *file = plain ? definition(spirv, plain, plain[1], SpvOpString) : NULL;
+    uint32_t number = plain ? plain[2] : 0;
+    if (extended) { /* DebugLine (a DebugSource, a constant), and DebugSource (a string) */
+        const uint32_t *source = definition(spirv, extended, extended[5], SpvOpExtInst);
+        const uint32_t *constant = definition(spirv, extended, extended[6], SpvOpConstant);
+        if (source && constant && wf_length(source) > 5) {
+            file = definition(spirv, source, source[5], SpvOpString);
+            number = constant[3];
         }
+    }
+    if (file) {
+        wf_bytes_printf(text, "%s:%u: ", (const char *)(file + 2), number);
     }
 }
 

@@ -1,4 +1,4 @@
-target_sources(weft_objects PRIVATE include.c shaderc.c source.c)
+target_sources(weft_objects PRIVATE include.c shaderc.c source.c text.c)
 add_subdirectory(hlsl)
 
 # Debian 12's libshaderc leaves glslang's symbols undefined, so no program but glslc can load it.

@@ -1,6 +1,7 @@
 #include "compiler/frontend/include.h"
 
 #include "base/platform.h"
+#include "compiler/frontend/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +164,7 @@ static weft_status add_file(wf_includer *includer, const char *name, const char 
     file->next = includer->files;
     includer->files = file;
     WF_TRY(find(includer, name, requester, file));
+    WF_TRY(wf_check_expressions(&file->source));
     includer->total_size += sizeof *file + file->source.code.size;
     if (includer->total_size > WF_MAX_SOURCE_SIZE) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "the included files are over the limit of %zu bytes",

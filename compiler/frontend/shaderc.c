@@ -4,6 +4,7 @@
 #include "compiler/compiler.h"
 #include "compiler/frontend/hlsl/hlsl.h"
 #include "compiler/frontend/include.h"
+#include "compiler/frontend/text.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -80,22 +81,9 @@ static weft_status load_shaderc(void) {
     return WEFT_OK;
 }
 
-static const char *skip_blanks_and_comments(const char *text) {
-    for (;;) {
-        text += strspn(text, " \t\n\v\f");
-        if (strncmp(text, "//", 2) == 0) {
-            text += strcspn(text, "\n");
-        } else if (strncmp(text, "/*", 2) == 0 && strstr(text + 2, "*/")) {
-            text = strstr(text + 2, "*/") + 2;
-        } else {
-            return text;
-        }
-    }
-}
-
 static bool starts_with_version(const char *text) {
-    text = skip_blanks_and_comments(text);
-    return *text == '#' && strncmp(skip_blanks_and_comments(text + 1), "version", 7) == 0;
+    text = wf_skip_blanks_and_comments(text);
+    return *text == '#' && strncmp(wf_skip_blanks_and_comments(text + 1), "version", 7) == 0;
 }
 
 static const char name_characters[] =
@@ -146,9 +134,12 @@ static weft_status take_result(shaderc_compilation_result_t result, const char *
             length--;
         }
         bool too_old = strstr(message, "extension not supported");
-        status = length ? wf_fail(too_old ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_COMPILE, "%.*s",
-                                  (int)length, message)
-                        : wf_fail(WEFT_ERROR_COMPILE, "%s: shaderc failed with no message", name);
+        status =
+            length ? wf_fail(too_old ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_COMPILE, "%.*s",
+                             (int)length, message)
+                   : wf_fail(WEFT_ERROR_COMPILE,
+                             "%s: shaderc gave up with no message, as it does when memory runs out",
+                             name);
     }
     shaderc.result_release(result);
     return status;
@@ -207,10 +198,10 @@ static weft_status run(const job *work, __typeof__(shaderc_compile_into_spv) *st
 }
 
 static bool calls_sign(const char *text) {
-    while (*(text = skip_blanks_and_comments(text))) {
+    while (*(text = wf_skip_blanks_and_comments(text))) {
         size_t word = strspn(text, name_characters);
         if (word == strlen("sign") && strncmp(text, "sign", word) == 0 &&
-            *skip_blanks_and_comments(text + word) == '(') {
+            *wf_skip_blanks_and_comments(text + word) == '(') {
             return true;
         }
         text += word ? word : 1;
@@ -300,6 +291,7 @@ static weft_status compile_hlsl(job *work, wf_bytes *spirv) {
 
 weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_options *options,
                                uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
+    WF_TRY(wf_check_expressions(source));
     WF_TRY(load_shaderc());
     job work = {source, spirv_version, {.options = options, .consulted = consulted}, NULL};
     weft_status status = configure(&work, options->define_count);

@@ -5,6 +5,7 @@
 
 #define MAX_MODULE_SIZE ((size_t)64 << 20)
 #define MAX_FUNCTION_BLOCKS 16384
+#define MAX_FLOW_DEPTH 256 /* the validator's time grows with its cube */
 
 static bool has_magic(const void *spirv) {
     uint32_t magic;
@@ -57,6 +58,8 @@ static weft_status validate(const uint32_t *words, size_t count) {
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
+    spvValidatorOptionsSetUniversalLimit(
+        options, spv_validator_limit_max_control_flow_nesting_depth, MAX_FLOW_DEPTH);
     spv_diagnostic diagnostic = NULL;
     spv_const_binary_t binary = {words, count};
     weft_status status = WEFT_OK;
@@ -66,7 +69,10 @@ static weft_status validate(const uint32_t *words, size_t count) {
         while (length && reason[length - 1] == '\n') {
             length--;
         }
-        status = wf_fail(WEFT_ERROR_INVALID, "invalid SPIR-V: %.*s", (int)length, reason);
+        status = strstr(reason, "Control Flow nesting")
+                     ? wf_fail(WEFT_ERROR_UNSUPPORTED, "control flow is nested more than %d deep",
+                               MAX_FLOW_DEPTH)
+                     : wf_fail(WEFT_ERROR_INVALID, "invalid SPIR-V: %.*s", (int)length, reason);
     }
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);

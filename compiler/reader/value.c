@@ -8,6 +8,7 @@
 /* Enumerants that older headers lack. */
 enum { OP_CONSTANT_REPLICATE = 4461, OP_SPEC_REPLICATE = 4462, OP_CONSTRUCT_REPLICATE = 4463 };
 enum { ENCODING_BFLOAT16 };
+enum { DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
 
 /* ---- Types ---- */
 
@@ -299,6 +300,10 @@ static wf_id read_extended(wf_reader *reader, const uint32_t *words) {
     const char *set = (const char *)(wf_words(reader, words[3]) + 2);
     if (strcmp(set, "NonSemantic.DebugPrintf") == 0) {
         wf_read_print(reader, words);
+    }
+    if (strstr(set, "NonSemantic.Shader.DebugInfo.") == set &&
+        (words[4] == DEBUG_LINE || words[4] == DEBUG_NO_LINE)) {
+        wf_set_line(reader->ir, words[4] == DEBUG_LINE ? (uint32_t)(words - reader->words) : 0);
     }
     if (strncmp(set, "NonSemantic.", strlen("NonSemantic.")) == 0 || strstr(set, "DebugInfo")) {
         return 0;

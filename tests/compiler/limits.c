@@ -1,5 +1,7 @@
 #include "tests/compiler/support.h"
 
+#include <string.h>
+
 /* Functions that each call the one before, `calls` times. */
 static void compile_chain(subject *s, int depth, int calls) {
     wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { uint a; }; void f0() { a++; }");
@@ -35,6 +37,47 @@ static void too_many_blocks(void **state) {
     expect_refusal(s, WEFT_ERROR_UNSUPPORTED, "over 16384 blocks");
 }
 
+static void repeat(wf_bytes *text, const char *part, int count) {
+    for (int n = 0; n < count; n++) {
+        wf_bytes_printf(text, "%s", part);
+    }
+}
+
+static void control_flow_nested_too_deep(void **state) {
+    subject *s = *state;
+    wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { bool a; }; void main() {");
+    repeat(&s->text, "if (a) a = false; else ", 1000);
+    wf_bytes_printf(&s->text, "a = true; }");
+    compile_glsl(s, s->text.data);
+    expect_refusal(s, WEFT_ERROR_UNSUPPORTED, "nested more than 256 deep");
+}
+
+static void expressions(void **state) {
+    subject *s = *state;
+    const struct {
+        const char *start, *part, *end;
+        bool refused;
+    } cases[] = {
+        {"void main() { a = ", "a + ", "a; }", true},
+        {"#if ", "(", "", true},
+        {"void main() { a = int[](", "-1, ", "0)[a]; }", false},
+        {"void main() { /*", "-(", "*/ }", false},
+    };
+    for (size_t n = 0; n < WF_COUNT(cases); n++) {
+        wf_bytes_truncate(&s->text, 0);
+        wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { int a; };\n%s", cases[n].start);
+        repeat(&s->text, cases[n].part, 30000);
+        wf_bytes_printf(&s->text, "%s", cases[n].end);
+        const weft_kernel_options options = {.source = {.path = "k.comp", .code = s->text.data}};
+        void *code = NULL;
+        size_t size = 0;
+        weft_status status = weft_compile(&options, "spirv", NULL, &code, &size);
+        weft_free(code);
+        assert_int_equal(status, cases[n].refused ? WEFT_ERROR_UNSUPPORTED : WEFT_OK);
+        assert_true(!cases[n].refused || strstr(weft_last_error(), "k.comp:2: an expression"));
+    }
+}
+
 static void sizes(void **state) {
     const char *const cases[][2] = {
         {"layout(binding = 0) buffer A { uint a; } many[65]; void main() { many[0].a = 1; }",
@@ -55,7 +98,8 @@ static void sizes(void **state) {
 }
 
 int run_limit_tests(void) {
-    const struct CMUnitTest tests[] = {TEST(inlining_that_explodes), TEST(calls_nested_too_deep),
-                                       TEST(too_many_blocks), TEST(sizes)};
+    const struct CMUnitTest tests[] = {
+        TEST(inlining_that_explodes),       TEST(calls_nested_too_deep), TEST(too_many_blocks),
+        TEST(control_flow_nested_too_deep), TEST(expressions),           TEST(sizes)};
     return cmocka_run_group_tests_name("limits", tests, NULL, NULL);
 }

@@ -1,5 +1,9 @@
 #include "tests/compiler/support.h"
 
+#include "compiler/log.h"
+
+#include <stdio.h>
+
 #include <string.h>
 
 #define READ WEFT_ACCESS_READ
@@ -165,12 +169,46 @@ static void any_byte_order_and_alignment(void **state) {
     assert_string_equal(wf_module_reflection(s->module)->info.resources[0].names[0], "A");
 }
 
+static void reports_take_lines_from_debug_info(void **state) {
+    subject *s = *state;
+    assemble(s, "OpCapability Shader OpExtension \"SPV_KHR_non_semantic_info\" "
+                "%set = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\" "
+                "OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\" "
+                "OpExecutionMode %main LocalSize 1 1 1 %name = OpString \"k.slang\" "
+                "%void = OpTypeVoid %Main = OpTypeFunction %void %uint = OpTypeInt 32 0 "
+                "%n = OpConstant %uint 77 %Array = OpTypeArray %uint %n "
+                "%ToArray = OpTypePointer Workgroup %Array %ToUint = OpTypePointer Workgroup %uint "
+                "%array = OpVariable %ToArray Workgroup "
+                "%group = OpConstant %uint 2 %relaxed = OpConstant %uint 0 "
+                "%source = OpExtInst %void %set DebugSource %name "
+                "%main = OpFunction %void None %Main %start = OpLabel "
+                "%line = OpExtInst %void %set DebugLine %source %n %n %n %n "
+                "%past = OpAccessChain %ToUint %array %n "
+                "OpAtomicStore %past %group %relaxed %n OpReturn OpFunctionEnd");
+    s->options.report_bounds = true;
+    expect_success(wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module));
+    enum { WORDS_FROM_THE_END = 10 + 5 + 5 + 1 + 1 };
+    uint32_t line = (uint32_t)(s->spirv.size / sizeof line) - WORDS_FROM_THE_END;
+    generate(s, 0);
+    char constant[32];
+    snprintf(constant, sizeof constant, "OpConstant %%uint %u\n", line);
+    assert_int_equal(count_of(s, constant), 1);
+    wf_bytes_truncate(&s->text, 0);
+    wf_log_locate(s->module, line, &s->text);
+    assert_string_equal(s->text.data, "k.slang:77: ");
+}
+
 int run_reflection_tests(void) {
     const struct CMUnitTest tests[] = {
-        TEST(access_comes_from_the_code),      TEST(aliases_and_arrays_are_one_resource),
-        TEST(dead_code_needs_nothing),         TEST(constants_are_specialised),
-        TEST(push_members_are_listed_by_part), TEST(shapes_follow_the_accesses),
-        TEST(addresses_report_their_access),   TEST(any_byte_order_and_alignment),
+        TEST(access_comes_from_the_code),
+        TEST(aliases_and_arrays_are_one_resource),
+        TEST(dead_code_needs_nothing),
+        TEST(constants_are_specialised),
+        TEST(push_members_are_listed_by_part),
+        TEST(shapes_follow_the_accesses),
+        TEST(addresses_report_their_access),
+        TEST(any_byte_order_and_alignment),
+        TEST(reports_take_lines_from_debug_info),
     };
     return cmocka_run_group_tests_name("reflection", tests, NULL, NULL);
 }
