@@ -8,7 +8,6 @@ target_sources(weft_objects PRIVATE
     spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c
     spirv/onward.c spirv/onward_arithmetic.c spirv/onward_hints.c
     spirv/places.c spirv/widen.c spirv/write.c)
-    spirv/onward.c spirv/places.c spirv/widen.c spirv/write.c)
 if(WEFT_SANITIZE MATCHES address)
     set_source_files_properties(store.c TARGET_DIRECTORY weft_objects
         PROPERTIES COMPILE_DEFINITIONS WF_SANITIZED)

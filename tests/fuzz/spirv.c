@@ -1,20 +1,21 @@
 /* Whatever validates must translate or be refused, and SPIR-V that comes out must validate too. */
 #include "tests/fuzz/fuzz.h"
 
+#include "backends/backend.h"
 #include "base/util.h"
 #include "compiler/compiler.h"
 
 #include <string.h>
 
 #define ALL .spirv_version = WF_SPIRV_VERSION(1, 6), .features = UINT64_MAX
-#define ONWARD WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3), .subgroup_size = 1
+#define OLDER WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3)
+#define SUBGROUPS (2 * WEFT_FEATURE_SUBGROUP_ROTATE - WEFT_FEATURE_SUBGROUP_BASIC)
 
 static const wf_target targets[] = {
     {WEFT_LANGUAGE_SPIRV, ALL, .subgroup_size = 32, .max_push_size = 128},
-    {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3), ~WEFT_FEATURE_SHARED_LAYOUT, 8,
-     .max_push_size = 8, .cpu = true},
-    {ONWARD, .max_push_size = WF_MAX_BLOCK_SIZE, .onward = WF_ONWARD_GLSL},
-    {ONWARD, .max_push_size = 128, .onward = WF_ONWARD_WEBGPU},
+    {OLDER, ~WEFT_FEATURE_SHARED_LAYOUT, 8, .max_push_size = 8, .cpu = true},
+    {OLDER, WF_ONWARD_FEATURES | SUBGROUPS, 32, .onward = WF_ONWARD_GLSL},
+    {OLDER, WF_ONWARD_FEATURES, 1, .max_push_size = 128, .onward = WF_ONWARD_WEBGPU},
     {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 90, .dependent_launch = true},
     {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 75},
     {WEFT_LANGUAGE_HIP, ALL, .subgroup_size = 64, .gfx = 0x942},
@@ -54,7 +55,7 @@ static void generate(const wf_module *module, const wf_target *target, choice ch
     wf_calling calling;
     if (wf_module_generate_for(module, target, variant, &modes, &code, &calling) == WEFT_OK) {
         FUZZ_CHECK(calling.block_size <= WF_MAX_BLOCK_SIZE);
-        if (target->language == WEFT_LANGUAGE_SPIRV &&
+        if (target->language == WEFT_LANGUAGE_SPIRV && !wf_is_generated_wgsl(&code) &&
             wf_spirv_validate(code.data, code.size) != WEFT_OK) {
             fprintf(stderr, "%s\n", weft_last_error());
             FUZZ_CHECK(!"the output is valid");
