@@ -18,5 +18,6 @@ const wf_backend wf_webgpu_backend = {
     .fence_poll = wf_wg_fence_poll,
     .fence_elapsed = wf_wg_fence_elapsed,
     .fence_release = wf_wg_fence_release,
+    .interop = &wf_wg_interop,
     .last_resort = true,
 };

@@ -21,6 +21,8 @@
     X(BindGroupRelease)                                                                            \
     X(BufferGetConstMappedRange)                                                                   \
     X(BufferGetMappedRange)                                                                        \
+    X(BufferGetSize)                                                                               \
+    X(BufferGetUsage)                                                                              \
     X(BufferMapAsync)                                                                              \
     X(BufferRelease)                                                                               \
     X(BufferUnmap)                                                                                 \
@@ -89,7 +91,7 @@ typedef struct wf_wg_group {
     wf_digest key;
 } wf_wg_group;
 
-enum { WF_WG_WORD = 4, WF_WG_GROUPS = 8192, WF_WG_GROUP_WAYS = 8 };
+enum { WF_WG_WORD = 4, WF_WG_LARGEST_ELEMENT = 16, WF_WG_GROUPS = 8192, WF_WG_GROUP_WAYS = 8 };
 
 typedef struct wf_wg_download {
     struct wf_wg_download *next;
@@ -97,11 +99,11 @@ typedef struct wf_wg_download {
     uint64_t capacity, skip, size; /* the bytes start at `skip` */
     char *to;                      /* null once they are not wanted */
     uint64_t serial;               /* of the submission that brings them */
-    WGPUMapAsyncStatus mapped;
+    _Atomic WGPUMapAsyncStatus mapped;
 } wf_wg_download;
 
 typedef struct wf_wg_device {
-    pthread_mutex_t lock; /* held during every call, and so during every callback */
+    pthread_mutex_t lock; /* also keeps one thread's errors out of another's scope */
     WGPUDevice handle;
     WGPUQueue queue;
     uint32_t alignment, max_slots, max_push_size;
@@ -116,7 +118,8 @@ typedef struct wf_wg_device {
     const wf_wg_program *bound_program;
     WGPUBindGroup bound_group;
     bool wrote; /* the queue holds an upload that no submission has followed */
-    uint64_t submitted, finished;
+    uint64_t submitted;
+    _Atomic uint64_t finished; /* callbacks also run within the calls of a user of the handles */
     wf_wg_download *downloads, **downloads_end; /* oldest first */
     wf_wg_download *spares;
     char failure[512]; /* why the device cannot go on, if so */
@@ -138,17 +141,28 @@ weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid);
 
 /* ---- memory.c ---- */
 
+#define WF_WG_USAGE (WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst)
+
+typedef struct wf_wg_allocation {
+    WGPUBuffer buffer;
+    wf_wg_device *device;
+} wf_wg_allocation;
+
 static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
-    return (WGPUBuffer)memory->allocation;
+    return ((const wf_wg_allocation *)memory->allocation)->buffer;
 }
 
-/* The whole of a buffer that the core does not know. */
+/* The start of a buffer that the core does not know. */
 #define WF_WG_RANGE(buffer, size)                                                                  \
-    (&(wf_range){&(wf_memory){.allocation = (wf_allocation *)(buffer)}, 0, size})
+    (&(wf_range){&(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){buffer, NULL}},   \
+                 0, size})
 
-/* `contents`, unless null, fill its first `size` bytes. Its size is rounded up to 16. */
+/* `contents`, unless null, fill its first `size` bytes. Its size is rounded up to an element. */
 weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
                                 const void *contents, WGPUBuffer *buffer);
+/* Neither takes nor gives up a reference to the buffer, and neither is called with the lock. */
+weft_status wf_wg_adopt(wf_wg_device *device, WGPUBuffer buffer, wf_allocation **allocation);
+void wf_wg_disown(const wf_memory *memory);
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory);
 void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
@@ -175,6 +189,8 @@ weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *fr
 void wf_wg_map_downloads(wf_wg_device *device);
 void wf_wg_deliver_downloads(wf_wg_device *device);
 void wf_wg_free_downloads(wf_wg_device *device);
+
+extern const wf_interop wf_wg_interop;
 
 /* ---- queue.c ---- */
 

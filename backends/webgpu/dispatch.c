@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { LARGEST_ELEMENT = 16 };
-
 /* ---- Bind groups ---- */
 
 static WGPUBindGroup create_group(const wf_wg_device *device, const wf_wg_program *program,
@@ -63,8 +61,8 @@ static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *d
         entries[i].binding = i;
         entries[i].buffer = wf_wg_buffer(slot->memory);
         entries[i].offset = slot->offset;
-        entries[i].size =
-            wf_max(wf_round_up(slot->size, WF_WG_WORD), program->native ? 0 : LARGEST_ELEMENT);
+        entries[i].size = wf_max(wf_round_up(slot->size, WF_WG_WORD),
+                                 program->native ? 0 : WF_WG_LARGEST_ELEMENT);
         if (entries[i].size > device->max_binding_size) {
             return wf_fail(WEFT_ERROR_UNSUPPORTED,
                            "a view this close to the largest must start at a multiple of %u bytes",

@@ -7,8 +7,9 @@
 
 weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
                                 const void *contents, WGPUBuffer *buffer) {
-    const WGPUBufferDescriptor wanted = {
-        .usage = usage, .size = wf_round_up(size, 16), .mappedAtCreation = contents != NULL};
+    const WGPUBufferDescriptor wanted = {.usage = usage,
+                                         .size = wf_round_up(size, WF_WG_LARGEST_ELEMENT),
+                                         .mappedAtCreation = contents != NULL};
     wf_wg_catch(device);
     WGPUBuffer made = wf_wg.DeviceCreateBuffer(device->handle, &wanted);
     weft_status status = wf_wg_caught(device, WEFT_ERROR_DRIVER);
@@ -24,32 +25,51 @@ weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usag
     return WEFT_OK;
 }
 
+weft_status wf_wg_adopt(wf_wg_device *device, WGPUBuffer buffer, wf_allocation **allocation) {
+    wf_wg_allocation *made = malloc(sizeof *made);
+    if (!made) {
+        return wf_out_of_memory();
+    }
+    *made = (wf_wg_allocation){buffer, device};
+    *allocation = (wf_allocation *)made;
+    return WEFT_OK;
+}
+
+/* Bind groups would keep the buffer alive, and be found again for another with the same handle. */
+void wf_wg_disown(const wf_memory *memory) {
+    wf_wg_allocation *allocation = (wf_wg_allocation *)memory->allocation;
+    pthread_mutex_lock(&allocation->device->lock);
+    wf_wg_forget_groups(allocation->device);
+    pthread_mutex_unlock(&allocation->device->lock);
+    free(allocation);
+}
+
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory) {
+    *memory = (wf_memory){0};
     if (kind == WEFT_MEMORY_HOST) {
-        *memory = (wf_memory){.host = aligned_alloc(256, size)};
-        memory->allocation = memory->host;
+        memory->host = aligned_alloc(256, size);
         return memory->host ? WEFT_OK : wf_out_of_memory();
     }
     wf_wg_device *device = (wf_wg_device *)handle;
     WGPUBuffer buffer = NULL;
     pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_create_buffer(
-        device, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst, size,
-        NULL, &buffer);
+    weft_status status = wf_wg_create_buffer(device, WF_WG_USAGE, size, NULL, &buffer);
     pthread_mutex_unlock(&device->lock);
-    *memory = (wf_memory){.allocation = (wf_allocation *)buffer};
+    if (status == WEFT_OK &&
+        (status = wf_wg_adopt(device, buffer, &memory->allocation)) != WEFT_OK) {
+        wf_wg.BufferRelease(buffer);
+    }
     return status;
 }
 
 void wf_wg_memory_free(wf_device *handle, const wf_memory *memory) {
-    wf_wg_device *device = (wf_wg_device *)handle;
+    (void)handle;
     if (memory->host) {
         free(memory->host);
         return;
     }
-    pthread_mutex_lock(&device->lock);
-    wf_wg_forget_groups(device); /* they would keep it alive */
-    wf_wg.BufferRelease(wf_wg_buffer(memory));
-    pthread_mutex_unlock(&device->lock);
+    WGPUBuffer buffer = wf_wg_buffer(memory);
+    wf_wg_disown(memory);
+    wf_wg.BufferRelease(buffer);
 }
