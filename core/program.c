@@ -1,12 +1,11 @@
 #include "core/program.h"
 
+#include "backends/dump.h"
 #include "base/platform.h"
 #include "core/cache.h"
 #include "core/device.h"
 #include "core/source.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* What a cache entry holds after the backend's binary. */
@@ -72,31 +71,13 @@ static weft_status create_from_code(weft_device *device, const wf_digest *key,
     return wf_device_note(device, status);
 }
 
-/* Names the file after the kernel, and after the key so that variants keep apart. */
-static weft_status dump(const weft_kernel *kernel, const char *folder, wf_digest key,
-                        const wf_bytes *code) {
+static const char *ending_of(weft_language language, const wf_bytes *code) {
     static const char *const endings[] = {[WEFT_LANGUAGE_SPIRV] = "spv",
                                           [WEFT_LANGUAGE_OPENCL] = "cl",
                                           [WEFT_LANGUAGE_CUDA] = "cu",
                                           [WEFT_LANGUAGE_HIP] = "hip"};
-    const char *slash = strrchr(kernel->info.label, '/');
-    uint32_t mark;
-    memcpy(&mark, &key, sizeof mark);
-    WF_TRY(wf_make_folders(folder));
-    wf_bytes path = {0};
-    wf_bytes_printf(&path, "%s/", folder);
-    size_t start = path.size;
-    wf_bytes_printf(&path, "%.100s", slash ? slash + 1 : kernel->info.label);
-    for (size_t i = start; i < path.size; i++) {
-        path.data[i] = isalnum((unsigned char)path.data[i]) ? path.data[i] : '_';
-    }
-    weft_language language = kernel->device->traits.target.language;
     bool wgsl = language == WEFT_LANGUAGE_SPIRV && wf_is_generated_wgsl(code);
-    wf_bytes_printf(&path, "-%08x.%s", mark, wgsl ? "wgsl" : endings[language]);
-    weft_status status =
-        path.failed ? wf_out_of_memory() : wf_replace_file(path.data, code->data, code->size);
-    wf_bytes_free(&path);
-    return status;
+    return wgsl ? "wgsl" : endings[language];
 }
 
 weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, wf_variant *built) {
@@ -113,17 +94,15 @@ weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, 
     wf_digest key = program_key(kernel, kernel->digest);
     wf_digest_add(&key, &variant, sizeof variant);
     wf_digest_add(&key, &built->modes, sizeof built->modes);
-    const char *folder = getenv("WEFT_DUMP");
-    bool dumps = folder && *folder;
-    if (!dumps && create_from_cache(device, key, desc, NULL, built)) {
+    if (!wf_dumps() && create_from_cache(device, key, desc, NULL, built)) {
         return WEFT_OK;
     }
     wf_bytes code = {0};
     desc.code.text = &code;
     weft_status status = wf_module_generate_for(kernel->module, &device->traits.target, variant,
                                                 &built->modes, &code, &desc.calling);
-    if (status == WEFT_OK && dumps) {
-        status = dump(kernel, folder, key, &code);
+    if (status == WEFT_OK) {
+        status = wf_dump(kernel->info.label, ending_of(device->traits.target.language, &code), &code);
     }
     if (status == WEFT_OK) {
         status = create_from_code(device, &key, &desc, NULL, built);

@@ -1,6 +1,7 @@
 /* SPIR-V becomes ESSL on the caller's thread, and a program on the worker. */
 #include "backends/gles/gles.h"
 
+#include "backends/dump.h"
 #include "compiler/cross/cross.h"
 
 #include <stdlib.h>
@@ -96,6 +97,12 @@ static weft_status create(wf_gl_device *device, void *argument) {
     return WEFT_OK;
 }
 
+static weft_status write_essl(const wf_code *code, wf_bytes *text) {
+    const wf_cross_options options = {.dialect = WF_CROSS_ESSL, .generated = true};
+    WF_TRY(wf_cross_compile(code->text, &options, text));
+    return wf_dump(code->name, "essl", text);
+}
+
 weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created) {
     (void)signature; /* ESSL is portable source to Weft */
@@ -104,12 +111,11 @@ weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc,
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "it uses %u buffers, over the device's limit of %u",
                        desc->slot_count, device->max_bindings);
     }
-    const wf_cross_options options = {.dialect = WF_CROSS_ESSL, .generated = true};
     wf_bytes text = {0};
     creation job = {&text, desc->cached, binary, calloc(1, sizeof(wf_gl_program))};
     weft_status status = !job.program   ? wf_out_of_memory()
                          : desc->cached ? WEFT_OK
-                                        : wf_cross_compile(desc->code.text, &options, &text);
+                                        : write_essl(&desc->code, &text);
     status = status == WEFT_OK ? wf_gl_call(device, create, &job) : status;
     wf_bytes_free(&text);
     if (status != WEFT_OK) {
