@@ -24,10 +24,13 @@ WRAP_ALLOCATOR(char *, strdup, (const char *text), text)
 
 /* ---- The backend ---- */
 
-extern const wf_backend real_vulkan __asm__("__real_wf_vulkan_backend");
-extern const wf_backend real_opencl __asm__("__real_wf_opencl_backend");
-wf_backend wrapped_vulkan __asm__("__wrap_wf_vulkan_backend");
-wf_backend wrapped_opencl __asm__("__wrap_wf_opencl_backend");
+/* The linker gives the core these tables for the real ones. A build may lack some backends. */
+#define BACKENDS(X) X(vulkan) X(opencl) X(gles) X(webgpu)
+#define TABLES(name)                                                                               \
+    extern const wf_backend real_##name __asm__("__real_wf_" #name "_backend")                     \
+        __attribute__((weak));                                                                     \
+    wf_backend wrapped_##name __asm__("__wrap_wf_" #name "_backend");
+BACKENDS(TABLES)
 
 static const wf_backend *real;
 
@@ -84,11 +87,22 @@ static weft_status block_by_polling(wf_device *device, wf_fence *fence) {
 }
 
 void wrap_backend(const char *name) {
-    wrapped_vulkan = real_vulkan;
-    wrapped_opencl = real_opencl;
-    bool vulkan = strcmp(name, "vulkan") == 0;
-    wf_backend *table = vulkan ? &wrapped_vulkan : &wrapped_opencl;
-    real = vulkan ? &real_vulkan : &real_opencl;
+#define PAIR(name) {&real_##name, &wrapped_##name},
+    const struct {
+        const wf_backend *real;
+        wf_backend *wrapped;
+    } pairs[] = {BACKENDS(PAIR)};
+    wf_backend *table = NULL;
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        *pairs[i].wrapped = pairs[i].real ? *pairs[i].real : (wf_backend){.name = ""};
+        if (strcmp(pairs[i].wrapped->name, name) == 0) {
+            real = pairs[i].real;
+            table = pairs[i].wrapped;
+        }
+    }
+    if (!table) {
+        return;
+    }
 #define WRAP(member) table->member = real->member ? (member) : NULL
     WRAP(enumerate);
     WRAP(device_open);

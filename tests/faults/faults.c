@@ -1,6 +1,6 @@
 /* Runs one program again and again, with each call of the backend and then each host allocation
  * failing in turn. It must report the failure or give the right result, and leave nothing behind.
- * Usage: test_faults vulkan|opencl */
+ * Usage: test_faults BACKEND */
 #include "tests/faults/failing.h"
 
 #include "base/error.h"

@@ -98,6 +98,10 @@ hipError_t hipDeviceGetAttribute(int *pi, hipDeviceAttribute_t attr, int deviceI
     }
 }
 
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode) {
+    FORWARD(cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode));
+}
+
 hipError_t hipMalloc(void **ptr, size_t size) {
     FORWARD(cuMemAlloc((CUdeviceptr *)ptr, size));
 }

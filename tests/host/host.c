@@ -92,7 +92,9 @@ static void devices_open_and_close_with_no_growth(void **state) {
     (void)state;
     enum { WARM_UP = 50, ROUNDS = 1000, SLACK_KIB = 2048 };
     /* lavapipe keeps this much for each vkCreateDevice(), with or without Weft. */
-    long drivers_kib = strcmp(selector, "vulkan") == 0 ? ROUNDS * 3300L / 1024 : 0;
+    long drivers_kib = strcmp(selector, "vulkan") == 0 || strcmp(selector, "webgpu") == 0
+                           ? ROUNDS * 3300L / 1024
+                           : 0;
     long threads = 0;
     long memory = 0;
     for (int round = 0; round < WARM_UP + ROUNDS; round++) {
