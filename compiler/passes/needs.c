@@ -231,6 +231,7 @@ uint32_t wf_find_needs(const wf_ir *ir, weft_features arithmetic, wf_need needs[
     need_if(&s, controls->round_even, SpvCapabilityRoundingModeRTE);
     need_if(&s, controls->round_zero, SpvCapabilityRoundingModeRTZ);
     WF_EACH(inst, ir->globals) {
+        need_if(&s, inst->op == SpvOpUndef, SpvCapabilityVariablePointers); /* a null pointer */
         examine_type(&s, inst);
     }
     WF_EACH(inst, ir->body) {

@@ -325,6 +325,9 @@ static void find_needs(writer *w) {
     if (indexes[1]) {
         w->needs[w->need_count++].capability = SpvCapabilityUniformBufferArrayDynamicIndexing;
     }
+    if (w->spirv.target->onward == WF_ONWARD_GLSL && has_need(w, SpvCapabilityGroupNonUniform)) {
+        w->needs[w->need_count++].capability = SpvCapabilityGroupNonUniformShuffle; /* essl.c's */
+    }
     /* Without subgroup operations, nothing can tell whether invocations reconverge. */
     ir->uniform_control_flow &= has_need(w, SpvCapabilityGroupNonUniform);
     ir->maximal_reconvergence &= has_need(w, SpvCapabilityGroupNonUniform);

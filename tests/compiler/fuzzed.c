@@ -83,6 +83,27 @@ static void continue_target_before_its_loop(void **state) {
     expect_invalid(*state);
 }
 
+/* The writers for OpenGL ES and WebGPU take each shared pointer to have a variable. */
+static void undefined_pointer_is_a_variable_one(void **state) {
+    subject *s = *state;
+    assemble_parts(s, "", "%ToShared = OpTypePointer Workgroup %uint %group = OpConstant %uint 2",
+                   "%nowhere = OpUndef %ToShared "
+                   "%x = OpAtomicIIncrement %uint %nowhere %group %zero OpStore %out %x");
+    expect_success(wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module));
+    assert_true(wf_module_reflection(s->module)->info.features & WEFT_FEATURE_VARIABLE_POINTERS);
+}
+
+static void valid_code_for_essl(void **state) {
+    subject *s = *state;
+    s->target.onward = WF_ONWARD_GLSL;
+    s->target.spirv_version = WF_SPIRV_VERSION(1, 3);
+    create_from_glsl(s, "#extension GL_KHR_shader_subgroup_quad : require\n"
+                        "layout(binding = 0) buffer A { uint a; };"
+                        "void main() { switch (a) { case 1: a = subgroupQuadBroadcast(a, 1); } }");
+    generate(s, 0);
+    assert_int_equal(count_of(s, "OpSwitch") + count_of(s, "OpGroupNonUniformShuffle"), 2);
+}
+
 int run_fuzzed_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(signedness_above_one),
@@ -90,6 +111,8 @@ int run_fuzzed_tests(void) {
         TEST(wrong_types_in_a_specialization_constant),
         TEST(array_specialised_too_short),
         TEST(continue_target_before_its_loop),
+        TEST(undefined_pointer_is_a_variable_one),
+        TEST(valid_code_for_essl),
     };
     return cmocka_run_group_tests_name("fuzzed", tests, NULL, NULL);
 }
