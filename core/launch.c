@@ -50,10 +50,12 @@ static uint32_t resident_groups(const weft_kernel *kernel) {
     return (uint32_t)wf_min(units * wf_min(per_unit, MAX_GROUPS_PER_UNIT), kernel->max_groups[0]);
 }
 
-static bool written_views_overlap(const wf_step *step, uint32_t count) {
+static bool written_views_overlap(const wf_step *step, uint32_t count, const wf_range *ranges) {
+    bool whole = step->kernel->device->traits.tracks_allocations;
     for (uint32_t i = 0; i < step->kernel->slot_count; i++) {
         for (uint32_t j = 0; step->kernel->slots[i].writes && j < count; j++) {
-            if (j != i && wf_views_overlap(step->views[i], step->views[j])) {
+            if (j != i && (whole ? ranges[i].memory->allocation == ranges[j].memory->allocation
+                                 : wf_views_overlap(step->views[i], step->views[j]))) {
                 return true;
             }
         }
@@ -89,7 +91,7 @@ static unsigned inspect_views(const wf_step *step, uint32_t count, wf_range *ran
         variant |= range.offset & mask ? WF_VARIANT_SHIFTED : 0;
         variant |= (range.offset & mask) + range.size > UINT32_MAX ? WF_VARIANT_LARGE : 0;
     }
-    return variant | (written_views_overlap(step, count) ? WF_VARIANT_OVERLAPPING : 0);
+    return variant | (written_views_overlap(step, count, ranges) ? WF_VARIANT_OVERLAPPING : 0);
 }
 
 static void put_table_entry(char *block, uint32_t table, unsigned variant, uint32_t index,

@@ -206,9 +206,9 @@ static weft_status allocate(weft_device *device, weft_memory kind, uint64_t size
 static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_size,
                             weft_buffer **block) {
     weft_device *device = queue->device;
-    uint32_t count = block_size > MAX_SHARED_BLOCK_SIZE
-                         ? 1
-                         : (uint32_t)wf_min(SLAB_SIZE / block_size, MAX_SLAB_BLOCKS);
+    bool alone = block_size > MAX_SHARED_BLOCK_SIZE ||
+                 (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations);
+    uint32_t count = alone ? 1 : (uint32_t)wf_min(SLAB_SIZE / block_size, MAX_SLAB_BLOCKS);
     wf_slab *slab = malloc(sizeof *slab + count * sizeof *slab->blocks);
     if (!slab) {
         return wf_out_of_memory();

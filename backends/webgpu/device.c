@@ -220,6 +220,7 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     traits->target.onward = WF_ONWARD_WEBGPU;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->indirect = true;
+    traits->tracks_allocations = true;
     if (info->features & WEFT_FEATURE_TIMESTAMPS) {
         device->clock = wf_wg.DeviceCreateQuerySet(
             device->handle, &(WGPUQuerySetDescriptor){.type = WGPUQueryType_Timestamp, .count = 1});

@@ -74,12 +74,13 @@ typedef struct wf_wg_library {
 
 extern wf_wg_library wf_wg;
 
-/* Every slot is a writable storage buffer: WebGPU lets a dispatch use a buffer in only one way, and
- * the pool puts many of Weft's buffers in one. */
+/* wgpu leaves out barriers between dispatches that only read a buffer. But a dispatch may use a
+ * buffer in only one way, so where views may share one, all slots are writable. */
 typedef struct wf_wg_program {
     WGPUComputePipeline pipeline;
     WGPUBindGroupLayout layout;
     uint32_t slot_count;
+    uint64_t read_only; /* a bit a slot */
     uint32_t push_size;
     bool spilled, native;
     uint32_t enough[WF_MAX_SLOTS]; /* of native source: the least size that wgpu has accepted */
@@ -122,8 +123,10 @@ typedef struct wf_wg_device {
     _Atomic uint64_t finished; /* callbacks also run within the calls of a user of the handles */
     wf_wg_download *downloads, **downloads_end; /* oldest first */
     wf_wg_download *spares;
+    struct wf_wg_allocation *wrapped;
     char failure[512]; /* why the device cannot go on, if so */
     bool lost;         /* wgpu thinks so too */
+    bool has_groups;
     wf_wg_group groups[WF_WG_GROUPS];
 } wf_wg_device;
 
@@ -145,7 +148,10 @@ weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid);
 
 typedef struct wf_wg_allocation {
     WGPUBuffer buffer;
+    /* The rest is for a user's buffer. Its wrappers share this, as wgpu takes them for one. */
     wf_wg_device *device;
+    uint32_t wrappers;
+    struct wf_wg_allocation *next;
 } wf_wg_allocation;
 
 static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
@@ -153,16 +159,14 @@ static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
 }
 
 /* The start of a buffer that the core does not know. */
-#define WF_WG_RANGE(buffer, size)                                                                  \
-    (&(wf_range){&(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){buffer, NULL}},   \
-                 0, size})
+#define WF_WG_RANGE(handle, size)                                                                  \
+    (&(wf_range){                                                                                  \
+        &(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){.buffer = (handle)}}, 0,   \
+        size})
 
 /* `contents`, unless null, fill its first `size` bytes. Its size is rounded up to an element. */
 weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
                                 const void *contents, WGPUBuffer *buffer);
-/* Neither takes nor gives up a reference to the buffer, and neither is called with the lock. */
-weft_status wf_wg_adopt(wf_wg_device *device, WGPUBuffer buffer, wf_allocation **allocation);
-void wf_wg_disown(const wf_memory *memory);
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory);
 void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
@@ -180,6 +184,7 @@ weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature
 
 /* A dispatch that is not `lasting` binds a buffer that is about to be released. */
 weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch, bool lasting);
+/* They would keep a buffer alive, and be found again for another with the same handle. */
 void wf_wg_forget_groups(wf_wg_device *device);
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from);
 weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t pattern);

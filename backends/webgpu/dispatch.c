@@ -14,10 +14,11 @@ static WGPUBindGroup create_group(const wf_wg_device *device, const wf_wg_progra
     return wf_wg.DeviceCreateBindGroup(device->handle, &group);
 }
 
-/* Programs with as many slots have equal layouts, and so share groups. */
+/* Programs with equal layouts share groups. */
 static WGPUBindGroup find_group(wf_wg_device *device, const wf_wg_program *program,
                                 const WGPUBindGroupEntry *entries) {
     wf_digest key = wf_digest_of(entries, program->slot_count * sizeof *entries);
+    key.high ^= program->read_only;
     wf_wg_group *ways =
         &device->groups[key.low % (WF_WG_GROUPS / WF_WG_GROUP_WAYS) * WF_WG_GROUP_WAYS];
     wf_wg_group *place = &ways[key.high % WF_WG_GROUP_WAYS];
@@ -31,17 +32,20 @@ static WGPUBindGroup find_group(wf_wg_device *device, const wf_wg_program *progr
         wf_wg.BindGroupRelease(place->handle);
         device->bound_group = NULL;
     }
+    device->has_groups = true;
     *place = (wf_wg_group){create_group(device, program, entries), key};
     return place->handle;
 }
 
 void wf_wg_forget_groups(wf_wg_device *device) {
-    for (wf_wg_group *group = device->groups; group < device->groups + WF_WG_GROUPS; group++) {
+    for (wf_wg_group *group = device->groups;
+         device->has_groups && group < device->groups + WF_WG_GROUPS; group++) {
         if (group->handle) {
             wf_wg.BindGroupRelease(group->handle);
             group->handle = NULL;
         }
     }
+    device->has_groups = false;
     device->bound_group = NULL;
 }
 

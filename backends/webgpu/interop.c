@@ -1,6 +1,7 @@
 #include "backends/webgpu/device.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void device_native(wf_device *handle, weft_native_device *native) {
     native->context = ((wf_wg_device *)handle)->handle;
@@ -40,6 +41,41 @@ static void *memory_native(const wf_memory *memory) {
     return wf_wg_buffer(memory);
 }
 
+static wf_wg_allocation **find_wrapped(wf_wg_device *device, WGPUBuffer buffer) {
+    wf_wg_allocation **link = &device->wrapped;
+    while (*link && (*link)->buffer != buffer) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+static weft_status add_wrapper(wf_wg_device *device, WGPUBuffer buffer,
+                               wf_allocation **allocation) {
+    pthread_mutex_lock(&device->lock);
+    wf_wg_allocation **link = find_wrapped(device, buffer);
+    if (!*link && (*link = malloc(sizeof **link))) {
+        **link = (wf_wg_allocation){.buffer = buffer, .device = device};
+    }
+    if (*link) {
+        (*link)->wrappers++;
+    }
+    *allocation = (wf_allocation *)*link;
+    pthread_mutex_unlock(&device->lock);
+    return *allocation ? WEFT_OK : wf_out_of_memory();
+}
+
+static void memory_unwrap(const wf_memory *memory) {
+    wf_wg_allocation *allocation = (wf_wg_allocation *)memory->allocation;
+    wf_wg_device *device = allocation->device;
+    pthread_mutex_lock(&device->lock);
+    if (--allocation->wrappers == 0) {
+        *find_wrapped(device, allocation->buffer) = allocation->next;
+        wf_wg_forget_groups(device);
+        free(allocation);
+    }
+    pthread_mutex_unlock(&device->lock);
+}
+
 static weft_status memory_wrap(wf_device *device, const weft_native_buffer *native,
                                wf_allocation **allocation, uint64_t *offset) {
     if (!native->handle || (wf_wg.BufferGetUsage(native->handle) & WF_WG_USAGE) != WF_WG_USAGE) {
@@ -55,7 +91,7 @@ static weft_status memory_wrap(wf_device *device, const weft_native_buffer *nati
                        size, WF_WG_LARGEST_ELEMENT);
     }
     *offset = native->offset;
-    return wf_wg_adopt((wf_wg_device *)device, native->handle, allocation);
+    return add_wrapper((wf_wg_device *)device, native->handle, allocation);
 }
 
 const wf_interop wf_wg_interop = {
@@ -66,5 +102,5 @@ const wf_interop wf_wg_interop = {
     .queue_barrier = queue_barrier,
     .memory_native = memory_native,
     .memory_wrap = memory_wrap,
-    .memory_unwrap = wf_wg_disown,
+    .memory_unwrap = memory_unwrap,
 };

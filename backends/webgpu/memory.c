@@ -25,25 +25,6 @@ weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usag
     return WEFT_OK;
 }
 
-weft_status wf_wg_adopt(wf_wg_device *device, WGPUBuffer buffer, wf_allocation **allocation) {
-    wf_wg_allocation *made = malloc(sizeof *made);
-    if (!made) {
-        return wf_out_of_memory();
-    }
-    *made = (wf_wg_allocation){buffer, device};
-    *allocation = (wf_allocation *)made;
-    return WEFT_OK;
-}
-
-/* Bind groups would keep the buffer alive, and be found again for another with the same handle. */
-void wf_wg_disown(const wf_memory *memory) {
-    wf_wg_allocation *allocation = (wf_wg_allocation *)memory->allocation;
-    pthread_mutex_lock(&allocation->device->lock);
-    wf_wg_forget_groups(allocation->device);
-    pthread_mutex_unlock(&allocation->device->lock);
-    free(allocation);
-}
-
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory) {
     *memory = (wf_memory){0};
@@ -52,24 +33,30 @@ weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
         return memory->host ? WEFT_OK : wf_out_of_memory();
     }
     wf_wg_device *device = (wf_wg_device *)handle;
-    WGPUBuffer buffer = NULL;
-    pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_create_buffer(device, WF_WG_USAGE, size, NULL, &buffer);
-    pthread_mutex_unlock(&device->lock);
-    if (status == WEFT_OK &&
-        (status = wf_wg_adopt(device, buffer, &memory->allocation)) != WEFT_OK) {
-        wf_wg.BufferRelease(buffer);
+    wf_wg_allocation *made = calloc(1, sizeof *made);
+    if (!made) {
+        return wf_out_of_memory();
     }
-    return status;
+    pthread_mutex_lock(&device->lock);
+    weft_status status = wf_wg_create_buffer(device, WF_WG_USAGE, size, NULL, &made->buffer);
+    pthread_mutex_unlock(&device->lock);
+    if (status != WEFT_OK) {
+        free(made);
+        return status;
+    }
+    memory->allocation = (wf_allocation *)made;
+    return WEFT_OK;
 }
 
 void wf_wg_memory_free(wf_device *handle, const wf_memory *memory) {
-    (void)handle;
+    wf_wg_device *device = (wf_wg_device *)handle;
     if (memory->host) {
         free(memory->host);
         return;
     }
-    WGPUBuffer buffer = wf_wg_buffer(memory);
-    wf_wg_disown(memory);
-    wf_wg.BufferRelease(buffer);
+    pthread_mutex_lock(&device->lock);
+    wf_wg_forget_groups(device);
+    wf_wg.BufferRelease(wf_wg_buffer(memory));
+    pthread_mutex_unlock(&device->lock);
+    free(memory->allocation);
 }

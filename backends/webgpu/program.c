@@ -29,8 +29,9 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_progra
         entries[i] = (WGPUBindGroupLayoutEntry){
             .binding = i,
             .visibility = WGPUShaderStage_Compute,
-            .buffer.type = i < program->slot_count ? WGPUBufferBindingType_Storage
-                                                   : WGPUBufferBindingType_Uniform,
+            .buffer.type = i == program->slot_count      ? WGPUBufferBindingType_Uniform
+                           : program->read_only >> i & 1 ? WGPUBufferBindingType_ReadOnlyStorage
+                                                         : WGPUBufferBindingType_Storage,
         };
     }
     program->layout = wf_wg.DeviceCreateBindGroupLayout(
@@ -104,12 +105,27 @@ weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program) {
     return WEFT_OK;
 }
 
+_Static_assert(WEFT_MAX_BINDINGS <= 64, "each slot has a bit");
+
+static uint64_t read_only_slots(const wf_program_desc *desc) {
+    uint64_t slots = 0;
+    uint32_t slot = 0;
+    for (size_t i = 0; i < desc->info->resource_count; i++) {
+        const weft_resource_info *resource = &desc->info->resources[i];
+        for (uint32_t n = 0; n < resource->count; n++) {
+            slots |= (uint64_t) !(resource->access & WEFT_ACCESS_WRITE) << slot++;
+        }
+    }
+    return desc->variant & WF_VARIANT_OVERLAPPING ? 0 : slots;
+}
+
 weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created) {
     (void)binary; /* WebGPU gives none */
     wf_wg_device *device = (wf_wg_device *)handle;
     wf_code code = desc->code;
     wf_wg_program shape = {.slot_count = desc->slot_count,
+                           .read_only = read_only_slots(desc),
                            .push_size = desc->calling.spilled ? 0 : desc->calling.block_size,
                            .spilled = desc->calling.spilled};
     wf_bytes prepared = {0};

@@ -73,9 +73,14 @@ static uint32_t binding_of(const wf_spirv *spirv, uint32_t slot) {
     return spirv->target->onward ? slot : spirv->ir->slots[slot].binding;
 }
 
+static bool may_change(const wf_ir *ir, const wf_slot *slot) {
+    return ir->may_alias || slot->access & WEFT_ACCESS_WRITE;
+}
+
 /* naga drops `coherent` and `volatile`, but makes every access to a buffer atomic once one is. */
-static bool needs_atomics(const wf_spirv *spirv, const binding_use *use) {
-    return spirv->target->onward == WF_ONWARD_WEBGPU && use->flags & (WF_COHERENT | WF_VOLATILE);
+static bool needs_atomics(const raising *r, const wf_slot *slot) {
+    return r->spirv->target->onward == WF_ONWARD_WEBGPU && may_change(r->ir, slot) &&
+           r->uses[slot->binding].flags & (WF_COHERENT | WF_VOLATILE);
 }
 
 /* WebGPU allows one declaration of a buffer. GLSL counts each against a small limit, and its
@@ -86,7 +91,7 @@ static bool is_words(const raising *r, const wf_slot *slot) {
     wf_onward onward = r->spirv->target->onward;
     bool single =
         onward == WF_ONWARD_WEBGPU || r->ir->slot_count > 4 || slot->access & WEFT_ACCESS_WRITE;
-    return (onward && single && use->mixed) || needs_atomics(r->spirv, use);
+    return (onward && single && use->mixed) || needs_atomics(r, slot);
 }
 
 static bool is_array(const wf_spirv *spirv, const wf_slot *slot) {
@@ -145,7 +150,10 @@ static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot 
     if (uniform) {
         return variable;
     }
-    if (spirv->target->onward == WF_ONWARD_WEBGPU) { /* where every buffer is bound as writable */
+    if (spirv->target->onward == WF_ONWARD_WEBGPU) { /* whose binding must say the same */
+        if (!may_change(r->ir, slot)) {
+            WF_DECORATE(spirv, variable, SpvDecorationNonWritable);
+        }
         return variable;
     }
     bool written = slot->access & WEFT_ACCESS_WRITE;
@@ -363,7 +371,12 @@ static void store_as_words(wf_ir *ir, const view *in, const wf_inst *inst) {
 static wf_id make_access(const raising *r, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
-    const wf_inst *user = inst->next;
+    wf_inst *user = inst->next;
+    if (user->op == SpvOpAtomicLoad && r->spirv->target->onward == WF_ONWARD_WEBGPU &&
+        place.space == SpvStorageClassStorageBuffer && !may_change(ir, &ir->slots[place.slot])) {
+        user->op = SpvOpLoad; /* WebGPU has atomics only where it can write */
+        user->count = 1;
+    }
     if (user->flags & WF_UNALIGNED) {
         wf_ir_refuse(
             ir, "on Vulkan, cooperative matrices need views that start at multiples of 16 bytes");
@@ -375,7 +388,7 @@ static wf_id make_access(const raising *r, const wf_inst *inst) {
         const view *in = view_of(r, &place);
         if (place.space == SpvStorageClassStorageBuffer &&
             (user->op == SpvOpLoad || user->op == SpvOpStore) &&
-            needs_atomics(r->spirv, &r->uses[ir->slots[place.slot].binding])) {
+            needs_atomics(r, &ir->slots[place.slot])) {
             wf_build(ir, SpvOpAtomicLoad, in->element,
                      point_into(ir, in, &place, offset_in(ir, inst, 0, 4, 32), 0),
                      wf_uint(ir, SpvScopeDevice), wf_uint(ir, 0));

@@ -81,21 +81,26 @@ static void declare_type(const wf_wgsl *w, const wf_inst *type, char form) {
     }
 }
 
-static uint32_t decoration_of(const wf_spirv *spirv, wf_id variable, SpvDecoration decoration) {
+/* Its operands, or null. */
+static const uint32_t *decoration_of(const wf_spirv *spirv, wf_id variable,
+                                     SpvDecoration decoration) {
     WF_EACH(inst, spirv->decorations) {
         if (inst->op == SpvOpDecorate && inst->args[0] == variable && inst->args[1] == decoration) {
-            return inst->args[2];
+            return inst->args + 2;
         }
     }
-    return 0;
+    return NULL;
 }
 
 static void declare_variable(const wf_wgsl *w, const wf_spirv *spirv, const wf_inst *variable) {
     uint32_t space = variable->args[0];
-    if (space == SpvStorageClassStorageBuffer || space == SpvStorageClassUniform) {
-        wf_wgsl_line(w, "@group(0) @binding(%u) var<%s>",
-                     decoration_of(spirv, variable->id, SpvDecorationBinding),
-                     space == SpvStorageClassUniform ? "uniform" : "storage, read_write");
+    const uint32_t *binding = decoration_of(spirv, variable->id, SpvDecorationBinding);
+    if (binding) {
+        bool constant = decoration_of(spirv, variable->id, SpvDecorationNonWritable);
+        wf_wgsl_line(w, "@group(0) @binding(%u) var<%s>", *binding,
+                     space == SpvStorageClassUniform ? "uniform"
+                     : constant                      ? "storage"
+                                                     : "storage, read_write");
     } else {
         wf_wgsl_line(w, "var<%s>",
                      space == SpvStorageClassWorkgroup ? "workgroup" : "push_constant");
@@ -137,10 +142,11 @@ static void open_function(wf_wgsl *w, const wf_spirv *spirv) {
     wf_wgsl_line(w, "@compute @workgroup_size(%u, %u, %u) fn " WF_ENTRY_NAME "(", ir->group_size[0],
                  ir->group_size[1], ir->group_size[2]);
     WF_EACH(inst, ir->globals) {
-        if (is_input(inst)) {
-            wf_wgsl_put(w, "@builtin(%s) v%u: t%u, ",
-                        builtin_name(ir, decoration_of(spirv, inst->id, SpvDecorationBuiltIn)),
-                        inst->id, wf_wgsl_pointee(ir, inst->id));
+        const uint32_t *builtin =
+            is_input(inst) ? decoration_of(spirv, inst->id, SpvDecorationBuiltIn) : NULL;
+        if (builtin) {
+            wf_wgsl_put(w, "@builtin(%s) v%u: t%u, ", builtin_name(ir, *builtin), inst->id,
+                        wf_wgsl_pointee(ir, inst->id));
         }
     }
     wf_wgsl_put(w, ") {");

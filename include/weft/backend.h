@@ -131,6 +131,9 @@ typedef struct wf_traits {
     uint64_t max_uniform_size; /* of a uniform binding, which is cut to this; 0 for no limit */
     uint64_t max_axis_threads; /* groups times group size on one axis; 0 for no limit */
     bool indirect;             /* takes wf_dispatch.indirect; else the core uses the variant */
+    /* The driver finds hazards itself, between whole allocations. Each buffer then gets its own,
+     * and any two views of one count as overlapping. */
+    bool tracks_allocations;
     uint32_t batch_size; /* the core submits when this many commands are held; 0 for time alone */
     char compiler[128];  /* with the device's name and driver, what binaries depend on */
     /* Of cooperative matrices, for a driver that takes SPIR-V; the translator knows its own. */

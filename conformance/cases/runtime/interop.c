@@ -96,6 +96,18 @@ static void wrapped_at_any_offset(wf_test *t) {
     }
 }
 
+static void two_ranges_of_one_handle(wf_test *t) {
+    handle_of(t, t->queue);
+    weft_view both = wf_words(t, 2ULL * COUNT, 3);
+    weft_view halves[] = {weft_slice(both.buffer, both.offset, SIZE),
+                          weft_slice(both.buffer, both.offset + SIZE, SIZE)};
+    WF_OK(t, weft_native_barrier(t->queue, &both, 1));
+    wf_affine(t, t->queue, alias_of(t, t->queue, halves[0]), alias_of(t, t->queue, halves[1]), 2,
+              1);
+    WF_OK(t, weft_wait(t->queue));
+    wf_expect_filled(t, "result", halves[0], 7);
+}
+
 static void count_release(void *releases) {
     ++*(int *)releases;
 }
@@ -156,6 +168,7 @@ const wf_case wf_interop_cases[] = {
     WF_CASE(handles_last),
     WF_CASE(work_between_dispatches),
     WF_CASE(wrapped_at_any_offset),
+    WF_CASE(two_ranges_of_one_handle),
     WF_CASE(owner_told_when_done),
     WF_CASE(refusals),
     {0},
