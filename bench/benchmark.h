@@ -26,14 +26,14 @@ typedef struct wf_contender {
     const char *name;    /* "weft", or a baseline's */
     const char *backend; /* the only ones that it runs beside, as in "cuda hip"; null for all */
     bool vendor;         /* a baseline for the other backends of the same chip too */
-    struct wf_script *script; /* that does its work, if any; `state` is then the contender itself */
-    size_t state_size;        /* zeroed bytes */
-    wf_step *open;            /* all steps are optional */
-    wf_step *run;             /* starts the work once */
-    wf_step *wait;            /* default: waits for the trial's queue */
-    wf_step *collect;         /* brings the result of a run into `trial->out`, to be checked */
-    wf_step *verify;          /* checks the result of a run, in place of the usual check */
-    wf_step *close;           /* called after a failed `open` too */
+    const char *script;  /* see script.h; `state` is then the contender itself */
+    size_t state_size;   /* zeroed bytes */
+    wf_step *open;       /* all steps are optional */
+    wf_step *run;        /* starts the work once */
+    wf_step *wait;       /* default: waits for the trial's queue */
+    wf_step *collect;    /* brings the result of a run into `trial->out`, to be checked */
+    wf_step *verify;     /* checks the result of a run, in place of the usual check */
+    wf_step *close;      /* called after a failed `open` too */
     /* In place of `run`, for work that checks and times itself: the seconds of `runs` runs. */
     double (*sample)(wf_trial *trial, void *state, unsigned runs);
 } wf_contender;
@@ -93,6 +93,7 @@ struct wf_trial {
     weft_device *device;
     const weft_device_info *info;
     weft_queue *queue;
+    char *const *environment; /* for other processes */
 
     /* Set by `prepare`. */
     wf_tensor in[WF_MAX_INPUTS];

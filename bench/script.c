@@ -10,10 +10,32 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define REQUEST_SIZE 256
+#define MAX_SERVERS 32
+#define REQUEST_SIZE 512
 
-static pid_t spawn_script(const char *file, int channel) {
-    char *arguments[] = {"python3", "-c", (char *)wf_bench_source(file).code, NULL};
+typedef struct server {
+    const char *file;
+    const weft_device_info *device;
+    pid_t process;
+    FILE *channel;
+} server;
+
+static server servers[MAX_SERVERS];
+static size_t server_count;
+
+static server *find_server(const char *file, const weft_device_info *device) {
+    for (server *each = servers; each < servers + server_count; each++) {
+        if (each->device == device && strcmp(each->file, file) == 0) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
+static pid_t spawn_script(const server *own, int channel, char *const *environment) {
+    char selector[32];
+    snprintf(selector, sizeof selector, "%s:%u", own->device->backend, own->device->index);
+    char *arguments[] = {"python3", "-c", (char *)wf_bench_source(own->file).code, selector, NULL};
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0) {
         return 0;
@@ -23,50 +45,53 @@ static pid_t spawn_script(const char *file, int channel) {
     bool failed = posix_spawn_file_actions_addchdir_np(&actions, "/") ||
                   posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO) ||
                   posix_spawn_file_actions_adddup2(&actions, channel, STDOUT_FILENO) ||
-                  posix_spawnp(&process, arguments[0], &actions, NULL, arguments, environ);
+                  posix_spawnp(&process, arguments[0], &actions, NULL, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
     return failed ? 0 : process;
 }
 
-void wf_script_start(wf_script *script) {
+void wf_script_start(const char *file, const weft_device_info *device, char *const *environment) {
     int ends[2];
-    if (script->process || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (find_server(file, device) || server_count == MAX_SERVERS ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return;
     }
-    script->process = spawn_script(script->file, ends[1]);
+    server *own = &servers[server_count++];
+    *own = (server){.file = file, .device = device};
+    own->process = spawn_script(own, ends[1], environment);
     close(ends[1]);
-    script->channel = script->process ? fdopen(ends[0], "r") : NULL;
-    if (!script->channel) {
+    own->channel = own->process ? fdopen(ends[0], "r") : NULL;
+    if (!own->channel) {
         close(ends[0]);
     }
 }
 
-void wf_script_stop(wf_script *script) {
-    if (script->channel) {
-        fclose(script->channel);
+void wf_scripts_stop(void) {
+    for (const server *own = servers; own < servers + server_count; own++) {
+        if (own->channel) {
+            fclose(own->channel);
+        }
+        if (own->process) {
+            kill(own->process, SIGTERM); /* its orderly exit takes a second */
+        }
     }
-    if (script->process) {
-        kill(script->process, SIGTERM); /* its orderly exit takes a second */
-        waitpid(script->process, NULL, 0);
+    for (; server_count > 0; server_count--) {
+        if (servers[server_count - 1].process) {
+            waitpid(servers[server_count - 1].process, NULL, 0);
+        }
     }
-    *script = (wf_script){.file = script->file};
 }
 
 /* Returns the number in the answer. */
-static double ask(wf_trial *trial, const wf_contender *contender, const char *words) {
-    FILE *channel = contender->script->channel;
-    if (!channel) {
+static double ask(wf_trial *trial, const wf_contender *contender, const char *request) {
+    const server *own = find_server(contender->script, trial->info);
+    if (!own || !own->channel) {
         wf_trial_fault(trial, WF_ABSENT, "python3 cannot be started");
         return 0;
     }
-    char request[REQUEST_SIZE + 64];
-    snprintf(request, sizeof request, "%s:%u %s\n", trial->info->backend, trial->info->index,
-             words);
     char answer[sizeof trial->fault.reason];
-    flockfile(channel); /* the trials of several devices may be prepared at once */
-    bool answered = send(fileno(channel), request, strlen(request), MSG_NOSIGNAL) > 0 &&
-                    fgets(answer, sizeof answer, channel);
-    funlockfile(channel);
+    bool answered = send(fileno(own->channel), request, strlen(request), MSG_NOSIGNAL) > 0 &&
+                    fgets(answer, sizeof answer, own->channel);
     char *text = answered ? strchr(answer, ' ') : NULL;
     if (!text) {
         wf_trial_fault(trial, WF_FAILED, "python3 gives no answer");
@@ -82,19 +107,19 @@ static double ask(wf_trial *trial, const wf_contender *contender, const char *wo
 
 void wf_script_open(wf_trial *trial, void *state) {
     const wf_contender *contender = state;
-    char words[REQUEST_SIZE];
-    snprintf(words, sizeof words, "open %s %s %s %" PRIu64 " %" PRIu64 " %" PRIu64, contender->name,
-             trial->benchmark->name, weft_type_name(trial->benchmark->type), trial->size[0],
-             trial->size[1], trial->size[2]);
-    ask(trial, contender, words);
+    char request[REQUEST_SIZE];
+    snprintf(request, sizeof request, "open %s %s %s %" PRIu64 " %" PRIu64 " %" PRIu64 " %s\n",
+             contender->name, trial->benchmark->name, weft_type_name(trial->benchmark->type),
+             trial->size[0], trial->size[1], trial->size[2], trial->info->name);
+    ask(trial, contender, request);
 }
 
 double wf_script_sample(wf_trial *trial, void *state, unsigned runs) {
-    char words[REQUEST_SIZE];
-    snprintf(words, sizeof words, "time %u", runs);
-    return ask(trial, state, words);
+    char request[REQUEST_SIZE];
+    snprintf(request, sizeof request, "time %u\n", runs);
+    return ask(trial, state, request);
 }
 
 void wf_script_close(wf_trial *trial, void *state) {
-    ask(trial, state, "close");
+    ask(trial, state, "close\n");
 }

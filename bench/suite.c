@@ -15,6 +15,7 @@ typedef struct suite {
     const wf_bench_options *options;
     wf_bench_devices devices;
     wf_choices choices;
+    char **environment;
     wf_rows rows;
     wf_heat heats[WF_MAX_BENCH_DEVICES];
 } suite;
@@ -97,6 +98,7 @@ static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
         wf_trial *trial = &run->heats[i].trial;
         memcpy(trial->size, choice->size, sizeof trial->size);
         trial->offset = choice->offset;
+        trial->environment = run->environment;
         wf_trial_begin(trial, run->devices.items[i]);
     }
     size_t batch = fit_together(&run->devices) ? count : 1;
@@ -115,17 +117,32 @@ static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
     return wf_record_heats(&run->rows, choice->name, choice, run->heats, count);
 }
 
-static void visit_scripts(const suite *run, void (*visit)(wf_script *script)) {
+static void start_scripts(const suite *run, const weft_device_info *device) {
     for (size_t i = 0; i < run->choices.count; i++) {
         const wf_contender *const *contenders = run->choices.items[i].benchmark->contenders;
         for (size_t k = 0; k < WF_MAX_CONTENDERS && contenders[k]; k++) {
-            for (size_t d = 0; contenders[k]->script && d < run->devices.count; d++) {
-                if (wf_runs_beside(contenders[k], weft_device_get_info(run->devices.items[d]))) {
-                    visit(contenders[k]->script);
-                }
+            if (contenders[k]->script && wf_runs_beside(contenders[k], device)) {
+                wf_script_start(contenders[k]->script, device, run->environment);
             }
         }
     }
+}
+
+/* In one allocation. Some OpenCL loaders cut the list in OCL_ICD_FILENAMES short as they read it,
+ * after which another process would number its devices differently. */
+static char **copy_environment(void) {
+    size_t count = 0;
+    size_t size = 0;
+    for (; environ[count]; count++) {
+        size += strlen(environ[count]) + 1;
+    }
+    char **copy = (char **)calloc(1, (count + 1) * sizeof *copy + size);
+    char *end = copy ? (char *)&copy[count + 1] : NULL;
+    for (size_t i = 0; copy && i < count; i++) {
+        copy[i] = end;
+        end = stpcpy(end, environ[i]) + 1;
+    }
+    return copy;
 }
 
 static wf_exit run_suite(suite *run) {
@@ -136,7 +153,9 @@ static wf_exit run_suite(suite *run) {
         on_cpu |= weft_device_get_info(run->devices.items[i])->type == WEFT_DEVICE_CPU;
     }
     WF_STEP(wf_choose_benchmarks(options->filter, options->quick, on_cpu, &run->choices));
-    visit_scripts(run, wf_script_start);
+    for (size_t i = 0; i < run->devices.count; i++) {
+        start_scripts(run, weft_device_get_info(run->devices.items[i]));
+    }
     wf_bench_devices_print(&run->devices);
     wf_print_head();
     catch_interrupts();
@@ -154,11 +173,13 @@ wf_exit wf_bench_run(const wf_bench_options *options) {
         return wf_report_no_memory();
     }
     run->options = options;
-    wf_exit status = run_suite(run);
-    visit_scripts(run, wf_script_stop);
+    run->environment = copy_environment();
+    wf_exit status = run->environment ? run_suite(run) : wf_report_no_memory();
+    wf_scripts_stop();
     wf_bench_devices_release(&run->devices);
     free(run->choices.items);
     free(run->rows.items);
+    free((void *)run->environment);
     free(run);
     return status;
 }

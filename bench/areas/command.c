@@ -85,7 +85,7 @@ static void run_command(wf_trial *trial, void *state) {
                          NULL};
     pid_t process;
     int status = -1;
-    if (posix_spawn(&process, "/proc/self/exe", NULL, NULL, arguments, environ) != 0 ||
+    if (posix_spawn(&process, "/proc/self/exe", NULL, NULL, arguments, trial->environment) != 0 ||
         waitpid(process, &status, 0) != process || status != 0) {
         wf_trial_fault(trial, WF_FAILED, "'weft run' failed");
     }

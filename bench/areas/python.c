@@ -3,9 +3,7 @@
 #include "bench/baselines/baselines.h"
 #include "bench/script.h"
 
-static wf_script script = {.file = "python.py"};
-
-static const wf_contender weft = {"weft", WF_SCRIPTED(&script)};
+static const wf_contender weft = {"weft", WF_SCRIPTED("python.py")};
 
 static void prepare(wf_trial *trial) {
     trial->work.calls = 1;

@@ -28,11 +28,6 @@ class Call(NamedTuple):
     expected: Callable[[], Any]
 
 
-@functools.cache
-def open_device(selector: str) -> weft.Device:
-    return weft.Device(selector)
-
-
 def make_call(device: weft.Device, name: str, side: int) -> Call:
     # Multiples of 1/64 leave no doubt at the edges of bins.
     a, b = np.random.default_rng(1).integers(-64, 64, (2, side, side)).astype("f4") / 64
@@ -67,31 +62,41 @@ def make_call(device: weft.Device, name: str, side: int) -> Call:
     }[name]
 
 
-def serve(request: str, calls: dict[str, Call]) -> float:
-    selector, verb, *words = request.split()
-    device = open_device(selector)
-    if verb == "time":
-        run = calls[selector].run
-        start = time.perf_counter()
-        for _ in range(int(words[0])):
-            run()
-        device.wait()
-        return time.perf_counter() - start
-    if verb == "open":
-        call = calls[selector] = make_call(device, words[1].partition("/")[2], int(words[3]))
-        result, expected = np.asarray(call.run()).ravel(), np.ravel(call.expected())
+class Server:
+    run: Callable[[], Any]
+
+    @functools.cached_property
+    def device(self) -> weft.Device:
+        return weft.Device(sys.argv[1])
+
+    def open(self, name: str, side: int, chip: list[str]) -> None:
+        if self.device.info.name.split() != chip:
+            raise ValueError(f"in Python, {sys.argv[1]} is {self.device.info.name}")
+        self.run, expect = make_call(self.device, name.partition("/")[2], side)
+        result, expected = np.asarray(self.run()).ravel(), np.ravel(expect())
         if result.shape != expected.shape or not np.allclose(result, expected, 1e-4, 1e-6):
             raise ValueError("wrong result")
-    else:
-        calls.pop(selector, None)
-    return 0.0
+
+    def serve(self, verb: str, *words: str) -> float:
+        if verb == "time":
+            run = self.run
+            start = time.perf_counter()
+            for _ in range(int(words[0])):
+                run()
+            self.device.wait()
+            return time.perf_counter() - start
+        if verb == "open":
+            self.open(words[1], int(words[3]), list(words[6:]))
+        else:
+            vars(self).pop("run", None)
+        return 0.0
 
 
 def main() -> None:
-    calls: dict[str, Call] = {}
+    server = Server()
     for request in sys.stdin:
         try:
-            answer = f"done {serve(request, calls)}"
+            answer = f"done {server.serve(*request.split())}"
         except (weft.UnsupportedError, MemoryError) as error:
             answer = f"absent {error}"
         except (weft.Error, ValueError) as error:

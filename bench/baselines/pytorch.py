@@ -45,7 +45,7 @@ def make_call(name: str, x: Any, y: Any) -> Problem:
     """The counterparts of areas/python.py, with no more steps than its calls have."""
     host, flags, shape = x.cpu(), x > 0, x.shape
     calls: dict[str, Callable[[Any, Any], Any]] = {
-        "empty": lambda x, y: (torch.empty(shape, device="cuda"), x)[1],
+        "empty": lambda x, y: (torch.empty_like(x), x)[1],
         "upload": lambda x, y: host.cuda(),
         "download": lambda x, y: x.cpu(),
         "map": torch.add,
@@ -138,29 +138,29 @@ def time_runs(problem: Problem, runs: int) -> float:
     return time.perf_counter() - start
 
 
-def serve(request: str, problems: dict[str, Problem]) -> float:
-    device, verb, *words = request.split()
-    number = int(device.partition(":")[2])
-    torch.cuda.set_device(number)
+def serve(request: str, opened: list[Problem]) -> float:
+    verb, *words = request.split()
+    device = int(sys.argv[1].partition(":")[2])
+    torch.cuda.set_device(device)
     if verb == "time":
-        return time_runs(problems[device], int(words[0]))
+        return time_runs(opened[0], int(words[0]))
     if verb == "open" and words[0] == "cupy":
-        problems[device] = make_raw_kernel(number, int(words[3]))
+        opened.append(make_raw_kernel(device, int(words[3])))
     elif verb == "open":
         torch.backends.cudnn.allow_tf32 = False
-        problems[device] = make_problem(words[1], words[2], [int(n) for n in words[3:] if n != "0"])
-        check(problems[device])
+        opened.append(make_problem(words[1], words[2], [int(n) for n in words[3:6] if n != "0"]))
+        check(opened[0])
     else:
-        problems.pop(device, None)
+        opened.clear()
         torch.cuda.empty_cache()
     return 0.0
 
 
-def answer(request: str, problems: dict[str, Problem]) -> str:
+def answer(request: str, opened: list[Problem]) -> str:
     if torch is None or not torch.cuda.is_available():
         return "absent python3 has no torch with CUDA"
     try:
-        return f"done {serve(request, problems)}"
+        return f"done {serve(request, opened)}"
     except torch.cuda.OutOfMemoryError:
         return "absent out of device memory"
     except ImportError as error:
@@ -170,9 +170,9 @@ def answer(request: str, problems: dict[str, Problem]) -> str:
 
 
 def main() -> None:
-    problems: dict[str, Problem] = {}
+    opened: list[Problem] = []
     for request in sys.stdin:
-        print(answer(request, problems), flush=True)
+        print(answer(request, opened), flush=True)
 
 
 if __name__ == "__main__":
