@@ -4,14 +4,18 @@
 
 #include <math.h>
 
-enum { FULL, CAUSAL };
+enum { FULL, CAUSAL, DECODE };
 enum { Q, K, V };
+
+static uint64_t query_count(const wf_trial *trial) {
+    return trial->benchmark->variant == DECODE ? 1 : trial->size[1];
+}
 
 /* Leaves the query's weights in `shared`, and their number and their sum in `memo`. */
 static void weigh_keys(wf_trial *trial, uint64_t query) {
     uint64_t positions = trial->size[1];
     uint64_t width = trial->size[2];
-    uint64_t first = query - query % positions;
+    uint64_t first = query / query_count(trial) * positions;
     uint64_t seen = trial->benchmark->variant == CAUSAL ? query % positions + 1 : positions;
     double *weights = trial->shared;
     double sum = 0;
@@ -31,7 +35,7 @@ static void weigh_keys(wf_trial *trial, uint64_t query) {
 
 static double expect_attention(wf_trial *trial, uint64_t index) {
     uint64_t width = trial->size[2];
-    uint64_t first = index - index % (trial->size[1] * width) + index % width;
+    uint64_t first = index / width / query_count(trial) * trial->size[1] * width + index % width;
     if (index >= trial->memo_key) {
         weigh_keys(trial, index / width);
     }
@@ -46,13 +50,13 @@ static double expect_attention(wf_trial *trial, uint64_t index) {
 static void prepare_attention(wf_trial *trial) {
     const uint64_t *size = trial->size;
     weft_type type = trial->benchmark->type;
-    uint64_t count = size[0] * size[1] * size[2];
+    uint64_t count = size[0] * query_count(trial) * size[2];
     for (size_t i = Q; i <= V; i++) {
-        trial->in[i] = wf_tensor_random(trial, type, count);
+        trial->in[i] = wf_tensor_random(trial, type, i == Q ? count : size[0] * size[1] * size[2]);
     }
     trial->out = wf_tensor_blank(trial, type, count);
     trial->shared = wf_trial_allocate(trial, size[1] * sizeof(double));
-    trial->work.bytes = 4.0 * (double)trial->out.view.size;
+    trial->work.bytes = 2.0 * (double)(trial->out.view.size + trial->in[K].view.size);
     trial->work.flops =
         (trial->benchmark->variant == CAUSAL ? 2.0 : 4.0) * (double)count * (double)size[1];
     trial->expected = expect_attention;
@@ -62,7 +66,7 @@ static void prepare_attention(wf_trial *trial) {
 static void run_attention(wf_trial *trial, void *state) {
     (void)state;
     weft_attention_options options = {
-        .queries = trial->size[1],
+        .queries = query_count(trial),
         .keys = trial->size[1],
         .head_size = trial->size[2],
         .causal = trial->benchmark->variant == CAUSAL,
@@ -82,5 +86,13 @@ const wf_benchmark wf_attention_benchmarks[] = {
     {"attention/128", HEADS(128, FULL)},
     {"attention/64-causal", HEADS(64, CAUSAL)},
     {"attention/128-causal", HEADS(128, CAUSAL)},
+    {"attention/decode",
+     {32, 8192, 128},
+     {2, 256, 128},
+     prepare_attention,
+     run_attention,
+     {&wf_pytorch},
+     DECODE,
+     .type = WEFT_TYPE_F16},
     {0},
 };

@@ -27,6 +27,24 @@ void wf_run_sort(wf_trial *trial, void *state) {
     sort_into(trial, &trial->out);
 }
 
+/* The values, in[1], equal their keys, and `out` is theirs. The keys go to in[2]. */
+static void prepare_pairs(wf_trial *trial) {
+    wf_prepare_sort(trial);
+    trial->in[1] = wf_tensor_random(trial, WEFT_TYPE_U32, trial->size[0]);
+    trial->in[2] = wf_tensor_blank(trial, WEFT_TYPE_U32, trial->size[0]);
+    if (wf_trial_fine(trial)) {
+        wf_trial_call(trial, weft_copy(trial->queue, trial->in[1].view, trial->in[0].view));
+    }
+}
+
+static void run_pairs(wf_trial *trial, void *state) {
+    (void)state;
+    weft_sort_options options = {.values_out = wf_tensor_array(&trial->out),
+                                 .values = wf_tensor_array(&trial->in[1])};
+    wf_trial_call(trial, weft_sort(trial->queue, wf_tensor_array(&trial->in[2]),
+                                   wf_tensor_array(&trial->in[0]), &options));
+}
+
 /* ---- size[0] floats into size[1] bins over [-1, 1); a power of two leaves no doubt at edges ----
  */
 
@@ -124,6 +142,12 @@ const wf_benchmark wf_key_benchmarks[] = {
      wf_run_sort,
      {&wf_cub_sort},
      .variant = CONSTANT},
+    {"sort/pairs",
+     {1 << 26},
+     {1 << 16},
+     prepare_pairs,
+     run_pairs,
+     .contenders = {&wf_cub_sort_pairs}},
     {"histogram/random", {1 << 26, 256}, {1 << 18, 256}, prepare_histogram, .run = run_histogram},
     {"histogram/constant",
      {1 << 26, 256},

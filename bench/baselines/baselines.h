@@ -29,6 +29,8 @@ extern const wf_contender wf_device_copy;
 extern const wf_contender wf_cub_sum;
 extern const wf_contender wf_cub_scan;
 extern const wf_contender wf_cub_sort;
+/* The keys go from in[0] to in[2], and the values from in[1] to `out`. */
+extern const wf_contender wf_cub_sort_pairs;
 
 /* The problem of wf_prepare_product(). */
 extern const wf_contender wf_cublas;

@@ -108,7 +108,8 @@ def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
             [random(1, 1, size[0], size[1]), random(1, 1, size[2], size[2])],
         )
     if family == "attention":
-        return Problem(attend, [random(*size) for _ in "qkv"])
+        queries = random(size[0], 1 if member == "decode" else size[1], size[2])
+        return Problem(attend, [queries, random(*size), random(*size)])
     by_rows: dict[str, Callable[[Any], Any]] = {
         "softmax": lambda x: torch.softmax(x, -1),
         "layer-norm": lambda x: functional.layer_norm(x, size[-1:]),
