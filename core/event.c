@@ -86,8 +86,9 @@ weft_status wf_fence_wait(weft_device *device, wf_fence *fence, uint64_t timeout
             return status;
         }
         if (waited >= spin_ns) {
-            if (timeout_ns == WEFT_FOREVER && backend->fence_block) {
-                return backend->fence_block(device->handle, fence);
+            if (timeout_ns == WEFT_FOREVER && backend->fence_block &&
+                (status = backend->fence_block(device->handle, fence)) != WEFT_TIMEOUT) {
+                return status;
             }
             uint64_t nap = wf_min(wf_max(waited / 256, MIN_NAP_NS), MAX_NAP_NS);
             wf_sleep_ns(wf_min(nap, timeout_ns - waited));

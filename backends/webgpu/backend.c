@@ -16,6 +16,7 @@ const wf_backend wf_webgpu_backend = {
     .signal = wf_wg_signal,
     .await = wf_wg_await,
     .fence_poll = wf_wg_fence_poll,
+    .fence_block = wf_wg_fence_block,
     .fence_elapsed = wf_wg_fence_elapsed,
     .fence_release = wf_wg_fence_release,
     .interop = &wf_wg_interop,

@@ -216,7 +216,7 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     traits->target.features = info->features;
     traits->target.subgroup_size = info->limits.subgroup_size;
     traits->target.max_push_size = device->max_push_size;
-    traits->target.cpu = info->type == WEFT_DEVICE_CPU;
+    traits->target.cpu = device->cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.onward = WF_ONWARD_WEBGPU;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->indirect = true;

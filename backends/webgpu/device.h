@@ -62,7 +62,7 @@
     X(QueueGetTimestampPeriod)                                                                     \
     X(QueueOnSubmittedWorkDone)                                                                    \
     X(QueueRelease)                                                                                \
-    X(QueueSubmit)                                                                                 \
+    X(QueueSubmitForIndex)                                                                         \
     X(QueueWriteBuffer)                                                                            \
     X(ShaderModuleRelease)
 
@@ -119,6 +119,8 @@ typedef struct wf_wg_device {
     const wf_wg_program *bound_program;
     WGPUBindGroup bound_group;
     bool wrote; /* the queue holds an upload that no submission has followed */
+    bool cpu;
+    WGPUSubmissionIndex latest; /* wgpu's own number for the last of `submitted` */
     uint64_t submitted;
     _Atomic uint64_t finished; /* callbacks also run within the calls of a user of the handles */
     wf_wg_download *downloads, **downloads_end; /* oldest first */
@@ -210,9 +212,10 @@ void wf_wg_queue_destroy(wf_queue *handle);
 weft_status wf_wg_enqueue(wf_queue *handle, const wf_command *command);
 weft_status wf_wg_submit(wf_queue *handle);
 weft_status wf_wg_signal(wf_queue *handle, bool timed, wf_fence **signalled);
-weft_status wf_wg_await(wf_queue *handle, wf_fence *fence);
-weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *fence);
+weft_status wf_wg_await(wf_queue *handle, wf_fence *awaited);
+weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled);
+weft_status wf_wg_fence_block(wf_device *handle, wf_fence *awaited);
 weft_status wf_wg_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end, double *seconds);
-void wf_wg_fence_release(wf_device *handle, wf_fence *fence);
+void wf_wg_fence_release(wf_device *handle, wf_fence *released);
 
 #endif

@@ -5,7 +5,8 @@
 
 typedef struct fence {
     uint64_t serial; /* of a submission */
-    uint64_t ticks;  /* if it is timed, a download brings these */
+    WGPUSubmissionIndex index;
+    uint64_t ticks; /* if it is timed, a download brings these */
     bool timed;
 } fence;
 
@@ -41,7 +42,7 @@ weft_status wf_wg_flush(wf_wg_device *device) {
     device->encoder = NULL;
     device->wrote = false;
     if (!device->failure[0]) { /* wgpu-native ends the process when a submission fails */
-        wf_wg.QueueSubmit(device->queue, 1, &commands);
+        device->latest = wf_wg.QueueSubmitForIndex(device->queue, 1, &commands);
     }
     wf_wg.CommandBufferRelease(commands);
     WF_TRY(check(device));
@@ -119,6 +120,7 @@ weft_status wf_wg_signal(wf_queue *handle, bool timed, wf_fence **signalled) {
     weft_status status = timed ? record_time(device, &made->ticks) : WEFT_OK;
     status = status == WEFT_OK ? wf_wg_flush(device) : status;
     made->serial = device->submitted;
+    made->index = device->latest;
     made->timed = timed;
     pthread_mutex_unlock(&device->lock);
     if (status != WEFT_OK) {
@@ -147,6 +149,16 @@ weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled) {
     bool done = has_reached(device, serial);
     pthread_mutex_unlock(&device->lock);
     return status == WEFT_OK && !done ? WEFT_TIMEOUT : status;
+}
+
+/* While wgpu waits, no other thread can submit. That is worth it only where polling takes a core
+ * from the device. */
+weft_status wf_wg_fence_block(wf_device *handle, wf_fence *awaited) {
+    const wf_wg_device *device = (const wf_wg_device *)handle;
+    if (device->cpu) {
+        wf_wg.DevicePoll(device->handle, true, &((const fence *)awaited)->index);
+    }
+    return wf_wg_fence_poll(handle, awaited);
 }
 
 weft_status wf_wg_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *end,

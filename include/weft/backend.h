@@ -284,7 +284,7 @@ typedef struct wf_backend {
 
     /* WEFT_OK or, with no message, WEFT_TIMEOUT. */
     weft_status (*fence_poll)(wf_device *device, wf_fence *fence);
-    /* Optional: sleeps until the fence completes. */
+    /* Optional: sleeps until the fence completes, or declines with WEFT_TIMEOUT. */
     weft_status (*fence_block)(wf_device *device, wf_fence *fence);
     /* Both are timed and complete. */
     weft_status (*fence_elapsed)(wf_device *device, wf_fence *start, wf_fence *end,
