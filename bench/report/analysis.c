@@ -108,7 +108,7 @@ double wf_against_baseline(const wf_rows *rows, const wf_row *row) {
 /* Weft's row on the fastest device, or null if `row` is alone or is not work to be compared. */
 static const wf_row *fastest_device(const wf_rows *rows, const wf_row *row) {
     const wf_work *work = &row->work;
-    if (!wf_row_is_weft(row) || is_ceiling(row) ||
+    if (!wf_row_is_weft(row) ||
         work->bytes + work->flops + work->transferred + work->keys + work->calls == 0) {
         return NULL;
     }
@@ -182,7 +182,19 @@ wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_stand
     return (wf_average){count, wf_quantile(values, count, 0.5), exp(logarithms / (double)count)};
 }
 
-wf_gap wf_gap_of(const wf_rows *rows, const wf_row *row) {
+const wf_row *wf_best_device(const wf_rows *rows) {
+    wf_columns devices = wf_find_columns(rows);
+    const wf_row *best = NULL;
+    double highest = 0;
+    for (size_t i = 0; i < devices.count; i++) {
+        double mean = wf_average_standing(rows, devices.leads[i], against_backends).geometric_mean;
+        best = mean > highest ? devices.leads[i] : best;
+        highest = fmax(highest, mean);
+    }
+    return best;
+}
+
+static wf_gap gap_of(const wf_rows *rows, const wf_row *row) {
     const wf_row *rival = wf_best_baseline(rows, row);
     double ratio = rival ? 0 : against_ceiling(rows, row);
     if (!rival && ratio == 0) {
@@ -195,7 +207,7 @@ size_t wf_rank_gaps(const wf_rows *rows, const wf_row *lead, wf_gap *gaps, size_
     size_t count = 0;
     WF_EACH_ROW (row, rows) {
         wf_gap gap =
-            wf_same_device(row, lead) && wf_row_listed(row) ? wf_gap_of(rows, row) : (wf_gap){0};
+            wf_same_device(row, lead) && wf_row_listed(row) ? gap_of(rows, row) : (wf_gap){0};
         if (gap.ratio == 0 || gap.ratio > 1 - WF_NOISE_FLOOR) {
             continue;
         }

@@ -44,9 +44,14 @@ static void write_device(FILE *file, const char *tag, const wf_row *row) {
 }
 
 static void write_verdicts(FILE *file, const wf_rows *rows, const wf_columns *devices) {
-    fputs("<h2>Summary</h2>\n<p>Each figure is the median over the benchmarks that have such a "
-          "measure. "
-          "Their geometric mean and their number follow it.</p>\n<table class=summary><tr><th>",
+    fputs("<h2>Summary</h2>\n<p>", file);
+    const wf_row *best = wf_best_device(rows);
+    if (best) {
+        wf_markup(file, "<b>On these benchmarks, %s is the fastest.</b> ",
+                  wf_label_device(best).text);
+    }
+    fputs("Each figure is a median over the benchmarks that have such a measure.</p>\n<table "
+          "class=summary><tr><th>",
           file);
     for (const wf_verdict *verdict = wf_verdicts; verdict < wf_verdicts + WF_VERDICTS; verdict++) {
         wf_markup(file, "<th>%s<br><small>Weft's speed over %s</small>", verdict->question,
@@ -60,9 +65,11 @@ static void write_verdicts(FILE *file, const wf_rows *rows, const wf_columns *de
                 wf_average_standing(rows, devices->leads[i], wf_verdicts[k].standing);
             fputs("<td>", file);
             if (average.count > 0) {
-                wf_markup(file, "<b>%s</b> <small>%s, of %g</small>",
+                wf_markup(file, "<b>%s</b> <small>geometric mean %s, of %g</small>",
                           wf_label_ratio(average.median).text,
                           wf_label_ratio(average.geometric_mean).text, (double)average.count);
+            } else {
+                fputs("<small>not measured</small>", file);
             }
         }
     }
@@ -84,11 +91,11 @@ static void write_gaps(FILE *file, const wf_rows *rows, const wf_columns *device
         fputs("<table><tr>", file);
         write_device(file, "th colspan=4", devices->leads[i]);
         for (const wf_gap *gap = gaps; gap < gaps + count; gap++) {
-            wf_markup(
-                file,
-                "\n<tr><td class=number><b>%s</b><td>%s<td class=number>%s<td><small>%s</small>",
-                wf_label_ratio(gap->ratio).text, gap->row->benchmark,
-                wf_label_time(gap->row->seconds).text, wf_label_rival(gap).text);
+            wf_markup(file,
+                      "\n<tr><td class=number><b>%s</b><td>%s<td class=number>%s<td><small>against "
+                      "%s</small>",
+                      wf_label_ratio(gap->ratio).text, gap->row->benchmark,
+                      wf_label_time(gap->row->seconds).text, wf_label_rival(gap).text);
         }
         fputs("</table>\n", file);
     }

@@ -116,6 +116,8 @@ typedef struct wf_average {
 
 /* Over the rows of the device of `lead`. */
 wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_standing *standing);
+/* A row of the device that is fastest by the geometric mean; null if none has a rival. */
+const wf_row *wf_best_device(const wf_rows *rows);
 
 /* A row's speed over the best baseline's; with none, over the ceiling, or else over its speed on
  * the fastest device. */
@@ -125,7 +127,6 @@ typedef struct wf_gap {
     double ratio;
 } wf_gap;
 
-wf_gap wf_gap_of(const wf_rows *rows, const wf_row *row); /* the ratio is 0 if there is none */
 /* The gaps on the device of `lead` that are more than noise, from the worst on. Returns how many.
  */
 size_t wf_rank_gaps(const wf_rows *rows, const wf_row *lead, wf_gap *gaps, size_t capacity);

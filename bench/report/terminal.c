@@ -80,6 +80,10 @@ void wf_print_summary(const wf_rows *rows) {
         print_standing(rows, &wf_verdicts[i]);
     }
     print_gaps(rows);
+    const wf_row *best = wf_best_device(rows);
+    if (best) {
+        printf("\nOn these benchmarks, %s is the fastest.\n", wf_label_device(best).text);
+    }
 }
 
 /* ---- Two runs ---- */

@@ -51,10 +51,12 @@ def test_speedups_and_ceilings(weft):
     assert "a weft cuda:0 2 s 0.0% 500 GB/s 1.50x library 2.50x raw" in table
     assert "a weft vulkan:0 4 s 0.0% 250 GB/s 0.75x library" in table
     assert "cuda:0 0.31x median of 2 benchmarks; geometric mean 0.25x" in table
-    assert table[-3:] == [
+    assert table[-5:] == [
         "The worst gaps on each device:",
         "cuda:0 0.12x b, against the chip's ceiling",
         "vulkan:0 0.75x a, against library",
+        "",
+        "On these benchmarks, cuda:0 is the fastest.",
     ]
 
 
