@@ -13,6 +13,7 @@
 #define EGL_FUNCTIONS(X)                                                                           \
     X(eglCreateContext)                                                                            \
     X(eglDestroyContext)                                                                           \
+    X(eglGetCurrentContext)                                                                        \
     X(eglGetPlatformDisplay)                                                                       \
     X(eglGetProcAddress)                                                                           \
     X(eglInitialize)                                                                               \
@@ -45,11 +46,24 @@ typedef struct launcher {
     GLint values[WF_STEP_KERNELS];
 } launcher;
 
+/* A trial may be prepared on one thread and timed on another. */
+static bool take_context(wf_trial *trial, const launcher *gl) {
+    if (gl->egl.eglGetCurrentContext() != gl->context &&
+        !gl->egl.eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context)) {
+        wf_trial_fault(trial, WF_FAILED, "another thread has the OpenGL ES context");
+    }
+    return wf_trial_fine(trial);
+}
+
+static void leave_context(const launcher *gl) {
+    gl->egl.eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+}
+
 static void close_launcher(wf_trial *trial, void *state) {
     (void)trial;
     launcher *gl = state;
     if (gl->context) {
-        gl->egl.eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        leave_context(gl);
         gl->egl.eglDestroyContext(gl->display, gl->context);
         gl->context = EGL_NO_CONTEXT;
     }
@@ -102,11 +116,15 @@ static void open_launcher(wf_trial *trial, void *state) {
         }
         weft_free(text);
     }
+    leave_context(gl);
 }
 
 static void run_launcher(wf_trial *trial, void *state) {
     const wf_plan *plan = trial->shared;
     const launcher *gl = state;
+    if (!take_context(trial, gl)) {
+        return;
+    }
     for (uint32_t i = 0; i < plan->count; i++) {
         const wf_launch *launch = &plan->launches[i];
         if (i == 0 || plan->kind != WF_PLAN_INDEPENDENT) {
@@ -142,6 +160,7 @@ static void verify_launcher(wf_trial *trial, void *state) {
     }
     wf_plan_verify(trial, words);
     gl->glUnmapBuffer(GL_SHADER_STORAGE_BUFFER);
+    leave_context(gl);
 }
 
 const wf_contender wf_raw_gles = {
