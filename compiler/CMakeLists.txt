@@ -7,7 +7,7 @@ target_sources(weft_objects PRIVATE
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
     spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c
     spirv/onward.c spirv/onward_arithmetic.c spirv/onward_hints.c
-    spirv/places.c spirv/widen.c spirv/write.c)
+    spirv/places.c spirv/unroll.c spirv/widen.c spirv/write.c)
 if(WEFT_SANITIZE MATCHES address)
     set_source_files_properties(store.c TARGET_DIRECTORY weft_objects
         PROPERTIES COMPILE_DEFINITIONS WF_SANITIZED)

@@ -102,7 +102,8 @@ weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, 
     weft_status status = wf_module_generate_for(kernel->module, &device->traits.target, variant,
                                                 &built->modes, &code, &desc.calling);
     if (status == WEFT_OK) {
-        status = wf_dump(kernel->info.label, ending_of(device->traits.target.language, &code), &code);
+        status =
+            wf_dump(kernel->info.label, ending_of(device->traits.target.language, &code), &code);
     }
     if (status == WEFT_OK) {
         status = create_from_code(device, &key, &desc, NULL, built);

@@ -42,39 +42,121 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
         return shuffle_in_cluster(ir, inst, size, wf_binary(ir, SpvOpIAdd, lane, inst->args[2]));
     }
     default:
-        /* NVIDIA's compiler takes isnan() for false where that lets it use a minimum or maximum. */
+        /* ES lets isnan() be false for every value. */
         return wf_is_glsl(inst, GLSLstd450Asin) || wf_is_glsl(inst, GLSLstd450Acos)
                    ? arc_from_tangent(ir, inst)
                    : wf_expand_for_nan(ir, inst);
     }
 }
 
-/* ---- Precision ---- */
+/* ---- Conditions ---- */
 
-/* Whether ESSL declares the result, or a part of it, as lowp or mediump. */
-static bool is_narrow(const wf_inst *inst) {
-    return inst->op == SpvOpBitCount || wf_is_glsl(inst, GLSLstd450FindILsb) ||
-           wf_is_glsl(inst, GLSLstd450FindSMsb) || wf_is_glsl(inst, GLSLstd450FindUMsb) ||
-           wf_is_glsl(inst, GLSLstd450UnpackHalf2x16) ||
-           wf_is_glsl(inst, GLSLstd450UnpackSnorm4x8) ||
-           wf_is_glsl(inst, GLSLstd450UnpackUnorm4x8) ||
-           (inst->op == WF_OP_BUILTIN && inst->args[0] >= SpvBuiltInSubgroupSize);
+static wf_id splat(wf_ir *ir, wf_id scalar, uint32_t count) {
+    wf_id type = wf_vector_type(ir, wf_def(ir, scalar)->type, count ? count : 1);
+    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
+                                           (wf_id[]){scalar, scalar, scalar, scalar}))
+                 : scalar;
 }
 
-/* An operation takes its precision from its operands, so these pass through a highp variable. */
-static void widen_narrow_results(wf_ir *ir) {
-    WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
-        if (is_narrow(inst)) {
-            wf_seek(ir, inst);
-            wf_id variable = wf_local(ir, inst->type);
-            wf_store(
-                ir, variable,
-                wf_put(ir, inst, wf_create(ir, inst->op, inst->type, inst->count, inst->args)));
-            wf_replace(ir, inst, wf_load(ir, variable));
-        }
+/* Whether a condition may be made of comparisons of floats; what lies deeper counts as such. */
+static bool orders_floats(const wf_ir *ir, wf_id condition, int depth) {
+    const wf_inst *inst = wf_def(ir, condition);
+    if (inst->op >= SpvOpFOrdLessThan && inst->op <= SpvOpFUnordGreaterThanEqual) {
+        return true;
     }
-    wf_refresh_all(ir);
+    bool combines = inst->op == SpvOpLogicalOr || inst->op == SpvOpLogicalAnd ||
+                    inst->op == SpvOpAny || inst->op == SpvOpAll ||
+                    inst->op == SpvOpCompositeExtract || inst->op == SpvOpCompositeConstruct;
+    bool found = combines && depth == 0;
+    for (uint32_t n = 0; combines && !found && n < inst->count; n++) {
+        found = wf_arg_is_id(inst, n) && orders_floats(ir, inst->args[n], depth - 1);
+    }
+    return found;
+}
+
+/* NVIDIA's compiler turns !(a > b) into a <= b, which differs for NaN. SPIRV-Cross may negate the
+ * condition of any branch. So such a condition is made anew from integers, and a zero that no
+ * compiler can see. */
+static void hide_comparison(wf_ir *ir, wf_inst *user) {
+    enum { MAX_DEPTH = 4 };
+    wf_id condition = user->args[0];
+    if (orders_floats(ir, condition, MAX_DEPTH)) {
+        wf_seek(ir, user->previous->op == SpvOpSelectionMerge ? user->previous : user);
+        wf_id type = wf_shaped(ir, wf_int_type(ir, 32), condition);
+        wf_id zero = wf_borrow_of(ir, wf_builtin(ir, SpvBuiltInNumWorkgroups), wf_uint(ir, 1));
+        wf_id number = wf_choose(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
+        user->args[0] =
+            wf_compare_parts(ir, SpvOpINotEqual, number, splat(ir, zero, wf_part_count(ir, type)));
+    }
+}
+
+/* ---- Vectors ---- */
+
+/* NVIDIA's compiler loses stores to a vector's component at a computed index. */
+static wf_id insert_by_choice(wf_ir *ir, wf_id vector, wf_id part, wf_id index) {
+    uint32_t count = wf_part_count(ir, wf_def(ir, vector)->type);
+    wf_inst *whole = wf_create(ir, SpvOpCompositeConstruct, wf_def(ir, vector)->type, count, NULL);
+    for (uint32_t n = 0; n < count; n++) {
+        wf_id chosen = wf_compare(ir, SpvOpIEqual, index, wf_uint(ir, n));
+        whole->args[n] = wf_select(ir, chosen, part, wf_extract(ir, vector, n));
+    }
+    return wf_insert(ir, whole);
+}
+
+static void store_by_choice(wf_ir *ir, wf_inst *store) {
+    const wf_inst *chain = wf_def(ir, store->args[0]);
+    if (chain->op != SpvOpAccessChain ||
+        wf_def(ir, chain->type)->args[0] != SpvStorageClassFunction ||
+        wf_is_constant(ir, chain->args[chain->count - 1])) {
+        return;
+    }
+    wf_id type = wf_type_of(ir, chain->args[0])->args[1];
+    for (uint32_t n = 1; n + 1 < chain->count; n++) {
+        bool member = wf_def(ir, type)->op == SpvOpTypeStruct;
+        type = wf_part_type(ir, type, member ? (uint32_t)wf_constant_bits(ir, chain->args[n]) : 0);
+    }
+    if (wf_def(ir, type)->op == SpvOpTypeVector) {
+        wf_id pointer = wf_pointer_type(ir, SpvStorageClassFunction, type);
+        store->args[0] =
+            chain->count == 2
+                ? chain->args[0]
+                : wf_insert(ir, wf_create(ir, chain->op, pointer, chain->count - 1, chain->args));
+        store->args[1] = insert_by_choice(ir, wf_load(ir, store->args[0]), store->args[1],
+                                          chain->args[chain->count - 1]);
+    }
+}
+
+/* ---- Buffers ---- */
+
+/* A bit for each slot. That of an indirect grid, which may be the 65th, shares the first. */
+typedef struct slot_sets {
+    uint64_t used, written;
+} slot_sets;
+
+static slot_sets sets_of(const wf_ir *ir, const wf_inst *inst) {
+    uint64_t bit = wf_is_buffer_place(ir, inst) ? 1ULL << inst->args[WF_PLACE_SLOT] % 64 : 0;
+    return (slot_sets){bit, bit && wf_place_access(inst) & WEFT_ACCESS_WRITE ? bit : 0};
+}
+
+static slot_sets joined(slot_sets a, slot_sets b) {
+    return (slot_sets){a.used | b.used, a.written | b.written};
+}
+
+void wf_essl_order_buffers(wf_ir *ir) {
+    slot_sets all = {0};
+    WF_EACH(inst, ir->body) {
+        all = joined(all, sets_of(ir, inst));
+    }
+    slot_sets open = {0}; /* since the last barrier; a block may follow any access */
+    WF_EACH(inst, ir->body) {
+        slot_sets now = sets_of(ir, inst);
+        if (now.used && (now.written ? open.used : open.written) & ~now.used) {
+            wf_put_barrier(ir, inst, wf_uint(ir, SpvScopeWorkgroup),
+                           SpvMemorySemanticsUniformMemoryMask);
+            open = (slot_sets){0};
+        }
+        open = inst->op == SpvOpLabel && inst->previous ? all : joined(open, now);
+    }
 }
 
 /* ---- Loops ---- */
@@ -92,9 +174,15 @@ void wf_essl_expand(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         wf_refresh(ir, inst);
         wf_seek(ir, inst);
-        wf_id value = expand(ir, inst);
+        wf_id value = inst->op == SpvOpVectorInsertDynamic
+                          ? insert_by_choice(ir, inst->args[0], inst->args[1], inst->args[2])
+                          : expand(ir, inst);
         if (value) {
             wf_replace(ir, inst, value);
+        } else if (inst->op == SpvOpLogicalNot || inst->op == SpvOpBranchConditional) {
+            hide_comparison(ir, inst);
+        } else if (inst->op == SpvOpStore) {
+            store_by_choice(ir, inst);
         } else if (inst->op == SpvOpControlBarrier) {
             /* Mesa 22 moves loads from shared memory past a barrier() that stands alone. */
             wf_put_barrier(ir, inst->next, inst->args[0], SpvMemorySemanticsWorkgroupMemoryMask);
@@ -102,5 +190,5 @@ void wf_essl_expand(wf_ir *ir) {
             keep_exit_phis(ir, inst);
         }
     }
-    widen_narrow_results(ir);
+    wf_refresh_all(ir);
 }

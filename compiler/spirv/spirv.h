@@ -23,6 +23,9 @@ void wf_spirv_annotate(wf_spirv *spirv, uint32_t op, uint32_t count, const uint3
 
 wf_id wf_spirv_variable(wf_ir *ir, SpvStorageClass space, wf_id type);
 
+/* Unrolls each loop that asks for it, has a constant number of rounds, and has no `break` or
+ * `continue`. */
+void wf_unroll_loops(wf_ir *ir);
 /* Leaves only the choices of a buffer that the device can make with an index. */
 void wf_spirv_split_arrays(wf_spirv *spirv);
 /* Turns places into access chains, and their guards into branches. */

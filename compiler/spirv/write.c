@@ -341,7 +341,13 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
         wf_ir_refuse(ir, "a view of 4 GiB or more is not supported on Vulkan");
     }
     w.spirv.arithmetic = (target->features | ir->features) & SMALL_TYPES;
+    if (target->onward) {
+        wf_unroll_loops(ir);
+    }
     wf_spirv_split_arrays(&w.spirv);
+    if (target->onward == WF_ONWARD_GLSL && ir->may_alias) {
+        wf_essl_order_buffers(ir);
+    }
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);
     if (target->onward) {
