@@ -39,9 +39,9 @@ typedef struct wf_gl_device {
     wf_gl_program fill;
     GLuint bound_program;
     wf_gl_range bound[WF_MAX_SLOTS];
-    GLbitfield raised; /* barrier bits that kernels since the core's last barrier call for */
-    GLbitfield owed;   /* those of earlier kernels, which later commands have yet to issue */
-    uint64_t flush_at; /* when commands that the driver holds are to start; 0 if there are none */
+    GLbitfield raised;   /* barrier bits that kernels since the core's last barrier call for */
+    GLbitfield owed;     /* those of earlier kernels, which later commands have yet to issue */
+    uint64_t held_since; /* of the oldest command that is not flushed; 0 if there is none */
     uint64_t allocated;
 
     /* Set once, when the device opens. */

@@ -12,8 +12,10 @@ enum {
     IDLE_SPIN_NS = 200000,
     FENCE_SPIN_NS = 2000000,
     NAP_NS = 50000,
-    /* A fence often follows a lone command this closely, and one flush then serves both. */
+    /* A flush takes as long as several dispatches, so it waits for what may follow: briefly for the
+     * fence after a lone command, and longer while messages keep coming. */
     FLUSH_DELAY_NS = 2000,
+    BUSY_FLUSH_DELAY_NS = 100000,
     LOCK_TRIES = 1000,
 };
 
@@ -50,22 +52,23 @@ void wf_gl_flush(wf_gl_device *device) {
     if (device->gl.ready) {
         device->gl.Flush();
     }
-    device->flush_at = 0;
+    device->held_since = 0;
 }
 
 /* Starts what is due, and reports what has ended. */
 static void look_after_driver(wf_gl_device *device, uint64_t now) {
-    if (device->flush_at && now >= device->flush_at) {
+    uint64_t delay = device->has_messages ? BUSY_FLUSH_DELAY_NS : FLUSH_DELAY_NS;
+    if (device->held_since && now >= device->held_since + delay) {
         wf_gl_flush(device);
     }
     wf_gl_finish_fences(device);
 }
 
 static void run_messages(wf_gl_device *device, wf_bytes *messages) {
-    uint64_t flush_at = wf_now_ns() + FLUSH_DELAY_NS;
+    uint64_t now = wf_now_ns();
     for (size_t at = 0; at < messages->size;) {
         const wf_gl_message *message = (const wf_gl_message *)(messages->data + at);
-        device->flush_at = device->flush_at ? device->flush_at : flush_at;
+        device->held_since = device->held_since ? device->held_since : now;
         message->run(device, message);
         at += message->size;
     }
@@ -92,7 +95,7 @@ static bool await_messages(wf_gl_device *device) {
             return true;
         }
         uint64_t spin_ns = device->gl.software ? 0 : waits ? FENCE_SPIN_NS : IDLE_SPIN_NS;
-        if (now - start < spin_ns || device->flush_at) {
+        if (now - start < spin_ns || device->held_since) {
             continue;
         }
         if (!device->oldest_fence) {
