@@ -3,7 +3,7 @@ target_sources(weft_objects PRIVATE
     reader/access.c reader/entry.c reader/function.c reader/image.c reader/intrinsic.c
     reader/log.c reader/module.c reader/pointer.c reader/shapes.c reader/texel.c
     reader/validate.c reader/value.c
-    passes/dead_code.c passes/flow.c passes/needs.c passes/promote.c passes/ranges.c
+    passes/dead_code.c passes/flow.c passes/needs.c passes/negations.c passes/promote.c passes/ranges.c
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
     spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c
     spirv/onward.c spirv/onward_arithmetic.c spirv/onward_hints.c

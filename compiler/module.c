@@ -1,5 +1,6 @@
 /* A module keeps its SPIR-V and its options, and translates them anew for each variant: that takes
  * far less time than any driver's compiler, and leaves nothing for threads to share. */
+#include "compiler/passes/negations.h"
 #include "compiler/passes/passes.h"
 
 #include <stdlib.h>
@@ -239,6 +240,10 @@ static void generate(wf_ir *ir, void *context) {
     wf_assign_slots(&reader, reflection);
     wf_apply_views(ir, !module->options.unchecked, task->variant, task->calling);
     wf_remove_dead_code(ir);
+    if (task->target->sm ||
+        (task->target->language == WEFT_LANGUAGE_SPIRV && !task->target->onward)) {
+        wf_guard_negations(ir);
+    }
     measure_memory(ir);
     if (task->target->cpu && task->target->language == WEFT_LANGUAGE_OPENCL) {
         check_group_stack(ir);

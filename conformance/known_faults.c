@@ -25,9 +25,9 @@ const wf_known_fault wf_known_faults[] = {
     /* The driver gives the same with none of Weft, and Mesa 22.3 passes. */
     {"found_at_random/highest_bit_of_a_converted_float", "llvmpipe*", "*Mesa 26.2.*",
      "*is 4 *expected 3 *", "Mesa's findMSB of a converted negative power of two is one too high"},
-    /* The PTX is right and the machine code is not. CUDA and OpenCL pass because Weft wraps such
-     * results there; HIP meets this assembler only behind the stand-in of the tests. */
-    {"found_at_random/widening_a_negated_short", "NVIDIA*", "@(NVIDIA 580.*|HIP *)",
-     "*is 32768 *expected -32768 *", "NVIDIA's compiler widens a negated 16-bit -32768 to +32768"},
+    /* The PTX is right and the machine code is not. Weft guards such results on NVIDIA's chips; HIP
+     * meets this assembler only behind the stand-in of the tests. */
+    {"found_at_random/widening_a_negated_short", "NVIDIA*", "HIP *", "*is 32768 *expected -32768 *",
+     "NVIDIA's compiler widens a negated 16-bit -32768 to +32768"},
     {0},
 };

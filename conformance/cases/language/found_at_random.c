@@ -1,6 +1,8 @@
 /* Where devices disagreed on a kernel from tests/random. */
 #include "conformance/case.h"
 
+#include <string.h>
+
 static void uniform_buffer_of_one_byte(wf_test *t) {
     wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_STORAGE8);
     weft_view results = wf_output(t, 16);
@@ -16,14 +18,32 @@ static void highest_bit_of_a_converted_float(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){3, 3, 4, 2});
 }
 
-static void widening_a_negated_short(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT16 | WEFT_FEATURE_STORAGE16);
-    const int16_t values[] = {INT16_MIN, -2, 0, 7, INT16_MIN, -2, 0, 7, INT16_MIN, -2, 0, 7};
-    const int32_t want[] = {INT16_MIN, 2, 0, -7, INT16_MIN, 2, 0, 7, INT16_MIN, 2, 0, -7};
+/* The least value is its own negation. The kernel's last form is abs(). */
+static void check_negations(wf_test *t, const char *kernel, size_t size, int32_t least) {
+    enum { LANES = 4, READS = 7, FORMS = 6, COUNT = FORMS * READS * LANES };
+    const int32_t operands[LANES] = {least, -2, 0, 7};
+    char values[COUNT * sizeof(int16_t)];
+    int32_t want[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        int32_t x = operands[i % LANES];
+        int32_t n = x == least || (x > 0 && i / LANES / READS == FORMS - 1) ? x : -x;
+        const int32_t reads[READS] = {n, n, n >> 1, n / 3, n > 3 ? n : 3, -(n < 0), n < -1};
+        want[i] = reads[i / LANES % READS];
+        memcpy(values + i * size, &x, size);
+    }
     weft_view results = wf_output(t, sizeof want);
-    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp SHORTS"), 1,
-           wf_input(t, values, sizeof values), results);
+    WF_RUN(t, wf_kernel(t, kernel), 1, wf_input(t, values, COUNT * size), results);
     wf_expect_exact(t, "results", WEFT_TYPE_I32, results, want);
+}
+
+static void widening_a_negated_short(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT16 | WEFT_FEATURE_STORAGE16 | WEFT_FEATURE_INT64);
+    check_negations(t, "language/found_at_random.comp SHORTS", sizeof(int16_t), INT16_MIN);
+}
+
+static void widening_a_negated_byte(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_STORAGE8 | WEFT_FEATURE_INT64);
+    check_negations(t, "language/found_at_random.comp BYTES", sizeof(int8_t), INT8_MIN);
 }
 
 static void sign_of_a_constant(wf_test *t) {
@@ -41,9 +61,7 @@ static void sign_of_a_constant(wf_test *t) {
 }
 
 const wf_case wf_found_at_random_cases[] = {
-    WF_CASE(uniform_buffer_of_one_byte),
-    WF_CASE(highest_bit_of_a_converted_float),
-    WF_CASE(widening_a_negated_short),
-    WF_CASE(sign_of_a_constant),
-    {0},
+    WF_CASE(uniform_buffer_of_one_byte), WF_CASE(highest_bit_of_a_converted_float),
+    WF_CASE(widening_a_negated_short),   WF_CASE(widening_a_negated_byte),
+    WF_CASE(sign_of_a_constant),         {0},
 };

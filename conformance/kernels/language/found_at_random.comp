@@ -2,6 +2,7 @@
 // variant: CONVERTED
 // variant: ONE_BYTE
 // variant: SHORTS
+// variant: BYTES
 // variant: SIGNS
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -15,14 +16,28 @@ layout(binding = 0) uniform Values { uint8_t only; };
 void main() {
     results[gl_LocalInvocationIndex] = int(only);
 }
-#elif defined(SHORTS)
-layout(binding = 0) readonly buffer Values { int16_t values[]; };
+#elif defined(SHORTS) || defined(BYTES)
+#ifdef SHORTS
+#define T int16_t
+#else
+#define T int8_t
+#endif
+layout(binding = 0) readonly buffer Values { T values[]; };
+
+// Each way to read the sign, of each way to negate. Every result has an operand of its own.
+#define X values[at]
+#define PUT(x) results[at] = int(x), at += 4
+#define READ(n) PUT(n), PUT(float(n)), PUT(n >> 1), PUT(n / T(3)), PUT(max(n, T(3))), \
+                PUT(int64_t(n) >> 32), PUT(n < T(-1))
 
 void main() {
-    uint i = gl_LocalInvocationIndex;
-    results[i] = int(-values[i]);
-    results[4 + i] = int(abs(values[4 + i]));
-    results[8 + i] = int(int16_t(0 - int(values[8 + i])));
+    uint at = gl_LocalInvocationIndex;
+    READ(T(-X));
+    READ(T(0 - int(X)));
+    READ(T(X * T(-1)));
+    READ(T(~X + T(1)));
+    READ(T(~(X - T(1))));
+    READ(T(abs(X)));
 }
 #elif defined(SIGNS)
 void main() {

@@ -1,0 +1,12 @@
+#ifndef WEFT_COMPILER_PASSES_NEGATIONS_H
+#define WEFT_COMPILER_PASSES_NEGATIONS_H
+
+#include "compiler/build.h"
+
+/* NVIDIA's compilers keep an 8- or 16-bit integer sign-extended in a register, and take its
+ * negation to be so too, which for the least value it is not. This passes whatever they could turn
+ * into a negation through OpBitFieldUExtract and OpUConvert, before anything that reads its sign.
+ */
+void wf_guard_negations(wf_ir *ir);
+
+#endif
