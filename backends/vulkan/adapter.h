@@ -30,6 +30,7 @@
       "EXT_descriptor_indexing", 2)                                                                \
     X(timeline, TimelineSemaphoreFeatures, TIMELINE_SEMAPHORE_FEATURES, "KHR_timeline_semaphore",  \
       2)                                                                                           \
+    X(query_reset, HostQueryResetFeatures, HOST_QUERY_RESET_FEATURES, "EXT_host_query_reset", 2)   \
     X(size_control, SubgroupSizeControlFeatures, SUBGROUP_SIZE_CONTROL_FEATURES,                   \
       "EXT_subgroup_size_control", 3)                                                              \
     X(dot_product, ShaderIntegerDotProductFeatures, SHADER_INTEGER_DOT_PRODUCT_FEATURES,           \

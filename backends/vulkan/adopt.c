@@ -41,6 +41,7 @@ static const feature_run runs[] = {
     WITHIN(2, address, bufferDeviceAddress),
     WITHIN(2, indexing, shaderInputAttachmentArrayDynamicIndexing),
     WITHIN(2, timeline, timelineSemaphore),
+    WITHIN(2, query_reset, hostQueryReset),
     WITHIN(3, size_control, subgroupSizeControl),
     WITHIN(3, dot_product, shaderIntegerDotProduct),
     WITHIN(3, zero_init, shaderZeroInitializeWorkgroupMemory),

@@ -86,7 +86,12 @@ weft_status wf_vk_fence_stamp(wf_vk_fence *fence, VkCommandBuffer buffer) {
         };
         WF_TRY(WF_VK_CREATE(device, QueryPool, &info, queries, "create a query pool"));
     }
-    device->vk.CmdResetQueryPool(buffer, *queries, query_of(fence), 1);
+    /* A reset takes the device 5 us. The host can do it once the query's last use has finished. */
+    if (device->adapter.query_reset.hostQueryReset && reach(fence, false) == WEFT_OK) {
+        device->vk.ResetQueryPool(device->handle, *queries, query_of(fence), 1);
+    } else {
+        device->vk.CmdResetQueryPool(buffer, *queries, query_of(fence), 1);
+    }
     device->vk.CmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, *queries,
                                  query_of(fence));
     return WEFT_OK;

@@ -1,6 +1,7 @@
 #include "backends/vulkan/loader.h"
 
 #include "base/platform.h"
+#include "base/util.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -94,18 +95,23 @@ weft_status wf_vk_load(const wf_vk_instance **instance) {
     return loaded.status == WEFT_OK ? WEFT_OK : wf_fail(loaded.status, "%s", loaded.failure);
 }
 
-/* A driver may give out a core function of a version that is not in use, which must not be called.
- */
-static PFN_vkVoidFunction find_either(const wf_vk_instance *instance, VkDevice device,
-                                      const char *core, const char *extension) {
-    PFN_vkVoidFunction function = instance->GetDeviceProcAddr(device, extension);
-    return function ? function : instance->GetDeviceProcAddr(device, core);
+/* A driver may give out a core function of a version that is not in use, which must not be called,
+ * so that of an enabled extension comes first. */
+static PFN_vkVoidFunction find_function(const wf_vk_instance *instance, VkDevice device,
+                                        const char *name) {
+    static const char *const suffixes[] = {"KHR", "EXT", ""};
+    PFN_vkVoidFunction function = NULL;
+    for (size_t i = 0; !function && i < WF_COUNT(suffixes); i++) {
+        char whole[64];
+        snprintf(whole, sizeof whole, "vk%s%s", name, suffixes[i]);
+        function = instance->GetDeviceProcAddr(device, whole);
+    }
+    return function;
 }
 
 void wf_vk_load_device(const wf_vk_instance *instance, VkDevice device,
                        wf_vk_functions *functions) {
-#define X(name)                                                                                    \
-    functions->name = (PFN_vk##name)find_either(instance, device, "vk" #name, "vk" #name "KHR");
+#define X(name) functions->name = (PFN_vk##name)find_function(instance, device, #name);
     WF_VK_DEVICE_FUNCTIONS(X)
 #undef X
 }

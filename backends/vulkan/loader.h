@@ -84,6 +84,7 @@
     X(QueueWaitIdle)                                                                               \
     X(ResetDescriptorPool)                                                                         \
     X(ResetFences)                                                                                 \
+    X(ResetQueryPool)                                                                              \
     X(UpdateDescriptorSetWithTemplate)                                                             \
     X(WaitForFences)                                                                               \
     X(WaitSemaphores)
