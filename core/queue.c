@@ -12,6 +12,9 @@ enum {
     RUN_GAP_NS = 100000,
     /* The caller submits a batch this old, just before the pump would have to. */
     BATCH_AGE_NS = 80000,
+    /* A batch that has gained this many commands in that time may stay open for as long again. */
+    DENSE_COUNT = 32,
+    MAX_RENEWALS = 2,
     CLOCK_INTERVAL = 4,
     /* The host runs at most two windows of commands ahead of the device. */
     WINDOW = WF_MAX_IN_FLIGHT / 4,
@@ -67,7 +70,8 @@ void wf_queue_destroy(weft_queue *queue) {
 
 void wf_queue_submitted(weft_queue *queue) {
     atomic_store_explicit(&queue->held_since, 0, memory_order_relaxed);
-    queue->held_count = 0;
+    queue->previous_count = queue->held_count;
+    queue->held_count = queue->renewals = 0;
     queue->submitted_at = wf_now_ns();
 }
 
@@ -76,6 +80,15 @@ weft_status wf_queue_submit(weft_queue *queue) {
     bool submitted = queue->device->backend->submit(queue->handle) == WEFT_OK;
     wf_queue_submitted(queue); /* only now, or a slow submission would look like a pause */
     return submitted ? WEFT_OK : wf_device_note(queue->device, WEFT_ERROR_DEVICE_LOST);
+}
+
+/* A dense run is bound by the host, of whose time a submission every 80 us takes a tenth. Batches
+ * grow by no more than their predecessor, which keeps the device busy meanwhile. */
+static bool may_renew(const weft_queue *queue) {
+    return queue->renewals < MAX_RENEWALS &&
+           queue->held_count >= (queue->renewals + 1) * DENSE_COUNT &&
+           queue->held_count < queue->previous_count + DENSE_COUNT &&
+           !queue->device->traits.batch_size;
 }
 
 static weft_status submit_or_hold(weft_queue *queue) {
@@ -94,7 +107,11 @@ static weft_status submit_or_hold(weft_queue *queue) {
     } else if (held % CLOCK_INTERVAL == 0) {
         uint64_t now = wf_now_ns();
         if (now - queue->held_since > BATCH_AGE_NS) {
-            return wf_queue_submit(queue);
+            if (!may_renew(queue)) {
+                return wf_queue_submit(queue);
+            }
+            queue->renewals++;
+            queue->held_since = now;
         }
     }
     return WEFT_OK;

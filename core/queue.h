@@ -16,7 +16,7 @@ struct weft_queue {
     _Atomic bool taken;
     bool attached;               /* to a native queue of the user's */
     _Atomic uint64_t completed;  /* a serial known to have finished */
-    _Atomic uint64_t held_since; /* when the oldest unsubmitted command came; 0 for none */
+    _Atomic uint64_t held_since; /* when the held batch was begun or renewed; 0 for none */
     _Atomic(weft_event *) spare_mark;
     weft_graph *recording; /* belongs to the thread that began it */
     wf_readbacks readbacks;
@@ -26,6 +26,8 @@ struct weft_queue {
     char *label;
     wf_position position;
     uint32_t held_count;
+    uint32_t previous_count; /* of the batch before */
+    uint32_t renewals;       /* of `held_since`, for the batch that is held */
     uint64_t submitted_at;
     uint64_t follows[WEFT_MAX_QUEUES];  /* the serial of each other queue already waited for */
     weft_event *marks[WF_RECENT_MARKS]; /* a ring */
