@@ -185,9 +185,24 @@ weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid) {
 /* ---- Opening ---- */
 
 static weft_status request(wf_wg_device *device, const weft_device_info *info, const limits *all) {
-    const WGPUFeatureName features[] = {PUSH_FEATURE, WGPUFeatureName_TimestampQuery};
+    /* All but the first two are for native WGSL alone. */
+    WGPUFeatureName features[] = {
+        PUSH_FEATURE,
+        WGPUFeatureName_TimestampQuery,
+        WGPUFeatureName_ShaderF16,
+        (WGPUFeatureName)WGPUNativeFeature_ShaderF64,
+        (WGPUFeatureName)WGPUNativeFeature_ShaderInt64,
+        (WGPUFeatureName)WGPUNativeFeature_Subgroup,
+        (WGPUFeatureName)WGPUNativeFeature_SubgroupBarrier,
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < WF_COUNT(features); i++) {
+        if (wf_wg.AdapterHasFeature(loaded.adapters[info->index], features[i])) {
+            features[count++] = features[i];
+        }
+    }
     const WGPUDeviceDescriptor wanted = {
-        .requiredFeatureCount = info->features & WEFT_FEATURE_TIMESTAMPS ? 2 : 1,
+        .requiredFeatureCount = count,
         .requiredFeatures = features,
         .requiredLimits = &all->common,
         .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,

@@ -22,7 +22,7 @@ extern "C" {
 /* Members that do not concern a backend are zero. */
 typedef struct weft_native_device {
     uint32_t ordinal;      /* CUDA and HIP */
-    void *context;         /* CUcontext (to wrap: null for the primary), cl_context or VkDevice */
+    void *context;         /* CUcontext (null: the primary), cl_context, VkDevice or WGPUDevice */
     void *physical_device; /* cl_device_id or VkPhysicalDevice */
 
     /* Vulkan. Weft submits to `queue_count` queues of the family, from `first_queue` on. */
@@ -48,7 +48,7 @@ WEFT_API weft_status weft_device_wrap(const char *backend, const weft_native_dev
 /* Stands for CUDA's or HIP's default stream, whose own handle is null. */
 #define WEFT_DEFAULT_STREAM ((void *)1)
 
-/* The queue's CUstream, hipStream_t, cl_command_queue or VkQueue, which never changes.
+/* The queue's CUstream, hipStream_t, cl_command_queue, VkQueue or WGPUQueue, which never changes.
  *
  * A VkQueue takes one caller at a time, and may be shared by several of a device's queues. Weft may
  * submit to it, from a thread of its own too, until each of them has had a barrier or a wait. */
@@ -66,7 +66,7 @@ WEFT_API weft_status weft_native_barrier(weft_queue *queue, const weft_view *vie
 /* ---- Buffers --------------------------------------------------------------------------------- */
 
 typedef struct weft_native_buffer {
-    void *handle;    /* cl_mem or VkBuffer; null on CUDA and HIP */
+    void *handle;    /* cl_mem, VkBuffer or WGPUBuffer; null on CUDA and HIP */
     uint64_t offset; /* of the first byte in `handle`, which may hold other buffers too */
     uint64_t size;
     uint64_t address; /* of the first byte, on the device; on OpenCL and Vulkan 0 if unknown */
