@@ -139,8 +139,6 @@ static void finish_body(wf_spirv *spirv) {
     WF_EACH(inst, ir->body) {
         if (inst->op == SpvOpLoad || inst->op == SpvOpStore || wf_is_matrix_access(inst)) {
             add_memory_operands(ir, inst);
-        } else if (inst->type) {
-            decorate_result(spirv, inst);
         }
     }
 }
@@ -363,6 +361,11 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     if (target->onward == WF_ONWARD_WEBGPU && wf_needs_wgsl(ir)) {
         wf_write_wgsl(&w.spirv, code);
         return;
+    }
+    WF_EACH(inst, ir->body) { /* no sooner, or a decoration could outlive its instruction */
+        if (inst->type && inst->op != SpvOpLoad) {
+            decorate_result(&w.spirv, inst);
+        }
     }
     w.void_type = wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL);
     w.glsl = wf_label(ir);

@@ -97,9 +97,10 @@ static void valid_code_for_essl(void **state) {
     subject *s = *state;
     s->target.onward = WF_ONWARD_GLSL;
     s->target.spirv_version = WF_SPIRV_VERSION(1, 3);
-    create_from_glsl(s, "#extension GL_KHR_shader_subgroup_quad : require\n"
-                        "layout(binding = 0) buffer A { uint a; };"
-                        "void main() { switch (a) { case 1: a = subgroupQuadBroadcast(a, 1); } }");
+    create_from_glsl(
+        s, "#extension GL_KHR_shader_subgroup_quad : require\n"
+           "layout(binding = 0) buffer A { uint a; mediump int b, c; };"
+           "void main() { switch (a) { case 1: a = subgroupQuadBroadcast(a, 1); } b /= c; }");
     generate(s, 0);
     assert_int_equal(count_of(s, "OpSwitch") + count_of(s, "OpGroupNonUniformShuffle"), 2);
 }
