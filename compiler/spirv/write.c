@@ -68,6 +68,15 @@ static void adapt_to_older(wf_ir *ir, wf_inst *inst) {
     }
 }
 
+static void check_broadcast(const wf_spirv *spirv, const wf_inst *inst) {
+    if (spirv->target->spirv_version < WF_SPIRV_VERSION(1, 5) &&
+        !wf_is_constant(spirv->ir, inst->args[2])) {
+        wf_ir_refuse(spirv->ir,
+                     "Op%s from a lane that is no constant needs a driver for SPIR-V 1.5",
+                     wf_op_name(inst->op));
+    }
+}
+
 /* A CPU runs a subgroup's lanes in step, and lavapipe loses those that skip such a barrier. */
 static void relax_subgroup_barrier(wf_ir *ir, wf_inst *barrier) {
     if (wf_constant_bits(ir, barrier->args[0]) != SpvScopeSubgroup) {
@@ -128,6 +137,9 @@ static void finish_body(wf_spirv *spirv) {
             load_builtin(spirv, inst, builtins);
         } else if (inst->op == SpvOpControlBarrier && spirv->target->cpu) {
             relax_subgroup_barrier(ir, inst);
+        } else if (inst->op == SpvOpGroupNonUniformBroadcast ||
+                   inst->op == SpvOpGroupNonUniformQuadBroadcast) {
+            check_broadcast(spirv, inst);
         } else if (spirv->target->spirv_version < V1_4) {
             adapt_to_older(ir, inst);
         }

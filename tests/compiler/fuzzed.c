@@ -105,6 +105,17 @@ static void valid_code_for_essl(void **state) {
     assert_int_equal(count_of(s, "OpSwitch") + count_of(s, "OpGroupNonUniformShuffle"), 2);
 }
 
+static void broadcast_from_any_lane_on_an_older_driver(void **state) {
+    subject *s = *state;
+    create_from_glsl(s, "#extension GL_KHR_shader_subgroup_ballot : require\n"
+                        "layout(binding = 0) buffer A { uint a, lane; };"
+                        "void main() { a = subgroupBroadcast(a, lane); }");
+    generate(s, 0);
+    s->target.spirv_version = WF_SPIRV_VERSION(1, 4);
+    assert_int_equal(wf_module_generate(s->module, &s->target, 0, &s->text, &s->calling),
+                     WEFT_ERROR_UNSUPPORTED);
+}
+
 int run_fuzzed_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(signedness_above_one),
@@ -114,6 +125,7 @@ int run_fuzzed_tests(void) {
         TEST(continue_target_before_its_loop),
         TEST(undefined_pointer_is_a_variable_one),
         TEST(valid_code_for_essl),
+        TEST(broadcast_from_any_lane_on_an_older_driver),
     };
     return cmocka_run_group_tests_name("fuzzed", tests, NULL, NULL);
 }
