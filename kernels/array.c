@@ -55,10 +55,8 @@ weft_status wf_check_length(const char *what, weft_array array, uint64_t length)
 weft_status wf_check_apart(const char *what, weft_array array, weft_array out, bool in_place) {
     weft_view a = array.view;
     weft_view b = out.view;
-    bool overlap = a.buffer == b.buffer &&
-                   wf_max(a.offset, b.offset) < wf_min(a.offset + a.size, b.offset + b.size);
     bool same = a.offset == b.offset && a.size == b.size && wf_length(array) == wf_length(out);
-    if (overlap && !(in_place && same)) {
+    if (wf_overlap(array, out) && !(in_place && same)) {
         return wf_fail(WEFT_ERROR_INVALID, "%s overlaps the output%s", what,
                        in_place ? " without being the same elements" : "");
     }

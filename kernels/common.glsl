@@ -4,6 +4,7 @@
 //     VALUE_TYPE         what the kernel computes in: F32, F64, I32 or U32
 //     TYPE_n             the element type at binding n, or ABSENT
 //     TYPE               the same for the macro BINDING, in #if alone
+//     GATHERED           likewise, whether that input must be read one element at a time
 //     ODD_n              how many elements early binding n starts, for want of STORAGE16
 //     STORAGE16          1 if buffers can hold 16-bit scalars, and 8-bit ones if any array has them
 //     HALF_ROUNDS_EVEN   1 if packHalf2x16() is known to round to nearest

@@ -1,4 +1,4 @@
-#include "kernels/op.h"
+#include "kernels/library.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -9,8 +9,10 @@
 enum {
     QUADS = 4,
     MIN_LOCAL_BINS = 256,
-    MAX_LOCAL_BINS = 8192,
+    FEW_BINS = 8192,
+    MAX_WINDOWS = 8,
     MAX_BINS = 1 << 24,
+    MAX_KEPT_EDGES = 1 << 20,
     GROUPS_PER_UNIT = 8,
     /* A CPU driver may bound how often an invocation loops. */
     MAX_TILES_PER_GROUP = 256,
@@ -62,9 +64,9 @@ static double edge_of(const binning *b, uint64_t bin) {
     return at_or_above(b->type, b->lower + (b->upper - b->lower) * (double)bin / (double)b->count);
 }
 
-static weft_status write_edges(wf_op *op, const binning *b, uint64_t count, weft_array *edges) {
+static weft_status make_edges(const wf_op *op, const binning *b, uint64_t count,
+                              weft_buffer **buffer) {
     size_t size = weft_type_size(b->type);
-    WF_TRY(wf_op_scratch(op, b->type, count, edges));
     char *table = malloc(count * size);
     weft_status status = table ? WEFT_OK : wf_out_of_memory();
     for (uint64_t bin = 0; bin < count && status == WEFT_OK; bin++) {
@@ -73,16 +75,46 @@ static weft_status write_edges(wf_op *op, const binning *b, uint64_t count, weft
         memcpy(table + bin * size, words, size);
     }
     if (status == WEFT_OK) {
-        status = weft_write(op->queue, edges->view, table);
+        const weft_buffer_options options = {.data = table};
+        status = weft_buffer_create(op->queue, count * size, &options, buffer);
     }
     free(table);
     return status;
 }
 
+/* Leaves `edges` with the device, and takes those that it had. */
+static void exchange_edges(const wf_op *op, wf_edges *edges) {
+    pthread_rwlock_wrlock(&op->library->lock);
+    wf_edges kept = op->library->edges;
+    op->library->edges = *edges;
+    pthread_rwlock_unlock(&op->library->lock);
+    *edges = kept;
+}
+
+/* Making a table takes longer than counting millions of elements, so the last one is kept. */
+static weft_status borrow_edges(const wf_op *op, const binning *b, uint64_t count,
+                                wf_edges *edges) {
+    exchange_edges(op, edges);
+    if (edges->buffer && edges->type == b->type && edges->lower == b->lower &&
+        edges->upper == b->upper && edges->bins == b->count) {
+        return WEFT_OK;
+    }
+    weft_buffer_release(edges->buffer);
+    *edges = (wf_edges){.type = b->type, .lower = b->lower, .upper = b->upper, .bins = b->count};
+    return make_edges(op, b, count, &edges->buffer);
+}
+
+static void return_edges(const wf_op *op, wf_edges edges) {
+    if (edges.buffer && edges.bins <= MAX_KEPT_EDGES) {
+        exchange_edges(op, &edges);
+    }
+    weft_buffer_release(edges.buffer);
+}
+
 /* Sets the arithmetic that finds a bin, and the table of edges if that needs one. Bins that no
  * value of the type reaches are left out. */
 static weft_status plan_bins(wf_op *op, binning b, double lowest, histogram_push *push,
-                             weft_array *edges) {
+                             wf_edges *edges) {
     double width = (b.upper - b.lower) / (double)b.count;
     int exponent = 0;
     push->bin_count = (uint32_t)b.count;
@@ -101,18 +133,29 @@ static weft_status plan_bins(wf_op *op, binning b, double lowest, histogram_push
     push->bias = scalable ? (float)((lowest - b.lower) / width) : 0;
     push->doubt = (float)(scalable ? 4 * FLT_EPSILON * (double)b.count + 4 * DBL_EPSILON * reach
                                    : 2.0 * (double)b.count);
-    return write_edges(op, &b, push->bin_count, edges);
+    return borrow_edges(op, &b, push->bin_count, edges);
 }
 
 static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arrays,
                                 histogram_push *push, weft_type type) {
-    uint64_t local_bins = wf_max(wf_power_of_two_up(push->bin_count), MIN_LOCAL_BINS);
-    bool local = local_bins <= wf_min(MAX_LOCAL_BINS, op->device->limits.max_shared_size / 4);
+    /* Reading the input a few times costs less than atomics in the device's memory. */
+    uint64_t most = op->device->limits.max_shared_size / 4;
+    uint64_t windows = wf_divide_up(push->bin_count, most);
+    uint64_t local_bins = wf_power_of_two_up(wf_max(push->bin_count, MIN_LOCAL_BINS));
+    local_bins = wf_min(local_bins, most);
+    bool many = local_bins > FEW_BINS;
+    if (windows > (op->cpu ? 1 : MAX_WINDOWS) ||
+        (many && wf_length(in) < local_bins * op->compute_units)) {
+        windows = local_bins = 1;
+        many = false;
+    }
     wf_launch launch = {
         .file = "histogram.comp",
         .defines = {{"SHIFTS", !arrays[2].view.buffer}},
-        .group_size = wf_group_size(op, op->cpu ? 32 : 256),
-        .constants = {QUADS, local ? (uint32_t)local_bins : 1},
+        .group_size = wf_group_size(op, op->cpu ? 32
+                                        : many  ? 1024
+                                                : 256),
+        .constants = {QUADS, (uint32_t)local_bins, (uint32_t)windows},
         .access = wf_access_for(in, in, wf_length(in)),
         .value_type = type,
         .arrays = arrays,
@@ -125,9 +168,10 @@ static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arra
         push->count = (uint32_t)wf_min(piece_length, wf_length(in) - first);
         arrays[0] = wf_part(in, first, push->count);
         uint64_t tiles = wf_divide_up(push->count, 4 * QUADS * launch.group_size);
-        uint64_t groups = wf_max(wf_min(tiles, GROUPS_PER_UNIT * op->compute_units),
+        uint64_t resident = (many ? 1 : GROUPS_PER_UNIT) * (uint64_t)op->compute_units;
+        uint64_t groups = wf_max(wf_min(tiles, wf_max(resident / windows, 1)),
                                  op->cpu ? tiles / MAX_TILES_PER_GROUP : 0);
-        WF_TRY(wf_op_launch(op, &launch, weft_grid1(groups)));
+        WF_TRY(wf_op_launch(op, &launch, weft_grid1(groups * windows)));
     }
     return WEFT_OK;
 }
@@ -153,7 +197,7 @@ static weft_status histogram(wf_op *op, weft_array bins, weft_array in,
         return wf_fail(WEFT_ERROR_INVALID, "the range from %g to %g is empty or not finite",
                        b.lower, b.upper);
     }
-    WF_TRY(weft_fill(op->queue, bins.view, 0));
+    WF_TRY(wf_op_clear(op, bins));
     double lowest = at_or_above(b.type, b.lower);
     double highest = just_below(b.type, b.upper);
     if (lowest > highest || wf_length(in) == 0) {
@@ -163,8 +207,12 @@ static weft_status histogram(wf_op *op, weft_array bins, weft_array in,
     weft_array arrays[3] = {in, bins};
     WF_TRY(wf_to_words("the lower end", lowest, b.type, push.lowest));
     WF_TRY(wf_to_words("the upper end", highest, b.type, push.highest));
-    WF_TRY(plan_bins(op, b, lowest, &push, &arrays[2]));
-    return count_pieces(op, in, arrays, &push, b.type);
+    wf_edges edges = {0};
+    WF_TRY(plan_bins(op, b, lowest, &push, &edges));
+    arrays[2] = weft_elements(edges.buffer, b.type, 0, push.bin_count);
+    weft_status status = count_pieces(op, in, arrays, &push, b.type);
+    return_edges(op, edges);
+    return status;
 }
 
 weft_status weft_histogram(weft_queue *queue, weft_array bins, weft_array in,

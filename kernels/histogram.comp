@@ -5,7 +5,10 @@
 #include "common.glsl"
 
 layout(constant_id = 1) const uint QUADS = 4;
-layout(constant_id = 2) const uint LOCAL_BINS = 1; // above 1: room for every bin, in shared memory
+layout(constant_id = 2) const uint LOCAL_BINS = 1; // above 1: a window of the bins, in shared memory
+layout(constant_id = 3) const uint WINDOWS = 1;    // so many groups read each tile, one for each
+
+#define FIRST_BIN (gl_WorkGroupID.x % WINDOWS * LOCAL_BINS)
 
 layout(push_constant) uniform Push {
     uvec2 lowest_words, highest_words;
@@ -56,7 +59,10 @@ uint bin_of(VALUE x) {
 void tally(VALUE x) {
     if (x >= from_words(lowest_words) && x <= from_words(highest_words)) {
         if (LOCAL_BINS > 1) {
-            atomicAdd(local_bins[bin_of(x)], 1);
+            uint bin = bin_of(x) - FIRST_BIN;
+            if (WINDOWS == 1 || bin < LOCAL_BINS) {
+                atomicAdd(local_bins[bin], 1);
+            }
         } else {
             atomicAdd(bins[bin_of(x)], 1);
         }
@@ -70,7 +76,8 @@ void main() {
     }
     barrier();
     uint step = quad_step(GROUP_SIZE);
-    for (uint start = gl_WorkGroupID.x * tile; start < count; start += gl_NumWorkGroups.x * tile) {
+    uint stride = gl_NumWorkGroups.x / WINDOWS * tile;
+    for (uint start = gl_WorkGroupID.x / WINDOWS * tile; start < count; start += stride) {
         VALUE4 quads[QUADS];
         uint first = start + quad_start(THREAD);
         UNROLLED(q, QUADS) {
@@ -85,9 +92,9 @@ void main() {
         }
     }
     barrier();
-    for (uint i = THREAD; LOCAL_BINS > 1 && i < bin_count; i += GROUP_SIZE) {
+    for (uint i = THREAD; LOCAL_BINS > 1 && i < min(bin_count - FIRST_BIN, LOCAL_BINS); i += GROUP_SIZE) {
         if (local_bins[i] != 0) {
-            atomicAdd(bins[i], local_bins[i]);
+            atomicAdd(bins[FIRST_BIN + i], local_bins[i]);
         }
     }
 }

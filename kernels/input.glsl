@@ -3,7 +3,7 @@
 //     x_get(i)
 //     x_get4(first, step)                     four elements, `step` apart
 //     x_get4_until(first, step, end, fill)    the same, with `fill` for those from `end` on
-// Unless ACCESS is NARROW, `first` is a multiple of 4 and `step` is 1.
+// Unless ACCESS is NARROW, `step` is 1, and `first` a multiple of 4 if the input is not GATHERED.
 #define QUALIFIER readonly
 #include "element.glsl"
 
@@ -22,7 +22,7 @@ ELEMENT MEMBER(_get)(uint i) {
 }
 
 ELEMENT4 MEMBER(_get4)(uint first, uint step) {
-#if ACCESS == NARROW
+#if ACCESS == NARROW || GATHERED
     uvec4 i = quad_indices(first, step);
     return ELEMENT4(MEMBER(_get)(i.x), MEMBER(_get)(i.y), MEMBER(_get)(i.z), MEMBER(_get)(i.w));
 #elif TYPE == I8

@@ -24,6 +24,7 @@ typedef struct recipe {
     uint8_t binding_count;
     int8_t types[WEFT_MAX_BINDINGS];
     uint8_t odd[WEFT_MAX_BINDINGS];
+    uint8_t gathered[WEFT_MAX_BINDINGS];
 } recipe;
 
 typedef struct wf_kept_kernel {
@@ -61,6 +62,12 @@ static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
     wf_bytes_printf(text, "TYPE=(0");
     for (int i = 0; i < r->binding_count; i++) {
         wf_bytes_printf(text, "+(BINDING==%d)*%d", i, r->types[i]);
+    }
+    wf_bytes_printf(text, ")%cGATHERED=(0", 0);
+    for (int i = 0; i < r->binding_count; i++) {
+        if (r->gathered[i]) {
+            wf_bytes_printf(text, "||BINDING==%d", i);
+        }
     }
     wf_bytes_printf(text, ")%c", 0);
 }
@@ -193,6 +200,7 @@ static void describe(const wf_op *op, const wf_launch *launch, recipe *r) {
     for (size_t i = 0; i < launch->array_count; i++) {
         const weft_array *array = &launch->arrays[i];
         r->types[i] = (int8_t)(array->view.buffer ? (int)array->type : NO_TYPE);
+        r->gathered[i] = launch->access != WF_NARROW && launch->gathers >> i & 1;
         if (!r->storage16 && array->view.offset % 4 != 0) {
             r->odd[i] = (uint8_t)(array->view.offset % 4 / weft_type_size(array->type));
         }
@@ -229,4 +237,21 @@ weft_status wf_op_launch(const wf_op *op, const wf_launch *launch, weft_grid gro
     weft_kernel *kernel = NULL;
     WF_TRY(get_kernel(op, &r, &launch->generator, &kernel));
     return weft_dispatch(op->queue, kernel, groups, &arguments);
+}
+
+weft_status wf_op_clear(const wf_op *op, weft_array words) {
+    if (words.view.size > op->max_view_size) {
+        return weft_fill(op->queue, words.view, 0);
+    }
+    uint32_t count = (uint32_t)wf_length(words);
+    wf_launch launch = {
+        .file = "clear.comp",
+        .group_size = wf_group_size(op, 256),
+        .value_type = WEFT_TYPE_U32,
+        .arrays = &words,
+        .array_count = 1,
+        .push = &count,
+        .push_size = sizeof count,
+    };
+    return wf_op_launch(op, &launch, weft_grid1(wf_divide_up(count, launch.group_size)));
 }

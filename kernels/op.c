@@ -3,6 +3,7 @@
 #include "kernels/tuner/tuned.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MIN_VIEW_SIZE (1ULL << 16)
 #define MAX_VIEW_SIZE (1ULL << 31)
@@ -24,6 +25,7 @@ static weft_status create_library(weft_device *device, void **data) {
 static void destroy_library(void *data) {
     wf_library *library = data;
     wf_release_kernels(library);
+    weft_buffer_release(library->edges.buffer);
     wf_forget_tuning(library);
     pthread_rwlock_destroy(&library->lock);
     free(library);
@@ -84,6 +86,8 @@ static void describe_device(wf_op *op, const weft_ops_settings *settings) {
                                                        : settings->schedule == WEFT_SCHEDULE_CPU;
     /* Where the driver does not tell, guess high: too many groups cost less than too few. */
     op->compute_units = op->device->compute_units ? op->device->compute_units : op->cpu ? 16 : 128;
+    const char *backend = op->device->backend;
+    op->slow_dispatch = strcmp(backend, "cuda") != 0 && strcmp(backend, "vulkan") != 0;
     uint64_t cap = settings->max_binding_size ? settings->max_binding_size : MAX_VIEW_SIZE;
     op->max_view_size =
         power_of_two_down(wf_min(wf_min(limits->max_binding_size, cap), MAX_VIEW_SIZE));

@@ -25,6 +25,7 @@ typedef struct wf_op {
     uint32_t max_group_size; /* a power of two */
     uint32_t compute_units;  /* never 0 */
     uint64_t max_view_size;  /* a power of two up to 2 GiB, so that indices fit 31 bits */
+    bool slow_dispatch;      /* each takes the host about 4 us, and not 1 or 2 */
     bool cpu;
     bool untuned;
 
@@ -36,8 +37,7 @@ typedef struct wf_op {
 weft_status wf_op_begin(wf_op *op, const char *name, weft_queue *queue);
 /* Releases the scratch, puts the operation's name before a failure's message, returns `status`. */
 weft_status wf_op_end(wf_op *op, weft_status status);
-/* Uninitialized, and the operation's until it ends. To clear it use weft_fill(): graphs see that.
- */
+/* Uninitialized, and the operation's until it ends. To clear it use wf_op_clear(). */
 weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array *array);
 void wf_op_release_scratch(wf_op *op);
 
@@ -70,6 +70,13 @@ static inline weft_array wf_part(weft_array array, uint64_t first, uint64_t coun
     uint64_t size = weft_type_size(array.type);
     weft_view view = weft_slice(array.view.buffer, array.view.offset + first * size, count * size);
     return weft_array_of(view, array.type);
+}
+
+static inline bool wf_overlap(weft_array first, weft_array second) {
+    weft_view a = first.view;
+    weft_view b = second.view;
+    return a.buffer && a.buffer == b.buffer &&
+           wf_max(a.offset, b.offset) < wf_min(a.offset + a.size, b.offset + b.size);
 }
 
 /* Whether it starts where four elements can be accessed at once. */
@@ -128,6 +135,7 @@ typedef struct wf_launch {
     uint32_t group_size;                  /* constant 0; a multiple of the subgroup size */
     uint32_t constants[WF_MAX_CONSTANTS]; /* from id 1 on; 0 keeps the kernel's default */
     wf_access access;
+    uint64_t gathers;     /* a bit for each input that is read one by one, whatever `access` is */
     weft_type value_type; /* VALUE in the kernel: a result of wf_common_type() */
     wf_generator generator;
     const weft_array *arrays; /* for bindings 0 and up; one with no buffer is left unbound */
@@ -137,10 +145,27 @@ typedef struct wf_launch {
 } wf_launch;
 
 weft_status wf_op_launch(const wf_op *op, const wf_launch *launch, weft_grid groups);
+/* Zeroes an array of u32. Between dispatches, this costs less than weft_fill(). */
+weft_status wf_op_clear(const wf_op *op, weft_array words);
+
+static inline void wf_add_define(wf_launch *launch, const char *name, int64_t value) {
+    size_t count = 0;
+    while (launch->defines[count].name) {
+        count++;
+    }
+    launch->defines[count] = (wf_define){name, value};
+}
 
 /* The group size nearest to `wanted`, a power of two, that the device takes. */
 static inline uint32_t wf_group_size(const wf_op *op, uint64_t wanted) {
     return (uint32_t)wf_min(wf_max(wanted, op->subgroup_size), op->max_group_size);
+}
+
+/* How often a group reads what another is to publish before it does that one's work itself: for
+ * about a millisecond on a GPU, where only a stalled group takes that long. A CPU driver runs so
+ * few groups at once that waiting does not pay. */
+static inline uint32_t wf_patience(const wf_op *op) {
+    return op->cpu || op->device->type == WEFT_DEVICE_CPU ? 1 : 2048;
 }
 
 /* ---- Operators (operator.c) ---- */

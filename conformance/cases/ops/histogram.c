@@ -43,7 +43,12 @@ static void floats_at_the_edges(wf_test *t) {
         values[5 + 3 * i] = nextafterf(edge, INFINITY);
     }
     wf_sample x = wf_sample_of(t, WEFT_TYPE_F32, values, COUNT, 0);
+    /* The device keeps the last table of edges: each of these may use it, or differs in one way. */
     check_bins(t, x, BINS, -0.7, 1.3);
+    check_bins(t, x, BINS, -0.7, 1.3);
+    check_bins(t, x, BINS / 2, -0.7, 1.3);
+    check_bins(t, x, BINS / 2, -0.7, 0.3);
+    check_bins(t, x, BINS / 2, -0.2, 0.3);
     check_bins(t, x, BINS, -1e300, 1e300);
     check_bins(t, x, BINS, 1.3 - 1e-7, 1.3 + 1e-7);
 }
@@ -55,6 +60,15 @@ static void f64(wf_test *t) {
 static void pieces_as_on_a_gpu(wf_test *t) {
     wf_configure(t, (weft_ops_settings){.schedule = WEFT_SCHEDULE_GPU, .max_binding_size = 65536});
     check_bins(t, wf_random_sample(t, WEFT_TYPE_BF16, 100001, -2, 2, 1), 64, -1, 1);
+}
+
+/* More bins than shared memory holds, and enough elements that they are counted there in parts. */
+static void windows_of_bins(wf_test *t) {
+    uint32_t room = t->info->limits.max_shared_size / 4;
+    size_t count = (size_t)room * (t->info->compute_units ? t->info->compute_units : 128) + 5;
+    wf_configure(t, (weft_ops_settings){.schedule = WEFT_SCHEDULE_GPU});
+    check_bins(t, wf_random_sample(t, WEFT_TYPE_I32, count, -9, 2.0 * room + 9, 0), 2 * room + 3, 0,
+               0);
 }
 
 static void refusals(wf_test *t) {
@@ -73,6 +87,7 @@ const wf_case wf_ops_histogram_cases[] = {
     WF_CASE(floats_at_the_edges),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(pieces_as_on_a_gpu),
+    WF_CASE(windows_of_bins),
     WF_CASE(refusals),
     {0},
 };
