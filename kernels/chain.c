@@ -1,29 +1,38 @@
 #include "kernels/chain.h"
 
-/* About a millisecond of reading a state on a GPU, where only a stalled group takes that long. A
- * CPU driver runs so few groups at once that waiting does not pay. */
-enum { GPU_PATIENCE = 2048, CPU_PATIENCE = 1 };
-
-uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, wf_launch *launch) {
+uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t max_tile, wf_launch *launch) {
     static const wf_knob knobs[] = {{"group_size", {32, 128, 256, 512, 1024}},
                                     {"quads", {2, 4, 6, 8, 10, 12, 16}},
                                     {"window", {32, 64, 128}},
                                     {0}};
-    uint32_t choice[] = {op->cpu ? 32 : 256, launch->value_type == WEFT_TYPE_F64 ? 4 : 10, 128};
+    /* With no subgroups, each invocation has a run of its own, and long ones do not coalesce. */
+    bool short_runs = launch->value_type == WEFT_TYPE_F64 || (!op->cpu && op->subgroup_size == 1);
+    uint32_t choice[] = {op->cpu ? 32 : 256, short_runs ? 4 : 10, 128};
     wf_op_tuned(op, knobs, launch->value_type, 0, choice);
-    /* One invocation adds up the subgroups' totals, so keep them few. */
-    uint32_t group_size = wf_group_size(op, wf_min(choice[0], 32 * op->subgroup_size));
-    uint64_t quads = wf_min(choice[1], piece_length / (4 * group_size));
-    /* Shorter tiles spread a short array over the device. */
-    if (!op->cpu && length < 4 * quads * group_size * op->compute_units) {
-        quads = wf_min(quads, 2);
+    /* The subgroups' totals are added up in 32 bands of 16 at most, on a CPU in one. */
+    uint32_t largest_group =
+        wf_group_size(op, wf_min((op->cpu ? 32ULL : 512ULL) * op->subgroup_size,
+                                 wf_power_of_two_up(max_tile + 1) / 16));
+    uint32_t group_size = wf_group_size(op, wf_min(choice[0], largest_group));
+    uint64_t quads = wf_min(choice[1], max_tile / (4ULL * group_size));
+    uint64_t lone_quads = wf_min(!op->slow_dispatch ? 2
+                                 : short_runs       ? 4
+                                                    : 8,
+                                 max_tile / (4ULL * largest_group));
+    if (!op->cpu && length <= 4 * lone_quads * largest_group) {
+        /* A lone tile saves the dispatch that clears the states. */
+        group_size = length <= 8ULL * group_size ? group_size : largest_group;
+        quads = length <= 8ULL * group_size ? 2 : lone_quads;
+    } else if (!op->cpu) {
+        /* Shorter tiles spread a short array over the device, as long as one window sees all. */
+        uint64_t share = wf_divide_up(length, 4ULL * group_size * choice[2]);
+        quads = wf_min(quads, wf_max(wf_power_of_two_up(share), 2));
     }
     launch->group_size = group_size;
     launch->constants[0] = (uint32_t)quads;
     launch->constants[1] = (uint32_t)wf_min(choice[2], group_size);
-    bool cpu_driver = op->device->type == WEFT_DEVICE_CPU;
-    launch->constants[2] = op->cpu || cpu_driver ? CPU_PATIENCE : GPU_PATIENCE;
-    launch->constants[3] = cpu_driver;
+    launch->constants[2] = wf_patience(op);
+    launch->constants[3] = op->device->type == WEFT_DEVICE_CPU;
     return 4 * quads * group_size;
 }
 
@@ -42,7 +51,7 @@ static uint64_t state_words(weft_type value_type) {
 weft_status wf_chain_states(wf_op *op, weft_type value_type, uint64_t tiles, weft_array *states) {
     WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, (tiles + 1) * state_words(value_type) + 1, states));
     /* A lone tile reads no state. */
-    return tiles > 1 ? weft_fill(op->queue, states->view, 0) : WEFT_OK;
+    return tiles > 1 ? wf_op_clear(op, *states) : WEFT_OK;
 }
 
 void wf_chain_bind(weft_array states, weft_type value_type, uint64_t first, uint64_t tiles,

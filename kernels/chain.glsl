@@ -10,7 +10,7 @@
 // Declare these, then include this:
 //     VALUE combine(VALUE a, VALUE b), and the expression IDENTITY
 //     uint count       of elements
-//     VALUE4 load_quad(uint first, bool inside)   from element `first`, IDENTITY past the end
+//     VALUE4 load_quad(uint q, uint first, bool inside)   a lane's quad `q`; IDENTITY past the end
 //     CARRY_IN         whether the first state holds a prefix from an earlier dispatch
 //     STATE_BINDING    a state for that, then one for each tile, zeroed; at the next, a zeroed word
 //     EXCLUSIVE, COMMUTATIVE   0 or 1
@@ -79,11 +79,11 @@ VALUE4 quads[QUADS];
 void load_tile(uint tile) {
     if (is_whole(tile)) {
         UNROLLED(q, QUADS) {
-            quads[q] = load_quad(quad_first(tile, q), true);
+            quads[q] = load_quad(q, quad_first(tile, q), true);
         }
     } else {
         UNROLLED(q, QUADS) {
-            quads[q] = load_quad(quad_first(tile, q), false);
+            quads[q] = load_quad(q, quad_first(tile, q), false);
         }
     }
 }
@@ -134,21 +134,49 @@ VALUE4 scan_quad(VALUE4 quad, inout VALUE prefix) {
 
 const uint NOWHERE = 0xffffffffu;
 
-shared VALUE run_prefixes[SUBGROUPS];
 shared VALUE window[WINDOW]; // by distance: 0 is the previous tile
 shared uint nearest_stop;    // twice the distance of the first state that is no TOTAL; odd if EMPTY
 shared VALUE tile_prefix;
 shared VALUE tile_end; // the prefix that includes the tile
 
-// Turns the runs' totals into prefixes, and returns the tile's total.
-VALUE scan_runs() {
-    VALUE total = IDENTITY;
-    UNROLLED(i, SUBGROUPS) {
-        VALUE run = run_prefixes[i];
-        run_prefixes[i] = total;
-        total = combine(total, run);
+// One invocation scans at most 32 totals. More runs are first scanned in bands, side by side.
+const uint BAND = SUBGROUPS > 32 ? 16 : 1;
+const uint BANDS = SUBGROUPS / BAND;
+shared VALUE run_prefixes[BAND > 1 ? BANDS * (BAND + 1) : 1]; // padded, to spread over the banks
+shared VALUE band_prefixes[BANDS];
+
+#define RUN (THREAD / SUBGROUP_SIZE)
+
+// Turns `count` totals into prefixes, and leaves the total of all in `total`.
+#define SCAN_TOTALS(totals, first, count, total)                                                   \
+    UNROLLED(i, count) {                                                                           \
+        VALUE next = totals[(first) + i];                                                          \
+        totals[(first) + i] = total;                                                               \
+        total = combine(total, next);                                                              \
     }
-    return total;
+
+// Leaves the total of each band in `band_prefixes`, for after the next barrier.
+void total_bands(VALUE run) {
+    if (BAND == 1) {
+        if (THREAD % SUBGROUP_SIZE == 0) {
+            band_prefixes[RUN] = run;
+        }
+        return;
+    }
+    if (THREAD % SUBGROUP_SIZE == 0) {
+        run_prefixes[RUN + RUN / BAND] = run;
+    }
+    barrier();
+    if (THREAD < BANDS) {
+        VALUE total = IDENTITY;
+        SCAN_TOTALS(run_prefixes, THREAD * (BAND + 1), BAND, total)
+        band_prefixes[THREAD] = total;
+    }
+}
+
+VALUE run_prefix() {
+    VALUE prefix = combine(tile_prefix, band_prefixes[RUN / BAND]);
+    return BAND == 1 ? prefix : combine(prefix, run_prefixes[RUN + RUN / BAND]);
 }
 
 // Reads one state into the window, and returns its bid for `nearest_stop`. Only an inclusive prefix
@@ -208,10 +236,7 @@ VALUE find_prefix(uint own) {
     bool done = false;
     while (!done) {
         load_tile(tile);
-        VALUE run = run_total();
-        if (THREAD % SUBGROUP_SIZE == 0) {
-            run_prefixes[THREAD / SUBGROUP_SIZE] = run;
-        }
+        total_bands(run_total());
         if (THREAD == 0) {
             nearest_stop = NOWHERE;
         }
@@ -222,7 +247,7 @@ VALUE find_prefix(uint own) {
 
         VALUE total = IDENTITY;
         if (THREAD == 0) {
-            total = scan_runs();
+            SCAN_TOTALS(band_prefixes, 0, BANDS, total)
             if (!helping) {
                 publish(tile, TOTAL, total);
             }
@@ -233,8 +258,7 @@ VALUE find_prefix(uint own) {
         }
 #if SUBGROUP_SIZE > 1
         // Lanes that have waited unequally long need not be together again here.
-        bid = subgroupMin(bid);
-        bid = subgroupElect() ? bid : NOWHERE;
+        bid = bid == subgroupMin(bid) ? bid : NOWHERE;
 #endif
         if (bid != NOWHERE) {
             atomicMin(nearest_stop, bid);
@@ -256,5 +280,5 @@ VALUE find_prefix(uint own) {
         tile = found ? tile + 1 : tile - 1 - stop / 2;
         helping = true;
     }
-    return combine(tile_prefix, run_prefixes[THREAD / SUBGROUP_SIZE]);
+    return run_prefix();
 }

@@ -4,9 +4,11 @@
 
 #include "kernels/op.h"
 
-/* Sets the launch's group size and constants for `length` elements in pieces of `piece_length`, and
- * returns the length of a tile. The launch has its `value_type` already. */
-uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t piece_length, wf_launch *launch);
+#define WF_CHAIN_SHARED_SIZE 3072 /* at most, in chain.glsl itself with 32-bit values */
+
+/* Sets the launch's group size and constants for `length` elements, and returns the length of a
+ * tile, which is at most `max_tile`. The launch has its `value_type` already. */
+uint64_t wf_chain_plan(const wf_op *op, uint64_t length, uint64_t max_tile, wf_launch *launch);
 
 /* The elements of one dispatch: whole tiles, and at most `piece_length`. */
 uint64_t wf_chain_length(const wf_op *op, uint64_t tile, uint64_t piece_length);

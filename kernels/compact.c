@@ -27,14 +27,17 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
     wf_launch launch = {
         .file = "compact.comp",
         .defines = {{"WORDS", weft_type_size(in.type) == 8 ? 2 : 1}},
-        .access = wf_access_for(in, flags, length),
+        .access = length % 4 == 0 ? WF_WIDE : WF_WIDE_RAGGED,
+        .gathers = !wf_is_aligned(flags) << FLAGS,
         .value_type = WEFT_TYPE_U32,
         .arrays = arrays,
         .array_count = BINDING_COUNT,
         .push = &push,
         .push_size = sizeof push,
     };
-    uint64_t tile = wf_chain_plan(op, length, piece_length, &launch);
+    /* A tile needs a word of shared memory for each element. */
+    uint64_t room = (op->device->limits.max_shared_size - WF_CHAIN_SHARED_SIZE) / 4;
+    uint64_t tile = wf_chain_plan(op, length, wf_min(piece_length, room), &launch);
     uint64_t window_length = piece_length - piece_length % tile;
     piece_length = wf_chain_length(op, tile, piece_length);
     uint64_t pieces = wf_divide_up(length, piece_length);

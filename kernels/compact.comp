@@ -36,8 +36,13 @@ uint combine(uint a, uint b) {
     return a + b;
 }
 
-uvec4 load_quad(uint first, bool inside) {
-    return uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
+uint flag_bits[(QUADS + 7) / 8]; // of the tile at hand, which take fewer registers than its quads
+
+uvec4 load_quad(uint q, uint first, bool inside) {
+    uvec4 flagged = uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
+    uint bits = flagged.x | flagged.y << 1 | flagged.z << 2 | flagged.w << 3;
+    flag_bits[q / 8] = (q % 8 == 0 ? 0 : flag_bits[q / 8]) | bits << q % 8 * 4;
+    return flagged;
 }
 
 #include "chain.glsl"
@@ -48,18 +53,48 @@ uvec2 add_wide(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-void move_quad(uint first, bool inside, uvec4 places, uvec4 flagged) {
-#if WORDS == 1
-    uvec4 quad = inside ? source_get4(first, 1) : source_get4_until(first, 1, count, 0);
+// Each subgroup lists the flagged elements of its run here, so that its lanes move neighbours.
+shared uint listed[TILE];
+#define OWN_LIST (THREAD / SUBGROUP_SIZE * SUBGROUP_SIZE * 4 * QUADS)
+
+// Returns how many there are.
+uint list_flagged(uint tile) {
+    uint end = OWN_LIST;
+    UNROLLED(q, QUADS) {
+        uvec4 flagged = uvec4(flag_bits[q / 8]) >> q % 8 * 4 + uvec4(0, 1, 2, 3) & 1;
+        uvec4 places = scan_quad(flagged, end);
+        UNROLLED(k, 4) {
+            if (flagged[k] != 0) {
+                listed[places[k]] = quad_first(tile, q) + k;
+            }
+        }
+    }
+#if SUBGROUP_SIZE > 1
+    subgroupBarrier();
 #endif
-    UNROLLED(k, 4) {
-        if (flagged[k] != 0 && places[k] < window_length) {
-#if WORDS == 1
-            result_set(places[k], quad[k]);
-#else
-            result_set(2 * places[k], source_get(2 * (first + k)));
-            result_set(2 * places[k] + 1, source_get(2 * (first + k) + 1));
-#endif
+    return end - OWN_LIST;
+}
+
+// To the places from `first` on, which may wrap. All loads of a batch are in flight at once.
+void move_listed(uint first, uint length) {
+    const uint batch = SUBGROUP_SIZE > 1 ? 12 / WORDS : 1;
+    for (uint at = THREAD % SUBGROUP_SIZE; at < length; at += batch * SUBGROUP_SIZE) {
+        uint words[batch][WORDS];
+        UNROLLED(i, batch) {
+            uint index = listed[OWN_LIST + min(at + i * SUBGROUP_SIZE, length - 1)];
+            UNROLLED(word, WORDS) {
+                words[i][word] = source_get(WORDS * index + word);
+            }
+        }
+        UNROLLED(i, batch) {
+            uint place = first + at + i * SUBGROUP_SIZE;
+            bool is_listed = at + i * SUBGROUP_SIZE < length;
+            bool is_bound = place < window_length;
+            if (is_listed && is_bound) {
+                UNROLLED(word, WORDS) {
+                    result_set(WORDS * place + word, words[i][word]);
+                }
+            }
         }
     }
 }
@@ -73,11 +108,8 @@ void main() {
     // low word tells all once the piece is this near.
     uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
     bool near = lead.y == uint(int(lead.x) >> 31);
-    prefix += lead.x;
-    UNROLLED(q, QUADS) {
-        uvec4 places = scan_quad(quads[q], prefix);
-        move_quad(quad_first(tile, q), is_whole(tile), places, near ? quads[q] : uvec4(0));
-    }
+    uint length = list_flagged(tile);
+    move_listed(prefix + lead.x, near ? length : 0);
     if (counts != 0 && THREAD == 0 && tile == (count - 1) / TILE) {
         uvec2 end = add_wide(start, uvec2(tile_end, 0));
         ends[piece] = end;

@@ -1,5 +1,16 @@
 #include "kernels/chain.h"
 
+enum { LINE_SIZE = 128, LONG_PER_UNIT = 1 << 15 };
+
+/* Stores of single elements, four apart, are slow. So of a long output that is not aligned, what
+ * precedes its first cache line gets a dispatch of its own. */
+static uint64_t head_length(const wf_op *op, weft_array out) {
+    if (wf_is_aligned(out) || wf_length(out) < (uint64_t)LONG_PER_UNIT * op->compute_units) {
+        return 0;
+    }
+    return (LINE_SIZE - out.view.offset % LINE_SIZE) / weft_type_size(out.type);
+}
+
 static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf_combiner *combiner,
                               const weft_scan_options *options) {
     uint64_t length = wf_length(in);
@@ -14,7 +25,6 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
         .defines = {{"EXCLUSIVE", options->exclusive},
                     {"IN_PLACE", in_place},
                     {"COMMUTATIVE", options->op != WEFT_OPERATOR_CUSTOM}},
-        .access = wf_access_for(in, out, length),
         .value_type = combiner->type,
         .generator = combiner->generator,
         .arrays = arrays,
@@ -24,16 +34,21 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
     };
     uint64_t tile = wf_chain_plan(op, length, piece_length, &launch);
     piece_length = wf_chain_length(op, tile, piece_length);
+    uint64_t head = head_length(op, out);
+    uint64_t all_tiles = (head != 0) + wf_divide_up(length - head, tile);
     weft_array states;
-    WF_TRY(wf_chain_states(op, combiner->type, wf_divide_up(length, tile), &states));
-    for (uint64_t first = 0; first < length; first += piece_length) {
-        push.count = (uint32_t)wf_min(piece_length, length - first);
+    WF_TRY(wf_chain_states(op, combiner->type, all_tiles, &states));
+    for (uint64_t first = 0, first_tile = 0; first < length; first += push.count) {
+        push.count = (uint32_t)(first < head ? head : wf_min(piece_length, length - first));
         push.carry_in = first > 0;
         uint64_t tiles = wf_divide_up(push.count, tile);
         arrays[0] = wf_part(in, first, push.count);
         arrays[1] = wf_part(out, first, push.count);
-        wf_chain_bind(states, combiner->type, first / tile, tiles, &arrays[2]);
+        launch.access = wf_access_for(arrays[1], arrays[1], length - first);
+        launch.gathers = !wf_is_aligned(arrays[0]);
+        wf_chain_bind(states, combiner->type, first_tile, tiles, &arrays[2]);
         WF_TRY(wf_op_launch(op, &launch, weft_grid1(tiles)));
+        first_tile += tiles;
     }
     return WEFT_OK;
 }

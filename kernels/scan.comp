@@ -22,7 +22,7 @@ layout(push_constant) uniform Push {
 #define CARRY_IN (carry_in != 0)
 #define STATE_BINDING 2
 
-VALUE4 load_quad(uint first, bool inside) {
+VALUE4 load_quad(uint q, uint first, bool inside) {
     if (inside) {
         return VALUE4(source_get4(first, 1));
     }

@@ -65,6 +65,20 @@ static void in_place(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I32, 1, 2000001, .variant = SUM_IN_PLACE});
 }
 
+/* The start of a long output that is not aligned is scanned apart from the rest. */
+static void long_and_unaligned(wf_test *t) {
+    size_t length = 32768 * (t->info->compute_units ? t->info->compute_units : 16ULL) + 1001;
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I32, 1, length, .skew = 1, .variant = EXCLUSIVE_SUM},
+                    {WEFT_TYPE_F16, 1, length, .skew = 2});
+}
+
+/* Either side of the lengths that one group takes alone. */
+static void lone_tiles(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I32, 1, 2049, WF_AS_GPU},
+                    {WEFT_TYPE_I32, 1, 8193, WF_AS_GPU}, {WEFT_TYPE_I32, 1, 32767, WF_AS_GPU},
+                    {WEFT_TYPE_I32, 1, 32769, WF_AS_GPU});
+}
+
 static void operators(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_I32, 1, 70001, .skew = 3, .variant = EXCLUSIVE_MIN},
                     {WEFT_TYPE_F32, 1, 70001, .variant = LATEST_PEAK, WF_IN_PIECES});
@@ -112,6 +126,8 @@ const wf_case wf_ops_scan_cases[] = {
     WF_CASE(sums),
     WF_CASE(many_tiles),
     WF_CASE(in_place),
+    WF_CASE(long_and_unaligned),
+    WF_CASE(lone_tiles),
     WF_CASE(operators),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(subgroup_widths),
