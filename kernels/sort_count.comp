@@ -1,17 +1,50 @@
 #version 450
-// The first kernel of a radix sort's pass: each group counts the digits in a run of tiles. The keys
+// The first kernel of a radix sort's pass: each group counts the digits in a run of tiles. The codes
 // that fill up the last tile are counted too, which is harmless because nothing follows them.
 #include "common.glsl"
-#include "sort.glsl"
+#define COUNTS_ACCESS writeonly
+#include "sort_radix.glsl"
 
-// [tile][digit]: how many the run has before this tile.
-layout(binding = 1) writeonly buffer TileStarts { uint tile_starts[]; };
-// [digit][run]: scanned in this order, they become the place of each run's first such key.
-layout(binding = 2) writeonly buffer RunCounts { uint run_counts[]; };
+#define EACH_DIGIT(digit) for (uint digit = THREAD; digit < DIGITS; digit += GROUP_SIZE)
 
 shared uint counts[DIGITS];
 
+#if SCANNED
+KEY set_bits = KEY(0);
+KEY clear_bits = KEY(0);
+shared uint group_seen[2 * KEY_WORDS];
+
+void note_bits(uint first) {
+    EACH_ITEM(i) {
+        set_bits |= first + i * GROUP_SIZE < count ? items[i] : KEY(0);
+        clear_bits |= ~items[i];
+    }
+}
+
+void report_bits() {
+    if (THREAD == 0) {
+        UNROLLED(word, 2 * KEY_WORDS) {
+            group_seen[word] = 0;
+        }
+    }
+    barrier();
+    UNROLLED(word, KEY_WORDS) {
+        atomicOr(group_seen[word], uvec2(set_bits)[word]);
+        atomicOr(group_seen[KEY_WORDS + word], uvec2(clear_bits)[word]);
+    }
+    barrier();
+    if (THREAD == 0) {
+        UNROLLED(word, 2 * KEY_WORDS) {
+            atomicOr(seen[word], group_seen[word]);
+        }
+    }
+}
+#endif
+
 void main() {
+    if (FIRST == 0 && is_uniform(byte)) {
+        return;
+    }
     EACH_DIGIT(digit) {
         counts[digit] = 0;
     }
@@ -26,9 +59,15 @@ void main() {
         EACH_ITEM(i) {
             atomicAdd(counts[digit_of(items[i])], 1);
         }
+#if FIRST
+        note_bits(tile * TILE + THREAD);
+#endif
         barrier();
     }
     EACH_DIGIT(digit) {
-        run_counts[digit * runs + first_run + gl_WorkGroupID.x] = counts[digit];
+        run_counts[run_slot(first_run + gl_WorkGroupID.x, digit)] = counts[digit];
     }
+#if FIRST
+    report_bits();
+#endif
 }

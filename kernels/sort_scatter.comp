@@ -1,33 +1,29 @@
 #version 450
 // The second kernel of a radix sort's pass: each group sorts a tile by one digit in shared memory,
-// so that keys with equal digits leave as a block. The host defines VALUE_WORDS (0 to 2); STABLE,
-// unless the order of equal digits is free; and WINDOWED if not all of the output is bound.
+// so that keys with equal digits leave as a block. The host defines LANES, WINDOWED if not all of the
+// output is bound, and HASTY to place keys by atomics, which serves only keys with no values.
 #include "common.glsl"
-#include "sort.glsl"
+#define COUNTS_ACCESS readonly
+#include "sort_radix.glsl"
 
-layout(binding = 1) readonly buffer TileStarts { uint tile_starts[]; };
-layout(binding = 2) readonly buffer RunStarts { uint run_starts[]; };
-layout(binding = 3) writeonly buffer SortedKeys { KEY sorted_keys[]; };
-
-#if VALUE_WORDS == 2
-#define PAYLOAD uvec2
+// A team is a subgroup, or where there are none, LANES invocations that talk through shared memory.
+const uint TEAMS = GROUP_SIZE / LANES;
+#define LANE (THREAD % LANES)
+#define TEAM (THREAD / LANES)
+#if SUBGROUP_SIZE > 1
+#define team_barrier() subgroupBarrier()
+#elif LANES > 1
+#define team_barrier() barrier()
+shared uint claims[TEAMS * DIGITS]; // a bit for each lane that has the digit at hand
 #else
-#define PAYLOAD uint
-#endif
-#if VALUE_WORDS > 0
-layout(binding = 4) readonly buffer Values { PAYLOAD values[]; };
-layout(binding = 5) writeonly buffer SortedValues { PAYLOAD sorted_values[]; };
+#define team_barrier()
 #endif
 
-const uint SUBGROUPS = GROUP_SIZE / SUBGROUP_SIZE;
-#define LANE (THREAD % SUBGROUP_SIZE)
-#define SUBGROUP (THREAD / SUBGROUP_SIZE)
-
-// Each subgroup has a run of the tile, and a row here: first its count of each digit, then the place
-// in the tile for its next key with that digit.
-shared uint places[SUBGROUPS * DIGITS];
+// Each team has a run of the tile, and a row here: first its count of each digit, then the place in
+// the tile for its next key with that digit.
+shared uint places[TEAMS * DIGITS];
 shared uint offsets[DIGITS]; // from a key's place in the tile to its place in the output
-shared uint subgroup_totals[SUBGROUPS];
+shared uvec2 team_totals[TEAMS];
 
 #if KEY_WORDS == 2 || VALUE_WORDS == 2
 shared uvec2 exchange[TILE];
@@ -37,38 +33,119 @@ shared uint exchange[TILE];
 #define to_exchange uint
 #endif
 
-// The sum of `value` over earlier invocations of the group.
-uint sum_before(uint value) {
-    uint before = 0;
-#if SUBGROUP_SIZE > 1
-    before = subgroupExclusiveAdd(value);
-#endif
-    if (LANE == SUBGROUP_SIZE - 1) {
-        subgroup_totals[SUBGROUP] = before + value;
-    }
-    barrier();
-    UNROLLED(other, SUBGROUPS) {
-        before += other < SUBGROUP ? subgroup_totals[other] : 0;
-    }
-    return before;
-}
+// ---- Where each digit goes ----
 
 // Each invocation sees to this many consecutive digits, or none.
 const uint OWN_DIGITS = (DIGITS + GROUP_SIZE - 1) / GROUP_SIZE;
 #define EACH_OWN_DIGIT(k, digit) \
     for (uint k = 0, digit = THREAD * OWN_DIGITS; k < OWN_DIGITS && digit < DIGITS; k++, digit++)
 
-void turn_counts_into_places() {
-    uint total = 0;
+#if SCANNED
+#define total_of(digit) 0
+
+void load_offsets(uint tile) {
     EACH_OWN_DIGIT(k, digit) {
-        UNROLLED(row, SUBGROUPS) {
-            total += places[row * DIGITS + digit];
+        offsets[digit] = run_counts[run_slot(first_run + tile / run_tiles, digit)] +
+                         tile_starts[tile * DIGITS + digit] - window_first;
+    }
+}
+#else
+layout(binding = 5) readonly buffer RunQuads { uvec4 run_quads[]; };
+shared uint totals[DIGITS]; // over all tiles
+#define total_of(digit) totals[digit]
+
+// Adds up every `step`th run from `first` on, for four digits.
+void add_up_runs(uint own_run, uint quad, uint first, uint step) {
+    const uint batch = UNROLL == 1 ? 8 : 1;
+    uvec4 before = uvec4(0);
+    uvec4 all = uvec4(0);
+    for (uint start = 0; start < runs; start += batch * step) {
+        uvec4 counted[batch];
+        UNROLLED(i, batch) {
+            counted[i] = run_quads[run_slot(min(start + first + i * step, runs - 1), 0) / 4 + quad];
+        }
+        UNROLLED(i, batch) {
+            uint run = start + first + i * step;
+            before += counted[i] * uint(run < own_run);
+            all += counted[i] * uint(run < runs);
         }
     }
-    uint place = sum_before(total);
+    UNROLLED(k, 4) {
+        atomicAdd(offsets[4 * quad + k], before[k]);
+        atomicAdd(totals[4 * quad + k], all[k]);
+    }
+}
+
+// These still lack the keys with lesser digits.
+void load_offsets(uint tile) {
     EACH_OWN_DIGIT(k, digit) {
-        offsets[digit] = runs == 0 ? 0 : offsets[digit] - place;
-        UNROLLED(row, SUBGROUPS) {
+        offsets[digit] = tile_starts[tile * DIGITS + digit] - window_first;
+        totals[digit] = 0;
+    }
+    barrier();
+    const uint quads = DIGITS / 4;
+    const uint slices = (GROUP_SIZE + quads - 1) / quads;
+    for (uint at = 0; at < quads; at += GROUP_SIZE) {
+        add_up_runs(first_run + tile / run_tiles, at + THREAD % quads, THREAD / quads, slices);
+    }
+}
+#endif
+
+void count_digits() {
+    for (uint digit = LANE; digit < DIGITS; digit += LANES) {
+        places[TEAM * DIGITS + digit] = 0;
+#if LANES > SUBGROUP_SIZE
+        claims[TEAM * DIGITS + digit] = 0;
+#endif
+    }
+    team_barrier();
+    EACH_ITEM(i) {
+#if LANES > 1
+        atomicAdd(places[TEAM * DIGITS + digit_of(items[i])], 1);
+#else
+        places[TEAM * DIGITS + digit_of(items[i])]++;
+#endif
+    }
+}
+
+// The sum of `value` over earlier invocations of the group.
+uvec2 sum_before(uvec2 value) {
+    uvec2 before = uvec2(0);
+#if SUBGROUP_SIZE > 1
+    before = uvec2(subgroupExclusiveAdd(value.x), SCANNED == 1 ? 0 : subgroupExclusiveAdd(value.y));
+#elif LANES > 1
+    exchange[2 * THREAD] = to_exchange(value.x);
+    exchange[2 * THREAD + 1] = to_exchange(value.y);
+    barrier();
+    for (uint other = THREAD - LANE; other < THREAD; other++) {
+        before += uvec2(uint(exchange[2 * other]), SCANNED == 1 ? 0 : uint(exchange[2 * other + 1]));
+    }
+#endif
+    if (LANE == LANES - 1) {
+        team_totals[TEAM] = before + value;
+    }
+    barrier();
+    UNROLLED(other, TEAMS) {
+        before += other < TEAM ? team_totals[other] : uvec2(0);
+    }
+    return before;
+}
+
+void turn_counts_into_places() {
+    uvec2 own = uvec2(0);
+    EACH_OWN_DIGIT(k, digit) {
+        UNROLLED(row, TEAMS) {
+            own.x += places[row * DIGITS + digit];
+        }
+        own.y += total_of(digit);
+    }
+    uvec2 before = sum_before(own);
+    uint place = before.x;
+    uint lesser = SCANNED == 1 ? 0 : before.y;
+    EACH_OWN_DIGIT(k, digit) {
+        offsets[digit] = runs == 0 ? 0 : offsets[digit] + lesser - place;
+        lesser += total_of(digit);
+        UNROLLED(row, TEAMS) {
             uint counted = places[row * DIGITS + digit];
             places[row * DIGITS + digit] = place;
             place += counted;
@@ -76,11 +153,19 @@ void turn_counts_into_places() {
     }
 }
 
+// ---- Where each key goes ----
+
 // Takes the next place for `digit`, in the order of the lanes.
 uint take_place_in_order(uint digit) {
-    uint slot = SUBGROUP * DIGITS + digit;
-#if SUBGROUP_SIZE == 1
+    uint slot = TEAM * DIGITS + digit;
+#if LANES == 1
     return places[slot]++;
+#else
+#if SUBGROUP_SIZE == 1
+    atomicOr(claims[slot], 1u << LANE);
+    barrier();
+    uint ahead = bitCount(claims[slot] & (1u << LANE) - 1);
+    bool last = claims[slot] >> LANE == 1;
 #else
     // The lanes with the same digit are those that vote alike on each of its bits.
     uvec4 peers = uvec4(~0u);
@@ -95,76 +180,112 @@ uint take_place_in_order(uint digit) {
     uint ahead = subgroupBallotExclusiveBitCount(peers);
     bool last = ahead + 1 == subgroupBallotBitCount(peers);
 #endif
+#endif
     uint place = places[slot] + ahead;
-    subgroupBarrier();
+    team_barrier();
     if (last) {
         places[slot] = place + 1;
+#if SUBGROUP_SIZE == 1
+        claims[slot] = 0;
+#endif
     }
-    subgroupBarrier();
+    team_barrier();
     return place;
 #endif
 }
 
-bool is_bound(uint place_in_tile, uint length, uint target) {
-    return place_in_tile < length && (WINDOWED == 0 || target < window_length);
+// Leaves the tile in `items` as it now lies in `exchange`, an invocation's keys a group apart.
+void collect_items() {
+    barrier();
+    EACH_ITEM(i) {
+        items[i] = KEY(exchange[i * GROUP_SIZE + THREAD]);
+    }
 }
 
-void main() {
-    uint tile = gl_WorkGroupID.x;
-    uint length = min(count - tile * TILE, TILE);
-    uint first = tile * TILE + SUBGROUP * SUBGROUP_SIZE * ITEMS + LANE;
-    load_items(first, SUBGROUP_SIZE);
-    EACH_OWN_DIGIT(k, digit) {
-        if (runs != 0) {
-            offsets[digit] = run_starts[digit * runs + first_run + tile / run_tiles] +
-                             tile_starts[tile * DIGITS + digit] - window_first;
-        }
-    }
-    for (uint digit = LANE; digit < DIGITS; digit += SUBGROUP_SIZE) {
-        places[SUBGROUP * DIGITS + digit] = 0;
-    }
-#if SUBGROUP_SIZE > 1
-    subgroupBarrier();
-    EACH_ITEM(i) {
-        atomicAdd(places[SUBGROUP * DIGITS + digit_of(items[i])], 1);
-    }
-#else
-    EACH_ITEM(i) {
-        places[SUBGROUP * DIGITS + digit_of(items[i])]++;
-    }
-#endif
-    barrier();
-    turn_counts_into_places();
-    barrier();
+#if HASTY
+shared uint misplacements;
 
-    // Stand-ins for missing keys must end up last, and every window must see the same order.
-    uint item_places[ITEMS];
-    if (STABLE == 1 || WINDOWED == 1 || SUBGROUP_SIZE == 1 || length < TILE) {
-        EACH_ITEM(i) {
-            item_places[i] = take_place_in_order(digit_of(items[i]));
-            exchange[item_places[i]] = to_exchange(items[i]);
-        }
-    } else {
-        EACH_ITEM(i) {
-            uint place = atomicAdd(places[SUBGROUP * DIGITS + digit_of(items[i])], 1);
-            exchange[place] = to_exchange(items[i]);
-        }
+// Keys with no values need only be in the order of the bytes so far, and before the codes that fill
+// up the last tile.
+bool sees_disorder(uint length) {
+    uint word = ~0u >> 24 - byte % 4 * 8;
+    KEY so_far = KEY(byte < 4 ? uvec2(word, 0) : uvec2(~0u, word));
+    bool disorder = UNROLL == 0 && length < TILE; // a CPU's plan keeps place_again() in use
+    EACH_ITEM(i) {
+        KEY previous = KEY(exchange[i == 0 ? max(THREAD, 1) - 1 : i * GROUP_SIZE + THREAD - 1]);
+        bool falls = is_less(items[i] & so_far, previous & so_far);
+        disorder = disorder || falls;
     }
+    [[dont_unroll]] for (uint place = length + THREAD; place < TILE; place += GROUP_SIZE) {
+        disorder = disorder || KEY(exchange[place]) != LAST_CODE;
+    }
+    return disorder;
+}
+
+// This is rare, so it reads the keys again instead of holding registers.
+void place_again(uint first) {
+    [[dont_unroll]] for (uint i = 0; i < ITEMS; i++) {
+        atomicAdd(places[TEAM * DIGITS + digit_of(load_code(first + i * LANES))], ~0u);
+    }
+    barrier();
+    [[dont_unroll]] for (uint i = 0; i < ITEMS; i++) {
+        KEY code = load_code(first + i * LANES);
+        exchange[take_place_in_order(digit_of(code))] = to_exchange(code);
+    }
+    collect_items();
+}
+
+// Chips serve the atomics of a subgroup in the order of its lanes, at a fraction of the votes' cost.
+// None promises to, so the outcome is checked.
+void place_items(uint first, uint length) {
+    if (THREAD == 0) {
+        misplacements = 0;
+    }
+    EACH_ITEM(i) {
+        uint place = atomicAdd(places[TEAM * DIGITS + digit_of(items[i])], 1);
+        exchange[place] = to_exchange(items[i]);
+    }
+    collect_items();
+    if (sees_disorder(length)) {
+        atomicAdd(misplacements, 1);
+    }
+    barrier();
+    if (subgroupMax(misplacements) != 0) { // the reduction tells that this is uniform
+        place_again(first);
+    }
+}
+#else
+uint item_places[ITEMS];
+
+void place_items(uint first, uint length) {
+    EACH_ITEM(i) {
+        item_places[i] = take_place_in_order(digit_of(items[i]));
+        exchange[item_places[i]] = to_exchange(items[i]);
+    }
+    collect_items();
+}
+#endif
+
+// ---- Moving ----
+
+// `whole` spares the usual tile its comparisons, and the branches that come with them.
+bool is_bound(bool whole, uint i, uint length, uint target) {
+    return (whole || i * GROUP_SIZE + THREAD < length) && (WINDOWED == 0 || target < window_length);
+}
+
+void store_items(bool whole, uint first, uint length) {
 #if VALUE_WORDS > 0
     PAYLOAD payloads[ITEMS];
     EACH_ITEM(i) {
-        payloads[i] = values[min(first + i * SUBGROUP_SIZE, count - 1)];
+        uint index = first + i * LANES;
+        payloads[i] = values[whole ? index : min(index, count - 1)];
     }
 #endif
-    barrier();
-
     uint targets[ITEMS];
     EACH_ITEM(i) {
-        uint place = i * GROUP_SIZE + THREAD;
-        KEY key = KEY(exchange[place]);
-        targets[i] = offsets[digit_of(key)] + place;
-        if (is_bound(place, length, targets[i])) {
-            sorted_keys[targets[i]] = key;
+        targets[i] = offsets[digit_of(items[i])] + i * GROUP_SIZE + THREAD;
+        if (is_bound(whole, i, length, targets[i])) {
+            sorted_keys[targets[i]] = decode(items[i]);
         }
     }
 #if VALUE_WORDS > 0
@@ -174,10 +295,48 @@ void main() {
     }
     barrier();
     EACH_ITEM(i) {
-        uint place = i * GROUP_SIZE + THREAD;
-        if (is_bound(place, length, targets[i])) {
-            sorted_values[targets[i]] = PAYLOAD(exchange[place]);
+        if (is_bound(whole, i, length, targets[i])) {
+            sorted_values[targets[i]] = PAYLOAD(exchange[i * GROUP_SIZE + THREAD]);
         }
     }
 #endif
+}
+
+void copy_tile(uint tile, uint length) {
+    uint first = tile * TILE + THREAD;
+    load_items(first, GROUP_SIZE);
+    EACH_ITEM(i) {
+        uint target = first_run * run_tiles * TILE - window_first + first + i * GROUP_SIZE;
+        if (is_bound(false, i, length, target)) {
+            sorted_keys[target] = decode(items[i]);
+#if VALUE_WORDS > 0
+            sorted_values[target] = values[first + i * GROUP_SIZE];
+#endif
+        }
+    }
+}
+
+void main() {
+    uint tile = gl_WorkGroupID.x;
+    uint length = min(count - tile * TILE, TILE);
+    if (is_uniform(byte)) {
+        // Past the first two, a pair of passes goes from the output to the scratch and back.
+        if (byte < 2 || !is_uniform(byte ^ 1)) {
+            copy_tile(tile, length);
+        }
+        return;
+    }
+    uint first = tile * TILE + TEAM * LANES * ITEMS + LANE;
+    load_items(first, LANES);
+    load_offsets(tile);
+    count_digits();
+    barrier();
+    turn_counts_into_places();
+    barrier();
+    place_items(first, length);
+    if (UNROLL == 1 && length == TILE) {
+        store_items(true, first, length);
+    } else {
+        store_items(false, first, length);
+    }
 }

@@ -5,6 +5,9 @@
 
 /* Bits of a variant. */
 enum { DESCENDING = 1, VALUES = 2, WIDE_VALUES = 4, IN_PLACE = 8, REPEATS = 16 };
+/* And from this bit on, one for each byte that all keys have in common. */
+enum { COMMON_SHIFT = 8 };
+#define COMMON(bytes) ((bytes) << COMMON_SHIFT)
 
 typedef struct record {
     uint64_t bits;
@@ -49,6 +52,12 @@ static void *random_keys(wf_test *t, weft_type type, size_t count, bool repeats)
     return keys;
 }
 
+static void share_bytes(uint8_t *keys, size_t size, size_t count, unsigned bytes) {
+    for (size_t i = size; i < count * size; i++) {
+        keys[i] = bytes >> i % size & 1 ? keys[i % size] : keys[i];
+    }
+}
+
 static weft_array place(wf_test *t, weft_type type, const void *data, size_t count, uint32_t skew) {
     size_t size = weft_type_size(type);
     return weft_array_of(wf_guarded(t, data, count * size, skew * size), type);
@@ -59,6 +68,7 @@ static void check(wf_test *t, const wf_shape *shape) {
     weft_type type = shape->type;
     weft_type value_type = shape->variant & WIDE_VALUES ? WEFT_TYPE_U64 : WEFT_TYPE_U32;
     void *keys = random_keys(t, type, count, shape->variant & REPEATS);
+    share_bytes(keys, weft_type_size(type), count, (unsigned)shape->variant >> COMMON_SHIFT);
     const void *values = wf_random_bytes(t, count * weft_type_size(value_type));
     bool in_place = shape->variant & IN_PLACE;
     weft_sort_options options = {.descending = shape->variant & DESCENDING};
@@ -115,8 +125,32 @@ static void pieces(wf_test *t) {
         t, check, {WEFT_TYPE_I32, 1, 40009, .skew = 1, .variant = VALUES | IN_PLACE, WF_IN_PIECES});
 }
 
+/* A GPU sorts these in one, two and three or more passes; in place, in an even number. */
+static void merges(wf_test *t) {
+    static const size_t lengths[] = {31, 257, 1009, 4096, 4097, 9001, 65537};
+    for (size_t i = 0; i < WF_LENGTH(lengths); i++) {
+        WF_CHECK_SHAPES(
+            t, check, {WEFT_TYPE_I32, 1, lengths[i], .variant = VALUES, WF_AS_GPU},
+            {WEFT_TYPE_I32, 1, lengths[i], .variant = VALUES | REPEATS | IN_PLACE, WF_AS_GPU});
+    }
+    WF_CHECK_SHAPES(
+        t, check, {WEFT_TYPE_F64, 1, 1500, .variant = VALUES | WIDE_VALUES | REPEATS, WF_AS_GPU},
+        {WEFT_TYPE_F64, 1, 9001, .variant = VALUES | WIDE_VALUES | DESCENDING, WF_AS_GPU});
+}
+
+/* Passes over a byte that all keys share are copies, or in pairs are left out. */
+static void common_bytes(wf_test *t) {
+    enum { LENGTH = 530003 }; /* of more than 256 tiles, on a CPU's plan */
+    const weft_ops_settings cpu = {.schedule = WEFT_SCHEDULE_CPU};
+    WF_CHECK_SHAPES(
+        t, check, {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0xf), .settings = cpu},
+        {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0xc) | IN_PLACE, .settings = cpu},
+        {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0x9) | DESCENDING, .settings = cpu},
+        {WEFT_TYPE_F64, 1, LENGTH, .variant = COMMON(0x3d) | VALUES, .settings = cpu});
+}
+
 static void subgroup_widths(wf_test *t) {
-    wf_check_widths(t, check, (wf_shape){WEFT_TYPE_U32, 1, 50021, .skew = 0});
+    wf_check_widths(t, check, (wf_shape){WEFT_TYPE_U32, 1, 150001, .skew = 0});
 }
 
 static void refusals(wf_test *t) {
@@ -136,6 +170,8 @@ const wf_case wf_ops_sort_cases[] = {
     WF_CASE(floats_are_stable),
     WF_CASE(keys_of_64_bits),
     WF_CASE(pieces),
+    WF_CASE(merges),
+    WF_CASE(common_bytes),
     WF_CASE(subgroup_widths),
     WF_CASE(refusals),
     {0},

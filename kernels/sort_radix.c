@@ -1,0 +1,167 @@
+/* A radix sort, a byte a pass from the lowest. Each pass counts the digits of every tile, scans the
+ * counts, and scatters. That reads the keys twice, but no group ever waits for another. */
+#include "kernels/sort.h"
+
+#include <inttypes.h>
+
+enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32, MAX_UNROLLED = 64 };
+/* Each group adds up the counts of this many runs in less time than a scan's dispatches take. */
+enum { FEW_RUNS = 128 };
+enum { MASK_BITS = 32 };
+enum { VOTES = 1, ATOMICS };
+
+/* The bindings of sort_radix.glsl. */
+enum { KEYS, SORTED_KEYS, VALUES, SORTED_VALUES, TILE_STARTS, RUN_COUNTS, SEEN, BINDING_COUNT };
+
+typedef struct sort_push {
+    uint32_t flip[2];
+    uint32_t count, byte;
+    uint32_t run_tiles, first_run, runs;
+    uint32_t window_first, window_length;
+} sort_push;
+
+typedef struct sorter {
+    wf_op *op;
+    uint64_t length;
+    bool scanned, hasty; /* as in the kernels */
+    uint32_t group_size, lanes, items;
+    uint64_t tile;
+    uint64_t piece_length; /* a whole number of runs */
+    weft_array tile_starts, run_counts, run_starts, seen;
+    sort_push push;
+} sorter;
+
+/* The longest tile that shared memory takes: longer blocks of equal digits are written faster. */
+static void plan_tile(sorter *s, wf_records in) {
+    static const wf_knob knobs[] = {{"group_size", {128, 256, 512}},
+                                    {"items", {8, 12, 16, 20, 24, 28, 32, 36}},
+                                    {"ranking", {VOTES, ATOMICS}},
+                                    {0}};
+    const wf_op *op = s->op;
+    uint64_t widest = 4 * wf_max(wf_words_in(in.keys), wf_words_in(in.values));
+    uint32_t choice[] = {256, widest == 8 || wf_words_in(in.values) ? 16 : 32, ATOMICS};
+    /* Keys of one size behave alike. */
+    wf_op_tuned(op, knobs, wf_words_in(in.keys) == 1 ? WEFT_TYPE_F32 : WEFT_TYPE_F64,
+                wf_words_in(in.values), choice);
+    s->lanes = op->cpu || op->subgroup_size > 1 ? op->subgroup_size : MASK_BITS;
+    /* Every team needs a row of counters, and two if it is no subgroup. */
+    uint64_t team_rows = s->lanes > op->subgroup_size ? 2 : 1;
+    uint64_t teams = wf_min(
+        wf_power_of_two_up(op->device->limits.max_shared_size) / 4 / ROW_SIZE / team_rows, 16);
+    s->group_size = wf_group_size(op, op->cpu ? 1 : wf_min(choice[0], teams * s->lanes));
+    uint64_t rows = s->group_size / s->lanes * team_rows + 3;
+    uint64_t room = wf_min(op->device->limits.max_shared_size - rows * ROW_SIZE, op->max_view_size);
+    uint64_t items = op->cpu ? 2048 / s->group_size : wf_max(choice[1], DIGITS / s->group_size);
+    if (!op->cpu) { /* shorter tiles spread a short array over the device */
+        uint64_t share = wf_divide_up(s->length, (uint64_t)s->group_size * op->compute_units);
+        items = wf_min(items, wf_max(wf_power_of_two_up(share), wf_max(8, DIGITS / s->group_size)));
+    }
+    s->hasty = choice[2] == ATOMICS && op->subgroup_size > 1 && !wf_words_in(in.values);
+    s->items = (uint32_t)wf_min(items, room / (widest * s->group_size));
+    s->tile = (uint64_t)s->items * s->group_size;
+}
+
+static weft_status plan(sorter *s, wf_records in) {
+    wf_op *op = s->op;
+    plan_tile(s, in);
+    const weft_array arrays[] = {in.keys, in.values};
+    uint64_t piece_tiles = wf_piece_length(op, arrays, WF_COUNT(arrays)) / s->tile;
+    uint64_t tiles = wf_divide_up(s->length, s->tile);
+    uint64_t most_runs = op->max_view_size / ROW_SIZE;
+    s->scanned = tiles > 2 * FEW_RUNS;
+    uint64_t wanted_runs = s->scanned ? RUNS_PER_UNIT * op->compute_units : FEW_RUNS;
+    uint64_t run_tiles = wf_divide_up(tiles, wf_min(wanted_runs, most_runs));
+    /* A CPU driver may bound how often an invocation loops. */
+    run_tiles = wf_min(run_tiles, op->cpu ? wf_min(piece_tiles, 16) : piece_tiles);
+    uint64_t runs = wf_divide_up(tiles, run_tiles);
+    if (s->length > UINT32_MAX - s->tile || runs > most_runs) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%" PRIu64 " keys are over the limit of %" PRIu64,
+                       s->length, wf_min(UINT32_MAX - s->tile, most_runs * run_tiles * s->tile));
+    }
+    s->piece_length = (piece_tiles - piece_tiles % run_tiles) * s->tile;
+    s->push.run_tiles = (uint32_t)run_tiles;
+    s->push.runs = tiles > 1 ? (uint32_t)runs : 0;
+    WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, tiles * DIGITS, &s->tile_starts));
+    WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, runs * DIGITS, &s->run_counts));
+    s->run_starts = s->run_counts;
+    if (!s->scanned) {
+        return WEFT_OK;
+    }
+    WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, runs * DIGITS, &s->run_starts));
+    WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, 2ULL * wf_words_in(in.keys), &s->seen));
+    return wf_op_clear(op, s->seen);
+}
+
+/* Sets the push constants and the input bindings, and returns the number of tiles. */
+static uint64_t select_piece(sorter *s, wf_records from, uint64_t first, weft_array *arrays) {
+    s->push.count = (uint32_t)wf_min(s->piece_length, s->length - first);
+    s->push.first_run = (uint32_t)(first / s->tile / s->push.run_tiles);
+    uint64_t tiles = wf_divide_up(s->push.count, s->tile);
+    arrays[KEYS] = wf_words_of(from.keys, first, s->push.count);
+    arrays[VALUES] = wf_words_of(from.values, first, s->push.count);
+    arrays[TILE_STARTS] = wf_part(s->tile_starts, first / s->tile * DIGITS, tiles * DIGITS);
+    return tiles;
+}
+
+static weft_status count_digits(sorter *s, wf_records from, wf_launch launch) {
+    weft_array arrays[BINDING_COUNT] = {[RUN_COUNTS] = s->run_counts, [SEEN] = s->seen};
+    launch.file = "sort_count.comp";
+    wf_add_define(&launch, "FIRST", s->scanned && s->push.byte == 0);
+    launch.arrays = arrays;
+    launch.array_count = BINDING_COUNT;
+    for (uint64_t first = 0; first < s->length; first += s->piece_length) {
+        uint64_t runs = wf_divide_up(select_piece(s, from, first, arrays), s->push.run_tiles);
+        WF_TRY(wf_op_launch(s->op, &launch, weft_grid1(runs)));
+    }
+    const weft_scan_options options = {.exclusive = true};
+    return s->scanned ? weft_scan(s->op->queue, s->run_starts, s->run_counts, &options) : WEFT_OK;
+}
+
+/* A key may go anywhere, so each piece of the input meets each window of the output. */
+static weft_status scatter(sorter *s, wf_records to, wf_records from, wf_launch launch) {
+    weft_array arrays[BINDING_COUNT] = {[RUN_COUNTS] = s->run_starts, [SEEN] = s->seen};
+    bool windowed = s->length > s->piece_length;
+    launch.file = "sort_scatter.comp";
+    wf_add_define(&launch, "LANES", s->lanes);
+    wf_add_define(&launch, "WINDOWED", windowed);
+    /* Every window must see the same order. */
+    wf_add_define(&launch, "HASTY", s->hasty && !windowed);
+    launch.arrays = arrays;
+    launch.array_count = BINDING_COUNT;
+    for (uint64_t first = 0; first < s->length; first += s->piece_length) {
+        uint64_t tiles = select_piece(s, from, first, arrays);
+        for (uint64_t window = 0; window < s->length; window += s->piece_length) {
+            s->push.window_first = (uint32_t)window;
+            s->push.window_length = (uint32_t)wf_min(s->piece_length, s->length - window);
+            arrays[SORTED_KEYS] = wf_words_of(to.keys, window, s->push.window_length);
+            arrays[SORTED_VALUES] = wf_words_of(to.values, window, s->push.window_length);
+            WF_TRY(wf_op_launch(s->op, &launch, weft_grid1(tiles)));
+        }
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_radix_sort(const wf_sort *sort) {
+    sorter s = {
+        .op = sort->op, .length = sort->length, .push.flip = {sort->flip[0], sort->flip[1]}};
+    WF_TRY(plan(&s, sort->in));
+    wf_records ends[2] = {[1] = sort->out};
+    WF_TRY(wf_sort_scratch(sort, &ends[0]));
+    wf_launch launch = wf_sort_launch(sort);
+    wf_add_define(&launch, "UNROLL", s.items <= MAX_UNROLLED && !s.op->cpu);
+    wf_add_define(&launch, "SCANNED", s.scanned);
+    launch.group_size = s.group_size;
+    launch.constants[0] = s.items;
+    launch.push = &s.push;
+    launch.push_size = sizeof s.push;
+    /* An even number of passes, to and fro, ends in the output. */
+    wf_records from = sort->in;
+    for (; s.push.byte < weft_type_size(from.keys.type); s.push.byte++) {
+        if (s.push.runs != 0) {
+            WF_TRY(count_digits(&s, from, launch));
+        }
+        WF_TRY(scatter(&s, ends[s.push.byte % 2], from, launch));
+        from = ends[s.push.byte % 2];
+    }
+    return WEFT_OK;
+}
