@@ -34,7 +34,7 @@ VALUE total(VALUE4 x) {
 VALUE2 deviation_sums(VALUE center, bool shrink, uint tile, uint end) {
     VALUE4 sums = VALUE4(0);
     VALUE4 squares = VALUE4(0);
-    UNROLLED(q, QUADS) {
+    UNROLLED(q, HELD) {
         VALUE4 deviation = CENTERED != 0 ? minus(held[q], center) : held[q];
         deviation = shrink ? times(deviation, SHRINK) : deviation;
         deviation = mix(VALUE4(0), deviation, is_held(tile, q, end));
@@ -47,12 +47,12 @@ VALUE2 deviation_sums(VALUE center, bool shrink, uint tile, uint end) {
 Summary summarize(VALUE anchor, uint tile, uint end) {
     VALUE4 counts = VALUE4(0);
     VALUE4 distances = VALUE4(0);
-    UNROLLED(q, QUADS) {
+    UNROLLED(q, HELD) {
         counts += VALUE4(is_held(tile, q, end));
-        distances += minus(held[q], anchor) * 0.03125; // scaled, so that 32 of them cannot overflow
+        distances += minus(held[q], anchor) * 0.015625; // scaled, so that 64 of them cannot overflow
     }
     VALUE count = total(counts);
-    VALUE center = CENTERED != 0 ? anchor + total(distances) * (32 / max(count, 1)) : 0;
+    VALUE center = CENTERED != 0 ? anchor + total(distances) * (64 / max(count, 1)) : 0;
     VALUE2 plain = deviation_sums(center, false, tile, end);
     VALUE2 shrunk = VALUE2(times(plain.x, SHRINK), times(times(plain.y, SHRINK), SHRINK));
     if (isinf(plain.y)) {

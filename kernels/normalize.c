@@ -6,10 +6,11 @@
 #define MAX_QUADS 8        /* that stay in registers */
 #define MAX_SUMMARIES 1024 /* of a row, where pieces allow: each team of it merges them all */
 
-/* As in normalize_arrays.glsl. All bindings but the last are streamed. */
+/* As in normalize_arrays.glsl. */
 enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, BINDING_COUNT };
-enum { WHOLE, MEASURE, APPLY };
-enum { RUN = 32 };
+enum { WHOLE, MEASURE, APPLY, JOINT };
+enum { RUN = 32, FEW_CHUNKS = 16, LINE_LENGTH = 64 };
+enum { MIN_LENGTH_FOR_EDGES = 128 }; /* in shorter rows, they cost more than wide accesses gain */
 
 typedef struct normalization {
     const char *file;
@@ -18,12 +19,37 @@ typedef struct normalization {
     weft_type type;
     uint32_t parameter[2];
     wf_rows rows;
+    bool joint;
 } normalization;
 
 static uint64_t split_chunk(const wf_op *op, const wf_rows *rows) {
     uint64_t share = rows->count * rows->length / (4 * op->compute_units);
     uint64_t chunk = wf_min(wf_max(share, 4096), 32768);
     return wf_min(wf_power_of_two_up(wf_max(chunk, rows->length / MAX_SUMMARIES)), rows->limit);
+}
+
+/* Into how many chunks a row may be cut whose groups wait for each other: all must run at once. */
+static uint64_t most_joint_chunks(const wf_op *op, const normalization *n) {
+    if (op->cpu || op->subgroup_size == 1 || n->type == WEFT_TYPE_F64 ||
+        n->arrays[SOURCE].type != WEFT_TYPE_F32 || n->rows.length > n->rows.limit) {
+        return 0;
+    }
+    return wf_min(wf_max(op->device->compute_units, FEW_CHUNKS), 2 * FEW_CHUNKS);
+}
+
+/* Cuts rows into even chunks of one tile each, if those are few enough. */
+static bool plan_joint(const wf_op *op, normalization *n, uint32_t lanes, uint32_t quads) {
+    wf_rows *rows = &n->rows;
+    for (lanes = wf_group_size(op, lanes); lanes <= op->max_group_size; lanes *= 2) {
+        uint64_t chunks = wf_divide_up(rows->length, 4ULL * lanes * quads);
+        if (chunks > 1 && chunks <= wf_min(most_joint_chunks(op, n), lanes)) {
+            rows->chunk = wf_round_up(wf_divide_up(rows->length, chunks), LINE_LENGTH);
+            rows->lanes = rows->group_size = lanes;
+            rows->quads = (uint32_t)wf_divide_up(rows->chunk, 4ULL * lanes);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void plan(const wf_op *op, normalization *n) {
@@ -35,10 +61,16 @@ static void plan(const wf_op *op, normalization *n) {
     uint32_t max_quads = n->type == WEFT_TYPE_F64 ? MAX_QUADS / 2 : MAX_QUADS;
     uint64_t in_registers = 4 * max_quads * op->max_group_size;
     bool is_long = rows->length > in_registers;
+    bool joint = is_long && rows->length <= most_joint_chunks(op, n) * in_registers / 4;
     /* A CPU's team is so small that its sums would lose precision in a long row. */
-    bool split =
-        is_long && (op->cpu || rows->count < 2 * op->compute_units || rows->length > 1 << 22);
-    uint32_t choice[] = {op->cpu ? 32 : split ? 512 : is_long ? 1024 : 128, 4, split ? 2 : 1};
+    bool split = is_long && !joint &&
+                 (op->cpu || rows->count < 2 * op->compute_units || rows->length > 1 << 22);
+    uint32_t choice[] = {op->cpu   ? 32
+                         : split   ? 512
+                         : joint   ? 256
+                         : is_long ? 1024
+                                   : 128,
+                         4, split ? 2 : 1};
     bool halves = weft_type_size(n->arrays[SOURCE].type) == 2;
     if (!op->cpu && (halves || (!split && rows->length > 4096))) {
         choice[1] = MAX_QUADS;
@@ -46,9 +78,23 @@ static void plan(const wf_op *op, normalization *n) {
     uint64_t shape = split ? 0 : wf_power_of_two_up(rows->length);
     wf_op_tuned(op, knobs, n->arrays[SOURCE].type, shape, choice);
     split = split || (is_long && choice[2] == 2) || rows->length > rows->limit;
+    n->joint = joint && !split && plan_joint(op, n, choice[0], choice[1]);
+    if (n->joint) {
+        return;
+    }
     rows->chunk = split ? split_chunk(op, rows) : rows->length;
     uint32_t max_lanes = op->cpu ? op->subgroup_size : is_long ? choice[0] : op->max_group_size;
     wf_rows_fit_team(op, rows, (uint32_t)wf_min(choice[1], max_quads), max_lanes, choice[0]);
+}
+
+/* Rows that start anywhere are still accessed by quads, but for their edges. */
+static bool has_edges(const normalization *n, const wf_piece *piece, const weft_array *arrays,
+                      int phase) {
+    const wf_rows *rows = &n->rows;
+    uint64_t last_length = (rows->length - 1) % rows->chunk + 1;
+    return (phase == WHOLE || phase == JOINT) && piece->push.length % 4 != 0 && rows->lanes >= 8 &&
+           last_length >= MIN_LENGTH_FOR_EDGES && wf_is_aligned(arrays[SOURCE]) &&
+           wf_is_aligned(arrays[RESULT]);
 }
 
 static weft_status run_phase(const wf_op *op, const normalization *n, int phase) {
@@ -75,19 +121,26 @@ static weft_status run_phase(const wf_op *op, const normalization *n, int phase)
                   {n->parameter[0], n->parameter[1]},
                   (uint32_t)chunks,
                   (uint32_t)(rows->length - (chunks - 1) * rows->chunk)};
+        bool edges = has_edges(n, &piece, arrays, phase);
         wf_launch launch = {
             .file = n->file,
             .defines = {{"PHASE", phase},
                         {"LOOPS", merges > RUN ? 2 : rows->chunk > tile},
                         {"FULL", piece.push.length % tile == 0 && rows->chunk % tile == 0},
-                        {"CENTERED", n->centered}},
+                        {"CENTERED", n->centered},
+                        {"EDGES", edges},
+                        {"IN_PLACE", phase == JOINT && wf_overlap(arrays[SOURCE], arrays[RESULT])}},
+            .constants[2] = phase == JOINT ? wf_patience(op) : 0,
+            .access = edges ? WF_WIDE : wf_piece_access(&piece, arrays, RESULT + 1),
+            .gathers = (edges || !wf_is_aligned(arrays[WEIGHT])) << WEIGHT |
+                       (edges || !wf_is_aligned(arrays[BIAS])) << BIAS,
             .value_type = n->type,
             .arrays = arrays,
             .array_count = BINDING_COUNT,
             .push = &push,
             .push_size = sizeof push,
         };
-        WF_TRY(wf_launch_piece(op, rows, &piece, SUMMARIES, &launch));
+        WF_TRY(wf_launch_piece(op, rows, &piece, &launch));
     }
     return WEFT_OK;
 }
@@ -133,6 +186,10 @@ static weft_status normalize(wf_op *op, normalization *n, uint64_t row_length, c
         return run_phase(op, n, WHOLE);
     }
     WF_TRY(wf_op_scratch(op, n->type, 4 * n->rows.count * chunks, &n->arrays[SUMMARIES]));
+    if (n->joint) {
+        WF_TRY(wf_op_clear(op, weft_array_of(n->arrays[SUMMARIES].view, WEFT_TYPE_U32)));
+        return run_phase(op, n, JOINT);
+    }
     WF_TRY(run_phase(op, n, MEASURE));
     return run_phase(op, n, APPLY);
 }

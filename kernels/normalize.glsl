@@ -11,20 +11,52 @@
 //     to_stored(summary), from_stored(quad, count)   where the quad's x is an anchor
 //     Scaling, scaling_of(summary), rescale(quad, scaling)
 
-void hold(uint tile) {
+// What a team's tiles cover, and what its lanes hold besides the last one.
+struct Span {
+    uint start;
+    uint last; // tile
+    uint end;
+    uint edge; // inside the chunk even if the lane has none
+    bool has_edge;
+};
+
+Span span_of(Team team) {
+    Span span = Span(team.start, 0, team.end, team.start, false);
+#if EDGES
+    span.start = team.start + 3 & ~3u;
+    span.end = team.end & ~3u;
+    uint head = span.start - team.start;
+    uint edge = LANE < head ? team.start + LANE : span.end + LANE - head;
+    span.has_edge = edge < team.end;
+    span.edge = min(edge, team.end - 1);
+#endif
+    span.last = span.start + (LOOPS != 0 ? (span.end - span.start - 1) / TILE * TILE : 0);
+    return span;
+}
+
+void hold(uint tile, VALUE fill) {
     UNROLLED(q, QUADS) {
         held[q] = VALUE4(source_get4(quad_in(tile, q), STEP));
     }
+#if EDGES
+    held[QUADS] = VALUE4(fill);
+    holds_edge = false;
+#endif
 }
 
-void hold_until(uint tile, uint end, VALUE fill) {
+void hold_last(Span span, VALUE fill) {
 #if FULL
-    hold(tile);
+    hold(span.last, fill);
 #else
     UNROLLED(q, QUADS) {
-        VALUE4 quad = VALUE4(source_get4_until(quad_in(tile, q), STEP, end, 0));
-        held[q] = mix(VALUE4(fill), quad, is_held(tile, q, end));
+        VALUE4 quad = VALUE4(source_get4_until(quad_in(span.last, q), STEP, span.end, 0));
+        held[q] = mix(VALUE4(fill), quad, is_held(span.last, q, span.end));
     }
+#endif
+#if EDGES
+    VALUE edge = VALUE(source_get(span.edge));
+    held[QUADS] = VALUE4(span.has_edge ? edge : fill, fill, fill, fill);
+    holds_edge = span.has_edge;
 #endif
 }
 
@@ -44,33 +76,39 @@ Summary collected() {
     return LOOPS > 1 ? merge(earlier_runs, this_run) : this_run;
 }
 
-#if PHASE == APPLY
-Summary summarize_team(Team team, uint last) {
-    hold_until(last, team.end, 0);
-    uint first = team.row * row_chunks;
-    [[dont_unroll]] for (uint k = LANE; k < row_chunks; k += LANES) {
-        VALUE count = VALUE(k + 1 < row_chunks ? rows.chunk : last_length);
-        collect(from_stored(summaries[first + k], count), k / LANES);
-    }
-    VALUE count = VALUE(row_chunks - 1) * rows.chunk + last_length;
-    return merge_team(collected(), summaries[first].x, count);
-}
-#else
-Summary summarize_team(Team team, uint last) {
+Summary summarize_chunk(Team team) {
+    Span span = span_of(team);
     VALUE anchor = VALUE(source_get(team.start));
 #if LOOPS
-    [[dont_unroll]] for (uint tile = team.start; tile < last; tile += TILE) {
-        hold(tile);
-        collect(summarize(anchor, tile, tile + TILE), (tile - team.start) / TILE);
+    [[dont_unroll]] for (uint tile = span.start; tile < span.last; tile += TILE) {
+        hold(tile, FILL(anchor));
+        collect(summarize(anchor, tile, tile + TILE), (tile - span.start) / TILE);
     }
 #endif
-    hold_until(last, team.end, FILL(anchor));
-    Summary summary = summarize(anchor, last, team.end);
+    hold_last(span, FILL(anchor));
+    Summary summary = summarize(anchor, span.last, span.end);
 #if LOOPS
     summary = merge(collected(), summary);
 #endif
     return merge_team(summary, anchor, VALUE(team.end - team.start));
 }
+
+#define LENGTH_OF_CHUNK(k) VALUE((k) + 1 < row_chunks ? rows.chunk : last_length)
+#define LENGTH_OF_ROW (VALUE(row_chunks - 1) * rows.chunk + last_length)
+
+#if PHASE == APPLY
+Summary summarize_team(Team team) {
+    hold_last(span_of(team), 0);
+    uint first = team.row * row_chunks;
+    [[dont_unroll]] for (uint k = LANE; k < row_chunks; k += LANES) {
+        collect(from_stored(summaries[first + k], LENGTH_OF_CHUNK(k)), k / LANES);
+    }
+    return merge_team(collected(), summaries[first].x, LENGTH_OF_ROW);
+}
+#elif PHASE == JOINT
+#include "normalize_joint.glsl"
+#else
+#define summarize_team summarize_chunk
 #endif
 
 #if PHASE != MEASURE
@@ -80,7 +118,22 @@ Summary summarize_team(Team team, uint last) {
 #define GET_COLUMNS(name, column) VALUE4(JOIN(name, _get4_until)(column, STEP, rows.row_length, 0))
 #endif
 
-void store_held(Team team, uint tile, Scaling scaling) {
+#if EDGES
+void store_edge(Team team, Span span, Scaling scaling) {
+    VALUE value = rescale(held[QUADS], scaling).x;
+#if TYPE_2 != ABSENT
+    value *= VALUE(weight_get(span.edge - team.row_start));
+#endif
+#if TYPE_3 != ABSENT
+    value += VALUE(bias_get(span.edge - team.row_start));
+#endif
+    if (span.has_edge) {
+        result_set(span.edge, value);
+    }
+}
+#endif
+
+void store_held(Team team, uint tile, uint end, Scaling scaling) {
     UNROLLED(q, QUADS) {
         uint column = quad_in(tile, q) - team.row_start;
         held[q] = rescale(held[q], scaling);
@@ -95,7 +148,7 @@ void store_held(Team team, uint tile, Scaling scaling) {
 #if FULL
         result_set4(quad_in(tile, q), STEP, held[q]);
 #else
-        result_set4_until(quad_in(tile, q), STEP, team.end, held[q]);
+        result_set4_until(quad_in(tile, q), STEP, end, held[q]);
 #endif
     }
 }
@@ -104,8 +157,7 @@ void store_held(Team team, uint tile, Scaling scaling) {
 void main() {
     uint group = PHASE == APPLY ? gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x : gl_WorkGroupID.x;
     Team team = team_in(rows, group);
-    uint tile = team.start + (LOOPS != 0 ? (team.end - team.start - 1) / TILE * TILE : 0);
-    Summary summary = summarize_team(team, tile);
+    Summary summary = summarize_team(team);
     if (!team.live) {
         return;
     }
@@ -115,12 +167,16 @@ void main() {
     }
 #else
     Scaling scaling = scaling_of(summary);
-    store_held(team, tile, scaling);
+    Span span = span_of(team);
+    store_held(team, span.last, span.end, scaling);
+#if EDGES
+    store_edge(team, span, scaling);
+#endif
 #if LOOPS
-    [[dont_unroll]] while (tile > team.start) {
+    [[dont_unroll]] for (uint tile = span.last; tile > span.start;) {
         tile -= TILE;
-        hold(tile);
-        store_held(team, tile, scaling);
+        hold(tile, 0);
+        store_held(team, tile, span.end, scaling);
     }
 #endif
 #endif

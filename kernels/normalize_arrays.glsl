@@ -1,14 +1,16 @@
 // The arguments of softmax.comp and norm.comp, and a lane's part of the tile at hand.
 //     FULL     1 if every tile lies inside its chunk
 //     LOOPS    1 if a chunk has several tiles; 2 if a lane merges more than RUN summaries
+//     EDGES    1 if chunks start and end anywhere, though access is WIDE
 #include "rows.glsl"
 
 #define RUN 32
 
-// PHASE. A row of several chunks takes two dispatches.
+// PHASE. A row of several chunks takes JOINT, or MEASURE and then APPLY.
 #define WHOLE 0
 #define MEASURE 1 // stores a summary of each chunk
 #define APPLY 2   // merges the summaries of a row
+#define JOINT 3   // both at once, for chunks of one tile, whose groups wait for each other
 
 layout(push_constant) uniform Push {
     Rows rows;
@@ -36,7 +38,11 @@ layout(push_constant) uniform Push {
 #define BINDING 3
 #include "input.glsl"
 #endif
+#if PHASE == JOINT
+layout(binding = 4) coherent volatile buffer Summaries { uvec4 summaries[]; };
+#else
 layout(binding = 4) buffer Summaries { VALUE4 summaries[]; };
+#endif
 
 // Steps that no compiler may regroup with their neighbours. In a function, `precise` does not spread
 // to all that the operands were computed from.
@@ -50,9 +56,16 @@ KEPT_APART(minus, VALUE4, -)
 KEPT_APART(times, VALUE, *)
 KEPT_APART(times, VALUE4, *)
 
-VALUE4 held[QUADS];
+// With EDGES, tiles cover a chunk's aligned quads. The up to six elements around those go to the
+// first lanes, each as the x of one more quad.
+const uint HELD = QUADS + EDGES;
+VALUE4 held[HELD];
+bool holds_edge = false;
 
 // Which elements of a held quad come before `end`.
 bvec4 is_held(uint tile, uint q, uint end) {
+    if (q == QUADS) {
+        return bvec4(holds_edge, false, false, false);
+    }
     return FULL != 0 ? bvec4(true) : quad_inside(quad_in(tile, q), STEP, end);
 }

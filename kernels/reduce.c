@@ -28,8 +28,9 @@ static void plan_pass(const wf_op *op, wf_rows *rows, weft_type type) {
     uint64_t share = rows->count * rows->length / (8 * op->compute_units);
     rows->chunk = wf_min(wf_max(wf_power_of_two_up(share), tile), tile * choice[2]);
     rows->chunk = wf_max(rows->chunk, 1024);
-    /* A row that the largest group reads in two tiles is not worth a second pass. */
-    uint64_t one_pass = op->cpu ? rows->chunk : 32 * op->max_group_size;
+    /* A row that the largest group reads in the time of a dispatch is not worth a second pass. */
+    uint64_t one_pass = (op->slow_dispatch ? 128ULL : 32ULL) * op->max_group_size;
+    one_pass = op->cpu ? rows->chunk : one_pass;
     if (rows->length > rows->chunk && rows->length <= one_pass) {
         rows->chunk = one_pass;
         lanes = op->max_group_size;
@@ -55,6 +56,7 @@ static weft_status run_pass(const wf_op *op, const reduction *r) {
         wf_launch launch = {
             .file = "reduce.comp",
             .defines = {{"DOT", arrays[FACTOR].view.buffer != NULL}, {"SEARCH", r->search}},
+            .access = wf_piece_access(&piece, arrays, FACTOR + 1),
             .value_type = r->combiner.type,
             .generator = r->combiner.generator,
             .arrays = arrays,
@@ -62,7 +64,7 @@ static weft_status run_pass(const wf_op *op, const reduction *r) {
             .push = &push,
             .push_size = sizeof push,
         };
-        WF_TRY(wf_launch_piece(op, &r->rows, &piece, FACTOR + 1, &launch));
+        WF_TRY(wf_launch_piece(op, &r->rows, &piece, &launch));
     }
     return WEFT_OK;
 }

@@ -48,16 +48,20 @@ bool wf_next_piece(const wf_rows *rows, wf_piece *piece) {
     return true;
 }
 
-weft_status wf_launch_piece(const wf_op *op, const wf_rows *rows, const wf_piece *piece,
-                            size_t streamed, wf_launch *launch) {
-    launch->access = piece->push.length % 4 == 0 ? WF_WIDE
-                     : piece->row_count == 1     ? WF_WIDE_RAGGED
-                                                 : WF_NARROW;
-    for (size_t i = 0; i < streamed; i++) {
-        if (launch->arrays[i].view.buffer && !wf_is_aligned(launch->arrays[i])) {
-            launch->access = WF_NARROW;
+wf_access wf_piece_access(const wf_piece *piece, const weft_array *arrays, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (arrays[i].view.buffer && !wf_is_aligned(arrays[i])) {
+            return WF_NARROW;
         }
     }
+    if (piece->push.length % 4 == 0) {
+        return WF_WIDE;
+    }
+    return piece->row_count == 1 ? WF_WIDE_RAGGED : WF_NARROW;
+}
+
+weft_status wf_launch_piece(const wf_op *op, const wf_rows *rows, const wf_piece *piece,
+                            wf_launch *launch) {
     launch->group_size = rows->group_size;
     launch->constants[0] = rows->lanes;
     launch->constants[1] = rows->quads;

@@ -27,17 +27,17 @@ VALUE4 shares(VALUE4 x, VALUE peak) {
 }
 
 // A row of one tile keeps its shares of each lane's own peak, which saves computing them again.
-const bool KEEPS_SHARES = PHASE == WHOLE && LOOPS == 0;
+const bool KEEPS_SHARES = (PHASE == WHOLE || PHASE == JOINT) && LOOPS == 0;
 VALUE own_peak;
 
 Summary summarize(VALUE anchor, uint tile, uint end) {
     VALUE4 peaks = VALUE4(LOWEST);
-    UNROLLED(q, QUADS) {
+    UNROLLED(q, HELD) {
         peaks = max(peaks, held[q]);
     }
     VALUE peak = max(max(peaks.x, peaks.y), max(peaks.z, peaks.w));
     VALUE4 sums = VALUE4(0);
-    UNROLLED(q, QUADS) {
+    UNROLLED(q, HELD) {
         VALUE4 quad = shares(held[q], peak);
         held[q] = KEEPS_SHARES ? quad : held[q];
         sums += quad;

@@ -115,6 +115,14 @@ static void pieces(wf_test *t) {
                     {WEFT_TYPE_F32, 37, 1001, .skew = 1, WF_IN_PIECES});
 }
 
+/* Rows at every offset from a quad: in one tile, and with no subgroups in several. */
+static void ragged_rows(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 37, 129, .variant = IN_PLACE, WF_AS_GPU},
+                    {WEFT_TYPE_F32, 9, 1023, .variant = LAYER | WITH_OPTIONS, WF_AS_GPU},
+                    {WEFT_TYPE_BF16, 9, 770, .variant = RMS | WITH_OPTIONS, WF_IN_WORDS},
+                    {WEFT_TYPE_F32, 5, 4099, .variant = LAYER});
+}
+
 static void subgroup_widths(wf_test *t) {
     wf_check_widths(t, check, (wf_shape){WEFT_TYPE_F32, 5, 2000, .variant = SOFTMAX});
     wf_check_widths(t, check, (wf_shape){WEFT_TYPE_F32, 9, 500, .variant = LAYER});
@@ -161,7 +169,9 @@ static void check_hard(wf_test *t, const wf_shape *shape) {
         values[i] = (shape->variant == SOFTMAX ? hard_for_softmax : hard_for_norms)(
             i / shape->columns, i % shape->columns, wf_random_real(t, -4, 4));
     }
-    check_sample(t, shape->variant, wf_sample_of(t, shape->type, values, count, 1), HARD_ROWS, 1);
+    uint32_t skew = shape->settings.schedule == WEFT_SCHEDULE_GPU ? 0 : 1;
+    check_sample(t, shape->variant, wf_sample_of(t, shape->type, values, count, skew), HARD_ROWS,
+                 skew);
 }
 
 /* Large values, masks, constant rows, outliers and NaN. */
@@ -170,7 +180,17 @@ static void hard_values(wf_test *t) {
                     {WEFT_TYPE_F32, HARD_ROWS, 1001, .variant = LAYER},
                     {WEFT_TYPE_F32, HARD_ROWS, 1001, .variant = RMS},
                     {WEFT_TYPE_F32, HARD_ROWS, 40001, .variant = SOFTMAX},
-                    {WEFT_TYPE_F32, HARD_ROWS, 40001, .variant = LAYER});
+                    {WEFT_TYPE_F32, HARD_ROWS, 40001, .variant = LAYER},
+                    {WEFT_TYPE_F32, HARD_ROWS, 40001, .variant = LAYER, WF_AS_GPU});
+}
+
+/* A GPU shares each among groups that wait for each other, or on a CPU driver, help each other. */
+static void long_rows(wf_test *t) {
+    WF_CHECK_SHAPES(
+        t, check, {WEFT_TYPE_F32, 5, 50257, .variant = IN_PLACE, WF_AS_GPU},
+        {WEFT_TYPE_F32, 3, 32769, .variant = LAYER | WITH_OPTIONS | IN_PLACE, WF_AS_GPU},
+        {WEFT_TYPE_F32, 2, 262144, .variant = RMS, WF_AS_GPU});
+    WF_CHECK_SHAPES(t, check_hard, {WEFT_TYPE_F32, HARD_ROWS, 40001, WF_AS_GPU});
 }
 
 static void refusals(wf_test *t) {
@@ -195,7 +215,15 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_normalize_cases[] = {
-    WF_CASE(softmax),     WF_CASE(norms),           WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
-    WF_CASE(pieces),      WF_CASE(subgroup_widths), WF_CASE(random_shapes),
-    WF_CASE(hard_values), WF_CASE(refusals),        {0},
+    WF_CASE(softmax),
+    WF_CASE(norms),
+    WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(pieces),
+    WF_CASE(subgroup_widths),
+    WF_CASE(random_shapes),
+    WF_CASE(ragged_rows),
+    WF_CASE(long_rows, .needs = WEFT_FEATURE_SUBGROUP_ARITHMETIC),
+    WF_CASE(hard_values),
+    WF_CASE(refusals),
+    {0},
 };
