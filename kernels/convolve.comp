@@ -93,6 +93,21 @@ VALUE4 add_taps(VALUE4 sum, uint filter_row, uint first) {
     return sum;
 }
 
+// Deals the sums of each line out to its lanes in turn, so that narrow stores coalesce.
+void interleave(inout VALUE4 sums[ROWS], uint down, uint lane) {
+    barrier();
+    UNROLLED(r, ROWS) {
+        staged[(down + r) * LANES + lane] = sums[r];
+    }
+    barrier();
+    UNROLLED(r, ROWS) {
+        UNROLLED(k, 4) {
+            uint at = lane + k * LANES;
+            sums[r][k] = staged[(down + r) * LANES + at / 4][at % 4];
+        }
+    }
+}
+
 void main() {
     uint tiles_across = (out_columns + 4 * LANES - 1) / (4 * LANES);
     uint tiles_down = (out_rows + TILE_ROWS - 1) / TILE_ROWS;
@@ -118,10 +133,14 @@ void main() {
             sums[r] = add_taps(sums[r], j, (down + r + j) * STAGED_LANES + lane);
         }
     }
+#if ACCESS == NARROW
+    interleave(sums, down, lane);
+#endif
     UNROLLED(r, ROWS) {
         if (row + down + r < out_rows) {
             uint line = (image * out_rows + row + down + r) * out_columns;
-            result_set4_until(line + column + 4 * lane, 1, line + out_columns, sums[r]);
+            result_set4_until(line + column + quad_start(lane), quad_step(LANES), line + out_columns,
+                              sums[r]);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "kernels/op.h"
 
 #define MAX_QUADS 8
+#define SECTOR_SIZE 32
 #define ANY_BUT_BYTES                                                                              \
     ((WF_TYPE_BIT(WEFT_TYPE_BOOL + 1) - 1) & ~WF_TYPE_BIT(WEFT_TYPE_I8) &                          \
      ~WF_TYPE_BIT(WEFT_TYPE_U8))
@@ -10,6 +11,7 @@ typedef struct transposition {
     weft_array in, out;
     uint64_t rows, columns, parts;
     uint32_t tile_rows, tile_columns, group_size;
+    uint32_t sector; /* as in the kernel */
 } transposition;
 
 /* A rectangle of the input, in each of several matrices. */
@@ -22,25 +24,42 @@ static uint32_t tile_side(uint64_t extent, uint64_t most) {
     return (uint32_t)wf_max(wf_min(wf_power_of_two_up(extent), most), 4);
 }
 
+/* The rows above a tile that it reads too. */
+static uint64_t halo_of(const transposition *t) {
+    return t->sector == 1 ? 0 : t->sector / t->parts;
+}
+
 static void plan(const wf_op *op, transposition *t, weft_type type) {
     static const wf_knob knobs[] = {{"group_size", {64, 128, 256, 512, 1024}},
                                     {"tile_rows", {16, 32, 64, 128}},
                                     {"tile_columns", {16, 32, 64, 128}},
                                     {0}};
-    /* Lines that are not aligned waste part of a sector at each end, so they had better be long. */
-    bool ragged = !op->cpu && (t->rows | t->columns) % 8 != 0;
-    uint32_t choice[] = {ragged ? 512 : 64, ragged ? 128 : 32, op->cpu ? 32 : 64};
+    uint64_t value_size = weft_type_size(t->in.type);
+    bool splits_sectors = (t->out.view.offset | t->rows * t->parts * value_size) % SECTOR_SIZE != 0;
+    /* Lines that are not aligned take part of a sector at each end, so they had better be long. */
+    bool ragged = !op->cpu && (splits_sectors || t->columns % 8 != 0);
+    bool halves = !op->cpu && value_size == 2;
+    uint32_t choice[] = {ragged   ? 512
+                         : halves ? 128
+                                  : 64,
+                         ragged   ? 128
+                         : halves ? 64
+                                  : 32,
+                         op->cpu ? 32 : 64};
     wf_op_tuned(op, knobs, type, ragged, choice);
     uint64_t group_size = wf_group_size(op, choice[0]);
-    /* The padding takes up to a quarter more shared memory. */
     uint64_t area = wf_min(choice[1] * choice[2], 4 * MAX_QUADS * group_size / t->parts);
-    while (5 * area * t->parts > op->device->limits.max_shared_size) {
+    do {
+        /* What a thin matrix leaves of one side goes to the other. */
+        t->tile_columns = tile_side(t->columns, wf_min(choice[2], area / 4));
+        t->tile_rows = tile_side(t->rows, area / t->tile_columns);
+        t->tile_columns = tile_side(t->columns, area / t->tile_rows);
+        uint32_t sector = (uint32_t)(SECTOR_SIZE / value_size);
+        bool tall = t->rows > t->tile_rows && t->tile_rows * t->parts >= 4 * sector;
+        t->sector = !op->cpu && splits_sectors && tall ? sector : 1;
         area /= 2;
-    }
-    /* What a thin matrix leaves of one side goes to the other. */
-    t->tile_columns = tile_side(t->columns, wf_min(choice[2], area / 4));
-    t->tile_rows = tile_side(t->rows, area / t->tile_columns);
-    t->tile_columns = tile_side(t->columns, area / t->tile_rows);
+    } while ((t->tile_rows + halo_of(t)) * (t->tile_columns * t->parts * value_size + 4) >
+             op->device->limits.max_shared_size);
     t->group_size =
         wf_group_size(op, wf_min(group_size, t->tile_rows * t->tile_columns * t->parts / 4));
 }
@@ -55,15 +74,18 @@ static weft_status transpose_piece(const wf_op *op, const transposition *t, cons
                 (earlier + (p->columns - 1) * t->rows + p->rows) * t->parts),
     };
     /* A pitch that loses bits here belongs to an axis of one line. */
-    const uint32_t push[] = {(uint32_t)p->rows, (uint32_t)p->columns,
-                             (uint32_t)(t->columns * t->parts), (uint32_t)(t->rows * t->parts),
-                             (uint32_t)(size * t->parts)};
+    const uint32_t push[] = {(uint32_t)p->rows,
+                             (uint32_t)p->columns,
+                             (uint32_t)(t->columns * t->parts),
+                             (uint32_t)(t->rows * t->parts),
+                             (uint32_t)(size * t->parts),
+                             (uint32_t)(arrays[1].view.offset / weft_type_size(t->out.type))};
     bool wide = (t->rows | t->columns | p->rows | p->columns) * t->parts % 4 == 0 &&
                 wf_is_aligned(arrays[0]) && wf_is_aligned(arrays[1]);
     wf_launch launch = {
         .file = "transpose.comp",
         .group_size = t->group_size,
-        .constants = {t->tile_rows, t->tile_columns, (uint32_t)t->parts},
+        .constants = {t->tile_rows, t->tile_columns, (uint32_t)t->parts, t->sector},
         .access = wide ? WF_WIDE : WF_NARROW,
         .value_type = WEFT_TYPE_U32,
         .arrays = arrays,
@@ -71,8 +93,8 @@ static weft_status transpose_piece(const wf_op *op, const transposition *t, cons
         .push = push,
         .push_size = sizeof push,
     };
-    uint64_t tiles =
-        wf_divide_up(p->rows, t->tile_rows) * wf_divide_up(p->columns, t->tile_columns);
+    uint64_t tiles = wf_divide_up(p->rows + halo_of(t), t->tile_rows) *
+                     wf_divide_up(p->columns, t->tile_columns);
     return wf_op_launch(op, &launch, weft_grid1(p->matrices * tiles));
 }
 

@@ -6,12 +6,16 @@
 layout(constant_id = 1) const uint TILE_ROWS = 4;
 layout(constant_id = 2) const uint TILE_COLUMNS = 4;
 layout(constant_id = 3) const uint PARTS = 1;
+// Memory is slow to write a sector of which two groups have a part. So each line that a tile writes
+// is moved back to a multiple of this many values, and the tile reads the rows above it for that.
+layout(constant_id = 4) const uint SECTOR = 1;
 
+const uint HALO = SECTOR == 1 ? 0 : SECTOR / PARTS;
 const uint IN_LANES = TILE_COLUMNS * PARTS / 4; // quads in a line of the tile
 const uint OUT_LANES = TILE_ROWS * PARTS / 4;
-const uint TILE_QUADS = TILE_ROWS * IN_LANES;
-const uint QUADS = (TILE_QUADS + GROUP_SIZE - 1) / GROUP_SIZE; // for each invocation
-const uint PITCH = TILE_COLUMNS * PARTS + 1;                   // odd, to spread over the banks
+const uint IN_QUADS = (HALO + TILE_ROWS) * IN_LANES;
+const uint OUT_QUADS = TILE_COLUMNS * OUT_LANES;
+const uint LOADS = (IN_QUADS + GROUP_SIZE - 1) / GROUP_SIZE; // for each invocation
 
 layout(push_constant) uniform Push {
     uint rows; // of this piece of the input
@@ -19,6 +23,7 @@ layout(push_constant) uniform Push {
     uint in_pitch;
     uint out_pitch;
     uint matrix_pitch;
+    uint out_skew; // from a sector's start to the output's
 };
 
 #define NAME source
@@ -28,42 +33,115 @@ layout(push_constant) uniform Push {
 #define BINDING 1
 #include "output.glsl"
 
-shared uint tile[TILE_ROWS * PITCH];
+// ---- The tile ----
 
-void main() {
-    uint tiles_down = (rows + TILE_ROWS - 1) / TILE_ROWS;
-    uint tiles_across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
-    uint row = gl_WorkGroupID.x % tiles_down * TILE_ROWS;
-    uint column = gl_WorkGroupID.x / tiles_down % tiles_across * TILE_COLUMNS;
-    uint matrix = gl_WorkGroupID.x / tiles_down / tiles_across * matrix_pitch;
+// Neighbours in a quad share a word if they have 16 bits, so that as many bytes are under way.
+const uint PER_WORD = TYPE_0 == U16 ? 2 : 1;
+const uint PITCH = TILE_COLUMNS * PARTS / PER_WORD + 1; // odd, to spread over the banks
+#define IN_STEP quad_step(IN_LANES)
 
-    uvec4 quads[QUADS];
-    UNROLLED(q, QUADS) {
-        uint place = (q * GROUP_SIZE + gl_LocalInvocationID.x) % TILE_QUADS;
-        uint line = matrix + min(row + place / IN_LANES, rows - 1) * in_pitch;
-        quads[q] = source_get4_until(line + column * PARTS + quad_start(place % IN_LANES),
-                                     quad_step(IN_LANES), line + columns * PARTS, 0);
+shared uint tile[(HALO + TILE_ROWS) * PITCH];
+
+uint word_of(uint line, uint at) {
+    return line * PITCH + at / (PER_WORD * IN_STEP) * IN_STEP + at % IN_STEP;
+}
+
+void put_quad(uint line, uint at, uvec4 quad) {
+    uvec4 words = PER_WORD == 2 ? uvec2(pack_u16(quad.xy), pack_u16(quad.zw)).xyxy : quad;
+    UNROLLED(k, 4 / PER_WORD) {
+        tile[word_of(line, at) + k * IN_STEP] = words[k];
     }
-    UNROLLED(q, QUADS) {
-        uint place = q * GROUP_SIZE + gl_LocalInvocationID.x;
-        uint first = place / IN_LANES * PITCH + quad_start(place % IN_LANES);
-        if (TILE_QUADS >= GROUP_SIZE || place < TILE_QUADS) {
-            UNROLLED(k, 4) {
-                tile[first + k * quad_step(IN_LANES)] = quads[q][k];
+}
+
+uint get_value(uint line, uint at) {
+    return tile[word_of(line, at)] >> at / IN_STEP % PER_WORD * 16 & ~0u >> (PER_WORD - 1) * 16;
+}
+
+// ---- Moving ----
+
+struct Corner {
+    uint matrix; // its first value
+    uint row;
+    uint column;
+};
+
+// Of an invocation's quad `q`, in lines of `lanes` quads. Apart, the first terms are constants.
+uint line_of(uint q, uint lanes) {
+    return q * GROUP_SIZE / lanes + gl_LocalInvocationID.x / lanes;
+}
+
+uint lane_of(uint q, uint lanes) {
+    return q * GROUP_SIZE % lanes + gl_LocalInvocationID.x % lanes;
+}
+
+// `inner` tells that the tile touches no edge, which spares it all comparisons.
+void read_tile(Corner corner, bool inner) {
+    uvec4 quads[LOADS];
+    UNROLLED(q, LOADS) {
+        uint row = line_of(q, IN_LANES);
+        row = corner.row + ((q + 1) * GROUP_SIZE <= IN_QUADS ? row : min(row, HALO + TILE_ROWS - 1));
+        row = inner ? row - HALO : min(max(row, HALO) - HALO, rows - 1);
+        uint line = corner.matrix + row * in_pitch;
+        uint first = line + corner.column * PARTS + quad_start(lane_of(q, IN_LANES));
+        quads[q] = inner ? source_get4(first, IN_STEP)
+                         : source_get4_until(first, IN_STEP, line + columns * PARTS, 0);
+    }
+    UNROLLED(q, LOADS) {
+        if ((q + 1) * GROUP_SIZE <= IN_QUADS || line_of(q, IN_LANES) < HALO + TILE_ROWS) {
+            put_quad(line_of(q, IN_LANES), quad_start(lane_of(q, IN_LANES)), quads[q]);
+        }
+    }
+}
+
+void write_quad(Corner corner, bool inner, uint across, uint lane) {
+    const uint step = quad_step(OUT_LANES);
+    uint line = corner.matrix + (corner.column + across) * out_pitch;
+    uint down = HALO * PARTS - (out_skew + line) % SECTOR + quad_start(lane);
+    uvec4 quad;
+    UNROLLED(k, 4) {
+        uint at = down + k * step;
+        quad[k] = get_value(at / PARTS, across * PARTS + at % PARTS);
+    }
+    uint first = (corner.row - HALO) * PARTS + down; // wraps above the first row
+    if (inner || (ACCESS == WIDE && first < rows * PARTS)) {
+        result_set4(line + first, step, quad);
+    } else if (ACCESS == NARROW) {
+        UNROLLED(k, 4) {
+            if (first + k * step < rows * PARTS) {
+                result_set(line + first + k * step, quad[k]);
             }
         }
     }
-    barrier();
-    UNROLLED(q, QUADS) {
-        uint place = q * GROUP_SIZE + gl_LocalInvocationID.x;
-        uint across = place / OUT_LANES;
-        uint first = quad_start(place % OUT_LANES);
-        if (across < TILE_COLUMNS && column + across < columns) {
-            uvec4 down = quad_indices(first, quad_step(OUT_LANES));
-            uvec4 at = down / PARTS * PITCH + across * PARTS + down % PARTS;
-            uint line = matrix + (column + across) * out_pitch;
-            result_set4_until(line + row * PARTS + first, quad_step(OUT_LANES), line + rows * PARTS,
-                              uvec4(tile[at.x], tile[at.y], tile[at.z], tile[at.w]));
+}
+
+void write_tile(Corner corner, bool inner) {
+    UNROLLED(q, (OUT_QUADS + GROUP_SIZE - 1) / GROUP_SIZE) {
+        uint across = line_of(q, OUT_LANES);
+        if ((OUT_QUADS >= GROUP_SIZE || across < TILE_COLUMNS) &&
+            (inner || corner.column + across < columns)) {
+            write_quad(corner, inner, across, lane_of(q, OUT_LANES));
         }
+    }
+}
+
+void main() {
+    uint tiles_down = (rows + HALO + TILE_ROWS - 1) / TILE_ROWS;
+    uint tiles_across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    uint strip = gl_WorkGroupID.x / tiles_down;
+    Corner corner = Corner(strip / tiles_across * matrix_pitch,
+                           gl_WorkGroupID.x % tiles_down * TILE_ROWS,
+                           strip % tiles_across * TILE_COLUMNS);
+    bool inner = corner.row >= HALO && corner.row + TILE_ROWS <= rows &&
+                 corner.column + TILE_COLUMNS <= columns;
+    if (inner) {
+        read_tile(corner, true);
+    } else {
+        read_tile(corner, false);
+    }
+    barrier();
+    if (inner) {
+        write_tile(corner, true);
+    } else {
+        write_tile(corner, false);
     }
 }

@@ -31,6 +31,15 @@ static void types(wf_test *t) {
                     {WEFT_TYPE_F64, 66, 34, .variant = 1});
 }
 
+/* A GPU shifts each line of a tile to the start of a sector. These have tiles at no edge, too. */
+static void lines_between_sectors(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 383, 131, .skew = 3, .variant = 1, WF_AS_GPU},
+                    {WEFT_TYPE_F32, 260, 132, WF_AS_GPU},
+                    {WEFT_TYPE_F16, 377, 131, .skew = 1, WF_AS_GPU},
+                    {WEFT_TYPE_F16, 388, 132, .skew = 4, WF_AS_GPU},
+                    {WEFT_TYPE_F64, 257, 70, .skew = 1, WF_AS_GPU, WF_IN_PIECES});
+}
+
 static void pieces(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 201, 303, .skew = 1, .variant = 1, WF_IN_PIECES},
                     {WEFT_TYPE_F32, 67, 101, .skew = 1, .variant = 2, WF_IN_PIECES});
@@ -54,5 +63,11 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_transpose_cases[] = {
-    WF_CASE(sizes), WF_CASE(types), WF_CASE(pieces), WF_CASE(random_shapes), WF_CASE(refusals), {0},
+    WF_CASE(sizes),
+    WF_CASE(types),
+    WF_CASE(lines_between_sectors),
+    WF_CASE(pieces),
+    WF_CASE(random_shapes),
+    WF_CASE(refusals),
+    {0},
 };
