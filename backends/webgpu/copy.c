@@ -3,13 +3,16 @@
 
 #include "base/util.h"
 
+#include <sched.h>
 #include <string.h>
+
+enum { LARGE_SIZE = 1 << 20, MAX_POSTED_SIZE = WF_WG_INBOX_SIZE / 16 };
 
 /* ---- On the device ---- */
 
 /* Runs transfer.wgsl: a copy, or with no `from` a fill. */
 static weft_status transfer(wf_wg_device *device, const wf_range *to, const wf_range *from,
-                            uint32_t pattern, bool lasting) {
+                            uint32_t pattern) {
     enum { PART_SIZE = 96 << 20, GROUP_SIZE = 1024 * WF_WG_WORD };
     wf_program *program = NULL;
     WF_TRY(wf_wg_transfer_program(device, &program));
@@ -27,15 +30,20 @@ static weft_status transfer(wf_wg_device *device, const wf_range *to, const wf_r
                                       .slots = slots,
                                       .block = job,
                                       .block_size = sizeof job};
-        WF_TRY(wf_wg_dispatch(device, &dispatch, lasting));
+        WF_TRY(wf_wg_dispatch(device, &dispatch));
     }
     return WEFT_OK;
 }
 
+/* WebGPU's own commands end the pass, and on NVIDIA's GPUs have a sixth of a kernel's bandwidth. */
+static bool prefers_kernel(const wf_wg_device *device, uint64_t size) {
+    return size < LARGE_SIZE ? device->pass != NULL : !device->cpu;
+}
+
 static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, const wf_range *from) {
     if (wf_wg_buffer(to->memory) == wf_wg_buffer(from->memory) ||
-        (to->offset | from->offset | to->size) % WF_WG_WORD) {
-        return transfer(device, to, from, 0, true);
+        (to->offset | from->offset | to->size) % WF_WG_WORD || prefers_kernel(device, to->size)) {
+        return transfer(device, to, from, 0);
     }
     wf_wg.CommandEncoderCopyBufferToBuffer(wf_wg_encoder(device), wf_wg_buffer(from->memory),
                                            from->offset, wf_wg_buffer(to->memory), to->offset,
@@ -48,30 +56,45 @@ static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, cons
 /* Gives a host range's bytes, once no download is still on its way there. */
 static weft_status reach_host(wf_wg_device *device, const wf_range *range, char **bytes) {
     *bytes = (char *)range->memory->host + range->offset;
-    for (const wf_wg_download *each = device->downloads; each; each = each->next) {
-        if (each->to && each->to < *bytes + range->size && *bytes < each->to + each->size) {
-            WF_TRY(wf_wg_flush(device));
-            return wf_wg_poll(device, true);
-        }
+    while (wf_wg_awaits_download(device, NULL, *bytes, range->size)) {
+        WF_TRY(wf_wg_flush(device));
+        WF_TRY(wf_wg_poll(device, true));
+        pthread_mutex_unlock(&device->lock); /* another thread may be delivering it */
+        sched_yield();
+        pthread_mutex_lock(&device->lock);
     }
     return WEFT_OK;
 }
 
+static weft_status upload_by_post(wf_wg_device *device, const wf_range *to, const char *bytes) {
+    uint64_t offset = 0;
+    WF_TRY(wf_wg_post(device, bytes, to->size, &offset));
+    return copy_on_device(device, to, WF_WG_RANGE(device->inbox, offset, to->size));
+}
+
+/* A write goes before the next submission's commands, so earlier ones must go now. */
+static weft_status upload_words(wf_wg_device *device, const wf_range *to, const char *bytes) {
+    WF_TRY(device->encoder || device->unfenced ? wf_wg_flush(device) : WEFT_OK);
+    wf_wg_catch(device);
+    wf_wg.QueueWriteBuffer(device->queue, wf_wg_buffer(to->memory), to->offset, bytes, to->size);
+    device->must_flush = true;
+    return wf_wg_caught(device, WEFT_ERROR_DRIVER);
+}
+
 static weft_status upload(wf_wg_device *device, const wf_range *to, const char *bytes) {
-    if ((to->offset | to->size) % WF_WG_WORD == 0) {
-        /* The write goes before the next submission's commands, so earlier ones must go now. */
-        WF_TRY(device->encoder ? wf_wg_flush(device) : WEFT_OK);
-        wf_wg_catch(device);
-        wf_wg.QueueWriteBuffer(device->queue, wf_wg_buffer(to->memory), to->offset, bytes,
-                               to->size);
-        device->wrote = true;
-        return wf_wg_caught(device, WEFT_ERROR_DRIVER);
+    if (to->size <= MAX_POSTED_SIZE && (device->encoder || (to->offset | to->size) % WF_WG_WORD)) {
+        return upload_by_post(device, to, bytes);
     }
-    WGPUBuffer staging = NULL;
-    WF_TRY(wf_wg_create_buffer(device, WGPUBufferUsage_Storage, to->size, bytes, &staging));
-    weft_status status = transfer(device, to, WF_WG_RANGE(staging, to->size), 0, false);
-    wf_wg.BufferRelease(staging);
-    return status;
+    uint64_t head = -to->offset % WF_WG_WORD;
+    uint64_t tail = (to->size - head) % WF_WG_WORD;
+    uint64_t end = to->size - tail;
+    WF_TRY(
+        upload_words(device, &(wf_range){to->memory, to->offset + head, end - head}, bytes + head));
+    WF_TRY(head ? upload_by_post(device, &(wf_range){to->memory, to->offset, head}, bytes)
+                : WEFT_OK);
+    return tail ? upload_by_post(device, &(wf_range){to->memory, to->offset + end, tail},
+                                 bytes + end)
+                : WEFT_OK;
 }
 
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from) {
@@ -92,13 +115,13 @@ weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range 
 }
 
 weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t pattern) {
-    if (!to->memory->host && !pattern && !device->pass) { /* ending a pass would cost more */
+    if (!to->memory->host && !pattern && !prefers_kernel(device, to->size)) {
         wf_wg.CommandEncoderClearBuffer(wf_wg_encoder(device), wf_wg_buffer(to->memory), to->offset,
                                         to->size);
         return WEFT_OK;
     }
     if (!to->memory->host) {
-        return transfer(device, to, NULL, pattern, true);
+        return transfer(device, to, NULL, pattern);
     }
     char *target = NULL;
     WF_TRY(reach_host(device, to, &target));

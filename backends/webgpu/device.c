@@ -3,6 +3,7 @@
 #include "base/platform.h"
 #include "base/util.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,10 +126,13 @@ weft_status wf_wg_enumerate(wf_bytes *infos) {
 
 /* ---- Errors. wgpu-native answers requests and error scopes before it returns. ---- */
 
-static void lose(wf_wg_device *device, WGPUStringView message) {
-    if (!device->failure[0]) {
+void wf_wg_lose(wf_wg_device *device, WGPUStringView message) {
+    if (!atomic_exchange(&device->failing, true)) {
         snprintf(device->failure, sizeof device->failure, "WebGPU failed: %.*s",
                  (int)message.length, message.data);
+        device->failed = true;
+    }
+    while (!device->failed) { /* the caller must not go on to submit */
     }
 }
 
@@ -136,13 +140,13 @@ static void on_loss(const WGPUDevice *handle, WGPUDeviceLostReason reason, WGPUS
                     void *device, void *unused) {
     (void)handle, (void)reason, (void)unused;
     ((wf_wg_device *)device)->lost = true;
-    lose(device, message);
+    wf_wg_lose(device, message);
 }
 
 static void on_error(const WGPUDevice *handle, WGPUErrorType type, WGPUStringView message,
                      void *device, void *unused) {
     (void)handle, (void)type, (void)unused;
-    lose(device, message);
+    wf_wg_lose(device, message);
 }
 
 static void on_device(WGPURequestDeviceStatus status, WGPUDevice handle, WGPUStringView message,
@@ -150,7 +154,7 @@ static void on_device(WGPURequestDeviceStatus status, WGPUDevice handle, WGPUStr
     (void)unused;
     ((wf_wg_device *)device)->handle = handle;
     if (status != WGPURequestDeviceStatus_Success) {
-        lose(device, message);
+        wf_wg_lose(device, message);
     }
 }
 
@@ -163,20 +167,20 @@ static void on_scope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStr
     }
 }
 
-void wf_wg_catch(const wf_wg_device *device) {
+void wf_wg_catch(wf_wg_device *device) {
+    pthread_mutex_lock(&device->scope_lock);
     wf_wg.DevicePushErrorScope(device->handle, WGPUErrorFilter_OutOfMemory);
     wf_wg.DevicePushErrorScope(device->handle, WGPUErrorFilter_Validation);
 }
 
-weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid) {
+weft_status wf_wg_caught(wf_wg_device *device, weft_status invalid) {
     WGPUErrorType caught = WGPUErrorType_NoError;
     const WGPUPopErrorScopeCallbackInfo callback = {
         .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_scope, .userdata1 = &caught};
     wf_wg.DevicePopErrorScope(device->handle, callback);
     wf_wg.DevicePopErrorScope(device->handle, callback);
-    if (device->lost) {
-        return wf_fail(WEFT_ERROR_DEVICE_LOST, "%s", device->failure);
-    }
+    pthread_mutex_unlock(&device->scope_lock);
+    WF_TRY(wf_wg_check(device));
     return caught == WGPUErrorType_NoError       ? WEFT_OK
            : caught == WGPUErrorType_OutOfMemory ? WEFT_ERROR_OUT_OF_MEMORY
                                                  : invalid;
@@ -240,10 +244,9 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
         device->clock = wf_wg.DeviceCreateQuerySet(
             device->handle, &(WGPUQuerySetDescriptor){.type = WGPUQueryType_Timestamp, .count = 1});
     }
-    return wf_wg_create_buffer(device,
-                               WGPUBufferUsage_Indirect | WGPUBufferUsage_QueryResolve |
-                                   WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst,
-                               3 * sizeof(uint32_t), NULL, &device->scratch);
+    return wf_wg_create_buffer(
+        device, WF_WG_USAGE | WGPUBufferUsage_Indirect | WGPUBufferUsage_QueryResolve,
+        3 * sizeof(uint32_t), &device->scratch);
 }
 
 weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened) {
@@ -252,6 +255,7 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
         return wf_out_of_memory();
     }
     pthread_mutex_init(&device->lock, NULL);
+    pthread_mutex_init(&device->scope_lock, NULL);
     device->downloads_end = &device->downloads;
     weft_status status = start(device, info, traits);
     if (status != WEFT_OK) {
@@ -263,8 +267,11 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
 }
 
 static void release_objects(wf_wg_device *device) {
+    wf_wg_stop_helper(device);
+    pthread_mutex_lock(&device->lock);
     wf_wg_flush(device);
     wf_wg_poll(device, true);
+    pthread_mutex_unlock(&device->lock);
     wf_wg_free_downloads(device);
     wf_wg_forget_groups(device);
     if (device->transfer) {
@@ -272,6 +279,9 @@ static void release_objects(wf_wg_device *device) {
     }
     if (device->scratch) {
         wf_wg.BufferRelease(device->scratch);
+    }
+    if (device->inbox) {
+        wf_wg.BufferRelease(device->inbox);
     }
     if (device->clock) {
         wf_wg.QuerySetRelease(device->clock);
@@ -288,6 +298,7 @@ void wf_wg_device_close(wf_device *handle) {
     if (device->handle) {
         release_objects(device);
     }
+    pthread_mutex_destroy(&device->scope_lock);
     pthread_mutex_destroy(&device->lock);
     free(device);
 }

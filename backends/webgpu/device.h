@@ -8,6 +8,7 @@
 #include "base/digest.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <wgpu.h>
 
 #define WF_WG_FUNCTIONS(X)                                                                         \
@@ -20,7 +21,6 @@
     X(BindGroupLayoutRelease)                                                                      \
     X(BindGroupRelease)                                                                            \
     X(BufferGetConstMappedRange)                                                                   \
-    X(BufferGetMappedRange)                                                                        \
     X(BufferGetSize)                                                                               \
     X(BufferGetUsage)                                                                              \
     X(BufferMapAsync)                                                                              \
@@ -101,35 +101,62 @@ typedef struct wf_wg_download {
     char *to;                      /* null once they are not wanted */
     uint64_t serial;               /* of the submission that brings them */
     _Atomic WGPUMapAsyncStatus mapped;
+    bool claimed; /* a thread is delivering it */
 } wf_wg_download;
 
+enum { WF_WG_MAX_HANDED = 8, WF_WG_INBOX_SIZE = 1 << 20 };
+
+typedef struct wf_wg_helper {
+    pthread_t thread;
+    sem_t alarm;
+    bool started;
+    _Atomic bool stopping;
+    /* A ring of encoders to submit: given under `lock`, and taken under `scope_lock`. */
+    WGPUCommandEncoder encoders[WF_WG_MAX_HANDED];
+    _Atomic uint64_t given, taken;
+} wf_wg_helper;
+
+/* What is atomic is also set by callbacks, which run within any thread's calls to wgpu. */
 typedef struct wf_wg_device {
-    pthread_mutex_t lock; /* also keeps one thread's errors out of another's scope */
+    pthread_mutex_t lock;
+    pthread_mutex_t
+        scope_lock; /* taken second; error scopes belong to the device, not to a thread */
     WGPUDevice handle;
     WGPUQueue queue;
     uint32_t alignment, max_slots, max_push_size;
     uint64_t max_binding_size;
+    bool cpu;
     wf_wg_program *transfer; /* null until it is needed */
-    /* The counts of an indirect dispatch, which may not also bind their buffer; or a timestamp. */
+    /* The counts of an indirect dispatch, which may not also write their buffer; or a timestamp. */
     WGPUBuffer scratch;
     WGPUQuerySet clock;
+    struct wf_wg_allocation *wrapped;
 
     WGPUCommandEncoder encoder;
     WGPUComputePassEncoder pass;
     const wf_wg_program *bound_program;
     WGPUBindGroup bound_group;
-    bool wrote; /* the queue holds an upload that no submission has followed */
-    bool cpu;
-    WGPUSubmissionIndex latest; /* wgpu's own number for the last of `submitted` */
-    uint64_t submitted;
-    _Atomic uint64_t finished; /* callbacks also run within the calls of a user of the handles */
+    uint32_t held;   /* commands in the encoder */
+    bool must_flush; /* an upload or a download awaits the next submission */
+    bool unfenced;   /* the helper has been given work since the last flush */
+    wf_wg_helper helper;
+
+    uint64_t submitted; /* flushes so far */
+    _Atomic uint64_t finished;
+    _Atomic WGPUSubmissionIndex latest;
     wf_wg_download *downloads, **downloads_end; /* oldest first */
     wf_wg_download *spares;
-    struct wf_wg_allocation *wrapped;
-    char failure[512]; /* why the device cannot go on, if so */
-    bool lost;         /* wgpu thinks so too */
+
+    _Atomic bool failing, failed; /* before and after `failure` is written */
+    _Atomic bool lost;            /* wgpu thinks so too */
+    char failure[512];
+
     bool has_groups;
     wf_wg_group groups[WF_WG_GROUPS];
+    /* Small uploads and spilled arguments, which one write takes to `inbox` before a submission. */
+    WGPUBuffer inbox;
+    size_t posted;
+    char post[WF_WG_INBOX_SIZE];
 } wf_wg_device;
 
 /* All but the table's functions are called with the lock held. */
@@ -141,8 +168,13 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
 void wf_wg_device_close(wf_device *handle);
 /* An error between these two is returned, a validation error as `invalid`. Any other loses the
  * device. */
-void wf_wg_catch(const wf_wg_device *device);
-weft_status wf_wg_caught(const wf_wg_device *device, weft_status invalid);
+void wf_wg_catch(wf_wg_device *device);
+weft_status wf_wg_caught(wf_wg_device *device, weft_status invalid);
+void wf_wg_lose(wf_wg_device *device, WGPUStringView message);
+
+static inline weft_status wf_wg_check(const wf_wg_device *device) {
+    return device->failed ? wf_fail(WEFT_ERROR_DEVICE_LOST, "%s", device->failure) : WEFT_OK;
+}
 
 /* ---- memory.c ---- */
 
@@ -160,15 +192,15 @@ static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
     return ((const wf_wg_allocation *)memory->allocation)->buffer;
 }
 
-/* The start of a buffer that the core does not know. */
-#define WF_WG_RANGE(handle, size)                                                                  \
+/* A range of a buffer that the core does not know. */
+#define WF_WG_RANGE(handle, offset, size)                                                          \
     (&(wf_range){                                                                                  \
-        &(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){.buffer = (handle)}}, 0,   \
-        size})
+        &(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){.buffer = (handle)}},      \
+        offset, size})
 
-/* `contents`, unless null, fill its first `size` bytes. Its size is rounded up to an element. */
-weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
-                                const void *contents, WGPUBuffer *buffer);
+/* Its size is rounded up to an element. */
+weft_status wf_wg_create_buffer(wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
+                                WGPUBuffer *buffer);
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory);
 void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
@@ -184,8 +216,7 @@ weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature
 
 /* ---- dispatch.c, copy.c, download.c ---- */
 
-/* A dispatch that is not `lasting` binds a buffer that is about to be released. */
-weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch, bool lasting);
+weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch);
 /* They would keep a buffer alive, and be found again for another with the same handle. */
 void wf_wg_forget_groups(wf_wg_device *device);
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from);
@@ -194,16 +225,26 @@ weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t patter
 weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from);
 /* Comes after each submission. */
 void wf_wg_map_downloads(wf_wg_device *device);
+/* Lets go of the lock while it copies a large one. */
 void wf_wg_deliver_downloads(wf_wg_device *device);
+/* Whether one before `end`, or any for null, is on its way to these bytes. */
+bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_download *end, const char *bytes,
+                           uint64_t size);
 void wf_wg_free_downloads(wf_wg_device *device);
 
 extern const wf_interop wf_wg_interop;
 
-/* ---- queue.c ---- */
+/* ---- submit.c, queue.c ---- */
 
 /* The open encoder, outside any pass. */
 WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device);
+/* Sees to it that what is held will be submitted. */
+weft_status wf_wg_start(wf_wg_device *device);
+/* Submits it now. `finished` reaches `submitted` when it is done. */
 weft_status wf_wg_flush(wf_wg_device *device);
+/* Gives the offset in `inbox` at which the next command will find these bytes. It may flush. */
+weft_status wf_wg_post(wf_wg_device *device, const void *bytes, size_t size, uint64_t *offset);
+void wf_wg_stop_helper(wf_wg_device *device);
 /* Runs callbacks and delivers downloads, after waiting for all that is submitted if asked to. */
 weft_status wf_wg_poll(wf_wg_device *device, bool wait);
 

@@ -17,8 +17,10 @@ static WGPUBindGroup create_group(const wf_wg_device *device, const wf_wg_progra
 /* Programs with equal layouts share groups. */
 static WGPUBindGroup find_group(wf_wg_device *device, const wf_wg_program *program,
                                 const WGPUBindGroupEntry *entries) {
-    wf_digest key = wf_digest_of(entries, program->slot_count * sizeof *entries);
+    wf_digest key =
+        wf_digest_of(entries, (program->slot_count + program->spilled) * sizeof *entries);
     key.high ^= program->read_only;
+    key.low ^= program->spilled;
     wf_wg_group *ways =
         &device->groups[key.low % (WF_WG_GROUPS / WF_WG_GROUP_WAYS) * WF_WG_GROUP_WAYS];
     wf_wg_group *place = &ways[key.high % WF_WG_GROUP_WAYS];
@@ -78,7 +80,7 @@ static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *d
 
 /* wgpu finds a view too small for its declaration only as it finishes the encoder, and then drops
  * all its commands. So smaller views than before are tried on an encoder of their own. */
-static weft_status try_sizes(const wf_wg_device *device, wf_wg_program *program,
+static weft_status try_sizes(wf_wg_device *device, wf_wg_program *program,
                              const WGPUBindGroupEntry *entries) {
     bool known = true;
     for (uint32_t i = 0; i < program->slot_count; i++) {
@@ -106,30 +108,20 @@ static weft_status try_sizes(const wf_wg_device *device, wf_wg_program *program,
     return WEFT_OK;
 }
 
-static weft_status bind_slots(wf_wg_device *device, const wf_dispatch *dispatch, bool lasting) {
+static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatch,
+                                WGPUBindGroup *group) {
     wf_wg_program *program = (wf_wg_program *)dispatch->program;
     WGPUBindGroupEntry entries[WF_MAX_SLOTS + 1];
     WF_TRY(list_entries(device, dispatch, entries));
     WF_TRY(program->native ? try_sizes(device, program, entries) : WEFT_OK);
-    WGPUBindGroupEntry *spill = &entries[program->slot_count];
     if (program->spilled) {
-        *spill = (WGPUBindGroupEntry){.binding = program->slot_count, .size = WGPU_WHOLE_SIZE};
-        WF_TRY(wf_wg_create_buffer(device, WGPUBufferUsage_Uniform, dispatch->block_size,
-                                   dispatch->block, &spill->buffer));
+        WGPUBindGroupEntry *spill = &entries[program->slot_count];
+        WF_TRY(wf_wg_post(device, dispatch->block, dispatch->block_size, &spill->offset));
+        spill->binding = program->slot_count;
+        spill->buffer = device->inbox;
+        spill->size = wf_round_up(dispatch->block_size, WF_WG_LARGEST_ELEMENT);
     }
-    lasting &= !program->spilled;
-    WGPUBindGroup group =
-        lasting ? find_group(device, program, entries) : create_group(device, program, entries);
-    if (group != device->bound_group) {
-        wf_wg.ComputePassEncoderSetBindGroup(device->pass, 0, group, 0, NULL);
-    }
-    device->bound_group = lasting ? group : NULL;
-    if (!lasting) {
-        wf_wg.BindGroupRelease(group);
-    }
-    if (spill->buffer) {
-        wf_wg.BufferRelease(spill->buffer);
-    }
+    *group = find_group(device, program, entries);
     return WEFT_OK;
 }
 
@@ -149,18 +141,23 @@ static weft_status push_value(const wf_wg_device *device, const wf_wg_program *p
     return WEFT_OK;
 }
 
-weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch, bool lasting) {
+weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
     const wf_range *counts = &dispatch->indirect;
     if (counts->memory) {
         const uint64_t size = 3 * sizeof(uint32_t);
-        WF_TRY(wf_wg_copy(device, WF_WG_RANGE(device->scratch, size),
+        WF_TRY(wf_wg_copy(device, WF_WG_RANGE(device->scratch, 0, size),
                           &(wf_range){counts->memory, counts->offset, size}));
     }
+    WGPUBindGroup group = NULL;
+    WF_TRY(choose_group(device, dispatch, &group));
     if (!device->pass) {
         device->pass = wf_wg.CommandEncoderBeginComputePass(wf_wg_encoder(device), NULL);
     }
-    WF_TRY(bind_slots(device, dispatch, lasting));
+    if (group != device->bound_group) {
+        wf_wg.ComputePassEncoderSetBindGroup(device->pass, 0, group, 0, NULL);
+        device->bound_group = group;
+    }
     if (program != device->bound_program) {
         wf_wg.ComputePassEncoderSetPipeline(device->pass, program->pipeline);
         device->bound_program = program;

@@ -4,11 +4,11 @@
 
 #include "base/util.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MIN_CAPACITY = 4096, MAX_SPARE_CAPACITY = 4 << 20, MAX_SPARES = 32 };
+enum { MIN_UNLOCKED_SIZE = 256 << 10 };
 
 static uint64_t staged_size(uint64_t skip, uint64_t size) {
     return wf_round_up(skip + size, WF_WG_WORD);
@@ -37,7 +37,7 @@ static weft_status take_staging(wf_wg_device *device, uint64_t size, wf_wg_downl
     }
     made->capacity = capacity;
     weft_status status = wf_wg_create_buffer(
-        device, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, capacity, NULL, &made->staging);
+        device, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, capacity, &made->staging);
     if (status != WEFT_OK) {
         free(made);
         return status;
@@ -77,6 +77,7 @@ weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *fr
     wf_wg.CommandEncoderCopyBufferToBuffer(wf_wg_encoder(device), wf_wg_buffer(from->memory),
                                            from->offset - skip, added->staging, 0,
                                            staged_size(skip, from->size));
+    device->must_flush = true;
     *device->downloads_end = added;
     device->downloads_end = &added->next;
     return WEFT_OK;
@@ -100,20 +101,51 @@ void wf_wg_map_downloads(wf_wg_device *device) {
     }
 }
 
+bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_download *end, const char *bytes,
+                           uint64_t size) {
+    for (const wf_wg_download *each = device->downloads; each != end; each = each->next) {
+        if (each->to && each->to < bytes + size && bytes < each->to + each->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The threads of a large transfer each poll a fence, and so copy side by side. */
+static void deliver(wf_wg_device *device, wf_wg_download *download) {
+    const char *bytes = wf_wg.BufferGetConstMappedRange(
+        download->staging, 0, staged_size(download->skip, download->size));
+    if (download->size >= MIN_UNLOCKED_SIZE) {
+        download->claimed = true;
+        pthread_mutex_unlock(&device->lock);
+        memcpy(download->to, bytes + download->skip, download->size);
+        pthread_mutex_lock(&device->lock);
+    } else if (download->to) {
+        memcpy(download->to, bytes + download->skip, download->size);
+    }
+    wf_wg_download **link = &device->downloads;
+    while (*link != download) {
+        link = &(*link)->next;
+    }
+    *link = download->next;
+    device->downloads_end = *link ? device->downloads_end : link;
+    keep_staging(device, download);
+}
+
 void wf_wg_deliver_downloads(wf_wg_device *device) {
-    for (wf_wg_download *first; (first = device->downloads) && first->mapped;) {
-        if (first->mapped != WGPUMapAsyncStatus_Success) {
-            snprintf(device->failure, sizeof device->failure, "WebGPU cannot map a download");
+    for (wf_wg_download *each = device->downloads; each && each->mapped;) {
+        if (each->mapped != WGPUMapAsyncStatus_Success) {
+            static const char message[] = "a download cannot be mapped";
+            wf_wg_lose(device, (WGPUStringView){message, sizeof message - 1});
             return;
         }
-        if (first->to) {
-            const char *bytes = wf_wg.BufferGetConstMappedRange(
-                first->staging, 0, staged_size(first->skip, first->size));
-            memcpy(first->to, bytes + first->skip, first->size);
+        if (each->claimed ||
+            (each->to && wf_wg_awaits_download(device, each, each->to, each->size))) {
+            each = each->next;
+        } else {
+            deliver(device, each);
+            each = device->downloads;
         }
-        device->downloads = first->next;
-        device->downloads_end = first->next ? device->downloads_end : &device->downloads;
-        keep_staging(device, first);
     }
 }
 

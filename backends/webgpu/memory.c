@@ -3,23 +3,17 @@
 #include "base/util.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-weft_status wf_wg_create_buffer(const wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
-                                const void *contents, WGPUBuffer *buffer) {
+weft_status wf_wg_create_buffer(wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
+                                WGPUBuffer *buffer) {
     const WGPUBufferDescriptor wanted = {.usage = usage,
-                                         .size = wf_round_up(size, WF_WG_LARGEST_ELEMENT),
-                                         .mappedAtCreation = contents != NULL};
+                                         .size = wf_round_up(size, WF_WG_LARGEST_ELEMENT)};
     wf_wg_catch(device);
     WGPUBuffer made = wf_wg.DeviceCreateBuffer(device->handle, &wanted);
     weft_status status = wf_wg_caught(device, WEFT_ERROR_DRIVER);
     if (status != WEFT_OK) {
         wf_wg.BufferRelease(made);
         return status;
-    }
-    if (contents) {
-        memcpy(wf_wg.BufferGetMappedRange(made, 0, wanted.size), contents, size);
-        wf_wg.BufferUnmap(made);
     }
     *buffer = made;
     return WEFT_OK;
@@ -38,7 +32,7 @@ weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
         return wf_out_of_memory();
     }
     pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_create_buffer(device, WF_WG_USAGE, size, NULL, &made->buffer);
+    weft_status status = wf_wg_create_buffer(device, WF_WG_USAGE, size, &made->buffer);
     pthread_mutex_unlock(&device->lock);
     if (status != WEFT_OK) {
         free(made);

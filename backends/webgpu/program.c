@@ -45,7 +45,7 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_progra
     return wf_wg.DeviceCreatePipelineLayout(device->handle, &layout);
 }
 
-static weft_status build(const wf_wg_device *device, const wf_code *code, wf_wg_program *program) {
+static weft_status build(wf_wg_device *device, const wf_code *code, wf_wg_program *program) {
     if (program->slot_count > device->max_slots) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "it uses %u buffers, over the device's limit of %u",
                        program->slot_count, device->max_slots);
@@ -76,7 +76,7 @@ static void destroy(wf_wg_program *program) {
     free(program);
 }
 
-static weft_status create(const wf_wg_device *device, const wf_code *code, wf_wg_program shape,
+static weft_status create(wf_wg_device *device, const wf_code *code, wf_wg_program shape,
                           wf_wg_program **created) {
     wf_wg_program *program = malloc(sizeof *program);
     if (!program) {

@@ -1,4 +1,4 @@
-/* Submissions and fences. A queue's handle is its device's. */
+/* Queues and fences. A queue's handle is its device's. */
 #include "backends/webgpu/device.h"
 
 #include <stdlib.h>
@@ -10,56 +10,11 @@ typedef struct fence {
     bool timed;
 } fence;
 
-static weft_status check(const wf_wg_device *device) {
-    return device->failure[0] ? wf_fail(WEFT_ERROR_DEVICE_LOST, "%s", device->failure) : WEFT_OK;
-}
-
-WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
-    if (device->pass) {
-        wf_wg.ComputePassEncoderEnd(device->pass);
-        wf_wg.ComputePassEncoderRelease(device->pass);
-        device->pass = NULL;
-        device->bound_program = NULL;
-        device->bound_group = NULL;
-    }
-    if (!device->encoder) {
-        device->encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
-    }
-    return device->encoder;
-}
-
-static void on_done(WGPUQueueWorkDoneStatus status, void *device, void *unused) {
-    (void)status, (void)unused;
-    ((wf_wg_device *)device)->finished++;
-}
-
-weft_status wf_wg_flush(wf_wg_device *device) {
-    if (!device->encoder && !device->wrote) {
-        return check(device);
-    }
-    WGPUCommandBuffer commands = wf_wg.CommandEncoderFinish(wf_wg_encoder(device), NULL);
-    wf_wg.CommandEncoderRelease(device->encoder);
-    device->encoder = NULL;
-    device->wrote = false;
-    if (!device->failure[0]) { /* wgpu-native ends the process when a submission fails */
-        device->latest = wf_wg.QueueSubmitForIndex(device->queue, 1, &commands);
-    }
-    wf_wg.CommandBufferRelease(commands);
-    WF_TRY(check(device));
-    device->submitted++;
-    wf_wg_map_downloads(device);
-    wf_wg.QueueOnSubmittedWorkDone(
-        device->queue, (WGPUQueueWorkDoneCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
-                                                       .callback = on_done,
-                                                       .userdata1 = device});
-    return WEFT_OK;
-}
-
 weft_status wf_wg_poll(wf_wg_device *device, bool wait) {
-    WF_TRY(check(device));
+    WF_TRY(wf_wg_check(device));
     wf_wg.DevicePoll(device->handle, wait, NULL);
     wf_wg_deliver_downloads(device);
-    return check(device);
+    return wf_wg_check(device);
 }
 
 weft_status wf_wg_queue_create(wf_device *device, wf_queue **created) {
@@ -72,10 +27,11 @@ void wf_wg_queue_destroy(wf_queue *handle) {
 }
 
 static weft_status record(wf_wg_device *device, const wf_command *command) {
-    WF_TRY(check(device));
+    WF_TRY(wf_wg_check(device));
+    device->held++;
     switch (command->type) {
     case WF_DISPATCH:
-        return wf_wg_dispatch(device, &command->dispatch, true);
+        return wf_wg_dispatch(device, &command->dispatch);
     case WF_COPY:
         return wf_wg_copy(device, &command->copy.to, &command->copy.from);
     default:
@@ -94,7 +50,7 @@ weft_status wf_wg_enqueue(wf_queue *handle, const wf_command *command) {
 weft_status wf_wg_submit(wf_queue *handle) {
     wf_wg_device *device = (wf_wg_device *)handle;
     pthread_mutex_lock(&device->lock);
-    weft_status status = wf_wg_flush(device);
+    weft_status status = wf_wg_start(device);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
@@ -107,7 +63,7 @@ static weft_status record_time(wf_wg_device *device, uint64_t *ticks) {
         wf_wg_encoder(device), &(WGPUComputePassDescriptor){.timestampWrites = &writes});
     wf_wg.CommandEncoderResolveQuerySet(wf_wg_encoder(device), device->clock, 0, 1, device->scratch,
                                         0);
-    return wf_wg_download_to(device, ticks, WF_WG_RANGE(device->scratch, sizeof *ticks));
+    return wf_wg_download_to(device, ticks, WF_WG_RANGE(device->scratch, 0, sizeof *ticks));
 }
 
 weft_status wf_wg_signal(wf_queue *handle, bool timed, wf_fence **signalled) {
@@ -145,7 +101,8 @@ weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled) {
     wf_wg_device *device = (wf_wg_device *)handle;
     uint64_t serial = ((const fence *)polled)->serial;
     pthread_mutex_lock(&device->lock);
-    weft_status status = has_reached(device, serial) ? check(device) : wf_wg_poll(device, false);
+    weft_status status =
+        has_reached(device, serial) ? wf_wg_check(device) : wf_wg_poll(device, false);
     bool done = has_reached(device, serial);
     pthread_mutex_unlock(&device->lock);
     return status == WEFT_OK && !done ? WEFT_TIMEOUT : status;

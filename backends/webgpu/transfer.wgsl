@@ -1,4 +1,4 @@
-// WebGPU copies only whole words between two buffers, and fills only with zeros. This does the rest.
+// Copies and fills. WebGPU itself copies only whole words between two buffers, and fills only with 0.
 struct Job {
     to: u32,      // offsets in bytes
     source: u32,  // for a fill, the pattern
@@ -40,8 +40,19 @@ fn write_word(index: u32) {
 // A group writes 1024 words.
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    for (var part = 0u; part < 1024; part += 256) {
-        let index = job.to / 4 + group.x * 1024 + part + lane;
+    let start = job.to / 4 + group.x * 1024;
+    let done = start * 4 - job.to;
+    if (job.fills == 0 && (job.to | job.source) % 4 == 0 && done + 4096 <= job.size) {
+        // The usual case. All the loads come first, as the two buffers may be one.
+        let at = (job.source + done) / 4 + lane;
+        let words = vec4(source[at], source[at + 256], source[at + 512], source[at + 768]);
+        to[start + lane] = words.x;
+        to[start + lane + 256] = words.y;
+        to[start + lane + 512] = words.z;
+        to[start + lane + 768] = words.w;
+        return;
+    }
+    for (var index = start + lane; index < start + 1024; index += 256) {
         if (index * 4 < job.to + job.size) {
             write_word(index);
         }
