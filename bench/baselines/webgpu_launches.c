@@ -46,6 +46,7 @@
     X(wgpuInstanceEnumerateAdapters)                                                               \
     X(wgpuInstanceRelease)                                                                         \
     X(wgpuPipelineLayoutRelease)                                                                   \
+    X(wgpuQueueOnSubmittedWorkDone)                                                                \
     X(wgpuQueueRelease)                                                                            \
     X(wgpuQueueSubmit)                                                                             \
     X(wgpuShaderModuleRelease)
@@ -221,11 +222,10 @@ static void submit(wf_trial *trial, const launcher *own, WGPUCommandEncoder enco
 static void run_launcher(wf_trial *trial, void *state) {
     const wf_plan *plan = trial->shared;
     const launcher *own = state;
-    const uint32_t per = LAUNCHES_PER_SUBMISSION;
-    for (uint32_t first = 0; first < plan->count; first += per) {
+    for (uint32_t first = 0; first < plan->count; first += LAUNCHES_PER_SUBMISSION) {
         WGPUCommandEncoder encoder = own->wgpuDeviceCreateCommandEncoder(own->device, NULL);
         WGPUComputePassEncoder pass = own->wgpuCommandEncoderBeginComputePass(encoder, NULL);
-        for (uint32_t i = first; i < plan->count && i < first + per; i++) {
+        for (uint32_t i = first; i < plan->count && i < first + LAUNCHES_PER_SUBMISSION; i++) {
             const wf_launch *launch = &plan->launches[i];
             if (i == first || launch->kernel != launch[-1].kernel) {
                 own->wgpuComputePassEncoderSetPipeline(pass, own->pipelines[launch->kernel]);
@@ -247,9 +247,22 @@ static void block(wf_trial *trial, void *state) {
     own->wgpuDevicePoll(own->device, true, NULL);
 }
 
+static void on_done(WGPUQueueWorkDoneStatus status, void *done, void *unused) {
+    (void)status, (void)unused;
+    *(bool *)done = true;
+}
+
+/* A poll that does not wait always returns true, so only a callback tells. A CPU device needs the
+ * processor that polling would take. */
 static void poll(wf_trial *trial, void *state) {
     const launcher *own = state;
-    while (!own->wgpuDevicePoll(own->device, trial->info->type == WEFT_DEVICE_CPU, NULL)) {
+    bool done = false;
+    own->wgpuQueueOnSubmittedWorkDone(
+        own->queue, (WGPUQueueWorkDoneCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
+                                                    .callback = on_done,
+                                                    .userdata1 = &done});
+    while (!done) {
+        own->wgpuDevicePoll(own->device, trial->info->type == WEFT_DEVICE_CPU, NULL);
     }
 }
 
