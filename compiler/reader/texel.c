@@ -51,7 +51,11 @@ static wf_id unpack_bytes(wf_ir *ir, wf_id word) {
     for (uint32_t n = 0; n < 4; n++) {
         wf_id byte = wf_binary_by(ir, SpvOpShiftRightLogical, word, 8ULL * n);
         byte = wf_build(ir, SpvOpConvertUToF, real, wf_binary_by(ir, SpvOpBitwiseAnd, byte, 255));
-        all->args[n] = wf_binary_by(ir, SpvOpFMul, byte, wf_float_bits(1.0 / 255, 32));
+        wf_inst *product =
+            wf_create(ir, SpvOpFMul, real,
+                      WF_WORDS(byte, wf_constant(ir, real, wf_float_bits(1.0 / 255, 32))));
+        product->flags = WF_PRECISE; /* fused with what follows, 255 would be a little over 1 */
+        all->args[n] = wf_insert(ir, product);
     }
     return wf_insert(ir, all);
 }

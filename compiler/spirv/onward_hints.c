@@ -32,7 +32,8 @@ static wf_id hide(wf_ir *ir, wf_id value) {
 
 static bool is_hidden(const wf_ir *ir, wf_id value) {
     const wf_inst *made = wf_def(ir, value);
-    return made->op == SpvOpBitcast && wf_def(ir, made->args[0])->op == SpvOpBitwiseXor;
+    return made->op == SpvOpConvertUToF ||
+           (made->op == SpvOpBitcast && wf_def(ir, made->args[0])->op == SpvOpBitwiseXor);
 }
 
 static bool is_precise(const wf_inst *inst) {
