@@ -108,6 +108,27 @@ static void two_ranges_of_one_handle(wf_test *t) {
     wf_expect_filled(t, "result", halves[0], 7);
 }
 
+/* One kernel takes turns on such a buffer and on one of Weft's. */
+static void wrapped_without_address(wf_test *t) {
+    handle_of(t, t->queue);
+    weft_view view = wf_words(t, COUNT, 1);
+    weft_view own = wf_words(t, COUNT, 0);
+    weft_native_buffer native;
+    weft_buffer *wrapped = NULL;
+    WF_OK(t, weft_native_barrier(t->queue, &view, 1));
+    WF_OK(t, weft_buffer_native(view, &native));
+    native.address = native.handle ? 0 : native.address;
+    WF_OK(t, weft_buffer_wrap(t->queue, &native, &wrapped));
+    wf_defer(t, release_buffer, wrapped);
+    for (int round = 0; round < 3; round++) {
+        wf_affine(t, t->queue, own, weft_whole(wrapped), 2, 0);
+        wf_affine(t, t->queue, own, own, 1, 1);
+        wf_affine(t, t->queue, weft_whole(wrapped), own, 1, 0);
+    }
+    WF_OK(t, weft_wait(t->queue));
+    wf_expect_filled(t, "result", view, 15);
+}
+
 static void count_release(void *releases) {
     ++*(int *)releases;
 }
@@ -169,6 +190,7 @@ const wf_case wf_interop_cases[] = {
     WF_CASE(work_between_dispatches),
     WF_CASE(wrapped_at_any_offset),
     WF_CASE(two_ranges_of_one_handle),
+    WF_CASE(wrapped_without_address),
     WF_CASE(owner_told_when_done),
     WF_CASE(refusals),
     {0},
