@@ -243,6 +243,8 @@ static void generate(wf_ir *ir, void *context) {
     if (task->target->sm ||
         (task->target->language == WEFT_LANGUAGE_SPIRV && !task->target->onward)) {
         wf_guard_negations(ir);
+    } else if (task->target->subgroups == WF_SUBGROUPS_INTEL && task->target->cpu) {
+        wf_hide_negations(ir);
     }
     measure_memory(ir);
     if (task->target->cpu && task->target->language == WEFT_LANGUAGE_OPENCL) {

@@ -8,5 +8,9 @@
  * into a negation through OpBitFieldUExtract and OpUConvert, before anything that reads its sign.
  */
 void wf_guard_negations(wf_ir *ir);
+/* Intel's OpenCL compiler takes the sign bits of -x for `x > 0 ? -1 : 0`, at every width, which for
+ * the least value they are not. This passes each negation through an operation that it cannot see
+ * through. */
+void wf_hide_negations(wf_ir *ir);
 
 #endif

@@ -46,6 +46,20 @@ static void widening_a_negated_byte(wf_test *t) {
     check_negations(t, "language/found_at_random.comp BYTES", sizeof(int8_t), INT8_MIN);
 }
 
+static void shifting_a_negation_to_its_sign(wf_test *t) {
+    enum { LANES = 4, COUNT = 4 * LANES };
+    int32_t values[COUNT];
+    int32_t want[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        values[i] = (int32_t[LANES]){INT32_MIN, -2, 0, 7}[i % LANES];
+        want[i] = (int32_t[LANES]){-1, 0, 0, -1}[i % LANES];
+    }
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp SIGN_SHIFTS"), 1,
+           wf_input(t, values, sizeof values), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, want);
+}
+
 static void sign_of_a_constant(wf_test *t) {
     wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_INT16 | WEFT_FEATURE_INT64);
     weft_view results = wf_output(t, 4 * sizeof(int32_t));
@@ -61,7 +75,11 @@ static void sign_of_a_constant(wf_test *t) {
 }
 
 const wf_case wf_found_at_random_cases[] = {
-    WF_CASE(uniform_buffer_of_one_byte), WF_CASE(highest_bit_of_a_converted_float),
-    WF_CASE(widening_a_negated_short),   WF_CASE(widening_a_negated_byte),
-    WF_CASE(sign_of_a_constant),         {0},
+    WF_CASE(uniform_buffer_of_one_byte),
+    WF_CASE(highest_bit_of_a_converted_float),
+    WF_CASE(widening_a_negated_short),
+    WF_CASE(widening_a_negated_byte),
+    WF_CASE(shifting_a_negation_to_its_sign),
+    WF_CASE(sign_of_a_constant),
+    {0},
 };

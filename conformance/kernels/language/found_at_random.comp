@@ -4,6 +4,7 @@
 // variant: SHORTS
 // variant: BYTES
 // variant: SIGNS
+// variant: SIGN_SHIFTS
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 
@@ -38,6 +39,16 @@ void main() {
     READ(T(~X + T(1)));
     READ(T(~(X - T(1))));
     READ(T(abs(X)));
+}
+#elif defined(SIGN_SHIFTS)
+layout(binding = 0) readonly buffer Values { int values[]; };
+
+void main() {
+    uint at = gl_LocalInvocationIndex;
+    results[at] = -values[at] >> 31;
+    results[at + 4] = (-ivec2(values[at + 4], 1) >> 31).x;
+    results[at + 8] = (~values[at + 8] + 1) >> 31;
+    results[at + 12] = values[at + 12] * -1 < 0 ? -1 : 0;
 }
 #elif defined(SIGNS)
 void main() {
