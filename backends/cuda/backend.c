@@ -142,7 +142,7 @@ static void device_close(wf_device *handle) {
 }
 
 static const wf_interop interop = {WF_CUHIP_INTEROP_ENTRIES, .device_wrap = device_wrap,
-                                   .queue_barrier = wf_cuda_submit};
+                                   .queue_barrier = wf_cuda_flush};
 
 const wf_backend wf_cuda_backend = {
     WF_CUHIP_ENTRIES,

@@ -4,8 +4,10 @@
  * graph that are already queued as they were. So a run is cut into powers of two, and each piece is
  * patched into a general graph of its length. Giving a node another kernel or grid costs several
  * times more than new arguments, so a sequence that comes again, as in any loop, gets its own
- * graph.
+ * graph. Most of that cost falls on the launch, so in a long run without such sequences another
+ * thread launches each batch while the next is patched.
  */
+#include "backends/cuda/courier.h"
 #include "backends/cuda/cuda.h"
 
 #include <stdlib.h>
@@ -14,6 +16,7 @@
 enum {
     SHORTEST = 4, /* fewer dispatches are launched one by one */
     LENGTHS = 5,
+    GENERAL_GRAPHS = LENGTHS - 1 + WF_CUDA_COURIER_LOAD, /* the longest take turns */
     OWN_GRAPHS = 64,
     SIGHTINGS = 1024,
     /* An own graph is replaced only after this many launches of others. A loop with more sequences
@@ -51,7 +54,9 @@ typedef struct own_graph {
 } own_graph;
 
 struct wf_cuda_batches {
-    batch *general[LENGTHS][2]; /* in the second, every node starts early */
+    batch *general[GENERAL_GRAPHS][2]; /* in the second, every node starts early */
+    unsigned turn;                     /* the longest one that the courier does not hold */
+    wf_cuda_courier courier;
     own_graph own[OWN_GRAPHS];
     uint64_t sighted[SIGHTINGS]; /* sequences that have come once */
     uint64_t clock;              /* counts graph launches */
@@ -136,7 +141,8 @@ static batch *find_own(wf_cuda_batches *batches, wf_launch *launches, shape want
     return oldest->batch;
 }
 
-static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int order) {
+static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int order,
+                         bool *is_general) {
     shape wanted = {.length = SHORTEST << order};
     uint64_t sequence = 0;
     bool all_early = true;
@@ -152,7 +158,9 @@ static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int orde
     }
     batches->clock++;
     batch *own = find_own(batches, launches, wanted, sequence);
-    batch **general = &batches->general[order][all_early];
+    unsigned turn = wanted.length == WF_CUDA_BATCH_SIZE ? batches->turn : 0;
+    batch **general = &batches->general[order + turn][all_early];
+    *is_general = !own;
     if (!own && !*general) {
         *general = create_batch(launches, (shape){wanted.length, all_early ? wanted.early : 0});
     }
@@ -167,20 +175,35 @@ static int launch_each(const wf_cuhip_queue *queue, wf_launch *launches, uint32_
     return result;
 }
 
+static int launch_piece(wf_cuda_batches *batches, const wf_cuhip_queue *queue, wf_launch *launches,
+                        int order, bool at_once) {
+    uint32_t length = SHORTEST << order;
+    bool general = false;
+    batch *found = find_batch(batches, launches, order, &general);
+    /* CUDA refuses some kernels in a graph, or in place of others. */
+    bool patched = found && patch(found, launches);
+    if (patched && general && length == WF_CUDA_BATCH_SIZE && !at_once) {
+        batches->turn = (batches->turn + 1) % WF_CUDA_COURIER_LOAD;
+        return wf_cuda_courier_post(&batches->courier, queue, found->chain.exec);
+    }
+    int result = wf_cuda_courier_drain(&batches->courier);
+    if (result != 0) {
+        return result;
+    }
+    return patched ? wf_cuda.exec_launch(found->chain.exec, queue->stream)
+                   : launch_each(queue, launches, length);
+}
+
 /* Short pieces go first, to keep the device busy while the long ones are patched. */
 int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
-                           wf_launch *launches, uint32_t count) {
+                           wf_launch *launches, uint32_t count, bool at_once) {
     uint32_t done = count % SHORTEST;
-    int result = launch_each(queue, launches, done);
+    int result = count < WF_CUDA_BATCH_SIZE ? wf_cuda_courier_drain(&batches->courier) : 0;
+    result = result ? result : launch_each(queue, launches, done);
     for (int order = 0; done < count && result == 0; order++) {
-        uint32_t length = SHORTEST << order;
-        if (count & length) {
-            /* CUDA refuses some kernels in a graph, or in place of others. */
-            batch *found = find_batch(batches, launches + done, order);
-            result = found && patch(found, launches + done)
-                         ? wf_cuda.exec_launch(found->chain.exec, queue->stream)
-                         : launch_each(queue, launches + done, length);
-            done += length;
+        if (count & SHORTEST << order) {
+            result = launch_piece(batches, queue, launches + done, order, at_once);
+            done += SHORTEST << order;
         }
     }
     return result;
@@ -191,10 +214,14 @@ wf_cuda_batches *wf_cuda_batches_create(void) {
 }
 
 void wf_cuda_batches_destroy(wf_cuda_batches *batches) {
-    for (int i = 0; batches && i < 2 * LENGTHS; i++) {
+    if (!batches) {
+        return;
+    }
+    wf_cuda_courier_stop(&batches->courier);
+    for (int i = 0; i < 2 * GENERAL_GRAPHS; i++) {
         destroy_batch(batches->general[i / 2][i % 2]);
     }
-    for (int i = 0; batches && i < OWN_GRAPHS; i++) {
+    for (int i = 0; i < OWN_GRAPHS; i++) {
         destroy_batch(batches->own[i].batch);
     }
     free(batches);

@@ -45,9 +45,10 @@ typedef struct wf_cuda_batches wf_cuda_batches;
 
 /* Null when out of memory. */
 wf_cuda_batches *wf_cuda_batches_create(void);
-/* The caller has entered the device. Launches up to WF_CUDA_BATCH_SIZE in order. */
+/* The caller has entered the device. Launches up to WF_CUDA_BATCH_SIZE in order. Unless `at_once`,
+ * a full batch may reach the stream after the call. */
 int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
-                           wf_launch *launches, uint32_t count);
+                           wf_launch *launches, uint32_t count, bool at_once);
 void wf_cuda_batches_destroy(wf_cuda_batches *batches);
 
 /* queue.c */
@@ -55,6 +56,8 @@ weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);
 void wf_cuda_queue_destroy(wf_queue *handle);
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command);
 weft_status wf_cuda_submit(wf_queue *handle);
+/* Submits, and returns once all is on the stream. */
+weft_status wf_cuda_flush(wf_queue *handle);
 weft_status wf_cuda_signal(wf_queue *handle, bool timed, wf_fence **fence);
 weft_status wf_cuda_await(wf_queue *handle, wf_fence *fence);
 

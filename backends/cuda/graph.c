@@ -68,7 +68,7 @@ weft_status wf_cuda_graph_update(wf_device *handle, wf_graph *graph, size_t inde
 weft_status wf_cuda_graph_launch(wf_queue *handle, wf_graph *graph) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
-    WF_TRY(wf_cuda_submit(handle));
+    WF_TRY(wf_cuda_flush(handle));
     wf_entered entered = wf_cuhip_enter(queue->device);
     int result = wf_cuda.exec_launch(((recording *)graph)->chain.exec, queue->stream);
     wf_cuhip_leave(entered);

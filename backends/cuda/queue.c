@@ -5,6 +5,7 @@
 
 typedef struct wf_cuda_backlog {
     wf_cuda_batches *batches;
+    bool in_transit; /* some that were sent may not be on the stream yet */
     uint32_t count;
     wf_launch launches[WF_CUDA_BATCH_SIZE];
 } wf_cuda_backlog;
@@ -20,6 +21,7 @@ weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
         return status;
     }
     backlog->batches = batches;
+    backlog->in_transit = false;
     backlog->count = 0;
     ((wf_cuhip_queue *)*handle)->backlog = backlog;
     return WEFT_OK;
@@ -34,16 +36,18 @@ void wf_cuda_queue_destroy(wf_queue *handle) {
     wf_cuhip_queue_destroy(handle);
 }
 
-weft_status wf_cuda_submit(wf_queue *handle) {
+static weft_status send_backlog(wf_queue *handle, bool at_once) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
     wf_cuda_backlog *backlog = queue->backlog;
-    if (backlog->count == 0) {
+    if (backlog->count == 0 && !backlog->in_transit) {
         return WEFT_OK;
     }
     wf_entered entered = wf_cuhip_enter(queue->device);
-    int result = wf_cuda_batches_launch(backlog->batches, queue, backlog->launches, backlog->count);
+    int result =
+        wf_cuda_batches_launch(backlog->batches, queue, backlog->launches, backlog->count, at_once);
     wf_cuhip_leave(entered);
+    backlog->in_transit = !at_once && backlog->count == WF_CUDA_BATCH_SIZE;
     backlog->count = 0;
     if (result != 0) {
         wf_cuhip_fail(vendor, result, "launch a kernel");
@@ -52,24 +56,33 @@ weft_status wf_cuda_submit(wf_queue *handle) {
     return WEFT_OK;
 }
 
+weft_status wf_cuda_submit(wf_queue *handle) {
+    return send_backlog(handle, false);
+}
+
+weft_status wf_cuda_flush(wf_queue *handle) {
+    return send_backlog(handle, true);
+}
+
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
     wf_cuda_backlog *backlog = ((wf_cuhip_queue *)handle)->backlog;
-    if (command->type != WF_DISPATCH || backlog->count == WF_CUDA_BATCH_SIZE) {
-        WF_TRY(wf_cuda_submit(handle));
-    }
     if (command->type != WF_DISPATCH) {
+        WF_TRY(wf_cuda_flush(handle));
         return wf_cuhip_enqueue(handle, command);
+    }
+    if (backlog->count == WF_CUDA_BATCH_SIZE) {
+        WF_TRY(wf_cuda_submit(handle));
     }
     wf_launch_pack(&command->dispatch, &backlog->launches[backlog->count++]);
     return WEFT_OK;
 }
 
 weft_status wf_cuda_signal(wf_queue *handle, bool timed, wf_fence **fence) {
-    WF_TRY(wf_cuda_submit(handle));
+    WF_TRY(wf_cuda_flush(handle));
     return wf_cuhip_signal(handle, timed, fence);
 }
 
 weft_status wf_cuda_await(wf_queue *handle, wf_fence *fence) {
-    WF_TRY(wf_cuda_submit(handle));
+    WF_TRY(wf_cuda_flush(handle));
     return wf_cuhip_await(handle, fence);
 }

@@ -180,7 +180,7 @@ static void indirect_with_barriers(wf_test *t) {
 /* Two buffers and their copies on the host, and three kernels that differ in the sizes of their
  * arguments and of their shared memory. */
 typedef struct mixture {
-    weft_kernel *blends[2];
+    weft_kernel *blends[2], *affine;
     uint32_t *total, *a;
     weft_view total_view, a_view;
 } mixture;
@@ -192,6 +192,7 @@ static weft_kernel *blend_with_most_shared(wf_test *t) {
 
 static mixture new_mixture(wf_test *t, size_t count) {
     mixture m = {{wf_kernel(t, "model/blend.comp")},
+                 wf_affine_kernel(t),
                  wf_random_bytes(t, 4 * count),
                  .a = wf_random_bytes(t, 4 * count)};
     m.total_view = wf_input(t, m.total, 4 * count);
@@ -200,22 +201,43 @@ static mixture new_mixture(wf_test *t, size_t count) {
     return m;
 }
 
-static void mix(wf_test *t, mixture *m, uint32_t kernel, uint32_t count) {
+typedef struct ingredient {
+    uint32_t kernel, count;
     uint32_t terms[WF_BLEND_TERMS];
+} ingredient;
+
+static ingredient new_ingredient(wf_test *t, uint32_t kernel, uint32_t count) {
+    ingredient made = {.kernel = kernel, .count = count};
     for (size_t i = 0; i < WF_BLEND_TERMS; i++) {
-        terms[i] = wf_random(t);
+        made.terms[i] = wf_random(t);
     }
-    if (kernel < 2) {
-        WF_RUN_PUSH(t, m->blends[kernel], count / WF_BLEND_GROUP, terms, m->total_view, m->a_view,
-                    m->a_view);
-        wf_blend_on_host(m->total, m->a, m->a, terms, count);
+    return made;
+}
+
+static void mix_on_device(wf_test *t, const mixture *m, const ingredient *in) {
+    if (in->kernel < 2) {
+        WF_RUN_PUSH(t, m->blends[in->kernel], in->count / WF_BLEND_GROUP, in->terms, m->total_view,
+                    m->a_view, m->a_view);
         return;
     }
-    wf_affine_push push = {terms[0] | 1, terms[1], 0};
-    WF_RUN_PUSH(t, wf_affine_kernel(t), count / WF_AFFINE_GROUP, push, m->a_view, m->total_view);
-    for (uint32_t i = 0; i < count; i++) {
-        m->a[i] = m->total[i] * push.scale + push.offset;
+    wf_affine_push push = {in->terms[0] | 1, in->terms[1], 0};
+    WF_RUN_PUSH(t, m->affine, in->count / WF_AFFINE_GROUP, push, m->a_view, m->total_view);
+}
+
+static void mix_on_host(mixture *m, const ingredient *in) {
+    if (in->kernel < 2) {
+        wf_blend_on_host(m->total, m->a, m->a, in->terms, in->count);
+        return;
     }
+    for (uint32_t i = 0; i < in->count; i++) {
+        m->a[i] = m->total[i] * (in->terms[0] | 1) + in->terms[1];
+    }
+}
+
+static void mix(wf_test *t, mixture *m, uint32_t kernel, uint32_t count) {
+    ingredient in = new_ingredient(t, kernel, count);
+    mix_on_device(t, m, &in);
+    mix_on_host(m, &in);
 }
 
 static void mixed_kernels(wf_test *t) {
@@ -224,6 +246,30 @@ static void mixed_kernels(wf_test *t) {
     for (int step = 0; step < 1500; step++) {
         uint32_t kernel = wf_random_below(t, 3);
         mix(t, &m, kernel, WF_AFFINE_GROUP * (1 + wf_random_below(t, 4)));
+    }
+    wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
+}
+
+/* The same as fast as the host can call, so that batches fill. A copy ends each run, and must not
+ * overtake it wherever in a batch that falls. */
+static void mixed_kernels_in_bursts(wf_test *t) {
+    enum { SHORTEST = 188, LONGEST = 200, WORDS = 4 * WF_AFFINE_GROUP };
+    ingredient run[LONGEST];
+    mixture m = new_mixture(t, WORDS);
+    m.blends[1] = blend_with_most_shared(t);
+    for (int length = SHORTEST; length <= LONGEST; length++) {
+        for (int i = 0; i < length; i++) {
+            uint32_t kernel = wf_random_below(t, 3);
+            run[i] = new_ingredient(t, kernel, WF_AFFINE_GROUP * (1 + wf_random_below(t, 4)));
+        }
+        for (int i = 0; i < length; i++) {
+            mix_on_device(t, &m, &run[i]);
+        }
+        WF_OK(t, weft_copy(t->queue, m.a_view, m.total_view));
+        for (int i = 0; i < length; i++) {
+            mix_on_host(&m, &run[i]);
+        }
+        memcpy(m.a, m.total, WORDS * sizeof *m.a);
     }
     wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
 }
@@ -262,6 +308,7 @@ const wf_case wf_dispatch_cases[] = {
     WF_CASE(indirect_counts_from_kernel),
     WF_CASE(indirect_with_barriers),
     WF_CASE(mixed_kernels),
+    WF_CASE(mixed_kernels_in_bursts),
     WF_CASE(repeated_sequence),
     {0},
 };
