@@ -128,7 +128,8 @@ typedef struct wf_ir {
     uint32_t placed_shared_size; /* of the part that places address; it starts 16-byte aligned */
     wf_slot slots[WF_MAX_SLOTS];
     uint32_t slot_count;
-    bool may_alias; /* written memory may be reached through two slots, or by address too */
+    bool may_alias;   /* written memory may be reached through two slots, or by address too */
+    bool large_views; /* one may have 4 GiB or more */
     weft_features features;
     wf_float_controls float_controls;
     bool vulkan_memory_model;

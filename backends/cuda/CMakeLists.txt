@@ -1,1 +1,1 @@
-target_sources(weft_objects PRIVATE backend.c batch.c chain.c courier.c graph.c load.c queue.c)
+target_sources(weft_objects PRIVATE backend.c batch.c boxes.c chain.c courier.c graph.c load.c queue.c)

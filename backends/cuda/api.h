@@ -4,12 +4,17 @@
 
 #include "backends/cuhip/api.h"
 
+#include <stdint.h>
+
 /* X(name, value, CUDA's name) */
 #define WF_CUDA_CONSTANTS(X)                                                                       \
     X(WF_CUDA_CAPABILITY_MAJOR, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)                  \
     X(WF_CUDA_CAPABILITY_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                  \
     X(WF_CUDA_MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)              \
     X(WF_CUDA_MEMORY_UNIFIED, 4, CU_MEMORYTYPE_UNIFIED)                                            \
+    X(WF_CUDA_TENSOR_U16, 1, CU_TENSOR_MAP_DATA_TYPE_UINT16)                                       \
+    X(WF_CUDA_TENSOR_SWIZZLE_128, 3, CU_TENSOR_MAP_SWIZZLE_128B)                                   \
+    X(WF_CUDA_TENSOR_PROMOTE_128, 2, CU_TENSOR_MAP_L2_PROMOTION_L2_128B)                           \
     X(WF_CUDA_PORT_PROGRAMMATIC, 1, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC)                        \
     X(WF_CUDA_EDGE_PROGRAMMATIC, 1, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC)
 
@@ -67,6 +72,8 @@ typedef struct wf_cuda_edge {
     X(swap_capture_mode, cuThreadExchangeStreamCaptureMode, false, int *)                          \
     X(copy, cuMemcpyAsync, false, void *, const void *, size_t, void *)                            \
     X(function_set, cuFuncSetAttribute, false, void *, int, int)                                   \
+    X(describe_tensor, cuTensorMapEncodeTiled, false, void *, int, uint32_t, void *,               \
+      const uint64_t *, const uint64_t *, const uint32_t *, const uint32_t *, int, int, int, int)  \
     X(graph_create, cuGraphCreate, false, void **, unsigned)                                       \
     X(graph_destroy, cuGraphDestroy, false, void *)                                                \
     X(add_kernel, cuGraphAddKernelNode_v2, false, void **, void *, void **, size_t,                \

@@ -64,6 +64,7 @@ static const wf_vendor nvidia = {
     .enter = enter,
     .leave = leave,
     .swap_capture_mode = swap_capture_mode,
+    .describe_boxes = wf_cuda_describe_boxes,
     .copy = copy,
     .allow_shared = allow_shared,
 };

@@ -15,6 +15,10 @@ weft_status wf_cuda_toolchain(const char *architecture, wf_toolchain *toolchain)
 /* NVRTC's name and version, once it is loaded. */
 const char *wf_cuda_compiler(void);
 
+/* boxes.c */
+void wf_cuda_describe_boxes(const wf_box_source *source, const wf_dispatch *dispatch,
+                            void *descriptor);
+
 /* chain.c: a graph whose nodes run one after another. The caller has entered the device, and the
  * results are the driver's. */
 typedef struct wf_cuda_chain {

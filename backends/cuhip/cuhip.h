@@ -45,6 +45,9 @@ typedef struct wf_vendor {
     void (*forget_error)(void);
     /* Optional: lets a function have this much dynamic shared memory. */
     int (*allow_shared)(void *function, int size);
+    /* CUDA: makes the descriptor of a source of boxes. The caller has entered the device. */
+    void (*describe_boxes)(const wf_box_source *source, const wf_dispatch *dispatch,
+                           void *descriptor);
 } wf_vendor;
 
 typedef struct wf_cuhip_fence {
@@ -92,6 +95,7 @@ typedef struct wf_cuhip_program {
     void *function;
     bool native;
     uint32_t group_size[3];
+    wf_calling calling;
     uint32_t shared_size; /* dynamic */
     uint32_t parameter_count;
     uint16_t offsets[WF_MAX_SLOTS + 2]; /* of each parameter in a launch's arguments, and the end */

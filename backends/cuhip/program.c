@@ -1,5 +1,7 @@
 #include "backends/cuhip/cuhip.h"
 
+#include "base/util.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,10 @@ static weft_status add_parameter(wf_cuhip_program *program, uint64_t size) {
     return WEFT_OK;
 }
 
+static uint64_t first_descriptor(const wf_calling *calling) {
+    return wf_round_up(calling->block_size, calling->box_source_count ? WF_BOX_DESCRIPTOR_SIZE : 1);
+}
+
 /* Arguments are packed with no padding: the driver copies each one from a pointer to it. */
 static weft_status lay_out(wf_cuhip_program *program, const wf_program_desc *desc,
                            const wf_signature *signature) {
@@ -23,7 +29,9 @@ static weft_status lay_out(wf_cuhip_program *program, const wf_program_desc *des
         WF_TRY(add_parameter(program, pointer ? sizeof(void *) : signature->parameters[i].size));
     }
     if (!program->native && desc->calling.block_size) {
-        WF_TRY(add_parameter(program, desc->calling.block_size));
+        WF_TRY(add_parameter(program, first_descriptor(&desc->calling) +
+                                          (uint64_t)desc->calling.box_source_count *
+                                              WF_BOX_DESCRIPTOR_SIZE));
     }
     return WEFT_OK;
 }
@@ -110,28 +118,43 @@ static void unload(const wf_cuhip_program *program) {
 
 /* The compiler spends every register that one group leaves it, often just to keep values that it
  * could load again. A large group then has its compute unit to itself, and the unit idles at each
- * barrier. Shaders were written for Vulkan's compilers, which do not go so far. */
+ * barrier; so does one with too few groups that fill and multiply cooperative matrices by turns.
+ * Shaders were written for Vulkan's compilers, which do not go so far. */
 enum {
     ENOUGH_REGISTERS = 64,     /* a thread, for a second group to be worth trying */
-    SMALL_SHARED_SIZE = 24576, /* two such groups fit on every chip */
+    MATRIX_REGISTERS = 128,    /* a thread, for a kernel with cooperative matrices */
+    MATRIX_EXCESS = 40,        /* registers beyond those that it may be able to spare */
+    SMALL_SHARED_SIZE = 24576, /* two such groups fit on every chip, and four on those that count */
     BEARABLE_SPILL = 96,       /* bytes a thread */
 };
 
-static bool is_needlessly_alone(const wf_cuhip_program *program, const wf_program_desc *desc) {
+/* How many groups should fit a compute unit but do not; 0 if all is well. */
+static uint32_t missed_groups(const wf_cuhip_program *program, const wf_program_desc *desc) {
     uint32_t threads = program->group_size[0] * program->group_size[1] * program->group_size[2];
-    uint32_t share = program->device->vendor->unit_registers / (2 * threads);
-    return !program->native && share >= ENOUGH_REGISTERS && share < 2 * ENOUGH_REGISTERS &&
-           desc->info->shared_size <= SMALL_SHARED_SIZE && program->shared_size == 0 &&
-           attribute_of(program, WF_FUNCTION_REGISTERS) > share;
+    uint32_t all = program->device->vendor->unit_registers, share = all / (2 * threads);
+    if (program->native || share < ENOUGH_REGISTERS || program->shared_size > 0 ||
+        desc->info->shared_size > SMALL_SHARED_SIZE) {
+        return 0;
+    }
+    if (share < 2 * ENOUGH_REGISTERS) {
+        return attribute_of(program, WF_FUNCTION_REGISTERS) > share ? 2 : 0;
+    }
+    bool near = (desc->info->features & WEFT_FEATURE_COOPERATIVE_MATRIX) && threads >= 128 &&
+                attribute_of(program, WF_FUNCTION_REGISTERS) - MATRIX_REGISTERS - 1 < MATRIX_EXCESS;
+    return near ? all / (MATRIX_REGISTERS * threads) : 0;
 }
 
-/* Builds the kernel again with room for two groups, and takes that unless it spills too much. */
-static void try_two_groups(wf_cuhip_program *program, const wf_program_desc *desc,
-                           wf_bytes *packed) {
+/* Builds the kernel again with room for more groups, and takes that unless it spills too much. */
+static void try_more_groups(wf_cuhip_program *program, const wf_program_desc *desc,
+                            wf_bytes *packed) {
+    uint32_t groups = missed_groups(program, desc);
+    if (groups == 0) {
+        return;
+    }
     wf_cuhip_program other = {.device = program->device};
     memcpy(other.group_size, program->group_size, sizeof other.group_size);
     wf_bytes text = {0};
-    wf_bytes_printf(&text, "#define WF_MIN_GROUPS , 2\n%s", desc->code.text->data);
+    wf_bytes_printf(&text, "#define WF_MIN_GROUPS , %u\n%s", groups, desc->code.text->data);
     wf_code code = desc->code;
     code.text = &text;
     wf_bytes other_packed = {0};
@@ -161,6 +184,7 @@ weft_status wf_cuhip_program_create(wf_device *handle, const wf_program_desc *de
     program->device = (wf_cuhip_device *)handle;
     program->references = 1;
     program->native = signature != NULL;
+    program->calling = desc->calling;
     program->shared_size = desc->calling.dynamic_shared_size;
     memcpy(program->group_size, desc->info->group_size, sizeof program->group_size);
 
@@ -169,8 +193,8 @@ weft_status wf_cuhip_program_create(wf_device *handle, const wf_program_desc *de
     if (status == WEFT_OK) {
         status = load(program, desc, desc->cached ? desc->cached : &packed, signature);
     }
-    if (status == WEFT_OK && !desc->cached && is_needlessly_alone(program, desc)) {
-        try_two_groups(program, desc, &packed);
+    if (status == WEFT_OK && !desc->cached) {
+        try_more_groups(program, desc, &packed);
     }
     if (status == WEFT_OK && binary && !desc->cached && !wf_code_reads_files(&desc->code)) {
         wf_bytes_append(binary, packed.data, packed.size);
@@ -202,6 +226,23 @@ void wf_cuhip_program_destroy(wf_device *device, wf_program *handle) {
     wf_cuhip_program_release((wf_cuhip_program *)handle);
 }
 
+static void pack_block(const wf_cuhip_program *program, const wf_dispatch *dispatch, char *block) {
+    const wf_calling *calling = &program->calling;
+    memcpy(block, dispatch->block, calling->block_size);
+    if (calling->box_source_count == 0) {
+        return;
+    }
+    const wf_vendor *vendor = program->device->vendor;
+    uint64_t first = first_descriptor(calling);
+    memset(block + calling->block_size, 0, first - calling->block_size);
+    int entered = vendor->enter(program->device); /* this call is safe during a capture */
+    for (size_t n = 0; n < calling->box_source_count; n++) {
+        vendor->describe_boxes(&calling->box_sources[n], dispatch,
+                               block + first + n * WF_BOX_DESCRIPTOR_SIZE);
+    }
+    vendor->leave(entered);
+}
+
 void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch) {
     wf_cuhip_program *program = (wf_cuhip_program *)dispatch->program;
     launch->program = program;
@@ -209,10 +250,10 @@ void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch) {
     uint32_t slot = 0;
     for (uint32_t i = 0; i < program->parameter_count; i++) {
         char *argument = launch->arguments + program->offsets[i];
-        const void *value = program->native             ? dispatch->values[i].data
-                            : i == dispatch->slot_count ? dispatch->block
-                                                        : NULL;
-        if (value) {
+        const void *value = program->native ? dispatch->values[i].data : NULL;
+        if (!program->native && i == dispatch->slot_count) {
+            pack_block(program, dispatch, argument);
+        } else if (value) {
             memcpy(argument, value, program->offsets[i + 1] - program->offsets[i]);
         } else {
             void *address = wf_range_start(&dispatch->slots[slot++]);

@@ -298,6 +298,10 @@ static const char *join_bits(wf_emitter *e, const wf_c_scalar *parts, uint32_t c
         return parts[0].word;
     }
     if (count == 2 && parts[0].type == WF_C_F16) {
+        if (e->ptx && parts[0].word && parts[1].word && parts[0].word != parts[1].word) {
+            return wf_c_format(e->ir, "wf_pick_halves(%s, %u, %s, %u)", parts[0].word,
+                               parts[0].part, parts[1].word, parts[1].part);
+        }
         return wf_c_format(e->ir, "wf_join_f16(%s, %s)", parts[0].text, parts[1].text);
     }
     const char *bits = bits_of(e, parts[0]);

@@ -61,6 +61,7 @@ typedef struct wf_emitter {
     wf_ir *ir;
     const wf_target *target;
     const wf_dialect *dialect;
+    const wf_calling *calling;
     wf_bytes *code;
     wf_c_value *values; /* by id */
     uint32_t variable_counts[WF_C_TYPE_COUNT];
@@ -159,11 +160,6 @@ uint32_t wf_c_matrix_length(const wf_emitter *e, wf_id type);
 /* The operand of a conversion; a cooperative matrix is first given the result's layout. */
 wf_c_value wf_c_arg_like_result(wf_emitter *e);
 
-/* ---- intrinsics.c ---- */
-
-/* The Workgroup variable that warpgroup products read, or 0. */
-wf_id wf_c_warpgroup_memory(const wf_ir *ir);
-
 /* ---- atomics.c ---- */
 
 bool wf_c_is_group_barrier(const wf_ir *ir, const wf_inst *inst);
@@ -194,6 +190,21 @@ const wf_inst *wf_c_pointer_root(const wf_ir *ir, wf_id pointer);
 /* Writes the declarations of shared memory, and returns the bytes that must be dynamic. */
 uint32_t wf_c_declare_shared(wf_emitter *e);
 
+/* ---- intrinsics.c ---- */
+
+/* The Workgroup variable that warpgroup products read, or 0. */
+wf_id wf_c_warpgroup_memory(const wf_ir *ir);
+/* The piece of the tile memory that an intrinsic's operand numbers. */
+wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
+
+/* ---- boxes.c ---- */
+
+void wf_c_list_box_sources(const wf_ir *ir, wf_calling *calling);
+/* Whether one thread of the first subgroup carries an instruction out. */
+bool wf_c_elects_thread(const wf_inst *inst);
+/* Writes weft_copy_box(), unless the chip cannot make that copy. */
+bool wf_c_copy_box(wf_emitter *e);
+
 /* ---- locals.c ---- */
 
 /* Writes the Function variables that are constant tables, or those that are not. */
@@ -212,6 +223,20 @@ const char *wf_c_mask(const wf_emitter *e);
 /* ---- flatten.c ---- */
 
 void wf_c_flatten(wf_ir *ir);
+
+/* ---- stores.c ---- */
+
+/* A flag of the emitter's own. The store's value is wider than its pointer's type, and lies at a
+ * multiple of its own size. */
+#define WF_MERGED (1U << 31)
+
+void wf_c_merge_stores(wf_ir *ir);
+
+/* ---- pairs.c ---- */
+
+/* Whether a type is the scalar f16. */
+bool wf_c_is_half(const wf_ir *ir, wf_id type);
+void wf_c_pair_halves(wf_ir *ir);
 
 /* ---- divergence.c ---- */
 

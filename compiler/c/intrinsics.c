@@ -20,6 +20,12 @@ static const struct {
     [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "141:0"},
     [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
     [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
+    [WF_INTRINSIC_COPY_BOX] = {"weft_copy_box(", HOPPER, "11141111131:1"},
+    [WF_INTRINSIC_SIGNAL_PREPARE] = {"weft_signal_prepare(", HOPPER, "11:0"},
+    [WF_INTRINSIC_SIGNAL_COMMIT] = {"weft_signal_commit(", HOPPER, "1:0"},
+    [WF_INTRINSIC_SIGNAL_WAIT] = {"weft_signal_wait(", HOPPER, "11:0"},
+    [WF_INTRINSIC_TURN_WAIT] = {"weft_turn_wait(", HOPPER, "1:0"},
+    [WF_INTRINSIC_TURN_GIVE] = {"weft_turn_give(", HOPPER, "1:0"},
     [WF_INTRINSIC_MULTIPLY] = {"weft_multiply(", HOPPER, "s111111:s"},
     [WF_INTRINSIC_MULTIPLY_HELD] = {"weft_multiply_held(", HOPPER, "s41111:s"},
     [WF_INTRINSIC_PIN] = {"weft_pin(", HOPPER, "s:s"},
@@ -88,11 +94,16 @@ static uint32_t constant(const wf_emitter *e, uint32_t n) {
     return (uint32_t)wf_constant_bits(e->ir, id);
 }
 
+wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg) {
+    wf_c_address at = e->shared[e->inst->args[1]];
+    at.text = wf_c_format(e->ir, "%s + (i32)%s * 16", at.text, wf_c_scalar_arg(e, arg).text);
+    return at;
+}
+
 /* ---- Copies ---- */
 
 static void copy(wf_emitter *e) {
-    wf_c_address to = e->shared[e->inst->args[1]];
-    to.text = wf_c_format(e->ir, "%s + (i32)%s * 16", to.text, argument(e, 0));
+    wf_c_address to = wf_c_tile_piece(e, FIRST_ARG);
     const wf_inst *load = wf_def(e->ir, e->inst->args[FIRST_ARG + 1]);
     const wf_inst *place = load->op == SpvOpLoad ? wf_def(e->ir, load->args[0]) : load;
     if (place->op == WF_OP_PLACE && !(load->flags & (WF_VOLATILE | WF_COHERENT))) {
@@ -192,6 +203,25 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
     case WF_INTRINSIC_COPIES_WAIT:
         wf_c_line(e, "wf_instruction(\"cp.async.wait_group %u%s\");", constant(e, 0),
                   e->warpgroup_memory ? "; fence.proxy.async.shared::cta" : "");
+        break;
+    case WF_INTRINSIC_COPY_BOX:
+        result.at[0] = wf_c_literal(e, WF_C_BOOL, wf_c_copy_box(e));
+        break;
+    case WF_INTRINSIC_SIGNAL_PREPARE:
+        wf_c_line(e, "wf_signal_prepare(subgroup_id, %s, %u);", wf_c_tile_piece(e, FIRST_ARG).text,
+                  constant(e, 1));
+        break;
+    case WF_INTRINSIC_SIGNAL_COMMIT:
+        wf_c_line(e, "wf_signal_commit(subgroup_id, %s);", wf_c_tile_piece(e, FIRST_ARG).text);
+        break;
+    case WF_INTRINSIC_SIGNAL_WAIT:
+        wf_c_line(e, "wf_signal_wait(%s, %s);", wf_c_tile_piece(e, FIRST_ARG).text, argument(e, 1));
+        break;
+    case WF_INTRINSIC_TURN_WAIT:
+        wf_c_line(e, "wf_turn(\"sync\", %s);", argument(e, 0));
+        break;
+    case WF_INTRINSIC_TURN_GIVE:
+        wf_c_line(e, "wf_turn(\"arrive\", %s);", argument(e, 0));
         break;
     case WF_INTRINSIC_PIN:
         wf_c_line(e, "asm volatile(\"\" : %s);", bind_sums(e, result));

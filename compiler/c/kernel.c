@@ -73,7 +73,11 @@ static bool communicates(const wf_ir *ir) {
  * has it only where there is none. */
 static void write_signature(wf_emitter *e, const wf_calling *calling) {
     const wf_ir *ir = e->ir;
-    if (calling->block_size > 0) {
+    bool boxes = calling->box_source_count > 0;
+    if (boxes) {
+        wf_c_line(e, "typedef struct { u64 words[%u]; wf_box_descriptor sources[%u]; } block;",
+                  calling->block_size / 8, calling->box_source_count);
+    } else if (calling->block_size > 0) {
         wf_c_line(e, "typedef struct { u64 words[%u]; } block;", calling->block_size / 8);
     }
     wf_bytes_printf(e->code, "%s " WF_ENTRY_NAME "(", e->dialect->kernel);
@@ -85,7 +89,8 @@ static void write_signature(wf_emitter *e, const wf_calling *calling) {
                         written ? "" : "const ", alone ? e->dialect->restrict_ : "", n);
     }
     if (calling->block_size > 0) {
-        wf_bytes_printf(e->code, "%s\n    const block arguments", ir->slot_count > 0 ? "," : "");
+        wf_bytes_printf(e->code, "%s\n    const %sblock arguments", ir->slot_count > 0 ? "," : "",
+                        boxes ? "__grid_constant__ " : "");
     }
     wf_bytes_printf(e->code, ")\n");
 }
@@ -121,6 +126,7 @@ static void write_opening(wf_emitter *e) {
     bool numbered = false;
     WF_EACH(inst, ir->body) {
         numbered |= inst->op == WF_OP_BUILTIN && inst->args[0] == SpvBuiltInSubgroupId;
+        numbered |= wf_c_elects_thread(inst);
     }
     if (numbered) {
         wf_c_line(e, "const u32 subgroup_id = wf_%ssubgroup_id();",
@@ -144,10 +150,14 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
 
 void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes *code) {
     wf_c_flatten(ir);
+    wf_c_merge_stores(ir);
+    wf_c_pair_halves(ir);
+    wf_c_list_box_sources(ir, calling);
     wf_emitter e = {
         .ir = ir,
         .target = target,
         .dialect = wf_c_dialect(target),
+        .calling = calling,
         .code = code,
         .values = wf_ir_alloc(ir, ir->bound, sizeof *e.values),
         .lanes = (uint32_t)wf_max(target->subgroup_size, 1),

@@ -25,13 +25,15 @@ static bool is_table(const wf_inst *variable) {
     return variable->count > 1 && variable->args[1];
 }
 
-/* Narrow cooperative matrices are kept in words, as matrix instructions take them. */
+/* Narrow cooperative matrices and vectors of halves are kept in words, as instructions take them.
+ */
 static uint32_t scalars_in_word(const wf_emitter *e, const wf_inst *variable) {
     const wf_inst *type = wf_def(e->ir, pointee(e->ir, variable->id));
-    while (type->op == SpvOpTypeArray) {
+    while (type->op == SpvOpTypeArray || type->op == SpvOpTypeMatrix) {
         type = wf_def(e->ir, type->args[0]);
     }
-    if (type->op != WF_OP_TYPE_COOPERATIVE || is_table(variable)) {
+    bool halves = type->op == SpvOpTypeVector && wf_c_is_half(e->ir, type->args[0]);
+    if ((type->op != WF_OP_TYPE_COOPERATIVE && !halves) || is_table(variable)) {
         return 1;
     }
     uint32_t count = (uint32_t)wf_max(32 / wf_scalar_width(e->ir, type->args[0]), 1);
@@ -109,13 +111,13 @@ static void access_packed(wf_emitter *e, wf_id pointer, wf_c_value value, uint32
         const char *element =
             wf_c_format(e->ir, "%s[%s / %u]",
                         array_name(e, wf_c_pointer_root(e->ir, pointer), kind), index, packed);
-        const char *field = wf_c_format(e->ir, "%s %% %u * %u, %u", index, packed, wf_c_width(kind),
-                                        wf_c_width(kind));
+        const char *type = wf_c_name(kind, false);
         if (value.count == 1 && store) {
-            wf_c_line(e, "%s = wf_insert_u32(%s, %s, %s);", element, element, value.at[0].text,
-                      field);
+            wf_c_line(e, "%s = wf_with_part_%s(%s, %s %% %u, %s);", element, type, element, index,
+                      packed, value.at[0].text);
         } else if (value.count == 1) {
-            value.at[0] = wf_c_let(e, kind, "wf_extract_u32(%s, %s)", element, field);
+            value.at[0] =
+                wf_c_let(e, kind, "wf_part_%s(%s, %s %% %u)", type, element, index, packed);
         } else if (store) {
             wf_c_bitcast(e, (wf_c_value){value.at + n, packed}, (wf_c_value){&word, 1});
             wf_c_line(e, "%s = %s;", element, word.text);

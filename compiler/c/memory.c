@@ -144,6 +144,27 @@ static const char *slot_start(wf_emitter *e, const wf_place *place) {
     return start;
 }
 
+/* In a small view, several terms are summed in 32 bits, which takes half the instructions. */
+static void add_terms(wf_emitter *e, wf_c_address *address, const wf_inst *inst) {
+    wf_place place = wf_place_of(e->ir, inst);
+    bool summed = place.space == SpvStorageClassStorageBuffer && place.term_count > 1 &&
+                  e->calling->sizes_at != WF_ABSENT && !e->ir->large_views && !e->target->cpu;
+    const char *sum = "";
+    for (uint32_t n = 0; n < place.term_count; n++) {
+        wf_term term = wf_place_term(inst, n);
+        if (summed) {
+            sum = wf_c_format(e->ir, "%s%s(u32)%s * %uu", sum, n > 0 ? " + " : "",
+                              wf_c_value_of(e, term.index).at[0].text, term.stride);
+            address->alignment = wf_c_align_with(address->alignment, term.stride);
+        } else {
+            add_term(e, address, term.index, term.stride, place.space == SpvStorageClassWorkgroup);
+        }
+    }
+    if (summed) {
+        address->text = wf_c_format(e->ir, "%s + (u64)(%s)", address->text, sum);
+    }
+}
+
 static wf_c_address place_address(wf_emitter *e, const wf_inst *inst) {
     wf_place place = wf_place_of(e->ir, inst);
     wf_c_address address = {.space = "global", .alignment = 1};
@@ -159,10 +180,7 @@ static wf_c_address place_address(wf_emitter *e, const wf_inst *inst) {
         address.alignment =
             place.base ? 1 : (uint32_t)wf_max(e->ir->slots[place.slot].alignment, 1);
     }
-    for (uint32_t n = 0; n < place.term_count; n++) {
-        wf_term term = wf_place_term(inst, n);
-        add_term(e, &address, term.index, term.stride, place.space == SpvStorageClassWorkgroup);
-    }
+    add_terms(e, &address, inst);
     add_offset(e, &address, place.offset);
     address.alignment = (uint32_t)wf_max(address.alignment, wf_type_size(e->ir, place.pointee));
     address.guard = place.guard ? wf_c_value_of(e, place.guard).at[0].text : NULL;
@@ -233,11 +251,44 @@ static const char *lvalue_at(wf_emitter *e, const wf_c_address *address, wf_c_va
     return wf_c_format(e->ir, "*(%swf_vec%u_%s *)(%s)", space, words.count, type, address->text);
 }
 
+/* Whether inline PTX may make a load: it is from a buffer that stays as it is. */
+static bool loads_constant(const wf_emitter *e, const wf_c_address *address) {
+    if (!e->ptx || e->inst->op != SpvOpLoad || !is_global(address) || is_watched(e, address)) {
+        return false;
+    }
+    wf_place place = wf_place_of(e->ir, wf_def(e->ir, e->inst->args[0]));
+    return place.space == SpvStorageClassStorageBuffer && !place.base && !e->ir->may_alias &&
+           !(e->ir->slots[place.slot].access & WEFT_ACCESS_WRITE);
+}
+
+/* A guard is a branch to a C compiler, which then works the address out anew behind each. So it
+ * becomes a predicate where nothing is lost by that: in a load that would not merge with others. */
+static bool is_predicated(const wf_emitter *e, const wf_c_address *address, wf_c_value words) {
+    return address->guard && words.count == 1 && loads_constant(e, address) &&
+           (wf_c_width(words.at[0].type) < 32 ||
+            wf_place_of(e->ir, wf_def(e->ir, e->inst->args[0])).term_count > 1);
+}
+
+static const char *source_of(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
+    const char *type = wf_c_name(words.at[0].type, false);
+    if (is_watched(e, address)) {
+        return wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)", address->space, type, address->text);
+    }
+    if ((e->inst->flags & WF_NON_TEMPORAL) && !address->guard && words.count > 1 &&
+        wf_c_width(words.at[0].type) == 32 && e->target->sm >= 70 && loads_constant(e, address)) {
+        return wf_c_format(e->ir, "wf_load_once_%u_%s(%s)", words.count, type, address->text);
+    }
+    return lvalue_at(e, address, words);
+}
+
 static void load_words(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
     const char *type = wf_c_name(words.at[0].type, false);
-    const char *source = is_watched(e, address) ? wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)",
-                                                              address->space, type, address->text)
-                                                : lvalue_at(e, address, words);
+    if (is_predicated(e, address, words)) {
+        words.at[0] = wf_c_let(e, words.at[0].type, "wf_load_if_%s(%s, %s)", type, address->guard,
+                               address->text);
+        return;
+    }
+    const char *source = source_of(e, address, words);
     if (words.count == 1) {
         words.at[0] = address->guard
                           ? wf_c_let(e, words.at[0].type, "%s ? %s : 0", address->guard, source)
@@ -320,8 +371,13 @@ static void load_or_store(wf_emitter *e, wf_id pointer, wf_c_value value, bool s
         return;
     }
     uint32_t *offsets = wf_ir_alloc(e->ir, value.count + 1, sizeof *offsets);
-    list_offsets(e->ir, pointee(e->ir, pointer), 0, offsets);
-    wf_c_access_scalars(e, wf_c_address_of(e, pointer), value, offsets, store);
+    wf_id type = store ? wf_def(e->ir, e->inst->args[1])->type : e->inst->type;
+    list_offsets(e->ir, type, 0, offsets);
+    wf_c_address address = wf_c_address_of(e, pointer);
+    if (e->inst->flags & WF_MERGED) {
+        address.alignment = (uint32_t)wf_type_size(e->ir, type);
+    }
+    wf_c_access_scalars(e, address, value, offsets, store);
 }
 
 static bool pointer_value(wf_emitter *e, wf_c_value result) {

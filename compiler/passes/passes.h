@@ -74,6 +74,8 @@ typedef struct wf_index {
 
 /* Returns how many `inst` has. */
 uint32_t wf_indices_of(const wf_ir *ir, const wf_inst *inst, wf_index indices[WF_MAX_TERMS]);
+/* A power of two that divides a scalar integer, whatever its value. */
+uint32_t wf_divisor_of(const wf_ir *ir, wf_id value);
 /* For each instruction by id, a bit for each of those indices that is always below its length. */
 const uint32_t *wf_prove_indices(wf_ir *ir);
 

@@ -5,6 +5,8 @@
 #include "compiler/passes/passes.h"
 
 #define MAX_ROUNDS 6
+#define MAX_DIVISOR 256 /* divides the modulus of every integer type, so wrapping keeps it */
+#define DIVISOR_DEPTH 6
 
 typedef enum guess { GUESS_START, GUESS_NOT_NEGATIVE, GUESS_NOTHING } guess;
 
@@ -36,6 +38,64 @@ uint32_t wf_indices_of(const wf_ir *ir, const wf_inst *inst, wf_index indices[WF
     }
     return count;
 }
+
+/* ---- Divisors ---- */
+
+static uint64_t divisor(const wf_ir *ir, wf_id value, uint32_t depth);
+
+/* A loop's counter keeps what divides both its start and its step. */
+static uint64_t divisor_of_phi(const wf_ir *ir, const wf_inst *phi, uint32_t depth) {
+    uint64_t least = phi->count <= 4 ? MAX_DIVISOR : 1;
+    for (uint32_t n = 0; least > 1 && n < phi->count; n += 2) {
+        const wf_inst *input = wf_def(ir, phi->args[n]);
+        bool steps = input->op == SpvOpIAdd && input->args[0] == phi->id;
+        least = wf_min(least, divisor(ir, steps ? input->args[1] : input->id, depth));
+    }
+    return least;
+}
+
+static uint64_t divisor(const wf_ir *ir, wf_id value, uint32_t depth) {
+    const wf_inst *inst = wf_def(ir, value);
+    if (inst->op == SpvOpConstant) {
+        return 1ULL << __builtin_ctzll(wf_constant_bits(ir, value) | MAX_DIVISOR);
+    }
+    if (depth-- == 0) {
+        return 1;
+    }
+    if (inst->op == SpvOpPhi) {
+        return divisor_of_phi(ir, inst, depth);
+    }
+    if (inst->count != 2 || inst->op < SpvOpIAdd || inst->op > SpvOpBitwiseAnd) {
+        return 1;
+    }
+    uint64_t x = divisor(ir, inst->args[0], depth), y = divisor(ir, inst->args[1], depth);
+    uint64_t by = wf_is_constant(ir, inst->args[1]) ? wf_constant_bits(ir, inst->args[1]) : 64;
+    switch (inst->op) {
+    case SpvOpIAdd:
+    case SpvOpISub:
+    case SpvOpBitwiseOr:
+    case SpvOpBitwiseXor:
+        return wf_min(x, y);
+    case SpvOpBitwiseAnd:
+        return wf_max(x, y);
+    case SpvOpIMul:
+        return wf_min(x * y, MAX_DIVISOR);
+    case SpvOpShiftLeftLogical:
+        return by < 8 ? wf_min(x << by, MAX_DIVISOR) : x;
+    case SpvOpShiftRightLogical:
+        return by < 8 ? wf_max(x >> by, 1) : 1;
+    case SpvOpUDiv:
+        return wf_is_constant(ir, inst->args[1]) && by == y ? wf_max(x / y, 1) : 1;
+    default:
+        return 1;
+    }
+}
+
+uint32_t wf_divisor_of(const wf_ir *ir, wf_id value) {
+    return (uint32_t)divisor(ir, value, DIVISOR_DEPTH);
+}
+
+/* ---- Bounds ---- */
 
 static uint64_t most(const analysis *a, wf_id value) {
     return a->most.values[value];
@@ -203,6 +263,7 @@ static void visit(analysis *a, const wf_inst *inst, bool header) {
 static void narrow(analysis *a, wf_id low, wf_id high, bool is_signed, bool strict) {
     uint64_t positive = wf_width_mask(wf_width_of(a->ir, low)) >> 1;
     uint64_t limit = most(a, high) - (strict && most(a, high));
+    limit -= limit % wf_divisor_of(a->ir, low);
     if (limit < most(a, low) && !wf_is_constant(a->ir, low) &&
         (!is_signed || most(a, low) <= positive)) {
         wf_set_in_scope(a->ir, &a->most, low, limit);

@@ -98,6 +98,21 @@ enum {
 #define WF_MAX_ARGUMENT_SIZE (WEFT_MAX_PUSH_SIZE + WF_MAX_IMAGES * WF_EXTENTS_SIZE)
 #define WF_MAX_BLOCK_SIZE (WF_MAX_ARGUMENT_SIZE + 16 * WF_MAX_SLOTS + 24)
 
+/* CUDA: a batch of matrices that the kernel copies boxes of, each `box_lines` lines of 128 bytes.
+ * The block of arguments is padded to a multiple of a descriptor's size, and one for each follows.
+ */
+#define WF_MAX_BOX_SOURCES 4
+#define WF_BOX_DESCRIPTOR_SIZE 128
+
+typedef struct wf_box_source {
+    uint32_t slot;
+    uint32_t box_lines;
+    uint32_t per_piece; /* elements in 16 bytes */
+    /* Offsets into the block of four uint32_t: the elements of a line, the lines of a matrix, and
+     * the pitches of lines and of matrices, in elements. */
+    uint32_t shape_at[4];
+} wf_box_source;
+
 typedef struct wf_calling {
     uint32_t block_size; /* a multiple of 8 */
     /* Offsets into the block, or WF_ABSENT. The first two tables have an entry a slot: a uint32_t,
@@ -107,6 +122,8 @@ typedef struct wf_calling {
     uint32_t grid_at;   /* six uint32_t: this launch's first group, and the whole grid's counts */
     bool spilled;
     uint32_t dynamic_shared_size; /* CUDA and HIP: to be given at launch */
+    uint32_t box_source_count;
+    wf_box_source box_sources[WF_MAX_BOX_SOURCES];
 } wf_calling;
 
 /* ---- Objects and commands -------------------------------------------------------------------- */

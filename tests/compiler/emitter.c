@@ -94,6 +94,24 @@ static void large_shared_memory_is_dynamic_on_cuda(void **state) {
     assert_int_equal(s->calling.dynamic_shared_size, 0);
 }
 
+static void neighbouring_stores_merge_and_halves_pair(void **state) {
+    subject *s = *state;
+    translate_glsl(s,
+                   "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n" BUFFER
+                   "shared float16_t halves[256];"
+                   "void put(uint at, float16_t x) { halves[at] = x; }"
+                   "void main() {"
+                   "    float16_t x = float16_t(a[0]), y = float16_t(a[1]);"
+                   "    for (uint at = 0; at < 256; at += 4) {"
+                   "        put(at, x * y); put(at + 1, y * y); put(at + 2, x); put(at + 3, y);"
+                   "    }"
+                   "    a[2] = uint(halves[a[3] % 256]);"
+                   "}");
+    assert_int_equal(count_of(s, "*(WF_local wf_vec2_u32 *)"), 1);
+    assert_int_equal(count_of(s, "= wf_pair_mul_f16("), 1);
+    assert_int_equal(count_of(s, "wf_mul_f16") + count_of(s, "wf_min_u32"), 0);
+}
+
 static void tile_functions_become_the_chips_instructions(void **state) {
     subject *s = *state;
     translate_glsl(s, "#extension GL_GOOGLE_include_directive : require\n"
@@ -117,6 +135,37 @@ static void tile_functions_become_the_chips_instructions(void **state) {
     assert_int_equal(count_of(s, " wf_copy_async(shared"), 2);
     translate(s, WEFT_LANGUAGE_CUDA, 75, 0);
     assert_int_equal(count_of(s, "wgmma") + count_of(s, "cp.async"), 0);
+}
+
+static void boxes_need_a_shape_that_the_host_knows(void **state) {
+    subject *s = *state;
+    s->options.unchecked = true;
+    translate_glsl(s, "#extension GL_GOOGLE_include_directive : require\n"
+                      "#define TILE_F16 // and its own local_size\n"
+                      "#define TILE_BODY 3\n"
+                      "#define TILE_STAGES 3\n"
+                      "#define TILE_BOXES\n"
+                      "#include <weft/tile.glsl>\n"
+                      "layout(binding = 0) buffer A { uvec4 a[]; };"
+                      "layout(push_constant) uniform P { uint unused, w, h, pitch; };"
+                      "uvec4 tile_fetch_a(const uint i, const uint k) { return a[i + k]; }"
+                      "uvec4 tile_fetch_b(const uint k, const uint j) { return a[j + k]; }"
+                      "bool tile_box_a(const uvec4 to, const uint n, const uint k) {"
+                      "    return tile_copy_box(to, n, a[0], uvec4(w, h, w, pitch), uvec3(k));"
+                      "}"
+                      "bool tile_box_b(const uvec4 to, const uint n, const uint k) {"
+                      "    return tile_copy_box(to, n, a[0], uvec4(w, h, w, w * h), uvec3(k));"
+                      "}"
+                      "void tile_output(const uint i, const uint j, const vec4 x) {"
+                      "    a[i + j] = uvec4(x);"
+                      "}"
+                      "void main() { tile_product(256); }");
+    const wf_box_source want = {.box_lines = 64, .per_piece = 8, .shape_at = {4, 8, 4, 12}};
+    assert_int_equal(s->calling.box_source_count, 1);
+    assert_memory_equal(s->calling.box_sources, &want, sizeof want);
+    assert_int_equal(count_of(s, " wf_copy_box(subgroup_id"), 2); /* before and in the loop */
+    translate(s, WEFT_LANGUAGE_CUDA, 90, WF_VARIANT_UNALIGNED);
+    assert_int_equal(s->calling.box_source_count, 0);
 }
 
 /* ---- Layouts, against the formulas of AMD's Matrix Instruction Calculator ---- */
@@ -181,7 +230,9 @@ int run_emitter_tests(void) {
         TEST(restrict_stops_at_barriers_and_overlap),
         TEST(unrolling_follows_hints_arrays_and_a_budget),
         TEST(large_shared_memory_is_dynamic_on_cuda),
+        TEST(neighbouring_stores_merge_and_halves_pair),
         TEST(tile_functions_become_the_chips_instructions),
+        TEST(boxes_need_a_shape_that_the_host_knows),
         TEST(mfma_layouts_are_amds),
         TEST(wmma_layouts_are_amds),
     };

@@ -54,6 +54,14 @@ WF_FN f16 wf_low_f16(u32 x) { return (f16)x; }
 //: wf_high_f16
 WF_FN f16 wf_high_f16(u32 x) { return (f16)(x >> 16); }
 
+//: wf_part_f16
+WF_FN f16 wf_part_f16(u32 word, u32 n) { return n ? wf_high_f16(word) : wf_low_f16(word); }
+
+//: wf_with_part_f16
+WF_FN u32 wf_with_part_f16(u32 word, u32 n, f16 x) {
+    return n ? wf_join_f16(wf_low_f16(word), x) : wf_join_f16(x, wf_high_f16(word));
+}
+
 // ---- bfloat16, through single ----
 
 //: wf_widen_b16

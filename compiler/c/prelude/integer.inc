@@ -46,6 +46,13 @@ WF_FN $T wf_min_$T($T a, $T b) { return b < a ? b : a; }
 //: wf_max_$T T=[ui]*
 WF_FN $T wf_max_$T($T a, $T b) { return a < b ? b : a; }
 
+// The nth of the narrow scalars in a word.
+//: wf_part_$T T=u*,b16
+WF_FN $T wf_part_$T(u32 word, u32 n) { return ($T)(word >> n * $B); }
+
+//: wf_with_part_$T T=u*,b16
+WF_FN u32 wf_with_part_$T(u32 word, u32 n, $T x) { return wf_insert_u32(word, x, n * $B, $B); }
+
 //: wf_clamp_$T
 WF_FN $T wf_clamp_$T($T x, $T low, $T high) { return wf_min_$T(wf_max_$T(x, low), high); }
 

@@ -80,6 +80,16 @@ WF_FN f16 wf_$O_f16(f16 x) {
     return x;
 }
 
+//: wf_$O_f16 O=min,max
+WF_FN f16 wf_$O_f16(f16 a, f16 b) {
+#if WF_SM >= 80
+    asm("$O.f16 %0, %0, %1;" : "+h"(a) : "h"(b));
+    return a;
+#else
+    return wf_narrow_f32(wf_$O_f32(wf_widen_f16(a), wf_widen_f16(b)));
+#endif
+}
+
 // Two halves in a word take one instruction. Packing with `mov` lets the assembler see through it.
 //: wf_pair_$O_f16 O=add,sub,mul
 WF_FN u32 wf_pair_$O_f16(u32 a, u32 b) {
@@ -98,6 +108,13 @@ WF_FN u32 wf_join_f16(f16 low, f16 high) {
     u32 r;
     asm("mov.b32 %0, {%1, %2};" : "=r"(r) : "h"(low), "h"(high));
     return r;
+}
+
+// The assembler makes this once, where it would repeat a `mov` for each use.
+//: wf_pick_halves
+WF_FN u32 wf_pick_halves(u32 low, u32 low_part, u32 high, u32 high_part) {
+    asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(0x5410 + 0x22 * low_part + 0x2200 * high_part));
+    return low;
 }
 
 //: wf_low_f16
@@ -147,6 +164,44 @@ WF_FN u32 wf_dot4_$T_$U(u32 a, u32 b, u32 sum) {
 #else
     return wf_plain_dot4_$T_$U(a, b, sum);
 #endif
+}
+
+// ---- Memory ----
+
+// From memory that the kernel does not write; zero unless `taken`.
+//: wf_load_if_$T T=?8,?16
+WF_FN $T wf_load_if_$T(bool taken, const WF_global u8 *p) {
+    u32 r;
+    asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; mov.u32 %0, 0; @p ld.global.nc.u$B %0, [%1]; }"
+        : "=r"(r) : wf_address_global(p), "r"((u32)taken));
+    return ($T)r;
+}
+
+//: wf_load_if_$T
+WF_FN $T wf_load_if_$T(bool taken, const WF_global u8 *p) {
+    $T r;
+    asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; mov.b$B %0, 0; @p ld.global.nc.b$B %0, [%1]; }"
+        : "=" wf_reg_$T(r) : wf_address_global(p), "r"((u32)taken));
+    return r;
+}
+
+// The same memory, for values that should take no room in the first-level cache.
+//: wf_load_once_2_$T
+WF_FN wf_vec2_$T wf_load_once_2_$T(const WF_global u8 *p) {
+    $T x, y;
+    asm("ld.global.nc.L1::no_allocate.v2.b32 {%0, %1}, [%2];"
+        : "=" wf_reg_$T(x), "=" wf_reg_$T(y) : wf_address_global(p));
+    wf_vec2_$T r = {x, y};
+    return r;
+}
+
+//: wf_load_once_4_$T
+WF_FN wf_vec4_$T wf_load_once_4_$T(const WF_global u8 *p) {
+    $T x, y, z, w;
+    asm("ld.global.nc.L1::no_allocate.v4.b32 {%0, %1, %2, %3}, [%4];"
+        : "=" wf_reg_$T(x), "=" wf_reg_$T(y), "=" wf_reg_$T(z), "=" wf_reg_$T(w) : wf_address_global(p));
+    wf_vec4_$T r = {x, y, z, w};
+    return r;
 }
 
 // ---- Synchronisation ----

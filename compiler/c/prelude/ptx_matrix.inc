@@ -95,3 +95,62 @@ WF_FN u64 wf_descriptor(const void *memory, u32 place, u32 panel) {
     u32 start = ((u32)__cvta_generic_to_shared(memory) & 0x3ffff) / 16;
     return (u64)(1u << 30 | 64) << 32 | (start + (panel << 16) + place);
 }
+
+// A signal is an mbarrier, whose phase ends when one elected thread has arrived and all the bytes
+// that it announced have come.
+//: wf_signal_prepare
+WF_FN void wf_signal_prepare(u32 subgroup_id, const u8 *signals, u32 count) {
+    if (subgroup_id == 0 && wf_elect()) {
+        for (u32 n = 0; n < count; n++) {
+            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;"
+                         :: wf_address_local(signals + 16 * n) : "memory");
+        }
+        wf_instruction("fence.proxy.async.shared::cta");
+    }
+}
+
+//: wf_signal_commit
+WF_FN void wf_signal_commit(u32 subgroup_id, const u8 *signal) {
+    if (subgroup_id == 0 && wf_elect()) {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" :: wf_address_local(signal) : "memory");
+    }
+}
+
+//: wf_signal_wait
+WF_FN void wf_signal_wait(const u8 *signal, u32 round) {
+    asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;"
+                 " @!p bra again; }" :: wf_address_local(signal), "r"(round % 2) : "memory");
+}
+
+// Only so does the assembler know that one thread is left; else it loops over those that might be.
+//: wf_elect
+WF_FN u32 wf_elect(void) {
+    u32 elected = 0;
+    asm volatile("{ .reg .pred p; elect.sync _|p, -1; @p mov.u32 %0, 1; }" : "+r"(elected));
+    return elected;
+}
+
+//: wf_box_descriptor
+struct __attribute__((aligned(128))) wf_box_descriptor { u64 words[16]; };
+
+// Panels of 128 bytes by `lines`, from a corner whose first coordinate counts 16 bytes.
+//: wf_copy_box
+WF_FN void wf_copy_box(u32 subgroup_id, const u8 *to, u32 lines, u32 panels,
+                       const wf_box_descriptor *source, u32 piece, u32 line, u32 matrix,
+                       const u8 *signal) {
+    if (subgroup_id == 0 && wf_elect()) {
+        asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
+                     :: wf_address_local(signal), "r"(128 * lines * panels) : "memory");
+        #pragma unroll
+        for (u32 n = 0; n < panels; n++) {
+            asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                         " [%0], [%1, {%2, %3, %4}], [%5];"
+                         :: wf_address_local(to + 128 * lines * n), "l"(source), "r"(8 * piece + 64 * n),
+                            "r"(line), "r"(matrix), wf_address_local(signal) : "memory");
+        }
+    }
+}
+
+// Each warpgroup has a barrier, where it meets the one that gives it the turn.
+//: wf_turn
+#define wf_turn(how, team) asm volatile("bar." how " %0, 256;" :: "r"(1 + (team) % 8) : "memory")

@@ -1,6 +1,8 @@
 /* Shared memory and barriers. */
 #include "conformance/case.h"
 
+#include <string.h>
+
 static void barriers(wf_test *t) {
     enum { GROUP = 100, GROUPS = 50, COUNT = GROUP * GROUPS };
     const uint32_t *values = wf_random_bytes(t, 4ULL * COUNT);
@@ -121,11 +123,32 @@ static void explicit_layout(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
 }
 
+static void neighbouring_stores(wf_test *t) {
+    uint32_t want[32][16];
+    const uint32_t *values = wf_random_bytes(t, 4 * WF_LENGTH(want));
+    for (size_t i = 0; i < WF_LENGTH(want); i++) {
+        uint32_t odd = values[i] % 2, x = values[i] % 8, y = values[i] / 8 % 8;
+        const uint32_t summed[] = {x * y + (odd ? 1 : x) + 2, y * y + (odd ? 2 : y) + 3};
+        const uint32_t scaled[] = {2 * x, 6 * x};
+        const uint32_t rest[] = {odd ? x : y, x + y, x + 1,       x + 2, 8,         y,
+                                 x,           11,    odd ? y : x, x,     x * y + x, y * y + x};
+        memcpy(want[i], odd ? scaled : summed, sizeof summed);
+        memcpy(want[i] + 2, odd ? summed : scaled, sizeof summed);
+        memcpy(want[i] + 4, rest, sizeof rest);
+    }
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, t->data), 1, wf_input(t, values, 4 * WF_LENGTH(want)), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
+}
+
 const wf_case wf_shared_cases[] = {
     WF_CASE(barriers),
     SHAPE(0, early_returns),
     SHAPE(1, both_branches),
     SHAPE(2, loop_with_break),
+    {"neighbouring_stores", neighbouring_stores, 0, "language/neighbours.comp"},
+    {"neighbouring_halves", neighbouring_stores, WEFT_FEATURE_FLOAT16,
+     "language/neighbours.comp HALVES"},
     WF_CASE(all_that_the_device_has),
     WF_CASE(zero_initialized, .needs = WEFT_FEATURE_SHARED_ZERO_INIT),
     WF_CASE(explicit_layout, .needs = WEFT_FEATURE_SHARED_LAYOUT),
