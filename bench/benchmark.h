@@ -98,6 +98,7 @@ struct wf_trial {
     /* Set by `prepare`. */
     wf_tensor in[WF_MAX_INPUTS];
     wf_tensor out;
+    uint64_t batch;    /* of matrix products; 0 stands for 1 */
     bool b_transposed; /* in a matrix product, in[1] is stored by columns */
     wf_work work;
     void *shared;                  /* for all contenders */

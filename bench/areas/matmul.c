@@ -7,12 +7,20 @@ static void prepare_transposed(wf_trial *trial) {
     wf_prepare_product(trial);
 }
 
+static void prepare_batched(wf_trial *trial) {
+    trial->batch = 64;
+    wf_prepare_product(trial);
+}
+
 static void run_product(wf_trial *trial, void *state) {
     (void)state;
+    weft_matrix a = weft_dense(wf_tensor_array(&trial->in[0]));
     weft_matrix b = {wf_tensor_array(&trial->in[1]), .transposed = trial->b_transposed};
-    weft_matmul_options options = {.m = trial->size[0], .n = trial->size[1], .k = trial->size[2]};
-    wf_trial_call(trial, weft_matmul(trial->queue, weft_dense(wf_tensor_array(&trial->out)),
-                                     weft_dense(wf_tensor_array(&trial->in[0])), b, &options));
+    a.array.type = b.array.type = trial->benchmark->type;
+    weft_matmul_options options = {
+        .m = trial->size[0], .n = trial->size[1], .k = trial->size[2], .batch = trial->batch};
+    wf_trial_call(
+        trial, weft_matmul(trial->queue, weft_dense(wf_tensor_array(&trial->out)), a, b, &options));
 }
 
 #define CUBLAS(element) run_product, {&wf_cublas}, .type = WEFT_TYPE_##element
@@ -37,5 +45,7 @@ const wf_benchmark wf_matmul_benchmarks[] = {
      {128, 128, 128},
      prepare_transposed,
      CUBLAS(BF16)},
+    {"matmul/f16-batched", {512, 512, 512}, {24, 24, 24}, prepare_batched, CUBLAS(F16)},
+    {"matmul/i8-transposed", {4096, 4096, 4096}, {128, 128, 128}, prepare_transposed, CUBLAS(I8)},
     {0},
 };
