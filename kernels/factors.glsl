@@ -7,6 +7,9 @@
 #define ALONG_K A_ALONG_K
 #include "factor.glsl"
 
+#ifdef B_READ_ONCE
+#define STREAMED
+#endif
 #define ACCESS B_ACCESS
 #define FACTOR b
 #define PLACE 1

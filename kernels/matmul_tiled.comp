@@ -103,7 +103,7 @@ void multiply(uint step) {
 }
 
 void main() {
-    uvec2 origin = tile_origin(4 * A_SIDE, 4 * B_SIDE);
+    uvec2 origin = tile_origin(gl_WorkGroupID.x, 4 * A_SIDE, 4 * B_SIDE);
     UNROLLED(r, 4 * ROW_QUADS) {
         UNROLLED(q, COLUMN_QUADS) {
             sums[r][q] = SUM4(0);

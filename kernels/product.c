@@ -8,7 +8,8 @@
 
 #define SMALL_AREA 256 /* of an output too small for a group of its own */
 #define SMALL_DEPTH 64
-#define SLICE_UNIT 64         /* elements: slices start aligned */
+#define SLICE_UNIT 128        /* bytes of a factor: slices start aligned, and hold whole stages */
+#define FINISH_LANES 16       /* that add up one quad, where there are many slices */
 #define MAX_SLICE_DEPTH 32768 /* where scratch allows: a longer sum loses precision */
 
 static weft_status write_activation(const void *context, wf_bytes *text) {
@@ -106,10 +107,13 @@ weft_status wf_product_finish(const wf_op *op, const wf_product *product, weft_a
     p.extents[WF_K] = slices;
     p.operands[WF_A] = (wf_operand){.array = sums};
     p.operands[WF_B] = (wf_operand){0};
-    wf_launch launch = {.file = "matmul_finish.comp", .group_size = wf_group_size(op, 64)};
+    uint32_t deep = slices > 16 && !op->cpu ? FINISH_LANES : 1;
+    wf_launch launch = {.file = "matmul_finish.comp",
+                        .group_size = wf_group_size(op, deep > 1 ? 128 : 64),
+                        .constants = {deep}};
     uint64_t quads = p.extents[WF_M] * wf_divide_up(p.extents[WF_N], 4);
-    return dispatch(op, &p, launch, 0,
-                    weft_grid3(wf_divide_up(quads, launch.group_size), 1, p.extents[WF_BATCH]));
+    uint64_t groups = wf_divide_up(quads, launch.group_size / deep);
+    return dispatch(op, &p, launch, 0, weft_grid3(groups, 1, p.extents[WF_BATCH]));
 }
 
 /* The same product, transposed. */
@@ -164,9 +168,12 @@ weft_status wf_product_run(wf_op *op, const wf_product *product) {
     uint64_t room = wf_piece_length(op, &(weft_array){.type = p.sum_type}, 1) / (batch * m * n);
     uint64_t slices = wf_min(s.wanted_groups / (batch * tiles), k / s.least_depth);
     slices = wf_min(wf_max(slices, wf_divide_up(k, MAX_SLICE_DEPTH)), room);
-    uint64_t depth = wf_round_up(wf_divide_up(k, slices), SLICE_UNIT);
+    uint64_t unit = SLICE_UNIT / wf_min(weft_type_size(p.operands[WF_A].array.type), 2);
+    uint64_t depth = wf_round_up(wf_divide_up(k, slices), unit);
     slices = wf_divide_up(k, depth);
-    weft_grid groups = weft_grid3(tiles, slices, batch);
+    weft_grid groups = s.staying_groups
+                           ? weft_grid2(wf_min(batch * tiles, s.staying_groups), slices)
+                           : weft_grid3(tiles, slices, batch);
     if (slices == 1) {
         return dispatch(op, &p, s.launch, depth, groups);
     }

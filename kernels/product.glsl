@@ -92,13 +92,13 @@ void store4(uint row, uint column, SUM4 sums) {
 #endif
 }
 
-// The first row and column of this group's tile. Groups go down bands of 8 tiles, so that those
-// that run together share both factors in the cache.
-uvec2 tile_origin(uint tile_rows, uint tile_columns) {
+// The first row and column of a tile. Their numbers go down bands of 8, so that those that run
+// together share both factors in the cache.
+uvec2 tile_origin(uint tile, uint tile_rows, uint tile_columns) {
     uint down = (m + tile_rows - 1) / tile_rows;
     uint band_size = 8 * ((n + tile_columns - 1) / tile_columns);
-    uint first = gl_WorkGroupID.x / band_size * 8;
+    uint first = tile / band_size * 8;
     uint height = min(down - first, 8);
-    uint place = gl_WorkGroupID.x % band_size;
+    uint place = tile % band_size;
     return uvec2((first + place % height) * tile_rows, place / height * tile_columns);
 }

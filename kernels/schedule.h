@@ -4,14 +4,17 @@
 
 #include "kernels/product.h"
 
+#include <weft/tile.h>
+
 #define WF_SKINNY_ROWS 8
 
 typedef struct wf_schedule {
     wf_launch launch; /* its file, group size, constants and own defines */
     uint32_t subgroup_size;
     uint64_t tile_rows, tile_columns;
-    uint64_t wanted_groups; /* to fill the device; short of that, the depth is sliced */
-    uint64_t least_depth;   /* of a slice */
+    uint64_t wanted_groups;  /* to fill the device; short of that, the depth is sliced */
+    uint64_t staying_groups; /* if not 0, at most so many share out the tiles of the whole batch */
+    uint64_t least_depth;    /* of a slice */
 } wf_schedule;
 
 static inline uint64_t wf_tile_count(const wf_product *p, uint64_t rows, uint64_t columns) {
@@ -32,5 +35,16 @@ wf_schedule wf_schedule_tiled(const wf_op *op, const wf_product *p);
 /* With matrix units (schedule_units.c), if they suit the product; else leaves `schedule` alone. It
  * may put copies in the place of the factors. */
 weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule);
+
+/* How Hopper's warpgroups should run a product (schedule_warpgroups.c). */
+typedef struct wf_warpgroup_plan {
+    weft_tile tile;
+    uint64_t slices;
+    bool boxes; /* and groups that stay */
+} wf_warpgroup_plan;
+
+/* `largest` limits the tile's sides. */
+wf_warpgroup_plan wf_plan_warpgroups(const wf_op *op, const wf_product *p,
+                                     const weft_tile *largest);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define SKINNY_SHARED 16384 /* bytes, which every device has */
+
 wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     static const wf_knob knobs[] = {{"group_size", {64, 128, 256}},
                                     {"lanes", {8, 16, 32, 64}}, /* that read one line of b */
@@ -15,20 +17,34 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     uint64_t sum_size = 4 * weft_type_size(p->sum_type);
     uint32_t rows =
         (uint32_t)wf_min(wf_power_of_two_up(p->extents[WF_M]), WF_SKINNY_ROWS * 16 / sum_size);
-    uint32_t group_size = wf_group_size(op, wf_min(choice[0], 16384 / (rows * sum_size)));
+    uint32_t group_size = wf_group_size(op, wf_min(choice[0], SKINNY_SHARED / (rows * sum_size)));
     uint64_t quads = wf_power_of_two_up(wf_divide_up(p->extents[WF_N], 4));
     uint64_t steps = wf_power_of_two_up(wf_divide_up(p->extents[WF_K], 4));
     uint64_t lanes = wf_min(choice[1], group_size);
     uint64_t across =
         wf_is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
     across = op->cpu ? group_size : wf_max(across, group_size / 64);
+    /* Where the tiles alone fill the device once, larger groups save slicing and its second pass.
+     */
+    uint64_t wanted = choice[3] * op->compute_units;
+    uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, rows, 4 * across);
+    uint64_t largest = wf_min(op->max_group_size, SKINNY_SHARED / (rows * sum_size));
+    if (!op->cpu && !wf_is_along_k(b) && tiles <= op->compute_units &&
+        4 * tiles >= 3 * op->compute_units && largest >= 2ULL * group_size &&
+        steps * across >= 16 * largest) {
+        group_size = (uint32_t)largest;
+        wanted = tiles;
+    }
+    bool streamed = p->extents[WF_M] <= rows && op->subgroup_size > 1 && !op->cpu;
     return (wf_schedule){
-        .launch = {"matmul_skinny.comp", .group_size = group_size,
+        .launch = {"matmul_skinny.comp",
+                   {{streamed ? "B_READ_ONCE" : NULL, 1}},
+                   .group_size = group_size,
                    .constants = {(uint32_t)across, rows, rows > 2 && !op->cpu ? 1 : choice[2]}},
         .subgroup_size = 1,
         .tile_rows = rows,
         .tile_columns = 4 * across,
-        .wanted_groups = choice[3] * op->compute_units,
+        .wanted_groups = wanted,
         .least_depth = op->cpu ? 256 : 8 * wf_divide_up(group_size, wf_max(across, 1)),
     };
 }

@@ -1,11 +1,10 @@
 #include "kernels/schedule.h"
 
-#include <weft/tile.h>
-
 #define PIECE_SIZE 16 /* bytes, the unit of every copy to matrix units */
 #define LINE_SIZE 128 /* bytes, of a cache line */
 #define LEAST_SIDE 64
 #define SHALLOW 128
+#define TALLEST_WARPGROUPS 192 /* rows of a tile */
 
 /* How matrix units take a factor. */
 typedef struct layout {
@@ -98,9 +97,34 @@ static bool suits_units(const wf_op *op, const wf_product *p) {
            p->sum_type != WEFT_TYPE_F64 && p->extents[WF_K] >= 16;
 }
 
+static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached, bool boxes) {
+    bool cooperative =
+        tile->body == WEFT_TILE_COOPERATIVE || tile->body == WEFT_TILE_COOPERATIVE_ASYNC;
+    return (wf_schedule){
+        .launch.file = "matmul_units.comp",
+        .launch.defines = {{type == WEFT_TYPE_I8    ? "TILE_I8"
+                            : type == WEFT_TYPE_F16 ? "TILE_F16"
+                                                    : "TILE_BF16",
+                            1},
+                           {"TILE_BODY", tile->body},
+                           {"TILE_M", tile->m},
+                           {"TILE_N", tile->n},
+                           {"TILE_K", tile->k},
+                           {"TILE_STAGES", tile->stages},
+                           {"TILE_LANES", tile->lanes},
+                           {"TILE_CACHED", cached},
+                           {boxes ? "TILE_BOXES" : NULL, 1},
+                           {boxes ? "TILE_SERIES" : NULL, 1}},
+        .subgroup_size = cooperative ? tile->lanes : 1,
+        .tile_rows = tile->m,
+        .tile_columns = tile->n,
+        .least_depth = 512,
+    };
+}
+
 weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
     static const wf_knob knobs[] = {
-        {"tile_rows", {64, 128}}, {"tile_columns", {64, 128, 256}}, {0}};
+        {"tile_rows", {64, 128, 192}}, {"tile_columns", {64, 128, 256}}, {0}};
     if (!suits_units(op, p)) {
         return WEFT_OK;
     }
@@ -115,39 +139,28 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
                           op->max_view_size) {
         return WEFT_OK;
     }
-    uint32_t choice[] = {tile.m, tile.n};
-    wf_op_tuned(op, knobs, type, 0, choice);
-    tile.m = (uint32_t)wf_min(tile.m, choice[0]);
-    tile.n = (uint32_t)wf_min(tile.n, choice[1]);
-    fit_tile(op, p, &tile);
+    const bool straddles = layouts[WF_A].straddles || layouts[WF_B].straddles;
     for (int which = WF_A; which <= WF_B; which++) {
         if (!layouts[which].ready) {
             WF_TRY(pack(op, p, &p->operands[which], &layouts[which]));
         }
     }
-    bool cooperative =
-        tile.body == WEFT_TILE_COOPERATIVE || tile.body == WEFT_TILE_COOPERATIVE_ASYNC;
-    *schedule = (wf_schedule){
-        .launch.file = "matmul_units.comp",
-        .launch.defines = {{type == WEFT_TYPE_I8    ? "TILE_I8"
-                            : type == WEFT_TYPE_F16 ? "TILE_F16"
-                                                    : "TILE_BF16",
-                            1},
-                           {"TILE_BODY", tile.body},
-                           {"TILE_M", tile.m},
-                           {"TILE_N", tile.n},
-                           {"TILE_K", tile.k},
-                           {"TILE_STAGES", tile.stages},
-                           {"TILE_LANES", tile.lanes},
-                           {"TILE_CACHED",
-                            cooperative || layouts[WF_A].straddles || layouts[WF_B].straddles},
-                           {"TILE_A_BY_ROWS", layouts[WF_A].along == WF_K},
-                           {"TILE_B_BY_ROWS", layouts[WF_B].along != WF_K}},
-        .subgroup_size = cooperative ? tile.lanes : 1,
-        .tile_rows = tile.m,
-        .tile_columns = tile.n,
-        .wanted_groups = wanted_groups(op, &tile),
-        .least_depth = 512,
-    };
+    tile.m = tile.body == WEFT_TILE_WARPGROUP ? TALLEST_WARPGROUPS : tile.m;
+    uint32_t choice[] = {tile.m, tile.n};
+    wf_op_tuned(op, knobs, type, 0, choice);
+    tile.m = (uint32_t)wf_min(tile.m, choice[0]);
+    tile.n = (uint32_t)wf_min(tile.n, choice[1]);
+    if (tile.body != WEFT_TILE_WARPGROUP) {
+        fit_tile(op, p, &tile);
+        *schedule = schedule_for(type, &tile, tile.body != WEFT_TILE_PLAIN || straddles, false);
+        schedule->wanted_groups = wanted_groups(op, &tile);
+        return WEFT_OK;
+    }
+    wf_warpgroup_plan plan = wf_plan_warpgroups(op, p, &tile);
+    *schedule = schedule_for(type, &plan.tile, straddles && !plan.boxes, plan.boxes);
+    schedule->wanted_groups =
+        plan.slices * p->extents[WF_BATCH] * wf_tile_count(p, plan.tile.m, plan.tile.n);
+    schedule->least_depth = plan.tile.k;
+    schedule->staying_groups = plan.boxes ? op->compute_units : 0;
     return WEFT_OK;
 }

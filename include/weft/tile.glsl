@@ -107,6 +107,8 @@ uint weft_pack(const vec2 pair, const uint type) {
 #ifndef TILE_WARPS_DOWN
 #if TILE_OPAQUE
 #define TILE_WARPS_DOWN (2 + 2 * (TILE_M / 256))
+#elif TILE_M == 192 && TILE_BODY == TILE_WARPGROUP
+#define TILE_WARPS_DOWN 12
 #elif TILE_M % 128 == 0
 #define TILE_WARPS_DOWN 8
 #else
@@ -159,11 +161,25 @@ layout(local_size_x = TILE_THREADS) in;
 // TILE_SCRATCH_SIZE pieces are free.
 #ifndef TILE_MEMORY
 #define TILE_MEMORY (TILE_STAGES * TILE_STAGE_SIZE)
-#define TILE_SCRATCH 0
 #define TILE_HAS_PRODUCT
+#if defined(TILE_SERIES) && TILE_ASYNC
+#define TILE_SCRATCH (tile_free * TILE_STAGE_SIZE) // the next tile is arriving in other stages
+#else
+#define TILE_SCRATCH 0
+#endif
+uint tile_free; // the stage that is filled next
 #endif
 
-shared uvec4 weft_tile_memory[TILE_MEMORY];
+// A kernel that copies boxes has a signal for each batch of them in flight.
+#ifndef TILE_SIGNALS
+#if defined(TILE_BOXES) && TILE_BODY == TILE_WARPGROUP
+#define TILE_SIGNALS TILE_STAGES
+#else
+#define TILE_SIGNALS 0
+#endif
+#endif
+
+shared uvec4 weft_tile_memory[TILE_MEMORY + TILE_SIGNALS];
 
 // Neither layout has two lines of a block in the same banks.
 uint tile_place(const uvec4 factor, const uint line, const uint piece) {
@@ -204,6 +220,8 @@ void weft_copies_wait(const uint pending) {}
 
 // Fills a factor. `piece` is an expression of `line` and `along`.
 #define TILE_COPY(factor, piece) TILE_EACH_PIECE(factor, weft_copy(place, piece, TILE_CACHED != 0))
+
+#include "weft/tile/boxes.glsl"
 
 // ---- Sums ----
 

@@ -7,6 +7,8 @@ typedef struct product {
     weft_type type;
     bool a_by_rows, b_by_rows;
     const weft_tile *forced; /* null for the device's own choice */
+    bool series;             /* and boxes */
+    bool unchecked;          /* as a unit that copies boxes needs */
 } product;
 
 static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
@@ -14,9 +16,10 @@ static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
     weft_kernel_options options = wf_kernel_options(
         t, wf_text(t,
                    "language/tile.comp TILE_%s TILE_BODY=%d TILE_M=%u TILE_N=%u TILE_K=%u "
-                   "TILE_STAGES=%u TILE_LANES=%u TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d",
+                   "TILE_STAGES=%u TILE_LANES=%u TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d%s",
                    type, tile->body, tile->m, tile->n, tile->k, tile->stages, tile->lanes,
-                   p->a_by_rows, p->b_by_rows));
+                   p->a_by_rows, p->b_by_rows, p->series ? " TILE_SERIES TILE_BOXES" : ""));
+    options.unchecked = p->unchecked;
     return p->forced ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
 }
 
@@ -34,7 +37,8 @@ static void check(wf_test *t, const product *p, const weft_tile *tile, weft_kern
     wf_context(t, "%zu x %zu x %zu", m, n, k);
     const void *a = whole_numbers(t, p->type, m * k), *b = whole_numbers(t, p->type, k * n);
     weft_view d = wf_output(t, 4 * m * n);
-    wf_launch(t, t->queue, kernel, weft_grid2((n - 1) / tile->n + 1, (m - 1) / tile->m + 1), sizes,
+    wf_launch(t, t->queue, kernel,
+              weft_grid2((n - 1) / tile->n + 1, p->series ? 1 : (m - 1) / tile->m + 1), sizes,
               3 * sizeof *sizes,
               WF_VIEWS(wf_input(t, a, m * k * size), wf_input(t, b, k * n * size), d));
     weft_type sum_type = p->type == WEFT_TYPE_I8 ? WEFT_TYPE_I32 : WEFT_TYPE_F32;
@@ -74,6 +78,9 @@ static void multiply(wf_test *t) {
     weft_kernel *kernel = build(t, p, &tile);
     check(t, p, &tile, kernel, (const uint32_t[]){16, 32, 16});
     check(t, p, &tile, kernel, (const uint32_t[]){tile.m + 16, tile.n + 32, 5 * tile.k + 16});
+    if (p->series) { /* the copies run several tiles ahead */
+        check(t, p, &tile, kernel, (const uint32_t[]){4 * tile.m + 16, 32, 16});
+    }
 }
 
 static void refusals(wf_test *t) {
@@ -94,12 +101,14 @@ static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, 3, 0, {0}};
     }
 
 const wf_case wf_tile_cases[] = {
-    PRODUCT("f16_rows_by_rows", F16, true, true, NULL),
-    PRODUCT("bf16_columns_by_columns", BF16, false, false, NULL),
-    PRODUCT("i8", I8, true, false, NULL),
-    PRODUCT("cooperative_body", F16, true, false, &cooperative),
-    PRODUCT("asynchronous_body", F16, false, true, &asynchronous),
-    PRODUCT("warpgroup_body", F16, false, true, &warpgroup),
+    PRODUCT("f16_rows_by_rows", F16, true, true, .forced = NULL),
+    PRODUCT("bf16_columns_by_columns", BF16, false, false, .forced = NULL),
+    PRODUCT("i8", I8, true, false, .forced = NULL),
+    PRODUCT("cooperative_body", F16, true, false, .forced = &cooperative),
+    PRODUCT("asynchronous_body", F16, false, true, .forced = &asynchronous),
+    PRODUCT("warpgroup_body", F16, false, true, .forced = &warpgroup),
+    PRODUCT("series_of_boxes", F16, false, true, .series = true, .unchecked = true),
+    PRODUCT("series_in_warpgroup_body", BF16, true, false, &warpgroup, .series = true),
     WF_CASE(refusals),
     {0},
 };

@@ -6,6 +6,34 @@ uvec4 tile_fetch_a(const uint row, const uint k);
 uvec4 tile_fetch_b(const uint k, const uint column);
 void tile_output(const uint row, const uint column, const TILE_SUM4 sums);
 
+// With TILE_BOXES it defines these too, as calls of tile_copy_box() for the depths from k on.
+#ifdef TILE_BOXES
+bool tile_box_a(const uvec4 factor, const uint signal, const uint k);
+bool tile_box_b(const uvec4 factor, const uint signal, const uint k);
+#else
+#define tile_box_a(factor, signal, k) false
+#define tile_box_b(factor, signal, k) false
+#endif
+
+// With TILE_SERIES it defines these too, and calls tile_products(). Each says which of the group's
+// tiles is meant from now on: by fetches and boxes, which run ahead, and by outputs.
+#ifdef TILE_SERIES
+void tile_aim_fetch(const uint tile);
+void tile_aim_output(const uint tile);
+#else
+#define tile_aim_fetch(tile)
+#define tile_aim_output(tile)
+#endif
+
+// With TILE_BOXES it defines these too, as calls of tile_copy_box() for the depths from k on.
+#ifdef TILE_BOXES
+bool tile_box_a(const uvec4 factor, const uint signal, const uint k);
+bool tile_box_b(const uvec4 factor, const uint signal, const uint k);
+#else
+#define tile_box_a(factor, signal, k) false
+#define tile_box_b(factor, signal, k) false
+#endif
+
 #if TILE_K % TILE_DEPTH != 0 || (!TILE_OPAQUE && TILE_K % (8 * TILE_PIECE) != 0)
 #error TILE_K does not suit this body
 #endif
@@ -56,33 +84,68 @@ uint tile_after(const uint stage) {
 #error TILE_STAGES is too small
 #endif
 
-void tile_start_stage(const uint stage, const uint k, const uint depth) {
-    uvec4 a = tile_a(stage), b = tile_b(stage);
-    if (k < depth) {
+uint tile_fetched, tile_fetched_depth; // the tile that is copied next, and from what depth
+uint tile_stage, tile_round;           // the stage that is multiplied next, and its turn
+bool tile_copies_pieces = TILE_SIGNALS == 0;
+
+void tile_copy_stage(const uint k) {
+    uvec4 a = tile_a(tile_free), b = tile_b(tile_free);
+    if (!tile_box_a(a, tile_free, k)) {
         TILE_COPY(a, TILE_A_PIECE(k))
-        TILE_COPY(b, TILE_B_PIECE(k))
+        tile_copies_pieces = true;
     }
-    weft_copies_commit();
+    if (!tile_box_b(b, tile_free, k)) {
+        TILE_COPY(b, TILE_B_PIECE(k))
+        tile_copies_pieces = true;
+    }
+    tile_signal_commit(tile_free);
 }
 
-void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint depth) {
-    [[dont_unroll]] for (uint stage = 0; stage < TILE_AHEAD; stage++) {
-        tile_start_stage(stage, stage * TILE_K, depth);
+void tile_start_stage(const uint count, const uint depth) {
+#ifdef TILE_SERIES
+    if (tile_fetched_depth >= depth && tile_fetched + 1 < count) {
+        tile_aim_fetch(++tile_fetched);
+        tile_fetched_depth = 0;
     }
-    uint stage = 0, free = TILE_AHEAD;
+#endif
+    if (tile_fetched_depth < depth) {
+        tile_copy_stage(tile_fetched_depth);
+    }
+    if (tile_copies_pieces) {
+        weft_copies_commit();
+    }
+    tile_fetched_depth += TILE_K;
+    tile_free = tile_after(tile_free);
+}
+
+void tile_start(const uint count, const uint depth) {
+    tile_free = tile_stage = tile_round = tile_fetched = tile_fetched_depth = 0;
+    tile_prepare_signals();
+    tile_aim_fetch(0);
+    [[dont_unroll]] for (uint stage = 0; stage < TILE_AHEAD; stage++) {
+        tile_start_stage(count, depth);
+    }
+}
+
+void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
+                     const uint depth) {
     [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
-        weft_copies_wait(TILE_AHEAD - 1);
+        if (tile_copies_pieces) {
+            weft_copies_wait(TILE_AHEAD - 1);
+        }
         barrier();
-#if TILE_OPAQUE // its products keep the warp busy, so the copies start first
-        tile_start_stage(free, k + TILE_AHEAD * TILE_K, depth);
-        tile_multiply_stage(sums, stage);
+        // Whichever leaves the warp free sooner starts first.
+#if TILE_OPAQUE || TILE_SIGNALS > 0
+        tile_start_stage(count, depth);
+        tile_signal_wait(tile_stage, tile_round);
+        tile_multiply_stage(sums, tile_stage);
 #else
-        tile_multiply_stage(sums, stage);
-        tile_start_stage(free, k + TILE_AHEAD * TILE_K, depth);
+        tile_multiply_stage(sums, tile_stage);
+        tile_start_stage(count, depth);
 #endif
         tile_wait(1);
-        stage = tile_after(stage);
-        free = tile_after(free);
+        tile_stage = tile_after(tile_stage);
+        tile_round += uint(tile_stage == 0);
     }
 }
 
@@ -104,8 +167,15 @@ void tile_fill_stage(const uint stage) {
     TILE_COPY(b, tile_next_b[n])
 }
 
-void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint depth) {
+void tile_start(const uint count, const uint depth) {}
+
+void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
+                     const uint depth) {
     const bool single = TILE_STAGES == 1;
+#ifdef TILE_SERIES
+    tile_aim_fetch(tile);
+    barrier(); // after the last tile's use of the scratch
+#endif
     tile_fetch_stage(0);
     if (!single) {
         tile_fill_stage(0);
@@ -127,15 +197,31 @@ void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint depth) {
 
 #endif
 
-// Multiplies over the depths from 0 up to `depth`, and passes every sum to tile_output() once.
-void tile_product(const uint depth) {
+void tile_finish(const uint tile, const uint count, const uint depth) {
     TILE_SUMS(sums, TILE_COLUMNS);
     TILE_EACH_SUM(TILE_COLUMNS) {
         sums[strip][block][n] = TILE_SUM(0);
     }
-    tile_accumulate(sums, depth);
+    tile_accumulate(sums, tile, count, depth);
+    tile_aim_output(tile);
     tile_wait(0);
     tile_end(sums);
     barrier();
     TILE_EACH_QUAD(sums, TILE_COLUMNS, tile_output(row, column, quad))
 }
+
+// Multiplies over the depths from 0 up to `depth`, and passes every sum to tile_output() once.
+void tile_product(const uint depth) {
+    tile_start(1, depth);
+    tile_finish(0, 1, depth);
+}
+
+#ifdef TILE_SERIES
+// The same for `count` tiles, at least one. Each tile's factors arrive while the last is put out.
+void tile_products(const uint count, const uint depth) {
+    tile_start(count, depth);
+    [[dont_unroll]] for (uint tile = 0; tile < count; tile++) {
+        tile_finish(tile, count, depth);
+    }
+}
+#endif

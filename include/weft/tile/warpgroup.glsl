@@ -45,12 +45,46 @@ void weft_products_commit() {}
 
 void weft_products_wait(const uint pending) {}
 
+void weft_turn_wait(const uint team) {
+    barrier();
+}
+
+void weft_turn_give(const uint team) {}
+
 void tile_commit() {
     weft_products_commit();
 }
 
 void tile_wait(const uint pending) {
     weft_products_wait(pending);
+}
+
+// ---- Turns ----
+
+// Teams of four warps can start their products in turns, so that one has the matrix units while the
+// others do other work. Turns stand in for barrier(), but share no memory. They promise only that,
+// when a team gets its turn, every other has ended its own turn before.
+#define TILE_TEAMS (TILE_WARPS_DOWN / 4)
+
+// Comes once, before the first turn.
+void tile_prepare_turns() {
+    if (TILE_TEAMS > 1 && tile_warp() / 4 == TILE_TEAMS - 1) {
+        weft_turn_give(0);
+    }
+}
+
+void tile_begin_turn() {
+    if (TILE_TEAMS > 1) {
+        weft_turn_wait(tile_warp() / 4);
+    } else {
+        barrier();
+    }
+}
+
+void tile_end_turn() {
+    if (TILE_TEAMS > 1) {
+        weft_turn_give((tile_warp() / 4 + 1) % TILE_TEAMS);
+    }
 }
 
 // ---- Factors ----
