@@ -4,8 +4,19 @@
 //     x_get4(first, step)                     four elements, `step` apart
 //     x_get4_until(first, step, end, fill)    the same, with `fill` for those from `end` on
 // Unless ACCESS is NARROW, `step` is 1, and `first` a multiple of 4 if the input is not GATHERED.
+// With STREAMED defined, which is then undefined too, quads of floats are marked as read only once.
 #define QUALIFIER readonly
 #include "element.glsl"
+
+#undef QUAD
+#if defined(STREAMED) && (TYPE == F32 || defined(PACK))
+#extension GL_EXT_spirv_intrinsics : require
+spirv_instruction(id = 61) vec4 MEMBER(_load)(spirv_by_reference vec4 quad, spirv_literal int how);
+spirv_instruction(id = 61) uvec2 MEMBER(_load)(spirv_by_reference uvec2 quad, spirv_literal int how);
+#define QUAD(i) MEMBER(_load)(MEMBER(_quads)[i], 4) // OpLoad, Nontemporal
+#else
+#define QUAD(i) MEMBER(_quads)[i]
+#endif
 
 ELEMENT MEMBER(_get)(uint i) {
 #if TYPE == I8 && !STORAGE16
@@ -28,10 +39,10 @@ ELEMENT4 MEMBER(_get4)(uint first, uint step) {
 #elif TYPE == I8
     return ivec4(MEMBER(_quads)[first / 4]) << ivec4(24, 16, 8, 0) >> 24;
 #elif defined(PACK)
-    uvec2 words = MEMBER(_quads)[first / 4];
+    uvec2 words = QUAD(first / 4);
     return ELEMENT4(UNPACK(words.x), UNPACK(words.y));
 #else
-    return MEMBER(_quads)[first / 4];
+    return QUAD(first / 4);
 #endif
 }
 
@@ -54,5 +65,6 @@ ELEMENT4 MEMBER(_get4_until)(uint first, uint step, uint end, ELEMENT fill) {
 #endif
 }
 
+#undef STREAMED
 #undef NAME
 #undef BINDING

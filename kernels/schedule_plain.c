@@ -23,7 +23,7 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     uint64_t lanes = wf_min(choice[1], group_size);
     uint64_t across =
         wf_is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
-    across = op->cpu ? group_size : wf_max(across, group_size / 64);
+    across = op->cpu ? group_size : wf_max(across, wf_divide_up(group_size, 64));
     /* Where the tiles alone fill the device once, larger groups save slicing and its second pass.
      */
     uint64_t wanted = choice[3] * op->compute_units;
@@ -45,7 +45,7 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
         .tile_rows = rows,
         .tile_columns = 4 * across,
         .wanted_groups = wanted,
-        .least_depth = op->cpu ? 256 : 8 * wf_divide_up(group_size, wf_max(across, 1)),
+        .least_depth = op->cpu ? 256 : 8 * wf_divide_up(group_size, across),
     };
 }
 

@@ -27,11 +27,9 @@ static wf_c_scalar builtin(wf_emitter *e) {
     }
 }
 
-/* Whether NVIDIA's compiler may make a 16-bit result with neg.s16 or abs.s16. */
-static bool may_negate(const wf_inst *inst) {
-    return inst->op == SpvOpSNegate || inst->op == SpvOpISub || inst->op == SpvOpIMul ||
-           inst->op == SpvOpSDiv || inst->op == SpvOpSConvert || inst->op == SpvOpUConvert ||
-           inst->op == SpvOpExtInst;
+/* The end of a guard of wf_guard_negations(), which a C compiler must not see through. */
+static bool ends_guard(const wf_ir *ir, const wf_inst *inst) {
+    return inst->op == SpvOpUConvert && wf_def(ir, inst->args[0])->op == SpvOpBitFieldUExtract;
 }
 
 static void wrap_shorts(wf_emitter *e, wf_c_value result) {
@@ -52,7 +50,7 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
                !wf_c_subgroup(e, result) && !wf_c_arithmetic(e, result)) {
         wf_ir_refuse(e->ir, "Op%s is not supported on this device", wf_op_name(inst->op));
     }
-    if (wf_c_has_ptx(e->target) && may_negate(inst)) {
+    if (wf_c_has_ptx(e->target) && ends_guard(e->ir, inst)) {
         wrap_shorts(e, result);
     }
     e->values[inst->id] = result;

@@ -199,6 +199,7 @@ typedef struct wf_program_desc {
     wf_calling calling; /* for native source, only the dynamic shared size */
     uint32_t slot_count;
     uint32_t subgroup_size; /* required, or 0 */
+    bool unchecked;         /* generated code has no bounds checks */
 } wf_program_desc;
 
 typedef struct wf_dispatch {
