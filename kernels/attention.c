@@ -22,7 +22,7 @@ typedef struct attention {
     uint64_t heads, key_heads;
     push push;
     weft_tile tile;
-    uint32_t width;
+    uint32_t width, strips;
 } attention;
 
 static weft_status check_arrays(const weft_array *arrays) {
@@ -80,17 +80,22 @@ static weft_status plan(const wf_op *op, attention *a) {
         tile->body = WEFT_TILE_PLAIN;
     }
     bool warpgroup = tile->body == WEFT_TILE_WARPGROUP;
+    bool cooperative = !warpgroup && tile->body != WEFT_TILE_PLAIN;
     a->width = a->push.head_size > 64 ? 128 : 64;
     /* With narrow heads, two groups of one warpgroup overlap better than one group of two. */
-    bool tall = warpgroup ? a->width > 64 : tile->body != WEFT_TILE_PLAIN;
+    bool tall = warpgroup ? a->width > 64 : cooperative;
     tile->m = tall && a->push.query_count > 64 && 8 * tile->lanes <= op->max_group_size ? 128 : 64;
     tile->n = warpgroup ? 128 : 64;
+    tile->stages = cooperative ? 1 : 2;
     uint32_t row_size = 2 * a->width + PIECE, scratch_size = 64 * tile->m;
-    while (tile->n > 16 &&
-           4 * tile->n * row_size + scratch_size > op->device->limits.max_shared_size) {
+    while (tile->n > 16 && 2 * tile->stages * tile->n * row_size + scratch_size >
+                               op->device->limits.max_shared_size) {
         tile->n /= 2;
     }
-    tile->m = (uint32_t)wf_min(tile->m, 4 * tile->n); /* the queries pass through those blocks */
+    /* The queries pass through those blocks. */
+    tile->m = (uint32_t)wf_min(tile->m, 2 * tile->stages * tile->n);
+    /* Two strips share each load of keys and values, where registers allow. */
+    a->strips = cooperative && tile->m == 128 && a->width == 64 ? 2 : 1;
     return WEFT_OK;
 }
 
@@ -112,6 +117,8 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
                     {"TILE_M", a->tile.m},
                     {"TILE_N", a->tile.n},
                     {"TILE_LANES", a->tile.lanes},
+                    {"TILE_STAGES", a->tile.stages},
+                    {"STRIPS", a->strips},
                     {"WIDTH", a->width},
                     {"BF16", arrays[QUERIES].type == WEFT_TYPE_BF16}},
         .arrays = arrays,

@@ -2,6 +2,7 @@
 // with a running maximum and sum. The grid's x counts blocks of queries, and its y the heads.
 // The host defines the settings of weft/tile.glsl, and:
 //     WIDTH   64 or 128: the head size, or more
+//     STRIPS  of 16 queries, for each warp
 //     BF16    1 for bf16, and 0 for f16
 #version 450
 #extension GL_GOOGLE_include_directive : require
@@ -11,14 +12,17 @@
 #else
 #define TILE_F16
 #endif
-#define TILE_WARPS_DOWN (TILE_M / 16)
+#define TILE_WARPS_DOWN (TILE_M / 16 / STRIPS)
 #define TILE_WARPS_ACROSS 1
 #define TILE_OTHER_COLUMNS WIDTH
-// Two blocks each of keys and values. The queries pass through there on their way to registers.
+// Blocks of keys, and as many of values. The queries pass through there on their way to registers.
 #define BLOCK_SIZE TILE_SIZE(TILE_N, WIDTH)
-#define TILE_SCRATCH (4 * BLOCK_SIZE)
+#define TILE_SCRATCH (2 * TILE_STAGES * BLOCK_SIZE)
 #define TILE_MEMORY (TILE_SCRATCH + TILE_SCRATCH_SIZE)
 #include <weft/tile.glsl>
+#if TILE_OPAQUE
+#extension GL_KHR_shader_subgroup_vote : require
+#endif
 
 layout(binding = 0) readonly buffer Queries { uvec4 queries[]; };
 layout(binding = 1) readonly buffer Keys { uvec4 keys[]; };
@@ -36,6 +40,7 @@ layout(push_constant) uniform Push {
 };
 
 #define MINUS_INFINITY uintBitsToFloat(0xff800000u) // no constant to older compilers
+#define LOWEST -3.4e38 // finite, so that a masked score less an offset is no NaN
 
 // The last queries have the most keys under a causal mask, so they start first.
 #define FIRST_QUERY ((gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x) * TILE_M)
@@ -44,42 +49,36 @@ layout(push_constant) uniform Push {
          ? array[(head * count + row) * (head_size / TILE_PIECE) + along / TILE_PIECE]             \
          : uvec4(0))
 
-TILE_LEFT held_queries[WIDTH / 16][1];
-TILE_LEFT weights[TILE_N / 16][1];
+#define KEY_PIECE(array, step) PIECE(array, key_head, key_count, ((step) * TILE_N + line), along)
+#define EACH_STRIP TILE_UNROLL for (uint strip = 0; strip < STRIPS; strip++)
+#define EACH_SLOT TILE_UNROLL for (uint slot = 0; slot < TILE_SLOTS; slot++)
+
+uint key_head;
+TILE_LEFT held_queries[WIDTH / 16][STRIPS];
+TILE_LEFT weights[TILE_N / 16][STRIPS];
 TILE_SUMS(scores, TILE_N);
 TILE_SUMS(sums, WIDTH);
-float largest[TILE_SLOTS];
-float total[TILE_SLOTS]; // this invocation's share
-float shrink[TILE_SLOTS];
+// A weight is exp2(score * scale - offset).
+float offset[STRIPS][TILE_SLOTS];
+float total[STRIPS][TILE_SLOTS]; // this invocation's share of the weights
+float shrink[STRIPS][TILE_SLOTS];
 
 uvec4 key_factor(const uint step) {
-    return TILE_FACTOR(step % 2 * BLOCK_SIZE, TILE_N, WIDTH, true);
+    return TILE_FACTOR(step % TILE_STAGES * BLOCK_SIZE, TILE_N, WIDTH, true);
 }
 
 uvec4 value_factor(const uint step) {
-    return TILE_FACTOR((2 + step % 2) * BLOCK_SIZE, TILE_N, WIDTH, false);
+    return TILE_FACTOR((TILE_STAGES + step % TILE_STAGES) * BLOCK_SIZE, TILE_N, WIDTH, false);
 }
 
 void hold_queries() {
     uvec4 staged = TILE_FACTOR(0, TILE_M, WIDTH, true);
     TILE_COPY(staged, PIECE(queries, gl_WorkGroupID.y, query_count, (FIRST_QUERY + line), along) ^ sign_bits)
     barrier();
-    TILE_UNROLL for (uint k = 0; k < WIDTH / 16; k++) {
-        held_queries[k][0] = tile_load_left(staged, tile_first_row(0), 16 * k);
+    EACH_STRIP TILE_UNROLL for (uint k = 0; k < WIDTH / 16; k++) {
+        held_queries[k][strip] = tile_load_left(staged, tile_first_row(strip), 16 * k);
     }
     barrier();
-}
-
-void copy_keys(const uint step) {
-    uvec4 to = key_factor(step);
-    uint head = gl_WorkGroupID.y / heads_per_key_head;
-    TILE_COPY(to, PIECE(keys, head, key_count, (step * TILE_N + line), along))
-}
-
-void copy_values(const uint step) {
-    uvec4 to = value_factor(step);
-    uint head = gl_WorkGroupID.y / heads_per_key_head;
-    TILE_COPY(to, PIECE(values, head, key_count, (step * TILE_N + line), along))
 }
 
 void await_copies() {
@@ -109,45 +108,151 @@ uint visible(const uint row) {
     return uint(clamp(int(FIRST_QUERY + row) + lead, 0, int(key_count)));
 }
 
-// Turns the scores into weights, relative to each row's largest score so far.
-void exponentiate(const uint step) {
+void mask_scores(const uint step) {
     tile_end(scores);
     if ((step + 1) * TILE_N > visible(0)) {
         TILE_EACH_SUM(TILE_N) {
-            int limit = int(visible(tile_first_row(0) + tile_row(n)) - step * TILE_N - tile_column(n));
-            scores[0][block][n] = int(16 * block) < limit ? scores[0][block][n] : MINUS_INFINITY;
+            int limit = int(visible(tile_first_row(strip) + tile_row(n)) - step * TILE_N - tile_column(n));
+            float score = scores[strip][block][n];
+            scores[strip][block][n] = int(16 * block) < limit ? score : MINUS_INFINITY;
         }
     }
-    float earlier[TILE_SLOTS] = largest;
-    TILE_EACH_SUM(TILE_N) {
-        largest[tile_slot(n)] = max(largest[tile_slot(n)], scores[0][block][n]);
-    }
-    tile_fold_rows(largest, true);
-    float offset[TILE_SLOTS];
-    TILE_UNROLL for (uint slot = 0; slot < TILE_SLOTS; slot++) {
-        offset[slot] = largest[slot] == MINUS_INFINITY ? 0.0 : largest[slot] * scale;
-        shrink[slot] = exp2(earlier[slot] * scale - offset[slot]);
-        total[slot] *= shrink[slot];
+}
+
+// Raises each row's offset to its largest score. Its sums are then due to shrink.
+void raise_offsets() {
+    float largest[STRIPS][TILE_SLOTS];
+    EACH_STRIP EACH_SLOT {
+        largest[strip][slot] = MINUS_INFINITY;
     }
     TILE_EACH_SUM(TILE_N) {
-        float weight = exp2(scores[0][block][n] * scale - offset[tile_slot(n)]);
-        total[tile_slot(n)] += weight;
-        scores[0][block][n] = weight;
+        largest[strip][tile_slot(n)] = max(largest[strip][tile_slot(n)], scores[strip][block][n]);
+    }
+    EACH_STRIP {
+        tile_fold_rows(largest[strip], true);
+        EACH_SLOT {
+            float raised = max(offset[strip][slot], largest[strip][slot] * scale);
+            shrink[strip][slot] = exp2(offset[strip][slot] - raised);
+            total[strip][slot] *= shrink[strip][slot];
+            offset[strip][slot] = raised;
+        }
+    }
+}
+
+float exponent(const uint strip, const uint block, const uint n) {
+    return fma(scores[strip][block][n], scale, -offset[strip][tile_slot(n)]);
+}
+
+void exponentiate() {
+    TILE_EACH_SUM(TILE_N) {
+        float weight = exp2(exponent(strip, block, n));
+        total[strip][tile_slot(n)] += weight;
+        scores[strip][block][n] = weight;
     }
 }
 
 void hold_weights() {
-    TILE_UNROLL for (uint k = 0; k < TILE_N / 16; k++) {
-        weights[k][0] = tile_as_left(scores[0][k]);
+    EACH_STRIP TILE_UNROLL for (uint k = 0; k < TILE_N / 16; k++) {
+        weights[k][strip] = tile_as_left(scores[strip][k]);
     }
 }
 
-void scale_sums(const float factors[TILE_SLOTS]) {
+void scale_sums(const float factors[STRIPS][TILE_SLOTS]) {
     tile_end(sums);
     TILE_EACH_SUM(WIDTH) {
-        sums[0][block][n] *= factors[tile_slot(n)];
+        sums[strip][block][n] *= factors[strip][tile_slot(n)];
     }
 }
+
+#if TILE_OPAQUE
+
+// Folding rows is slow here, so the offsets lag until a weight would pass 2^8.
+bool offsets_lag() {
+    float largest = 0.0;
+    TILE_EACH_SUM(TILE_N) {
+        largest = max(largest, exponent(strip, block, n));
+    }
+    return subgroupAny(largest > 8.0);
+}
+
+#if TILE_ASYNC
+#define START_COPY(factor, piece) TILE_COPY(factor, piece)
+#define END_COPY(factor)
+#else
+uvec4 in_flight[(TILE_N * WIDTH / TILE_PIECE + TILE_THREADS - 1) / TILE_THREADS];
+#define START_COPY(factor, piece) TILE_EACH_PIECE(factor, in_flight[n] = piece)
+#define END_COPY(factor) TILE_COPY(factor, in_flight[n])
+#endif
+
+// The values come in while the keys are in use, and the next keys while the values are.
+void attend(const uint steps) {
+    uvec4 to_keys = key_factor(0), to_values = value_factor(0);
+    START_COPY(to_keys, KEY_PIECE(keys, 0))
+    [[dont_unroll]] for (uint step = 0; step < steps; step++) {
+        END_COPY(to_keys)
+        await_copies();
+        START_COPY(to_values, KEY_PIECE(values, step))
+        start_scores(step);
+        mask_scores(step);
+        if (offsets_lag()) {
+            raise_offsets();
+            scale_sums(shrink);
+        }
+        END_COPY(to_values)
+        await_copies();
+        START_COPY(to_keys, KEY_PIECE(keys, step + 1))
+        exponentiate();
+        hold_weights();
+        start_sums(step);
+    }
+}
+
+#else
+
+void copy_keys(const uint step) {
+    uvec4 to = key_factor(step);
+    TILE_COPY(to, KEY_PIECE(keys, step))
+}
+
+void copy_values(const uint step) {
+    uvec4 to = value_factor(step);
+    TILE_COPY(to, KEY_PIECE(values, step))
+}
+
+void weigh_scores(const uint step) {
+    mask_scores(step);
+    raise_offsets();
+    exponentiate();
+}
+
+// Each step's exponentials are computed while the matrix units sum the step before.
+void attend(const uint steps) {
+    copy_keys(0);
+    await_copies();
+    start_scores(0);
+    copy_keys(1);
+    copy_values(0);
+    tile_wait(0);
+    weigh_scores(0);
+    hold_weights();
+    [[dont_unroll]] for (uint step = 1; step < steps; step++) {
+        await_copies();
+        start_scores(step);
+        start_sums(step - 1);
+        copy_keys(step + 1);
+        copy_values(step);
+        tile_wait(1);
+        weigh_scores(step);
+        tile_wait(0);
+        scale_sums(shrink);
+        hold_weights();
+    }
+    await_copies();
+    start_sums(steps - 1);
+    tile_wait(0);
+}
+
+#endif
 
 void store(const uint row, const uint column, const vec4 quad) {
     uint query = FIRST_QUERY + row;
@@ -158,45 +263,22 @@ void store(const uint row, const uint column, const vec4 quad) {
 }
 
 void main() {
+    key_head = gl_WorkGroupID.y / heads_per_key_head;
     tile_prepare();
     hold_queries();
-    copy_keys(0);
     TILE_EACH_SUM(WIDTH) {
-        sums[0][block][n] = 0.0;
+        sums[strip][block][n] = 0.0;
     }
-    TILE_UNROLL for (uint slot = 0; slot < TILE_SLOTS; slot++) {
-        largest[slot] = MINUS_INFINITY;
-        total[slot] = 0.0;
+    EACH_STRIP EACH_SLOT {
+        offset[strip][slot] = LOWEST;
+        total[strip][slot] = 0.0;
     }
-    await_copies();
-    start_scores(0);
-    copy_keys(1);
-    copy_values(0);
-    tile_wait(0);
-    exponentiate(0);
-    hold_weights();
-
-    // Each step's exponentials are computed while the matrix units sum the step before.
-    uint steps = max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1);
-    [[dont_unroll]] for (uint step = 1; step < steps; step++) {
-        await_copies();
-        start_scores(step);
-        start_sums(step - 1);
-        copy_keys(step + 1);
-        copy_values(step);
-        tile_wait(1);
-        exponentiate(step);
-        tile_wait(0);
-        scale_sums(shrink);
-        hold_weights();
-    }
-    await_copies();
-    start_sums(steps - 1);
-    tile_wait(0);
-
-    tile_fold_rows(total, false);
-    TILE_UNROLL for (uint slot = 0; slot < TILE_SLOTS; slot++) {
-        total[slot] = total[slot] == 0.0 ? 0.0 : 1.0 / total[slot];
+    attend(max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1));
+    EACH_STRIP {
+        tile_fold_rows(total[strip], false);
+        EACH_SLOT {
+            total[strip][slot] = total[strip][slot] == 0.0 ? 0.0 : 1.0 / total[strip][slot];
+        }
     }
     scale_sums(total);
     TILE_EACH_QUAD(sums, WIDTH, store(row, column, quad))
