@@ -364,6 +364,9 @@ void wf_cl_device_close(wf_device *handle) {
     if (device->probe) {
         wf_cl.ReleaseKernel(device->probe);
     }
+    if (device->fill) {
+        wf_cl.ReleaseKernel(device->fill);
+    }
     if (device->service) {
         wf_cl.ReleaseCommandQueue(device->service);
     }

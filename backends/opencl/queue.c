@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SCRATCH_SIZE = 1 << 20, MAX_FILL_SIZE = 1 << 30, HELD_SLOTS = 8, HELD_BLOCK_SIZE = 256 };
+enum { SCRATCH_SIZE = 1 << 20, HELD_SLOTS = 8, HELD_BLOCK_SIZE = 256 };
 
 /* A launch takes the driver so much code that Weft's own falls out of the processor's caches. So
  * small dispatches are held, and the two take turns less often. */
@@ -72,14 +72,14 @@ static weft_status download(const queue *self, cl_mem from, size_t at, size_t si
     return WF_CL(EnqueueReadBuffer, self->commands, from, CL_FALSE, at, size, to, 0, NULL, NULL);
 }
 
-/* NVIDIA's driver never returns from a fill of 2^31 words. */
+/* Past 2^31 words into a buffer, NVIDIA's own fill faults or never returns. */
 static weft_status fill_buffer(const queue *self, cl_mem to, size_t at, size_t size,
                                uint32_t pattern) {
-    for (size_t done = 0; done < size; done += wf_min(size - done, MAX_FILL_SIZE)) {
-        WF_TRY(WF_CL(EnqueueFillBuffer, self->commands, to, &pattern, sizeof pattern, at + done,
-                     wf_min(size - done, MAX_FILL_SIZE), 0, NULL, NULL));
+    if (self->device->backing == WF_CL_PROBED && at + size > INT32_MAX) {
+        return wf_cl_fill_by_kernel(self->device, self->commands, to, at, size, pattern);
     }
-    return WEFT_OK;
+    return WF_CL(EnqueueFillBuffer, self->commands, to, &pattern, sizeof pattern, at, size, 0, NULL,
+                 NULL);
 }
 
 /* Only a read from a buffer can write to pinned memory in queue order. So bytes `from` other pinned
