@@ -5,7 +5,9 @@
 
 #define HALF_TYPES (WF_TYPE_BIT(WEFT_TYPE_F16) | WF_TYPE_BIT(WEFT_TYPE_BF16))
 #define MAX_HEAD_SIZE 128
-#define PIECE 16 /* bytes that the kernel reads at once */
+#define PIECE 16        /* bytes that the kernel reads at once */
+#define LEAST_SLICE 256 /* keys */
+#define MAX_SLICES 64
 #define LOG2_E 1.4426950408889634
 
 enum { QUERIES, KEYS, VALUES, RESULTS, ARRAY_COUNT };
@@ -14,7 +16,7 @@ typedef struct push {
     uint32_t query_count, key_count, head_size, heads_per_key_head;
     int32_t lead;
     float scale;
-    uint32_t sign_bits;
+    uint32_t sign_bits, slice_size;
 } push;
 
 typedef struct attention {
@@ -23,6 +25,8 @@ typedef struct attention {
     push push;
     weft_tile tile;
     uint32_t width, strips;
+    uint32_t slices;    /* of the keys */
+    weft_array partial; /* their results, if there are several */
 } attention;
 
 static weft_status check_arrays(const weft_array *arrays) {
@@ -71,6 +75,18 @@ static weft_status read_options(const wf_op *op, const weft_attention_options *o
     return WEFT_OK;
 }
 
+/* Heads that share their keys and need no mask are one longer head, which reads those once. */
+static void join_heads(const wf_op *op, attention *a) {
+    push *p = &a->push;
+    uint64_t queries = (uint64_t)p->query_count * p->heads_per_key_head;
+    if (p->lead >= (int64_t)p->key_count &&
+        queries <= wf_piece_length(op, a->arrays, 1) / p->head_size) {
+        p->query_count = (uint32_t)queries;
+        p->heads_per_key_head = 1;
+        a->heads = a->key_heads;
+    }
+}
+
 /* The largest blocks of keys for which attention.comp's shared memory fits. */
 static weft_status plan(const wf_op *op, attention *a) {
     weft_tile *tile = &a->tile;
@@ -99,17 +115,50 @@ static weft_status plan(const wf_op *op, attention *a) {
     return WEFT_OK;
 }
 
+/* Where the queries are too few to fill the device, groups share out the keys too. */
+static weft_status slice_keys(wf_op *op, attention *a) {
+    push *p = &a->push;
+    uint64_t groups = a->heads * wf_divide_up(p->query_count, a->tile.m);
+    uint64_t length = a->heads * p->query_count * (p->head_size + 4);
+    uint64_t room = wf_piece_length(op, &(weft_array){.type = WEFT_TYPE_F32}, 1) / length;
+    uint64_t most = wf_min(wf_min(p->key_count / LEAST_SLICE, MAX_SLICES), room);
+    uint64_t wanted = wf_max(wf_min(2 * op->compute_units / groups, most), 1);
+    p->slice_size = (uint32_t)wf_round_up(wf_divide_up(p->key_count, wanted), a->tile.n);
+    a->slices = (uint32_t)wf_divide_up(p->key_count, p->slice_size);
+    return a->slices > 1 ? wf_op_scratch(op, WEFT_TYPE_F32, a->slices * length, &a->partial)
+                         : WEFT_OK;
+}
+
+static weft_status merge_slices(const wf_op *op, const attention *a, weft_array results) {
+    uint32_t quads = (uint32_t)wf_length(results) / 4, row_quads = a->push.head_size / 4;
+    const uint32_t sizes[] = {quads / row_quads, row_quads, a->slices};
+    const weft_array arrays[] = {a->partial, results};
+    wf_launch launch = {
+        .file = "attention_merge.comp",
+        .group_size = wf_group_size(op, 64),
+        .access = WF_WIDE,
+        .value_type = WEFT_TYPE_F32,
+        .arrays = arrays,
+        .array_count = WF_COUNT(arrays),
+        .push = sizes,
+        .push_size = sizeof sizes,
+    };
+    return wf_op_launch(op, &launch, weft_grid1(wf_divide_up(quads, launch.group_size)));
+}
+
 static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first, uint64_t count) {
     const push *p = &a->push;
     uint64_t query_size = (uint64_t)p->query_count * p->head_size;
     uint64_t key_size = (uint64_t)p->key_count * p->head_size;
     uint64_t first_key = first / p->heads_per_key_head * key_size;
     uint64_t key_length = wf_divide_up(count, p->heads_per_key_head) * key_size;
+    weft_array results = wf_part(a->arrays[RESULTS], first * query_size, count * query_size);
+    bool sliced = a->slices > 1;
     const weft_array arrays[] = {
         wf_part(a->arrays[QUERIES], first * query_size, count * query_size),
         wf_part(a->arrays[KEYS], first_key, key_length),
         wf_part(a->arrays[VALUES], first_key, key_length),
-        wf_part(a->arrays[RESULTS], first * query_size, count * query_size),
+        sliced ? a->partial : results,
     };
     wf_launch launch = {
         .file = "attention.comp",
@@ -119,6 +168,7 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
                     {"TILE_LANES", a->tile.lanes},
                     {"TILE_STAGES", a->tile.stages},
                     {"STRIPS", a->strips},
+                    {"SLICED", sliced},
                     {"WIDTH", a->width},
                     {"BF16", arrays[QUERIES].type == WEFT_TYPE_BF16}},
         .arrays = arrays,
@@ -126,7 +176,9 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
         .push = p,
         .push_size = sizeof *p,
     };
-    return wf_op_launch(op, &launch, weft_grid2(wf_divide_up(p->query_count, a->tile.m), count));
+    WF_TRY(wf_op_launch(op, &launch,
+                        weft_grid3(wf_divide_up(p->query_count, a->tile.m), count, a->slices)));
+    return sliced ? merge_slices(op, a, results) : WEFT_OK;
 }
 
 /* A piece has all the heads of some key heads, or some of the heads of one. */
@@ -153,7 +205,9 @@ static weft_status attend(wf_op *op, attention a, const weft_attention_options *
     if (a.heads == 0 || options->keys == 0) {
         return weft_fill(op->queue, out, 0);
     }
+    join_heads(op, &a);
     WF_TRY(plan(op, &a));
+    WF_TRY(slice_keys(op, &a));
     for (int i = 0; i < ARRAY_COUNT; i++) {
         weft_array given = a.arrays[i];
         if (given.view.offset % PIECE != 0) {

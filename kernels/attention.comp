@@ -1,8 +1,10 @@
 // softmax(scale q k^T) v for TILE_M queries of one head, going through the keys TILE_N at a time
-// with a running maximum and sum. The grid's x counts blocks of queries, and its y the heads.
-// The host defines the settings of weft/tile.glsl, and:
+// with a running maximum and sum. The grid's x counts blocks of queries, its y the heads, and its z
+// slices of the keys. The host defines the settings of weft/tile.glsl, and:
 //     WIDTH   64 or 128: the head size, or more
 //     STRIPS  of 16 queries, for each warp
+//     SLICED  1 to leave each slice's rows for attention_merge.comp: in f32, and each followed by a
+//             quad that starts with its offset and total
 //     BF16    1 for bf16, and 0 for f16
 #version 450
 #extension GL_GOOGLE_include_directive : require
@@ -27,7 +29,11 @@
 layout(binding = 0) readonly buffer Queries { uvec4 queries[]; };
 layout(binding = 1) readonly buffer Keys { uvec4 keys[]; };
 layout(binding = 2) readonly buffer Values { uvec4 values[]; };
+#if SLICED
+layout(binding = 3) writeonly buffer Results { vec4 results[]; };
+#else
 layout(binding = 3) writeonly buffer Results { uvec2 results[]; };
+#endif
 
 layout(push_constant) uniform Push {
     uint query_count;
@@ -37,6 +43,7 @@ layout(push_constant) uniform Push {
     int lead;        // query i sees the keys below i + lead
     float scale;     // positive, and for exp2()
     uint sign_bits;  // flip the queries' signs, in place of a negative scale
+    uint slice_size; // in keys; a multiple of TILE_N
 };
 
 #define MINUS_INFINITY uintBitsToFloat(0xff800000u) // no constant to older compilers
@@ -44,12 +51,14 @@ layout(push_constant) uniform Push {
 
 // The last queries have the most keys under a causal mask, so they start first.
 #define FIRST_QUERY ((gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x) * TILE_M)
+#define FIRST_KEY (SLICED != 0 ? gl_WorkGroupID.z * slice_size : 0)
 #define PIECE(array, head, count, row, along)                                                      \
     (row < count && along < head_size                                                              \
          ? array[(head * count + row) * (head_size / TILE_PIECE) + along / TILE_PIECE]             \
          : uvec4(0))
 
-#define KEY_PIECE(array, step) PIECE(array, key_head, key_count, ((step) * TILE_N + line), along)
+#define KEY_PIECE(array, step)                                                                     \
+    PIECE(array, key_head, key_count, (FIRST_KEY + (step) * TILE_N + line), along)
 #define EACH_STRIP TILE_UNROLL for (uint strip = 0; strip < STRIPS; strip++)
 #define EACH_SLOT TILE_UNROLL for (uint slot = 0; slot < TILE_SLOTS; slot++)
 
@@ -103,9 +112,10 @@ void start_sums(const uint step) {
     tile_commit();
 }
 
-// How many keys a row of the tile sees.
+// How many of the slice's keys a row of the tile sees.
 uint visible(const uint row) {
-    return uint(clamp(int(FIRST_QUERY + row) + lead, 0, int(key_count)));
+    uint count = SLICED != 0 ? min(key_count - FIRST_KEY, slice_size) : key_count;
+    return uint(clamp(int(FIRST_QUERY + row - FIRST_KEY) + lead, 0, int(count)));
 }
 
 void mask_scores(const uint step) {
@@ -256,9 +266,23 @@ void attend(const uint steps) {
 
 void store(const uint row, const uint column, const vec4 quad) {
     uint query = FIRST_QUERY + row;
-    uvec2 words = uvec2(weft_pack(quad.xy, TILE_TYPE), weft_pack(quad.zw, TILE_TYPE));
-    if (query < query_count && column < head_size) {
-        results[((gl_WorkGroupID.y * query_count + query) * head_size + column) / 4] = words;
+    uint head = gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y;
+    uint place = (head * query_count + query) * (head_size / 4 + SLICED) + column / 4;
+    if (query < query_count) {
+#if SLICED
+        results[place] = quad;
+#else
+        results[place] = uvec2(weft_pack(quad.xy, TILE_TYPE), weft_pack(quad.zw, TILE_TYPE));
+#endif
+    }
+}
+
+void store_totals(const uint strip) {
+    TILE_UNROLL for (uint n = 0; n < TILE_HELD; n++) {
+        if (tile_column(n) == 0) {
+            store(tile_first_row(strip) + tile_row(n), head_size,
+                  vec4(offset[strip][tile_slot(n)], total[strip][tile_slot(n)], 0, 0));
+        }
     }
 }
 
@@ -276,10 +300,13 @@ void main() {
     attend(max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1));
     EACH_STRIP {
         tile_fold_rows(total[strip], false);
+        if (SLICED != 0) {
+            store_totals(strip);
+        }
         EACH_SLOT {
             total[strip][slot] = total[strip][slot] == 0.0 ? 0.0 : 1.0 / total[strip][slot];
         }
     }
     scale_sums(total);
-    TILE_EACH_QUAD(sums, WIDTH, store(row, column, quad))
+    TILE_EACH_QUAD(sums, WIDTH, if (column < head_size) store(row, column, quad))
 }

@@ -81,9 +81,17 @@ static void head_size_128(wf_test *t) {
     check(t, (problem){WEFT_TYPE_BF16, 1, 1, 65, 129, 96, .causal = false});
 }
 
+/* So few that the keys are sliced. */
+static void few_queries(wf_test *t) {
+    check(t, (problem){WEFT_TYPE_F16, 4, 1, 1, 2500, 40, .causal = true, .skew = 3});
+    check(t, (problem){WEFT_TYPE_F16, 1, 1, 60, 520, 64, .causal = true, .scale = 4});
+    check(t, (problem){WEFT_TYPE_F16, 1, 1, 700, 600, 8, .causal = true});
+}
+
 static void pieces(wf_test *t) {
     check(t, (problem){WEFT_TYPE_F16, 6, 2, 200, 20, 64, WF_IN_PIECES});
-    check(t, (problem){WEFT_TYPE_F16, 10, 5, 70, 200, 64, WF_IN_PIECES});
+    check(t, (problem){WEFT_TYPE_F16, 6, 2, 1, 1000, 16, WF_IN_PIECES});
+    check(t, (problem){WEFT_TYPE_F16, 10, 5, 70, 200, 64, .causal = true, WF_IN_PIECES});
 }
 
 static void refusals(wf_test *t) {
@@ -104,5 +112,6 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_attention_cases[] = {
-    WF_CASE(head_size_64), WF_CASE(head_size_128), WF_CASE(pieces), WF_CASE(refusals), {0},
+    WF_CASE(head_size_64), WF_CASE(head_size_128), WF_CASE(few_queries),
+    WF_CASE(pieces),       WF_CASE(refusals),      {0},
 };
