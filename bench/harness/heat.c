@@ -11,8 +11,8 @@ typedef struct schedule {
     double budget;           /* seconds for one contender */
 } schedule;
 
-static const schedule full_schedule = {11, 5, 4e-3, 0.4};
-static const schedule quick_schedule = {5, 3, 2e-3, 0.1};
+static const schedule full_schedule = {11, 5, 4e-3, 0.1};
+static const schedule quick_schedule = {5, 3, 2e-3, 0.03};
 
 /* Charges what went wrong, or was found, since the last call to `entry`. */
 static void settle(wf_trial *trial, wf_entry *entry) {

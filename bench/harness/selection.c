@@ -17,10 +17,10 @@ static const struct area {
 } areas[] = {
     {"ceiling", wf_ceiling_benchmarks, false},  {"translate", wf_translate_benchmarks, false},
     {"runtime", wf_dispatch_benchmarks, false}, {"runtime", wf_memory_benchmarks, false},
-    {"host", wf_host_benchmarks, false},        {"calls", wf_call_benchmarks, true},
-    {"library", wf_library_benchmarks, false},  {"extra", wf_extra_benchmarks, true},
-    {"extra", wf_key_benchmarks, true},         {"matmul", wf_matmul_benchmarks, false},
-    {"matmul", wf_attention_benchmarks, false}, {"python", wf_python_benchmarks, true},
+    {"host", wf_host_benchmarks, false},        {"library", wf_library_benchmarks, false},
+    {"matmul", wf_matmul_benchmarks, false},    {"matmul", wf_attention_benchmarks, false},
+    {"calls", wf_call_benchmarks, true},        {"extra", wf_extra_benchmarks, true},
+    {"extra", wf_key_benchmarks, true},         {"python", wf_python_benchmarks, true},
     {"command", wf_command_benchmarks, true},
 };
 
