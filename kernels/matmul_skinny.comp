@@ -1,6 +1,7 @@
 #version 450
 // A product with few rows, whose cost is that of reading b. A group has ROWS rows and ACROSS quads
 // of columns. Its other invocations share out the depth, four steps at a time, and add up at the end.
+// The host defines B_READ_ONCE if there are no more rows than ROWS, and b comes in quads of floats.
 #include "common.glsl"
 #include "product.glsl"
 #include "factors.glsl"
@@ -18,21 +19,23 @@ const uint DEEP = GROUP_SIZE / ACROSS;
 
 shared SUM4 parts[DEEP > 1 ? ROWS * GROUP_SIZE : 1];
 SUM4 sums[ROWS];
-uint rows[ROWS]; // clamped once: within the loop, NVIDIA's compiler makes a branch of that
 
-void add_to_rows(uint depth, SUM4 block[4], bool whole) {
+void add_to_rows(uint row, uint depth, SUM4 block[4], bool whole) {
     UNROLLED(r, ROWS) {
-        sums[r] = add_block(sums[r], a_deep_quad(rows[r], depth, whole), block);
+        sums[r] = add_block(sums[r], a_deep_quad(row + r, depth, whole), block);
     }
 }
 
 void main() {
     const uint stride = 4 * DEEP;
+#ifdef B_READ_ONCE
+    uvec2 origin = uvec2(0, gl_WorkGroupID.x * 4 * ACROSS);
+#else
     uvec2 origin = tile_origin(gl_WorkGroupID.x, ROWS, 4 * ACROSS);
+#endif
     uint column = origin.y + 4 * LANE_ACROSS;
     UNROLLED(r, ROWS) {
         sums[r] = SUM4(0);
-        rows[r] = min(origin.x + r, m - 1);
     }
     SUM4 blocks[BLOCKS][4];
     uint depth = DEPTH_START + 4 * LANE_DEEP;
@@ -41,7 +44,7 @@ void main() {
             read_block(column, depth + i * stride, blocks[i], true);
         }
         UNROLLED(i, BLOCKS) {
-            add_to_rows(depth + i * stride, blocks[i], true);
+            add_to_rows(origin.x, depth + i * stride, blocks[i], true);
         }
         if (DEEP == 1 && B_ALONG_K == 0) {
             barrier(); // a CPU then takes the group along a row of b, not each invocation down it
@@ -49,7 +52,7 @@ void main() {
     }
     [[dont_unroll]] for (; depth < DEPTH_END; depth += stride) {
         read_block(column, depth, blocks[0], false);
-        add_to_rows(depth, blocks[0], false);
+        add_to_rows(origin.x, depth, blocks[0], false);
     }
 
     if (DEEP == 1) {

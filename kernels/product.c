@@ -30,8 +30,7 @@ bool wf_has_whole_lines(const wf_product *p, const wf_operand *operand, wf_axis 
     return whole;
 }
 
-/* Whether quads along `axis` can be accessed at once. */
-static bool is_wide(const wf_product *p, const wf_operand *operand, wf_axis axis) {
+bool wf_is_wide(const wf_product *p, const wf_operand *operand, wf_axis axis) {
     return wf_is_aligned(operand->array) && wf_has_whole_lines(p, operand, axis, 4);
 }
 
@@ -64,8 +63,8 @@ static weft_status dispatch(const wf_op *op, const wf_product *p, wf_launch laun
     const wf_define defines[] = {
         {"A_ALONG_K", wf_is_along_k(a)},
         {"B_ALONG_K", wf_is_along_k(b)},
-        {"A_ACCESS", is_wide(p, a, wf_is_along_k(a) ? WF_K : WF_M) ? WF_WIDE : WF_NARROW},
-        {"B_ACCESS", is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N) ? WF_WIDE : WF_NARROW},
+        {"A_ACCESS", wf_is_wide(p, a, wf_is_along_k(a) ? WF_K : WF_M) ? WF_WIDE : WF_NARROW},
+        {"B_ACCESS", wf_is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N) ? WF_WIDE : WF_NARROW},
         {"BETA", p->beta != 0},
         {"BIAS_BY_ROW", p->operands[WF_BIAS].pitches[WF_M] != 0},
     };
@@ -74,7 +73,7 @@ static weft_status dispatch(const wf_op *op, const wf_product *p, wf_launch laun
     memcpy(launch.defines, defines, sizeof defines);
     const weft_array arrays[] = {a->array, b->array, c->array, p->operands[WF_BIAS].array};
     const char *activation = p->activation;
-    launch.access = is_wide(p, c, WF_N) ? WF_WIDE : WF_NARROW;
+    launch.access = wf_is_wide(p, c, WF_N) ? WF_WIDE : WF_NARROW;
     launch.value_type = p->type;
     launch.generator =
         (wf_generator){write_activation, p, {activation, activation ? strlen(activation) + 1 : 0}};

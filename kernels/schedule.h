@@ -28,6 +28,8 @@ static inline bool wf_is_along_k(const wf_operand *factor) {
 /* Whether an operand's lines along `axis` start on and end at multiples of `count` elements. */
 bool wf_has_whole_lines(const wf_product *p, const wf_operand *operand, wf_axis axis,
                         uint64_t count);
+/* Whether its quads along `axis` can be accessed at once. */
+bool wf_is_wide(const wf_product *p, const wf_operand *operand, wf_axis axis);
 
 /* With plain multiply-adds (schedule_plain.c). */
 wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p);

@@ -24,18 +24,19 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     uint64_t across =
         wf_is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
     across = op->cpu ? group_size : wf_max(across, wf_divide_up(group_size, 64));
-    /* Where the tiles alone fill the device once, larger groups save slicing and its second pass.
-     */
+    bool streamed = p->extents[WF_M] <= rows && op->subgroup_size > 1 && !op->cpu &&
+                    b->array.type != WEFT_TYPE_I8 && p->sum_type == WEFT_TYPE_F32 &&
+                    wf_is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N);
+    /* Where the tiles alone fill the device once, larger groups save slicing and a second pass. */
     uint64_t wanted = choice[3] * op->compute_units;
     uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, rows, 4 * across);
     uint64_t largest = wf_min(op->max_group_size, SKINNY_SHARED / (rows * sum_size));
-    if (!op->cpu && !wf_is_along_k(b) && tiles <= op->compute_units &&
+    if (streamed && !wf_is_along_k(b) && tiles <= op->compute_units &&
         4 * tiles >= 3 * op->compute_units && largest >= 2ULL * group_size &&
         steps * across >= 16 * largest) {
         group_size = (uint32_t)largest;
         wanted = tiles;
     }
-    bool streamed = p->extents[WF_M] <= rows && op->subgroup_size > 1 && !op->cpu;
     return (wf_schedule){
         .launch = {"matmul_skinny.comp",
                    {{streamed ? "B_READ_ONCE" : NULL, 1}},
@@ -57,7 +58,7 @@ static const struct tile_shape {
     double busy;                      /* groups that keep one busy */
 } tile_shapes[] = {
     {8, 4, 1, 1, 0.40, 12},   /* 16 by 32 */
-    {8, 8, 1, 1, 0.50, 8},    /* 32 by 32 */
+    {8, 8, 1, 1, 0.50, 4},    /* 32 by 32 */
     {16, 8, 1, 2, 0.75, 3},   /* 32 by 128 */
     {8, 16, 2, 1, 0.70, 3},   /* 128 by 32 */
     {16, 8, 2, 1, 0.85, 3},   /* 64 by 64 */
@@ -66,7 +67,7 @@ static const struct tile_shape {
     {8, 16, 2, 4, 1, 1.3},    /* 128 by 128 */
     {16, 16, 2, 4, 1, 1},     /* 128 by 256 */
 };
-enum { SMALL_SHAPES = 6, LEAST_DEPTH = 128 };
+enum { SQUARE_SHAPE = 1, SMALL_SHAPES = 6, LEAST_DEPTH = 128 };
 
 static wf_schedule tiled_with(const struct tile_shape *shape, uint32_t depth) {
     return (wf_schedule){
@@ -101,7 +102,8 @@ wf_schedule wf_schedule_tiled(const wf_op *op, const wf_product *p) {
     for (uint32_t i = 0; i < choice[0]; i++) {
         /* Small tiles take deep steps, since they have less work to hide a load behind. */
         bool largest = i + 1 == choice[0];
-        wf_schedule s = tiled_with(&tile_shapes[i], largest ? choice[1] : 16);
+        bool deepest = i == SQUARE_SHAPE && size == 4 && !op->cpu && p->extents[WF_K] > 32;
+        wf_schedule s = tiled_with(&tile_shapes[i], largest ? choice[1] : deepest ? 32 : 16);
         uint64_t step_size = 2 * (s.tile_rows + s.tile_columns + 8) * size;
         if ((i >= SMALL_SHAPES && !largest) || s.launch.group_size > op->max_group_size ||
             s.launch.constants[3] * step_size > op->device->limits.max_shared_size) {

@@ -93,6 +93,15 @@ static void write_signature(wf_emitter *e, const wf_calling *calling) {
     wf_bytes_printf(e->code, ")\n");
 }
 
+static bool streams(const wf_ir *ir) {
+    WF_EACH(inst, ir->body) {
+        if (inst->op == SpvOpLoad && (inst->flags & WF_NON_TEMPORAL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void write_settings(const wf_emitter *e) {
     const uint32_t *size = e->ir->group_size;
     wf_bytes_printf(e->code, "#define WF_X %u\n#define WF_Y %u\n#define WF_Z %u\n", size[0],
@@ -102,6 +111,11 @@ static void write_settings(const wf_emitter *e) {
         wf_bytes_printf(e->code, "#define WF_GFX 0x%x\n", e->target->gfx);
     } else if (e->ptx) {
         wf_bytes_printf(e->code, "#define WF_SM %u\n", e->target->sm);
+    }
+    /* A kernel that streams wants its loads in flight together. Unless the assembler is told that
+     * one group will do, it makes them wait for each other to save registers. */
+    if (e->target->language == WEFT_LANGUAGE_CUDA && streams(e->ir)) {
+        wf_bytes_printf(e->code, "#ifndef WF_MIN_GROUPS\n#define WF_MIN_GROUPS , 1\n#endif\n");
     }
 }
 
