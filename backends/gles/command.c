@@ -7,7 +7,8 @@
 
 #define DEVICE_BARRIER_BITS                                                                        \
     (GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT)
-#define QUAD_SIZE (4 * sizeof(GLuint))
+
+enum { WORD_SIZE = sizeof(GLuint), QUAD_SIZE = 4 * WORD_SIZE };
 
 typedef struct command_message {
     wf_gl_message head;
@@ -76,7 +77,34 @@ static void run_dispatch(wf_gl_device *device, const wf_gl_message *message) {
     }
 }
 
-static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
+/* A part of a range, from the nearest offset that can be bound. Gives the words before the part. */
+static wf_gl_range bindable(const wf_gl_device *device, wf_gl_range range, GLintptr start,
+                            GLsizeiptr size, GLuint *skipped) {
+    GLintptr shift = (range.offset + start) % device->alignment;
+    *skipped = (GLuint)shift / WORD_SIZE;
+    return (wf_gl_range){range.buffer, range.mapped, range.offset + start - shift, shift + size};
+}
+
+/* Runs move.comp for a fill, which has one range, or for a copy of whole words. */
+static void run_move(wf_gl_device *device, const wf_gl_message *message) {
+    enum { PART_SIZE = 64 << 20, GROUP_SIZE = 128 * QUAD_SIZE }; /* within every driver's limits */
+    const command_message *move = (const command_message *)message;
+    const wf_gl_range to = move->ranges[0];
+    const wf_gl_range from = move->ranges[move->range_count - 1];
+    enter(device, move->barrier, GL_SHADER_STORAGE_BARRIER_BIT);
+    for (GLintptr start = 0; start < to.size; start += PART_SIZE) {
+        GLsizeiptr size = (GLsizeiptr)wf_min((uint64_t)(to.size - start), PART_SIZE);
+        GLuint given[2][4] = {{0, 0, (GLuint)size / WORD_SIZE},
+                              {move->range_count > 1, move->pattern}};
+        const wf_gl_range parts[] = {bindable(device, to, start, size, &given[0][0]),
+                                     bindable(device, from, start, size, &given[0][1])};
+        bind(device, device->move, parts, WF_COUNT(parts));
+        device->gl.Uniform4uiv(device->move.arguments, WF_COUNT(given), *given);
+        device->gl.DispatchCompute((GLuint)wf_divide_up((uint64_t)size, GROUP_SIZE), 1, 1);
+    }
+}
+
+static void run_byte_copy(wf_gl_device *device, const wf_gl_message *message) {
     const command_message *copy = (const command_message *)message;
     const wf_gl_range *to = &copy->ranges[0];
     const wf_gl_range *from = &copy->ranges[1];
@@ -87,19 +115,14 @@ static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
                                  to->offset, to->size);
 }
 
-static void run_fill(wf_gl_device *device, const wf_gl_message *message) {
-    enum { PART_SIZE = 64 << 20, GROUP_SIZE = 128 * 16 * sizeof(GLuint) };
-    const command_message *fill = (const command_message *)message;
-    enter(device, fill->barrier, GL_SHADER_STORAGE_BARRIER_BIT);
-    for (wf_gl_range rest = fill->ranges[0]; rest.size > 0;
-         rest.offset += PART_SIZE, rest.size -= PART_SIZE) {
-        GLuint shift = (GLuint)(rest.offset % device->alignment);
-        GLuint end = shift + (GLuint)wf_min((uint64_t)rest.size, PART_SIZE);
-        const GLuint arguments[4] = {shift / 4, end / 4, fill->pattern};
-        const wf_gl_range part = {rest.buffer, rest.mapped, rest.offset - shift, end};
-        bind(device, device->fill, &part, 1);
-        device->gl.Uniform4uiv(device->fill.arguments, 1, arguments);
-        device->gl.DispatchCompute((GLuint)wf_divide_up(end, GROUP_SIZE), 1, 1);
+static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
+    enum { LARGE = 1 << 20 }; /* for which a CPU driver's own copy, a memcpy(), is the faster */
+    const wf_gl_range *ranges = ((const command_message *)message)->ranges;
+    bool words = (ranges[0].offset | ranges[1].offset | ranges[0].size) % WORD_SIZE == 0;
+    if (words && !(device->gl.software && ranges[0].size >= LARGE)) {
+        run_move(device, message);
+    } else {
+        run_byte_copy(device, message);
     }
 }
 
@@ -121,8 +144,8 @@ static wf_gl_range range_of(const wf_range *range) {
 }
 
 static command_message *add(wf_bytes *messages, command_message start, const wf_range *ranges) {
-    start.head.size =
-        sizeof start + start.range_count * sizeof(wf_gl_range) + start.quad_count * QUAD_SIZE;
+    start.head.size = sizeof start + start.range_count * sizeof(wf_gl_range) +
+                      (size_t)start.quad_count * QUAD_SIZE;
     command_message *added = wf_bytes_extend(messages, start.head.size);
     if (added) {
         *added = start;
@@ -158,7 +181,7 @@ void wf_gl_encode(wf_bytes *messages, const wf_command *command) {
             (const wf_range[]){command->copy.to, command->copy.from});
     } else {
         add(messages,
-            (command_message){.head.run = run_fill,
+            (command_message){.head.run = run_move,
                               .barrier = command->barrier,
                               .pattern = command->fill.pattern,
                               .range_count = 1},

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-extern const weft_source wf_gl_fill_source[];
+extern const weft_source wf_gl_move_source[];
 
 /* The displays that work. Finding out takes a context on each, and so is done once. */
 static struct {
@@ -27,7 +27,7 @@ static weft_status prepare(wf_gl_device *device, void *display) {
     device->max_bindings =
         (uint32_t)wf_min(wf_gl_integer(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS),
                          wf_gl_integer(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS));
-    return wf_gl_compile(device, wf_gl_fill_source->code, &device->fill);
+    return wf_gl_compile(device, wf_gl_move_source->code, &device->move);
 }
 
 /* Starts a worker, whose first task makes the context. */

@@ -36,7 +36,7 @@ typedef struct wf_gl_device {
     /* The worker's alone. */
     wf_gl_context gl;
     wf_gl_fence *oldest_fence, *newest_fence;
-    wf_gl_program fill;
+    wf_gl_program move;
     GLuint bound_program;
     wf_gl_range bound[WF_MAX_SLOTS];
     GLbitfield raised;   /* barrier bits that kernels since the core's last barrier call for */
