@@ -5,7 +5,7 @@ target_sources(weft_objects PRIVATE
     reader/validate.c reader/value.c
     passes/dead_code.c passes/flow.c passes/needs.c passes/negations.c passes/promote.c passes/ranges.c
     passes/reflect.c passes/simplify.c passes/slots.c passes/views.c
-    spirv/essl.c spirv/naga_arithmetic.c spirv/naga_flow.c
+    spirv/essl.c spirv/essl_blocks.c spirv/naga_arithmetic.c spirv/naga_flow.c
     spirv/onward.c spirv/onward_arithmetic.c spirv/onward_hints.c
     spirv/places.c spirv/unroll.c spirv/widen.c spirv/write.c)
 if(WEFT_SANITIZE MATCHES address)

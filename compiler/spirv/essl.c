@@ -4,6 +4,26 @@
 
 /* ---- Values ---- */
 
+wf_id wf_essl_hidden_zero(wf_ir *ir, wf_id like) {
+    wf_id zero = wf_borrow_of(ir, wf_builtin(ir, SpvBuiltInNumWorkgroups), wf_uint(ir, 1));
+    wf_id type = wf_shaped(ir, wf_int_type(ir, 32), like ? like : zero);
+    uint32_t count = wf_part_count(ir, type);
+    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
+                                           (wf_id[]){zero, zero, zero, zero}))
+                 : zero;
+}
+
+/* Mesa takes a bit field of literals to have 16 bits, and folds the wide products of vectors
+ * wrongly. */
+static void hide_constant(wf_ir *ir, wf_inst *inst) {
+    bool field = inst->op >= SpvOpBitFieldInsert && inst->op <= SpvOpBitFieldUExtract;
+    bool product = inst->op == SpvOpUMulExtended || inst->op == SpvOpSMulExtended;
+    if (field ? wf_is_constant(ir, inst->args[0]) : product) {
+        inst->args[0] =
+            wf_binary(ir, SpvOpBitwiseXor, inst->args[0], wf_essl_hidden_zero(ir, inst->args[0]));
+    }
+}
+
 /* As Vulkan defines them. Mesa's own are right to only four digits. */
 static wf_id arc_from_tangent(wf_ir *ir, const wf_inst *inst) {
     wf_id x = inst->args[1];
@@ -51,13 +71,6 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
 
 /* ---- Conditions ---- */
 
-static wf_id splat(wf_ir *ir, wf_id scalar, uint32_t count) {
-    wf_id type = wf_vector_type(ir, wf_def(ir, scalar)->type, count ? count : 1);
-    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
-                                           (wf_id[]){scalar, scalar, scalar, scalar}))
-                 : scalar;
-}
-
 /* Whether a condition may be made of comparisons of floats; what lies deeper counts as such. */
 static bool orders_floats(const wf_ir *ir, wf_id condition, int depth) {
     const wf_inst *inst = wf_def(ir, condition);
@@ -75,18 +88,16 @@ static bool orders_floats(const wf_ir *ir, wf_id condition, int depth) {
 }
 
 /* NVIDIA's compiler turns !(a > b) into a <= b, which differs for NaN. SPIRV-Cross may negate the
- * condition of any branch. So such a condition is made anew from integers, and a zero that no
- * compiler can see. */
+ * condition of any branch. So such a condition is made anew from integers. */
 static void hide_comparison(wf_ir *ir, wf_inst *user) {
     enum { MAX_DEPTH = 4 };
     wf_id condition = user->args[0];
     if (orders_floats(ir, condition, MAX_DEPTH)) {
         wf_seek(ir, user->previous->op == SpvOpSelectionMerge ? user->previous : user);
         wf_id type = wf_shaped(ir, wf_int_type(ir, 32), condition);
-        wf_id zero = wf_borrow_of(ir, wf_builtin(ir, SpvBuiltInNumWorkgroups), wf_uint(ir, 1));
         wf_id number = wf_choose(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
         user->args[0] =
-            wf_compare_parts(ir, SpvOpINotEqual, number, splat(ir, zero, wf_part_count(ir, type)));
+            wf_compare_parts(ir, SpvOpINotEqual, number, wf_essl_hidden_zero(ir, condition));
     }
 }
 
@@ -126,36 +137,20 @@ static void store_by_choice(wf_ir *ir, wf_inst *store) {
     }
 }
 
-/* ---- Buffers ---- */
+/* ---- Barriers ---- */
 
-/* A bit for each slot. That of an indirect grid, which may be the 65th, shares the first. */
-typedef struct slot_sets {
-    uint64_t used, written;
-} slot_sets;
-
-static slot_sets sets_of(const wf_ir *ir, const wf_inst *inst) {
-    uint64_t bit = wf_is_buffer_place(ir, inst) ? 1ULL << inst->args[WF_PLACE_SLOT] % 64 : 0;
-    return (slot_sets){bit, bit && wf_place_access(inst) & WEFT_ACCESS_WRITE ? bit : 0};
-}
-
-static slot_sets joined(slot_sets a, slot_sets b) {
-    return (slot_sets){a.used | b.used, a.written | b.written};
-}
-
-void wf_essl_order_buffers(wf_ir *ir) {
-    slot_sets all = {0};
-    WF_EACH(inst, ir->body) {
-        all = joined(all, sets_of(ir, inst));
-    }
-    slot_sets open = {0}; /* since the last barrier; a block may follow any access */
-    WF_EACH(inst, ir->body) {
-        slot_sets now = sets_of(ir, inst);
-        if (now.used && (now.written ? open.used : open.written) & ~now.used) {
-            wf_put_barrier(ir, inst, wf_uint(ir, SpvScopeWorkgroup),
-                           SpvMemorySemanticsUniformMemoryMask);
-            open = (slot_sets){0};
-        }
-        open = inst->op == SpvOpLabel && inst->previous ? all : joined(open, now);
+static void adapt_barrier(wf_ir *ir, const wf_target *target, wf_inst *barrier) {
+    bool controls = barrier->op == SpvOpControlBarrier;
+    if (wf_constant_bits(ir, barrier->args[0]) == SpvScopeSubgroup) {
+        /* To NVIDIA's compiler, each of a subgroup's barriers is just a fence for the whole device.
+         * That of a group is far cheaper. */
+        wf_put_barrier(ir, barrier, wf_uint(ir, SpvScopeWorkgroup),
+                       SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsUniformMemoryMask);
+        wf_unlink(&ir->body, barrier);
+    } else if (controls && !(target->features & WEFT_FEATURE_SUBGROUP_BASIC)) {
+        /* In early ESSL, and to Mesa 22, barrier() alone does not order shared memory. Subgroups
+         * came after that was mended. */
+        wf_put_barrier(ir, barrier->next, barrier->args[0], SpvMemorySemanticsWorkgroupMemoryMask);
     }
 }
 
@@ -170,7 +165,7 @@ static void keep_exit_phis(wf_ir *ir, wf_inst *merge) {
     }
 }
 
-void wf_essl_expand(wf_ir *ir) {
+void wf_essl_expand(wf_ir *ir, const wf_target *target) {
     WF_EACH(inst, ir->body) {
         wf_refresh(ir, inst);
         wf_seek(ir, inst);
@@ -183,11 +178,12 @@ void wf_essl_expand(wf_ir *ir) {
             hide_comparison(ir, inst);
         } else if (inst->op == SpvOpStore) {
             store_by_choice(ir, inst);
-        } else if (inst->op == SpvOpControlBarrier) {
-            /* Mesa 22 moves loads from shared memory past a barrier() that stands alone. */
-            wf_put_barrier(ir, inst->next, inst->args[0], SpvMemorySemanticsWorkgroupMemoryMask);
+        } else if (inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier) {
+            adapt_barrier(ir, target, inst);
         } else if (inst->op == SpvOpLoopMerge) {
             keep_exit_phis(ir, inst);
+        } else {
+            hide_constant(ir, inst);
         }
     }
     wf_refresh_all(ir);

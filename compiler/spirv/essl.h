@@ -4,11 +4,13 @@
 
 #include "compiler/spirv/onward.h"
 
-/* Keeps accesses to buffers that may be the same memory in their order. NVIDIA's compiler takes two
- * blocks for different memory, even if they are volatile. Comes before places are raised. */
-void wf_essl_order_buffers(wf_ir *ir);
+/* A zero that no compiler can see, with as many components as the value `like`, or one for none. */
+wf_id wf_essl_hidden_zero(wf_ir *ir, wf_id like);
+/* Fills in `as_words`, and keeps accesses to buffers in their order. Comes before places are
+ * raised. */
+void wf_essl_plan_blocks(wf_spirv *spirv);
 /* Replaces what ESSL lacks, or defines more loosely than Vulkan. Comes before built-ins are loaded.
  */
-void wf_essl_expand(wf_ir *ir);
+void wf_essl_expand(wf_ir *ir, const wf_target *target);
 
 #endif

@@ -83,15 +83,11 @@ static bool needs_atomics(const raising *r, const wf_slot *slot) {
            r->uses[slot->binding].flags & (WF_COHERENT | WF_VOLATILE);
 }
 
-/* WebGPU allows one declaration of a buffer. GLSL counts each against a small limit, and its
- * drivers take two for different memory. There, a buffer of several types is declared only as
- * words. */
+/* WebGPU allows one declaration of a buffer, and GLSL counts each against a small limit. */
 static bool is_words(const raising *r, const wf_slot *slot) {
-    const binding_use *use = &r->uses[slot->binding];
-    wf_onward onward = r->spirv->target->onward;
     bool single =
-        onward == WF_ONWARD_WEBGPU || r->ir->slot_count > 4 || slot->access & WEFT_ACCESS_WRITE;
-    return (onward && single && use->mixed) || needs_atomics(r, slot);
+        r->spirv->target->onward == WF_ONWARD_WEBGPU || r->spirv->as_words[slot - r->ir->slots];
+    return (single && r->uses[slot->binding].mixed) || needs_atomics(r, slot);
 }
 
 static bool is_array(const wf_spirv *spirv, const wf_slot *slot) {
@@ -157,11 +153,12 @@ static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot 
         return variable;
     }
     bool written = slot->access & WEFT_ACCESS_WRITE;
-    /* Only `volatile` tells a GLSL driver that another block may be the same memory, and only
-     * `coherent` passes through SPIRV-Cross. */
-    bool changes = spirv->target->onward && (r->ir->may_alias || use->flags & WF_VOLATILE);
-    decorate_coherence(spirv, block, use->flags | (changes ? WF_COHERENT | WF_VOLATILE : 0));
-    if (r->ir->may_alias || (written && use->mixed)) {
+    /* Only `coherent` passes through SPIRV-Cross. */
+    bool changes = spirv->target->onward && use->flags & WF_VOLATILE;
+    decorate_coherence(spirv, block, use->flags | (changes ? WF_COHERENT : 0));
+    /* Told more, llvmpipe 22.3 reuses a load from a loop that some lanes had left. */
+    bool untold = spirv->target->onward && spirv->target->cpu;
+    if (r->ir->may_alias || (written && use->mixed) || untold) {
         WF_DECORATE(spirv, variable, SpvDecorationAliased);
         return variable;
     }

@@ -10,8 +10,9 @@ typedef struct wf_spirv {
     const wf_target *target;
     unsigned variant;
     const wf_calling *calling;
-    weft_features arithmetic; /* the small types that the device computes with */
-    wf_list decorations;      /* instructions whose operands are written as they are */
+    weft_features arithmetic;    /* the small types that the device computes with */
+    wf_list decorations;         /* instructions whose operands are written as they are */
+    bool as_words[WF_MAX_SLOTS]; /* a buffer of several types is declared once, as words */
     struct wf_spirv_view *views;
 } wf_spirv;
 
@@ -23,9 +24,9 @@ void wf_spirv_annotate(wf_spirv *spirv, uint32_t op, uint32_t count, const uint3
 
 wf_id wf_spirv_variable(wf_ir *ir, SpvStorageClass space, wf_id type);
 
-/* Unrolls each loop that asks for it, has a constant number of rounds, and has no `break` or
- * `continue`. */
-void wf_unroll_loops(wf_ir *ir);
+/* Unrolls each loop that has a constant number of rounds and no `break` or `continue`, if it asks
+ * for that or, with `short_ones`, is short and has no hint. */
+void wf_unroll_loops(wf_ir *ir, bool short_ones);
 /* Leaves only the choices of a buffer that the device can make with an index. */
 void wf_spirv_split_arrays(wf_spirv *spirv);
 /* Turns places into access chains, and their guards into branches. */

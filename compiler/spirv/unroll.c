@@ -1,4 +1,4 @@
-/* Unrolls the loops that ask for it, for drivers that cannot be given the hint. */
+/* Unrolls the loops for drivers that cannot be given the hint. */
 #include "compiler/opcodes.h"
 #include "compiler/spirv/spirv.h"
 
@@ -7,6 +7,7 @@ enum {
     MAX_PHIS = 64,
     MAX_DEPTH = 6,          /* of the expressions that count rounds */
     MAX_ADDED = 200 * 1000, /* instructions, in all */
+    SHORT_SIZE = 1024,      /* instructions of a loop once it is unrolled */
 };
 
 /* A loop that is left only by the branch of the block after its header. */
@@ -192,21 +193,23 @@ static void dissolve(const loop *l) {
 }
 
 /* Loops within those that it unrolls are left for the next call, when their bounds have folded. */
-static bool unroll_outermost(wf_ir *ir, uint64_t *added) {
+static bool unroll_outermost(wf_ir *ir, bool short_ones, uint64_t *added) {
     copies made = {wf_ir_alloc(ir, ir->bound, sizeof *made.of), ir->bound};
     bool changed = false;
     WF_EACH(inst, ir->body) {
         loop l;
-        if (inst->op != SpvOpLoopMerge || !(inst->args[2] & SpvLoopControlUnrollMask) ||
-            !has_plain_shape(ir, inst, &l)) {
+        bool asks = inst->op == SpvOpLoopMerge && inst->args[2] & SpvLoopControlUnrollMask;
+        bool may = inst->op == SpvOpLoopMerge && !(inst->args[2] & SpvLoopControlDontUnrollMask);
+        if (!(asks || (may && short_ones)) || !has_plain_shape(ir, inst, &l)) {
             continue;
         }
         for (wf_inst *each = l.header; each != l.end; each = each->next) {
             wf_refresh(ir, each);
         }
         uint32_t rounds = count_rounds(&l);
-        if (rounds <= MAX_ROUNDS && *added + (uint64_t)rounds * l.size <= MAX_ADDED) {
-            *added += (uint64_t)rounds * l.size;
+        uint64_t size = (uint64_t)rounds * l.size;
+        if (rounds <= MAX_ROUNDS && *added + size <= MAX_ADDED && (asks || size <= SHORT_SIZE)) {
+            *added += size;
             for (uint32_t round = 0; round < rounds; round++) {
                 peel(&l, &made);
             }
@@ -221,9 +224,9 @@ static bool unroll_outermost(wf_ir *ir, uint64_t *added) {
     return changed;
 }
 
-void wf_unroll_loops(wf_ir *ir) {
+void wf_unroll_loops(wf_ir *ir, bool short_ones) {
     uint64_t added = 0;
-    while (unroll_outermost(ir, &added)) {
+    while (unroll_outermost(ir, short_ones, &added)) {
         wf_refresh_all(ir);
         wf_simplify(ir);
         wf_remove_dead_code(ir);

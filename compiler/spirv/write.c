@@ -352,11 +352,11 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
     }
     w.spirv.arithmetic = (target->features | ir->features) & SMALL_TYPES;
     if (target->onward) {
-        wf_unroll_loops(ir);
+        wf_unroll_loops(ir, target->onward == WF_ONWARD_GLSL);
     }
     wf_spirv_split_arrays(&w.spirv);
-    if (target->onward == WF_ONWARD_GLSL && ir->may_alias) {
-        wf_essl_order_buffers(ir);
+    if (target->onward == WF_ONWARD_GLSL) {
+        wf_essl_plan_blocks(&w.spirv);
     }
     find_needs(&w);
     wf_spirv_raise_places(&w.spirv);
@@ -364,7 +364,7 @@ void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const w
         wf_onward_keep_hints(ir);
     }
     if (target->onward == WF_ONWARD_GLSL) {
-        wf_essl_expand(ir);
+        wf_essl_expand(ir, target);
     }
     finish_body(&w.spirv);
     if (target->onward) {

@@ -74,12 +74,26 @@ static void sign_of_a_constant(wf_test *t) {
                "write out the value");
 }
 
+static void faults_of_glsl_compilers(wf_test *t) {
+    const uint32_t given[] = {0, 1, 4, 7, 3, 9, 4, 2, 8, 1, 6};
+    const uint32_t want[][4] = {
+        {1000, 1003, 1013, 1014},
+        {0x12345608, 0x12345608, 0x12345608, 0x12345608},
+        {0x345678, 0x345678, 0x345678, 0x345678},
+        {1, 2, 3, 4},
+        {15, 12, 22, 15},
+        {506, 506, 506, 506},
+        {506, 506, 506, 506},
+    };
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, "language/glsl_drivers.comp"), 1, wf_input(t, given, sizeof given),
+           results, wf_input(t, &(uint32_t){5}, sizeof(uint32_t)));
+    wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
+}
+
 const wf_case wf_found_at_random_cases[] = {
-    WF_CASE(uniform_buffer_of_one_byte),
-    WF_CASE(highest_bit_of_a_converted_float),
-    WF_CASE(widening_a_negated_short),
-    WF_CASE(widening_a_negated_byte),
-    WF_CASE(shifting_a_negation_to_its_sign),
-    WF_CASE(sign_of_a_constant),
-    {0},
+    WF_CASE(uniform_buffer_of_one_byte),      WF_CASE(highest_bit_of_a_converted_float),
+    WF_CASE(widening_a_negated_short),        WF_CASE(widening_a_negated_byte),
+    WF_CASE(shifting_a_negation_to_its_sign), WF_CASE(sign_of_a_constant),
+    WF_CASE(faults_of_glsl_compilers),        {0},
 };
