@@ -55,6 +55,16 @@ int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue
                            wf_launch *launches, uint32_t count, bool at_once);
 void wf_cuda_batches_destroy(wf_cuda_batches *batches);
 
+/* mover.c: one queue's kernel for small copies and fills. Zero is a mover with none yet. */
+typedef struct wf_cuda_mover {
+    wf_cuhip_program *program;
+    uint64_t breaks; /* of batches, for want of it */
+} wf_cuda_mover;
+
+/* Gives a launch that does the copy or fill, or false if the driver must do it. */
+bool wf_cuda_mover_pack(wf_cuda_mover *mover, wf_cuhip_device *device, const wf_command *command,
+                        bool ends_batch, wf_launch *launch);
+
 /* queue.c */
 weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);
 void wf_cuda_queue_destroy(wf_queue *handle);

@@ -5,6 +5,7 @@
 
 typedef struct wf_cuda_backlog {
     wf_cuda_batches *batches;
+    wf_cuda_mover mover;
     bool in_transit; /* some that were sent may not be on the stream yet */
     uint32_t count;
     wf_launch launches[WF_CUDA_BATCH_SIZE];
@@ -21,6 +22,7 @@ weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
         return status;
     }
     backlog->batches = batches;
+    backlog->mover = (wf_cuda_mover){0};
     backlog->in_transit = false;
     backlog->count = 0;
     ((wf_cuhip_queue *)*handle)->backlog = backlog;
@@ -32,6 +34,7 @@ void wf_cuda_queue_destroy(wf_queue *handle) {
     wf_entered entered = wf_cuhip_enter(queue->device);
     wf_cuda_batches_destroy(queue->backlog->batches);
     wf_cuhip_leave(entered);
+    wf_cuhip_program_release(queue->backlog->mover.program);
     free(queue->backlog);
     wf_cuhip_queue_destroy(handle);
 }
@@ -65,15 +68,20 @@ weft_status wf_cuda_flush(wf_queue *handle) {
 }
 
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
-    wf_cuda_backlog *backlog = ((wf_cuhip_queue *)handle)->backlog;
-    if (command->type != WF_DISPATCH) {
-        WF_TRY(wf_cuda_flush(handle));
-        return wf_cuhip_enqueue(handle, command);
-    }
+    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    wf_cuda_backlog *backlog = queue->backlog;
     if (backlog->count == WF_CUDA_BATCH_SIZE) {
         WF_TRY(wf_cuda_submit(handle));
     }
-    wf_launch_pack(&command->dispatch, &backlog->launches[backlog->count++]);
+    wf_launch *launch = &backlog->launches[backlog->count];
+    if (command->type == WF_DISPATCH) {
+        wf_launch_pack(&command->dispatch, launch);
+    } else if (!wf_cuda_mover_pack(&backlog->mover, queue->device, command, backlog->count != 0,
+                                   launch)) {
+        WF_TRY(wf_cuda_flush(handle));
+        return wf_cuhip_enqueue(handle, command);
+    }
+    backlog->count++;
     return WEFT_OK;
 }
 

@@ -250,10 +250,10 @@ static void mixed_kernels(wf_test *t) {
     wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
 }
 
-/* The same as fast as the host can call, so that batches fill. A copy ends each run, and must not
- * overtake it wherever in a batch that falls. */
+/* The same as fast as the host can call, so that batches fill. A large copy ends each run, and must
+ * not overtake it wherever in a batch that falls. */
 static void mixed_kernels_in_bursts(wf_test *t) {
-    enum { SHORTEST = 188, LONGEST = 200, WORDS = 4 * WF_AFFINE_GROUP };
+    enum { SHORTEST = 188, LONGEST = 200, WORDS = 40 * 512 };
     ingredient run[LONGEST];
     mixture m = new_mixture(t, WORDS);
     m.blends[1] = blend_with_most_shared(t);
@@ -271,6 +271,40 @@ static void mixed_kernels_in_bursts(wf_test *t) {
         }
         memcpy(m.a, m.total, WORDS * sizeof *m.a);
     }
+    wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
+}
+
+/* Copies, fills, writes and reads of up to 80,000 bytes, each behind two dispatches. */
+static void transfers_between_kernels(wf_test *t) {
+    enum { STEPS = 240, WORDS = 40 * 512 };
+    uint32_t(*seen)[2] = wf_random_bytes(t, STEPS * sizeof *seen);
+    uint32_t expected[STEPS][2];
+    const uint32_t *fresh = wf_random_bytes(t, sizeof(uint32_t[WORDS]));
+    mixture m = new_mixture(t, WORDS);
+    for (int step = 0; step < STEPS; step++) {
+        mix(t, &m, 0, WF_AFFINE_GROUP);
+        mix(t, &m, 2, WF_AFFINE_GROUP);
+        size_t count = 1 + wf_random_below(t, step % 5 ? 100 : WORDS - 100);
+        size_t to = wf_random_below(t, 100);
+        size_t from = wf_random_below(t, 100);
+        weft_view target = weft_slice(m.a_view.buffer, m.a_view.offset + 4 * to, 4 * count);
+        weft_view source =
+            weft_slice(m.total_view.buffer, m.total_view.offset + 4 * from, 4 * count);
+        const uint32_t *values = step % 3 == 0 ? m.total + from : fresh + from;
+        WF_OK(t, step % 3 == 0   ? weft_copy(t->queue, target, source)
+                 : step % 3 == 1 ? weft_write(t->queue, target, values)
+                                 : weft_fill(t->queue, target, *values));
+        for (size_t i = 0; i < count; i++) {
+            m.a[to + i] = values[step % 3 == 2 ? 0 : i];
+        }
+        target.size = sizeof seen[step];
+        target.offset += 4 * (count - 1); /* the last word, and the one after it */
+        WF_OK(t, weft_read_async(t->queue, target, seen[step]));
+        memcpy(expected[step], m.a + to + count - 1, sizeof expected[step]);
+    }
+    WF_OK(t, weft_wait(t->queue));
+    wf_expect_exact(t, "reads", WEFT_TYPE_U32, wf_input(t, seen, sizeof expected), expected);
+    wf_expect_exact(t, "a", WEFT_TYPE_U32, m.a_view, m.a);
     wf_expect_exact(t, "total", WEFT_TYPE_U32, m.total_view, m.total);
 }
 
@@ -309,6 +343,7 @@ const wf_case wf_dispatch_cases[] = {
     WF_CASE(indirect_with_barriers),
     WF_CASE(mixed_kernels),
     WF_CASE(mixed_kernels_in_bursts),
+    WF_CASE(transfers_between_kernels),
     WF_CASE(repeated_sequence),
     {0},
 };
