@@ -297,6 +297,7 @@ static weft_status create_from_source(weft_device *device, const wf_source *sour
     made->device = device;
     made->references = 1;
     made->subgroup_size = options->subgroup_size;
+    made->unchecked = options->unchecked;
     made->info.label = made->label = strdup(options->label ? options->label : source->name);
     pthread_mutex_init(&made->build_lock, NULL);
     weft_status status = WEFT_OK;

@@ -90,6 +90,7 @@ weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, 
         .variant = variant,
         .slot_count = kernel->slot_count + !!(variant & WF_VARIANT_INDIRECT),
         .subgroup_size = kernel->subgroup_size,
+        .unchecked = kernel->unchecked,
     };
     wf_digest key = program_key(kernel, kernel->digest);
     wf_digest_add(&key, &variant, sizeof variant);

@@ -64,7 +64,10 @@ static bool is_core(const wf_vk_adapter *adapter, const part *wanted) {
 }
 
 static void want(wf_vk_adapter *adapter, const wf_bytes *offered, const char *name) {
-    if (is_disabled(name) || wf_vk_has_extension(adapter, name)) {
+    /* Before Vulkan 1.3, this one requires extensions that are of no other use. */
+    bool early =
+        adapter->minor_version < 3 && strcmp(name, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME) == 0;
+    if (early || is_disabled(name) || wf_vk_has_extension(adapter, name)) {
         return;
     }
     for (size_t at = 0; at < offered->size; at += sizeof(VkExtensionProperties)) {
@@ -231,6 +234,7 @@ weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_cou
     wf_vk_adapter enabled = *adapter;
     enabled.core.robustBufferAccess = VK_FALSE;
     enabled.address.bufferDeviceAddressCaptureReplay = VK_FALSE;
+    enabled.descriptor_buffer.descriptorBufferCaptureReplay = VK_FALSE;
     WF_VK_RECENT(enabled.matrix.cooperativeMatrixRobustBufferAccess = VK_FALSE;)
 
     /* Only this struct has subgroupBroadcastDynamicId, and it forbids the parts that it covers. */

@@ -47,6 +47,8 @@
     X(uniform_flow, ShaderSubgroupUniformControlFlowFeaturesKHR,                                   \
       SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR,                                           \
       "KHR_shader_subgroup_uniform_control_flow", 0)                                               \
+    X(descriptor_buffer, DescriptorBufferFeaturesEXT, DESCRIPTOR_BUFFER_FEATURES_EXT,              \
+      "EXT_descriptor_buffer", 0)                                                                  \
     X(clock, ShaderClockFeaturesKHR, SHADER_CLOCK_FEATURES_KHR, "KHR_shader_clock", 0)             \
     X(sm_builtins, ShaderSMBuiltinsFeaturesNV, SHADER_SM_BUILTINS_FEATURES_NV,                     \
       "NV_shader_sm_builtins", 0)                                                                  \
@@ -81,6 +83,8 @@
     X(buffers, Maintenance4Properties, MAINTENANCE_4_PROPERTIES, "KHR_maintenance4", 3)            \
     X(pushing, PushDescriptorPropertiesKHR, PUSH_DESCRIPTOR_PROPERTIES_KHR, "KHR_push_descriptor", \
       0)                                                                                           \
+    X(descriptor_sizes, DescriptorBufferPropertiesEXT, DESCRIPTOR_BUFFER_PROPERTIES_EXT,           \
+      "EXT_descriptor_buffer", 0)                                                                  \
     X(nvidia, ShaderSMBuiltinsPropertiesNV, SHADER_SM_BUILTINS_PROPERTIES_NV,                      \
       "NV_shader_sm_builtins", 0)                                                                  \
     X(amd, ShaderCoreProperties2AMD, SHADER_CORE_PROPERTIES_2_AMD, "AMD_shader_core_properties2", 0)

@@ -23,11 +23,11 @@ static void create_copier(wf_vk_device *device) {
 }
 
 wf_program *wf_vk_copier(wf_vk_device *device) {
-    pthread_mutex_lock(&device->copier_lock);
+    pthread_mutex_lock(&device->build_lock);
     if (!device->copier) {
         create_copier(device);
     }
     wf_program *copier = device->copier;
-    pthread_mutex_unlock(&device->copier_lock);
+    pthread_mutex_unlock(&device->build_lock);
     return copier;
 }

@@ -2,6 +2,8 @@
 
 #include "backends/vulkan/capability.h"
 #include "backends/vulkan/program.h"
+#include "backends/vulkan/scratch.h"
+#include "backends/vulkan/stall.h"
 #include "base/util.h"
 
 #include <stdio.h>
@@ -122,7 +124,7 @@ static weft_status find_adapter(uint32_t index, wf_vk_adapter *adapter) {
 
 /* Creates the VkDevice, unless there is one. */
 static weft_status start(wf_vk_device *device) {
-    enum { OWN_LANES = 2 }; /* each costs some drivers 30 ms to create */
+    enum { OWN_LANES = 2 }; /* each costs some drivers 20 ms to create */
     wf_vk_adapter *adapter = &device->adapter;
     if (device->handle || !adapter->timeline.timelineSemaphore || wf_vk_is_unified(adapter)) {
         adapter->ferry_family = adapter->family;
@@ -133,6 +135,8 @@ static weft_status start(wf_vk_device *device) {
                                                 device->handle ? WEFT_MAX_QUEUES : OWN_LANES)
                              : 1;
     if (!device->handle) {
+        device->descriptors_in_memory =
+            adapter->descriptor_buffer.descriptorBuffer && adapter->address.bufferDeviceAddress;
         WF_TRY(wf_vk_create_device(adapter, device->lane_count, &device->handle));
     }
     wf_vk_load_device(adapter->instance, device->handle, &device->vk);
@@ -146,7 +150,9 @@ static weft_status start(wf_vk_device *device) {
                                   &device->ferry_lane.handle);
     }
     pthread_mutex_init(&device->ferry_lane.lock, NULL);
-    pthread_mutex_init(&device->copier_lock, NULL);
+    pthread_mutex_init(&device->build_lock, NULL);
+    pthread_mutex_init(&device->scratch.lock, NULL);
+    wf_vk_stalls_open(device);
     return WEFT_OK;
 }
 
@@ -197,7 +203,10 @@ void wf_vk_device_close(wf_device *handle) {
     if (device->copier) {
         wf_vk_program_destroy(handle, device->copier);
     }
-    pthread_mutex_destroy(&device->copier_lock);
+    wf_vk_stalls_close(device);
+    wf_vk_scratch_close(device);
+    pthread_mutex_destroy(&device->scratch.lock);
+    pthread_mutex_destroy(&device->build_lock);
     pthread_mutex_destroy(&device->ferry_lane.lock);
     if (!device->borrowed.handle) {
         device->vk.DestroyDevice(device->handle, NULL);

@@ -15,6 +15,9 @@ typedef struct wf_vk_lane {
     pthread_mutex_t lock;
 } wf_vk_lane;
 
+/* A queue may have a second timeline, on the copy engine. */
+enum { WF_VK_MAX_TIMELINES = 2 * WEFT_MAX_QUEUES };
+
 typedef struct wf_vk_device {
     VkDevice handle;
     wf_vk_functions vk;
@@ -24,8 +27,22 @@ typedef struct wf_vk_device {
     wf_vk_lane ferry_lane; /* of the adapter's `ferry_family`, if it has one */
     atomic_uint queues_made;
     atomic_uint allocation_count;
-    pthread_mutex_t copier_lock;
+    bool descriptors_in_memory;
+    pthread_mutex_t build_lock; /* for pipelines that are made on first use */
     wf_program *copier;
+    struct {
+        pthread_mutex_t lock;
+        struct wf_vk_slab *slabs;
+        struct wf_vk_chunk *spare;
+    } scratch;
+    struct {
+        pthread_mutex_t lock;
+        struct wf_vk_timeline *timelines[WF_VK_MAX_TIMELINES];
+        uint64_t patience_ns; /* 0 for no end of it */
+        pthread_t rival;
+        bool has_rival;
+        atomic_bool competing;
+    } stalls;
     wf_vk_adapter adapter;
     wf_vk_instance borrowed; /* has a handle if the device is the user's */
 } wf_vk_device;
@@ -56,6 +73,14 @@ static inline VkBuffer wf_vk_buffer(const wf_memory *memory) {
     return ((const wf_vk_allocation *)memory->allocation)->buffer;
 }
 
+static inline VkResult wf_vk_lane_submit(const wf_vk_device *device, wf_vk_lane *lane,
+                                         const VkSubmitInfo *info, VkFence fence) {
+    pthread_mutex_lock(&lane->lock);
+    VkResult result = device->vk.QueueSubmit(lane->handle, 1, info, fence);
+    pthread_mutex_unlock(&lane->lock);
+    return result;
+}
+
 weft_status wf_vk_enumerate(wf_bytes *infos);
 weft_status wf_vk_device_open(const weft_device_info *info, wf_traits *traits, wf_device **opened);
 weft_status wf_vk_device_wrap(const weft_native_device *native, weft_device_info *info,
@@ -68,6 +93,8 @@ bool wf_vk_is_unified(const wf_vk_adapter *adapter);
 
 weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
                                   wf_memory *memory);
+/* Memory that the host only writes, and that may hold descriptors. */
+weft_status wf_vk_allocate_scratch(wf_vk_device *device, uint64_t size, wf_memory *memory);
 void wf_vk_memory_free(wf_device *handle, const wf_memory *memory);
 weft_status wf_vk_memory_available(wf_device *handle, uint64_t *bytes);
 

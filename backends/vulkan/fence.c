@@ -87,7 +87,8 @@ weft_status wf_vk_fence_stamp(wf_vk_fence *fence, VkCommandBuffer buffer) {
         WF_TRY(WF_VK_CREATE(device, QueryPool, &info, queries, "create a query pool"));
     }
     /* A reset takes the device 5 us. The host can do it once the query's last use has finished. */
-    if (device->adapter.query_reset.hostQueryReset && reach(fence, false) == WEFT_OK) {
+    if (device->adapter.query_reset.hostQueryReset &&
+        wf_vk_timeline_has_reached(fence->home->timeline, fence->serial)) {
         device->vk.ResetQueryPool(device->handle, *queries, query_of(fence), 1);
     } else {
         device->vk.CmdResetQueryPool(buffer, *queries, query_of(fence), 1);

@@ -35,6 +35,7 @@
     X(AllocateMemory)                                                                              \
     X(BeginCommandBuffer)                                                                          \
     X(BindBufferMemory)                                                                            \
+    X(CmdBindDescriptorBuffersEXT)                                                                 \
     X(CmdBindDescriptorSets)                                                                       \
     X(CmdBindPipeline)                                                                             \
     X(CmdCopyBuffer)                                                                               \
@@ -45,6 +46,7 @@
     X(CmdPushConstants)                                                                            \
     X(CmdPushDescriptorSetWithTemplateKHR)                                                         \
     X(CmdResetQueryPool)                                                                           \
+    X(CmdSetDescriptorBufferOffsetsEXT)                                                            \
     X(CmdWriteTimestamp)                                                                           \
     X(CreateBuffer)                                                                                \
     X(CreateCommandPool)                                                                           \
@@ -75,6 +77,9 @@
     X(FreeMemory)                                                                                  \
     X(GetBufferDeviceAddress)                                                                      \
     X(GetBufferMemoryRequirements)                                                                 \
+    X(GetDescriptorEXT)                                                                            \
+    X(GetDescriptorSetLayoutBindingOffsetEXT)                                                      \
+    X(GetDescriptorSetLayoutSizeEXT)                                                               \
     X(GetDeviceQueue)                                                                              \
     X(GetPipelineCacheData)                                                                        \
     X(GetQueryPoolResults)                                                                         \
@@ -126,6 +131,14 @@ static inline weft_status wf_vk_check(VkResult result, const char *action) {
     default:
         return WEFT_ERROR_DRIVER;
     }
+}
+
+/* Refuses a kernel that uses more of something than the device allows. */
+static inline weft_status wf_vk_check_count(uint32_t count, uint64_t limit, const char *what) {
+    return count <= limit
+               ? WEFT_OK
+               : wf_fail(WEFT_ERROR_UNSUPPORTED, "it uses %u %s, over the device's limit of %u",
+                         count, what, (uint32_t)limit);
 }
 
 #define WF_VK_TRY(call, action) WF_TRY(wf_vk_check(call, action))

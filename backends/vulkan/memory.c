@@ -49,19 +49,25 @@ bool wf_vk_is_unified(const wf_vk_adapter *adapter) {
            find_type(adapter, ANY, wf_vk_device_heap(adapter), LOCAL | MAPPABLE | CACHED) != NONE;
 }
 
-static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, weft_memory kind,
-                            bool mapped) {
-    uint32_t heap = kind == WEFT_MEMORY_DEVICE ? wf_vk_device_heap(adapter) : ANY;
-    uint32_t best = find_type(adapter, allowed, heap, mapped ? MAPPABLE | CACHED : LOCAL);
-    return best != NONE ? best : find_type(adapter, allowed, ANY, mapped ? MAPPABLE : 0);
+/* The memory for a buffer: of a type like `best` in `heap` if there is one, else of any like
+ * `least`. */
+typedef struct wish {
+    uint32_t heap;
+    VkMemoryPropertyFlags best, least;
+    VkBufferUsageFlags usage; /* beyond that of every buffer */
+} wish;
+
+static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, wish wanted) {
+    uint32_t best = find_type(adapter, allowed, wanted.heap, wanted.best);
+    return best != NONE ? best : find_type(adapter, allowed, ANY, wanted.least);
 }
 
-static weft_status back_buffer(const wf_vk_device *device, weft_memory kind, bool mapped,
+static weft_status back_buffer(const wf_vk_device *device, wish wanted,
                                wf_vk_allocation *allocation) {
     const wf_vk_adapter *adapter = &device->adapter;
     VkMemoryRequirements needs;
     device->vk.GetBufferMemoryRequirements(device->handle, allocation->buffer, &needs);
-    uint32_t type = choose_type(adapter, needs.memoryTypeBits, kind, mapped);
+    uint32_t type = choose_type(adapter, needs.memoryTypeBits, wanted);
     if (type == NONE ||
         needs.size >
             adapter->memory.memoryHeaps[adapter->memory.memoryTypes[type].heapIndex].size) {
@@ -85,18 +91,17 @@ static weft_status back_buffer(const wf_vk_device *device, weft_memory kind, boo
                        "bind memory");
 }
 
-static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64_t size,
-                            wf_memory *memory) {
+static weft_status fill_in(const wf_vk_device *device, wish wanted, uint64_t size,
+                           wf_memory *memory) {
     wf_vk_allocation *allocation = (wf_vk_allocation *)memory->allocation;
     bool addressed = device->adapter.address.bufferDeviceAddress;
-    bool mapped = kind == WEFT_MEMORY_HOST || wf_vk_is_unified(&device->adapter);
     const uint32_t families[] = {device->adapter.family, device->adapter.ferry_family};
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | wanted.usage |
                  (addressed ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
         .sharingMode = wf_vk_has_ferry(&device->adapter) ? VK_SHARING_MODE_CONCURRENT
                                                          : VK_SHARING_MODE_EXCLUSIVE,
@@ -104,8 +109,8 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
         .pQueueFamilyIndices = families,
     };
     WF_TRY(WF_VK_CREATE(device, Buffer, &info, &allocation->buffer, "create a buffer"));
-    WF_TRY(back_buffer(device, kind, mapped, allocation));
-    if (mapped) {
+    WF_TRY(back_buffer(device, wanted, allocation));
+    if (wanted.least & MAPPABLE) {
         WF_VK_TRY(device->vk.MapMemory(device->handle, allocation->memory, 0, VK_WHOLE_SIZE, 0,
                                        &memory->host),
                   "map memory");
@@ -120,28 +125,47 @@ static weft_status allocate(const wf_vk_device *device, weft_memory kind, uint64
     return WEFT_OK;
 }
 
-weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
-                                  wf_memory *memory) {
+static weft_status allocate(wf_vk_device *device, wish wanted, uint64_t size, wf_memory *memory) {
     wf_vk_allocation *allocation = calloc(1, sizeof *allocation);
     wf_memory made = {.allocation = (wf_allocation *)allocation};
     if (!made.allocation) {
         return wf_out_of_memory();
     }
     /* Past this limit a driver need not even fail. */
-    wf_vk_device *device = (wf_vk_device *)handle;
     uint32_t limit = device->adapter.properties.limits.maxMemoryAllocationCount;
     weft_status status =
         device->allocation_count++ < limit
-            ? allocate(device, kind, size, &made)
+            ? fill_in(device, wanted, size, &made)
             : wf_fail(WEFT_ERROR_OUT_OF_MEMORY,
                       "the driver allows only %u allocations; use views of fewer, larger buffers",
                       limit);
     if (status != WEFT_OK) {
-        wf_vk_memory_free(handle, &made);
+        wf_vk_memory_free((wf_device *)device, &made);
         return status;
     }
     *memory = made;
     return WEFT_OK;
+}
+
+weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
+                                  wf_memory *memory) {
+    wf_vk_device *device = (wf_vk_device *)handle;
+    uint32_t heap = kind == WEFT_MEMORY_DEVICE ? wf_vk_device_heap(&device->adapter) : ANY;
+    bool mapped = kind == WEFT_MEMORY_HOST || wf_vk_is_unified(&device->adapter);
+    return allocate(device,
+                    (wish){heap, mapped ? MAPPABLE | CACHED : LOCAL, mapped ? MAPPABLE : 0, 0},
+                    size, memory);
+}
+
+/* Kernels read it, so it is best on the device; but the host's window on that may be full. */
+weft_status wf_vk_allocate_scratch(wf_vk_device *device, uint64_t size, wf_memory *memory) {
+    VkBufferUsageFlags usage =
+        device->descriptors_in_memory ? VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT : 0;
+    weft_status status =
+        allocate(device, (wish){ANY, MAPPABLE | LOCAL, MAPPABLE, usage}, size, memory);
+    return status == WEFT_ERROR_OUT_OF_MEMORY
+               ? allocate(device, (wish){ANY, MAPPABLE, MAPPABLE, usage}, size, memory)
+               : status;
 }
 
 void wf_vk_memory_free(wf_device *handle, const wf_memory *memory) {

@@ -1,26 +1,35 @@
-/* A compute pipeline, and how its descriptors are written. */
+/* Compute pipelines. */
 #ifndef WEFT_BACKENDS_VULKAN_PROGRAM_H
 #define WEFT_BACKENDS_VULKAN_PROGRAM_H
 
-#include "backends/vulkan/device.h"
+#include "backends/vulkan/layout.h"
 
-/* One for each slot, and one for a spilled block. */
-#define WF_VK_MAX_DESCRIPTORS (WF_MAX_SLOTS + 1)
+typedef struct wf_vk_pipeline {
+    VkPipeline handle;
+    wf_vk_layout layout;
+} wf_vk_pipeline;
 
 typedef struct wf_vk_program {
-    VkPipeline pipeline;
-    VkPipelineLayout layout;
-    VkDescriptorSetLayout set_layout;
-    VkDescriptorUpdateTemplate updater; /* takes VkDescriptorBufferInfo[descriptor_count] */
-    uint32_t descriptor_count;
-    bool pushes_descriptors;
     bool spilled;
     bool uses_addresses;
+    bool unsafe; /* it may fault */
+    wf_vk_pipeline pipeline;
+    _Atomic(wf_vk_pipeline *) fallback;
+
+    /* What a pipeline is made from. The code is kept only if a fallback may be needed. */
+    wf_vk_bindings bindings;
+    VkPipelineShaderStageCreateFlags stage_flags;
+    uint32_t subgroup_size; /* required, or 0 */
+    wf_bytes spirv;
 } wf_vk_program;
 
 weft_status wf_vk_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created);
 void wf_vk_program_destroy(wf_device *handle, wf_program *destroyed);
+
+/* The pipeline for a user's buffers that have no address, made on first use. */
+weft_status wf_vk_program_fallback(wf_vk_device *device, wf_vk_program *program,
+                                   const wf_vk_pipeline **pipeline);
 
 /* The bytes that one group of the copy kernel moves. */
 #define WF_VK_COPY_GROUP_SIZE 4096

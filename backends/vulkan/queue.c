@@ -64,9 +64,10 @@ weft_status wf_vk_await(wf_queue *handle, wf_fence *awaited) {
 }
 
 weft_status wf_vk_graph_launch(wf_queue *handle, wf_graph *graph) {
+    const wf_vk_graph *launched = (wf_vk_graph *)graph;
     vk_queue *queue = (vk_queue *)handle;
     WF_TRY(change_to(queue, queue->main));
-    return wf_vk_stream_launch(queue->main, ((wf_vk_graph *)graph)->buffer);
+    return wf_vk_stream_launch(queue->main, launched->buffer, launched->recorder.unsafe);
 }
 
 weft_status wf_vk_queue_barrier(wf_queue *handle) {

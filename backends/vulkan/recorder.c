@@ -63,74 +63,96 @@ static void enter(wf_vk_recorder *recorder, VkPipelineStageFlags used) {
 
 /* ---- Dispatches ---- */
 
-/* With a null `set`, pushes them. */
-static void bind_descriptors(wf_vk_recorder *recorder, const wf_vk_program *program,
-                             VkDescriptorSet set) {
-    const wf_vk_device *device = recorder->device;
-    if (!set) {
-        device->vk.CmdPushDescriptorSetWithTemplateKHR(recorder->buffer, program->updater,
-                                                       program->layout, 0, recorder->descriptors);
-        return;
-    }
-    device->vk.UpdateDescriptorSetWithTemplate(device->handle, set, program->updater,
-                                               recorder->descriptors);
-    device->vk.CmdBindDescriptorSets(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                     program->layout, 0, 1, &set, 0, NULL);
-}
-
 /* Returns whether any differs from what is bound. */
-static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch, bool *addressed) {
     bool changed = false;
     for (uint32_t i = 0; i < dispatch->slot_count; i++) {
         const wf_range *slot = &dispatch->slots[i];
-        /* lavapipe takes a uniform buffer of less than a word for none. Kernels check sizes, and
-         * Weft's own allocations end on a word. */
-        uint64_t least = wf_vk_is_own(slot->memory) ? sizeof(uint32_t) : 0;
-        const VkDescriptorBufferInfo wanted = {wf_vk_buffer(slot->memory), slot->offset,
-                                               wf_max(slot->size, least)};
-        VkDescriptorBufferInfo *bound = &recorder->descriptors[i];
-        changed |= bound->buffer != wanted.buffer || bound->offset != wanted.offset ||
-                   bound->range != wanted.range;
-        *bound = wanted;
+        wf_range *bound = &recorder->ranges[i];
+        changed |= bound->memory != slot->memory || bound->offset != slot->offset ||
+                   bound->size != slot->size;
+        *bound = *slot;
+        *addressed &= slot->memory->address != 0;
         recorder->host_may_read |= slot->memory->host != NULL;
     }
     return changed;
+}
+
+static weft_status spill_block(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+    wf_range *room = &recorder->ranges[dispatch->slot_count];
+    WF_TRY(wf_vk_scratch_memory(&recorder->scratch, wf_round_up(dispatch->block_size, 16), room));
+    memcpy((char *)room->memory->host + room->offset, dispatch->block, dispatch->block_size);
+    return WEFT_OK;
+}
+
+static weft_status bind_in_memory(wf_vk_recorder *recorder, const wf_vk_layout *layout) {
+    const wf_vk_device *device = recorder->device;
+    wf_range room;
+    WF_TRY(wf_vk_scratch_memory(&recorder->scratch, layout->size, &room));
+    wf_vk_layout_write(device, layout, recorder->ranges, (char *)room.memory->host + room.offset);
+    if (room.memory != recorder->descriptor_memory) {
+        const VkDescriptorBufferBindingInfoEXT info = {
+            .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_BUFFER_BINDING_INFO_EXT,
+            .address = room.memory->address,
+            .usage = VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT,
+        };
+        device->vk.CmdBindDescriptorBuffersEXT(recorder->buffer, 1, &info);
+        recorder->descriptor_memory = room.memory;
+    }
+    device->vk.CmdSetDescriptorBufferOffsetsEXT(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                                layout->handle, 0, 1, &(uint32_t){0}, &room.offset);
+    return WEFT_OK;
+}
+
+static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_layout *layout) {
+    if (layout->way == WF_VK_IN_MEMORY) {
+        return bind_in_memory(recorder, layout);
+    }
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    if (layout->way == WF_VK_IN_SET) {
+        WF_TRY(wf_vk_scratch_set(&recorder->scratch, layout, &set));
+    }
+    wf_vk_layout_bind(recorder->device, layout, recorder->ranges, recorder->buffer, set);
+    recorder->descriptor_memory = NULL;
+    return WEFT_OK;
 }
 
 /* Records only what differs from the previous dispatch, and after a failure nothing, since the
  * caller may then destroy the program. */
 static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     const wf_vk_functions *vk = &recorder->device->vk;
-    const wf_vk_program *program = (const wf_vk_program *)dispatch->program;
-    bool fresh = program != recorder->program;
-    recorder->program = NULL; /* until nothing can fail any more */
-    bool rebind = (take_slots(recorder, dispatch) || fresh) && program->descriptor_count;
+    wf_vk_program *program = (wf_vk_program *)dispatch->program;
+    const wf_vk_pipeline *previous = recorder->pipeline;
+    const wf_vk_pipeline *pipeline = &program->pipeline;
+    recorder->pipeline = NULL; /* until nothing can fail any more */
+    bool addressed = true;
+    bool rebind = take_slots(recorder, dispatch, &addressed);
+    if (!addressed && pipeline->layout.way == WF_VK_IN_MEMORY) {
+        WF_TRY(wf_vk_program_fallback(recorder->device, program, &pipeline));
+    }
+    bool fresh = pipeline != previous;
     uint32_t size = dispatch->block_size;
     bool new_block = size && (fresh || memcmp(recorder->block, dispatch->block, size) != 0);
     if (new_block && program->spilled) {
-        WF_TRY(wf_vk_scratch_spill(&recorder->scratch, dispatch->block, size,
-                                   &recorder->descriptors[dispatch->slot_count]));
+        WF_TRY(spill_block(recorder, dispatch));
         rebind = true;
     }
-    VkDescriptorSet set = VK_NULL_HANDLE;
-    if (rebind && !program->pushes_descriptors) {
-        WF_TRY(wf_vk_scratch_set(&recorder->scratch, program, &set));
+    if ((rebind || fresh) && pipeline->layout.descriptor_count) {
+        WF_TRY(bind_descriptors(recorder, &pipeline->layout));
     }
 
-    recorder->program = program;
+    recorder->pipeline = pipeline;
     if (fresh) {
-        vk->CmdBindPipeline(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE, program->pipeline);
+        vk->CmdBindPipeline(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
         recorder->host_may_read |= program->uses_addresses;
+        recorder->unsafe |= program->unsafe;
     }
     if (new_block) {
         memcpy(recorder->block, dispatch->block, size);
     }
     if (new_block && !program->spilled) {
-        vk->CmdPushConstants(recorder->buffer, program->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                             size, dispatch->block);
-    }
-    if (rebind) {
-        bind_descriptors(recorder, program, set);
+        vk->CmdPushConstants(recorder->buffer, pipeline->layout.handle, VK_SHADER_STAGE_COMPUTE_BIT,
+                             0, size, dispatch->block);
     }
     return WEFT_OK;
 }
@@ -222,8 +244,9 @@ weft_status wf_vk_record_begin(wf_vk_recorder *recorder, VkCommandBufferUsageFla
                                            .flags = usage};
     WF_VK_TRY(device->vk.BeginCommandBuffer(*buffer, &info), "begin a command buffer");
     recorder->buffer = *buffer;
-    recorder->program = NULL;
-    recorder->host_may_read = false;
+    recorder->pipeline = NULL;
+    recorder->descriptor_memory = NULL;
+    recorder->host_may_read = recorder->unsafe = false;
     return WEFT_OK;
 }
 

@@ -23,9 +23,11 @@ typedef struct wf_vk_recorder {
     VkPipelineStageFlags recent; /* used since the core's last barrier */
     VkPipelineStageFlags owed[WF_VK_STAGES];
     bool host_may_read; /* the open buffer may write mapped memory */
+    bool unsafe;        /* and may have a kernel that can fault */
 
-    const wf_vk_program *program; /* as bound in the open buffer, with what follows */
-    VkDescriptorBufferInfo descriptors[WF_VK_MAX_DESCRIPTORS];
+    const wf_vk_pipeline *pipeline; /* as bound in the open buffer, with what follows */
+    const wf_memory *descriptor_memory;
+    wf_range ranges[WF_VK_MAX_DESCRIPTORS];
     unsigned char block[WF_MAX_BLOCK_SIZE];
 
     wf_vk_scratch scratch;

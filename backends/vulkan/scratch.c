@@ -3,24 +3,61 @@
 #include "base/util.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { SPILL_BYTES = 256 << 10, POOL_DESCRIPTORS = 1024 };
+enum { CHUNK_SIZE = 32 << 10, SLAB_CHUNKS = 32, POOL_DESCRIPTORS = 1024 };
 
-typedef struct chunk {
+typedef struct wf_vk_chunk {
     wf_vk_lease lease;
     uint64_t used; /* bytes or descriptors */
-    wf_memory memory;
+    const wf_memory *memory;
+    uint64_t offset;
     VkDescriptorPool pool;
 } chunk;
 
-typedef weft_status (*chunk_maker)(const wf_vk_device *device, chunk *made);
+/* Queues and graphs share allocations, of which there may be only a few thousand. */
+typedef struct wf_vk_slab {
+    struct wf_vk_slab *next;
+    wf_memory memory;
+    chunk chunks[SLAB_CHUNKS];
+} slab;
 
-static weft_status make_spill(const wf_vk_device *device, chunk *made) {
-    return wf_vk_memory_allocate((wf_device *)device, WEFT_MEMORY_HOST, SPILL_BYTES, &made->memory);
+typedef weft_status (*chunk_maker)(wf_vk_device *device, chunk **made);
+
+static void shelve(wf_vk_device *device, chunk *spare) {
+    spare->lease.next = (wf_vk_lease *)device->scratch.spare;
+    device->scratch.spare = spare;
 }
 
-static weft_status make_pool(const wf_vk_device *device, chunk *made) {
+static weft_status add_slab(wf_vk_device *device) {
+    slab *made = calloc(1, sizeof *made);
+    weft_status status =
+        made ? wf_vk_allocate_scratch(device, (uint64_t)SLAB_CHUNKS * CHUNK_SIZE, &made->memory)
+             : wf_out_of_memory();
+    if (status != WEFT_OK) {
+        free(made);
+        return status;
+    }
+    made->next = device->scratch.slabs;
+    device->scratch.slabs = made;
+    for (uint64_t i = 0; i < SLAB_CHUNKS; i++) {
+        made->chunks[i] = (chunk){.memory = &made->memory, .offset = i * CHUNK_SIZE};
+        shelve(device, &made->chunks[i]);
+    }
+    return WEFT_OK;
+}
+
+static weft_status take_memory(wf_vk_device *device, chunk **taken) {
+    pthread_mutex_lock(&device->scratch.lock);
+    weft_status status = device->scratch.spare ? WEFT_OK : add_slab(device);
+    if (status == WEFT_OK) {
+        *taken = device->scratch.spare;
+        device->scratch.spare = (chunk *)(*taken)->lease.next;
+    }
+    pthread_mutex_unlock(&device->scratch.lock);
+    return status;
+}
+
+static weft_status make_pool(wf_vk_device *device, chunk **made) {
     static const VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, POOL_DESCRIPTORS},
@@ -31,20 +68,22 @@ static weft_status make_pool(const wf_vk_device *device, chunk *made) {
         .poolSizeCount = WF_COUNT(sizes),
         .pPoolSizes = sizes,
     };
-    return WF_VK_CREATE(device, DescriptorPool, &info, &made->pool, "create a descriptor pool");
+    *made = calloc(1, sizeof **made);
+    weft_status status = *made ? WF_VK_CREATE(device, DescriptorPool, &info, &(*made)->pool,
+                                              "create a descriptor pool")
+                               : wf_out_of_memory();
+    if (status != WEFT_OK) {
+        free(*made);
+    }
+    return status;
 }
 
 /* Puts an empty chunk at the ring's end. */
 static weft_status renew(const wf_vk_scratch *scratch, wf_vk_ring *ring, chunk_maker make) {
-    const wf_vk_device *device = scratch->device;
+    wf_vk_device *device = scratch->device;
     chunk *next = (chunk *)wf_vk_reclaim(scratch->timeline, ring);
     if (!next) {
-        next = calloc(1, sizeof *next);
-        weft_status status = next ? make(device, next) : wf_out_of_memory();
-        if (status != WEFT_OK) {
-            free(next);
-            return status;
-        }
+        WF_TRY(make(device, &next));
     } else if (next->pool) {
         device->vk.ResetDescriptorPool(device->handle, next->pool, 0);
     }
@@ -64,38 +103,47 @@ static weft_status draw(const wf_vk_scratch *scratch, wf_vk_ring *ring, chunk_ma
     return WEFT_OK;
 }
 
-weft_status wf_vk_scratch_spill(wf_vk_scratch *scratch, const void *block, uint32_t size,
-                                VkDescriptorBufferInfo *spilled) {
-    uint64_t range = wf_round_up(size, 16);
-    uint64_t room = wf_round_up(
-        range, scratch->device->adapter.properties.limits.minUniformBufferOffsetAlignment);
-    WF_TRY(draw(scratch, &scratch->spills, make_spill, room, SPILL_BYTES));
-    const chunk *last = (chunk *)scratch->spills.last;
-    *spilled = (VkDescriptorBufferInfo){wf_vk_buffer(&last->memory), last->used - room, range};
-    memcpy((char *)last->memory.host + spilled->offset, block, size);
+weft_status wf_vk_scratch_memory(wf_vk_scratch *scratch, uint32_t size, wf_range *range) {
+    const wf_vk_adapter *adapter = &scratch->device->adapter;
+    uint64_t mask = wf_max(adapter->properties.limits.minUniformBufferOffsetAlignment,
+                           adapter->descriptor_sizes.descriptorBufferOffsetAlignment) -
+                    1;
+    uint64_t room = (size + mask) & ~mask;
+    WF_TRY(draw(scratch, &scratch->memory, take_memory, room, CHUNK_SIZE));
+    const chunk *last = (chunk *)scratch->memory.last;
+    *range = (wf_range){last->memory, last->offset + last->used - room, size};
     return WEFT_OK;
 }
 
-weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_program *program,
+weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_layout *layout,
                               VkDescriptorSet *set) {
     const wf_vk_device *device = scratch->device;
-    WF_TRY(draw(scratch, &scratch->pools, make_pool, program->descriptor_count, POOL_DESCRIPTORS));
+    WF_TRY(draw(scratch, &scratch->pools, make_pool, layout->descriptor_count, POOL_DESCRIPTORS));
     const VkDescriptorSetAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
         .descriptorPool = ((chunk *)scratch->pools.last)->pool,
         .descriptorSetCount = 1,
-        .pSetLayouts = &program->set_layout,
+        .pSetLayouts = &layout->set,
     };
     return wf_vk_check(device->vk.AllocateDescriptorSets(device->handle, &info, set),
                        "allocate a descriptor set");
 }
 
 void wf_vk_scratch_free(wf_vk_scratch *scratch) {
-    const wf_vk_device *device = scratch->device;
-    for (chunk *spill; (spill = (chunk *)wf_vk_ring_pop(&scratch->spills)); free(spill)) {
-        wf_vk_memory_free((wf_device *)device, &spill->memory);
+    wf_vk_device *device = scratch->device;
+    pthread_mutex_lock(&device->scratch.lock);
+    while (scratch->memory.first) {
+        shelve(device, (chunk *)wf_vk_ring_pop(&scratch->memory));
     }
+    pthread_mutex_unlock(&device->scratch.lock);
     for (chunk *pool; (pool = (chunk *)wf_vk_ring_pop(&scratch->pools)); free(pool)) {
         device->vk.DestroyDescriptorPool(device->handle, pool->pool, NULL);
+    }
+}
+
+void wf_vk_scratch_close(wf_vk_device *device) {
+    for (slab *each; (each = device->scratch.slabs); free(each)) {
+        device->scratch.slabs = each->next;
+        wf_vk_memory_free((wf_device *)device, &each->memory);
     }
 }

@@ -1,23 +1,26 @@
-/* What a dispatch borrows until it has run: room for a spilled block, and a descriptor set. Both
- * come from rings of chunks, each reused when the last submission that drew on it has finished. */
+/* What a dispatch borrows until it has run: memory for its descriptors and for a spilled block, or
+ * a descriptor set. Both come from rings of chunks, each reused when the last submission that drew
+ * on it has finished. */
 #ifndef WEFT_BACKENDS_VULKAN_SCRATCH_H
 #define WEFT_BACKENDS_VULKAN_SCRATCH_H
 
-#include "backends/vulkan/program.h"
+#include "backends/vulkan/layout.h"
 #include "backends/vulkan/timeline.h"
 
 /* Set the first two members and zero the rest. */
 typedef struct wf_vk_scratch {
-    const wf_vk_device *device;
+    wf_vk_device *device;
     wf_vk_timeline *timeline; /* null to reuse nothing */
-    wf_vk_ring spills, pools;
+    wf_vk_ring memory, pools;
 } wf_vk_scratch;
 
-/* Both hold for the timeline's next submission. */
-weft_status wf_vk_scratch_spill(wf_vk_scratch *scratch, const void *block, uint32_t size,
-                                VkDescriptorBufferInfo *spilled);
-weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_program *program,
+/* Both hold for the timeline's next submission. The memory is mapped, and suits a uniform buffer
+ * or descriptors. */
+weft_status wf_vk_scratch_memory(wf_vk_scratch *scratch, uint32_t size, wf_range *range);
+weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_layout *layout,
                               VkDescriptorSet *set);
 void wf_vk_scratch_free(wf_vk_scratch *scratch);
+/* Frees the device's memory for all of them. */
+void wf_vk_scratch_close(wf_vk_device *device);
 
 #endif

@@ -1,5 +1,6 @@
 #include "backends/vulkan/stream.h"
 
+#include "backends/vulkan/stall.h"
 #include "base/util.h"
 
 #include <stdlib.h>
@@ -25,11 +26,15 @@ static weft_status submit_held(wf_vk_stream *stream) {
     if (stream->recording) {
         stream->recording = false;
         stream->batches.last->serial = stream->timeline.submitted + 1;
+        stream->unsafe |= stream->recorder.unsafe;
         WF_TRY(wf_vk_record_end(&stream->recorder));
     }
     WF_TRY(wf_vk_timeline_submit(&stream->timeline, stream->held, count, &stream->waits));
     stream->waits.count = 0;
-    stream->awaiting = false;
+    if (stream->unsafe) {
+        stream->timeline.last_unsafe = stream->timeline.submitted;
+    }
+    stream->awaiting = stream->unsafe = false;
     /* Done now, this overlaps the device's work. After a failure the next command tries again. */
     if (!stream->recorder.buffer) {
         open_batch(stream);
@@ -65,11 +70,12 @@ weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command)
     return wf_vk_record(&stream->recorder, command);
 }
 
-weft_status wf_vk_stream_launch(wf_vk_stream *stream, VkCommandBuffer buffer) {
+weft_status wf_vk_stream_launch(wf_vk_stream *stream, VkCommandBuffer buffer, bool unsafe) {
     if (stream->held_count == WF_VK_MAX_HELD) {
         WF_TRY(flush(stream));
     }
     stream->held[stream->held_count++] = buffer;
+    stream->unsafe |= unsafe;
     wf_vk_record_after_all(&stream->recorder);
     return WEFT_OK;
 }
@@ -152,11 +158,13 @@ weft_status wf_vk_stream_create(wf_vk_device *device, wf_vk_lane *lane, wf_vk_st
         wf_vk_stream_destroy(stream);
         return recorder != WEFT_OK ? recorder : timeline;
     }
+    wf_vk_watch(&stream->timeline, true);
     *created = stream;
     return WEFT_OK;
 }
 
 void wf_vk_stream_destroy(wf_vk_stream *stream) {
+    wf_vk_watch(&stream->timeline, false);
     wf_vk_timeline_destroy(&stream->timeline);
     wf_vk_fences_destroy(&stream->fences);
     wf_vk_recorder_destroy(&stream->recorder);

@@ -1,5 +1,6 @@
 #include "backends/vulkan/timeline.h"
 
+#include "backends/vulkan/stall.h"
 #include "base/platform.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ wf_vk_lease *wf_vk_ring_pop(wf_vk_ring *ring) {
 
 wf_vk_lease *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_ring *ring) {
     bool free = timeline && ring->first && ring->first->serial <= timeline->submitted &&
-                wf_vk_timeline_reach(timeline, ring->first->serial, false) == WEFT_OK;
+                wf_vk_timeline_has_reached(timeline, ring->first->serial);
     return free ? wf_vk_ring_pop(ring) : NULL;
 }
 
@@ -31,9 +32,7 @@ static void note_finished(wf_vk_timeline *timeline, uint64_t serial) {
 }
 
 static weft_status submit(wf_vk_timeline *timeline, const VkSubmitInfo *info, VkFence fence) {
-    pthread_mutex_lock(&timeline->lane->lock);
-    VkResult result = timeline->device->vk.QueueSubmit(timeline->lane->handle, 1, info, fence);
-    pthread_mutex_unlock(&timeline->lane->lock);
+    VkResult result = wf_vk_lane_submit(timeline->device, timeline->lane, info, fence);
     timeline->submitted += result == VK_SUCCESS;
     return wf_vk_check(result, "submit commands");
 }
@@ -98,14 +97,13 @@ static VkResult retire_fences(wf_vk_timeline *timeline, uint64_t serial, uint64_
 /* The lock keeps a fence from being reset under its waiter, who lets submitters in now and then. */
 static VkResult wait_for_fence(wf_vk_timeline *timeline, uint64_t serial, bool block) {
     enum { SLICE_NS = 500000, BREAK_NS = 20000 };
-    for (;; wf_sleep_ns(BREAK_NS)) {
-        pthread_mutex_lock(&timeline->lock);
-        VkResult result = retire_fences(timeline, serial, block ? SLICE_NS : 0);
-        pthread_mutex_unlock(&timeline->lock);
-        if (!block || result != VK_TIMEOUT) {
-            return result;
-        }
+    pthread_mutex_lock(&timeline->lock);
+    VkResult result = retire_fences(timeline, serial, block ? SLICE_NS : 0);
+    pthread_mutex_unlock(&timeline->lock);
+    if (block && result == VK_TIMEOUT) {
+        wf_sleep_ns(BREAK_NS);
     }
+    return result;
 }
 
 /* ---- With a semaphore ---- */
@@ -133,28 +131,8 @@ static weft_status submit_with_semaphore(wf_vk_timeline *timeline, VkSubmitInfo 
     return submit(timeline, &info, VK_NULL_HANDLE);
 }
 
-/* A driver may learn that the device is lost only when it is next given work, so a long wait gives
- * it some now and then. */
-static VkResult block_on_semaphore(const wf_vk_timeline *timeline,
-                                   const VkSemaphoreWaitInfo *info) {
-    enum { SLICE_NS = 500000000 };
-    const wf_vk_device *device = timeline->device;
-    const VkSubmitInfo nothing = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO};
-    for (;;) {
-        VkResult result = device->vk.WaitSemaphores(device->handle, info, SLICE_NS);
-        if (result != VK_TIMEOUT) {
-            return result;
-        }
-        pthread_mutex_lock(&timeline->lane->lock);
-        result = device->vk.QueueSubmit(timeline->lane->handle, 1, &nothing, VK_NULL_HANDLE);
-        pthread_mutex_unlock(&timeline->lane->lock);
-        if (result != VK_SUCCESS) {
-            return result;
-        }
-    }
-}
-
 static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    enum { SLICE_NS = 250000000 };
     const wf_vk_device *device = timeline->device;
     const VkSemaphoreWaitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
@@ -163,8 +141,9 @@ static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bo
         .pValues = &serial,
     };
     uint64_t reached = 0;
-    VkResult result = block ? block_on_semaphore(timeline, &info) : VK_SUCCESS;
-    if (result == VK_SUCCESS) { /* a wait may succeed on a device that is lost */
+    VkResult result =
+        block ? device->vk.WaitSemaphores(device->handle, &info, SLICE_NS) : VK_SUCCESS;
+    if (result >= VK_SUCCESS) { /* a wait may succeed on a device that is lost */
         result = device->vk.GetSemaphoreCounterValue(device->handle, timeline->semaphore, &reached);
     }
     if (result == VK_SUCCESS && reached == UINT64_MAX) { /* how some drivers release waiters */
@@ -194,13 +173,30 @@ weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffe
     return status;
 }
 
-weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+/* With `block`, waits for a while. */
+static VkResult update(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    return timeline->semaphore ? wait_for_semaphore(timeline, serial, block)
+                               : wait_for_fence(timeline, serial, block);
+}
+
+bool wf_vk_timeline_has_reached(wf_vk_timeline *timeline, uint64_t serial) {
     if (timeline->finished < serial) {
-        WF_VK_TRY(timeline->semaphore ? wait_for_semaphore(timeline, serial, block)
-                                      : wait_for_fence(timeline, serial, block),
-                  "finish its work");
+        update(timeline, serial, false);
     }
-    return timeline->finished < serial ? WEFT_TIMEOUT : WEFT_OK;
+    return timeline->finished >= serial;
+}
+
+weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+    while (timeline->finished < serial) {
+        VkResult result = update(timeline, serial, block);
+        bool unfinished = timeline->finished < serial;
+        WF_VK_TRY(result >= VK_SUCCESS && unfinished ? wf_vk_examine_stall(timeline) : result,
+                  "finish its work");
+        if (unfinished && !block) {
+            return WEFT_TIMEOUT;
+        }
+    }
+    return WEFT_OK;
 }
 
 weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane,

@@ -28,10 +28,11 @@ typedef struct wf_vk_timeline {
     /* Where there are no timeline semaphores, each submission has a fence. */
     pthread_mutex_t lock;
     wf_vk_ring pending, spare;
+    /* See stall.h. */
+    _Atomic uint64_t last_unsafe; /* the latest submission that can fault */
+    _Atomic uint64_t next_probe;
+    uint64_t stalled_since, stalled_after; /* a time, and the serial that had finished then */
 } wf_vk_timeline;
-
-/* A queue may have a second timeline, on the copy engine. */
-#define WF_VK_MAX_TIMELINES (2 * WEFT_MAX_QUEUES)
 
 /* Submissions on other VkQueues that the next one must follow. */
 typedef struct wf_vk_waits {
@@ -48,6 +49,8 @@ weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffe
                                   uint32_t count, const wf_vk_waits *waits);
 /* From any thread. Without `block`, gives WEFT_TIMEOUT for an unfinished submission. */
 weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block);
+/* Only asks the driver, and takes a failure for no. */
+bool wf_vk_timeline_has_reached(wf_vk_timeline *timeline, uint64_t serial);
 /* Takes the ring's oldest lease if it is free. Nothing is free without a timeline. */
 wf_vk_lease *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_ring *ring);
 

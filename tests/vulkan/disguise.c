@@ -38,11 +38,12 @@ void expect(weft_status status, weft_status wanted, const char *words, const cha
     }
 }
 
-weft_status create_step(weft_device *device, weft_kernel **kernel) {
+weft_status create_step(weft_device *device, bool unchecked, weft_kernel **kernel) {
     const weft_kernel_options options = {.source.code =
                                              "layout(binding = 0) buffer B { uint b[]; };\n"
                                              "layout(push_constant) uniform P { uint addend; };\n"
-                                             "void main() { b[0] = b[0] * 3 + addend; }\n"};
+                                             "void main() { b[0] = b[0] * 3 + addend; }\n",
+                                         .unchecked = unchecked};
     return weft_kernel_create(device, &options, kernel);
 }
 

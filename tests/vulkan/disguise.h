@@ -25,10 +25,11 @@ weft_status open_disguised(disguise as, weft_device **device);
 void expect(weft_status status, weft_status wanted, const char *words, const char *call);
 
 /* A kernel that does b[0] = b[0] * 3 + addend. */
-weft_status create_step(weft_device *device, weft_kernel **kernel);
+weft_status create_step(weft_device *device, bool unchecked, weft_kernel **kernel);
 weft_status step(weft_queue *queue, weft_kernel *kernel, weft_buffer *buffer, uint32_t addend);
 
 int test_limits(void);
 int test_failures(void);
+int test_stalls(void);
 
 #endif

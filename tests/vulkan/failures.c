@@ -56,7 +56,12 @@ static void fail_in_turn(wf_vk_functions *functions) {
     functions->QueueSubmit = failing_submit;
 }
 
+static void be_older(wf_vk_adapter *adapter) {
+    adapter->descriptor_buffer.descriptorBuffer = VK_FALSE;
+}
+
 static void be_oldest(wf_vk_adapter *adapter) {
+    be_older(adapter);
     adapter->timeline.timelineSemaphore = VK_FALSE;
     adapter->pushing.maxPushDescriptors = 0;
 }
@@ -73,7 +78,7 @@ typedef struct program {
 static weft_status run(program *p, disguise as) {
     WF_TRY(open_disguised(as, &p->device));
     weft_queue *queue = weft_device_queue(p->device);
-    WF_TRY(create_step(p->device, &p->kernel));
+    WF_TRY(create_step(p->device, false, &p->kernel));
     WF_TRY(weft_buffer_create(queue, sizeof p->result, NULL, &p->buffer));
     WF_TRY(step(queue, p->kernel, p->buffer, 1));
     WF_TRY(weft_event_record(queue, &(weft_event_options){.timed = true}, &p->event));
@@ -110,6 +115,7 @@ static void fail_each_call(void (*edit_adapter)(wf_vk_adapter *adapter)) {
 static void each_call_fails(void **state) {
     (void)state;
     fail_each_call(NULL);
+    fail_each_call(be_older);
     fail_each_call(be_oldest);
 }
 

@@ -99,7 +99,7 @@ static void subgroup_size_cannot_vary(void **state) {
     weft_device *device = NULL;
     weft_kernel *kernel = NULL;
     OK(open_disguised((disguise){vary_subgroups, watch_modules}, &device));
-    OK(create_step(device, &kernel));
+    OK(create_step(device, false, &kernel));
     assert_int_equal(spirv_version, 0x10500);
     weft_kernel_release(kernel);
     weft_device_release(device);

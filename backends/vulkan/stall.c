@@ -1,0 +1,107 @@
+#include "backends/vulkan/stall.h"
+
+#include "base/platform.h"
+
+#include <stdlib.h>
+
+enum { PROBE_INTERVAL_NS = 200000000, DEFAULT_PATIENCE_S = 5 };
+
+void wf_vk_stalls_open(wf_vk_device *device) {
+    const char *text = getenv("WEFT_VULKAN_STALL_SECONDS");
+    char *end = NULL;
+    uint64_t seconds = text ? strtoull(text, &end, 10) : 0;
+    seconds = text && end != text && !*end ? (uint32_t)seconds : DEFAULT_PATIENCE_S;
+    bool hides_faults = device->adapter.driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+    device->stalls.patience_ns = hides_faults ? seconds * 1000000000 : 0;
+    pthread_mutex_init(&device->stalls.lock, NULL);
+}
+
+static void join_rival(wf_vk_device *device) {
+    if (device->stalls.has_rival) {
+        pthread_join(device->stalls.rival, NULL);
+    }
+}
+
+void wf_vk_stalls_close(wf_vk_device *device) {
+    join_rival(device);
+    pthread_mutex_destroy(&device->stalls.lock);
+}
+
+void wf_vk_watch(wf_vk_timeline *timeline, bool watched) {
+    wf_vk_device *device = timeline->device;
+    pthread_mutex_lock(&device->stalls.lock);
+    for (size_t i = 0; i < WF_VK_MAX_TIMELINES; i++) {
+        if (device->stalls.timelines[i] == (watched ? NULL : timeline)) {
+            device->stalls.timelines[i] = watched ? timeline : NULL;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&device->stalls.lock);
+}
+
+/* Blocks until the chip is free, so it has a thread of its own. */
+static void *compete(void *argument) {
+    wf_vk_device *device = argument;
+    const wf_vk_instance *instance = device->adapter.instance;
+    const float priority = 0;
+    const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                           .queueCount = 1,
+                                           .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queue};
+    VkDevice rival = VK_NULL_HANDLE;
+    if (instance->CreateDevice(device->adapter.handle, &info, NULL, &rival) == VK_SUCCESS) {
+        ((PFN_vkDestroyDevice)instance->GetDeviceProcAddr(rival, "vkDestroyDevice"))(rival, NULL);
+    }
+    device->stalls.competing = false;
+    return NULL;
+}
+
+/* One queue's fault holds up the others too. */
+static bool may_have_faulted(wf_vk_device *device) {
+    for (size_t i = 0; i < WF_VK_MAX_TIMELINES; i++) {
+        wf_vk_timeline *each = device->stalls.timelines[i];
+        if (each && !wf_vk_timeline_has_reached(each, each->last_unsafe)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With the lock held. */
+static VkResult examine(wf_vk_timeline *timeline, uint64_t now) {
+    wf_vk_device *device = timeline->device;
+    uint64_t finished = timeline->finished;
+    if (!timeline->stalled_since || timeline->stalled_after != finished) {
+        timeline->stalled_since = now;
+        timeline->stalled_after = finished;
+        return VK_SUCCESS;
+    }
+    uint64_t patience = device->stalls.patience_ns;
+    if (patience && now >= timeline->stalled_since + patience && !device->stalls.competing &&
+        may_have_faulted(device)) {
+        join_rival(device);
+        timeline->stalled_since = now;
+        device->stalls.competing = true;
+        device->stalls.has_rival =
+            pthread_create(&device->stalls.rival, NULL, compete, device) == 0;
+        if (!device->stalls.has_rival) {
+            device->stalls.competing = false;
+        }
+    }
+    const VkSubmitInfo nothing = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO};
+    return wf_vk_lane_submit(device, timeline->lane, &nothing, VK_NULL_HANDLE);
+}
+
+VkResult wf_vk_examine_stall(wf_vk_timeline *timeline) {
+    uint64_t now = wf_now_ns();
+    pthread_mutex_t *lock = &timeline->device->stalls.lock;
+    if (now < timeline->next_probe || pthread_mutex_trylock(lock) != 0) {
+        return VK_SUCCESS;
+    }
+    timeline->next_probe = now + PROBE_INTERVAL_NS;
+    VkResult result = examine(timeline, now);
+    pthread_mutex_unlock(lock);
+    return result;
+}
