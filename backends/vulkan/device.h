@@ -29,7 +29,7 @@ typedef struct wf_vk_device {
     atomic_uint allocation_count;
     bool descriptors_in_memory;
     pthread_mutex_t build_lock; /* for pipelines that are made on first use */
-    wf_program *copier;
+    _Atomic(wf_program *) copier;
     struct {
         pthread_mutex_t lock;
         struct wf_vk_slab *slabs;

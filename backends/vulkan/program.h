@@ -31,9 +31,4 @@ void wf_vk_program_destroy(wf_device *handle, wf_program *destroyed);
 weft_status wf_vk_program_fallback(wf_vk_device *device, wf_vk_program *program,
                                    const wf_vk_pipeline **pipeline);
 
-/* The bytes that one group of the copy kernel moves. */
-#define WF_VK_COPY_GROUP_SIZE 4096
-/* Made on first use, and destroyed with the device. Null if it cannot be made. */
-wf_program *wf_vk_copier(wf_vk_device *device);
-
 #endif

@@ -1,5 +1,6 @@
 #include "backends/vulkan/recorder.h"
 
+#include "backends/vulkan/copy.h"
 #include "base/util.h"
 
 #include <string.h>
@@ -78,13 +79,6 @@ static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch, bo
     return changed;
 }
 
-static weft_status spill_block(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
-    wf_range *room = &recorder->ranges[dispatch->slot_count];
-    WF_TRY(wf_vk_scratch_memory(&recorder->scratch, wf_round_up(dispatch->block_size, 16), room));
-    memcpy((char *)room->memory->host + room->offset, dispatch->block, dispatch->block_size);
-    return WEFT_OK;
-}
-
 static weft_status bind_in_memory(wf_vk_recorder *recorder, const wf_vk_layout *layout) {
     const wf_vk_device *device = recorder->device;
     wf_range room;
@@ -134,7 +128,8 @@ static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     uint32_t size = dispatch->block_size;
     bool new_block = size && (fresh || memcmp(recorder->block, dispatch->block, size) != 0);
     if (new_block && program->spilled) {
-        WF_TRY(spill_block(recorder, dispatch));
+        WF_TRY(wf_vk_scratch_copy(&recorder->scratch, dispatch->block, size,
+                                  &recorder->ranges[dispatch->slot_count]));
         rebind = true;
     }
     if ((rebind || fresh) && pipeline->layout.descriptor_count) {
@@ -178,35 +173,56 @@ static void enter_transfer(wf_vk_recorder *recorder, const wf_range *to) {
     recorder->host_may_read |= to->memory->host != NULL;
 }
 
-static bool suits_copier(const wf_vk_recorder *recorder, const wf_range *to, const wf_range *from) {
-    enum { LEAST_SIZE = 4 << 20 };
-    const VkPhysicalDeviceLimits *limits = &recorder->device->adapter.properties.limits;
-    return to->size >= LEAST_SIZE && !to->memory->host && !from->memory->host &&
-           (to->offset | from->offset) % wf_max(limits->minStorageBufferOffsetAlignment, 16) == 0 &&
-           wf_min(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]) >=
-               WF_VK_COPY_GROUP_SIZE / 16;
-}
-
-static weft_status record_copy(wf_vk_recorder *recorder, wf_range to, wf_range from) {
-    enum { PART_SIZE = 128 << 20 }; /* what every device can bind, and cover with one launch */
-    wf_program *copier = suits_copier(recorder, &to, &from) ? wf_vk_copier(recorder->device) : NULL;
-    while (copier && to.size >= WF_VK_COPY_GROUP_SIZE) {
-        uint32_t groups = (uint32_t)(wf_min(to.size, PART_SIZE) / WF_VK_COPY_GROUP_SIZE);
-        uint64_t size = (uint64_t)groups * WF_VK_COPY_GROUP_SIZE;
-        const wf_range slots[] = {{to.memory, to.offset, size}, {from.memory, from.offset, size}};
-        WF_TRY(record_dispatch(
-            recorder, &(wf_dispatch){copier, {groups, 1, 1}, .slots = slots, .slot_count = 2}));
-        to.size -= size;
-        to.offset += size;
-        from.offset += size;
-    }
+static void copy_natively(wf_vk_recorder *recorder, wf_range to, wf_range from) {
     if (to.size) {
         const VkBufferCopy region = {from.offset, to.offset, to.size};
         enter_transfer(recorder, &to);
         recorder->device->vk.CmdCopyBuffer(recorder->buffer, wf_vk_buffer(from.memory),
                                            wf_vk_buffer(to.memory), 1, &region);
     }
+}
+
+static weft_status copy_by_kernel(wf_vk_recorder *recorder, wf_program *copier, wf_range to,
+                                  wf_range from, bool repeats) {
+    bool host_may_read = recorder->host_may_read || to.memory->host;
+    while (to.size) {
+        wf_vk_copy_part part;
+        wf_vk_next_copy_part(copier, &to, &from, repeats, &part);
+        WF_TRY(record_dispatch(recorder, &part.dispatch));
+    }
+    recorder->host_may_read = host_may_read; /* the source is only read */
     return WEFT_OK;
+}
+
+static wf_range slice(wf_range range, uint64_t offset, uint64_t size) {
+    return (wf_range){range.memory, range.offset + offset, size};
+}
+
+/* The kernel takes the target's whole words. */
+static weft_status record_copy(wf_vk_recorder *recorder, wf_range to, wf_range from) {
+    enum { WORD = sizeof(uint32_t) };
+    wf_program *copier = recorder->copies_only ? NULL : wf_vk_copier(recorder->device, &to, &from);
+    uint64_t head = copier ? wf_min((0 - to.offset) % WORD, to.size) : to.size;
+    uint64_t tail = (to.size - head) % WORD;
+    uint64_t body = to.size - head - tail;
+    WF_TRY(copy_by_kernel(recorder, copier, slice(to, head, body), slice(from, head, body), false));
+    copy_natively(recorder, slice(to, 0, head), from);
+    copy_natively(recorder, slice(to, head + body, tail), slice(from, head + body, tail));
+    return WEFT_OK;
+}
+
+static weft_status record_fill(wf_vk_recorder *recorder, wf_range to, uint32_t pattern) {
+    wf_program *copier = wf_vk_copier(recorder->device, &to, NULL);
+    if (!copier) {
+        enter_transfer(recorder, &to);
+        recorder->device->vk.CmdFillBuffer(recorder->buffer, wf_vk_buffer(to.memory), to.offset,
+                                           to.size, pattern);
+        return WEFT_OK;
+    }
+    const uint32_t patterns[] = {pattern, pattern, pattern, pattern};
+    wf_range from;
+    WF_TRY(wf_vk_scratch_copy(&recorder->scratch, patterns, sizeof patterns, &from));
+    return copy_by_kernel(recorder, copier, to, from, true);
 }
 
 weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
@@ -216,14 +232,9 @@ weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
     if (command->type == WF_DISPATCH) {
         return record_dispatch(recorder, &command->dispatch);
     }
-    if (command->type == WF_COPY) {
-        return record_copy(recorder, command->copy.to, command->copy.from);
-    }
-    const wf_range *to = &command->fill.to;
-    enter_transfer(recorder, to);
-    recorder->device->vk.CmdFillBuffer(recorder->buffer, wf_vk_buffer(to->memory), to->offset,
-                                       to->size, command->fill.pattern);
-    return WEFT_OK;
+    return command->type == WF_COPY
+               ? record_copy(recorder, command->copy.to, command->copy.from)
+               : record_fill(recorder, command->fill.to, command->fill.pattern);
 }
 
 /* ---- Command buffers ---- */

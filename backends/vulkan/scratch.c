@@ -105,13 +105,21 @@ static weft_status draw(const wf_vk_scratch *scratch, wf_vk_ring *ring, chunk_ma
 
 weft_status wf_vk_scratch_memory(wf_vk_scratch *scratch, uint32_t size, wf_range *range) {
     const wf_vk_adapter *adapter = &scratch->device->adapter;
-    uint64_t mask = wf_max(adapter->properties.limits.minUniformBufferOffsetAlignment,
-                           adapter->descriptor_sizes.descriptorBufferOffsetAlignment) -
-                    1;
+    const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
+    uint64_t mask = (limits->minUniformBufferOffsetAlignment - 1) |
+                    (limits->minStorageBufferOffsetAlignment - 1) |
+                    (wf_max(adapter->descriptor_sizes.descriptorBufferOffsetAlignment, 16) - 1);
     uint64_t room = (size + mask) & ~mask;
     WF_TRY(draw(scratch, &scratch->memory, take_memory, room, CHUNK_SIZE));
     const chunk *last = (chunk *)scratch->memory.last;
     *range = (wf_range){last->memory, last->offset + last->used - room, size};
+    return WEFT_OK;
+}
+
+weft_status wf_vk_scratch_copy(wf_vk_scratch *scratch, const void *data, uint32_t size,
+                               wf_range *range) {
+    WF_TRY(wf_vk_scratch_memory(scratch, wf_round_up(size, 16), range));
+    memcpy((char *)range->memory->host + range->offset, data, size);
     return WEFT_OK;
 }
 

@@ -1,4 +1,4 @@
-/* What a dispatch borrows until it has run: memory for its descriptors and for a spilled block, or
+/* What a dispatch borrows until it has run: memory for its descriptors and for a little data, or
  * a descriptor set. Both come from rings of chunks, each reused when the last submission that drew
  * on it has finished. */
 #ifndef WEFT_BACKENDS_VULKAN_SCRATCH_H
@@ -14,9 +14,12 @@ typedef struct wf_vk_scratch {
     wf_vk_ring memory, pools;
 } wf_vk_scratch;
 
-/* Both hold for the timeline's next submission. The memory is mapped, and suits a uniform buffer
- * or descriptors. */
+/* All hold for the timeline's next submission. The memory is mapped, and suits any binding, or
+ * descriptors. */
 weft_status wf_vk_scratch_memory(wf_vk_scratch *scratch, uint32_t size, wf_range *range);
+/* The same, with data in it. The range is whole vectors of 16 bytes. */
+weft_status wf_vk_scratch_copy(wf_vk_scratch *scratch, const void *data, uint32_t size,
+                               wf_range *range);
 weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_layout *layout,
                               VkDescriptorSet *set);
 void wf_vk_scratch_free(wf_vk_scratch *scratch);

@@ -31,5 +31,6 @@ weft_status step(weft_queue *queue, weft_kernel *kernel, weft_buffer *buffer, ui
 int test_limits(void);
 int test_failures(void);
 int test_stalls(void);
+int test_copies(void);
 
 #endif
