@@ -173,13 +173,19 @@ static VkResult find_device(wf_raw_vulkan_state *vk, const char *name) {
     return VK_ERROR_INITIALIZATION_FAILED;
 }
 
+/* One that cannot draw is the fastest, where there is one. */
 static uint32_t compute_family(const wf_raw_vulkan_state *vk) {
     VkQueueFamilyProperties families[MAX_LISTED];
     uint32_t count = MAX_LISTED;
     vk->loader.vkGetPhysicalDeviceQueueFamilyProperties(vk->physical, &count, families);
     uint32_t family = 0;
-    while (family + 1 < count && !(families[family].queueFlags & VK_QUEUE_COMPUTE_BIT)) {
-        family++;
+    for (uint32_t i = 0; i < count; i++) {
+        VkQueueFlags flags = families[i].queueFlags;
+        VkQueueFlags so_far = families[family].queueFlags;
+        if (flags & VK_QUEUE_COMPUTE_BIT &&
+            (!(so_far & VK_QUEUE_COMPUTE_BIT) || so_far & ~flags & VK_QUEUE_GRAPHICS_BIT)) {
+            family = i;
+        }
     }
     return family;
 }
