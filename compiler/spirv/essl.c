@@ -13,14 +13,15 @@ wf_id wf_essl_hidden_zero(wf_ir *ir, wf_id like) {
                  : zero;
 }
 
-/* Mesa takes a bit field of literals to have 16 bits, and folds the wide products of vectors
- * wrongly. */
-static void hide_constant(wf_ir *ir, wf_inst *inst) {
+/* Mesa takes a bit field of literals to have 16 bits. It folds wide products of constants wrongly,
+ * and LLVM 15 crashes on some with one constant factor. */
+static void hide_constants(wf_ir *ir, wf_inst *inst) {
     bool field = inst->op >= SpvOpBitFieldInsert && inst->op <= SpvOpBitFieldUExtract;
     bool product = inst->op == SpvOpUMulExtended || inst->op == SpvOpSMulExtended;
-    if (field ? wf_is_constant(ir, inst->args[0]) : product) {
-        inst->args[0] =
-            wf_binary(ir, SpvOpBitwiseXor, inst->args[0], wf_essl_hidden_zero(ir, inst->args[0]));
+    uint32_t count = product ? 2 : field && wf_is_constant(ir, inst->args[0]);
+    for (uint32_t n = 0; n < count; n++) {
+        wf_id zero = wf_essl_hidden_zero(ir, inst->args[n]);
+        inst->args[n] = wf_binary(ir, SpvOpBitwiseXor, inst->args[n], zero);
     }
 }
 
@@ -183,7 +184,7 @@ void wf_essl_expand(wf_ir *ir, const wf_target *target) {
         } else if (inst->op == SpvOpLoopMerge) {
             keep_exit_phis(ir, inst);
         } else {
-            hide_constant(ir, inst);
+            hide_constants(ir, inst);
         }
     }
     wf_refresh_all(ir);
