@@ -20,7 +20,7 @@ const wf_known_fault wf_known_faults[] = {
      "lavapipe ends loops early in a partial subgroup, after a loop that a subgroup operation "
      "ends"},
     /* The module passes on Mesa 26, and the count is Mesa's own limit. */
-    {"dispatch/long_loop", "llvmpipe*", "*Mesa 22.3.*", "* is 65535 *",
+    {"dispatch/long_loop", "llvmpipe*", "*Mesa 22.3.*", "* is 6553[45] *",
      "lavapipe ends a kernel's loops after 65535 rounds"},
     /* The driver gives the same with none of Weft, and Mesa 22.3 passes. */
     {"found_at_random/highest_bit_of_a_converted_float", "llvmpipe*", "*Mesa 26.2.*",

@@ -36,8 +36,8 @@ static weft_status transfer(wf_wg_device *device, const wf_range *to, const wf_r
 }
 
 /* WebGPU's own commands end the pass, and on NVIDIA's GPUs have a sixth of a kernel's bandwidth. */
-static bool prefers_kernel(const wf_wg_device *device, uint64_t size) {
-    return size < LARGE_SIZE ? device->pass != NULL : !device->cpu;
+static bool prefers_kernel(wf_wg_device *device, uint64_t size) {
+    return size < LARGE_SIZE ? wf_wg_open_batch(device)->count != 0 : !device->cpu;
 }
 
 static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, const wf_range *from) {
@@ -66,6 +66,10 @@ static weft_status reach_host(wf_wg_device *device, const wf_range *range, char 
     return WEFT_OK;
 }
 
+static bool holds_commands(wf_wg_device *device) {
+    return device->encoder || wf_wg_open_batch(device)->count;
+}
+
 static weft_status upload_by_post(wf_wg_device *device, const wf_range *to, const char *bytes) {
     uint64_t offset = 0;
     WF_TRY(wf_wg_post(device, bytes, to->size, &offset));
@@ -74,7 +78,7 @@ static weft_status upload_by_post(wf_wg_device *device, const wf_range *to, cons
 
 /* A write goes before the next submission's commands, so earlier ones must go now. */
 static weft_status upload_words(wf_wg_device *device, const wf_range *to, const char *bytes) {
-    WF_TRY(device->encoder || device->unfenced ? wf_wg_flush(device) : WEFT_OK);
+    WF_TRY(holds_commands(device) || device->unfenced ? wf_wg_flush(device) : WEFT_OK);
     wf_wg_catch(device);
     wf_wg.QueueWriteBuffer(device->queue, wf_wg_buffer(to->memory), to->offset, bytes, to->size);
     device->must_flush = true;
@@ -82,7 +86,8 @@ static weft_status upload_words(wf_wg_device *device, const wf_range *to, const 
 }
 
 static weft_status upload(wf_wg_device *device, const wf_range *to, const char *bytes) {
-    if (to->size <= MAX_POSTED_SIZE && (device->encoder || (to->offset | to->size) % WF_WG_WORD)) {
+    if (to->size <= MAX_POSTED_SIZE &&
+        (holds_commands(device) || (to->offset | to->size) % WF_WG_WORD)) {
         return upload_by_post(device, to, bytes);
     }
     uint64_t head = -to->offset % WF_WG_WORD;

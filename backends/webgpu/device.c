@@ -159,9 +159,14 @@ static void on_device(WGPURequestDeviceStatus status, WGPUDevice handle, WGPUStr
 }
 
 static void on_scope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
-                     void *caught, void *unused) {
-    (void)status, (void)unused;
-    if (type != WGPUErrorType_NoError) {
+                     void *caught, void *device) {
+    (void)status;
+    /* When a driver fails to build a pipeline, wgpu gives up the device and calls that invalid. */
+    static const char loss[] = "Parent device is lost";
+    if (type != WGPUErrorType_NoError &&
+        memmem(message.data, message.length, loss, sizeof loss - 1)) {
+        on_loss(NULL, WGPUDeviceLostReason_Unknown, message, device, NULL);
+    } else if (type != WGPUErrorType_NoError) {
         *(WGPUErrorType *)caught = type;
         wf_set_error("%.*s", (int)message.length, message.data);
     }
@@ -175,8 +180,10 @@ void wf_wg_catch(wf_wg_device *device) {
 
 weft_status wf_wg_caught(wf_wg_device *device, weft_status invalid) {
     WGPUErrorType caught = WGPUErrorType_NoError;
-    const WGPUPopErrorScopeCallbackInfo callback = {
-        .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_scope, .userdata1 = &caught};
+    const WGPUPopErrorScopeCallbackInfo callback = {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                                    .callback = on_scope,
+                                                    .userdata1 = &caught,
+                                                    .userdata2 = device};
     wf_wg.DevicePopErrorScope(device->handle, callback);
     wf_wg.DevicePopErrorScope(device->handle, callback);
     pthread_mutex_unlock(&device->scope_lock);

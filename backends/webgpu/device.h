@@ -104,15 +104,29 @@ typedef struct wf_wg_download {
     bool claimed; /* a thread is delivering it */
 } wf_wg_download;
 
-enum { WF_WG_MAX_HANDED = 8, WF_WG_INBOX_SIZE = 1 << 20 };
+/* A dispatch that wgpu has not seen yet. With no program, the release of a group that earlier ones
+ * may use. */
+typedef struct wf_wg_launch {
+    const wf_wg_program *program;
+    WGPUBindGroup group;
+    uint32_t groups[3]; /* zeros where `scratch` has them */
+    uint32_t push_at;
+} wf_wg_launch;
+
+enum { WF_WG_BATCHES = 16, WF_WG_LAUNCHES = 512, WF_WG_INBOX_SIZE = 1 << 20 };
+
+typedef struct wf_wg_batch {
+    uint32_t count, push_size;
+    wf_wg_launch launches[WF_WG_LAUNCHES];
+    char push[WF_WG_LAUNCHES * 64];
+} wf_wg_batch;
 
 typedef struct wf_wg_helper {
     pthread_t thread;
     sem_t alarm;
     bool started;
     _Atomic bool stopping;
-    /* A ring of encoders to submit: given under `lock`, and taken under `scope_lock`. */
-    WGPUCommandEncoder encoders[WF_WG_MAX_HANDED];
+    /* Of `batches`: given under `lock`, and taken under `scope_lock`. The next to give is open. */
     _Atomic uint64_t given, taken;
 } wf_wg_helper;
 
@@ -132,13 +146,9 @@ typedef struct wf_wg_device {
     WGPUQuerySet clock;
     struct wf_wg_allocation *wrapped;
 
-    WGPUCommandEncoder encoder;
-    WGPUComputePassEncoder pass;
-    const wf_wg_program *bound_program;
-    WGPUBindGroup bound_group;
-    uint32_t held;   /* commands in the encoder */
-    bool must_flush; /* an upload or a download awaits the next submission */
-    bool unfenced;   /* the helper has been given work since the last flush */
+    WGPUCommandEncoder encoder; /* null, or what comes before the open batch */
+    bool must_flush;            /* an upload or a download awaits the next submission */
+    bool unfenced;              /* the helper has been given work since the last flush */
     wf_wg_helper helper;
 
     uint64_t submitted; /* flushes so far */
@@ -151,6 +161,7 @@ typedef struct wf_wg_device {
     _Atomic bool lost;            /* wgpu thinks so too */
     char failure[512];
 
+    wf_wg_batch batches[WF_WG_BATCHES];
     bool has_groups;
     wf_wg_group groups[WF_WG_GROUPS];
     /* Small uploads and spilled arguments, which one write takes to `inbox` before a submission. */
@@ -236,8 +247,16 @@ extern const wf_interop wf_wg_interop;
 
 /* ---- submit.c, queue.c ---- */
 
-/* The open encoder, outside any pass. */
+static inline wf_wg_batch *wf_wg_open_batch(wf_wg_device *device) {
+    return &device->batches[device->helper.given % WF_WG_BATCHES];
+}
+
+/* The encoder, with the open batch moved into it. */
 WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device);
+/* Adds to the open batch. `push` is zero-extended to the program's size. */
+void wf_wg_add_launch(wf_wg_device *device, wf_wg_launch launch, weft_value push);
+/* Leaves no batch that names a bind group. */
+void wf_wg_encode_all(wf_wg_device *device);
 /* Sees to it that what is held will be submitted. */
 weft_status wf_wg_start(wf_wg_device *device);
 /* Submits it now. `finished` reaches `submitted` when it is done. */

@@ -31,8 +31,7 @@ static WGPUBindGroup find_group(wf_wg_device *device, const wf_wg_program *progr
         place = group->handle ? place : group;
     }
     if (place->handle) {
-        wf_wg.BindGroupRelease(place->handle);
-        device->bound_group = NULL;
+        wf_wg_add_launch(device, (wf_wg_launch){.group = place->handle}, (weft_value){0});
     }
     device->has_groups = true;
     *place = (wf_wg_group){create_group(device, program, entries), key};
@@ -40,15 +39,17 @@ static WGPUBindGroup find_group(wf_wg_device *device, const wf_wg_program *progr
 }
 
 void wf_wg_forget_groups(wf_wg_device *device) {
-    for (wf_wg_group *group = device->groups;
-         device->has_groups && group < device->groups + WF_WG_GROUPS; group++) {
+    if (!device->has_groups) {
+        return;
+    }
+    wf_wg_encode_all(device);
+    for (wf_wg_group *group = device->groups; group < device->groups + WF_WG_GROUPS; group++) {
         if (group->handle) {
             wf_wg.BindGroupRelease(group->handle);
             group->handle = NULL;
         }
     }
     device->has_groups = false;
-    device->bound_group = NULL;
 }
 
 /* WebGPU wants room for one element in each binding. Portable kernels are told their views' sizes
@@ -127,52 +128,28 @@ static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatc
 
 /* ---- Dispatches ---- */
 
-/* Native source has its push constants as a last parameter, of any size. The rest reads as zero. */
-static weft_status push_value(const wf_wg_device *device, const wf_wg_program *program,
-                              weft_value value) {
-    char block[WEFT_MAX_PUSH_SIZE] = {0};
-    if (value.size > program->push_size) {
-        return wf_fail(WEFT_ERROR_INVALID,
-                       "the value has %zu bytes, but WGSL can take only %u here", value.size,
-                       program->push_size);
-    }
-    memcpy(block, value.data, value.size);
-    wf_wg.ComputePassEncoderSetPushConstants(device->pass, 0, program->push_size, block);
-    return WEFT_OK;
-}
-
 weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
     const wf_range *counts = &dispatch->indirect;
+    /* Native source has its push constants as a last parameter, of any size. */
+    weft_value push = program->native && program->push_size
+                          ? dispatch->values[program->slot_count]
+                          : (weft_value){dispatch->block, program->push_size};
+    if (push.size > program->push_size) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the value has %zu bytes, but WGSL can take only %u here", push.size,
+                       program->push_size);
+    }
     if (counts->memory) {
         const uint64_t size = 3 * sizeof(uint32_t);
         WF_TRY(wf_wg_copy(device, WF_WG_RANGE(device->scratch, 0, size),
                           &(wf_range){counts->memory, counts->offset, size}));
     }
-    WGPUBindGroup group = NULL;
-    WF_TRY(choose_group(device, dispatch, &group));
-    if (!device->pass) {
-        device->pass = wf_wg.CommandEncoderBeginComputePass(wf_wg_encoder(device), NULL);
+    wf_wg_launch launch = {.program = program};
+    WF_TRY(choose_group(device, dispatch, &launch.group));
+    if (!counts->memory) {
+        memcpy(launch.groups, dispatch->groups, sizeof launch.groups);
     }
-    if (group != device->bound_group) {
-        wf_wg.ComputePassEncoderSetBindGroup(device->pass, 0, group, 0, NULL);
-        device->bound_group = group;
-    }
-    if (program != device->bound_program) {
-        wf_wg.ComputePassEncoderSetPipeline(device->pass, program->pipeline);
-        device->bound_program = program;
-    }
-    if (program->push_size && program->native) {
-        WF_TRY(push_value(device, program, dispatch->values[program->slot_count]));
-    } else if (program->push_size) {
-        wf_wg.ComputePassEncoderSetPushConstants(device->pass, 0, program->push_size,
-                                                 dispatch->block);
-    }
-    if (counts->memory) {
-        wf_wg.ComputePassEncoderDispatchWorkgroupsIndirect(device->pass, device->scratch, 0);
-    } else {
-        wf_wg.ComputePassEncoderDispatchWorkgroups(device->pass, dispatch->groups[0],
-                                                   dispatch->groups[1], dispatch->groups[2]);
-    }
+    wf_wg_add_launch(device, launch, push);
     return WEFT_OK;
 }

@@ -148,9 +148,6 @@ weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc,
 }
 
 void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed) {
-    wf_wg_device *device = (wf_wg_device *)handle;
-    pthread_mutex_lock(&device->lock);
-    device->bound_program = NULL;
+    (void)handle;
     destroy((wf_wg_program *)destroyed);
-    pthread_mutex_unlock(&device->lock);
 }

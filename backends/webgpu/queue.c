@@ -28,7 +28,6 @@ void wf_wg_queue_destroy(wf_queue *handle) {
 
 static weft_status record(wf_wg_device *device, const wf_command *command) {
     WF_TRY(wf_wg_check(device));
-    device->held++;
     switch (command->type) {
     case WF_DISPATCH:
         return wf_wg_dispatch(device, &command->dispatch);
@@ -59,8 +58,10 @@ weft_status wf_wg_submit(wf_queue *handle) {
 static weft_status record_time(wf_wg_device *device, uint64_t *ticks) {
     const WGPUComputePassTimestampWrites writes = {device->clock, WGPU_QUERY_SET_INDEX_UNDEFINED,
                                                    0};
-    device->pass = wf_wg.CommandEncoderBeginComputePass(
+    WGPUComputePassEncoder pass = wf_wg.CommandEncoderBeginComputePass(
         wf_wg_encoder(device), &(WGPUComputePassDescriptor){.timestampWrites = &writes});
+    wf_wg.ComputePassEncoderEnd(pass);
+    wf_wg.ComputePassEncoderRelease(pass);
     wf_wg.CommandEncoderResolveQuerySet(wf_wg_encoder(device), device->clock, 0, 1, device->scratch,
                                         0);
     return wf_wg_download_to(device, ticks, WF_WG_RANGE(device->scratch, 0, sizeof *ticks));

@@ -1,33 +1,59 @@
-/* wgpu does most of a command's work as it finishes and submits the encoder. For a long batch a
- * helper thread does that, while the caller records the next. */
+/* wgpu takes several times as long over a dispatch as all of Weft. So dispatches are only noted in
+ * a batch, and a helper thread gives the long batches to wgpu while the caller goes on. */
 #include "backends/webgpu/device.h"
 
 #include "base/util.h"
 
 #include <string.h>
 
-enum { MIN_HANDED_COMMANDS = 16 };
+enum { MIN_HANDED_LAUNCHES = 16 };
+
+static void encode_launch(const wf_wg_device *device, WGPUComputePassEncoder pass,
+                          const wf_wg_launch *launch, const char *push) {
+    const uint32_t *groups = launch->groups;
+    if (launch->program->push_size) {
+        wf_wg.ComputePassEncoderSetPushConstants(pass, 0, launch->program->push_size, push);
+    }
+    if (groups[0]) {
+        wf_wg.ComputePassEncoderDispatchWorkgroups(pass, groups[0], groups[1], groups[2]);
+    } else {
+        wf_wg.ComputePassEncoderDispatchWorkgroupsIndirect(pass, device->scratch, 0);
+    }
+}
+
+static void encode_batch(const wf_wg_device *device, wf_wg_batch *batch,
+                         WGPUCommandEncoder encoder) {
+    WGPUComputePassEncoder pass = wf_wg.CommandEncoderBeginComputePass(encoder, NULL);
+    wf_wg_launch bound = {0};
+    for (const wf_wg_launch *each = batch->launches; each < batch->launches + batch->count;
+         each++) {
+        if (!each->program) {
+            wf_wg.BindGroupRelease(each->group);
+            bound.group = NULL;
+            continue;
+        }
+        if (each->program != bound.program) {
+            wf_wg.ComputePassEncoderSetPipeline(pass, each->program->pipeline);
+        }
+        if (each->group != bound.group) {
+            wf_wg.ComputePassEncoderSetBindGroup(pass, 0, each->group, 0, NULL);
+        }
+        encode_launch(device, pass, each, batch->push + each->push_at);
+        bound = *each;
+    }
+    wf_wg.ComputePassEncoderEnd(pass);
+    wf_wg.ComputePassEncoderRelease(pass);
+    batch->count = batch->push_size = 0;
+}
 
 WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
-    if (device->pass) {
-        wf_wg.ComputePassEncoderEnd(device->pass);
-        wf_wg.ComputePassEncoderRelease(device->pass);
-        device->pass = NULL;
-        device->bound_program = NULL;
-        device->bound_group = NULL;
-    }
     if (!device->encoder) {
         device->encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
     }
+    if (wf_wg_open_batch(device)->count) {
+        encode_batch(device, wf_wg_open_batch(device), device->encoder);
+    }
     return device->encoder;
-}
-
-static WGPUCommandEncoder take_encoder(wf_wg_device *device) {
-    WGPUCommandEncoder encoder = wf_wg_encoder(device);
-    device->encoder = NULL;
-    device->held = 0;
-    device->must_flush = false;
-    return encoder;
 }
 
 /* With `scope_lock`, so that no other thread's scope hides an error: wgpu-native would end the
@@ -46,7 +72,9 @@ static void submit_encoder(wf_wg_device *device, WGPUCommandEncoder encoder) {
 static void submit_handed(wf_wg_device *device) {
     wf_wg_helper *helper = &device->helper;
     for (; helper->taken != helper->given; helper->taken++) {
-        submit_encoder(device, helper->encoders[helper->taken % WF_WG_MAX_HANDED]);
+        WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
+        encode_batch(device, &device->batches[helper->taken % WF_WG_BATCHES], encoder);
+        submit_encoder(device, encoder);
     }
 }
 
@@ -80,17 +108,50 @@ void wf_wg_stop_helper(wf_wg_device *device) {
     }
 }
 
-weft_status wf_wg_start(wf_wg_device *device) {
+/* Gives the open batch to the helper, if that is all that is held and there is room. */
+static bool hand_over(wf_wg_device *device) {
     wf_wg_helper *helper = &device->helper;
-    if (device->held < MIN_HANDED_COMMANDS || device->must_flush ||
-        helper->given - helper->taken == WF_WG_MAX_HANDED || !has_helper(device)) {
-        return wf_wg_flush(device);
+    if (device->encoder || device->must_flush ||
+        helper->given + 1 - helper->taken == WF_WG_BATCHES || !has_helper(device)) {
+        return false;
     }
-    helper->encoders[helper->given % WF_WG_MAX_HANDED] = take_encoder(device);
     helper->given++;
     device->unfenced = true;
     sem_post(&helper->alarm);
-    return wf_wg_check(device);
+    return true;
+}
+
+weft_status wf_wg_start(wf_wg_device *device) {
+    return wf_wg_open_batch(device)->count >= MIN_HANDED_LAUNCHES && hand_over(device)
+               ? wf_wg_check(device)
+               : wf_wg_flush(device);
+}
+
+void wf_wg_add_launch(wf_wg_device *device, wf_wg_launch launch, weft_value push) {
+    uint32_t size = launch.program ? launch.program->push_size : 0;
+    wf_wg_batch *batch = wf_wg_open_batch(device);
+    if (batch->count == WF_WG_LAUNCHES || batch->push_size + size > sizeof batch->push) {
+        if (!hand_over(device)) {
+            wf_wg_encoder(device);
+        }
+        batch = wf_wg_open_batch(device);
+    }
+    launch.push_at = batch->push_size;
+    if (size) {
+        memcpy(batch->push + batch->push_size, push.data, push.size);
+        memset(batch->push + batch->push_size + push.size, 0, size - push.size);
+    }
+    batch->push_size += size;
+    batch->launches[batch->count++] = launch;
+}
+
+void wf_wg_encode_all(wf_wg_device *device) {
+    if (wf_wg_open_batch(device)->count) {
+        wf_wg_encoder(device);
+    }
+    pthread_mutex_lock(&device->scope_lock);
+    submit_handed(device);
+    pthread_mutex_unlock(&device->scope_lock);
 }
 
 /* ---- On the caller's thread ---- */
@@ -101,7 +162,7 @@ static void on_done(WGPUQueueWorkDoneStatus status, void *device, void *unused) 
 }
 
 weft_status wf_wg_flush(wf_wg_device *device) {
-    bool holds = device->encoder || device->must_flush;
+    bool holds = device->encoder || device->must_flush || wf_wg_open_batch(device)->count;
     if (!holds && !device->unfenced) {
         return wf_wg_check(device);
     }
@@ -112,7 +173,9 @@ weft_status wf_wg_flush(wf_wg_device *device) {
         device->posted = 0;
     }
     if (holds) {
-        submit_encoder(device, take_encoder(device));
+        submit_encoder(device, wf_wg_encoder(device));
+        device->encoder = NULL;
+        device->must_flush = false;
     }
     pthread_mutex_unlock(&device->scope_lock);
     WF_TRY(wf_wg_check(device));
