@@ -13,7 +13,7 @@ if(CMAKE_CROSSCOMPILING OR NOT WGPU_LIBRARY OR NOT names MATCHES "TimestampPerio
 endif()
 set(WEFT_WEBGPU ON CACHE INTERNAL "")
 target_sources(weft_objects PRIVATE
-    backend.c copy.c device.c dispatch.c download.c interop.c memory.c program.c queue.c submit.c
+    backend.c copy.c device.c dispatch.c staging.c interop.c memory.c program.c queue.c submit.c
     wgsl.c)
 target_include_directories(weft_objects SYSTEM PRIVATE ${WGPU_INCLUDE_DIR})
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/backends.c device.c TARGET_DIRECTORY weft_objects

@@ -66,35 +66,21 @@ static weft_status reach_host(wf_wg_device *device, const wf_range *range, char 
     return WEFT_OK;
 }
 
-static bool holds_commands(wf_wg_device *device) {
-    return device->encoder || wf_wg_open_batch(device)->count;
-}
-
 static weft_status upload_by_post(wf_wg_device *device, const wf_range *to, const char *bytes) {
     uint64_t offset = 0;
     WF_TRY(wf_wg_post(device, bytes, to->size, &offset));
     return copy_on_device(device, to, WF_WG_RANGE(device->inbox, offset, to->size));
 }
 
-/* A write goes before the next submission's commands, so earlier ones must go now. */
-static weft_status upload_words(wf_wg_device *device, const wf_range *to, const char *bytes) {
-    WF_TRY(holds_commands(device) || device->unfenced ? wf_wg_flush(device) : WEFT_OK);
-    wf_wg_catch(device);
-    wf_wg.QueueWriteBuffer(device->queue, wf_wg_buffer(to->memory), to->offset, bytes, to->size);
-    device->must_flush = true;
-    return wf_wg_caught(device, WEFT_ERROR_DRIVER);
-}
-
 static weft_status upload(wf_wg_device *device, const wf_range *to, const char *bytes) {
-    if (to->size <= MAX_POSTED_SIZE &&
-        (holds_commands(device) || (to->offset | to->size) % WF_WG_WORD)) {
+    if (to->size <= MAX_POSTED_SIZE) {
         return upload_by_post(device, to, bytes);
     }
     uint64_t head = -to->offset % WF_WG_WORD;
     uint64_t tail = (to->size - head) % WF_WG_WORD;
     uint64_t end = to->size - tail;
-    WF_TRY(
-        upload_words(device, &(wf_range){to->memory, to->offset + head, end - head}, bytes + head));
+    WF_TRY(wf_wg_upload_words(device, &(wf_range){to->memory, to->offset + head, end - head},
+                              bytes + head));
     WF_TRY(head ? upload_by_post(device, &(wf_range){to->memory, to->offset, head}, bytes)
                 : WEFT_OK);
     return tail ? upload_by_post(device, &(wf_range){to->memory, to->offset + end, tail},

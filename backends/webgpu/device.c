@@ -263,7 +263,7 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
     }
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->scope_lock, NULL);
-    device->downloads_end = &device->downloads;
+    device->stages_end = &device->stages;
     weft_status status = start(device, info, traits);
     if (status != WEFT_OK) {
         wf_wg_device_close((wf_device *)device);
@@ -279,7 +279,7 @@ static void release_objects(wf_wg_device *device) {
     wf_wg_flush(device);
     wf_wg_poll(device, true);
     pthread_mutex_unlock(&device->lock);
-    wf_wg_free_downloads(device);
+    wf_wg_free_stages(device);
     wf_wg_forget_groups(device);
     if (device->transfer) {
         wf_wg_program_destroy((wf_device *)device, (wf_program *)device->transfer);

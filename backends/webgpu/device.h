@@ -21,6 +21,7 @@
     X(BindGroupLayoutRelease)                                                                      \
     X(BindGroupRelease)                                                                            \
     X(BufferGetConstMappedRange)                                                                   \
+    X(BufferGetMappedRange)                                                                        \
     X(BufferGetSize)                                                                               \
     X(BufferGetUsage)                                                                              \
     X(BufferMapAsync)                                                                              \
@@ -94,15 +95,18 @@ typedef struct wf_wg_group {
 
 enum { WF_WG_WORD = 4, WF_WG_LARGEST_ELEMENT = 16, WF_WG_GROUPS = 8192, WF_WG_GROUP_WAYS = 8 };
 
-typedef struct wf_wg_download {
-    struct wf_wg_download *next;
-    WGPUBuffer staging;
-    uint64_t capacity, skip, size; /* the bytes start at `skip` */
-    char *to;                      /* null once they are not wanted */
-    uint64_t serial;               /* of the submission that brings them */
+/* A staging buffer, and the transfer that it serves. */
+typedef struct wf_wg_stage {
+    struct wf_wg_stage *next;
+    WGPUBuffer buffer;
+    WGPUMapMode mode;
+    uint64_t capacity, mapped_size;
+    uint64_t serial;     /* of its submission */
+    uint64_t skip, size; /* of a download's bytes */
+    char *to;            /* where they go; null if nowhere */
     _Atomic WGPUMapAsyncStatus mapped;
     bool claimed; /* a thread is delivering it */
-} wf_wg_download;
+} wf_wg_stage;
 
 /* A dispatch that wgpu has not seen yet. With no program, the release of a group that earlier ones
  * may use. */
@@ -154,8 +158,8 @@ typedef struct wf_wg_device {
     uint64_t submitted; /* flushes so far */
     _Atomic uint64_t finished;
     _Atomic WGPUSubmissionIndex latest;
-    wf_wg_download *downloads, **downloads_end; /* oldest first */
-    wf_wg_download *spares;
+    wf_wg_stage *stages, **stages_end; /* oldest first */
+    wf_wg_stage *spares;
 
     _Atomic bool failing, failed; /* before and after `failure` is written */
     _Atomic bool lost;            /* wgpu thinks so too */
@@ -209,7 +213,7 @@ static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
         &(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){.buffer = (handle)}},      \
         offset, size})
 
-/* Its size is rounded up to an element. */
+/* Its size is rounded up to an element. One that can be mapped for writing starts so. */
 weft_status wf_wg_create_buffer(wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
                                 WGPUBuffer *buffer);
 weft_status wf_wg_memory_allocate(wf_device *handle, weft_memory kind, uint64_t size,
@@ -225,7 +229,7 @@ weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program);
 /* Appends native source with every buffer made writable storage, and describes it. */
 weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature *signature);
 
-/* ---- dispatch.c, copy.c, download.c ---- */
+/* ---- dispatch.c, copy.c, staging.c ---- */
 
 weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch);
 /* They would keep a buffer alive, and be found again for another with the same handle. */
@@ -233,15 +237,16 @@ void wf_wg_forget_groups(wf_wg_device *device);
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from);
 weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t pattern);
 
+weft_status wf_wg_upload_words(wf_wg_device *device, const wf_range *to, const char *bytes);
 weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from);
 /* Comes after each submission. */
-void wf_wg_map_downloads(wf_wg_device *device);
-/* Lets go of the lock while it copies a large one. */
-void wf_wg_deliver_downloads(wf_wg_device *device);
-/* Whether one before `end`, or any for null, is on its way to these bytes. */
-bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_download *end, const char *bytes,
+void wf_wg_map_stages(wf_wg_device *device);
+/* Lets go of the lock while it delivers a large download. */
+void wf_wg_collect_stages(wf_wg_device *device);
+/* Whether a download before `end`, or any for null, is on its way to these bytes. */
+bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_stage *end, const char *bytes,
                            uint64_t size);
-void wf_wg_free_downloads(wf_wg_device *device);
+void wf_wg_free_stages(wf_wg_device *device);
 
 extern const wf_interop wf_wg_interop;
 

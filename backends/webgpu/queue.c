@@ -13,7 +13,7 @@ typedef struct fence {
 weft_status wf_wg_poll(wf_wg_device *device, bool wait) {
     WF_TRY(wf_wg_check(device));
     wf_wg.DevicePoll(device->handle, wait, NULL);
-    wf_wg_deliver_downloads(device);
+    wf_wg_collect_stages(device);
     return wf_wg_check(device);
 }
 
@@ -94,8 +94,7 @@ weft_status wf_wg_await(wf_queue *handle, wf_fence *awaited) {
 }
 
 static bool has_reached(const wf_wg_device *device, uint64_t serial) {
-    return device->finished >= serial &&
-           !(device->downloads && device->downloads->serial <= serial);
+    return device->finished >= serial && !(device->stages && device->stages->serial <= serial);
 }
 
 weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled) {
@@ -131,7 +130,7 @@ void wf_wg_fence_release(wf_device *handle, wf_fence *released) {
     fence *own = (fence *)released;
     if (own->timed) {
         pthread_mutex_lock(&device->lock);
-        for (wf_wg_download *each = device->downloads; each; each = each->next) {
+        for (wf_wg_stage *each = device->stages; each; each = each->next) {
             each->to = each->to == (char *)&own->ticks ? NULL : each->to;
         }
         pthread_mutex_unlock(&device->lock);

@@ -181,7 +181,7 @@ weft_status wf_wg_flush(wf_wg_device *device) {
     WF_TRY(wf_wg_check(device));
     device->unfenced = false;
     device->submitted++;
-    wf_wg_map_downloads(device);
+    wf_wg_map_stages(device);
     wf_wg.QueueOnSubmittedWorkDone(
         device->queue, (WGPUQueueWorkDoneCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
                                                        .callback = on_done,

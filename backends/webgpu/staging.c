@@ -1,0 +1,195 @@
+/* A transfer passes through a staging buffer, which is mapped after its submission. A download is
+ * read then, when a fence is polled. The buffers are kept, an upload's still mapped, since making
+ * one can take milliseconds. */
+#include "backends/webgpu/device.h"
+
+#include "base/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MIN_CAPACITY = 4096,
+    MAX_CAPACITY = 4 << 20,
+    MAX_SPARES = 48,
+    MIN_UNLOCKED_SIZE = 256 << 10
+};
+
+static void destroy(wf_wg_stage *stage) {
+    wf_wg.BufferRelease(stage->buffer);
+    free(stage);
+}
+
+static weft_status create(wf_wg_device *device, WGPUMapMode mode, uint64_t capacity,
+                          wf_wg_stage **created) {
+    wf_wg_stage *made = malloc(sizeof *made);
+    if (!made) {
+        return wf_out_of_memory();
+    }
+    *made = (wf_wg_stage){.mode = mode, .capacity = capacity};
+    WGPUBufferUsage usage = mode == WGPUMapMode_Read
+                                ? WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst
+                                : WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc;
+    weft_status status = wf_wg_create_buffer(device, usage, capacity, &made->buffer);
+    if (status != WEFT_OK) {
+        free(made);
+        return status;
+    }
+    *created = made;
+    return WEFT_OK;
+}
+
+/* Gives a stage of the next submission, with room for `size` bytes. */
+static weft_status take(wf_wg_device *device, WGPUMapMode mode, uint64_t size,
+                        wf_wg_stage **taken) {
+    uint64_t capacity = MIN_CAPACITY;
+    while (capacity < size) {
+        capacity *= 2;
+    }
+    wf_wg_stage **link = &device->spares;
+    while (*link && ((*link)->capacity != capacity || (*link)->mode != mode)) {
+        link = &(*link)->next;
+    }
+    wf_wg_stage *stage = *link;
+    if (stage) {
+        *link = stage->next;
+    } else {
+        WF_TRY(create(device, mode, capacity, &stage));
+    }
+    *stage = (wf_wg_stage){.buffer = stage->buffer,
+                           .mode = mode,
+                           .capacity = capacity,
+                           .mapped_size = mode == WGPUMapMode_Read ? size : capacity,
+                           .serial = device->submitted + 1};
+    *taken = *device->stages_end = stage;
+    device->stages_end = &stage->next;
+    device->must_flush = true;
+    return WEFT_OK;
+}
+
+/* The spare that has waited longest makes room. */
+static void keep(wf_wg_device *device, wf_wg_stage *stage) {
+    stage->next = device->spares;
+    device->spares = stage;
+    for (int count = 1; stage && count < MAX_SPARES; count++) {
+        stage = stage->next;
+    }
+    if (stage && stage->next) {
+        destroy(stage->next);
+        stage->next = NULL;
+    }
+}
+
+/* ---- Recording ---- */
+
+weft_status wf_wg_upload_words(wf_wg_device *device, const wf_range *to, const char *bytes) {
+    for (uint64_t done = 0; done < to->size; done += MAX_CAPACITY) {
+        uint64_t size = wf_min(to->size - done, MAX_CAPACITY);
+        wf_wg_stage *stage = NULL;
+        WF_TRY(take(device, WGPUMapMode_Write, size, &stage));
+        memcpy(wf_wg.BufferGetMappedRange(stage->buffer, 0, size), bytes + done, size);
+        wf_wg.BufferUnmap(stage->buffer);
+        wf_wg.CommandEncoderCopyBufferToBuffer(wf_wg_encoder(device), stage->buffer, 0,
+                                               wf_wg_buffer(to->memory), to->offset + done, size);
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from) {
+    for (uint64_t done = 0; done < from->size;) {
+        uint64_t skip = (from->offset + done) % WF_WG_WORD;
+        uint64_t size = wf_min(from->size - done, MAX_CAPACITY - skip);
+        wf_wg_stage *stage = NULL;
+        WF_TRY(take(device, WGPUMapMode_Read, wf_round_up(skip + size, WF_WG_WORD), &stage));
+        stage->skip = skip;
+        stage->size = size;
+        stage->to = (char *)to + done;
+        wf_wg.CommandEncoderCopyBufferToBuffer(wf_wg_encoder(device), wf_wg_buffer(from->memory),
+                                               from->offset + done - skip, stage->buffer, 0,
+                                               stage->mapped_size);
+        done += size;
+    }
+    return WEFT_OK;
+}
+
+/* ---- After the submission ---- */
+
+static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void *stage,
+                      void *unused) {
+    (void)message, (void)unused;
+    ((wf_wg_stage *)stage)->mapped = status;
+}
+
+void wf_wg_map_stages(wf_wg_device *device) {
+    for (wf_wg_stage *each = device->stages; each; each = each->next) {
+        if (each->serial == device->submitted) {
+            wf_wg.BufferMapAsync(
+                each->buffer, each->mode, 0, each->mapped_size,
+                (WGPUBufferMapCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
+                                            .callback = on_mapped,
+                                            .userdata1 = each});
+        }
+    }
+}
+
+bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_stage *end, const char *bytes,
+                           uint64_t size) {
+    for (const wf_wg_stage *each = device->stages; each != end; each = each->next) {
+        if (each->to && each->to < bytes + size && bytes < each->to + each->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The threads of a large transfer each poll a fence, and so copy side by side. */
+static void deliver(wf_wg_device *device, wf_wg_stage *stage) {
+    const char *bytes = wf_wg.BufferGetConstMappedRange(stage->buffer, 0, stage->mapped_size);
+    if (stage->size >= MIN_UNLOCKED_SIZE) {
+        stage->claimed = true;
+        pthread_mutex_unlock(&device->lock);
+        memcpy(stage->to, bytes + stage->skip, stage->size);
+        pthread_mutex_lock(&device->lock);
+    } else if (stage->to) {
+        memcpy(stage->to, bytes + stage->skip, stage->size);
+    }
+    wf_wg.BufferUnmap(stage->buffer);
+}
+
+static void finish(wf_wg_device *device, wf_wg_stage *stage) {
+    if (stage->mode == WGPUMapMode_Read) {
+        deliver(device, stage);
+    }
+    wf_wg_stage **link = &device->stages;
+    while (*link != stage) {
+        link = &(*link)->next;
+    }
+    *link = stage->next;
+    device->stages_end = *link ? device->stages_end : link;
+    keep(device, stage);
+}
+
+void wf_wg_collect_stages(wf_wg_device *device) {
+    for (wf_wg_stage *each = device->stages; each && each->mapped;) {
+        if (each->mapped != WGPUMapAsyncStatus_Success) {
+            static const char message[] = "a staging buffer cannot be mapped";
+            wf_wg_lose(device, (WGPUStringView){message, sizeof message - 1});
+            return;
+        }
+        if (each->claimed ||
+            (each->to && wf_wg_awaits_download(device, each, each->to, each->size))) {
+            each = each->next;
+        } else {
+            finish(device, each);
+            each = device->stages;
+        }
+    }
+}
+
+void wf_wg_free_stages(wf_wg_device *device) {
+    *device->stages_end = device->spares;
+    for (wf_wg_stage *each = device->stages, *next; each; each = next) {
+        next = each->next;
+        destroy(each);
+    }
+}
