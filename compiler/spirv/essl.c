@@ -4,15 +4,6 @@
 
 /* ---- Values ---- */
 
-wf_id wf_essl_hidden_zero(wf_ir *ir, wf_id like) {
-    wf_id zero = wf_borrow_of(ir, wf_builtin(ir, SpvBuiltInNumWorkgroups), wf_uint(ir, 1));
-    wf_id type = wf_shaped(ir, wf_int_type(ir, 32), like ? like : zero);
-    uint32_t count = wf_part_count(ir, type);
-    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
-                                           (wf_id[]){zero, zero, zero, zero}))
-                 : zero;
-}
-
 /* Mesa takes a bit field of literals to have 16 bits. It folds wide products of constants wrongly,
  * and LLVM 15 crashes on some with one constant factor. */
 static void hide_constants(wf_ir *ir, wf_inst *inst) {
@@ -20,7 +11,7 @@ static void hide_constants(wf_ir *ir, wf_inst *inst) {
     bool product = inst->op == SpvOpUMulExtended || inst->op == SpvOpSMulExtended;
     uint32_t count = product ? 2 : field && wf_is_constant(ir, inst->args[0]);
     for (uint32_t n = 0; n < count; n++) {
-        wf_id zero = wf_essl_hidden_zero(ir, inst->args[n]);
+        wf_id zero = wf_hidden_zero(ir, inst->args[n]);
         inst->args[n] = wf_binary(ir, SpvOpBitwiseXor, inst->args[n], zero);
     }
 }
@@ -97,8 +88,7 @@ static void hide_comparison(wf_ir *ir, wf_inst *user) {
         wf_seek(ir, user->previous->op == SpvOpSelectionMerge ? user->previous : user);
         wf_id type = wf_shaped(ir, wf_int_type(ir, 32), condition);
         wf_id number = wf_choose(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
-        user->args[0] =
-            wf_compare_parts(ir, SpvOpINotEqual, number, wf_essl_hidden_zero(ir, condition));
+        user->args[0] = wf_compare_parts(ir, SpvOpINotEqual, number, wf_hidden_zero(ir, condition));
     }
 }
 

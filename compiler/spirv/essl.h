@@ -4,8 +4,6 @@
 
 #include "compiler/spirv/onward.h"
 
-/* A zero that no compiler can see, with as many components as the value `like`, or one for none. */
-wf_id wf_essl_hidden_zero(wf_ir *ir, wf_id like);
 /* Fills in `as_words`, and keeps accesses to buffers in their order. Comes before places are
  * raised. */
 void wf_essl_plan_blocks(wf_spirv *spirv);

@@ -101,7 +101,7 @@ static bool may_change(const wf_ir *ir, uint32_t slot) {
 static void touch(const blocks *known, uint32_t block, wf_inst *before) {
     wf_ir *ir = known->ir;
     wf_seek(ir, before);
-    wf_id zero = wf_essl_hidden_zero(ir, 0);
+    wf_id zero = wf_hidden_zero(ir, 0);
     const wf_term term = {zero, (uint32_t)wf_type_size(ir, known->types[block]), 0};
     wf_place place = {.space = SpvStorageClassStorageBuffer,
                       .pointee = known->types[block],
@@ -139,7 +139,7 @@ static void hide_constant_address(wf_ir *ir, wf_inst *inst) {
         place.offset += (uint32_t)wf_constant_bits(ir, term.index) * term.stride;
     }
     wf_seek(ir, inst);
-    const wf_term term = {wf_essl_hidden_zero(ir, 0), (uint32_t)wf_type_size(ir, place.pointee), 0};
+    const wf_term term = {wf_hidden_zero(ir, 0), (uint32_t)wf_type_size(ir, place.pointee), 0};
     place.term_count = 1;
     wf_replace(ir, inst, wf_put(ir, inst, wf_create_place(ir, &place, &term)));
 }

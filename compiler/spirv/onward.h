@@ -38,6 +38,8 @@ wf_id wf_against_infinity(wf_ir *ir, uint32_t op, wf_id value);
 /* A test, comparison, minimum or maximum that depends on NaN, from integers; else 0. */
 wf_id wf_expand_for_nan(wf_ir *ir, const wf_inst *inst);
 wf_id wf_builtin(wf_ir *ir, SpvBuiltIn which);
+/* A zero that no compiler can see, with as many components as the value `like`, or one for none. */
+wf_id wf_hidden_zero(wf_ir *ir, wf_id like);
 void wf_put_barrier(wf_ir *ir, wf_inst *before, wf_id scope, uint32_t storage);
 bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
 

@@ -11,22 +11,26 @@ wf_id wf_builtin(wf_ir *ir, SpvBuiltIn which) {
     return wf_build(ir, WF_OP_BUILTIN, wf_int_type(ir, 32), which, 0);
 }
 
+wf_id wf_hidden_zero(wf_ir *ir, wf_id like) {
+    wf_id zero = wf_borrow_of(ir, wf_builtin(ir, SpvBuiltInNumWorkgroups), wf_uint(ir, 1));
+    wf_id type = wf_shaped(ir, wf_int_type(ir, 32), like ? like : zero);
+    uint32_t count = wf_part_count(ir, type);
+    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
+                                           (wf_id[]){zero, zero, zero, zero}))
+                 : zero;
+}
+
 /* ---- Precision ---- */
 
 /* A float scalar or vector, after an exclusive or with a zero that depends on the grid. */
 static wf_id hide(wf_ir *ir, wf_id value) {
     wf_id type = wf_def(ir, value)->type;
-    uint32_t count = wf_part_count(ir, type);
     if (wf_is_constant(ir, value) || wf_scalar_width(ir, type) != 32) {
         return value;
     }
     wf_id bits = wf_shaped(ir, wf_int_type(ir, 32), value);
-    wf_id groups = wf_builtin(ir, SpvBuiltInNumWorkgroups);
-    wf_id zero = wf_borrow_of(ir, groups, wf_uint(ir, 1));
-    zero = count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, bits, count,
-                                           (wf_id[]){zero, zero, zero, zero}))
-                 : zero;
-    value = wf_binary(ir, SpvOpBitwiseXor, wf_build(ir, SpvOpBitcast, bits, value), zero);
+    value = wf_binary(ir, SpvOpBitwiseXor, wf_build(ir, SpvOpBitcast, bits, value),
+                      wf_hidden_zero(ir, value));
     return wf_build(ir, SpvOpBitcast, type, value);
 }
 
