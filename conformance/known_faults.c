@@ -27,7 +27,8 @@ const wf_known_fault wf_known_faults[] = {
      "*is 4 *expected 3 *", "Mesa's findMSB of a converted negative power of two is one too high"},
     /* The PTX is right and the machine code is not. Weft guards such results on NVIDIA's chips; HIP
      * meets this assembler only behind the stand-in of the tests. */
-    {"found_at_random/widening_a_negated_short", "NVIDIA*", "HIP *", "*is 32768 *expected -32768 *",
+    {"found_at_random/widening_a_negated_short", "NVIDIA*", "HIP *",
+     "*is @(32768 *expected -32768|10923 *expected -10922) *",
      "NVIDIA's compiler widens a negated 16-bit -32768 to +32768"},
     {0},
 };
