@@ -169,28 +169,58 @@ void tile_fill_stage(const uint stage) {
 
 void tile_start(const uint count, const uint depth) {}
 
+// Multiplies a stage, fills the next from the registers, and fetches the depths from `k` on.
+#if TILE_OPAQUE && TILE_STAGES == 1
+// The stage is free once its last factors are in registers, so their products hide its filling.
+void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint k) {
+    const uint last = TILE_K - TILE_DEPTH;
+    [[unroll]] for (uint depth = 0; depth < last; depth += TILE_DEPTH) {
+        tile_multiply(sums, tile_a(0), tile_b(0), depth, true);
+    }
+    TILE_LEFT left[TILE_STRIPS];
+    TILE_RIGHT right[TILE_COLUMNS / 16];
+    [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
+        left[strip] = tile_load_left(tile_a(0), tile_first_row(strip), last);
+    }
+    [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
+        right[block] = tile_load_right(tile_b(0), tile_first_column(TILE_COLUMNS) + 16 * block, last);
+    }
+    barrier();
+    tile_fill_stage(0);
+    tile_fetch_stage(k);
+    [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
+        [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
+            sums[strip][block] = coopMatMulAdd(left[strip], right[block], sums[strip][block]);
+        }
+    }
+}
+#else
+void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint k) {
+    if (TILE_STAGES == 1) {
+        tile_multiply_stage(sums, stage);
+        barrier();
+    }
+    tile_fill_stage(tile_after(stage));
+    tile_fetch_stage(k);
+    if (TILE_STAGES > 1) {
+        tile_multiply_stage(sums, stage);
+    }
+}
+#endif
+
 void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
                      const uint depth) {
-    const bool single = TILE_STAGES == 1;
 #ifdef TILE_SERIES
     tile_aim_fetch(tile);
     barrier(); // after the last tile's use of the scratch
 #endif
     tile_fetch_stage(0);
-    if (!single) {
-        tile_fill_stage(0);
-        tile_fetch_stage(TILE_K);
-    }
+    tile_fill_stage(0);
+    tile_fetch_stage(TILE_K);
     uint stage = 0;
     [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
         barrier();
-        tile_fill_stage(tile_after(stage));
-        tile_fetch_stage(k + (single ? 1 : 2) * TILE_K);
-        if (single) {
-            barrier();
-        }
-        tile_multiply_stage(sums, stage);
-        tile_wait(0);
+        tile_step(sums, stage, k + 2 * TILE_K);
         stage = tile_after(stage);
     }
 }
