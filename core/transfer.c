@@ -11,6 +11,9 @@
 
 #include <stdio.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum {
     MIN_PIECE_SIZE = 256 << 10,
@@ -18,6 +21,7 @@ enum {
     PIECES_PER_LANE = 4,
     BYTES_PER_LANE = 2 << 20, /* what repays starting a thread */
     MAX_LANES = 8,
+    MIN_STREAMED_SIZE = 64 << 10,
 };
 
 typedef struct transfer {
@@ -66,6 +70,22 @@ static weft_status copy_on_device(const transfer *job, stage *piece) {
     return job->view.size > job->piece_size ? wf_mark(job->queue, &piece->copied) : WEFT_OK;
 }
 
+/* Plain stores would first fetch each line of a block that the device has just read. Stores that
+ * pass the cache are twice as fast, and memcpy() uses them only for much larger sizes. */
+static void fill_block(char *block, const char *source, size_t size) {
+    size_t done = 0;
+#ifdef __SSE2__
+    if (size >= MIN_STREAMED_SIZE && (uintptr_t)block % sizeof(__m128i) == 0) {
+        for (; done + sizeof(__m128i) <= size; done += sizeof(__m128i)) {
+            _mm_stream_si128((__m128i *)(block + done),
+                             _mm_loadu_si128((const __m128i_u *)(source + done)));
+        }
+        _mm_sfence();
+    }
+#endif
+    memcpy(block + done, source + done, size - done);
+}
+
 static weft_status upload_pieces(transfer *job, stage stages[2]) {
     for (unsigned turn = 0;; turn ^= 1) {
         stage *piece = &stages[turn];
@@ -75,7 +95,7 @@ static weft_status upload_pieces(transfer *job, stage stages[2]) {
         }
         WF_TRY(take_block(job, piece));
         WF_TRY(wait_for_block(piece));
-        memcpy(wf_block_bytes(piece->block), job->source + piece->offset, piece->size);
+        fill_block(wf_block_bytes(piece->block), job->source + piece->offset, piece->size);
         WF_TRY(copy_on_device(job, piece));
     }
 }
