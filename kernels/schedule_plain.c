@@ -1,8 +1,18 @@
 #include "kernels/schedule.h"
 
 #include <math.h>
+#include <string.h>
 
 #define SKINNY_SHARED 16384 /* bytes, which every device has */
+
+/* Whether b can be marked as read once. NVIDIA's OpenCL then makes the loads wait for each other.
+ */
+static bool can_stream(const wf_op *op, const wf_product *p) {
+    const wf_operand *b = &p->operands[WF_B];
+    return op->subgroup_size > 1 && !op->cpu && strcmp(op->device->backend, "opencl") != 0 &&
+           b->array.type != WEFT_TYPE_I8 && p->sum_type == WEFT_TYPE_F32 &&
+           wf_is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N);
+}
 
 wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     static const wf_knob knobs[] = {{"group_size", {64, 128, 256}},
@@ -24,9 +34,7 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     uint64_t across =
         wf_is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
     across = op->cpu ? group_size : wf_max(across, wf_divide_up(group_size, 64));
-    bool streamed = p->extents[WF_M] <= rows && op->subgroup_size > 1 && !op->cpu &&
-                    b->array.type != WEFT_TYPE_I8 && p->sum_type == WEFT_TYPE_F32 &&
-                    wf_is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N);
+    bool streamed = p->extents[WF_M] <= rows && can_stream(op, p);
     /* Where the tiles alone fill the device once, larger groups save slicing and a second pass. */
     uint64_t wanted = choice[3] * op->compute_units;
     uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, rows, 4 * across);
