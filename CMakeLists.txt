@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 LANGUAGES C CXX # C++ only to link SPIRV-Tools
-    DESCRIPTION "One C API, and kernels written once, for Vulkan, OpenCL, CUDA and HIP")
+    DESCRIPTION "One C API, and kernels written once, for Vulkan, OpenCL, CUDA, HIP, OpenGL ES and WebGPU")
 
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 include(CMakeDependentOption)

@@ -53,7 +53,7 @@ enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
 
 static void print_overview(FILE *stream) {
     fputs("Usage: weft COMMAND [OPTION...]\n\n"
-          "Runs one kernel on Vulkan, OpenCL, CUDA or HIP.\n\nCommands:\n",
+          "Runs one kernel on Vulkan, OpenCL, CUDA, HIP, OpenGL ES or WebGPU.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         fprintf(stream, "  %-9s%s\n", commands[i].name, commands[i].summary);

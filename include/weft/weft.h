@@ -1,4 +1,4 @@
-/* Weft: one API, and kernels written once, for Vulkan, OpenCL, CUDA and HIP.
+/* Weft: one API, and kernels written once, for Vulkan, OpenCL, CUDA, HIP, OpenGL ES and WebGPU.
  *
  * Errors    A call that can fail returns a status; weft_last_error() then names the cause. A call
  *           that is refused changes nothing. The library never prints, exits or aborts.
@@ -123,7 +123,7 @@ typedef struct weft_limits {
 
 /* Owned by the library, which may add members at the end. */
 typedef struct weft_device_info {
-    const char *backend; /* "vulkan", "opencl", "cuda" or "hip" */
+    const char *backend; /* "vulkan", "opencl", "cuda", "hip", "gles", "webgpu" or an outside one */
     uint32_t index;      /* within its backend, as in the selector "vulkan:1" */
     weft_device_type type;
     char name[256];

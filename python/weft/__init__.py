@@ -1,4 +1,4 @@
-"""Kernels written once, for Vulkan, OpenCL, CUDA and HIP."""
+"""Kernels written once, for Vulkan, OpenCL, CUDA, HIP, OpenGL ES and WebGPU."""
 
 from weft import _weft, ops
 from weft.array import Array, bfloat16, empty, from_dlpack, to_device, zeros
