@@ -55,8 +55,8 @@ static void wrong_types_in_a_specialization_constant(void **state) {
         "%x = OpSpecConstantOp %uint CompositeExtract %both 2",
         "%x = OpSpecConstantOp %uint CompositeExtract %two 0",
         "%x = OpSpecConstantOp %uint Select %two %both %both",
-        "%y = OpSpecConstantOp %pair VectorShuffle %both %both 0 1 2 3 0 1 2 3 "
-        "%x = OpSpecConstantOp %uint CompositeExtract %y 0",
+        ("%y = OpSpecConstantOp %pair VectorShuffle %both %both 0 1 2 3 0 1 2 3 "
+         "%x = OpSpecConstantOp %uint CompositeExtract %y 0"),
     };
     for (size_t n = 0; n < WF_COUNT(operations); n++) {
         assemble_parts(*state, "", operations[n], "OpStore %out %x");
