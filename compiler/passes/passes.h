@@ -9,6 +9,8 @@
 /* Folds constants and prunes what they rule out. Returns whether a phi or a branch changed, so that
  * another round may find more. */
 bool wf_simplify(wf_ir *ir);
+/* Makes a block's terminator a plain branch. */
+void wf_become_branch(wf_inst *terminator, wf_id target);
 /* Turns scalar, vector and pointer variables into SSA values. Needs wf_simplify() first. */
 void wf_promote_variables(wf_ir *ir);
 /* Makes a constant table of each variable that only ever holds one constant. */

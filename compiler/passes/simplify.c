@@ -32,7 +32,7 @@ static void drop_dead_inputs(const walk *w, wf_inst *phi, wf_id label) {
     phi->count = kept;
 }
 
-static void become_branch(wf_inst *terminator, wf_id target) {
+void wf_become_branch(wf_inst *terminator, wf_id target) {
     terminator->op = SpvOpBranch;
     terminator->args[0] = target;
     terminator->count = 1;
@@ -62,7 +62,7 @@ static void prune(walk *w, wf_inst *terminator, state *block) {
     } else if (w->labels[terminator->args[1]].seen || w->labels[terminator->args[2]].seen) {
         return; /* a loop keeps its back edge */
     } else {
-        become_branch(terminator, target);
+        wf_become_branch(terminator, target);
         w->changed = true;
     }
     block->only_target = target;
@@ -93,7 +93,7 @@ static void settle_selection(walk *w, wf_inst *label, state *block) {
     wf_id target = decide(ir, branch);
     if ((block->entries <= 1 && !block->conditional) || target == label->id) {
         wf_unlink(&ir->body, branch->previous);
-        become_branch(branch, target);
+        wf_become_branch(branch, target);
         block->merges = false;
         w->changed = true;
     } else {

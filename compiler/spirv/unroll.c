@@ -136,12 +136,6 @@ static uint32_t count_rounds(const loop *l) {
 
 /* ---- Copying ---- */
 
-static void become_branch(wf_inst *terminator, wf_id target) {
-    terminator->op = SpvOpBranch;
-    terminator->args[0] = target;
-    terminator->count = 1;
-}
-
 /* By id: what stands for an instruction of the loop in the latest copy. */
 typedef struct copies {
     wf_id *of;
@@ -166,7 +160,7 @@ static void peel(const loop *l, const copies *made) {
         wf_link(&ir->body, l->header, copy);
         made->of[inst->id] = copy->id;
     }
-    become_branch(wf_def(ir, made->of[l->test->id]), l->test->args[l->stay]);
+    wf_become_branch(wf_def(ir, made->of[l->test->id]), l->test->args[l->stay]);
     for (wf_inst *copy = entry->next; copy != l->header; copy = copy->next) {
         for (uint32_t n = 0; n < copy->count; n++) {
             copy->args[n] = wf_arg_is_id(copy, n) ? copy_of(made, copy->args[n]) : copy->args[n];
@@ -186,7 +180,7 @@ static void dissolve(const loop *l) {
         wf_replace(ir, l->phis[n], l->phis[n]->args[input(l, l->phis[n], false)]);
     }
     wf_unlink(&ir->body, l->merge);
-    become_branch(l->test, l->end->id);
+    wf_become_branch(l->test, l->end->id);
     while (l->test->next != l->end) {
         wf_unlink(&ir->body, l->test->next);
     }
