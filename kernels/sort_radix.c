@@ -7,7 +7,7 @@
 enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32, MAX_UNROLLED = 64 };
 /* Each group adds up the counts of this many runs in less time than a scan's dispatches take. */
 enum { FEW_RUNS = 128 };
-enum { MASK_BITS = 32 };
+enum { MASK_BITS = 32, LARGE_TILE_SIZE = 48 << 10 };
 enum { VOTES = 1, ATOMICS };
 
 /* The bindings of sort_radix.glsl. */
@@ -39,7 +39,12 @@ static void plan_tile(sorter *s, wf_records in) {
                                     {0}};
     const wf_op *op = s->op;
     uint64_t widest = 4 * wf_max(wf_words_in(in.keys), wf_words_in(in.values));
-    uint32_t choice[] = {256, widest == 8 || wf_words_in(in.values) ? 16 : 32, ATOMICS};
+    uint32_t choice[] = {256, op->subgroup_size == 1 || widest == 8 ? 16 : 36, ATOMICS};
+    if (op->subgroup_size > 1 && op->device->limits.max_shared_size >= 2 * LARGE_TILE_SIZE &&
+        s->length * widest >= 2ULL * LARGE_TILE_SIZE * op->compute_units) {
+        choice[0] = 512;
+        choice[1] = 24;
+    }
     /* Keys of one size behave alike. */
     wf_op_tuned(op, knobs, wf_words_in(in.keys) == 1 ? WEFT_TYPE_F32 : WEFT_TYPE_F64,
                 wf_words_in(in.values), choice);
@@ -56,8 +61,9 @@ static void plan_tile(sorter *s, wf_records in) {
         uint64_t share = wf_divide_up(s->length, (uint64_t)s->group_size * op->compute_units);
         items = wf_min(items, wf_max(wf_power_of_two_up(share), wf_max(8, DIGITS / s->group_size)));
     }
-    s->hasty = choice[2] == ATOMICS && op->subgroup_size > 1 && !wf_words_in(in.values);
+    s->hasty = choice[2] == ATOMICS && op->subgroup_size > 1;
     s->items = (uint32_t)wf_min(items, room / (widest * s->group_size));
+    s->items -= s->items > 4 ? s->items % 4 : 0;
     s->tile = (uint64_t)s->items * s->group_size;
 }
 
@@ -68,7 +74,7 @@ static weft_status plan(sorter *s, wf_records in) {
     uint64_t piece_tiles = wf_piece_length(op, arrays, WF_COUNT(arrays)) / s->tile;
     uint64_t tiles = wf_divide_up(s->length, s->tile);
     uint64_t most_runs = op->max_view_size / ROW_SIZE;
-    s->scanned = tiles > 2 * FEW_RUNS;
+    s->scanned = tiles > 4 * FEW_RUNS;
     uint64_t wanted_runs = s->scanned ? RUNS_PER_UNIT * op->compute_units : FEW_RUNS;
     uint64_t run_tiles = wf_divide_up(tiles, wf_min(wanted_runs, most_runs));
     /* A CPU driver may bound how often an invocation loops. */

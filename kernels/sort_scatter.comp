@@ -1,7 +1,7 @@
 #version 450
 // The second kernel of a radix sort's pass: each group sorts a tile by one digit in shared memory,
 // so that keys with equal digits leave as a block. The host defines LANES, WINDOWED if not all of the
-// output is bound, and HASTY to place keys by atomics, which serves only keys with no values.
+// output is bound, and HASTY to place keys by atomics.
 #include "common.glsl"
 #define COUNTS_ACCESS readonly
 #include "sort_radix.glsl"
@@ -41,17 +41,20 @@ const uint OWN_DIGITS = (DIGITS + GROUP_SIZE - 1) / GROUP_SIZE;
     for (uint k = 0, digit = THREAD * OWN_DIGITS; k < OWN_DIGITS && digit < DIGITS; k++, digit++)
 
 #if SCANNED
+uvec2 own_offsets[OWN_DIGITS]; // nothing waits for these loads until the tile is counted
+#define offset_of(k, digit) (own_offsets[k].x + own_offsets[k].y - window_first)
 #define total_of(digit) 0
 
 void load_offsets(uint tile) {
     EACH_OWN_DIGIT(k, digit) {
-        offsets[digit] = run_counts[run_slot(first_run + tile / run_tiles, digit)] +
-                         tile_starts[tile * DIGITS + digit] - window_first;
+        own_offsets[k] = uvec2(run_counts[run_slot(first_run + tile / run_tiles, digit)],
+                               tile_starts[tile * DIGITS + digit]);
     }
 }
 #else
 layout(binding = 5) readonly buffer RunQuads { uvec4 run_quads[]; };
 shared uint totals[DIGITS]; // over all tiles
+#define offset_of(k, digit) offsets[digit]
 #define total_of(digit) totals[digit]
 
 // Adds up every `step`th run from `first` on, for four digits.
@@ -143,7 +146,7 @@ void turn_counts_into_places() {
     uint place = before.x;
     uint lesser = SCANNED == 1 ? 0 : before.y;
     EACH_OWN_DIGIT(k, digit) {
-        offsets[digit] = runs == 0 ? 0 : offsets[digit] + lesser - place;
+        offsets[digit] = runs == 0 ? 0 : offset_of(k, digit) + lesser - place;
         lesser += total_of(digit);
         UNROLLED(row, TEAMS) {
             uint counted = places[row * DIGITS + digit];
@@ -194,75 +197,99 @@ uint take_place_in_order(uint digit) {
 #endif
 }
 
-// Leaves the tile in `items` as it now lies in `exchange`, an invocation's keys a group apart.
-void collect_items() {
+// What is sorted in shared memory: the code, or with values, its digit and its index in the tile.
+#if VALUE_WORDS > 0
+#define TICKET uint
+#define ticket_of(code, index) (digit_of(code) << 16 | (index))
+#define digit_in(ticket) ((ticket) >> 16)
+#define index_in(ticket) ((ticket) & 0xffffu)
+#else
+#define TICKET KEY
+#define ticket_of(code, index) (code)
+#define digit_in(ticket) digit_of(ticket)
+#endif
+
+// The index in the tile of this invocation's item `i`, and the place of its ticket `i`.
+#define INDEX(i) (TEAM * LANES * ITEMS + (i) * LANES + LANE)
+#define PLACE(i) ((i) * GROUP_SIZE + THREAD)
+
+TICKET tickets[ITEMS];
+
+void collect_tickets() {
     barrier();
     EACH_ITEM(i) {
-        items[i] = KEY(exchange[i * GROUP_SIZE + THREAD]);
+        tickets[i] = TICKET(exchange[PLACE(i)]);
     }
 }
 
 #if HASTY
 shared uint misplacements;
 
-// Keys with no values need only be in the order of the bytes so far, and before the codes that fill
-// up the last tile.
-bool sees_disorder(uint length) {
+// Keys with no values need only be in the order of the bytes so far.
+bool goes_before(TICKET a, TICKET b) {
+#if VALUE_WORDS > 0
+    return a < b;
+#else
     uint word = ~0u >> 24 - byte % 4 * 8;
     KEY so_far = KEY(byte < 4 ? uvec2(word, 0) : uvec2(~0u, word));
+    return is_less(a & so_far, b & so_far);
+#endif
+}
+
+bool sees_disorder(uint length) {
     bool disorder = UNROLL == 0 && length < TILE; // a CPU's plan keeps place_again() in use
     EACH_ITEM(i) {
-        KEY previous = KEY(exchange[i == 0 ? max(THREAD, 1) - 1 : i * GROUP_SIZE + THREAD - 1]);
-        bool falls = is_less(items[i] & so_far, previous & so_far);
+        uint previous = i == 0 ? max(THREAD, 1) - 1 : PLACE(i) - 1;
+        bool falls = goes_before(tickets[i], TICKET(exchange[previous]));
         disorder = disorder || falls;
     }
+#if VALUE_WORDS == 0
+    // The codes that fill up the last tile must have stayed behind all keys.
     [[dont_unroll]] for (uint place = length + THREAD; place < TILE; place += GROUP_SIZE) {
         disorder = disorder || KEY(exchange[place]) != LAST_CODE;
     }
+#endif
     return disorder;
 }
 
 // This is rare, so it reads the keys again instead of holding registers.
-void place_again(uint first) {
+void place_again(uint start) {
     [[dont_unroll]] for (uint i = 0; i < ITEMS; i++) {
-        atomicAdd(places[TEAM * DIGITS + digit_of(load_code(first + i * LANES))], ~0u);
+        atomicAdd(places[TEAM * DIGITS + digit_of(load_code(start + INDEX(i)))], ~0u);
     }
     barrier();
     [[dont_unroll]] for (uint i = 0; i < ITEMS; i++) {
-        KEY code = load_code(first + i * LANES);
-        exchange[take_place_in_order(digit_of(code))] = to_exchange(code);
+        KEY code = load_code(start + INDEX(i));
+        exchange[take_place_in_order(digit_of(code))] = to_exchange(ticket_of(code, INDEX(i)));
     }
-    collect_items();
+    collect_tickets();
 }
 
 // Chips serve the atomics of a subgroup in the order of its lanes, at a fraction of the votes' cost.
 // None promises to, so the outcome is checked.
-void place_items(uint first, uint length) {
+void place_items(uint start, uint length) {
     if (THREAD == 0) {
         misplacements = 0;
     }
     EACH_ITEM(i) {
         uint place = atomicAdd(places[TEAM * DIGITS + digit_of(items[i])], 1);
-        exchange[place] = to_exchange(items[i]);
+        exchange[place] = to_exchange(ticket_of(items[i], INDEX(i)));
     }
-    collect_items();
+    collect_tickets();
     if (sees_disorder(length)) {
         atomicAdd(misplacements, 1);
     }
     barrier();
     if (subgroupMax(misplacements) != 0) { // the reduction tells that this is uniform
-        place_again(first);
+        place_again(start);
     }
 }
 #else
-uint item_places[ITEMS];
-
-void place_items(uint first, uint length) {
+void place_items(uint start, uint length) {
     EACH_ITEM(i) {
-        item_places[i] = take_place_in_order(digit_of(items[i]));
-        exchange[item_places[i]] = to_exchange(items[i]);
+        exchange[take_place_in_order(digit_of(items[i]))] = to_exchange(ticket_of(items[i], INDEX(i)));
     }
-    collect_items();
+    collect_tickets();
 }
 #endif
 
@@ -270,37 +297,54 @@ void place_items(uint first, uint length) {
 
 // `whole` spares the usual tile its comparisons, and the branches that come with them.
 bool is_bound(bool whole, uint i, uint length, uint target) {
-    return (whole || i * GROUP_SIZE + THREAD < length) && (WINDOWED == 0 || target < window_length);
+    return (whole || PLACE(i) < length) && (WINDOWED == 0 || target < window_length);
 }
 
-void store_items(bool whole, uint first, uint length) {
+#define STORE_ITEM(whole, array, element)                                                          \
+    {                                                                                              \
+        uint target = offsets[digit_in(tickets[i])] + PLACE(i);                                    \
+        if (is_bound(whole, i, length, target)) {                                                  \
+            array[target] = element;                                                               \
+        }                                                                                          \
+    }
+#define STORE_SORTED(array, element)                                                               \
+    if (UNROLL == 1 && length == TILE) {                                                           \
+        EACH_ITEM(i) STORE_ITEM(true, array, element)                                              \
+    } else {                                                                                       \
+        EACH_ITEM(i) STORE_ITEM(false, array, element)                                             \
+    }
+
 #if VALUE_WORDS > 0
+// The keys and then the values are laid out in their old order, for the tickets to fetch.
+void store_items(uint start, uint length) {
+    barrier();
+    EACH_ITEM(i) {
+        exchange[INDEX(i)] = to_exchange(decode(items[i]));
+    }
     PAYLOAD payloads[ITEMS];
-    EACH_ITEM(i) {
-        uint index = first + i * LANES;
-        payloads[i] = values[whole ? index : min(index, count - 1)];
-    }
-#endif
-    uint targets[ITEMS];
-    EACH_ITEM(i) {
-        targets[i] = offsets[digit_of(items[i])] + i * GROUP_SIZE + THREAD;
-        if (is_bound(whole, i, length, targets[i])) {
-            sorted_keys[targets[i]] = decode(items[i]);
+    if (length == TILE) {
+        EACH_ITEM(i) {
+            payloads[i] = values[start + INDEX(i)];
+        }
+    } else {
+        EACH_ITEM(i) {
+            payloads[i] = values[min(start + INDEX(i), count - 1)];
         }
     }
-#if VALUE_WORDS > 0
+    barrier();
+    STORE_SORTED(sorted_keys, KEY(exchange[index_in(tickets[i])]))
     barrier();
     EACH_ITEM(i) {
-        exchange[item_places[i]] = to_exchange(payloads[i]);
+        exchange[INDEX(i)] = to_exchange(payloads[i]);
     }
     barrier();
-    EACH_ITEM(i) {
-        if (is_bound(whole, i, length, targets[i])) {
-            sorted_values[targets[i]] = PAYLOAD(exchange[i * GROUP_SIZE + THREAD]);
-        }
-    }
-#endif
+    STORE_SORTED(sorted_values, PAYLOAD(exchange[index_in(tickets[i])]))
 }
+#else
+void store_items(uint start, uint length) {
+    STORE_SORTED(sorted_keys, decode(tickets[i]))
+}
+#endif
 
 void copy_tile(uint tile, uint length) {
     uint first = tile * TILE + THREAD;
@@ -326,17 +370,13 @@ void main() {
         }
         return;
     }
-    uint first = tile * TILE + TEAM * LANES * ITEMS + LANE;
-    load_items(first, LANES);
+    uint start = tile * TILE;
     load_offsets(tile);
+    load_items(start + INDEX(0), LANES);
     count_digits();
     barrier();
     turn_counts_into_places();
     barrier();
-    place_items(first, length);
-    if (UNROLL == 1 && length == TILE) {
-        store_items(true, first, length);
-    } else {
-        store_items(false, first, length);
-    }
+    place_items(start, length);
+    store_items(start, length);
 }

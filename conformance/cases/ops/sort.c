@@ -140,17 +140,22 @@ static void merges(wf_test *t) {
 
 /* Passes over a byte that all keys share are copies, or in pairs are left out. */
 static void common_bytes(wf_test *t) {
-    enum { LENGTH = 530003 }; /* of more than 256 tiles, on a CPU's plan */
+    enum { LENGTH = 1050011 }; /* of more than 512 tiles, on a CPU's plan */
     const weft_ops_settings cpu = {.schedule = WEFT_SCHEDULE_CPU};
     WF_CHECK_SHAPES(
         t, check, {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0xf), .settings = cpu},
-        {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0xc) | IN_PLACE, .settings = cpu},
-        {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0x9) | DESCENDING, .settings = cpu},
+        {WEFT_TYPE_U32, 1, LENGTH, .variant = COMMON(0xd) | IN_PLACE | DESCENDING, .settings = cpu},
         {WEFT_TYPE_F64, 1, LENGTH, .variant = COMMON(0x3d) | VALUES, .settings = cpu});
 }
 
 static void subgroup_widths(wf_test *t) {
     wf_check_widths(t, check, (wf_shape){WEFT_TYPE_U32, 1, 150001, .skew = 0});
+}
+
+/* With a GPU's longest tiles, of which there are so many that their counts are scanned. */
+static void long_tiles(wf_test *t) {
+    size_t length = t->info->type == WEFT_DEVICE_CPU ? 100003 : 7000003;
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 1, length, .variant = VALUES | REPEATS, WF_AS_GPU});
 }
 
 static void refusals(wf_test *t) {
@@ -166,13 +171,9 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_sort_cases[] = {
-    WF_CASE(keys_of_32_bits),
-    WF_CASE(floats_are_stable),
-    WF_CASE(keys_of_64_bits),
-    WF_CASE(pieces),
-    WF_CASE(merges),
-    WF_CASE(common_bytes),
-    WF_CASE(subgroup_widths),
-    WF_CASE(refusals),
-    {0},
+    WF_CASE(keys_of_32_bits), WF_CASE(floats_are_stable),
+    WF_CASE(keys_of_64_bits), WF_CASE(pieces),
+    WF_CASE(merges),          WF_CASE(common_bytes),
+    WF_CASE(subgroup_widths), WF_CASE(long_tiles),
+    WF_CASE(refusals),        {0},
 };
