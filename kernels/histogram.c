@@ -10,7 +10,7 @@ enum {
     QUADS = 4,
     MIN_LOCAL_BINS = 256,
     FEW_BINS = 8192,
-    MAX_WINDOWS = 8,
+    MAX_WINDOWS = 5,
     MAX_BINS = 1 << 24,
     MAX_KEPT_EDGES = 1 << 20,
     GROUPS_PER_UNIT = 8,
@@ -136,26 +136,39 @@ static weft_status plan_bins(wf_op *op, binning b, double lowest, histogram_push
     return borrow_edges(op, &b, push->bin_count, edges);
 }
 
+/* How groups count in shared memory: the constants of histogram.comp. */
+typedef struct windowing {
+    uint64_t windows, local_bins;
+    bool packed;
+} windowing;
+
+/* Reading the input a few times costs less than atomics in the device's memory do, unless it has
+ * fewer elements than the groups have counters. */
+static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
+    uint64_t words = op->device->limits.max_shared_size / 4;
+    windowing w = {.packed = bins > words && !op->cpu};
+    uint64_t most = words << w.packed;
+    w.windows = wf_divide_up(bins, most);
+    w.local_bins = wf_min(wf_power_of_two_up(wf_max(bins, MIN_LOCAL_BINS)), most);
+    if (w.windows > (op->cpu ? 1 : MAX_WINDOWS) ||
+        (w.local_bins > FEW_BINS && length < w.local_bins * op->compute_units / 2)) {
+        return (windowing){.windows = 1, .local_bins = 1};
+    }
+    return w;
+}
+
 static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arrays,
                                 histogram_push *push, weft_type type) {
-    /* Reading the input a few times costs less than atomics in the device's memory. */
-    uint64_t most = op->device->limits.max_shared_size / 4;
-    uint64_t windows = wf_divide_up(push->bin_count, most);
-    uint64_t local_bins = wf_power_of_two_up(wf_max(push->bin_count, MIN_LOCAL_BINS));
-    local_bins = wf_min(local_bins, most);
-    bool many = local_bins > FEW_BINS;
-    if (windows > (op->cpu ? 1 : MAX_WINDOWS) ||
-        (many && wf_length(in) < local_bins * op->compute_units)) {
-        windows = local_bins = 1;
-        many = false;
-    }
+    windowing w = plan_windows(op, push->bin_count, wf_length(in));
+    bool many = w.local_bins > FEW_BINS;
+    uint64_t resident = (many ? 1 : GROUPS_PER_UNIT) * (uint64_t)op->compute_units;
     wf_launch launch = {
         .file = "histogram.comp",
-        .defines = {{"SHIFTS", !arrays[2].view.buffer}},
+        .defines = {{"SHIFTS", !arrays[2].view.buffer}, {"PACKED", w.packed}},
         .group_size = wf_group_size(op, op->cpu ? 32
                                         : many  ? 1024
                                                 : 256),
-        .constants = {QUADS, (uint32_t)local_bins, (uint32_t)windows},
+        .constants = {QUADS, (uint32_t)w.local_bins, (uint32_t)w.windows},
         .access = wf_access_for(in, in, wf_length(in)),
         .value_type = type,
         .arrays = arrays,
@@ -168,10 +181,9 @@ static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arra
         push->count = (uint32_t)wf_min(piece_length, wf_length(in) - first);
         arrays[0] = wf_part(in, first, push->count);
         uint64_t tiles = wf_divide_up(push->count, 4 * QUADS * launch.group_size);
-        uint64_t resident = (many ? 1 : GROUPS_PER_UNIT) * (uint64_t)op->compute_units;
-        uint64_t groups = wf_max(wf_min(tiles, wf_max(resident / windows, 1)),
+        uint64_t groups = wf_max(wf_min(tiles, wf_max(resident / w.windows, 1)),
                                  op->cpu ? tiles / MAX_TILES_PER_GROUP : 0);
-        WF_TRY(wf_op_launch(op, &launch, weft_grid1(groups * windows)));
+        WF_TRY(wf_op_launch(op, &launch, weft_grid1(groups * w.windows)));
     }
     return WEFT_OK;
 }

@@ -27,7 +27,27 @@ layout(binding = 1) buffer Bins { uint bins[]; };
 layout(binding = 2) readonly buffer Edges { VALUE edges[]; }; // the least value in or past each bin
 #endif
 
-shared uint local_bins[LOCAL_BINS];
+// With PACKED, a word has two counters. One that reaches SPILL moves that much to its bin; and a tile
+// has too few elements to overflow it meanwhile.
+const uint PER_WORD = PACKED + 1;
+const uint SPILL = 0x8000;
+shared uint local_bins[LOCAL_BINS / PER_WORD];
+
+void add_locally(uint bin) {
+#if PACKED
+    uint shift = bin % 2 * 16;
+    if ((atomicAdd(local_bins[bin / 2], 1u << shift) >> shift & 0xffffu) == SPILL - 1) {
+        atomicAdd(local_bins[bin / 2], -SPILL << shift);
+        atomicAdd(bins[FIRST_BIN + bin], SPILL);
+    }
+#else
+    atomicAdd(local_bins[bin], 1);
+#endif
+}
+
+uint local_count(uint bin) {
+    return PACKED == 1 ? local_bins[bin / 2] >> bin % 2 * 16 & 0xffffu : local_bins[bin];
+}
 
 #if VALUE_TYPE == I32
 #define distance_up(x, from) uint((x) - (from))
@@ -46,6 +66,11 @@ uint bin_of(VALUE x) {
     uint low = usable ? uint(clamp(estimate - doubt, 0.0, top)) : 0;
     uint high = usable && estimate + doubt < top ? uint(estimate + doubt) : bin_count - 1;
     low = min(low, high);
+    if (WINDOWS > 1) { // of a bin in another window, it is enough to know that
+        bool below = high < FIRST_BIN;
+        bool above = low >= FIRST_BIN + LOCAL_BINS;
+        high = below || above ? low : high;
+    }
     while (low < high) {
         uint middle = high - (high - low) / 2;
         bool reached = x >= edges[middle];
@@ -61,7 +86,7 @@ void tally(VALUE x) {
         if (LOCAL_BINS > 1) {
             uint bin = bin_of(x) - FIRST_BIN;
             if (WINDOWS == 1 || bin < LOCAL_BINS) {
-                atomicAdd(local_bins[bin], 1);
+                add_locally(bin);
             }
         } else {
             atomicAdd(bins[bin_of(x)], 1);
@@ -71,7 +96,7 @@ void tally(VALUE x) {
 
 void main() {
     const uint tile = 4 * QUADS * GROUP_SIZE;
-    for (uint i = THREAD; i < LOCAL_BINS; i += GROUP_SIZE) {
+    for (uint i = THREAD; i < LOCAL_BINS / PER_WORD; i += GROUP_SIZE) {
         local_bins[i] = 0;
     }
     barrier();
@@ -90,11 +115,14 @@ void main() {
                 }
             }
         }
+#if PACKED
+        barrier();
+#endif
     }
     barrier();
     for (uint i = THREAD; LOCAL_BINS > 1 && i < min(bin_count - FIRST_BIN, LOCAL_BINS); i += GROUP_SIZE) {
-        if (local_bins[i] != 0) {
-            atomicAdd(bins[FIRST_BIN + i], local_bins[i]);
+        if (local_count(i) != 0) {
+            atomicAdd(bins[FIRST_BIN + i], local_count(i));
         }
     }
 }

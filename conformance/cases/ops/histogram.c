@@ -62,13 +62,16 @@ static void pieces_as_on_a_gpu(wf_test *t) {
     check_bins(t, wf_random_sample(t, WEFT_TYPE_BF16, 100001, -2, 2, 1), 64, -1, 1);
 }
 
-/* More bins than shared memory holds, and enough elements that they are counted there in parts. */
+/* More bins than shared memory holds, even in 16 bits each, and enough elements to be counted there
+ * in two windows. Then with so many elements in two neighbouring bins that 16 bits overflow. */
 static void windows_of_bins(wf_test *t) {
-    uint32_t room = t->info->limits.max_shared_size / 4;
-    size_t count = (size_t)room * (t->info->compute_units ? t->info->compute_units : 128) + 5;
+    uint32_t bins = t->info->limits.max_shared_size / 2 + 3;
+    size_t units = t->info->compute_units ? t->info->compute_units : 128;
+    size_t count = units * (bins > 140000 ? bins / 2 : 70000);
     wf_configure(t, (weft_ops_settings){.schedule = WEFT_SCHEDULE_GPU});
-    check_bins(t, wf_random_sample(t, WEFT_TYPE_I32, count, -9, 2.0 * room + 9, 0), 2 * room + 3, 0,
+    check_bins(t, wf_random_sample(t, WEFT_TYPE_F32, units * bins / 2, -9, bins + 9.0, 0), bins, 0,
                0);
+    check_bins(t, wf_random_sample(t, WEFT_TYPE_F32, count, 6, 8, 0), bins, 0, 0);
 }
 
 static void refusals(wf_test *t) {
