@@ -7,10 +7,10 @@
 #define MAX_SUMMARIES 1024 /* of a row, where pieces allow: each team of it merges them all */
 
 /* As in normalize_arrays.glsl. */
-enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, BINDING_COUNT };
+enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, MARKS, BINDING_COUNT };
 enum { WHOLE, MEASURE, APPLY, JOINT };
-enum { RUN = 32, FEW_CHUNKS = 16, LINE_LENGTH = 64 };
-enum { MIN_LENGTH_FOR_EDGES = 128 }; /* in shorter rows, they cost more than wide accesses gain */
+enum { RUN = 32, MAX_STAGED_LANES = 8, LINE_LENGTH = 64 };
+enum { JOINT_LENGTH = 8192, CPU_CHUNKS = 16, CACHED_LENGTH = 1 << 15 /* for each compute unit */ };
 
 typedef struct normalization {
     const char *file;
@@ -29,12 +29,17 @@ static uint64_t split_chunk(const wf_op *op, const wf_rows *rows) {
 }
 
 /* Into how many chunks a row may be cut whose groups wait for each other: all must run at once. */
-static uint64_t most_joint_chunks(const wf_op *op, const normalization *n) {
-    if (op->cpu || op->subgroup_size == 1 || n->type == WEFT_TYPE_F64 ||
-        n->arrays[SOURCE].type != WEFT_TYPE_F32 || n->rows.length > n->rows.limit) {
-        return 0;
-    }
-    return wf_min(wf_max(op->device->compute_units, FEW_CHUNKS), 2 * FEW_CHUNKS);
+static uint64_t most_joint_chunks(const wf_op *op) {
+    return op->device->type == WEFT_DEVICE_CPU ? CPU_CHUNKS : op->device->compute_units;
+}
+
+/* Waiting costs more than a second read where that comes from a cache, or of 16-bit elements. */
+static bool joining_pays(const wf_op *op, const normalization *n) {
+    const wf_rows *rows = &n->rows;
+    return !op->cpu && op->subgroup_size > 1 && n->type == WEFT_TYPE_F32 &&
+           n->arrays[SOURCE].type == WEFT_TYPE_F32 &&
+           rows->length <= wf_min(rows->limit, JOINT_LENGTH * most_joint_chunks(op)) &&
+           rows->count * rows->length > CACHED_LENGTH * most_joint_chunks(op);
 }
 
 /* Cuts rows into even chunks of one tile each, if those are few enough. */
@@ -42,7 +47,7 @@ static bool plan_joint(const wf_op *op, normalization *n, uint32_t lanes, uint32
     wf_rows *rows = &n->rows;
     for (lanes = wf_group_size(op, lanes); lanes <= op->max_group_size; lanes *= 2) {
         uint64_t chunks = wf_divide_up(rows->length, 4ULL * lanes * quads);
-        if (chunks > 1 && chunks <= wf_min(most_joint_chunks(op, n), lanes)) {
+        if (chunks > 1 && chunks <= wf_min(most_joint_chunks(op), lanes)) {
             rows->chunk = wf_round_up(wf_divide_up(rows->length, chunks), LINE_LENGTH);
             rows->lanes = rows->group_size = lanes;
             rows->quads = (uint32_t)wf_divide_up(rows->chunk, 4ULL * lanes);
@@ -50,6 +55,11 @@ static bool plan_joint(const wf_op *op, normalization *n, uint32_t lanes, uint32
         }
     }
     return false;
+}
+
+/* In shorter rows, edges cost more than wide accesses gain. */
+static uint64_t least_length_for_edges(const normalization *n) {
+    return 32 * wf_min(weft_type_size(n->arrays[SOURCE].type), 4);
 }
 
 static void plan(const wf_op *op, normalization *n) {
@@ -61,7 +71,7 @@ static void plan(const wf_op *op, normalization *n) {
     uint32_t max_quads = n->type == WEFT_TYPE_F64 ? MAX_QUADS / 2 : MAX_QUADS;
     uint64_t in_registers = 4 * max_quads * op->max_group_size;
     bool is_long = rows->length > in_registers;
-    bool joint = is_long && rows->length <= most_joint_chunks(op, n) * in_registers / 4;
+    bool joint = is_long && joining_pays(op, n);
     /* A CPU's team is so small that its sums would lose precision in a long row. */
     bool split = is_long && !joint &&
                  (op->cpu || rows->count < 2 * op->compute_units || rows->length > 1 << 22);
@@ -84,6 +94,8 @@ static void plan(const wf_op *op, normalization *n) {
     }
     rows->chunk = split ? split_chunk(op, rows) : rows->length;
     uint32_t max_lanes = op->cpu ? op->subgroup_size : is_long ? choice[0] : op->max_group_size;
+    /* Eight lanes write whole sectors, which those whose results are staged need not. */
+    rows->min_lanes = rows->length % 4 != 0 && rows->length < least_length_for_edges(n) ? 1 : 8;
     wf_rows_fit_team(op, rows, (uint32_t)wf_min(choice[1], max_quads), max_lanes, choice[0]);
 }
 
@@ -93,8 +105,17 @@ static bool has_edges(const normalization *n, const wf_piece *piece, const weft_
     const wf_rows *rows = &n->rows;
     uint64_t last_length = (rows->length - 1) % rows->chunk + 1;
     return (phase == WHOLE || phase == JOINT) && piece->push.length % 4 != 0 && rows->lanes >= 8 &&
-           last_length >= MIN_LENGTH_FOR_EDGES && wf_is_aligned(arrays[SOURCE]) &&
+           last_length >= least_length_for_edges(n) && wf_is_aligned(arrays[SOURCE]) &&
            wf_is_aligned(arrays[RESULT]);
+}
+
+/* A small team's narrow stores would each fill only part of a sector. */
+static bool is_staged(const wf_op *op, const normalization *n) {
+    const wf_rows *rows = &n->rows;
+    uint64_t size = 4 * weft_type_size(n->type) * rows->quads * rows->group_size;
+    return !op->cpu && rows->lanes <= MAX_STAGED_LANES &&
+           rows->length <= 4ULL * rows->lanes * rows->quads &&
+           size <= op->device->limits.max_shared_size / 2;
 }
 
 static weft_status run_phase(const wf_op *op, const normalization *n, int phase) {
@@ -113,15 +134,18 @@ static weft_status run_phase(const wf_op *op, const normalization *n, int phase)
             arrays[BIAS] = wf_part(n->arrays[BIAS], piece.column, piece.push.length);
             arrays[SUMMARIES] =
                 wf_part(n->arrays[SUMMARIES], 4 * piece.row * chunks, 4 * piece.row_count * chunks);
+            arrays[MARKS] = wf_part(n->arrays[MARKS], piece.first_team, piece.push.teams);
         }
         struct {
             struct wf_rows_push rows;
-            uint32_t parameter[2], row_chunks, last_length;
+            uint32_t parameter[2], row_chunks, last_length, is_retry;
         } push = {piece.push,
                   {n->parameter[0], n->parameter[1]},
                   (uint32_t)chunks,
-                  (uint32_t)(rows->length - (chunks - 1) * rows->chunk)};
+                  (uint32_t)(rows->length - (chunks - 1) * rows->chunk),
+                  0};
         bool edges = has_edges(n, &piece, arrays, phase);
+        wf_access access = edges ? WF_WIDE : wf_piece_access(&piece, arrays, RESULT + 1);
         wf_launch launch = {
             .file = n->file,
             .defines = {{"PHASE", phase},
@@ -129,9 +153,9 @@ static weft_status run_phase(const wf_op *op, const normalization *n, int phase)
                         {"FULL", piece.push.length % tile == 0 && rows->chunk % tile == 0},
                         {"CENTERED", n->centered},
                         {"EDGES", edges},
-                        {"IN_PLACE", phase == JOINT && wf_overlap(arrays[SOURCE], arrays[RESULT])}},
+                        {"STAGED", access == WF_NARROW && is_staged(op, n)}},
             .constants[2] = phase == JOINT ? wf_patience(op) : 0,
-            .access = edges ? WF_WIDE : wf_piece_access(&piece, arrays, RESULT + 1),
+            .access = access,
             .gathers = (edges || !wf_is_aligned(arrays[WEIGHT])) << WEIGHT |
                        (edges || !wf_is_aligned(arrays[BIAS])) << BIAS,
             .value_type = n->type,
@@ -141,6 +165,10 @@ static weft_status run_phase(const wf_op *op, const normalization *n, int phase)
             .push_size = sizeof push,
         };
         WF_TRY(wf_launch_piece(op, rows, &piece, &launch));
+        if (phase == JOINT) {
+            push.is_retry = true;
+            WF_TRY(wf_launch_piece(op, rows, &piece, &launch));
+        }
     }
     return WEFT_OK;
 }
@@ -185,11 +213,16 @@ static weft_status normalize(wf_op *op, normalization *n, uint64_t row_length, c
     if (chunks == 1) {
         return run_phase(op, n, WHOLE);
     }
-    WF_TRY(wf_op_scratch(op, n->type, 4 * n->rows.count * chunks, &n->arrays[SUMMARIES]));
+    uint64_t teams = n->rows.count * chunks;
     if (n->joint) {
-        WF_TRY(wf_op_clear(op, weft_array_of(n->arrays[SUMMARIES].view, WEFT_TYPE_U32)));
+        weft_array words;
+        WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, 5 * teams, &words));
+        WF_TRY(wf_op_clear(op, words));
+        n->arrays[SUMMARIES] = wf_part(words, 0, 4 * teams);
+        n->arrays[MARKS] = wf_part(words, 4 * teams, teams);
         return run_phase(op, n, JOINT);
     }
+    WF_TRY(wf_op_scratch(op, n->type, 4 * teams, &n->arrays[SUMMARIES]));
     WF_TRY(run_phase(op, n, MEASURE));
     return run_phase(op, n, APPLY);
 }

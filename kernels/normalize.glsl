@@ -133,6 +133,31 @@ void store_edge(Team team, Span span, Scaling scaling) {
 }
 #endif
 
+#if STAGED
+shared VALUE staged[GROUP_SIZE * QUADS * 4];
+
+// The group's rows lie one after another, so it stores them as one.
+void store_staged(Team team, uint tile) {
+    uint first_row = gl_WorkGroupID.x * (GROUP_SIZE / LANES);
+    uint start = first_row * rows.row_length;
+    UNROLLED(q, QUADS) {
+        UNROLLED(k, 4) {
+            uint index = quad_in(tile, q) + k * STEP;
+            if (index < (team.live ? team.end : 0)) {
+                staged[index - start] = held[q][k];
+            }
+        }
+    }
+    barrier();
+    uint end = min(first_row + GROUP_SIZE / LANES, rows.teams) * rows.row_length;
+    UNROLLED(q, QUADS) {
+        uvec4 at = quad_indices(4 * q * GROUP_SIZE + THREAD, GROUP_SIZE);
+        result_set4_until(start + at.x, GROUP_SIZE, end,
+                          VALUE4(staged[at.x], staged[at.y], staged[at.z], staged[at.w]));
+    }
+}
+#endif
+
 void store_held(Team team, uint tile, uint end, Scaling scaling) {
     UNROLLED(q, QUADS) {
         uint column = quad_in(tile, q) - team.row_start;
@@ -144,6 +169,9 @@ void store_held(Team team, uint tile, uint end, Scaling scaling) {
         held[q] += GET_COLUMNS(bias, column);
 #endif
     }
+#if STAGED
+    store_staged(team, tile);
+#else
     UNROLLED(q, QUADS) {
 #if FULL
         result_set4(quad_in(tile, q), STEP, held[q]);
@@ -151,14 +179,20 @@ void store_held(Team team, uint tile, uint end, Scaling scaling) {
         result_set4_until(quad_in(tile, q), STEP, end, held[q]);
 #endif
     }
+#endif
 }
 #endif
 
 void main() {
     uint group = PHASE == APPLY ? gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x : gl_WorkGroupID.x;
+#if PHASE == JOINT
+    if (is_retry != 0 && subgroupMax(given_up[group]) == 0) { // the reduction tells that this is uniform
+        return;
+    }
+#endif
     Team team = team_in(rows, group);
     Summary summary = summarize_team(team);
-    if (!team.live) {
+    if (STAGED == 0 && !team.live) {
         return;
     }
 #if PHASE == MEASURE

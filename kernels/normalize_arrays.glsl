@@ -1,6 +1,7 @@
 // The arguments of softmax.comp and norm.comp, and a lane's part of the tile at hand.
 //     FULL     1 if every tile lies inside its chunk
 //     LOOPS    1 if a chunk has several tiles; 2 if a lane merges more than RUN summaries
+//     STAGED   1 if the results of short rows go through shared memory, and leave in order
 //     EDGES    1 if chunks start and end anywhere, though access is WIDE
 #include "rows.glsl"
 
@@ -17,6 +18,7 @@ layout(push_constant) uniform Push {
     uvec2 parameter_words;
     uint row_chunks;  // of a whole row, which may be longer than this piece
     uint last_length; // of its last chunk
+    uint is_retry;    // with JOINT
 };
 #define PARAMETER from_words(parameter_words)
 

@@ -24,8 +24,8 @@ static void plan_pass(const wf_op *op, wf_rows *rows, weft_type type) {
     wf_op_tuned(op, knobs, type, 0, choice);
     uint32_t lanes = op->cpu ? op->subgroup_size : wf_group_size(op, choice[0]);
     uint64_t tile = 4 * lanes * choice[1];
-    /* Long chunks cost least, as long as there are enough of them to fill the device. */
-    uint64_t share = rows->count * rows->length / (8 * op->compute_units);
+    /* Long chunks cost least, as long as they fill the device many times over. */
+    uint64_t share = rows->count * rows->length / ((op->cpu ? 8ULL : 64ULL) * op->compute_units);
     rows->chunk = wf_min(wf_max(wf_power_of_two_up(share), tile), tile * choice[2]);
     rows->chunk = wf_max(rows->chunk, 1024);
     /* A row that the largest group reads in the time of a dispatch is not worth a second pass. */
@@ -36,6 +36,8 @@ static void plan_pass(const wf_op *op, wf_rows *rows, weft_type type) {
         lanes = op->max_group_size;
     }
     rows->chunk = wf_min(rows->chunk, rows->limit);
+    /* The cache serves lanes that read far apart, and few lanes have little to combine. */
+    rows->min_lanes = rows->length % 4 == 0 ? 2 : 1;
     wf_rows_fit_team(op, rows, choice[1], lanes, choice[0]);
 }
 

@@ -18,8 +18,8 @@ void wf_rows_fit_team(const wf_op *op, wf_rows *rows, uint32_t quads, uint32_t m
                       uint32_t group_size) {
     uint64_t needed = wf_max(wf_divide_up(wf_min(rows->chunk, rows->length), 4), 1);
     uint64_t lanes = wf_power_of_two_up(wf_divide_up(needed, quads));
-    if (!op->cpu) { /* eight lanes read a whole cache line at a time */
-        lanes = wf_max(lanes, wf_min(wf_power_of_two_up(needed), 8));
+    if (!op->cpu) {
+        lanes = wf_max(lanes, wf_min(wf_power_of_two_up(needed), rows->min_lanes));
     }
     rows->lanes = (uint32_t)wf_min(lanes, wf_min(max_lanes, op->max_group_size));
     rows->quads = (uint32_t)wf_min(wf_divide_up(needed, rows->lanes), quads);

@@ -8,8 +8,9 @@
 typedef struct wf_rows {
     uint64_t count;
     uint64_t length;
-    uint64_t limit; /* of a piece, from wf_piece_length() */
-    uint64_t chunk; /* a power of two up to `limit` if a row is longer than that */
+    uint64_t limit;     /* of a piece, from wf_piece_length() */
+    uint64_t chunk;     /* a power of two up to `limit` if a row is longer than that */
+    uint32_t min_lanes; /* on a GPU, where each of them has a quad */
     uint32_t group_size;
     uint32_t lanes; /* of a team */
     uint32_t quads; /* of a lane in a tile */

@@ -117,10 +117,16 @@ static void pieces(wf_test *t) {
 
 /* Rows at every offset from a quad: in one tile, and with no subgroups in several. */
 static void ragged_rows(wf_test *t) {
-    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 37, 129, .variant = IN_PLACE, WF_AS_GPU},
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 37, 65, .variant = IN_PLACE, WF_AS_GPU},
                     {WEFT_TYPE_F32, 9, 1023, .variant = LAYER | WITH_OPTIONS, WF_AS_GPU},
                     {WEFT_TYPE_BF16, 9, 770, .variant = RMS | WITH_OPTIONS, WF_IN_WORDS},
                     {WEFT_TYPE_F32, 5, 4099, .variant = LAYER});
+}
+
+/* A GPU stores these through shared memory. */
+static void short_rows(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 1001, 7, .variant = IN_PLACE, WF_AS_GPU},
+                    {WEFT_TYPE_F32, 101, 127, .variant = LAYER | WITH_OPTIONS, WF_AS_GPU});
 }
 
 static void subgroup_widths(wf_test *t) {
@@ -184,13 +190,15 @@ static void hard_values(wf_test *t) {
                     {WEFT_TYPE_F32, HARD_ROWS, 40001, .variant = LAYER, WF_AS_GPU});
 }
 
-/* A GPU shares each among groups that wait for each other, or on a CPU driver, help each other. */
+/* A GPU shares each among groups that wait for each other, if there are enough to leave its cache.
+ * On a CPU driver, most give up and try again. */
 static void long_rows(wf_test *t) {
+    size_t rows = t->info->type == WEFT_DEVICE_CPU ? 17 : t->info->compute_units + 1;
     WF_CHECK_SHAPES(
-        t, check, {WEFT_TYPE_F32, 5, 50257, .variant = IN_PLACE, WF_AS_GPU},
-        {WEFT_TYPE_F32, 3, 32769, .variant = LAYER | WITH_OPTIONS | IN_PLACE, WF_AS_GPU},
-        {WEFT_TYPE_F32, 2, 262144, .variant = RMS, WF_AS_GPU});
-    WF_CHECK_SHAPES(t, check_hard, {WEFT_TYPE_F32, HARD_ROWS, 40001, WF_AS_GPU});
+        t, check, {WEFT_TYPE_F32, rows, 50257, .variant = IN_PLACE, WF_AS_GPU},
+        {WEFT_TYPE_F32, rows, 32769, .variant = LAYER | WITH_OPTIONS | IN_PLACE, WF_AS_GPU},
+        {WEFT_TYPE_F32, rows / 4 + 1, 131072, .variant = RMS, WF_AS_GPU});
+    WF_CHECK_SHAPES(t, check_hard, {WEFT_TYPE_F32, HARD_ROWS, 4096 * rows + 1, WF_AS_GPU});
 }
 
 static void refusals(wf_test *t) {
@@ -222,6 +230,7 @@ const wf_case wf_ops_normalize_cases[] = {
     WF_CASE(subgroup_widths),
     WF_CASE(random_shapes),
     WF_CASE(ragged_rows),
+    WF_CASE(short_rows),
     WF_CASE(long_rows, .needs = WEFT_FEATURE_SUBGROUP_ARITHMETIC),
     WF_CASE(hard_values),
     WF_CASE(refusals),
