@@ -6,6 +6,8 @@
     (WF_NUMBER_TYPES | WF_TYPE_BIT(WEFT_TYPE_I16) | WF_TYPE_BIT(WEFT_TYPE_U16) |                   \
      WF_TYPE_BIT(WEFT_TYPE_I64) | WF_TYPE_BIT(WEFT_TYPE_U64))
 
+enum { MAX_TILE = 8192 };
+
 /* The bindings of compact.comp. */
 enum { SOURCE, FLAGS, RESULT, ENDS, TOTAL, STATES, TICKETS, BINDING_COUNT };
 
@@ -26,7 +28,7 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
     } push;
     wf_launch launch = {
         .file = "compact.comp",
-        .defines = {{"WORDS", weft_type_size(in.type) == 8 ? 2 : 1}},
+        .defines = {{"WORDS", weft_type_size(in.type) == 8 ? 2 : 1}, {"BATCH", op->cpu ? 2 : 12}},
         .access = length % 4 == 0 ? WF_WIDE : WF_WIDE_RAGGED,
         .gathers = !wf_is_aligned(flags) << FLAGS,
         .value_type = WEFT_TYPE_U32,
@@ -37,7 +39,8 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
     };
     /* A tile needs a word of shared memory for each element. */
     uint64_t room = (op->device->limits.max_shared_size - WF_CHAIN_SHARED_SIZE) / 4;
-    uint64_t tile = wf_chain_plan(op, length, wf_min(piece_length, room), &launch);
+    uint64_t tile =
+        wf_chain_plan(op, length, wf_min(wf_min(piece_length, room), MAX_TILE), &launch);
     uint64_t window_length = piece_length - piece_length % tile;
     piece_length = wf_chain_length(op, tile, piece_length);
     uint64_t pieces = wf_divide_up(length, piece_length);

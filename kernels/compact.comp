@@ -1,6 +1,7 @@
 #version 450
 // Scans the flags of one piece of the input, and moves each flagged element to its place if that is
-// within the bound window of the output. An element is WORDS scalars, moved as they are.
+// within the bound window of the output. An element is WORDS scalars, moved as they are,
+// BATCH at a time.
 #include "common.glsl"
 
 layout(constant_id = 1) const uint QUADS = 8;
@@ -53,46 +54,40 @@ uvec2 add_wide(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-// Each subgroup lists the flagged elements of its run here, so that its lanes move neighbours.
+// The tile's flagged elements are listed here, so that neighbouring invocations move neighbours.
 shared uint listed[TILE];
-#define OWN_LIST (THREAD / SUBGROUP_SIZE * SUBGROUP_SIZE * 4 * QUADS)
 
-// Returns how many there are.
-uint list_flagged(uint tile) {
-    uint end = OWN_LIST;
+void list_flagged(uint tile, uint place) {
     UNROLLED(q, QUADS) {
         uvec4 flagged = uvec4(flag_bits[q / 8]) >> q % 8 * 4 + uvec4(0, 1, 2, 3) & 1;
-        uvec4 places = scan_quad(flagged, end);
+        uvec4 places = scan_quad(flagged, place);
         UNROLLED(k, 4) {
             if (flagged[k] != 0) {
                 listed[places[k]] = quad_first(tile, q) + k;
             }
         }
     }
-#if SUBGROUP_SIZE > 1
-    subgroupBarrier();
-#endif
-    return end - OWN_LIST;
+    barrier();
 }
 
 // To the places from `first` on, which may wrap. All loads of a batch are in flight at once.
 void move_listed(uint first, uint length) {
-    const uint batch = SUBGROUP_SIZE > 1 ? 12 / WORDS : 1;
-    for (uint at = THREAD % SUBGROUP_SIZE; at < length; at += batch * SUBGROUP_SIZE) {
-        uint words[batch][WORDS];
+    const uint batch = BATCH / WORDS;
+    for (uint at = THREAD; at < length; at += batch * GROUP_SIZE) {
+        uint words[batch * WORDS];
         UNROLLED(i, batch) {
-            uint index = listed[OWN_LIST + min(at + i * SUBGROUP_SIZE, length - 1)];
+            uint index = listed[min(at + i * GROUP_SIZE, length - 1)];
             UNROLLED(word, WORDS) {
-                words[i][word] = source_get(WORDS * index + word);
+                words[i * WORDS + word] = source_get(WORDS * index + word);
             }
         }
         UNROLLED(i, batch) {
-            uint place = first + at + i * SUBGROUP_SIZE;
-            bool is_listed = at + i * SUBGROUP_SIZE < length;
+            uint place = first + at + i * GROUP_SIZE;
+            bool is_listed = at + i * GROUP_SIZE < length;
             bool is_bound = place < window_length;
             if (is_listed && is_bound) {
                 UNROLLED(word, WORDS) {
-                    result_set(WORDS * place + word, words[i][word]);
+                    result_set(WORDS * place + word, words[i * WORDS + word]);
                 }
             }
         }
@@ -108,8 +103,8 @@ void main() {
     // low word tells all once the piece is this near.
     uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
     bool near = lead.y == uint(int(lead.x) >> 31);
-    uint length = list_flagged(tile);
-    move_listed(prefix + lead.x, near ? length : 0);
+    list_flagged(tile, prefix - tile_prefix);
+    move_listed(tile_prefix + lead.x, near ? tile_end - tile_prefix : 0);
     if (counts != 0 && THREAD == 0 && tile == (count - 1) / TILE) {
         uvec2 end = add_wide(start, uvec2(tile_end, 0));
         ends[piece] = end;

@@ -39,13 +39,11 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
     /* Lines that are not aligned take part of a sector at each end, so they had better be long. */
     bool ragged = !op->cpu && (splits_sectors || t->columns % 8 != 0);
     bool halves = !op->cpu && value_size == 2;
-    uint32_t choice[] = {ragged   ? 512
-                         : halves ? 128
-                                  : 64,
-                         ragged   ? 128
-                         : halves ? 64
-                                  : 32,
-                         op->cpu ? 32 : 64};
+    uint32_t choice[] = {64, 32, op->cpu ? 32 : 64};
+    if (ragged || halves) {
+        choice[0] = ragged ? 256 : 128;
+        choice[1] = ragged && halves ? 128 : 64;
+    }
     wf_op_tuned(op, knobs, type, ragged, choice);
     uint64_t group_size = wf_group_size(op, choice[0]);
     uint64_t area = wf_min(choice[1] * choice[2], 4 * MAX_QUADS * group_size / t->parts);
@@ -84,6 +82,8 @@ static weft_status transpose_piece(const wf_op *op, const transposition *t, cons
                 wf_is_aligned(arrays[0]) && wf_is_aligned(arrays[1]);
     wf_launch launch = {
         .file = "transpose.comp",
+        .defines = {{"THIN", !op->cpu && !wide && p->rows == t->rows && t->rows <= t->tile_rows &&
+                                 t->rows * t->parts < 32}},
         .group_size = t->group_size,
         .constants = {t->tile_rows, t->tile_columns, (uint32_t)t->parts, t->sector},
         .access = wide ? WF_WIDE : WF_NARROW,

@@ -1,6 +1,7 @@
 #version 450
 // Transposes through a tile in shared memory, so that reads and writes both run along rows. An
-// element is PARTS of the arrays' values, and all lengths of lines below count those.
+// element is PARTS of the arrays' values, and all lengths of lines below count those. The host
+// defines THIN.
 #include "common.glsl"
 
 layout(constant_id = 1) const uint TILE_ROWS = 4;
@@ -124,6 +125,18 @@ void write_tile(Corner corner, bool inner) {
     }
 }
 
+// Where the tile has whole lines of the output, they lie one after another. Lines as short as these
+// would each fill only part of a sector, so they are written as one.
+void write_thin_tile(Corner corner) {
+    uint length = min(columns - corner.column, TILE_COLUMNS) * out_pitch;
+    for (uint at = gl_LocalInvocationID.x; at < length; at += GROUP_SIZE) {
+        uint across = at / out_pitch;
+        uint down = at - across * out_pitch;
+        result_set(corner.matrix + corner.column * out_pitch + at,
+                   get_value(down / PARTS, across * PARTS + down % PARTS));
+    }
+}
+
 void main() {
     uint tiles_down = (rows + HALO + TILE_ROWS - 1) / TILE_ROWS;
     uint tiles_across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
@@ -139,7 +152,9 @@ void main() {
         read_tile(corner, false);
     }
     barrier();
-    if (inner) {
+    if (THIN == 1) {
+        write_thin_tile(corner);
+    } else if (inner) {
         write_tile(corner, true);
     } else {
         write_tile(corner, false);

@@ -40,6 +40,13 @@ static void lines_between_sectors(wf_test *t) {
                     {WEFT_TYPE_F64, 257, 70, .skew = 1, WF_AS_GPU, WF_IN_PIECES});
 }
 
+/* A GPU writes lines of fewer than 32 words as one. */
+static void thin_lines(wf_test *t) {
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 3, 2001, .variant = 1, WF_AS_GPU},
+                    {WEFT_TYPE_F16, 31, 301, .skew = 1, WF_AS_GPU},
+                    {WEFT_TYPE_F64, 15, 1301, WF_AS_GPU, WF_IN_PIECES});
+}
+
 static void pieces(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 201, 303, .skew = 1, .variant = 1, WF_IN_PIECES},
                     {WEFT_TYPE_F32, 67, 101, .skew = 1, .variant = 2, WF_IN_PIECES});
@@ -66,6 +73,7 @@ const wf_case wf_ops_transpose_cases[] = {
     WF_CASE(sizes),
     WF_CASE(types),
     WF_CASE(lines_between_sectors),
+    WF_CASE(thin_lines),
     WF_CASE(pieces),
     WF_CASE(random_shapes),
     WF_CASE(refusals),
