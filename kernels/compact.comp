@@ -1,7 +1,7 @@
 #version 450
 // Scans the flags of one piece of the input, and moves each flagged element to its place if that is
-// within the bound window of the output. An element is WORDS scalars, moved as they are,
-// BATCH at a time.
+// within the bound window of the output. An element is WORDS scalars, moved as they are, and an
+// invocation moves BATCH scalars at a time.
 #include "common.glsl"
 
 layout(constant_id = 1) const uint QUADS = 8;

@@ -1,7 +1,8 @@
 #version 450
 // Adds the elements from `lowest` to `highest` to their bins. With SHIFTS the bins are integer ranges
 // whose width is a power of two. Otherwise arithmetic estimates the bin, and for an element so near
-// an edge that rounding could matter, a table of the exact edges settles it.
+// an edge that rounding could matter, a table of the exact edges settles it. The host also
+// defines PACKED.
 #include "common.glsl"
 
 layout(constant_id = 1) const uint QUADS = 4;
@@ -120,7 +121,8 @@ void main() {
 #endif
     }
     barrier();
-    for (uint i = THREAD; LOCAL_BINS > 1 && i < min(bin_count - FIRST_BIN, LOCAL_BINS); i += GROUP_SIZE) {
+    uint own_bins = LOCAL_BINS > 1 ? min(bin_count - FIRST_BIN, LOCAL_BINS) : 0;
+    for (uint i = THREAD; i < own_bins; i += GROUP_SIZE) {
         if (local_count(i) != 0) {
             atomicAdd(bins[FIRST_BIN + i], local_count(i));
         }

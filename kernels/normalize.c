@@ -9,8 +9,9 @@
 /* As in normalize_arrays.glsl. */
 enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, MARKS, BINDING_COUNT };
 enum { WHOLE, MEASURE, APPLY, JOINT };
-enum { RUN = 32, MAX_STAGED_LANES = 8, LINE_LENGTH = 64 };
-enum { JOINT_LENGTH = 8192, CPU_CHUNKS = 16, CACHED_LENGTH = 1 << 15 /* for each compute unit */ };
+enum { RUN = 32, MAX_STAGED_LANES = 8, LINE_LENGTH = 64, CPU_CHUNKS = 16 };
+/* For each compute unit: the elements that a joint row may have, and those that a cache keeps. */
+enum { JOINT_LENGTH = 8192, CACHED_LENGTH = 1 << 15 };
 
 typedef struct normalization {
     const char *file;

@@ -1,6 +1,6 @@
 // What softmax and the norms share: summarize a row, then rescale it. A row that fits one tile is
-// read once. Of a longer one (LOOPS), the last tile stays in registers, and the others are read
-// again from the back, where they are likeliest to be in a cache.
+// read once, as is one that groups share (JOINT). Of any other (LOOPS), the last tile stays in
+// registers, and the others are read again from the back, where they are likeliest to be cached.
 //
 // The including file defines, with `anchor` as any one of the elements:
 //     Summary, NOTHING                       of some elements, and of none
@@ -186,7 +186,8 @@ void store_held(Team team, uint tile, uint end, Scaling scaling) {
 void main() {
     uint group = PHASE == APPLY ? gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x : gl_WorkGroupID.x;
 #if PHASE == JOINT
-    if (is_retry != 0 && subgroupMax(given_up[group]) == 0) { // the reduction tells that this is uniform
+    // The reduction tells the compiler that this is uniform.
+    if (is_retry != 0 && subgroupMax(given_up[group]) == 0) {
         return;
     }
 #endif

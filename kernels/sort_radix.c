@@ -4,10 +4,10 @@
 
 #include <inttypes.h>
 
-enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32, MAX_UNROLLED = 64 };
+enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32 };
 /* Each group adds up the counts of this many runs in less time than a scan's dispatches take. */
 enum { FEW_RUNS = 128 };
-enum { MASK_BITS = 32, LARGE_TILE_SIZE = 48 << 10 };
+enum { MASK_BITS = 32, MAX_TEAMS = 16, AMPLE_SHARED_SIZE = 96 << 10, CPU_TILE = 2048 };
 enum { VOTES = 1, ATOMICS };
 
 /* The bindings of sort_radix.glsl. */
@@ -31,6 +31,18 @@ typedef struct sorter {
     sort_push push;
 } sorter;
 
+/* Takes a group of up to `wanted` invocations, and returns the shared memory left for its tile. */
+static uint64_t plan_group(sorter *s, uint32_t wanted) {
+    const wf_op *op = s->op;
+    uint64_t shared = op->device->limits.max_shared_size;
+    s->lanes = op->subgroup_size > 1 ? op->subgroup_size : op->cpu ? 1 : MASK_BITS;
+    /* Every team needs a row of counters, and two if it is no subgroup. The group needs three. */
+    uint64_t team_size = s->lanes > op->subgroup_size ? 2 * ROW_SIZE : ROW_SIZE;
+    uint64_t teams = op->cpu ? 1 : wf_min(wf_power_of_two_up(shared) / 4 / team_size, MAX_TEAMS);
+    s->group_size = wf_group_size(op, wf_min(wanted, teams * s->lanes));
+    return shared - s->group_size / s->lanes * team_size - 3ULL * ROW_SIZE;
+}
+
 /* The longest tile that shared memory takes: longer blocks of equal digits are written faster. */
 static void plan_tile(sorter *s, wf_records in) {
     static const wf_knob knobs[] = {{"group_size", {128, 256, 512}},
@@ -38,33 +50,28 @@ static void plan_tile(sorter *s, wf_records in) {
                                     {"ranking", {VOTES, ATOMICS}},
                                     {0}};
     const wf_op *op = s->op;
-    uint64_t widest = 4 * wf_max(wf_words_in(in.keys), wf_words_in(in.values));
+    uint64_t widest = wf_words_in(in.keys) == 2 || wf_words_in(in.values) == 2 ? 8 : 4;
     uint32_t choice[] = {256, op->subgroup_size == 1 || widest == 8 ? 16 : 36, ATOMICS};
-    if (op->subgroup_size > 1 && op->device->limits.max_shared_size >= 2 * LARGE_TILE_SIZE &&
-        s->length * widest >= 2ULL * LARGE_TILE_SIZE * op->compute_units) {
+    /* Where shared memory is ample, and the array would fill that of every compute unit. */
+    if (op->subgroup_size > 1 && op->device->limits.max_shared_size >= AMPLE_SHARED_SIZE &&
+        s->length * widest >= (uint64_t)AMPLE_SHARED_SIZE * op->compute_units) {
         choice[0] = 512;
         choice[1] = 24;
     }
     /* Keys of one size behave alike. */
     wf_op_tuned(op, knobs, wf_words_in(in.keys) == 1 ? WEFT_TYPE_F32 : WEFT_TYPE_F64,
                 wf_words_in(in.values), choice);
-    s->lanes = op->cpu || op->subgroup_size > 1 ? op->subgroup_size : MASK_BITS;
-    /* Every team needs a row of counters, and two if it is no subgroup. */
-    uint64_t team_rows = s->lanes > op->subgroup_size ? 2 : 1;
-    uint64_t teams = wf_min(
-        wf_power_of_two_up(op->device->limits.max_shared_size) / 4 / ROW_SIZE / team_rows, 16);
-    s->group_size = wf_group_size(op, op->cpu ? 1 : wf_min(choice[0], teams * s->lanes));
-    uint64_t rows = s->group_size / s->lanes * team_rows + 3;
-    uint64_t room = wf_min(op->device->limits.max_shared_size - rows * ROW_SIZE, op->max_view_size);
-    uint64_t items = op->cpu ? 2048 / s->group_size : wf_max(choice[1], DIGITS / s->group_size);
-    if (!op->cpu) { /* shorter tiles spread a short array over the device */
-        uint64_t share = wf_divide_up(s->length, (uint64_t)s->group_size * op->compute_units);
-        items = wf_min(items, wf_max(wf_power_of_two_up(share), wf_max(8, DIGITS / s->group_size)));
-    }
     s->hasty = choice[2] == ATOMICS && op->subgroup_size > 1;
-    s->items = (uint32_t)wf_min(items, room / (widest * s->group_size));
-    s->items -= s->items > 4 ? s->items % 4 : 0;
-    s->tile = (uint64_t)s->items * s->group_size;
+    uint64_t room = wf_min(plan_group(s, choice[0]), op->max_view_size);
+    uint64_t group_size = wf_max(s->group_size, 1);
+    /* Shorter tiles spread a short array over the device. */
+    uint64_t share = wf_power_of_two_up(wf_divide_up(s->length, group_size * op->compute_units));
+    /* A CPU's plan keeps a tile in local arrays, of which a GPU may have only 8 KiB. */
+    uint64_t cpu_tile = op->device->type == WEFT_DEVICE_CPU ? CPU_TILE : DIGITS;
+    uint64_t items = op->cpu ? cpu_tile / group_size : wf_min(choice[1], wf_max(share, 8));
+    items = wf_min(items, room / (widest * group_size));
+    s->items = (uint32_t)(items > 4 ? items - items % 4 : items);
+    s->tile = s->items * group_size;
 }
 
 static weft_status plan(sorter *s, wf_records in) {
@@ -154,7 +161,7 @@ weft_status wf_radix_sort(const wf_sort *sort) {
     wf_records ends[2] = {[1] = sort->out};
     WF_TRY(wf_sort_scratch(sort, &ends[0]));
     wf_launch launch = wf_sort_launch(sort);
-    wf_add_define(&launch, "UNROLL", s.items <= MAX_UNROLLED && !s.op->cpu);
+    wf_add_define(&launch, "UNROLL", !s.op->cpu);
     wf_add_define(&launch, "SCANNED", s.scanned);
     launch.group_size = s.group_size;
     launch.constants[0] = s.items;
