@@ -77,13 +77,28 @@ static void measure_memory(wf_ir *ir) {
     }
 }
 
-/* PoCL keeps the variables of a whole group on one thread's stack, and crashes past its 8 MiB. */
-static void check_group_stack(wf_ir *ir) {
-    enum { MAX_GROUP_STACK = 7 << 20 };
+static uint64_t local_size(const wf_ir *ir) {
     uint64_t size = 0;
     WF_EACH(local, ir->locals) {
         size += wf_type_size(ir, wf_def(ir, local->type)->args[1]) * (local->count == 1);
     }
+    return size;
+}
+
+/* wgpu zeroes every variable. Not far past WebGPU's limit NVIDIA's compiler fails on that, and wgpu
+ * then gives up the device. */
+static void check_webgpu_locals(wf_ir *ir) {
+    enum { MAX_SIZE = 8192 };
+    if (local_size(ir) > MAX_SIZE) {
+        wf_ir_refuse(ir, "local variables take %llu bytes an invocation; WebGPU on a GPU has %d",
+                     (unsigned long long)local_size(ir), MAX_SIZE);
+    }
+}
+
+/* PoCL keeps the variables of a whole group on one thread's stack, and crashes past its 8 MiB. */
+static void check_group_stack(wf_ir *ir) {
+    enum { MAX_GROUP_STACK = 7 << 20 };
+    uint64_t size = local_size(ir);
     if (size >
         (uint64_t)MAX_GROUP_STACK / ir->group_size[0] / ir->group_size[1] / ir->group_size[2]) {
         wf_ir_refuse(ir,
@@ -249,6 +264,8 @@ static void generate(wf_ir *ir, void *context) {
     measure_memory(ir);
     if (task->target->cpu && task->target->language == WEFT_LANGUAGE_OPENCL) {
         check_group_stack(ir);
+    } else if (!task->target->cpu && task->target->onward == WF_ONWARD_WEBGPU) {
+        check_webgpu_locals(ir);
     }
     for (uint32_t slot = 0; slot < ir->slot_count && slot < WEFT_MAX_BINDINGS; slot++) {
         bool aligned = !(task->variant & WF_VARIANT_UNALIGNED);
