@@ -13,6 +13,8 @@ enum {
     MAX_SHARED_BLOCK_SIZE = 1 << 20,
     SLAB_SIZE = 8 << 20,
     MAX_SLAB_BLOCKS = 1024,
+    /* A driver that tracks allocations spends time on all of them at each submission. */
+    MAX_LONE_BLOCKS = 4096,
     SEARCH_DEPTH = 16,
     /* Past this much busy host memory of one size, wait for it rather than pin more. */
     MAX_BUSY_HOST_SIZE = 64 << 20,
@@ -139,6 +141,7 @@ static wf_slab *detach_unused(weft_device *device, bool busy_too) {
 
 static void free_slab(weft_device *device, wf_slab *slab) {
     device->backend->memory_free(device->handle, &slab->memory);
+    device->pool.slab_count--;
     free(slab);
 }
 
@@ -207,7 +210,8 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
                             weft_buffer **block) {
     weft_device *device = queue->device;
     bool alone = block_size > MAX_SHARED_BLOCK_SIZE ||
-                 (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations);
+                 (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations &&
+                  device->pool.slab_count < MAX_LONE_BLOCKS);
     uint32_t count = alone ? 1 : (uint32_t)wf_min(SLAB_SIZE / block_size, MAX_SLAB_BLOCKS);
     wf_slab *slab = malloc(sizeof *slab + count * sizeof *slab->blocks);
     if (!slab) {
@@ -233,6 +237,7 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
     }
     slab->next = pool->slabs;
     pool->slabs = slab;
+    pool->slab_count++;
     pool->kinds[kind].allocated += block_size * count;
     pool->kinds[kind].used += block_size;
     pthread_mutex_unlock(&pool->lock);

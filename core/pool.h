@@ -41,6 +41,7 @@ typedef struct wf_shelf {
 typedef struct wf_pool {
     pthread_mutex_t lock;
     wf_slab *slabs;
+    _Atomic uint32_t slab_count;
     struct {
         uint64_t allocated, used;
         wf_shelf shelves[WF_SHELVES];

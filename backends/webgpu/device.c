@@ -173,7 +173,7 @@ static void on_scope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStr
 }
 
 void wf_wg_catch(wf_wg_device *device) {
-    pthread_mutex_lock(&device->scope_lock);
+    pthread_rwlock_wrlock(&device->scope_lock);
     wf_wg.DevicePushErrorScope(device->handle, WGPUErrorFilter_OutOfMemory);
     wf_wg.DevicePushErrorScope(device->handle, WGPUErrorFilter_Validation);
 }
@@ -186,7 +186,7 @@ weft_status wf_wg_caught(wf_wg_device *device, weft_status invalid) {
                                                     .userdata2 = device};
     wf_wg.DevicePopErrorScope(device->handle, callback);
     wf_wg.DevicePopErrorScope(device->handle, callback);
-    pthread_mutex_unlock(&device->scope_lock);
+    pthread_rwlock_unlock(&device->scope_lock);
     WF_TRY(wf_wg_check(device));
     return caught == WGPUErrorType_NoError       ? WEFT_OK
            : caught == WGPUErrorType_OutOfMemory ? WEFT_ERROR_OUT_OF_MEMORY
@@ -245,6 +245,7 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     traits->target.cpu = device->cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.onward = WF_ONWARD_WEBGPU;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
+    traits->batch_size = WF_WG_LAUNCHES;
     traits->indirect = true;
     traits->tracks_allocations = true;
     if (info->features & WEFT_FEATURE_TIMESTAMPS) {
@@ -262,7 +263,7 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
         return wf_out_of_memory();
     }
     pthread_mutex_init(&device->lock, NULL);
-    pthread_mutex_init(&device->scope_lock, NULL);
+    pthread_rwlock_init(&device->scope_lock, NULL);
     device->stages_end = &device->stages;
     weft_status status = start(device, info, traits);
     if (status != WEFT_OK) {
@@ -305,7 +306,7 @@ void wf_wg_device_close(wf_device *handle) {
     if (device->handle) {
         release_objects(device);
     }
-    pthread_mutex_destroy(&device->scope_lock);
+    pthread_rwlock_destroy(&device->scope_lock);
     pthread_mutex_destroy(&device->lock);
     free(device);
 }

@@ -117,7 +117,7 @@ typedef struct wf_wg_launch {
     uint32_t push_at;
 } wf_wg_launch;
 
-enum { WF_WG_BATCHES = 16, WF_WG_LAUNCHES = 512, WF_WG_INBOX_SIZE = 1 << 20 };
+enum { WF_WG_BATCHES = 32, WF_WG_LAUNCHES = 128, WF_WG_INBOX_SIZE = 1 << 20 };
 
 typedef struct wf_wg_batch {
     uint32_t count, push_size;
@@ -129,16 +129,17 @@ typedef struct wf_wg_helper {
     pthread_t thread;
     sem_t alarm;
     bool started;
-    _Atomic bool stopping;
-    /* Of `batches`: given under `lock`, and taken under `scope_lock`. The next to give is open. */
-    _Atomic uint64_t given, taken;
+    _Atomic bool awake, stopping;
+    /* Counts of `batches`. The next to be given is the open one. */
+    _Atomic uint64_t given, claimed, sent;
 } wf_wg_helper;
 
 /* What is atomic is also set by callbacks, which run within any thread's calls to wgpu. */
 typedef struct wf_wg_device {
     pthread_mutex_t lock;
-    pthread_mutex_t
-        scope_lock; /* taken second; error scopes belong to the device, not to a thread */
+    /* Taken second. Error scopes belong to the device, not to a thread: one with a scope open has
+     * this alone, and those that submit share it. */
+    pthread_rwlock_t scope_lock;
     WGPUDevice handle;
     WGPUQueue queue;
     uint32_t alignment, max_slots, max_push_size;

@@ -32,6 +32,9 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_progra
             .buffer.type = i == program->slot_count      ? WGPUBufferBindingType_Uniform
                            : program->read_only >> i & 1 ? WGPUBufferBindingType_ReadOnlyStorage
                                                          : WGPUBufferBindingType_Storage,
+            /* Known in advance, it is not checked again at each dispatch. */
+            .buffer.minBindingSize =
+                program->native || i == program->slot_count ? 0 : WF_WG_LARGEST_ELEMENT,
         };
     }
     program->layout = wf_wg.DeviceCreateBindGroupLayout(

@@ -1,12 +1,15 @@
 /* wgpu takes several times as long over a dispatch as all of Weft. So dispatches are only noted in
- * a batch, and a helper thread gives the long batches to wgpu while the caller goes on. */
+ * a batch, and a helper thread shares the long batches with the caller. */
 #include "backends/webgpu/device.h"
 
+#include "base/platform.h"
 #include "base/util.h"
 
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 
-enum { MIN_HANDED_LAUNCHES = 16 };
+enum { MIN_HANDED_LAUNCHES = 16, LINGER_NS = 300000 };
 
 static void encode_launch(const wf_wg_device *device, WGPUComputePassEncoder pass,
                           const wf_wg_launch *launch, const char *push) {
@@ -56,42 +59,71 @@ WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
     return device->encoder;
 }
 
+static void await_turn(const wf_wg_device *device, uint64_t turn) {
+    while (device->helper.sent != turn) {
+        sched_yield();
+    }
+}
+
 /* With `scope_lock`, so that no other thread's scope hides an error: wgpu-native would end the
  * process on being given commands that have one. */
-static void submit_encoder(wf_wg_device *device, WGPUCommandEncoder encoder) {
+static void submit_encoder(wf_wg_device *device, WGPUCommandEncoder encoder, uint64_t turn) {
     WGPUCommandBuffer commands = wf_wg.CommandEncoderFinish(encoder, NULL);
     wf_wg.CommandEncoderRelease(encoder);
+    await_turn(device, turn);
     if (!device->failed) {
         device->latest = wf_wg.QueueSubmitForIndex(device->queue, 1, &commands);
     }
     wf_wg.CommandBufferRelease(commands);
 }
 
-/* ---- The helper ---- */
+/* ---- Batches that either thread may submit ---- */
 
-static void submit_handed(wf_wg_device *device) {
+/* Returns whether there was one. */
+static bool submit_next(wf_wg_device *device) {
     wf_wg_helper *helper = &device->helper;
-    for (; helper->taken != helper->given; helper->taken++) {
-        WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
-        encode_batch(device, &device->batches[helper->taken % WF_WG_BATCHES], encoder);
-        submit_encoder(device, encoder);
+    uint64_t turn = helper->claimed;
+    if (turn == helper->given) {
+        return false;
     }
+    pthread_rwlock_rdlock(&device->scope_lock);
+    if (atomic_compare_exchange_strong(&helper->claimed, &turn, turn + 1)) {
+        WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
+        encode_batch(device, &device->batches[turn % WF_WG_BATCHES], encoder);
+        submit_encoder(device, encoder, turn);
+        helper->sent++;
+    }
+    pthread_rwlock_unlock(&device->scope_lock);
+    return true;
 }
 
+static void submit_given(wf_wg_device *device) {
+    while (submit_next(device)) {
+    }
+    await_turn(device, device->helper.given);
+}
+
+/* Waking can take longer than a batch, so it stays up through short pauses, unless the device needs
+ * the processor. */
 static void *run_helper(void *argument) {
     wf_wg_device *device = argument;
-    while (!device->helper.stopping) {
-        sem_wait(&device->helper.alarm);
-        pthread_mutex_lock(&device->scope_lock);
-        submit_handed(device);
-        pthread_mutex_unlock(&device->scope_lock);
+    wf_wg_helper *helper = &device->helper;
+    while (!helper->stopping) {
+        sem_wait(&helper->alarm);
+        helper->awake = true;
+        for (uint64_t busy_at = wf_now_ns(); !device->cpu && wf_now_ns() - busy_at < LINGER_NS;) {
+            busy_at = submit_next(device) ? wf_now_ns() : busy_at;
+        }
+        helper->awake = false;
+        while (submit_next(device)) { /* what was given as it made up its mind */
+        }
     }
     return NULL;
 }
 
 static bool has_helper(wf_wg_device *device) {
     wf_wg_helper *helper = &device->helper;
-    if (!helper->started) {
+    if (!helper->started && wf_processor_count() > 1) {
         sem_init(&helper->alarm, 0, 0);
         helper->started = pthread_create(&helper->thread, NULL, run_helper, device) == 0;
     }
@@ -108,16 +140,24 @@ void wf_wg_stop_helper(wf_wg_device *device) {
     }
 }
 
-/* Gives the open batch to the helper, if that is all that is held and there is room. */
+/* Closes the open batch, if that is all that is held. The caller submits one itself unless the
+ * helper is sure to soon, and there is room for the next. */
 static bool hand_over(wf_wg_device *device) {
     wf_wg_helper *helper = &device->helper;
-    if (device->encoder || device->must_flush ||
-        helper->given + 1 - helper->taken == WF_WG_BATCHES || !has_helper(device)) {
+    if (device->encoder || device->must_flush) {
         return false;
     }
     helper->given++;
     device->unfenced = true;
-    sem_post(&helper->alarm);
+    if (!helper->awake) {
+        if (has_helper(device)) {
+            sem_post(&helper->alarm);
+        }
+        submit_next(device);
+    }
+    while (helper->given - helper->sent == WF_WG_BATCHES) {
+        submit_next(device);
+    }
     return true;
 }
 
@@ -149,9 +189,7 @@ void wf_wg_encode_all(wf_wg_device *device) {
     if (wf_wg_open_batch(device)->count) {
         wf_wg_encoder(device);
     }
-    pthread_mutex_lock(&device->scope_lock);
-    submit_handed(device);
-    pthread_mutex_unlock(&device->scope_lock);
+    submit_given(device);
 }
 
 /* ---- On the caller's thread ---- */
@@ -166,18 +204,18 @@ weft_status wf_wg_flush(wf_wg_device *device) {
     if (!holds && !device->unfenced) {
         return wf_wg_check(device);
     }
-    pthread_mutex_lock(&device->scope_lock);
-    submit_handed(device);
+    submit_given(device);
+    pthread_rwlock_rdlock(&device->scope_lock);
     if (device->posted) {
         wf_wg.QueueWriteBuffer(device->queue, device->inbox, 0, device->post, device->posted);
         device->posted = 0;
     }
     if (holds) {
-        submit_encoder(device, wf_wg_encoder(device));
+        submit_encoder(device, wf_wg_encoder(device), device->helper.given);
         device->encoder = NULL;
         device->must_flush = false;
     }
-    pthread_mutex_unlock(&device->scope_lock);
+    pthread_rwlock_unlock(&device->scope_lock);
     WF_TRY(wf_wg_check(device));
     device->unfenced = false;
     device->submitted++;
