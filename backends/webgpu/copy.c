@@ -53,15 +53,20 @@ static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, cons
 
 /* ---- With the host ---- */
 
+static weft_status finish_transfers(wf_wg_device *device) {
+    WF_TRY(wf_wg_flush(device));
+    WF_TRY(wf_wg_poll(device, true));
+    pthread_mutex_unlock(&device->lock); /* another thread may be delivering one */
+    sched_yield();
+    pthread_mutex_lock(&device->lock);
+    return WEFT_OK;
+}
+
 /* Gives a host range's bytes, once no download is still on its way there. */
 static weft_status reach_host(wf_wg_device *device, const wf_range *range, char **bytes) {
     *bytes = (char *)range->memory->host + range->offset;
     while (wf_wg_awaits_download(device, NULL, *bytes, range->size)) {
-        WF_TRY(wf_wg_flush(device));
-        WF_TRY(wf_wg_poll(device, true));
-        pthread_mutex_unlock(&device->lock); /* another thread may be delivering it */
-        sched_yield();
-        pthread_mutex_lock(&device->lock);
+        WF_TRY(finish_transfers(device));
     }
     return WEFT_OK;
 }
@@ -89,6 +94,10 @@ static weft_status upload(wf_wg_device *device, const wf_range *to, const char *
 }
 
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from) {
+    /* Only a poll takes stages back, and a program may go on for long without one. */
+    while ((to->memory->host || from->memory->host) && wf_wg_has_staged_enough(device)) {
+        WF_TRY(finish_transfers(device));
+    }
     if (!from->memory->host) {
         return to->memory->host
                    ? wf_wg_download_to(device, (char *)to->memory->host + to->offset, from)

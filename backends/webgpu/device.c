@@ -276,10 +276,6 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
 
 static void release_objects(wf_wg_device *device) {
     wf_wg_stop_helper(device);
-    pthread_mutex_lock(&device->lock);
-    wf_wg_flush(device);
-    wf_wg_poll(device, true);
-    pthread_mutex_unlock(&device->lock);
     wf_wg_free_stages(device);
     wf_wg_forget_groups(device);
     if (device->transfer) {

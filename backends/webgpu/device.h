@@ -160,6 +160,7 @@ typedef struct wf_wg_device {
     _Atomic uint64_t finished;
     _Atomic WGPUSubmissionIndex latest;
     wf_wg_stage *stages, **stages_end; /* oldest first */
+    uint64_t staged;                   /* their capacity */
     wf_wg_stage *spares;
 
     _Atomic bool failing, failed; /* before and after `failure` is written */
@@ -247,6 +248,8 @@ void wf_wg_collect_stages(wf_wg_device *device);
 /* Whether a download before `end`, or any for null, is on its way to these bytes. */
 bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_stage *end, const char *bytes,
                            uint64_t size);
+/* Whether transfers hold more staging memory than is kept for later ones. */
+bool wf_wg_has_staged_enough(const wf_wg_device *device);
 void wf_wg_free_stages(wf_wg_device *device);
 
 extern const wf_interop wf_wg_interop;

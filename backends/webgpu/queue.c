@@ -22,8 +22,15 @@ weft_status wf_wg_queue_create(wf_device *device, wf_queue **created) {
     return WEFT_OK;
 }
 
+/* Batches name programs, which are destroyed next. Downloads that are left are never delivered. */
 void wf_wg_queue_destroy(wf_queue *handle) {
-    (void)handle;
+    wf_wg_device *device = (wf_wg_device *)handle;
+    pthread_mutex_lock(&device->lock);
+    wf_wg_flush(device);
+    if (!device->lost) {
+        wf_wg.DevicePoll(device->handle, true, NULL);
+    }
+    pthread_mutex_unlock(&device->lock);
 }
 
 static weft_status record(wf_wg_device *device, const wf_command *command) {

@@ -63,6 +63,7 @@ static weft_status take(wf_wg_device *device, WGPUMapMode mode, uint64_t size,
                            .serial = device->submitted + 1};
     *taken = *device->stages_end = stage;
     device->stages_end = &stage->next;
+    device->staged += capacity;
     device->must_flush = true;
     return WEFT_OK;
 }
@@ -80,6 +81,10 @@ static void keep(wf_wg_device *device, wf_wg_stage *stage) {
     }
 }
 
+bool wf_wg_has_staged_enough(const wf_wg_device *device) {
+    return device->staged > (uint64_t)MAX_SPARES * MAX_CAPACITY;
+}
+
 /* ---- Recording ---- */
 
 weft_status wf_wg_upload_words(wf_wg_device *device, const wf_range *to, const char *bytes) {
@@ -95,7 +100,7 @@ weft_status wf_wg_upload_words(wf_wg_device *device, const wf_range *to, const c
     return WEFT_OK;
 }
 
-weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from) {
+static weft_status stage_download(wf_wg_device *device, void *to, const wf_range *from) {
     for (uint64_t done = 0; done < from->size;) {
         uint64_t skip = (from->offset + done) % WF_WG_WORD;
         uint64_t size = wf_min(from->size - done, MAX_CAPACITY - skip);
@@ -110,6 +115,17 @@ weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *fr
         done += size;
     }
     return WEFT_OK;
+}
+
+/* The core takes a command that fails to have no effect, and may free its target. */
+weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from) {
+    wf_wg_stage **first = device->stages_end;
+    weft_status status = stage_download(device, to, from);
+    for (wf_wg_stage *each = *first; each && status != WEFT_OK; each = each->next) {
+        each->to = NULL;
+        each->size = 0;
+    }
+    return status;
 }
 
 /* ---- After the submission ---- */
@@ -166,6 +182,7 @@ static void finish(wf_wg_device *device, wf_wg_stage *stage) {
     }
     *link = stage->next;
     device->stages_end = *link ? device->stages_end : link;
+    device->staged -= stage->capacity;
     keep(device, stage);
 }
 

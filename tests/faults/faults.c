@@ -139,7 +139,82 @@ static void host_allocations_fail(void **state) {
     fail_each(&faults.allocations_left, WEFT_OK, 60);
 }
 
-/* The program above takes its kernels from the cache, so the compiler gets a turn of its own. */
+/* ---- Large downloads ---- */
+
+/* Some backends copy this in pieces, and the C library unmaps it when it is freed. */
+enum { LARGE_SIZE = 40 << 20, MARKER = 0x5A };
+
+typedef struct download {
+    weft_device *device;
+    weft_queue *queue;
+    weft_buffer *to, *from;
+} download;
+
+static download prepare_download(void) {
+    const weft_buffer_options host = {.memory = WEFT_MEMORY_HOST, .uninitialized = true};
+    download made = {0};
+    faults.calls_left = faults.allocations_left = -1;
+    assert_int_equal(weft_device_open(backend, &made.device), WEFT_OK);
+    made.queue = weft_device_queue(made.device);
+    assert_int_equal(weft_buffer_create(made.queue, LARGE_SIZE, &host, &made.to), WEFT_OK);
+    assert_int_equal(weft_buffer_create(made.queue, LARGE_SIZE, NULL, &made.from), WEFT_OK);
+    return made;
+}
+
+static weft_status start_download(const download *job) {
+    return weft_copy(job->queue, weft_whole(job->to), weft_whole(job->from));
+}
+
+static void release_download(const download *job) {
+    weft_buffer_release(job->to);
+    weft_buffer_release(job->from);
+    weft_device_release(job->device);
+    assert_int_equal(faults.objects, 0);
+}
+
+static void a_refused_download_writes_nothing_later(void **state) {
+    (void)state;
+    download job = prepare_download();
+    char *bytes = NULL;
+    assert_int_equal(weft_wait(job.queue), WEFT_OK);
+    faults.allocations_left = 3;
+    weft_status status = start_download(&job);
+    faults.allocations_left = -1;
+    assert_true(status == WEFT_OK || status == WEFT_ERROR_OUT_OF_MEMORY);
+    assert_int_equal(weft_buffer_map(job.to, (void **)&bytes), WEFT_OK);
+    bytes[0] = MARKER;
+    assert_int_equal(weft_fill(job.queue, weft_slice(job.from, 0, 4), 0), WEFT_OK);
+    assert_int_equal(weft_wait(job.queue), WEFT_OK);
+    assert_int_equal(bytes[0], MARKER);
+    release_download(&job);
+}
+
+static void a_device_closes_over_a_download_that_it_cannot_await(void **state) {
+    (void)state;
+    download job = prepare_download();
+    assert_int_equal(start_download(&job), WEFT_OK);
+    faults.status = WEFT_ERROR_DEVICE_LOST;
+    faults.calls_left = 1;
+    assert_int_equal(weft_wait(job.queue), WEFT_ERROR_DEVICE_LOST);
+    release_download(&job);
+}
+
+/* Staging memory that grew with each would take at least ten allocations a download. */
+static void downloads_with_no_wait_reuse_their_memory(void **state) {
+    (void)state;
+    enum { DOWNLOADS = 16, MAX_ALLOCATIONS = 100 };
+    download job = prepare_download();
+    faults.allocations_left = MAX_ALLOCATIONS;
+    for (int i = 0; i < DOWNLOADS; i++) {
+        assert_int_equal(start_download(&job), WEFT_OK);
+    }
+    faults.allocations_left = -1;
+    release_download(&job);
+}
+
+/* ---- The compiler ---- */
+
+/* The first program takes its kernels from the cache, so the compiler gets a turn of its own. */
 static void host_allocations_fail_in_the_compiler(void **state) {
     (void)state;
     weft_source header = {.path = "factor.glsl", .code = "#define FACTOR 2"};
@@ -167,6 +242,9 @@ int main(int count, char **arguments) {
         cmocka_unit_test(backend_calls_run_out_of_memory),
         cmocka_unit_test(backend_calls_lose_the_device),
         cmocka_unit_test(host_allocations_fail),
+        cmocka_unit_test(a_refused_download_writes_nothing_later),
+        cmocka_unit_test(a_device_closes_over_a_download_that_it_cannot_await),
+        cmocka_unit_test(downloads_with_no_wait_reuse_their_memory),
         cmocka_unit_test(host_allocations_fail_in_the_compiler),
     };
     backend = count > 1 ? arguments[1] : "vulkan";
