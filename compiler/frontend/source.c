@@ -85,10 +85,12 @@ static weft_status clean_text(wf_source *source) {
     }
     WF_TRY(check_encoding(source));
     bool utf8 = is_utf8(text);
+    /* wgpu takes text for UTF-8 unchecked, and would read past a line's end, or the source's. */
+    bool masks = !utf8 && source->language == WEFT_LANGUAGE_WGSL;
     char *to = text->data;
     for (const char *from = to + (starts_with(text, "\xEF\xBB\xBF", 3) ? 3 : 0); *from; from++) {
         if (*from != '\r' && *from != '\n') {
-            *to++ = *from;
+            *to++ = (char)(masks && (*from & 0x80) ? '?' : *from);
             continue;
         }
         from += from[0] == '\r' && from[1] == '\n';

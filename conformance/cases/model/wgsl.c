@@ -90,6 +90,20 @@ static void push_constants(wf_test *t) {
     wf_expect_filled(t, "result of the variant", result, 1009);
 }
 
+static void comments_in_latin1(wf_test *t) {
+    require_wgsl(t);
+    weft_kernel_options options =
+        options_for("@group(0) @binding(0) var<storage, read_write> x: u32;\n"
+                    "@compute @workgroup_size(1) fn main() {\n"
+                    "    x = 1; // caf\xE9\n"
+                    "    x += 2;\n"
+                    "} // \xF0",
+                    NULL);
+    weft_view x = wf_output(t, 4);
+    WF_RUN(t, wf_kernel_from(t, &options), 1, x);
+    wf_expect_filled(t, "x", x, 3);
+}
+
 static void refused(wf_test *t, weft_kernel_options options, weft_status status,
                     const char *words) {
     weft_kernel *kernel = NULL;
@@ -117,4 +131,5 @@ static void errors(wf_test *t) {
     refused(t, options, WEFT_ERROR_UNSUPPORTED, "preprocessor");
 }
 
-const wf_case wf_wgsl_cases[] = {WF_CASE(buffers), WF_CASE(push_constants), WF_CASE(errors), {0}};
+const wf_case wf_wgsl_cases[] = {
+    WF_CASE(buffers), WF_CASE(push_constants), WF_CASE(comments_in_latin1), WF_CASE(errors), {0}};
