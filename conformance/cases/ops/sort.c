@@ -148,14 +148,34 @@ static void common_bytes(wf_test *t) {
         {WEFT_TYPE_F64, 1, LENGTH, .variant = COMMON(0x3d) | VALUES, .settings = cpu});
 }
 
+/* Too long to merge, with the shortest tiles of a radix sort, which compile fastest. */
 static void subgroup_widths(wf_test *t) {
-    wf_check_widths(t, check, (wf_shape){WEFT_TYPE_U32, 1, 150001, .skew = 0});
+    size_t length = 1001 * (t->info->compute_units ? t->info->compute_units : 128ULL) + 1100;
+    wf_check_widths(t, check, (wf_shape){WEFT_TYPE_U32, 1, length, .skew = 0});
 }
 
 /* With a GPU's longest tiles, of which there are so many that their counts are scanned. */
 static void long_tiles(wf_test *t) {
     size_t length = t->info->type == WEFT_DEVICE_CPU ? 100003 : 7000003;
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 1, length, .variant = VALUES | REPEATS, WF_AS_GPU});
+}
+
+/* 64-bit integers stand in for the 16-bit types. */
+static void check_any_type(wf_test *t, const wf_shape *shape) {
+    wf_shape keys = *shape;
+    if (weft_type_size(keys.type) == 2) {
+        keys.type = keys.type == WEFT_TYPE_F16 ? WEFT_TYPE_U64 : WEFT_TYPE_I64;
+    }
+    /* The smallest bindings hold the counts of only so many tiles. */
+    if (keys.settings.max_binding_size) {
+        keys.columns = keys.rows * keys.columns % 16000;
+        keys.rows = 1;
+    }
+    check(t, &keys);
+}
+
+static void random_shapes(wf_test *t) {
+    wf_check_random(t, check_any_type, true);
 }
 
 static void refusals(wf_test *t) {
@@ -171,9 +191,15 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_sort_cases[] = {
-    WF_CASE(keys_of_32_bits), WF_CASE(floats_are_stable),
-    WF_CASE(keys_of_64_bits), WF_CASE(pieces),
-    WF_CASE(merges),          WF_CASE(common_bytes),
-    WF_CASE(subgroup_widths), WF_CASE(long_tiles),
-    WF_CASE(refusals),        {0},
+    WF_CASE(keys_of_32_bits),
+    WF_CASE(floats_are_stable),
+    WF_CASE(keys_of_64_bits),
+    WF_CASE(pieces),
+    WF_CASE(merges),
+    WF_CASE(common_bytes),
+    WF_CASE(subgroup_widths),
+    WF_CASE(long_tiles),
+    WF_CASE(random_shapes),
+    WF_CASE(refusals),
+    {0},
 };
