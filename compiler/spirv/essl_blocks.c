@@ -70,18 +70,18 @@ static void walk(blocks *known, uint64_t (*visit)(blocks *, wf_inst *, accesses)
     }
 }
 
-/* The other blocks whose earlier accesses must stay before that of a place, if they are its memory.
+/* The blocks whose earlier accesses must stay before the coming ones, if they are the same memory.
  */
-static uint64_t conflicts_of(blocks *known, const wf_inst *place, accesses open) {
-    uint64_t earlier = wf_place_access(place) & WEFT_ACCESS_WRITE ? open.used : open.written;
-    return earlier & ~(1ULL << block_of(known, place));
+static uint64_t conflicts_of(accesses coming, accesses open) {
+    uint64_t earlier = coming.written ? open.used : coming.used ? open.written : 0;
+    return __builtin_popcountll(coming.used) == 1 ? earlier & ~coming.used : earlier;
 }
 
 /* ---- Types of one buffer ---- */
 
 /* Where the order matters, the buffer is better declared once. */
 static uint64_t find_entangled(blocks *known, wf_inst *inst, accesses open) {
-    uint64_t conflicts = wf_is_buffer_place(known->ir, inst) ? conflicts_of(known, inst, open) : 0;
+    uint64_t conflicts = conflicts_of(accesses_between(known, inst, inst->next), open);
     for (uint32_t n = 0; n < known->count; n++) {
         if (conflicts >> n & 1 && known->slots[n] == inst->args[WF_PLACE_SLOT]) {
             known->as_words[known->slots[n]] = true;
@@ -117,9 +117,13 @@ static uint64_t keep_order(blocks *known, wf_inst *inst, accesses open) {
     uint64_t touched = 0;
     if (inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier) {
         touched = open.used;
-    } else if (known->ir->may_alias && wf_is_buffer_place(known->ir, inst)) {
-        touched = conflicts_of(known, inst, open);
-        touched |= touched ? 1ULL << block_of(known, inst) : 0;
+    } else if (known->ir->may_alias) {
+        /* Once before a selection is enough, where within it would leave the other way open. */
+        const wf_inst *end =
+            inst->op == SpvOpSelectionMerge ? wf_def(known->ir, inst->args[0]) : inst->next;
+        accesses coming = accesses_between(known, inst, end);
+        touched = conflicts_of(coming, open);
+        touched |= touched ? coming.used : 0;
     }
     for (uint32_t n = 0; n < known->count; n++) {
         if (touched >> n & 1 && may_change(known->ir, known->slots[n])) {
