@@ -100,7 +100,7 @@ WF_FN u64 wf_descriptor(const void *memory, u32 place, u32 panel) {
 // that it announced have come.
 //: wf_signal_prepare
 WF_FN void wf_signal_prepare(u32 subgroup_id, const u8 *signals, u32 count) {
-    if (subgroup_id == 0 && wf_elect()) {
+    if (subgroup_id == 0 && wf_elect_issuer()) {
         for (u32 n = 0; n < count; n++) {
             asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;"
                          :: wf_address_local(signals + 16 * n) : "memory");
@@ -111,7 +111,7 @@ WF_FN void wf_signal_prepare(u32 subgroup_id, const u8 *signals, u32 count) {
 
 //: wf_signal_commit
 WF_FN void wf_signal_commit(u32 subgroup_id, const u8 *signal) {
-    if (subgroup_id == 0 && wf_elect()) {
+    if (subgroup_id == 0 && wf_elect_issuer()) {
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" :: wf_address_local(signal) : "memory");
     }
 }
@@ -123,8 +123,8 @@ WF_FN void wf_signal_wait(const u8 *signal, u32 round) {
 }
 
 // Only so does the assembler know that one thread is left; else it loops over those that might be.
-//: wf_elect
-WF_FN u32 wf_elect(void) {
+//: wf_elect_issuer
+WF_FN u32 wf_elect_issuer(void) {
     u32 elected = 0;
     asm volatile("{ .reg .pred p; elect.sync _|p, -1; @p mov.u32 %0, 1; }" : "+r"(elected));
     return elected;
@@ -138,7 +138,7 @@ struct __attribute__((aligned(128))) wf_box_descriptor { u64 words[16]; };
 WF_FN void wf_copy_box(u32 subgroup_id, const u8 *to, u32 lines, u32 panels,
                        const wf_box_descriptor *source, u32 piece, u32 line, u32 matrix,
                        const u8 *signal) {
-    if (subgroup_id == 0 && wf_elect()) {
+    if (subgroup_id == 0 && wf_elect_issuer()) {
         asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
                      :: wf_address_local(signal), "r"(128 * lines * panels) : "memory");
         #pragma unroll
