@@ -129,11 +129,16 @@ void write_tile(Corner corner, bool inner) {
 // would each fill only part of a sector, so they are written as one.
 void write_thin_tile(Corner corner) {
     uint length = min(columns - corner.column, TILE_COLUMNS) * out_pitch;
-    for (uint at = gl_LocalInvocationID.x; at < length; at += GROUP_SIZE) {
-        uint across = at / out_pitch;
-        uint down = at - across * out_pitch;
-        result_set(corner.matrix + corner.column * out_pitch + at,
-                   get_value(down / PARTS, across * PARTS + down % PARTS));
+    // Far cheaper than dividing, and exact for pitches under 32 in tiles of up to 128 by 128.
+    uint reciprocal = (1u << 20) / out_pitch + 1;
+    UNROLLED(i, (4 * OUT_QUADS + GROUP_SIZE - 1) / GROUP_SIZE) {
+        uint at = i * GROUP_SIZE + gl_LocalInvocationID.x;
+        uint across = min(at, length - 1) * reciprocal >> 20;
+        uint down = min(at, length - 1) - across * out_pitch;
+        uint value = get_value(down / PARTS, across * PARTS + down % PARTS);
+        if (at < length) {
+            result_set(corner.matrix + corner.column * out_pitch + at, value);
+        }
     }
 }
 
