@@ -146,7 +146,8 @@ wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_
 
 /* ---- shapes.c ---- */
 
-/* Refuses an instruction whose arrays or cooperative matrices were specialised out of step. */
+/* Refuses an instruction whose arrays or cooperative matrices were specialised out of step, and
+ * a subgroup operation of the wrong types. */
 void wf_check_shapes(wf_ir *ir, const wf_inst *inst);
 /* wf_fold() for the operation of an OpSpecConstantOp, whose types are checked first. */
 wf_id wf_fold_specialised(wf_ir *ir, wf_inst *inst);

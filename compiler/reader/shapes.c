@@ -1,5 +1,7 @@
 /* The rules of types that the validator does not check: those that depend on the values of
- * specialization constants, and those within OpSpecConstantOp. */
+ * specialization constants, those within OpSpecConstantOp and, in its older versions, those of
+ * subgroup operations. */
+#include "compiler/opcodes.h"
 #include "compiler/reader/reader.h"
 
 enum { ROWS = 2, COLUMNS = 3 }; /* operands of a cooperative matrix's type */
@@ -41,6 +43,67 @@ static bool matrices_agree(const wf_ir *ir, const wf_inst *inst) {
     return true;
 }
 
+/* ---- Subgroup operations ---- */
+
+static uint32_t scalar_op(const wf_ir *ir, wf_id type) {
+    return wf_def(ir, type)->op == SpvOpTypeVector ? wf_def(ir, wf_scalar_type(ir, type))->op
+                                                   : wf_def(ir, type)->op;
+}
+
+static bool subgroup_types_fit(wf_ir *ir, uint32_t op, wf_id value, wf_id result) {
+    wf_id boolean = wf_bool_type(ir);
+    wf_id ballot = wf_vector_type(ir, wf_int_type(ir, 32), 4);
+    uint32_t scalar = scalar_op(ir, value);
+    bool plain = scalar == SpvOpTypeBool || scalar == SpvOpTypeInt || scalar == SpvOpTypeFloat;
+    switch (op) {
+    case SpvOpGroupNonUniformElect:
+        return result == boolean;
+    case SpvOpGroupNonUniformAll:
+    case SpvOpGroupNonUniformAny:
+        return value == boolean && result == boolean;
+    case SpvOpGroupNonUniformAllEqual:
+        return plain && result == boolean;
+    case SpvOpGroupNonUniformBallot:
+        return value == boolean && result == ballot;
+    case SpvOpGroupNonUniformInverseBallot:
+    case SpvOpGroupNonUniformBallotBitExtract:
+        return value == ballot && result == boolean;
+    case SpvOpGroupNonUniformBallotBitCount:
+    case SpvOpGroupNonUniformBallotFindLSB:
+    case SpvOpGroupNonUniformBallotFindMSB:
+        return value == ballot && wf_def(ir, result)->op == SpvOpTypeInt;
+    case SpvOpGroupNonUniformFAdd:
+    case SpvOpGroupNonUniformFMul:
+    case SpvOpGroupNonUniformFMin:
+    case SpvOpGroupNonUniformFMax:
+        return value == result && scalar == SpvOpTypeFloat;
+    default:
+        if (op < SpvOpGroupNonUniformIAdd || op > SpvOpGroupNonUniformLogicalXor) {
+            return value == result && plain;
+        }
+        return value == result &&
+               scalar == (op < SpvOpGroupNonUniformLogicalAnd ? SpvOpTypeInt : SpvOpTypeBool);
+    }
+}
+
+/* (scope, a reduction's literal, the value, integers) */
+static void check_subgroup(wf_ir *ir, const wf_inst *inst) {
+    uint32_t at = wf_arg_is_id(inst, 1) ? 1 : 2;
+    wf_id value = at < inst->count ? wf_def(ir, inst->args[at])->type : inst->type;
+    bool valid = subgroup_types_fit(ir, inst->op, value, inst->type);
+    bool partitioned =
+        at == 2 && inst->args[1] > SpvGroupOperationClusteredReduce; /* by a ballot */
+    for (uint32_t n = at + 1; n < inst->count && !partitioned; n++) {
+        valid &= wf_type_of(ir, inst->args[n])->op == SpvOpTypeInt;
+    }
+    if (!valid) {
+        wf_ir_fail(ir, WEFT_ERROR_INVALID, "invalid SPIR-V: Op%s has the wrong types",
+                   wf_op_name(inst->op));
+    }
+}
+
+/* ---- Any instruction ---- */
+
 static bool fits(const wf_ir *ir, const wf_inst *inst) {
     const wf_inst *result = wf_def(ir, inst->type);
     switch (inst->op) {
@@ -63,6 +126,9 @@ static bool fits(const wf_ir *ir, const wf_inst *inst) {
 }
 
 void wf_check_shapes(wf_ir *ir, const wf_inst *inst) {
+    if (wf_kind_of(inst->op) == WF_KIND_SUBGROUP && inst->op != WF_OP_COOPERATIVE_MUL_ADD) {
+        check_subgroup(ir, inst);
+    }
     if (inst->type && !fits(ir, inst)) {
         wf_ir_fail(ir, WEFT_ERROR_INVALID,
                    "the operands of Op%s do not fit together with these specialization constants",

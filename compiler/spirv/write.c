@@ -82,7 +82,14 @@ static void relax_subgroup_barrier(wf_ir *ir, wf_inst *barrier) {
     if (wf_constant_bits(ir, barrier->args[0]) != SpvScopeSubgroup) {
         return;
     }
-    if (wf_constant_bits(ir, barrier->args[2])) {
+    enum {
+        ORDERS = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
+                 SpvMemorySemanticsAcquireReleaseMask |
+                 SpvMemorySemanticsSequentiallyConsistentMask,
+        MEMORIES = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask,
+    };
+    uint64_t semantics = wf_constant_bits(ir, barrier->args[2]);
+    if (semantics & ORDERS && semantics & MEMORIES) { /* else it orders nothing, and is invalid */
         wf_build(ir, SpvOpMemoryBarrier, 0, barrier->args[1], barrier->args[2]);
     }
     wf_unlink(&ir->body, barrier);

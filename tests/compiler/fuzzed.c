@@ -116,6 +116,33 @@ static void broadcast_from_any_lane_on_an_older_driver(void **state) {
                      WEFT_ERROR_UNSUPPORTED);
 }
 
+/* Older validators let these through, so the tests go round the one at hand. */
+static void wrong_types_in_a_subgroup_operation(void **state) {
+    subject *s = *state;
+    static const char *const operations[] = {
+        "%x = OpGroupNonUniformShuffle %pair %subgroup %zero %zero",
+        "%x = OpGroupNonUniformShuffle %uint %subgroup %zero %both",
+        "%x = OpGroupNonUniformFAdd %uint %subgroup Reduce %zero",
+        "%x = OpGroupNonUniformBallotFindLSB %uint %subgroup %both",
+    };
+    for (size_t n = 0; n < WF_COUNT(operations); n++) {
+        assemble_parts(s, "", "%subgroup = OpConstant %uint 3", operations[n]);
+        assert_int_equal(
+            wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module),
+            WEFT_ERROR_INVALID);
+    }
+}
+
+static void subgroup_barrier_that_orders_nothing(void **state) {
+    subject *s = *state;
+    assemble_parts(s, "", "%subgroup = OpConstant %uint 3 %unordered = OpConstant %uint 256",
+                   "OpControlBarrier %subgroup %subgroup %unordered");
+    expect_success(wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module));
+    s->target.cpu = true;
+    generate(s, 0);
+    assert_int_equal(count_of(s, "Barrier"), 0);
+}
+
 int run_fuzzed_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(signedness_above_one),
@@ -125,6 +152,8 @@ int run_fuzzed_tests(void) {
         TEST(continue_target_before_its_loop),
         TEST(undefined_pointer_is_a_variable_one),
         TEST(valid_code_for_essl),
+        TEST(wrong_types_in_a_subgroup_operation),
+        TEST(subgroup_barrier_that_orders_nothing),
         TEST(broadcast_from_any_lane_on_an_older_driver),
     };
     return cmocka_run_group_tests_name("fuzzed", tests, NULL, NULL);
