@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define KIB 1024U
+#define NVIDIA 0x10de
 
 static bool has_matrix_unit(const weft_device *device, weft_type type) {
     const weft_matrix_shape *shapes = NULL;
@@ -46,7 +47,9 @@ weft_status weft_tile_choose(const weft_device *device, weft_type type, weft_til
     } else if (has_matrix_unit(device, type) && lanes >= 32 && lanes <= 64 && room >= 40 * KIB) {
         weft_tile_body body = sm >= 80 ? WEFT_TILE_COOPERATIVE_ASYNC : WEFT_TILE_COOPERATIVE;
         uint32_t stages = sm < 80 ? 1 : room >= 80 * KIB ? 4 : 2;
-        *tile = (weft_tile){body, 128, 128, line / 2, stages, lanes, {0}};
+        /* NVIDIA's Vulkan driver finds registers for a stage of whole cache lines. */
+        bool deep = info->vendor_id == NVIDIA && strcmp(info->backend, "vulkan") == 0;
+        *tile = (weft_tile){body, 128, 128, deep ? line : line / 2, stages, lanes, {0}};
     } else {
         *tile = (weft_tile){WEFT_TILE_PLAIN, 64, 64, line, 2, 32, {0}};
     }
