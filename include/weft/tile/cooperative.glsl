@@ -1,6 +1,8 @@
 // Part of weft/tile.glsl: blocks of sums as cooperative matrices. Their layout is the driver's
 // secret, so whatever depends on it passes through the warp's part of the scratch memory.
 
+#extension GL_KHR_shader_subgroup_vote : require
+
 #if defined(TILE_I8)
 #define TILE_ELEMENT int8_t
 #elif defined(TILE_BF16)
@@ -122,13 +124,50 @@ void tile_fold_rows(inout float slots[TILE_SLOTS], const bool largest) {
     }
 }
 
+bool tile_converts_in_place = false;
+
 TILE_LEFT tile_as_left(const TILE_BLOCK block) {
+    TILE_LEFT left;
+    if (tile_converts_in_place) {
+        [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+            left[n] = TILE_ELEMENT(block[n]);
+        }
+        return left;
+    }
     coopMatStore(TILE_MATRIX(TILE_ELEMENT, 16, 16, gl_MatrixUseAccumulator)(block),
                  weft_tile_memory, tile_scratch(), 3, TILE_BY_ROWS);
     subgroupBarrier();
-    TILE_LEFT left;
     coopMatLoad(left, weft_tile_memory, tile_scratch(), 3, TILE_BY_ROWS);
     subgroupBarrier();
     return left;
 }
+
+// Whether every invocation holds the same positions of a left factor as of a block of sums.
+bool tile_layouts_agree() {
+    TILE_BLOCK numbers;
+    [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+        numbers[n] = float(tile_positions[n]);
+    }
+    TILE_LEFT left = tile_as_left(numbers);
+    bool agree = left.length() == TILE_HELD;
+    [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+        agree = agree && float(left[n]) == numbers[n];
+    }
+    return subgroupAll(agree);
+}
+#endif
+
+// Runs `statement`, in a copy whose tile_as_left() needs no scratch if the layouts allow that. A
+// test at each call would cost what it saves. With asynchronous copies, little is saved.
+#if TILE_ASYNC
+#define TILE_FOR_LAYOUT(statement) statement;
+#else
+#define TILE_FOR_LAYOUT(statement)                                                                 \
+    if (tile_layouts_agree()) {                                                                    \
+        tile_converts_in_place = true;                                                             \
+        statement;                                                                                 \
+        tile_converts_in_place = false;                                                            \
+    } else {                                                                                       \
+        statement;                                                                                 \
+    }
 #endif
