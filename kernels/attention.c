@@ -13,7 +13,7 @@
 enum { QUERIES, KEYS, VALUES, RESULTS, ARRAY_COUNT };
 
 typedef struct push {
-    uint32_t query_count, key_count, head_size, heads_per_key_head;
+    uint32_t query_count, key_count, head_size, key_head_pitch, heads_per_key_head;
     int32_t lead;
     float scale;
     uint32_t sign_bits, slice_size;
@@ -67,6 +67,7 @@ static weft_status read_options(const wf_op *op, const weft_attention_options *o
         .query_count = (uint32_t)options->queries,
         .key_count = (uint32_t)options->keys,
         .head_size = (uint32_t)size,
+        .key_head_pitch = (uint32_t)(options->keys * size),
         .heads_per_key_head = (uint32_t)wf_min(a->heads / wf_max(a->key_heads, 1), UINT32_MAX),
         .lead = (int32_t)(options->keys + (options->causal ? 1 - options->queries : 0)),
         .scale = (float)fmax(fabs(scale) * LOG2_E, 1e-37), /* a masked score stays infinite */
@@ -98,11 +99,11 @@ static weft_status plan(const wf_op *op, attention *a) {
     bool warpgroup = tile->body == WEFT_TILE_WARPGROUP;
     bool cooperative = !warpgroup && tile->body != WEFT_TILE_PLAIN;
     a->width = a->push.head_size > 64 ? 128 : 64;
-    /* With narrow heads, two groups of one warpgroup overlap better than one group of two. */
+    /* With narrow heads, three groups of one warpgroup overlap better than one group of two. */
     bool tall = warpgroup ? a->width > 64 : cooperative;
     tile->m = tall && a->push.query_count > 64 && 8 * tile->lanes <= op->max_group_size ? 128 : 64;
-    tile->n = warpgroup ? 128 : 64;
-    tile->stages = cooperative ? 1 : 2;
+    tile->n = !warpgroup ? 64 : a->width > 64 ? 128 : 96;
+    tile->stages = cooperative ? 1 : warpgroup && tile->m > 64 ? 3 : 2; /* a third for turns */
     uint32_t row_size = 2 * a->width + PIECE, scratch_size = 64 * tile->m;
     while (tile->n > 16 && 2 * tile->stages * tile->n * row_size + scratch_size >
                                op->device->limits.max_shared_size) {

@@ -21,6 +21,7 @@
 #define BLOCK_SIZE TILE_SIZE(TILE_N, WIDTH)
 #define TILE_SCRATCH (2 * TILE_STAGES * BLOCK_SIZE)
 #define TILE_MEMORY (TILE_SCRATCH + TILE_SCRATCH_SIZE)
+#define TILE_BOXES
 #include <weft/tile.glsl>
 #if TILE_OPAQUE
 #extension GL_KHR_shader_subgroup_vote : require
@@ -39,6 +40,7 @@ layout(push_constant) uniform Push {
     uint query_count;
     uint key_count;
     uint head_size;
+    uint key_head_pitch;
     uint heads_per_key_head;
     int lead;        // query i sees the keys below i + lead
     float scale;     // positive, and for exp2()
@@ -80,8 +82,8 @@ uvec4 value_factor(const uint step) {
     return TILE_FACTOR((TILE_STAGES + step % TILE_STAGES) * BLOCK_SIZE, TILE_N, WIDTH, false);
 }
 
-void hold_queries() {
-    uvec4 staged = TILE_FACTOR(0, TILE_M, WIDTH, true);
+void hold_queries(const uint place) {
+    uvec4 staged = TILE_FACTOR(place, TILE_M, WIDTH, true);
     TILE_COPY(staged, PIECE(queries, gl_WorkGroupID.y, query_count, (FIRST_QUERY + line), along) ^ sign_bits)
     barrier();
     EACH_STRIP TILE_UNROLL for (uint k = 0; k < WIDTH / 16; k++) {
@@ -196,6 +198,7 @@ uvec4 in_flight[(TILE_N * WIDTH / TILE_PIECE + TILE_THREADS - 1) / TILE_THREADS]
 
 // The values come in while the keys are in use, and the next keys while the values are.
 void attend(const uint steps) {
+    hold_queries(0);
     uvec4 to_keys = key_factor(0), to_values = value_factor(0);
     START_COPY(to_keys, KEY_PIECE(keys, 0))
     [[dont_unroll]] for (uint step = 0; step < steps; step++) {
@@ -219,46 +222,100 @@ void attend(const uint steps) {
 
 #else
 
-void copy_keys(const uint step) {
-    uvec4 to = key_factor(step);
-    TILE_COPY(to, KEY_PIECE(keys, step))
+bool boxed = TILE_SIGNALS > 0; // until a copy is refused
+
+#define COPY_BLOCK(factor, array, step, signal)                                                    \
+    if (!tile_copy_box(factor, signal, array[0],                                                   \
+                       uvec4(head_size, key_count, head_size, key_head_pitch),                     \
+                       uvec3(0, FIRST_KEY + (step) * TILE_N, key_head))) {                         \
+        TILE_COPY(factor, KEY_PIECE(array, step))                                                  \
+        boxed = false;                                                                             \
+    }
+
+// Starts to copy what a step multiplies: its own keys, and the values of the step before.
+void copy_for(const uint step, const uint steps) {
+    uvec4 to_keys = key_factor(step), to_values = value_factor(step - 1);
+    if (step < steps) {
+        COPY_BLOCK(to_keys, keys, step, step % TILE_STAGES)
+    }
+    if (step > 0) {
+        COPY_BLOCK(to_values, values, step - 1, step % TILE_STAGES)
+    }
+    tile_signal_commit(step % TILE_STAGES);
 }
 
-void copy_values(const uint step) {
-    uvec4 to = value_factor(step);
-    TILE_COPY(to, KEY_PIECE(values, step))
+// With turns, one team may be a step behind the one that copies, which takes a third stage.
+#define IN_TURNS (boxed && TILE_STAGES > 2)
+
+void begin_step(const uint step) {
+    tile_signal_wait(step % TILE_STAGES, step / TILE_STAGES);
+    if (IN_TURNS) {
+        tile_begin_turn();
+    } else if (boxed) {
+        barrier();
+    } else {
+        await_copies();
+    }
+}
+
+void end_turn() {
+    if (IN_TURNS) {
+        tile_end_turn();
+    }
+}
+
+void start(const uint steps) {
+#if TILE_SIGNALS > 0 // the first keys arrive meanwhile
+    tile_prepare_signals();
+    copy_for(0, steps);
+    hold_queries(value_factor(0).x);
+#else
+    hold_queries(0);
+    copy_for(0, steps);
+#endif
+    if (IN_TURNS) {
+        tile_prepare_turns();
+    }
 }
 
 void weigh_scores(const uint step) {
     mask_scores(step);
     raise_offsets();
     exponentiate();
+    tile_end(scores);
+}
+
+// This opens a pass of the loop, since at its end NVIDIA's assembler would wait before the
+// exponentials, not after them.
+void catch_up() {
+    tile_wait(0);
+    scale_sums(shrink);
+    hold_weights();
 }
 
 // Each step's exponentials are computed while the matrix units sum the step before.
 void attend(const uint steps) {
-    copy_keys(0);
-    await_copies();
+    start(steps);
+    begin_step(0);
+    copy_for(1, steps);
     start_scores(0);
-    copy_keys(1);
-    copy_values(0);
+    end_turn();
     tile_wait(0);
     weigh_scores(0);
-    hold_weights();
     [[dont_unroll]] for (uint step = 1; step < steps; step++) {
-        await_copies();
+        catch_up();
+        begin_step(step);
         start_scores(step);
+        copy_for(step + 1, steps);
         start_sums(step - 1);
-        copy_keys(step + 1);
-        copy_values(step);
+        end_turn();
         tile_wait(1);
         weigh_scores(step);
-        tile_wait(0);
-        scale_sums(shrink);
-        hold_weights();
     }
-    await_copies();
+    catch_up();
+    begin_step(steps);
     start_sums(steps - 1);
+    end_turn();
     tile_wait(0);
 }
 
@@ -289,7 +346,6 @@ void store_totals(const uint strip) {
 void main() {
     key_head = gl_WorkGroupID.y / heads_per_key_head;
     tile_prepare();
-    hold_queries();
     TILE_EACH_SUM(WIDTH) {
         sums[strip][block][n] = 0.0;
     }
