@@ -317,6 +317,9 @@ void attend(const uint steps) {
     start_sums(steps - 1);
     end_turn();
     tile_wait(0);
+    if (IN_TURNS) {
+        tile_close_turns();
+    }
 }
 
 #endif

@@ -26,6 +26,7 @@ static const struct {
     [WF_INTRINSIC_SIGNAL_WAIT] = {"weft_signal_wait(", HOPPER, "11:0"},
     [WF_INTRINSIC_TURN_WAIT] = {"weft_turn_wait(", HOPPER, "1:0"},
     [WF_INTRINSIC_TURN_GIVE] = {"weft_turn_give(", HOPPER, "1:0"},
+    [WF_INTRINSIC_TURN_TAKE_BACK] = {"weft_turn_take_back(", HOPPER, "1:0"},
     [WF_INTRINSIC_MULTIPLY] = {"weft_multiply(", HOPPER, "s111111:s"},
     [WF_INTRINSIC_MULTIPLY_HELD] = {"weft_multiply_held(", HOPPER, "s41111:s"},
     [WF_INTRINSIC_PIN] = {"weft_pin(", HOPPER, "s:s"},
@@ -222,6 +223,9 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
         break;
     case WF_INTRINSIC_TURN_GIVE:
         wf_c_line(e, "wf_turn(\"arrive\", %s);", argument(e, 0));
+        break;
+    case WF_INTRINSIC_TURN_TAKE_BACK:
+        wf_c_line(e, "if (%s == 0) wf_turn(\"sync\", 0);", argument(e, 0));
         break;
     case WF_INTRINSIC_PIN:
         wf_c_line(e, "asm volatile(\"\" : %s);", bind_sums(e, result));

@@ -51,6 +51,9 @@ void weft_turn_wait(const uint team) {
 
 void weft_turn_give(const uint team) {}
 
+// The first team has been given a turn that it will not use.
+void weft_turn_take_back(const uint team) {}
+
 void tile_commit() {
     weft_products_commit();
 }
@@ -70,6 +73,13 @@ void tile_wait(const uint pending) {
 void tile_prepare_turns() {
     if (TILE_TEAMS > 1 && tile_warp() / 4 == TILE_TEAMS - 1) {
         weft_turn_give(0);
+    }
+}
+
+// Comes once, after the last.
+void tile_close_turns() {
+    if (TILE_TEAMS > 1) {
+        weft_turn_take_back(tile_warp() / 4);
     }
 }
 
