@@ -129,7 +129,7 @@ typedef struct wf_ir {
     wf_slot slots[WF_MAX_SLOTS];
     uint32_t slot_count;
     bool may_alias;   /* written memory may be reached through two slots, or by address too */
-    bool large_views; /* one may have 4 GiB or more */
+    unsigned variant; /* WF_VARIANT_ bits, once the views have been applied */
     weft_features features;
     wf_float_controls float_controls;
     bool vulkan_memory_model;

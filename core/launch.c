@@ -146,6 +146,12 @@ static void prepare_native(const wf_step *step, wf_lowered *lowered) {
     }
 }
 
+static weft_status find_variant(weft_kernel *kernel, unsigned variant, const wf_image_modes *modes,
+                                const wf_variant **built) {
+    *built = wf_kernel_variant(kernel, variant, modes);
+    return *built ? WEFT_OK : wf_kernel_build_variant(kernel, variant, modes, built);
+}
+
 weft_status wf_launch_prepare(const wf_step *step, uint64_t part, wf_lowered *lowered) {
     weft_kernel *kernel = step->kernel;
     wf_dispatch *dispatch = &lowered->command.dispatch;
@@ -171,9 +177,11 @@ weft_status wf_launch_prepare(const wf_step *step, uint64_t part, wf_lowered *lo
     }
     const wf_image_modes *modes =
         kernel->has_images ? &((const wf_image_arguments *)step->push)->modes : NULL;
-    const wf_variant *built = wf_kernel_variant(kernel, variant, modes);
-    if (!built) {
-        WF_TRY(wf_kernel_build_variant(kernel, variant, modes, &built));
+    const wf_variant *built = NULL;
+    WF_TRY(find_variant(kernel, variant, modes, &built));
+    if (built->calling.paired && dispatch->groups[0] % 2 != 0) {
+        variant |= WF_VARIANT_SPLIT; /* whose groups each stand alone */
+        WF_TRY(find_variant(kernel, variant, modes, &built));
     }
     const wf_calling *calling = &built->calling;
     dispatch->program = built->program;

@@ -5,6 +5,12 @@
 #define TILE_B_BY_ROWS (1 - B_ALONG_K)
 #include <weft/tile.glsl>
 
+#ifdef TILE_PAIRS
+#define STACK 2 // neighbouring groups take tiles one above the other, and so have b in common
+#else
+#define STACK 1
+#endif
+
 uvec3 fetched, finished_tile; // the first row and column of a tile, and its matrix
 #define MATRIX finished_tile.z
 #include "common.glsl"
@@ -34,19 +40,20 @@ uvec4 tile_fetch_b(const uint step, const uint column) {
 
 #ifdef TILE_BOXES
 // A slice holds whole stages, so no box reaches into the next.
-#define BOX(F, index, extent, along_k)                                                             \
+#define BOX(F, index, extent, along_k, in_common)                                                           \
     tile_copy_box(factor, signal, F[0],                                                            \
                   along_k != 0 ? uvec4(k, extent, F##_pitch, F##_batch_pitch)                      \
                                : uvec4(extent, k, F##_pitch, F##_batch_pitch),                     \
                   along_k != 0 ? uvec3(DEPTH_START + step, index, fetched.z)                       \
-                               : uvec3(index, DEPTH_START + step, fetched.z))
+                               : uvec3(index, DEPTH_START + step, fetched.z),  \
+                  in_common)
 
 bool tile_box_a(const uvec4 factor, const uint signal, const uint step) {
-    return BOX(a, fetched.x, m, A_ALONG_K);
+    return BOX(a, fetched.x, m, A_ALONG_K, false);
 }
 
 bool tile_box_b(const uvec4 factor, const uint signal, const uint step) {
-    return BOX(b, fetched.y, n, B_ALONG_K);
+    return BOX(b, fetched.y, n, B_ALONG_K, STACK > 1);
 }
 #endif
 
@@ -56,11 +63,12 @@ void tile_output(const uint row, const uint column, const TILE_SUM4 sums) {
 
 #ifdef TILE_SERIES
 
-#define TILES (((m + TILE_M - 1) / TILE_M) * ((n + TILE_N - 1) / TILE_N))
+#define STACKS (((m + STACK * TILE_M - 1) / (STACK * TILE_M)) * ((n + TILE_N - 1) / TILE_N))
 
 uvec3 own_tile(uint turn) {
-    uint tile = gl_WorkGroupID.x + turn * gl_NumWorkGroups.x;
-    return uvec3(tile_origin(tile % TILES, TILE_M, TILE_N), tile / TILES);
+    uint stack = (gl_WorkGroupID.x + turn * gl_NumWorkGroups.x) / STACK;
+    uvec2 origin = tile_origin(stack % STACKS, STACK * TILE_M, TILE_N);
+    return uvec3(origin.x + gl_WorkGroupID.x % STACK * TILE_M, origin.y, stack / STACKS);
 }
 
 void tile_aim_fetch(const uint tile) {
@@ -72,7 +80,7 @@ void tile_aim_output(const uint tile) {
 }
 
 void main() {
-    tile_products((batch * TILES - gl_WorkGroupID.x - 1) / gl_NumWorkGroups.x + 1,
+    tile_products((batch * STACKS * STACK - gl_WorkGroupID.x - 1) / gl_NumWorkGroups.x + 1,
                   DEPTH_END - DEPTH_START);
 }
 

@@ -97,7 +97,7 @@ static inline uint64_t wf_power_of_two_up(uint64_t value) {
 
 /* ---- Kernels (launch.c) ---- */
 
-#define WF_MAX_DEFINES 16
+#define WF_MAX_DEFINES 20
 #define WF_MAX_CONSTANTS 8
 
 /* How input.glsl and output.glsl reach four elements. */

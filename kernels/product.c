@@ -171,7 +171,7 @@ weft_status wf_product_run(wf_op *op, const wf_product *product) {
     uint64_t depth = wf_round_up(wf_divide_up(k, slices), unit);
     slices = wf_divide_up(k, depth);
     weft_grid groups = s.staying_groups
-                           ? weft_grid2(wf_min(batch * tiles, s.staying_groups), slices)
+                           ? weft_grid2(wf_min(batch * tiles << s.paired, s.staying_groups), slices)
                            : weft_grid3(tiles, slices, batch);
     if (slices == 1) {
         return dispatch(op, &p, s.launch, depth, groups);

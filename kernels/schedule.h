@@ -14,6 +14,7 @@ typedef struct wf_schedule {
     uint64_t tile_rows, tile_columns;
     uint64_t wanted_groups;  /* to fill the device; short of that, the depth is sliced */
     uint64_t staying_groups; /* if not 0, at most so many share out the tiles of the whole batch */
+    bool paired;             /* each tile takes two of them */
     uint64_t least_depth;    /* of a slice */
 } wf_schedule;
 
@@ -42,7 +43,8 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule);
 typedef struct wf_warpgroup_plan {
     weft_tile tile;
     uint64_t slices;
-    bool boxes; /* and groups that stay */
+    bool boxes;     /* and groups that stay */
+    uint32_t stack; /* groups that have b in common: 1 or 2 */
 } wf_warpgroup_plan;
 
 /* `largest` limits the tile's sides. */

@@ -97,7 +97,8 @@ static bool suits_units(const wf_op *op, const wf_product *p) {
            p->sum_type != WEFT_TYPE_F64 && p->extents[WF_K] >= 16;
 }
 
-static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached, bool boxes) {
+static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached, bool boxes,
+                                bool paired) {
     bool cooperative =
         tile->body == WEFT_TILE_COOPERATIVE || tile->body == WEFT_TILE_COOPERATIVE_ASYNC;
     return (wf_schedule){
@@ -114,9 +115,11 @@ static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cach
                            {"TILE_LANES", tile->lanes},
                            {"TILE_CACHED", cached},
                            {boxes ? "TILE_BOXES" : NULL, 1},
-                           {boxes ? "TILE_SERIES" : NULL, 1}},
+                           {boxes ? "TILE_SERIES" : NULL, 1},
+                           {paired ? "TILE_PAIRS" : NULL, 1}},
         .subgroup_size = cooperative ? tile->lanes : 1,
-        .tile_rows = tile->m,
+        .tile_rows = (uint64_t)tile->m << paired,
+        .paired = paired,
         .tile_columns = tile->n,
         .least_depth = 512,
     };
@@ -152,15 +155,17 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
     tile.n = (uint32_t)wf_min(tile.n, choice[1]);
     if (tile.body != WEFT_TILE_WARPGROUP) {
         fit_tile(op, p, &tile);
-        *schedule = schedule_for(type, &tile, tile.body != WEFT_TILE_PLAIN || straddles, false);
+        *schedule =
+            schedule_for(type, &tile, tile.body != WEFT_TILE_PLAIN || straddles, false, false);
         schedule->wanted_groups = wanted_groups(op, &tile);
         return WEFT_OK;
     }
     wf_warpgroup_plan plan = wf_plan_warpgroups(op, p, &tile);
-    *schedule = schedule_for(type, &plan.tile, straddles && !plan.boxes, plan.boxes);
+    *schedule =
+        schedule_for(type, &plan.tile, straddles && !plan.boxes, plan.boxes, plan.stack > 1);
     schedule->wanted_groups =
-        plan.slices * p->extents[WF_BATCH] * wf_tile_count(p, plan.tile.m, plan.tile.n);
+        plan.slices * p->extents[WF_BATCH] * wf_tile_count(p, schedule->tile_rows, plan.tile.n);
     schedule->least_depth = plan.tile.k;
-    schedule->staying_groups = plan.boxes ? op->compute_units : 0;
+    schedule->staying_groups = plan.boxes ? op->compute_units / plan.stack * plan.stack : 0;
     return WEFT_OK;
 }

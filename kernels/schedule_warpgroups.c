@@ -22,27 +22,34 @@ static double line_time(const wf_operand *factor, wf_axis index) {
 }
 
 /* A stage is bound by the matrix units, by shared memory, or by the way from the cache. */
-static double step_time(const wf_product *p, const weft_tile *tile) {
-    double m = tile->m, n = tile->n;
-    double fetch = fmin(m, (double)p->extents[WF_M]) * line_time(&p->operands[WF_A], WF_M) +
-                   fmin(n, (double)p->extents[WF_N]) * line_time(&p->operands[WF_B], WF_N);
+static double step_time(const wf_product *p, const wf_warpgroup_plan *plan) {
+    double m = plan->tile.m, n = plan->tile.n;
+    double fetch =
+        fmin(m, (double)p->extents[WF_M]) * line_time(&p->operands[WF_A], WF_M) +
+        fmin(n, (double)p->extents[WF_N]) * line_time(&p->operands[WF_B], WF_N) / plan->stack;
     return fmax(fmax(m * n / 32, m * (64 + n) / 64 + m + n), fetch);
 }
 
-static double estimate(const wf_op *op, const wf_product *p, const weft_tile *tile,
-                       uint64_t slices) {
+static uint64_t count_groups(const wf_product *p, const wf_warpgroup_plan *plan) {
+    return plan->slices * p->extents[WF_BATCH] * plan->stack *
+           wf_tile_count(p, (uint64_t)plan->stack * plan->tile.m, plan->tile.n);
+}
+
+static double estimate(const wf_op *op, const wf_product *p, const wf_warpgroup_plan *plan) {
+    const weft_tile *tile = &plan->tile;
+    const uint64_t slices = plan->slices, groups = count_groups(p, plan);
     const double each_sum = 0.09, each_tile = 400, second_dispatch = 4000, each_partial_sum = 0.004;
+    const double pairing = 3000;
     const double memory_rate = 15; /* bytes, for each compute unit */
     const uint64_t *extents = p->extents;
-    uint64_t groups = slices * extents[WF_BATCH] * wf_tile_count(p, tile->m, tile->n);
     uint64_t steps = wf_divide_up(extents[WF_K], slices * tile->k);
     double work = (double)wf_divide_up(groups, op->compute_units) *
-                  ((double)steps * step_time(p, tile) + each_sum * tile->m * tile->n + each_tile);
+                  ((double)steps * step_time(p, plan) + each_sum * tile->m * tile->n + each_tile);
     double elements = (double)(wf_span(p, &p->operands[WF_A]) + wf_span(p, &p->operands[WF_B]));
     double reading = elements * LINE_SIZE / tile->k / memory_rate / op->compute_units;
     double sums = (double)(slices * extents[WF_BATCH] * extents[WF_M] * extents[WF_N]);
     /* The two overlap, but not wholly. */
-    return fmax(work, reading) + 0.1 * fmin(work, reading) +
+    return fmax(work, reading) + 0.1 * fmin(work, reading) + (plan->stack > 1 ? pairing : 0) +
            (slices > 1 ? second_dispatch + sums * each_partial_sum : 0);
 }
 
@@ -50,11 +57,10 @@ static double estimate(const wf_op *op, const wf_product *p, const weft_tile *ti
  * Any other has the unit to itself, and so all the stages that fit. */
 static void choose_copies(const wf_op *op, const wf_product *p, wf_warpgroup_plan *plan) {
     weft_tile *tile = &plan->tile;
-    uint64_t groups = plan->slices * p->extents[WF_BATCH] * wf_tile_count(p, tile->m, tile->n);
     uint32_t area = tile->m * tile->n;
     bool shallow = p->extents[WF_K] <= (uint64_t)SHALLOW_STEPS * tile->k;
-    plan->boxes = area > 128 * 128 || (area == 128 * 128 && !shallow);
-    if (plan->boxes || (groups <= op->compute_units && !shallow)) {
+    plan->boxes = plan->stack > 1 || area > 128 * 128 || (area == 128 * 128 && !shallow);
+    if (plan->boxes || (count_groups(p, plan) <= op->compute_units && !shallow)) {
         uint32_t room = op->device->limits.max_shared_size - 16 * MAX_STAGES; /* for the signals */
         tile->stages = (uint32_t)wf_min(room / ((tile->m + tile->n) * LINE_SIZE), MAX_STAGES);
     } else if (shallow) {
@@ -62,27 +68,33 @@ static void choose_copies(const wf_op *op, const wf_product *p, wf_warpgroup_pla
     }
 }
 
+/* Tries a plan with several numbers of slices. */
+static void consider(const wf_op *op, const wf_product *p, wf_warpgroup_plan plan,
+                     wf_warpgroup_plan *best, double *least) {
+    uint64_t most = wf_min(op->compute_units / count_groups(p, &plan),
+                           p->extents[WF_K] / plan.tile.k / LEAST_STEPS);
+    for (plan.slices = wf_max(most, 1); plan.slices > 0; plan.slices = plan.slices * 2 / 3) {
+        double time = estimate(op, p, &plan);
+        if (time < *least) {
+            *least = time;
+            *best = plan;
+        }
+    }
+}
+
 wf_warpgroup_plan wf_plan_warpgroups(const wf_op *op, const wf_product *p,
                                      const weft_tile *largest) {
-    wf_warpgroup_plan best = {*largest, 1, false};
+    wf_warpgroup_plan plan = {.tile = *largest, .slices = 1, .stack = 1}, best = plan;
     double least = INFINITY;
     for (size_t i = 0; i < WF_COUNT(sides); i++) {
-        weft_tile tile = *largest;
-        tile.m = sides[i][0];
-        tile.n = sides[i][1];
-        bool fills = tile.m < p->extents[WF_M] + 64 && tile.n < p->extents[WF_N] + 128;
-        if (!fills || tile.m > largest->m || tile.n > largest->n ||
-            2 * tile.m > op->max_group_size) {
+        uint32_t m = plan.tile.m = sides[i][0], n = plan.tile.n = sides[i][1];
+        bool fills = m < p->extents[WF_M] + 64 && n < p->extents[WF_N] + 128;
+        if (!fills || m > largest->m || n > largest->n || 2 * m > op->max_group_size) {
             continue;
         }
-        uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, tile.m, tile.n);
-        uint64_t most = wf_min(op->compute_units / tiles, p->extents[WF_K] / tile.k / LEAST_STEPS);
-        for (uint64_t slices = wf_max(most, 1); slices > 0; slices = slices * 2 / 3) {
-            double time = estimate(op, p, &tile, slices);
-            if (time < least) {
-                least = time;
-                best = (wf_warpgroup_plan){tile, slices, false};
-            }
+        uint32_t most = m * n >= 128 * 128 && m < p->extents[WF_M] && op->compute_units > 1 ? 2 : 1;
+        for (plan.stack = 1; plan.stack <= most; plan.stack++) {
+            consider(op, p, plan, &best, &least);
         }
     }
     choose_copies(op, p, &best);

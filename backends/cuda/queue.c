@@ -67,6 +67,13 @@ weft_status wf_cuda_flush(wf_queue *handle) {
     return send_backlog(handle, true);
 }
 
+/* A graph's node that has run a kernel in clusters goes on doing so with any other that it is
+ * given.
+ */
+static bool can_be_batched(const wf_dispatch *dispatch) {
+    return !((const wf_cuhip_program *)dispatch->program)->calling.paired;
+}
+
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     wf_cuda_backlog *backlog = queue->backlog;
@@ -74,9 +81,10 @@ weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
         WF_TRY(wf_cuda_submit(handle));
     }
     wf_launch *launch = &backlog->launches[backlog->count];
-    if (command->type == WF_DISPATCH) {
+    if (command->type == WF_DISPATCH && can_be_batched(&command->dispatch)) {
         wf_launch_pack(&command->dispatch, launch);
-    } else if (!wf_cuda_mover_pack(&backlog->mover, queue->device, command, backlog->count != 0,
+    } else if (command->type == WF_DISPATCH ||
+               !wf_cuda_mover_pack(&backlog->mover, queue->device, command, backlog->count != 0,
                                    launch)) {
         WF_TRY(wf_cuda_flush(handle));
         return wf_cuhip_enqueue(handle, command);

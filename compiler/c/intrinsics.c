@@ -20,10 +20,11 @@ static const struct {
     [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "141:0"},
     [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
     [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
-    [WF_INTRINSIC_COPY_BOX] = {"weft_copy_box(", HOPPER, "11141111131:1"},
+    [WF_INTRINSIC_COPY_BOX] = {"weft_copy_box(", HOPPER, "111411111311:1"},
     [WF_INTRINSIC_SIGNAL_PREPARE] = {"weft_signal_prepare(", HOPPER, "11:0"},
     [WF_INTRINSIC_SIGNAL_COMMIT] = {"weft_signal_commit(", HOPPER, "1:0"},
     [WF_INTRINSIC_SIGNAL_WAIT] = {"weft_signal_wait(", HOPPER, "11:0"},
+    [WF_INTRINSIC_PAIR_BARRIER] = {"weft_pair_barrier(", HOPPER, ":0"},
     [WF_INTRINSIC_TURN_WAIT] = {"weft_turn_wait(", HOPPER, "1:0"},
     [WF_INTRINSIC_TURN_GIVE] = {"weft_turn_give(", HOPPER, "1:0"},
     [WF_INTRINSIC_TURN_TAKE_BACK] = {"weft_turn_take_back(", HOPPER, "1:0"},
@@ -217,6 +218,9 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
         break;
     case WF_INTRINSIC_SIGNAL_WAIT:
         wf_c_line(e, "wf_signal_wait(%s, %s);", wf_c_tile_piece(e, FIRST_ARG).text, argument(e, 1));
+        break;
+    case WF_INTRINSIC_PAIR_BARRIER:
+        wf_c_line(e, e->calling->paired ? "wf_barrier_of_pair();" : "wf_barrier_local();");
         break;
     case WF_INTRINSIC_TURN_WAIT:
         wf_c_line(e, "wf_turn(\"sync\", %s);", argument(e, 0));

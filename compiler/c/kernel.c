@@ -78,7 +78,8 @@ static void write_signature(wf_emitter *e, const wf_calling *calling) {
     } else if (calling->block_size > 0) {
         wf_c_line(e, "typedef struct { u64 words[%u]; } block;", calling->block_size / 8);
     }
-    wf_bytes_printf(e->code, "%s " WF_ENTRY_NAME "(", e->dialect->kernel);
+    wf_bytes_printf(e->code, "%s %s" WF_ENTRY_NAME "(", e->dialect->kernel,
+                    calling->paired ? "__cluster_dims__(2, 1, 1) " : "");
     bool shares = communicates(ir);
     for (uint32_t n = 0; n < ir->slot_count; n++) {
         bool written = ir->slots[n].access & WEFT_ACCESS_WRITE;

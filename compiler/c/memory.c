@@ -148,7 +148,8 @@ static const char *slot_start(wf_emitter *e, const wf_place *place) {
 static void add_terms(wf_emitter *e, wf_c_address *address, const wf_inst *inst) {
     wf_place place = wf_place_of(e->ir, inst);
     bool summed = place.space == SpvStorageClassStorageBuffer && place.term_count > 1 &&
-                  e->calling->sizes_at != WF_ABSENT && !e->ir->large_views && !e->target->cpu;
+                  e->calling->sizes_at != WF_ABSENT && !(e->ir->variant & WF_VARIANT_LARGE) &&
+                  !e->target->cpu;
     const char *sum = "";
     for (uint32_t n = 0; n < place.term_count; n++) {
         wf_term term = wf_place_term(inst, n);

@@ -301,7 +301,7 @@ void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling 
               .ragged = variant & WF_VARIANT_RAGGED,
               .start = ir->body.first->next,
               .recent = wf_ir_alloc(ir, ir->slot_count, sizeof *p.recent)};
-    ir->large_views = variant & WF_VARIANT_LARGE;
+    ir->variant = variant;
     const uint32_t *proven = checked ? wf_prove_indices(ir) : NULL;
     /* A marker, so that hoisted code precedes the checks of the first instruction too. */
     wf_link(&ir->body, p.start, wf_create(ir, SpvOpUndef, wf_bool_type(ir), 0, NULL));

@@ -122,6 +122,7 @@ typedef struct wf_calling {
     uint32_t grid_at;   /* six uint32_t: this launch's first group, and the whole grid's counts */
     bool spilled;
     uint32_t dynamic_shared_size; /* CUDA and HIP: to be given at launch */
+    bool paired;                  /* CUDA: groups run in clusters of two, so the grid's x is even */
     uint32_t box_source_count;
     wf_box_source box_sources[WF_MAX_BOX_SOURCES];
 } wf_calling;

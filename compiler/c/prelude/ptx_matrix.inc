@@ -105,7 +105,7 @@ WF_FN void wf_signal_prepare(u32 subgroup_id, const u8 *signals, u32 count) {
             asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;"
                          :: wf_address_local(signals + 16 * n) : "memory");
         }
-        wf_instruction("fence.proxy.async.shared::cta");
+        wf_instruction("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta");
     }
 }
 
@@ -133,23 +133,38 @@ WF_FN u32 wf_elect_issuer(void) {
 //: wf_box_descriptor
 struct __attribute__((aligned(128))) wf_box_descriptor { u64 words[16]; };
 
-// Panels of 128 bytes by `lines`, from a corner whose first coordinate counts 16 bytes.
+//: wf_bulk_copy
+#define wf_bulk_copy(how, more, to, source, x, y, z, signal) \
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" how \
+                 " [%0], [%1, {%2, %3, %4}], [%5]" more ";" :: wf_address_local(to), "l"(source), \
+                 "r"(x), "r"(y), "r"(z), wf_address_local(signal), "h"((u16)3) : "memory")
+
+// Panels of 128 bytes, from a corner whose first coordinate counts 16 bytes. Each of `groups`, which
+// is 1 or 2, copies `lines` of them for all.
 //: wf_copy_box
-WF_FN void wf_copy_box(u32 subgroup_id, const u8 *to, u32 lines, u32 panels,
+WF_FN void wf_copy_box(u32 subgroup_id, u32 groups, const u8 *to, u32 lines, u32 panels,
                        const wf_box_descriptor *source, u32 piece, u32 line, u32 matrix,
                        const u8 *signal) {
     if (subgroup_id == 0 && wf_elect_issuer()) {
+        const u32 size = 128 * lines * groups, first = blockIdx.x % groups * lines;
         asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
-                     :: wf_address_local(signal), "r"(128 * lines * panels) : "memory");
+                     :: wf_address_local(signal), "r"(size * panels) : "memory");
         #pragma unroll
         for (u32 n = 0; n < panels; n++) {
-            asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                         " [%0], [%1, {%2, %3, %4}], [%5];"
-                         :: wf_address_local(to + 128 * lines * n), "l"(source), "r"(8 * piece + 64 * n),
-                            "r"(line), "r"(matrix), wf_address_local(signal) : "memory");
+            const u8 *panel = to + size * n + 128 * first;
+            const u32 x = 8 * piece + 64 * n;
+            if (groups > 1) {
+                wf_bulk_copy(".multicast::cluster", ", %6", panel, source, x, line + first, matrix, signal);
+            } else {
+                wf_bulk_copy("", "", panel, source, x, line, matrix, signal);
+            }
         }
     }
 }
+
+//: wf_barrier_of_pair
+#define wf_barrier_of_pair() \
+    wf_instruction("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned")
 
 // Each warpgroup has a barrier, where it meets the one that gives it the turn.
 //: wf_turn

@@ -7,18 +7,19 @@ typedef struct product {
     weft_type type;
     bool a_by_rows, b_by_rows;
     const weft_tile *forced; /* null for the device's own choice */
-    bool series;             /* and boxes */
+    bool series;             /* with boxes, of which pairs of groups have a in common */
     bool unchecked;          /* as a unit that copies boxes needs */
 } product;
 
 static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
     const char *type = p->type == WEFT_TYPE_I8 ? "I8" : p->type == WEFT_TYPE_F16 ? "F16" : "BF16";
     weft_kernel_options options = wf_kernel_options(
-        t, wf_text(t,
-                   "language/tile.comp TILE_%s TILE_BODY=%d TILE_M=%u TILE_N=%u TILE_K=%u "
-                   "TILE_STAGES=%u TILE_LANES=%u TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d%s",
-                   type, tile->body, tile->m, tile->n, tile->k, tile->stages, tile->lanes,
-                   p->a_by_rows, p->b_by_rows, p->series ? " TILE_SERIES TILE_BOXES" : ""));
+        t,
+        wf_text(t,
+                "language/tile.comp TILE_%s TILE_BODY=%d TILE_M=%u TILE_N=%u TILE_K=%u "
+                "TILE_STAGES=%u TILE_LANES=%u TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d%s",
+                type, tile->body, tile->m, tile->n, tile->k, tile->stages, tile->lanes,
+                p->a_by_rows, p->b_by_rows, p->series ? " TILE_SERIES TILE_BOXES TILE_PAIRS" : ""));
     options.unchecked = p->unchecked;
     return p->forced ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
 }
@@ -37,10 +38,15 @@ static void check(wf_test *t, const product *p, const weft_tile *tile, weft_kern
     wf_context(t, "%zu x %zu x %zu", m, n, k);
     const void *a = whole_numbers(t, p->type, m * k), *b = whole_numbers(t, p->type, k * n);
     weft_view d = wf_output(t, 4 * m * n);
-    wf_launch(t, t->queue, kernel,
-              weft_grid2((n - 1) / tile->n + 1, p->series ? 1 : (m - 1) / tile->m + 1), sizes,
-              3 * sizeof *sizes,
-              WF_VIEWS(wf_input(t, a, m * k * size), wf_input(t, b, k * n * size), d));
+    weft_view a_view = wf_input(t, a, m * k * size), b_view = wf_input(t, b, k * n * size);
+    weft_view spare = wf_output(t, 4 * m * n);
+    weft_grid groups = weft_grid2((n - 1) / tile->n + 1, p->series ? 1 : (m - 1) / tile->m + 1);
+    /* A backend may send a run of dispatches in a form that it reuses for other kernels and grids.
+     */
+    for (int left = p->unchecked && t->info->type != WEFT_DEVICE_CPU ? 100 : 0; left >= 0; left--) {
+        wf_launch(t, t->queue, kernel, groups, sizes, 3 * sizeof *sizes,
+                  WF_VIEWS(a_view, b_view, left > 0 ? spare : d));
+    }
     weft_type sum_type = p->type == WEFT_TYPE_I8 ? WEFT_TYPE_I32 : WEFT_TYPE_F32;
     double *want = wf_scratch(t, m * n * sizeof *want);
     for (size_t i = 0; i < m * n; i++) {

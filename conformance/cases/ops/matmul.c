@@ -16,6 +16,7 @@ enum {
     F32_RESULT = 1 << 9,
     FLAG_BITS = 10,
 };
+#define MOST_TERMS 200000000 /* of the reference; a larger product is checked by samples */
 #define DEPTH(k) ((k) << FLAG_BITS)
 
 /* A batch of matrices with NaN in its gaps, or with the lowest value if it has integers. */
@@ -89,9 +90,15 @@ static void check(wf_test *t, const wf_shape *shape) {
 
     double *want = c.sample.values;
     double *bounds = wf_doubles(t, c.sample.count);
+    size_t stride = o.batch * o.m * o.n * o.k > MOST_TERMS ? 499 : 1;
     for (size_t i = 0; i < o.batch * o.m * o.n; i++) {
         size_t batch = i / o.n / o.m;
         size_t at = place_of(&c, batch, i / o.n % o.m, i % o.n);
+        if (i % stride != 0) { /* it need only have been written */
+            want[at] = 0;
+            bounds[at] = 1e30;
+            continue;
+        }
         const double *row = a.sample.values + place_of(&a, batch, i / o.n % o.m, 0);
         const double *column = b.sample.values + place_of(&b, batch, 0, i % o.n);
         long double sum =
@@ -143,6 +150,19 @@ static void i8(wf_test *t) {
 
 static void f64(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F64, 70, 44, .variant = DEPTH(50) | SCALED, WF_AS_GPU});
+}
+
+/* Large tiles, groups that make several of them, and the skinny product's largest groups. */
+static void many_tiles(wf_test *t) {
+    if (t->info->type == WEFT_DEVICE_CPU) {
+        wf_test_skip(t, "needs a GPU");
+    }
+    WF_CHECK_SHAPES(
+        t, check, {WEFT_TYPE_F16, 3000, 2504, .variant = DEPTH(520) | BIASED},
+        {WEFT_TYPE_BF16, 1096, 1500,
+         .variant = DEPTH(328) | A_TRANSPOSED | B_TRANSPOSED | BATCHED | B_SHARED},
+        {WEFT_TYPE_F16, 760, 776, .variant = DEPTH(6008) | A_TRANSPOSED},
+        {WEFT_TYPE_F16, 1, 128ULL * t->info->compute_units - 4, .variant = DEPTH(2052)});
 }
 
 static void pieces(wf_test *t) {
@@ -220,6 +240,7 @@ const wf_case wf_ops_matmul_cases[] = {
     WF_CASE(halves),
     WF_CASE(i8),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(many_tiles),
     WF_CASE(pieces),
     WF_CASE(empty),
     WF_CASE(alpha_of_zero_reads_no_factor),

@@ -2,7 +2,7 @@
 // TILE_SERIES, a group makes a whole column of tiles.
 // variant: TILE_F16
 // variant: TILE_F16 TILE_BODY=2 TILE_K=32 TILE_A_BY_ROWS=0
-// variant: TILE_I8 TILE_BODY=3 TILE_STAGES=3 TILE_B_BY_ROWS=0 TILE_SERIES TILE_BOXES
+// variant: TILE_I8 TILE_BODY=3 TILE_STAGES=3 TILE_B_BY_ROWS=0 TILE_SERIES TILE_BOXES TILE_PAIRS
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include <weft/tile.glsl>
@@ -28,11 +28,11 @@ uvec4 tile_fetch_b(const uint k, const uint column) {
 }
 
 #ifdef TILE_BOXES
-// There is one matrix, so any pitch will do for the batch.
+// There is one matrix, so any pitch will do for the batch. The groups of a pair share rows.
 bool tile_box_a(const uvec4 to, const uint signal, const uint k) {
     return TILE_A_BY_ROWS != 0
-        ? tile_copy_box(to, signal, a[0], uvec4(depth, rows, depth, depth), uvec3(k, fetched_row, 0))
-        : tile_copy_box(to, signal, a[0], uvec4(rows, depth, rows, rows), uvec3(fetched_row, k, 0));
+        ? tile_copy_box(to, signal, a[0], uvec4(depth, rows, depth, depth), uvec3(k, fetched_row, 0), true)
+        : tile_copy_box(to, signal, a[0], uvec4(rows, depth, rows, rows), uvec3(fetched_row, k, 0), true);
 }
 
 bool tile_box_b(const uvec4 to, const uint signal, const uint k) {

@@ -5,8 +5,13 @@
 bool weft_copy_box(const uint place, const uint lines, const uint panels, const uvec4 first,
                    const uint length, const uint line_count, const uint pitch,
                    const uint matrix_pitch, const uint per_piece, const uvec3 corner,
-                   const uint signal) {
+                   const uint signal, const bool in_common) {
     return false;
+}
+
+// Waits for both groups of a pair, where boxes are copied in common. It shares no memory.
+void weft_pair_barrier() {
+    barrier();
 }
 
 void weft_signal_prepare(const uint place, const uint count) {}
@@ -22,6 +27,9 @@ void tile_prepare_signals() {
 #if TILE_SIGNALS > 0
     weft_signal_prepare(TILE_MEMORY, TILE_SIGNALS);
     barrier();
+#ifdef TILE_PAIRS
+    weft_pair_barrier();
+#endif
 #endif
 }
 
@@ -29,16 +37,22 @@ void tile_prepare_signals() {
 // and leaves that to the caller. `first` is the first element of their array of uvec4. `shape` is
 // the elements of a line, the lines of a matrix, and the pitches of lines and of matrices; each is
 // a push constant. `corner` is the factor's first element along its line, that line, and the matrix.
+// With `in_common`, under TILE_PAIRS, the other group of the pair makes the very same call.
 bool tile_copy_box(const uvec4 factor, const uint signal, const uvec4 first, const uvec4 shape,
-                   const uvec3 corner) {
+                   const uvec3 corner, const bool in_common) {
 #if TILE_SIGNALS > 0
     uint matrix = shape.x == 0 || shape.y == 0 ? ~0u : shape.w < TILE_PIECE ? 0 : corner.z;
     return weft_copy_box(factor.x, factor.y, factor.z / 8, first, shape.x, shape.y, shape.z, shape.w,
                          TILE_PIECE, uvec3(corner.x / TILE_PIECE, corner.y, matrix),
-                         TILE_MEMORY + signal);
+                         TILE_MEMORY + signal, in_common);
 #else
     return false;
 #endif
+}
+
+bool tile_copy_box(const uvec4 factor, const uint signal, const uvec4 first, const uvec4 shape,
+                   const uvec3 corner) {
+    return tile_copy_box(factor, signal, first, shape, corner, false);
 }
 
 // Closes a signal's batch of boxes, which may be empty.

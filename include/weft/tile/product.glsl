@@ -127,13 +127,25 @@ void tile_start(const uint count, const uint depth) {
     }
 }
 
+// After this, no warp reads the free stage any more, and the pieces of the next have arrived.
+void tile_begin_step() {
+    if (tile_copies_pieces) {
+        weft_copies_wait(TILE_AHEAD - 1);
+    }
+#ifdef TILE_PAIRS
+    if (tile_copies_pieces) {
+        barrier();
+    }
+    weft_pair_barrier();
+#else
+    barrier();
+#endif
+}
+
 void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
                      const uint depth) {
     [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
-        if (tile_copies_pieces) {
-            weft_copies_wait(TILE_AHEAD - 1);
-        }
-        barrier();
+        tile_begin_step();
         // Whichever leaves the warp free sooner starts first.
 #if TILE_OPAQUE || TILE_SIGNALS > 0
         tile_start_stage(count, depth);
@@ -236,7 +248,11 @@ void tile_finish(const uint tile, const uint count, const uint depth) {
     tile_aim_output(tile);
     tile_wait(0);
     tile_end(sums);
+#ifdef TILE_PAIRS
+    weft_pair_barrier(); // so that no group ends while its copies are on their way to the other
+#else
     barrier();
+#endif
     TILE_EACH_QUAD(sums, TILE_COLUMNS, tile_output(row, column, quad))
 }
 
