@@ -14,6 +14,19 @@ static bool can_stream(const wf_op *op, const wf_product *p) {
            wf_is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N);
 }
 
+/* Where the tiles alone fill the device once, larger groups save slicing and a second pass. */
+static void spare_slices(const wf_op *op, const wf_product *p, wf_schedule *s) {
+    uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, s->tile_rows, s->tile_columns);
+    uint64_t largest =
+        wf_min(op->max_group_size, SKINNY_SHARED / (s->tile_rows * 4 * sizeof(float)));
+    bool fills_once = tiles <= op->compute_units && 4 * tiles >= 3 * op->compute_units;
+    bool deep = p->extents[WF_K] * s->tile_columns >= 256 * largest; /* elements an invocation */
+    if (fills_once && deep && largest > s->launch.group_size) {
+        s->launch.group_size = (uint32_t)largest;
+        s->wanted_groups = tiles;
+    }
+}
+
 wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     static const wf_knob knobs[] = {{"group_size", {64, 128, 256}},
                                     {"lanes", {8, 16, 32, 64}}, /* that read one line of b */
@@ -33,19 +46,9 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     uint64_t lanes = wf_min(choice[1], group_size);
     uint64_t across =
         wf_is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
-    across = op->cpu ? group_size : wf_max(across, wf_divide_up(group_size, 64));
+    across = op->cpu ? group_size : wf_max(across, group_size / 64);
     bool streamed = p->extents[WF_M] <= rows && can_stream(op, p);
-    /* Where the tiles alone fill the device once, larger groups save slicing and a second pass. */
-    uint64_t wanted = choice[3] * op->compute_units;
-    uint64_t tiles = p->extents[WF_BATCH] * wf_tile_count(p, rows, 4 * across);
-    uint64_t largest = wf_min(op->max_group_size, SKINNY_SHARED / (rows * sum_size));
-    if (streamed && !wf_is_along_k(b) && tiles <= op->compute_units &&
-        4 * tiles >= 3 * op->compute_units && largest >= 2ULL * group_size &&
-        steps * across >= 16 * largest) {
-        group_size = (uint32_t)largest;
-        wanted = tiles;
-    }
-    return (wf_schedule){
+    wf_schedule schedule = {
         .launch = {"matmul_skinny.comp",
                    {{streamed ? "B_READ_ONCE" : NULL, 1}},
                    .group_size = group_size,
@@ -53,9 +56,13 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
         .subgroup_size = 1,
         .tile_rows = rows,
         .tile_columns = 4 * across,
-        .wanted_groups = wanted,
-        .least_depth = op->cpu ? 256 : 8 * wf_divide_up(group_size, across),
+        .wanted_groups = choice[3] * op->compute_units,
+        .least_depth = op->cpu ? 256 : 8 * wf_divide_up(group_size, wf_max(across, 1)),
     };
+    if (streamed && !wf_is_along_k(b)) {
+        spare_slices(op, p, &schedule);
+    }
+    return schedule;
 }
 
 /* The first few serve small products, and one of the last three the large ones. */
