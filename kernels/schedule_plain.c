@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define SKINNY_SHARED 16384 /* bytes, which every device has */
+#define STREAMED_ROWS 4     /* with more, streaming takes too many registers */
 
 /* Whether b can be marked as read once. NVIDIA's OpenCL then makes the loads wait for each other.
  */
@@ -47,7 +48,7 @@ wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p) {
     uint64_t across =
         wf_is_along_k(b) ? wf_max(group_size / steps, group_size / lanes) : wf_min(lanes, quads);
     across = op->cpu ? group_size : wf_max(across, group_size / 64);
-    bool streamed = p->extents[WF_M] <= rows && can_stream(op, p);
+    bool streamed = p->extents[WF_M] <= wf_min(rows, STREAMED_ROWS) && can_stream(op, p);
     wf_schedule schedule = {
         .launch = {"matmul_skinny.comp",
                    {{streamed ? "B_READ_ONCE" : NULL, 1}},
