@@ -2,6 +2,9 @@
 #include "compiler/c/matrix_layout.h"
 #include "tests/compiler/support.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define BUFFER "layout(binding = 0) buffer A { uint a[]; };"
 #define UNROLLS "#extension GL_EXT_control_flow_attributes : require\n"
 
@@ -168,6 +171,53 @@ static void boxes_need_a_shape_that_the_host_knows(void **state) {
     assert_int_equal(s->calling.box_source_count, 0);
 }
 
+/* ---- Preludes ---- */
+
+extern const weft_source wf_preludes[];
+extern const size_t wf_preludes_count;
+
+typedef struct helper {
+    char call[64]; /* its name and the opening bracket */
+    size_t parameters;
+} helper;
+
+/* False for a type, a macro that only renames, or a part that stands for several operations. */
+static bool read_helper(const char *heading, helper *found) {
+    snprintf(found->call, sizeof found->call, "%.*s(", (int)strcspn(heading, " \n"), heading);
+    const char *list = strstr(heading, found->call), *next = strstr(heading, "\n\n");
+    if (!list || (next && list > next) || strstr(found->call, "$O")) {
+        return false;
+    }
+    list += strlen(found->call);
+    found->parameters = *list != ')' && strncmp(list, "void)", 5) != 0;
+    for (; *list != ')'; list++) {
+        found->parameters += *list == ',';
+    }
+    return true;
+}
+
+/* A file's helper hides those of that name in the files after it, so it must be the same helper. */
+static void helpers_of_one_name_take_the_same_parameters(void **state) {
+    (void)state;
+    static helper seen[1024];
+    size_t count = 0;
+    for (size_t file = 0; file < wf_preludes_count; file++) {
+        for (const char *at = wf_preludes[file].code; (at = strstr(at, "\n//: ")); at++) {
+            assert_true(count < WF_COUNT(seen));
+            count += read_helper(at + strlen("\n//: "), &seen[count]);
+        }
+    }
+    assert_true(count > 100);
+    for (const helper *a = seen; a < seen + count; a++) {
+        for (const helper *b = seen; b < a; b++) {
+            if (strcmp(a->call, b->call) == 0 && a->parameters != b->parameters) {
+                fail_msg("%s...) has %zu parameters, and %zu", a->call, a->parameters,
+                         b->parameters);
+            }
+        }
+    }
+}
+
 /* ---- Layouts, against the formulas of AMD's Matrix Instruction Calculator ---- */
 
 static void expect_element(const wf_matrix_layout *layout, uint32_t lane, uint32_t element,
@@ -233,6 +283,7 @@ int run_emitter_tests(void) {
         TEST(neighbouring_stores_merge_and_halves_pair),
         TEST(tile_functions_become_the_chips_instructions),
         TEST(boxes_need_a_shape_that_the_host_knows),
+        TEST(helpers_of_one_name_take_the_same_parameters),
         TEST(mfma_layouts_are_amds),
         TEST(wmma_layouts_are_amds),
     };
