@@ -32,7 +32,9 @@ static uint32_t scalars_in_word(const wf_emitter *e, const wf_inst *variable) {
     while (type->op == SpvOpTypeArray || type->op == SpvOpTypeMatrix) {
         type = wf_def(e->ir, type->args[0]);
     }
-    bool halves = type->op == SpvOpTypeVector && wf_c_is_half(e->ir, type->args[0]);
+    /* A CPU gains nothing, and Intel's compiler mixes up lanes that store parts of such words. */
+    bool halves =
+        !e->target->cpu && type->op == SpvOpTypeVector && wf_c_is_half(e->ir, type->args[0]);
     if ((type->op != WF_OP_TYPE_COOPERATIVE && !halves) || is_table(variable)) {
         return 1;
     }
