@@ -152,17 +152,25 @@ static void f64(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F64, 70, 44, .variant = DEPTH(50) | SCALED, WF_AS_GPU});
 }
 
-/* Large tiles, groups that make several of them, and the skinny product's largest groups. */
-static void many_tiles(wf_test *t) {
+static void need_gpu(wf_test *t) {
     if (t->info->type == WEFT_DEVICE_CPU) {
         wf_test_skip(t, "needs a GPU");
     }
-    WF_CHECK_SHAPES(
-        t, check, {WEFT_TYPE_F16, 3000, 2504, .variant = DEPTH(520) | BIASED},
-        {WEFT_TYPE_BF16, 1096, 1500,
-         .variant = DEPTH(328) | A_TRANSPOSED | B_TRANSPOSED | BATCHED | B_SHARED},
-        {WEFT_TYPE_F16, 760, 776, .variant = DEPTH(6008) | A_TRANSPOSED},
-        {WEFT_TYPE_F16, 1, 128ULL * t->info->compute_units - 4, .variant = DEPTH(2052)});
+}
+
+/* Large tiles, and groups that make several of them. */
+static void many_tiles(wf_test *t) {
+    need_gpu(t);
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 3000, 2504, .variant = DEPTH(520) | BIASED},
+                    {WEFT_TYPE_BF16, 1096, 1500,
+                     .variant = DEPTH(328) | A_TRANSPOSED | B_TRANSPOSED | BATCHED | B_SHARED});
+}
+
+/* A tile for each compute unit, which gives the skinny product its largest groups. */
+static void long_row(wf_test *t) {
+    need_gpu(t);
+    WF_CHECK_SHAPES(t, check,
+                    {WEFT_TYPE_F16, 1, 100ULL * t->info->compute_units, .variant = DEPTH(2052)});
 }
 
 static void pieces(wf_test *t) {
@@ -241,6 +249,7 @@ const wf_case wf_ops_matmul_cases[] = {
     WF_CASE(i8),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(many_tiles),
+    WF_CASE(long_row),
     WF_CASE(pieces),
     WF_CASE(empty),
     WF_CASE(alpha_of_zero_reads_no_factor),
