@@ -91,6 +91,9 @@ static void out_of_memory(wf_test *t) {
     if (t->info->type != WEFT_DEVICE_DISCRETE_GPU) {
         wf_test_skip(t, "needs a device with memory of its own");
     }
+    if (strcmp(t->info->backend, "webgpu") == 0) { /* wgpu may go on into all of the host's */
+        wf_test_skip(t, "needs an API that tells how much memory there is");
+    }
     uint64_t size = t->info->memory_size / 8 * 5;
     size = size < t->info->limits.max_buffer_size ? size : t->info->limits.max_buffer_size;
     const weft_buffer_options options = {.uninitialized = true};
