@@ -23,9 +23,6 @@
 #define TILE_MEMORY (TILE_SCRATCH + TILE_SCRATCH_SIZE)
 #define TILE_BOXES
 #include <weft/tile.glsl>
-#if TILE_OPAQUE
-#extension GL_KHR_shader_subgroup_vote : require
-#endif
 
 layout(binding = 0) readonly buffer Queries { uvec4 queries[]; };
 layout(binding = 1) readonly buffer Keys { uvec4 keys[]; };
@@ -356,7 +353,7 @@ void main() {
         offset[strip][slot] = LOWEST;
         total[strip][slot] = 0.0;
     }
-    attend(max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1));
+    TILE_FOR_LAYOUT(attend(max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1)))
     EACH_STRIP {
         tile_fold_rows(total[strip], false);
         if (SLICED != 0) {

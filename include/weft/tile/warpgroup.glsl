@@ -6,6 +6,7 @@
 #define TILE_LEFT uvec4
 #define TILE_SLOTS 2
 #define TILE_QUADS 2
+#define TILE_FOR_LAYOUT(statement) statement;
 
 uint tile_warp() {
     return gl_LocalInvocationID.x / 32;
