@@ -161,13 +161,14 @@ bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_stage *end, c
 /* The threads of a large transfer each poll a fence, and so copy side by side. */
 static void deliver(wf_wg_device *device, wf_wg_stage *stage) {
     const char *bytes = wf_wg.BufferGetConstMappedRange(stage->buffer, 0, stage->mapped_size);
-    if (stage->size >= MIN_UNLOCKED_SIZE) {
+    char *to = stage->to;
+    if (to && stage->size >= MIN_UNLOCKED_SIZE) {
         stage->claimed = true;
         pthread_mutex_unlock(&device->lock);
-        memcpy(stage->to, bytes + stage->skip, stage->size);
+        memcpy(to, bytes + stage->skip, stage->size);
         pthread_mutex_lock(&device->lock);
-    } else if (stage->to) {
-        memcpy(stage->to, bytes + stage->skip, stage->size);
+    } else if (to) {
+        memcpy(to, bytes + stage->skip, stage->size);
     }
     wf_wg.BufferUnmap(stage->buffer);
 }
