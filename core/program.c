@@ -1,6 +1,6 @@
 #include "core/program.h"
 
-#include "backends/dump.h"
+#include "base/dump.h"
 #include "base/platform.h"
 #include "core/cache.h"
 #include "core/device.h"

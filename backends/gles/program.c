@@ -1,7 +1,7 @@
 /* SPIR-V becomes ESSL on the caller's thread, and a program on the worker. */
 #include "backends/gles/gles.h"
 
-#include "backends/dump.h"
+#include "base/dump.h"
 #include "compiler/cross/cross.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "backends/dump.h"
+#include "base/dump.h"
 
 #include "base/digest.h"
 #include "base/platform.h"

@@ -1,6 +1,6 @@
 /* WEFT_DUMP: copies of generated code, for people to read. */
-#ifndef WEFT_BACKENDS_DUMP_H
-#define WEFT_BACKENDS_DUMP_H
+#ifndef WEFT_BASE_DUMP_H
+#define WEFT_BASE_DUMP_H
 
 #include "base/bytes.h"
 
