@@ -8,6 +8,7 @@
 #define PIECE 16        /* bytes that the kernel reads at once */
 #define LEAST_SLICE 256 /* keys */
 #define MAX_SLICES 64
+#define CPU_SLICE 16384 /* keys; a CPU driver may bound how often an invocation loops */
 #define LOG2_E 1.4426950408889634
 
 enum { QUERIES, KEYS, VALUES, RESULTS, ARRAY_COUNT };
@@ -25,6 +26,7 @@ typedef struct attention {
     push push;
     weft_tile tile;
     uint32_t width, strips;
+    bool plain;         /* attention_plain.comp runs, for which `tile` gives only m and n */
     uint32_t slices;    /* of the keys */
     weft_array partial; /* their results, if there are several */
 } attention;
@@ -96,6 +98,12 @@ static weft_status plan(const wf_op *op, attention *a) {
         (!(op->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || op->subgroup_size != tile->lanes)) {
         tile->body = WEFT_TILE_PLAIN;
     }
+    /* A CPU driver with a GPU's schedule is a test, and the only one of the plain tile body. */
+    a->plain = op->cpu || (tile->body == WEFT_TILE_PLAIN && op->device->type != WEFT_DEVICE_CPU);
+    if (a->plain) {
+        *tile = (weft_tile){.m = wf_group_size(op, 64), .n = 16};
+        return WEFT_OK;
+    }
     bool warpgroup = tile->body == WEFT_TILE_WARPGROUP;
     bool cooperative = !warpgroup && tile->body != WEFT_TILE_PLAIN;
     a->width = a->push.head_size > 64 ? 128 : 64;
@@ -123,7 +131,8 @@ static weft_status slice_keys(wf_op *op, attention *a) {
     uint64_t length = a->heads * p->query_count * (p->head_size + 4);
     uint64_t room = wf_piece_length(op, &(weft_array){.type = WEFT_TYPE_F32}, 1) / length;
     uint64_t most = wf_min(wf_min(p->key_count / LEAST_SLICE, MAX_SLICES), room);
-    uint64_t wanted = wf_max(wf_min(2 * op->compute_units / groups, most), 1);
+    uint64_t fewest = op->cpu ? wf_divide_up(p->key_count, CPU_SLICE) : 1;
+    uint64_t wanted = wf_max(wf_min(wf_max(2 * op->compute_units / groups, fewest), most), 1);
     p->slice_size = (uint32_t)wf_round_up(wf_divide_up(p->key_count, wanted), a->tile.n);
     a->slices = (uint32_t)wf_divide_up(p->key_count, p->slice_size);
     return a->slices > 1 ? wf_op_scratch(op, WEFT_TYPE_F32, a->slices * length, &a->partial)
@@ -177,7 +186,21 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
         .push = p,
         .push_size = sizeof *p,
     };
-    WF_TRY(wf_op_launch(op, &launch,
+    const wf_launch plain = {
+        .file = "attention_plain.comp",
+        .defines = {{"TILE_M", a->tile.m},
+                    {"TILE_N", a->tile.n},
+                    {"SLICED", sliced},
+                    {"WIDTH", p->head_size}},
+        .group_size = a->tile.m,
+        .access = WF_WIDE,
+        .value_type = WEFT_TYPE_F32,
+        .arrays = arrays,
+        .array_count = ARRAY_COUNT,
+        .push = p,
+        .push_size = sizeof *p,
+    };
+    WF_TRY(wf_op_launch(op, a->plain ? &plain : &launch,
                         weft_grid3(wf_divide_up(p->query_count, a->tile.m), count, a->slices)));
     return sliced ? merge_slices(op, a, results) : WEFT_OK;
 }

@@ -35,7 +35,7 @@ static void attend_row(const problem *p, const double *query, const double *keys
     }
 }
 
-static void check(wf_test *t, problem p) {
+static void check_once(wf_test *t, problem p) {
     size_t mark = wf_mark(t), size = p.head_size, count = p.heads * p.queries * size;
     wf_context(t, "%s, %zu heads on %zu, %zu queries, %zu keys of %zu%s", weft_type_name(p.type),
                p.heads, p.key_heads, p.queries, p.keys, size, p.causal ? ", causal" : "");
@@ -63,6 +63,15 @@ static void check(wf_test *t, problem p) {
     wf_expect_near(t, "the result", p.type, out.view, want,
                    (wf_tolerance){.absolute = 1e-5, .ulps = 1, .each = bounds});
     wf_release_since(t, mark);
+}
+
+/* A CPU driver has a kernel of its own, and can run a GPU's too. */
+static void check(wf_test *t, problem p) {
+    check_once(t, p);
+    if (weft_device_get_info(t->device)->type == WEFT_DEVICE_CPU) {
+        p.settings.schedule = WEFT_SCHEDULE_GPU;
+        check_once(t, p);
+    }
 }
 
 static void head_size_64(wf_test *t) {
