@@ -24,33 +24,16 @@
 #define TILE_BOXES
 #include <weft/tile.glsl>
 
-layout(binding = 0) readonly buffer Queries { uvec4 queries[]; };
-layout(binding = 1) readonly buffer Keys { uvec4 keys[]; };
-layout(binding = 2) readonly buffer Values { uvec4 values[]; };
+#include "attention.glsl"
+
 #if SLICED
 layout(binding = 3) writeonly buffer Results { vec4 results[]; };
 #else
 layout(binding = 3) writeonly buffer Results { uvec2 results[]; };
 #endif
 
-layout(push_constant) uniform Push {
-    uint query_count;
-    uint key_count;
-    uint head_size;
-    uint key_head_pitch;
-    uint heads_per_key_head;
-    int lead;        // query i sees the keys below i + lead
-    float scale;     // positive, and for exp2()
-    uint sign_bits;  // flip the queries' signs, in place of a negative scale
-    uint slice_size; // in keys; a multiple of TILE_N
-};
-
 #define MINUS_INFINITY uintBitsToFloat(0xff800000u) // no constant to older compilers
-#define LOWEST -3.4e38 // finite, so that a masked score less an offset is no NaN
 
-// The last queries have the most keys under a causal mask, so they start first.
-#define FIRST_QUERY ((gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x) * TILE_M)
-#define FIRST_KEY (SLICED != 0 ? gl_WorkGroupID.z * slice_size : 0)
 #define PIECE(array, head, count, row, along)                                                      \
     (row < count && along < head_size                                                              \
          ? array[(head * count + row) * (head_size / TILE_PIECE) + along / TILE_PIECE]             \
@@ -109,12 +92,6 @@ void start_sums(const uint step) {
         tile_multiply(sums, weights[k], value_factor(step), 16 * k, true);
     }
     tile_commit();
-}
-
-// How many of the slice's keys a row of the tile sees.
-uint visible(const uint row) {
-    uint count = SLICED != 0 ? min(key_count - FIRST_KEY, slice_size) : key_count;
-    return uint(clamp(int(FIRST_QUERY + row - FIRST_KEY) + lead, 0, int(count)));
 }
 
 void mask_scores(const uint step) {

@@ -3,33 +3,11 @@
 // registers. Its group passes blocks of TILE_N keys, and then their values, through shared memory.
 // WIDTH is the head size itself here, and the group's size is TILE_M.
 #include "common.glsl"
-
-layout(binding = 0) readonly buffer Queries { uvec4 queries[]; };
-layout(binding = 1) readonly buffer Keys { uvec4 keys[]; };
-layout(binding = 2) readonly buffer Values { uvec4 values[]; };
+#include "attention.glsl"
 
 #define NAME result
 #define BINDING 3
 #include "output.glsl"
-
-layout(push_constant) uniform Push {
-    uint query_count;
-    uint key_count;
-    uint head_size;
-    uint heads_per_key_head;
-    int lead;
-    float scale;
-    uint sign_bits;
-    uint slice_size;
-};
-
-#define FIRST_QUERY ((gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x) * TILE_M)
-#define FIRST_KEY (SLICED != 0 ? gl_WorkGroupID.z * slice_size : 0)
-
-uint visible(const uint row) {
-    uint count = SLICED != 0 ? min(key_count - FIRST_KEY, slice_size) : key_count;
-    return uint(clamp(int(FIRST_QUERY + row - FIRST_KEY) + lead, 0, int(count)));
-}
 
 const uint PIECES = WIDTH / 8, QUADS = WIDTH / 4; // of a row
 
@@ -37,7 +15,7 @@ shared vec4 block[TILE_N * QUADS];
 shared float weights[TILE_N * TILE_M]; // so that the loop over values need not be unrolled
 
 vec4 sums[QUADS];
-float offset = -3.4e38, total = 0.0; // a weight is exp2(score * scale - offset)
+float offset = LOWEST, total = 0.0; // a weight is exp2(score * scale - offset)
 
 vec4 widen(uvec2 words) {
 #if TYPE_0 == BF16
@@ -54,7 +32,7 @@ vec4 widen(uvec2 words) {
         uint piece = turn * TILE_M + gl_LocalInvocationID.x;                                       \
         if (piece < TILE_N * PIECES) {                                                             \
             uint place = min((FIRST_KEY + first) * PIECES + piece, key_count * PIECES - 1);        \
-            uvec4 words = array[gl_WorkGroupID.y / heads_per_key_head * key_count * PIECES + place]; \
+            uvec4 words = array[key_head * key_count * PIECES + place];                            \
             block[2 * piece] = widen(words.xy);                                                    \
             block[2 * piece + 1] = widen(words.zw);                                                \
         }                                                                                          \
@@ -109,6 +87,7 @@ void main() {
     UNROLLED(quad, QUADS) {
         sums[quad] = vec4(0);
     }
+    uint key_head = gl_WorkGroupID.y / heads_per_key_head;
     uint end = visible(TILE_M - 1);
     [[dont_unroll]] for (uint first = 0; first < end; first += TILE_N) {
         LOAD_BLOCK(keys, first)
