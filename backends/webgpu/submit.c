@@ -24,15 +24,30 @@ static void encode_launch(const wf_wg_device *device, WGPUComputePassEncoder pas
     }
 }
 
-static void encode_batch(const wf_wg_device *device, wf_wg_batch *batch,
-                         WGPUCommandEncoder encoder) {
+static void await_turn(const wf_wg_device *device, uint64_t turn) {
+    while (device->helper.sent != turn) {
+        sched_yield();
+    }
+}
+
+/* Another thread may still be encoding an earlier batch that names the groups to release. */
+static void empty_batch(const wf_wg_device *device, wf_wg_batch *batch, uint64_t turn) {
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (!batch->launches[i].program) {
+            await_turn(device, turn);
+            wf_wg.BindGroupRelease(batch->launches[i].group);
+        }
+    }
+    batch->count = batch->push_size = 0;
+}
+
+static void encode_batch(wf_wg_device *device, uint64_t turn, WGPUCommandEncoder encoder) {
+    wf_wg_batch *batch = &device->batches[turn % WF_WG_BATCHES];
     WGPUComputePassEncoder pass = wf_wg.CommandEncoderBeginComputePass(encoder, NULL);
     wf_wg_launch bound = {0};
     for (const wf_wg_launch *each = batch->launches; each < batch->launches + batch->count;
          each++) {
         if (!each->program) {
-            wf_wg.BindGroupRelease(each->group);
-            bound.group = NULL;
             continue;
         }
         if (each->program != bound.program) {
@@ -46,7 +61,7 @@ static void encode_batch(const wf_wg_device *device, wf_wg_batch *batch,
     }
     wf_wg.ComputePassEncoderEnd(pass);
     wf_wg.ComputePassEncoderRelease(pass);
-    batch->count = batch->push_size = 0;
+    empty_batch(device, batch, turn);
 }
 
 WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
@@ -54,15 +69,9 @@ WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
         device->encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
     }
     if (wf_wg_open_batch(device)->count) {
-        encode_batch(device, wf_wg_open_batch(device), device->encoder);
+        encode_batch(device, device->helper.given, device->encoder);
     }
     return device->encoder;
-}
-
-static void await_turn(const wf_wg_device *device, uint64_t turn) {
-    while (device->helper.sent != turn) {
-        sched_yield();
-    }
 }
 
 /* With `scope_lock`, so that no other thread's scope hides an error: wgpu-native would end the
@@ -89,7 +98,7 @@ static bool submit_next(wf_wg_device *device) {
     pthread_rwlock_rdlock(&device->scope_lock);
     if (atomic_compare_exchange_strong(&helper->claimed, &turn, turn + 1)) {
         WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
-        encode_batch(device, &device->batches[turn % WF_WG_BATCHES], encoder);
+        encode_batch(device, turn, encoder);
         submit_encoder(device, encoder, turn);
         helper->sent++;
     }
