@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define CURVE_POINTS 8
-#define UNTUNED "untuned" /* the area of wf_untuned_sizes */
 
 static const struct area {
     const char *name;
@@ -134,15 +133,15 @@ static const wf_benchmark *find_benchmark(const char *name, const char **area) {
  */
 static wf_exit consider_untuned(selection *chosen, bool wanted, wf_choices *choices) {
     for (size_t i = 0; i < chosen->filter.pattern_count; i++) {
-        wanted |= strcmp(chosen->filter.patterns[i].glob, UNTUNED) == 0;
+        wanted |= strcmp(chosen->filter.patterns[i].glob, WF_UNTUNED) == 0;
     }
     for (const wf_resizing *resizing = wf_untuned_sizes; wanted && resizing->name; resizing++) {
         const char *area = "";
-        wf_choice choice = {find_benchmark(resizing->name, &area), UNTUNED,
+        wf_choice choice = {find_benchmark(resizing->name, &area), WF_UNTUNED,
                             .offset = resizing->offset, .brief = true};
         memcpy(choice.size, chosen->small ? resizing->small_size : resizing->size,
                sizeof choice.size);
-        if (!wf_filter_excludes(&chosen->filter, UNTUNED, "") &&
+        if (!wf_filter_excludes(&chosen->filter, WF_UNTUNED, "") &&
             !wf_filter_excludes(&chosen->filter, area, resizing->name)) {
             WF_STEP(add_choice(choice, choices));
         }

@@ -3,6 +3,7 @@
 #include "bench/report/markup.h"
 
 #include <math.h>
+#include <string.h>
 
 /* ---- Logarithmic axes ---- */
 
@@ -150,8 +151,13 @@ bool wf_write_speedups(FILE *file, const wf_rows *rows) {
 
 /* ---- Curves ---- */
 
-static bool on_curve(const wf_row *row, const wf_row *lead) {
-    return wf_same_family(row, lead) && wf_row_measured(row) && row->elements > 0;
+/* Odd shapes would make a curve jump, and tiny work would squeeze the roofline. */
+static bool is_regular(const wf_row *row) {
+    return wf_row_measured(row) && strcmp(row->area, WF_UNTUNED) != 0;
+}
+
+bool wf_on_curve(const wf_row *row, const wf_row *lead) {
+    return wf_same_family(row, lead) && is_regular(row) && row->elements > 0;
 }
 
 static bool same_curve(const wf_row *a, const wf_row *b) {
@@ -162,7 +168,7 @@ static bool same_curve(const wf_row *a, const wf_row *b) {
 static const wf_row *next_point(const wf_rows *rows, const wf_row *lead, double elements) {
     const wf_row *next = NULL;
     WF_EACH_ROW (row, rows) {
-        if (on_curve(row, lead) && wf_same_series(row, lead) && row->elements > elements &&
+        if (wf_on_curve(row, lead) && wf_same_series(row, lead) && row->elements > elements &&
             (!next || row->elements < next->elements)) {
             next = row;
         }
@@ -190,23 +196,23 @@ void wf_draw_curves(FILE *file, const wf_rows *rows, const wf_row *lead) {
     axis x = {.first = 56, .last = 420};
     axis y = {.first = 270, .last = 36};
     WF_EACH_ROW (row, rows) {
-        if (on_curve(row, lead)) {
+        if (wf_on_curve(row, lead)) {
             cover(&x, row->elements);
             cover(&y, row->seconds);
         }
     }
     round_to_decades(&x);
     round_to_decades(&y);
-    open_picture(file, 440, 314);
+    open_picture(file, 570, 314);
     wf_markup(file, "<text x='%g' y='20' font-size='14' font-weight='600'>%s</text>\n", x.first,
               wf_label_family(lead).text);
     draw_grid(file, &x, &y, wf_label_time, "size (the product of its axes)");
     double key = y.last;
     WF_EACH_ROW (row, rows) {
-        if (on_curve(row, lead) && wf_row_leads(rows, row, wf_row_measured, same_curve)) {
+        if (wf_on_curve(row, lead) && wf_row_leads(rows, row, is_regular, same_curve)) {
             draw_curve(file, rows, row, &x, &y);
             key += 16;
-            draw_key(file, x.first + 8, key, row, wf_label_series(row).text);
+            draw_key(file, x.last + 12, key, row, wf_label_series(row).text);
         }
     }
     fputs("</svg>\n", file);
@@ -215,8 +221,8 @@ void wf_draw_curves(FILE *file, const wf_rows *rows, const wf_row *lead) {
 /* ---- The roofline ---- */
 
 static bool under_roof(const wf_row *row, const wf_row *lead) {
-    return wf_row_measured(row) && wf_same_chip(row, lead) && row->curve_only == 0 &&
-           row->work.bytes > 0 && row->work.flops > 0;
+    return is_regular(row) && wf_same_chip(row, lead) && row->curve_only == 0 &&
+           *row->type != 'i' && row->work.bytes > 0 && row->work.flops > 0;
 }
 
 static double intensity(const wf_row *row) {
@@ -261,8 +267,8 @@ void wf_draw_roofline(FILE *file, const wf_rows *rows, const wf_row *lead) {
     draw_grid(file, &x, &y, label_number, "floating-point operations for each byte that must move");
     draw_roof(file, &x, &y, roof.bytes, roof.f32, "f32");
     draw_roof(file, &x, &y, roof.bytes, roof.f16, "f16");
-    double key = y.last + 16;
-    draw_key(file, x.first + 8, key, &(wf_row){0}, "baselines");
+    double key = (y.first + y.last) / 2;
+    draw_key(file, x.last + 12, key, &(wf_row){0}, "baselines");
     WF_EACH_ROW (row, rows) {
         if (under_roof(row, lead)) {
             draw_point(file, place(&x, intensity(row)), place(&y, row->work.flops / row->seconds),
@@ -270,7 +276,7 @@ void wf_draw_roofline(FILE *file, const wf_rows *rows, const wf_row *lead) {
         }
         if (wf_same_chip(row, lead) && wf_row_leads(rows, row, wf_row_is_weft, wf_same_device)) {
             key += 16;
-            draw_key(file, x.first + 8, key, row, wf_label_series(row).text);
+            draw_key(file, x.last + 12, key, row, wf_label_series(row).text);
         }
     }
     fputs("</svg>\n", file);

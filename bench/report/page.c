@@ -126,7 +126,7 @@ static void write_curves(FILE *file, const wf_rows *rows) {
         }
         size_t points = 0;
         WF_EACH_ROW (row, rows) {
-            points += wf_same_family(row, lead) && wf_same_series(row, lead) && row->elements > 0;
+            points += wf_on_curve(row, lead) && wf_same_series(row, lead);
         }
         if (points >= FEWEST_CURVE_POINTS) {
             open_once(file, &opened, "<h2>Time over size</h2>\n");

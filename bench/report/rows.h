@@ -10,7 +10,8 @@
 #define WF_TEXT_SIZE 256
 /* Runs of one build differ by about this much even where the samples within each agree. */
 #define WF_NOISE_FLOOR 0.03
-#define WF_MAX_ROWS 5000 /* reports compare each row with all others */
+#define WF_UNTUNED "untuned" /* the area of odd sizes */
+#define WF_MAX_ROWS 5000     /* reports compare each row with all others */
 
 /* One implementation of one benchmark on one device. docs/benchmarks.md describes the fields. */
 typedef struct wf_row {
