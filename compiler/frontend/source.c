@@ -2,6 +2,7 @@
 #include "base/platform.h"
 #include "base/util.h"
 #include "compiler/frontend.h"
+#include "compiler/frontend/text.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>
@@ -134,7 +135,8 @@ weft_status wf_source_load(const weft_source *given, wf_source *source) {
         WF_TRY(detect_language(source));
     }
     if (source->language != WEFT_LANGUAGE_SPIRV) {
-        return clean_text(source);
+        WF_TRY(clean_text(source));
+        return source->language == WEFT_LANGUAGE_WGSL ? wf_check_expressions(source) : WEFT_OK;
     }
     if (given->code && !given->size) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: SPIR-V in memory needs its size", source->name);

@@ -131,5 +131,18 @@ static void errors(wf_test *t) {
     refused(t, options, WEFT_ERROR_UNSUPPORTED, "preprocessor");
 }
 
+static void deep_expression(wf_test *t) {
+    enum { LENGTH = 2 * 30000 };
+    require_wgsl(t);
+    char *terms = wf_scratch(t, LENGTH + 1);
+    for (int i = 0; i < LENGTH; i++) {
+        terms[i] = "+x"[i % 2];
+    }
+    terms[LENGTH] = '\0';
+    const char *text = wf_text(t, "fn sum(x: f32) -> f32 { return x%s; }", terms);
+    refused(t, options_for(text, NULL), WEFT_ERROR_UNSUPPORTED, "operators deep");
+}
+
 const wf_case wf_wgsl_cases[] = {
-    WF_CASE(buffers), WF_CASE(push_constants), WF_CASE(comments_in_latin1), WF_CASE(errors), {0}};
+    WF_CASE(buffers), WF_CASE(push_constants),  WF_CASE(comments_in_latin1),
+    WF_CASE(errors),  WF_CASE(deep_expression), {0}};
