@@ -111,13 +111,25 @@ static block *order_blocks(const wf_reader *reader, block *entry) {
     return first;
 }
 
+/* Rules for a loop's header that the validator misses, or that its older versions do. */
+static void check_header(const wf_reader *reader, const block *header) {
+    const uint32_t *end = header->end;
+    bool forks = wf_opcode(end) == SpvOpBranchConditional && end[2] != end[3];
+    for (uint32_t n = 2; forks && n < 4; n++) {
+        forks = end[n] != header->merge[1] && end[n] != header->merge[2];
+    }
+    if (forks || block_of(reader, header->merge[2])->passed) {
+        wf_ir_fail(reader->ir, WEFT_ERROR_INVALID, "invalid SPIR-V: the loop at %%%u %s",
+                   header->start[1],
+                   forks ? "branches two ways with no merge" : "comes after its continue target");
+    }
+}
+
 static void find_loops(const wf_reader *reader, function *of) {
     block *loop = NULL;
     for (block *current = of->first; current; current = current->next) {
-        if (is_header(current) && block_of(reader, current->merge[2])->passed) {
-            wf_ir_fail(reader->ir, WEFT_ERROR_INVALID,
-                       "invalid SPIR-V: the continue target %%%u comes before its loop",
-                       current->merge[2]);
+        if (is_header(current)) {
+            check_header(reader, current);
         }
         current->passed = true;
         if (loop && current->leaves == loop) {

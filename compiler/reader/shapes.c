@@ -1,6 +1,6 @@
 /* The rules of types that the validator does not check: those that depend on the values of
  * specialization constants, those within OpSpecConstantOp and, in its older versions, those of
- * subgroup operations. */
+ * subgroup operations, dot products and casts of pointers. */
 #include "compiler/opcodes.h"
 #include "compiler/reader/reader.h"
 
@@ -87,7 +87,7 @@ static bool subgroup_types_fit(wf_ir *ir, uint32_t op, wf_id value, wf_id result
 }
 
 /* (scope, a reduction's literal, the value, integers) */
-static void check_subgroup(wf_ir *ir, const wf_inst *inst) {
+static bool subgroup_fits(wf_ir *ir, const wf_inst *inst) {
     uint32_t at = wf_arg_is_id(inst, 1) ? 1 : 2;
     wf_id value = at < inst->count ? wf_def(ir, inst->args[at])->type : inst->type;
     bool valid = subgroup_types_fit(ir, inst->op, value, inst->type);
@@ -96,13 +96,26 @@ static void check_subgroup(wf_ir *ir, const wf_inst *inst) {
     for (uint32_t n = at + 1; n < inst->count && !partitioned; n++) {
         valid &= wf_type_of(ir, inst->args[n])->op == SpvOpTypeInt;
     }
-    if (!valid) {
-        wf_ir_fail(ir, WEFT_ERROR_INVALID, "invalid SPIR-V: Op%s has the wrong types",
-                   wf_op_name(inst->op));
-    }
+    return valid;
 }
 
 /* ---- Any instruction ---- */
+
+static bool is_malformed(wf_ir *ir, const wf_inst *inst) {
+    if (inst->op >= SpvOpSDot && inst->op <= SpvOpSUDotAccSat) {
+        wf_id type = wf_def(ir, inst->args[0])->type;
+        return type != wf_def(ir, inst->args[1])->type || scalar_op(ir, type) != SpvOpTypeInt ||
+               wf_def(ir, inst->type)->op != SpvOpTypeInt;
+    }
+    if (inst->op == SpvOpBitcast) {
+        const wf_inst *from = wf_type_of(ir, inst->args[0]);
+        const wf_inst *to = wf_def(ir, inst->type);
+        return from != to && (from->op == SpvOpTypePointer || to->op == SpvOpTypePointer ||
+                              from->size != to->size);
+    }
+    return wf_kind_of(inst->op) == WF_KIND_SUBGROUP && inst->op != WF_OP_COOPERATIVE_MUL_ADD &&
+           !subgroup_fits(ir, inst);
+}
 
 static bool fits(const wf_ir *ir, const wf_inst *inst) {
     const wf_inst *result = wf_def(ir, inst->type);
@@ -126,8 +139,9 @@ static bool fits(const wf_ir *ir, const wf_inst *inst) {
 }
 
 void wf_check_shapes(wf_ir *ir, const wf_inst *inst) {
-    if (wf_kind_of(inst->op) == WF_KIND_SUBGROUP && inst->op != WF_OP_COOPERATIVE_MUL_ADD) {
-        check_subgroup(ir, inst);
+    if (is_malformed(ir, inst)) {
+        wf_ir_fail(ir, WEFT_ERROR_INVALID, "invalid SPIR-V: Op%s has the wrong types",
+                   wf_op_name(inst->op));
     }
     if (inst->type && !fits(ir, inst)) {
         wf_ir_fail(ir, WEFT_ERROR_INVALID,

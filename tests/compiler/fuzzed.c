@@ -116,17 +116,23 @@ static void broadcast_from_any_lane_on_an_older_driver(void **state) {
                      WEFT_ERROR_UNSUPPORTED);
 }
 
-/* Older validators let these through, so the tests go round the one at hand. */
-static void wrong_types_in_a_subgroup_operation(void **state) {
+/* These go round the validator at hand. */
+static void what_older_validators_miss(void **state) {
     subject *s = *state;
     static const char *const operations[] = {
         "%x = OpGroupNonUniformShuffle %pair %subgroup %zero %zero",
         "%x = OpGroupNonUniformShuffle %uint %subgroup %zero %both",
         "%x = OpGroupNonUniformFAdd %uint %subgroup Reduce %zero",
         "%x = OpGroupNonUniformBallotFindLSB %uint %subgroup %both",
+        "%x = OpUDot %uint %both %zero",
+        "%x = OpBitcast %uint %out",
+        ("OpBranch %head %head = OpLabel OpLoopMerge %end %back None "
+         "OpBranchConditional %yes %one %other %one = OpLabel OpBranch %back "
+         "%other = OpLabel OpBranch %back %back = OpLabel OpBranch %head %end = OpLabel"),
     };
     for (size_t n = 0; n < WF_COUNT(operations); n++) {
-        assemble_parts(s, "", "%subgroup = OpConstant %uint 3", operations[n]);
+        assemble_parts(s, "", "%subgroup = OpConstant %uint 3 %yes = OpConstantTrue %bool",
+                       operations[n]);
         assert_int_equal(
             wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module),
             WEFT_ERROR_INVALID);
@@ -152,7 +158,7 @@ int run_fuzzed_tests(void) {
         TEST(continue_target_before_its_loop),
         TEST(undefined_pointer_is_a_variable_one),
         TEST(valid_code_for_essl),
-        TEST(wrong_types_in_a_subgroup_operation),
+        TEST(what_older_validators_miss),
         TEST(subgroup_barrier_that_orders_nothing),
         TEST(broadcast_from_any_lane_on_an_older_driver),
     };
