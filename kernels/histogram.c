@@ -147,7 +147,7 @@ typedef struct windowing {
 static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
     uint64_t words = op->device->limits.max_shared_size / 4;
     windowing w = {.packed = bins > words && !op->cpu};
-    uint64_t most = words << w.packed;
+    uint64_t most = w.packed ? 2 * words : words;
     w.windows = wf_divide_up(bins, most);
     w.local_bins = wf_min(wf_power_of_two_up(wf_max(bins, MIN_LOCAL_BINS)), most);
     if (w.windows > (op->cpu ? 1 : MAX_WINDOWS) ||
