@@ -145,7 +145,7 @@ typedef struct windowing {
 /* Reading the input a few times costs less than atomics in the device's memory do, unless it has
  * fewer elements than the groups have counters. */
 static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
-    uint64_t words = op->device->limits.max_shared_size / 4;
+    uint64_t words = wf_max(op->device->limits.max_shared_size / 4, MIN_LOCAL_BINS);
     windowing w = {.packed = bins > words && !op->cpu};
     uint64_t most = w.packed ? 2 * words : words;
     w.windows = wf_divide_up(bins, most);
