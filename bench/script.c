@@ -66,6 +66,20 @@ void wf_script_start(const char *file, const weft_device_info *device, char *con
     }
 }
 
+static bool converse(const server *own, const char *request, char *answer, int size) {
+    return send(fileno(own->channel), request, strlen(request), MSG_NOSIGNAL) > 0 &&
+           fgets(answer, size, own->channel);
+}
+
+void wf_scripts_await(void) {
+    char answer[REQUEST_SIZE];
+    for (const server *own = servers; own < servers + server_count; own++) {
+        if (own->channel) {
+            converse(own, "greet\n", answer, sizeof answer); /* a trial reports what is wrong */
+        }
+    }
+}
+
 void wf_scripts_stop(void) {
     for (const server *own = servers; own < servers + server_count; own++) {
         if (own->channel) {
@@ -90,9 +104,7 @@ static double ask(wf_trial *trial, const wf_contender *contender, const char *re
         return 0;
     }
     char answer[sizeof trial->fault.reason];
-    bool answered = send(fileno(own->channel), request, strlen(request), MSG_NOSIGNAL) > 0 &&
-                    fgets(answer, sizeof answer, own->channel);
-    char *text = answered ? strchr(answer, ' ') : NULL;
+    char *text = converse(own, request, answer, sizeof answer) ? strchr(answer, ' ') : NULL;
     if (!text) {
         wf_trial_fault(trial, WF_FAILED, "python3 gives no answer");
         return 0;

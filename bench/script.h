@@ -1,6 +1,7 @@
 /* Contenders that run in Python. A script is one process for each device, whose selector is its
  * argument, and serves all trials there. A request is a line:
  *
+ *     greet                                     nothing; the answer shows that it has started
  *     open WHO NAME TYPE SIZE SIZE SIZE CHIP    make random inputs, run once and check the result
  *     time RUNS                                 run so many times, through completion
  *     close
@@ -11,8 +12,10 @@
 
 #include "bench/benchmark.h"
 
-/* Importing takes seconds, so the suite starts the scripts early. Starting twice is harmless. */
+/* Importing takes seconds, so scripts start side by side. Starting twice is harmless. */
 void wf_script_start(const char *file, const weft_device_info *device, char *const *environment);
+/* Returns once each has started or ended, so that none disturbs a timing. */
+void wf_scripts_await(void);
 void wf_scripts_stop(void);
 
 wf_step wf_script_open;

@@ -157,6 +157,7 @@ static wf_exit run_suite(suite *run) {
         start_scripts(run, weft_device_get_info(run->devices.items[i]));
     }
     wf_bench_devices_print(&run->devices);
+    wf_scripts_await();
     wf_print_head();
     catch_interrupts();
     for (size_t i = 0; i < run->choices.count && !interrupted; i++) {

@@ -141,6 +141,8 @@ def time_runs(problem: Problem, runs: int) -> float:
 
 def serve(request: str, opened: list[Problem]) -> float:
     verb, *words = request.split()
+    if verb == "greet":
+        return 0.0
     device = int(sys.argv[1].partition(":")[2])
     torch.cuda.set_device(device)
     if verb == "time":
