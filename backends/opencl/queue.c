@@ -257,13 +257,14 @@ weft_status wf_cl_queue_attach(wf_queue *handle, void *native) {
 }
 
 weft_status wf_cl_fence_poll(wf_device *device, wf_fence *fence) {
-    (void)device;
     cl_int state = CL_QUEUED;
     cl_event event = (cl_event)fence;
     cl_int result =
         wf_cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    if (result == CL_SUCCESS && state == CL_COMPLETE) {
-        /* A query is no synchronization point: only a wait makes the writes visible. */
+    /* A query is no synchronization point: only a wait makes the writes visible. NVIDIA's buffers
+     * stay in one place, where a complete command has left its writes, and its wait takes 1 us. */
+    if (result == CL_SUCCESS && state == CL_COMPLETE &&
+        ((const wf_cl_device *)device)->backing != WF_CL_PROBED) {
         result = wf_cl.WaitForEvents(1, &event);
     }
     if (result != CL_SUCCESS || state < 0) {
