@@ -61,9 +61,10 @@ typedef struct wf_cuda_mover {
     uint64_t breaks; /* of batches, for want of it */
 } wf_cuda_mover;
 
-/* Gives a launch that does the copy or fill, or false if the driver must do it. */
+/* Gives a launch that does the copy or fill, or false if the driver must do it, and so end a
+ * batch. */
 bool wf_cuda_mover_pack(wf_cuda_mover *mover, wf_cuhip_device *device, const wf_command *command,
-                        bool ends_batch, wf_launch *launch);
+                        wf_launch *launch);
 
 /* queue.c */
 weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);

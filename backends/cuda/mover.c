@@ -60,7 +60,7 @@ static wf_cuhip_program *create_program(wf_cuhip_device *device) {
 }
 
 bool wf_cuda_mover_pack(wf_cuda_mover *mover, wf_cuhip_device *device, const wf_command *command,
-                        bool ends_batch, wf_launch *launch) {
+                        wf_launch *launch) {
     bool copies = command->type == WF_COPY;
     const wf_range *to = copies ? &command->copy.to : &command->fill.to;
     const arguments given = {
@@ -72,7 +72,7 @@ bool wf_cuda_mover_pack(wf_cuda_mover *mover, wf_cuhip_device *device, const wf_
     if (to->size > MAX_SIZE || (to->size | (uintptr_t)given.to | (uintptr_t)given.from) % 4) {
         return false;
     }
-    if (!mover->program && ends_batch && ++mover->breaks == BREAKS_TO_BEAR) {
+    if (!mover->program && ++mover->breaks == BREAKS_TO_BEAR) {
         mover->program = create_program(device);
     }
     if (!mover->program) {

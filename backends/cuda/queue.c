@@ -67,11 +67,19 @@ weft_status wf_cuda_flush(wf_queue *handle) {
     return send_backlog(handle, true);
 }
 
-/* A graph's node that has run a kernel in clusters goes on doing so with any other that it is
- * given.
- */
-static bool can_be_batched(const wf_dispatch *dispatch) {
-    return !((const wf_cuhip_program *)dispatch->program)->calling.paired;
+/* False if the command is to go to the driver by itself. */
+static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_launch *launch) {
+    wf_cuda_backlog *backlog = queue->backlog;
+    if (command->type != WF_DISPATCH) { /* outside a run, the driver's own ends sooner */
+        return (backlog->count != 0 || backlog->in_transit) &&
+               wf_cuda_mover_pack(&backlog->mover, queue->device, command, launch);
+    }
+    /* A graph's node that has run a kernel in clusters goes on doing so with any other. */
+    if (((const wf_cuhip_program *)command->dispatch.program)->calling.paired) {
+        return false;
+    }
+    wf_launch_pack(&command->dispatch, launch);
+    return true;
 }
 
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
@@ -80,17 +88,12 @@ weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
     if (backlog->count == WF_CUDA_BATCH_SIZE) {
         WF_TRY(wf_cuda_submit(handle));
     }
-    wf_launch *launch = &backlog->launches[backlog->count];
-    if (command->type == WF_DISPATCH && can_be_batched(&command->dispatch)) {
-        wf_launch_pack(&command->dispatch, launch);
-    } else if (command->type == WF_DISPATCH ||
-               !wf_cuda_mover_pack(&backlog->mover, queue->device, command, backlog->count != 0,
-                                   launch)) {
-        WF_TRY(wf_cuda_flush(handle));
-        return wf_cuhip_enqueue(handle, command);
+    if (pack(queue, command, &backlog->launches[backlog->count])) {
+        backlog->count++;
+        return WEFT_OK;
     }
-    backlog->count++;
-    return WEFT_OK;
+    WF_TRY(wf_cuda_flush(handle));
+    return wf_cuhip_enqueue(handle, command);
 }
 
 weft_status wf_cuda_signal(wf_queue *handle, bool timed, wf_fence **fence) {
