@@ -25,15 +25,6 @@ void tile_aim_output(const uint tile);
 #define tile_aim_output(tile)
 #endif
 
-// With TILE_BOXES it defines these too, as calls of tile_copy_box() for the depths from k on.
-#ifdef TILE_BOXES
-bool tile_box_a(const uvec4 factor, const uint signal, const uint k);
-bool tile_box_b(const uvec4 factor, const uint signal, const uint k);
-#else
-#define tile_box_a(factor, signal, k) false
-#define tile_box_b(factor, signal, k) false
-#endif
-
 #if TILE_K % TILE_DEPTH != 0 || (!TILE_OPAQUE && TILE_K % (8 * TILE_PIECE) != 0)
 #error TILE_K does not suit this body
 #endif
