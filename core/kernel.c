@@ -298,6 +298,7 @@ static weft_status create_from_source(weft_device *device, const wf_source *sour
     made->references = 1;
     made->subgroup_size = options->subgroup_size;
     made->unchecked = options->unchecked;
+    made->no_new_overlaps = options->no_new_overlaps;
     made->info.label = made->label = strdup(options->label ? options->label : source->name);
     pthread_mutex_init(&made->build_lock, NULL);
     weft_status status = WEFT_OK;

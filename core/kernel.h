@@ -59,6 +59,7 @@ struct weft_kernel {
     wf_digest digest; /* of the module and of all options that shape its code */
     uint32_t subgroup_size;
     bool unchecked;
+    bool no_new_overlaps;
     unsigned plain_variant; /* the bits that every variant has on this device */
     uint64_t shift_mask;    /* the offset_mask of every slot under WF_VARIANT_SHIFTED */
     pthread_mutex_t build_lock;

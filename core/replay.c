@@ -263,22 +263,40 @@ static bool patch(weft_graph *graph) {
     return true;
 }
 
+/* Of a view that the step writes with another, which the recording had in different buffers. */
+static bool has_new_overlap(const wf_node *node) {
+    const wf_step *step = &node->step;
+    for (uint32_t i = 0; i < step->view_count; i++) {
+        for (uint32_t j = 0; wf_step_writes(step, i) && j < step->view_count; j++) {
+            if (node->recorded[i] != node->recorded[j] &&
+                wf_views_overlap(step->views[i], step->views[j])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Replacements may pass through such a state, as in a swap, so only a replay refuses it. */
-static weft_status check_copies(const weft_graph *graph) {
+static weft_status check_overlaps(const weft_graph *graph) {
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
     for (size_t i = 0; graph->rebound && i < count; i++) {
         const wf_step *step = &nodes[i].step;
-        if (step->type == WF_COPY && wf_views_overlap(step->views[0], step->views[1])) {
-            return wf_fail(WEFT_ERROR_INVALID, "with its replaced buffers, the source and the "
-                                               "target of a copy in the graph overlap");
+        bool copies = step->type == WF_COPY;
+        if ((copies || (step->kernel && step->kernel->no_new_overlaps)) &&
+            has_new_overlap(&nodes[i])) {
+            return wf_fail(WEFT_ERROR_INVALID,
+                           "with the graph's replaced buffers, what %s writes overlaps another of "
+                           "its views, and did not when it was recorded",
+                           copies ? "a copy" : step->kernel->info.label);
         }
     }
     return WEFT_OK;
 }
 
 static weft_status take_in_edits(weft_graph *graph) {
-    WF_TRY(check_copies(graph));
+    WF_TRY(check_overlaps(graph));
     if (!graph->replay && !graph->edited) {
         return wf_replay_create(graph);
     }

@@ -7,7 +7,7 @@
 #include "core/launch.h"
 #include "core/log.h"
 
-static bool writes_view(const wf_step *step, uint32_t index) {
+bool wf_step_writes(const wf_step *step, uint32_t index) {
     if (step->type != WF_DISPATCH) {
         return index == 0;
     }
@@ -28,7 +28,7 @@ size_t wf_step_uses(const wf_step *step, wf_use uses[WF_MAX_USES]) {
             continue;
         }
         wf_use use = {&view.buffer->usage, bound_start(step, view), view.offset + view.size,
-                      writes_view(step, i)};
+                      wf_step_writes(step, i)};
         uses[count++] = use;
         if (atomic_load_explicit(&view.buffer->addressed, memory_order_relaxed)) {
             uses[count++] = wf_addressed_use(view, use.writes);

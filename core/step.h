@@ -30,6 +30,7 @@ typedef struct wf_lowered {
 
 #define WF_MAX_USES (2 * WF_MAX_SLOTS + 1)
 
+bool wf_step_writes(const wf_step *step, uint32_t index);
 size_t wf_step_uses(const wf_step *step, wf_use uses[WF_MAX_USES]);
 /* How many commands the step takes: none for an empty one, and several for a huge grid. */
 uint64_t wf_step_parts(const wf_step *step);

@@ -384,6 +384,9 @@ typedef struct weft_kernel_options {
     /* A dispatch blocks until it is done, and fails if it went out of range, saying where. This
      * overrides `unchecked`. The variable WEFT_CHECK=1 sets it for every kernel. */
     bool report_bounds;
+    /* For a kernel whose caller plans around overlaps: a graph refuses to replay it once replaced
+     * buffers make a written binding overlap one that it did not in the recording. */
+    bool no_new_overlaps;
     uint64_t reserved[8];
 } weft_kernel_options;
 

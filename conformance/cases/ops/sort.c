@@ -1,4 +1,5 @@
 #include "conformance/cases/ops/support.h"
+#include "conformance/cases/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -190,16 +191,30 @@ static void refusals(wf_test *t) {
     WF_REFUSED(t, weft_sort(t->queue, keys, keys, &clashing), WEFT_ERROR_INVALID, "overlaps");
 }
 
+/* A short sort reads its input while it writes, unless it was planned in place. */
+static void replaced_buffers_in_a_graph(wf_test *t) {
+    const uint32_t unsorted[] = {3, 1, 2};
+    const uint32_t sorted[] = {1, 2, 3};
+    weft_view first = wf_input(t, sorted, sizeof sorted);
+    weft_view second = wf_input(t, unsorted, sizeof unsorted);
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_sort(t->queue, weft_array_of(second, WEFT_TYPE_U32),
+                       weft_array_of(first, WEFT_TYPE_U32), NULL));
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_graph_set_buffer(graph, first.buffer, second.buffer));
+    WF_REFUSED(t, weft_graph_replay(t->queue, graph), WEFT_ERROR_INVALID, "overlaps");
+    wf_expect_exact(t, "after the refusal", WEFT_TYPE_U32, second, unsorted);
+    WF_OK(t, weft_graph_set_buffer(graph, second.buffer, first.buffer));
+    WF_OK(t, weft_fill(t->queue, first, 0));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_exact(t, "after a whole swap", WEFT_TYPE_U32, first, sorted);
+}
+
 const wf_case wf_ops_sort_cases[] = {
-    WF_CASE(keys_of_32_bits),
-    WF_CASE(floats_are_stable),
-    WF_CASE(keys_of_64_bits),
-    WF_CASE(pieces),
-    WF_CASE(merges),
-    WF_CASE(common_bytes),
-    WF_CASE(subgroup_widths),
-    WF_CASE(long_tiles),
-    WF_CASE(random_shapes),
-    WF_CASE(refusals),
-    {0},
+    WF_CASE(keys_of_32_bits), WF_CASE(floats_are_stable),
+    WF_CASE(keys_of_64_bits), WF_CASE(pieces),
+    WF_CASE(merges),          WF_CASE(common_bytes),
+    WF_CASE(subgroup_widths), WF_CASE(long_tiles),
+    WF_CASE(random_shapes),   WF_CASE(replaced_buffers_in_a_graph),
+    WF_CASE(refusals),        {0},
 };
