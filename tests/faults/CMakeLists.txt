@@ -18,6 +18,6 @@ foreach(backend IN LISTS backends)
     set_tests_properties(faults/${backend} PROPERTIES
         ENVIRONMENT WEFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()
-set_tests_properties(faults/vulkan PROPERTIES LABELS sanitize)
+set_tests_properties(faults/vulkan PROPERTIES LABELS sanitize COST 100)
 set_property(TEST faults/opencl APPEND PROPERTY
     ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:opencl_leaks>)
