@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 target_sources(weft_objects PRIVATE ${sources})

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-file(GLOB shaders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.comp *.glsl)
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.comp *.glsl)
 target_sources(weft_objects PRIVATE ${sources})
 target_link_libraries(weft_objects PUBLIC ${CJSON_LIBRARY})
 weft_embed(weft_objects wf_kernel_files ${shaders})

@@ -10,6 +10,6 @@ set(WEFT_GLES ON CACHE INTERNAL "Whether the OpenGL ES backend is built")
 target_sources(weft_objects PRIVATE backend.c command.c context.c describe.c device.c fence.c
     memory.c program.c queue.c worker.c)
 target_include_directories(weft_objects SYSTEM PRIVATE ${EGL_INCLUDE_DIR} ${GLES_INCLUDE_DIR})
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/backends.c TARGET_DIRECTORY weft_objects
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c TARGET_DIRECTORY weft_objects
     APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_GLES)
 weft_embed(weft_objects wf_gl_move_source move.comp)

@@ -16,6 +16,6 @@ target_sources(weft_objects PRIVATE
     backend.c copy.c device.c dispatch.c staging.c interop.c memory.c program.c queue.c submit.c
     wgsl.c)
 target_include_directories(weft_objects SYSTEM PRIVATE ${WGPU_INCLUDE_DIR})
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/backends.c device.c TARGET_DIRECTORY weft_objects
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c device.c TARGET_DIRECTORY weft_objects
     APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_WEBGPU WF_WGPU_PATH="${WGPU_LIBRARY}")
 weft_embed(weft_objects wf_wg_transfer_source transfer.wgsl)

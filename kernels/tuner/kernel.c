@@ -1,5 +1,5 @@
 /* Tuning of a user's own kernel. */
-#include "kernels/op.h"
+#include "kernels/common/op.h"
 #include "kernels/tuner/search.h"
 #include "kernels/tuner/store.h"
 

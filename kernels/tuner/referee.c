@@ -1,5 +1,5 @@
 /* Compares a candidate's outputs with the default choice's, on the device. */
-#include "kernels/op.h"
+#include "kernels/common/op.h"
 #include "kernels/tuner/search.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_TUNER_TUNED_H
 #define WEFT_KERNELS_TUNER_TUNED_H
 
-#include "kernels/library.h"
+#include "kernels/common/library.h"
 
 #define WF_WORKLOAD_NAME_SIZE 64
 

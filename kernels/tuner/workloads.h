@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_TUNER_WORKLOADS_H
 #define WEFT_KERNELS_TUNER_WORKLOADS_H
 
-#include "kernels/op.h"
+#include "kernels/common/op.h"
 
 /* Arrays of one type and one length, a power of two from 2^20 up. The inputs are random: floats
  * from -1 to 1, or any bits. All of `out` is compared, so a call need not write all of it. */

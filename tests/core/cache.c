@@ -2,7 +2,7 @@
 #include "tests/core/model.h"
 
 #include "base/platform.h"
-#include "core/cache.h"
+#include "core/kernel/cache.h"
 
 #include <ftw.h>
 #include <signal.h>

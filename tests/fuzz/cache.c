@@ -3,8 +3,8 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/platform.h"
-#include "core/cache.h"
-#include "core/source.h"
+#include "core/kernel/cache.h"
+#include "core/kernel/source.h"
 
 #include <glob.h>
 

@@ -1,7 +1,7 @@
 /* The WebGPU backend with the helper thread that it has on a GPU, made to lag behind the caller. */
 #include "backends/webgpu/device.h"
 #include "base/platform.h"
-#include "core/device.h"
+#include "core/device/device.h"
 #include "tests/ok.h"
 
 enum { LAG_NS = 1000000 };

@@ -1,0 +1,356 @@
+#include "core/kernel/kernel.h"
+
+#include "base/util.h"
+#include "core/device/device.h"
+#include "core/kernel/program.h"
+#include "core/kernel/source.h"
+#include "core/memory/image.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Against the device's limits ---- */
+
+static weft_status check_limit(const weft_device *device, const char *what, uint64_t value,
+                               uint64_t limit) {
+    if (value > limit) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "%s is %" PRIu64 ", but the limit of %s on %s is %" PRIu64, what, value,
+                       device->info.name, device->info.backend, limit);
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_against_device(weft_kernel *kernel) {
+    static const char *const axes[] = {"the group size along x", "the group size along y",
+                                       "the group size along z"};
+    const weft_device *device = kernel->device;
+    const weft_limits *limits = &device->info.limits;
+    const weft_kernel_info *info = &kernel->info;
+    WF_TRY(wf_device_require(device, info->features, info->label));
+    uint64_t threads = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t size = info->group_size[axis];
+        if (size == 0) {
+            return wf_fail(WEFT_ERROR_INVALID, "%s is 0", axes[axis]);
+        }
+        WF_TRY(check_limit(device, axes[axis], size, limits->max_group_size[axis]));
+        threads *= size;
+        uint64_t axis_threads = device->traits.max_axis_threads;
+        kernel->max_groups[axis] = (uint32_t)wf_min(
+            limits->max_groups[axis], axis_threads ? axis_threads / size : UINT32_MAX);
+    }
+    WF_TRY(check_limit(device, "the group size, x * y * z,", threads, limits->max_group_threads));
+    WF_TRY(check_limit(device, "the size of shared memory", info->shared_size,
+                       limits->max_shared_size));
+    WF_TRY(
+        check_limit(device, "the size of the push constants", info->push_size, WEFT_MAX_PUSH_SIZE));
+    uint32_t width = kernel->subgroup_size;
+    if (width && (width & (width - 1) || width < limits->min_subgroup_size ||
+                  width > limits->max_subgroup_size)) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "a subgroup size of %" PRIu32 " was asked for, but %s on %s has only the "
+                       "powers of two from %" PRIu32 " to %" PRIu32,
+                       width, device->info.name, device->info.backend, limits->min_subgroup_size,
+                       limits->max_subgroup_size);
+    }
+    return WEFT_OK;
+}
+
+/* ---- Slots ---- */
+
+static wf_slot describe_slot(const weft_kernel *kernel, const weft_resource_info *resource,
+                             uint32_t element) {
+    const wf_traits *traits = &kernel->device->traits;
+    bool uniform = resource->type == WEFT_RESOURCE_UNIFORM_BUFFER;
+    return (wf_slot){
+        .set = resource->set,
+        .binding = resource->binding,
+        .element = element,
+        .alignment = (uint32_t)wf_max(resource->alignment, 1),
+        .offset_mask =
+            (uint64_t)(uniform ? traits->uniform_alignment : traits->storage_alignment) - 1,
+        .max_size = uniform && traits->max_uniform_size ? traits->max_uniform_size : UINT64_MAX,
+        .shape = {.wide_alignment = 1, .granule = 1},
+        .writes = resource->access & WEFT_ACCESS_WRITE,
+        .resource = resource,
+    };
+}
+
+static weft_status list_slots(weft_kernel *kernel) {
+    static const weft_resource_info group_counts = {.alignment = sizeof(uint32_t)};
+    const weft_kernel_info *info = kernel->module ? &kernel->reflection->linkage : &kernel->info;
+    for (size_t i = 0; i < info->resource_count; i++) {
+        const weft_resource_info *resource = &info->resources[i];
+        if (resource->type == WEFT_RESOURCE_VALUE) {
+            kernel->value_slots[kernel->value_count++] = describe_slot(kernel, resource, 0);
+            continue;
+        }
+        for (uint32_t element = 0; resource->used && element < resource->count; element++) {
+            if (kernel->slot_count == WEFT_MAX_BINDINGS) {
+                return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel can use at most %d bindings",
+                               WEFT_MAX_BINDINGS);
+            }
+            kernel->slots[kernel->slot_count++] = describe_slot(kernel, resource, element);
+        }
+    }
+    kernel->slots[kernel->slot_count] = describe_slot(kernel, &group_counts, 0);
+    return WEFT_OK;
+}
+
+/* ---- Native source ---- */
+
+static weft_status build_native(weft_kernel *kernel, const wf_source *source,
+                                const weft_kernel_options *options, wf_signature *signature) {
+    wf_variant built = {0};
+    WF_TRY(wf_program_from_native(kernel, source, options, signature, &built));
+    kernel->native_storage = built;
+    kernel->native = &kernel->native_storage;
+    return WEFT_OK;
+}
+
+/* A size that native source fixes stands, unless the kernel is to have another. */
+static weft_status adopt_group_size(weft_kernel *kernel, bool chosen, const uint32_t fixed[3]) {
+    uint32_t *size = kernel->info.group_size;
+    if (fixed[0] && chosen && memcmp(size, fixed, sizeof kernel->info.group_size) != 0) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the group size is %" PRIu32 " by %" PRIu32 " by %" PRIu32
+                       ", but the native source fixes it at %" PRIu32 " by %" PRIu32 " by %" PRIu32,
+                       size[0], size[1], size[2], fixed[0], fixed[1], fixed[2]);
+    }
+    if (fixed[0]) {
+        memcpy(size, fixed, sizeof kernel->info.group_size);
+    }
+    return WEFT_OK;
+}
+
+/* Another backend may have the translator write the same language, and take no users' source. */
+static bool is_native_to(const weft_device *device, const wf_source *source) {
+    return strcmp(wf_native_backend(source->language), device->info.backend) == 0;
+}
+
+static weft_status create_native(weft_kernel *kernel, const wf_source *source,
+                                 const weft_kernel_options *options) {
+    const weft_device *device = kernel->device;
+    if (!is_native_to(device, source)) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot run on %s",
+                       wf_native_backend(source->language), device->info.backend);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        kernel->info.group_size[axis] = (uint32_t)wf_max(options->group_size[axis], 1);
+    }
+    kernel->info.shared_size = options->dynamic_shared_size;
+    kernel->info.entry = kernel->entry = strdup(source->entry ? source->entry : "");
+    WF_TRY(check_against_device(kernel));
+    wf_signature signature = {0};
+    WF_TRY(build_native(kernel, source, options, &signature));
+    WF_TRY(adopt_group_size(kernel, options->group_size[0], signature.group_size));
+    kernel->native_resources = calloc(signature.count + 1, sizeof *kernel->native_resources);
+    kernel->value_slots = calloc(signature.count + 1, sizeof *kernel->value_slots);
+    if (!kernel->entry || !kernel->native_resources || !kernel->value_slots) {
+        return wf_out_of_memory();
+    }
+    for (uint32_t i = 0; i < signature.count; i++) {
+        bool pointer = signature.parameters[i].pointer;
+        kernel->native_resources[i] = (weft_resource_info){
+            .type = pointer ? WEFT_RESOURCE_STORAGE_BUFFER : WEFT_RESOURCE_VALUE,
+            .binding = i,
+            .count = 1,
+            .access = WEFT_ACCESS_READ | (pointer ? WEFT_ACCESS_WRITE : 0),
+            .alignment = 1,
+            .value_size = pointer ? 0 : signature.parameters[i].size,
+            .used = true,
+        };
+    }
+    kernel->info.resources = kernel->native_resources;
+    kernel->info.resource_count = signature.count;
+    return list_slots(kernel);
+}
+
+/* Also sets the size of the variant's struct of push constants, which C may have padded. */
+static weft_status match_portable(weft_kernel *kernel, const wf_signature *signature) {
+    uint32_t push_size = kernel->info.push_size;
+    bool matches = signature->count == kernel->slot_count + (push_size > 0);
+    for (uint32_t i = 0; matches && i < signature->count; i++) {
+        matches = signature->parameters[i].pointer == (i < kernel->slot_count);
+    }
+    uint32_t declared = matches && push_size ? signature->parameters[kernel->slot_count].size : 0;
+    uint32_t size = declared ? declared : push_size;
+    if (!matches || size < push_size || size > wf_round_up(push_size, WF_PUSH_PADDING)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the native variant must take %" PRIu32 " pointers and then %" PRIu32
+                       " bytes of push constants in one struct, as the portable source does",
+                       kernel->slot_count, push_size);
+    }
+    kernel->native->calling.block_size = size;
+    return WEFT_OK;
+}
+
+static weft_status consider_variant(weft_kernel *kernel, const wf_source *source,
+                                    const weft_kernel_options *options) {
+    if (!wf_native_backend(source->language)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the native variant %s is not OpenCL C, CUDA, HIP or WGSL", source->name);
+    }
+    if (kernel->has_images) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel with images cannot have native variants");
+    }
+    if (kernel->native || kernel->logs || !is_native_to(kernel->device, source)) {
+        return WEFT_OK;
+    }
+    wf_signature signature = {0};
+    WF_TRY(build_native(kernel, source, options, &signature));
+    WF_TRY(adopt_group_size(kernel, true, signature.group_size));
+    return match_portable(kernel, &signature);
+}
+
+/* ---- Portable source ---- */
+
+weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
+                                    const wf_image_modes *modes, const wf_variant **built) {
+    pthread_mutex_lock(&kernel->build_lock);
+    weft_status status = WEFT_OK;
+    if (!wf_kernel_variant(kernel, variant, modes)) {
+        wf_variant *made = calloc(1, sizeof *made);
+        if (made && modes) {
+            made->modes = *modes;
+        }
+        status = made ? wf_program_from_module(kernel, variant, made) : wf_out_of_memory();
+        if (status == WEFT_OK) {
+            made->next = kernel->variants[variant];
+            kernel->variants[variant] = made;
+        } else {
+            free(made);
+        }
+    }
+    pthread_mutex_unlock(&kernel->build_lock);
+    *built = wf_kernel_variant(kernel, variant, modes);
+    return wf_blame_source(status, kernel->info.label);
+}
+
+static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
+                                   const weft_kernel_options *options) {
+    const wf_traits *traits = &kernel->device->traits;
+    WF_TRY(wf_portable_module(source, options, &kernel->module, &kernel->digest));
+    const wf_reflection *reflection = wf_module_reflection(kernel->module);
+    kernel->reflection = reflection;
+    kernel->argument_size = reflection->argument_size;
+    kernel->has_images = reflection->image_count > 0;
+    kernel->logs = reflection->logs;
+    kernel->info = reflection->info;
+    kernel->info.label = kernel->label;
+    kernel->address_access = reflection->address_access;
+    kernel->shift_mask = (uint64_t)traits->storage_alignment - 1;
+    kernel->plain_variant = traits->storage_alignment ? 0 : WF_VARIANT_SHIFTED;
+    WF_TRY(check_against_device(kernel));
+    WF_TRY(list_slots(kernel));
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        kernel->slots[i].shape = reflection->shapes[i];
+    }
+    for (size_t i = 0; i < options->native_variant_count; i++) {
+        wf_source variant = {0};
+        weft_status status = wf_source_load(&options->native_variants[i], &variant);
+        if (status == WEFT_OK) {
+            status = consider_variant(kernel, &variant, options);
+        }
+        wf_bytes_free(&variant.code);
+        WF_TRY(status);
+    }
+    const wf_variant *plain = NULL;
+    wf_image_modes modes = wf_default_modes(kernel);
+    return kernel->native ? WEFT_OK
+                          : wf_kernel_build_variant(kernel, kernel->plain_variant, &modes, &plain);
+}
+
+/* ---- Lifetime ---- */
+
+static void destroy_kernel(weft_device *device, wf_retiree *retiree) {
+    weft_kernel *kernel = (weft_kernel *)retiree;
+    for (size_t i = 0; i < WF_VARIANT_COUNT; i++) {
+        for (wf_variant *variant = kernel->variants[i], *next; variant; variant = next) {
+            next = variant->next;
+            device->backend->program_destroy(device->handle, variant->program);
+            free(variant);
+        }
+    }
+    if (kernel->native) {
+        device->backend->program_destroy(device->handle, kernel->native->program);
+    }
+    if (kernel->module) {
+        wf_module_destroy(kernel->module);
+    }
+    pthread_mutex_destroy(&kernel->build_lock);
+    free(kernel->native_resources);
+    free(kernel->value_slots);
+    free(kernel->entry);
+    free(kernel->label);
+    free(kernel);
+}
+
+static weft_status create_from_source(weft_device *device, const wf_source *source,
+                                      const weft_kernel_options *options, weft_kernel **kernel) {
+    weft_kernel *made = calloc(1, sizeof *made);
+    if (!made) {
+        return wf_out_of_memory();
+    }
+    made->device = device;
+    made->references = 1;
+    made->subgroup_size = options->subgroup_size;
+    made->unchecked = options->unchecked;
+    made->no_new_overlaps = options->no_new_overlaps;
+    made->info.label = made->label = strdup(options->label ? options->label : source->name);
+    pthread_mutex_init(&made->build_lock, NULL);
+    weft_status status = WEFT_OK;
+    if (!made->label) {
+        status = wf_out_of_memory();
+    } else if (wf_native_backend(source->language)) {
+        status = wf_blame_source(create_native(made, source, options), made->label);
+    } else {
+        status = wf_blame_source(create_portable(made, source, options), made->label);
+    }
+    if (status != WEFT_OK) {
+        destroy_kernel(device, &made->retiree);
+        return status;
+    }
+    wf_device_retain(device);
+    *kernel = made;
+    return WEFT_OK;
+}
+
+weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *options,
+                               weft_kernel **kernel) {
+    WF_REQUIRE(kernel);
+    *kernel = NULL;
+    WF_REQUIRE(device);
+    WF_REQUIRE(options);
+    WF_TRY(wf_kernel_options_check(options));
+    WF_TRY(wf_device_check(device));
+    weft_kernel_options chosen = *options;
+    const char *check = getenv("WEFT_CHECK");
+    chosen.report_bounds |= check && *check && strcmp(check, "0") != 0;
+    wf_source source = {0};
+    weft_status status = wf_source_load(&options->source, &source);
+    if (status == WEFT_OK) {
+        status = create_from_source(device, &source, &chosen, kernel);
+    }
+    wf_bytes_free(&source.code);
+    return status;
+}
+
+const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel) {
+    return kernel ? &kernel->info : NULL;
+}
+
+weft_kernel *wf_kernel_retain(weft_kernel *kernel) {
+    kernel->references++;
+    return kernel;
+}
+
+void weft_kernel_release(weft_kernel *kernel) {
+    if (kernel && --kernel->references == 0) {
+        weft_device *device = kernel->device;
+        wf_retire(device, &kernel->retiree, destroy_kernel);
+        wf_device_drop(device);
+    }
+}

@@ -1,0 +1,117 @@
+/* weft_compile(): code for a target, with no device. */
+#include "compiler/cross/cross.h"
+#include "core/device/registry.h"
+#include "core/kernel/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static weft_status translate(const wf_source *source, const weft_kernel_options *options,
+                             const wf_target *target, wf_bytes *text) {
+    wf_module *module = NULL;
+    wf_digest digest;
+    WF_TRY(wf_portable_module(source, options, &module, &digest));
+    wf_calling calling;
+    /* As on a device: OpenCL cannot bind at an offset. */
+    unsigned variant = target->language == WEFT_LANGUAGE_OPENCL ? WF_VARIANT_SHIFTED : 0;
+    weft_status status = wf_module_generate(module, target, variant, text, &calling);
+    wf_module_destroy(module);
+    return status;
+}
+
+static weft_status compile_for(const wf_backend *backend, const char *architecture,
+                               const wf_source *source, const weft_kernel_options *options,
+                               wf_bytes *result) {
+    wf_target target;
+    memset(&target, 0, sizeof target);
+    WF_TRY(backend->offline_target(architecture, &target));
+    wf_bytes text = {0};
+    wf_code code = {.text = &text, .name = source->name, .entry = WF_ENTRY_NAME};
+    weft_status status = WEFT_OK;
+    if (wf_native_backend(source->language)) {
+        code = wf_native_code(source, options);
+    } else {
+        status = translate(source, options, &target, &text);
+    }
+    if (status == WEFT_OK && architecture) {
+        status = backend->offline_build(architecture, &code, result);
+    } else if (status == WEFT_OK) {
+        wf_bytes_append(result, code.text->data, code.text->size);
+    }
+    wf_bytes_free(&text);
+    return status;
+}
+
+static weft_status export_as(wf_cross_dialect dialect, const wf_source *source,
+                             const weft_kernel_options *options, wf_bytes *result) {
+    wf_bytes spirv = {0};
+    weft_status status = wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 3), &spirv);
+    if (status == WEFT_OK) {
+        const wf_cross_options settings = {.dialect = dialect, .entry = source->entry};
+        status = wf_cross_compile(&spirv, &settings, result);
+    }
+    wf_bytes_free(&spirv);
+    return status;
+}
+
+static weft_status compile_source(const wf_source *source, const weft_kernel_options *options,
+                                  const char *target, const char *architecture, wf_bytes *result) {
+    const wf_backend *backend = wf_find_backend(target, strlen(target));
+    bool spirv = strcasecmp(target, "spirv") == 0;
+    wf_cross_dialect exported = wf_cross_dialect_named(target);
+    if (!spirv && !exported && !(backend && backend->offline_target)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the target \"%s\" is not spirv, opencl, cuda, hip, essl, msl or hlsl",
+                       target);
+    }
+    const char *native = wf_native_backend(source->language);
+    if (native && strcasecmp(native, target) != 0) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot be compiled for %s", native,
+                       target);
+    }
+    if (architecture && (spirv || exported || !backend->offline_build)) {
+        return wf_fail(WEFT_ERROR_INVALID, "the target %s takes no architecture", target);
+    }
+    if (options->constant_count && (spirv || exported)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the target %s keeps specialization constants open; set them where the "
+                       "result is used",
+                       target);
+    }
+    if (exported) {
+        return export_as(exported, source, options, result);
+    }
+    return spirv ? wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 6), result)
+                 : compile_for(backend, architecture, source, options, result);
+}
+
+weft_status weft_compile(const weft_kernel_options *options, const char *target,
+                         const char *architecture, void **code, size_t *size) {
+    WF_REQUIRE(code);
+    WF_REQUIRE(size);
+    *code = NULL;
+    *size = 0;
+    WF_REQUIRE(options);
+    WF_REQUIRE(target);
+    WF_TRY(wf_kernel_options_check(options));
+    wf_source source = {0};
+    wf_bytes result = {0};
+    weft_status status = wf_source_load(&options->source, &source);
+    if (status == WEFT_OK) {
+        status = wf_blame_source(compile_source(&source, options, target, architecture, &result),
+                                 source.name);
+    }
+    wf_bytes_free(&source.code);
+    status = status == WEFT_OK ? wf_bytes_status(&result) : status;
+    if (status != WEFT_OK) {
+        wf_bytes_free(&result);
+        return status;
+    }
+    *code = result.data;
+    *size = result.size;
+    return WEFT_OK;
+}
+
+void weft_free(void *code) {
+    free(code);
+}

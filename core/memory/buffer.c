@@ -1,0 +1,161 @@
+#include "core/memory/buffer.h"
+
+#include "base/util.h"
+#include "core/device/device.h"
+#include "core/memory/transfer.h"
+#include "core/queue/step.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Up to this size the host clears mapped memory sooner than it could ask the device to. */
+enum { MAX_HOST_CLEAR_SIZE = 256 << 10 };
+
+weft_status wf_view_refuse(const weft_device *device, weft_view view, const char *role) {
+    if (!view.buffer) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s has no buffer", role);
+    }
+    const weft_buffer *buffer = view.buffer;
+    if (buffer->device != device) {
+        wf_set_error("%s is a buffer of another device (%s on %s)", role, buffer->device->info.name,
+                     buffer->device->info.backend);
+    } else {
+        wf_set_error("%s, %" PRIu64 " bytes at offset %" PRIu64
+                     ", is outside its buffer of %" PRIu64 " bytes",
+                     role, view.size, view.offset, buffer->size);
+    }
+    if (buffer->label) {
+        wf_set_error("%s, labelled \"%s\"", weft_last_error(), buffer->label);
+    }
+    return WEFT_ERROR_INVALID;
+}
+
+bool wf_buffer_idle(const weft_buffer *buffer) {
+    return wf_usage_idle(buffer->device, &buffer->usage) &&
+           (!buffer->addressed || wf_usage_idle(buffer->device, &buffer->device->addressed));
+}
+
+weft_status wf_buffer_wait(const weft_buffer *buffer) {
+    WF_TRY(wf_usage_wait(buffer->device, &buffer->usage));
+    return buffer->addressed ? wf_usage_wait(buffer->device, &buffer->device->addressed) : WEFT_OK;
+}
+
+static weft_status clear(weft_queue *queue, weft_buffer *buffer) {
+    weft_view words = {buffer, 0, wf_round_up(buffer->size, sizeof(uint32_t))};
+    char *bytes = wf_block_bytes(buffer);
+    if (bytes && words.size <= MAX_HOST_CLEAR_SIZE && wf_buffer_idle(buffer)) {
+        memset(bytes, 0, words.size);
+        return WEFT_OK;
+    }
+    return wf_step_run(queue, &(wf_step){.type = WF_FILL, .views = &words, .view_count = 1});
+}
+
+weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buffer_options *options,
+                               weft_buffer **buffer) {
+    WF_REQUIRE(buffer);
+    *buffer = NULL;
+    WF_REQUIRE(queue);
+    options = options ? options : &(const weft_buffer_options){0};
+    WF_CHECK_RESERVED(options);
+    weft_device *device = queue->device;
+    WF_TRY(wf_device_check(device));
+    if (options->memory != WEFT_MEMORY_DEVICE && options->memory != WEFT_MEMORY_HOST) {
+        return wf_fail(WEFT_ERROR_INVALID, "%d is no kind of memory", (int)options->memory);
+    }
+    if (size > device->info.limits.max_buffer_size) {
+        return wf_fail(
+            WEFT_ERROR_UNSUPPORTED,
+            "a buffer of %" PRIu64 " bytes is over the max_buffer_size of %s on %s, %" PRIu64, size,
+            device->info.name, device->info.backend, device->info.limits.max_buffer_size);
+    }
+    weft_buffer *made = NULL;
+    WF_TRY(wf_pool_take(queue, options->memory, size, &made));
+    weft_status status = WEFT_OK;
+    if (options->data) {
+        status = wf_upload(queue, weft_whole(made), options->data);
+    } else if (!options->uninitialized) {
+        status = clear(queue, made);
+    }
+    if (status != WEFT_OK) {
+        wf_pool_give(made);
+        return status;
+    }
+    wf_device_retain(device);
+    *buffer = made;
+    return WEFT_OK;
+}
+
+uint64_t weft_buffer_size(const weft_buffer *buffer) {
+    return buffer ? buffer->size : 0;
+}
+
+weft_buffer *wf_buffer_retain(weft_buffer *buffer) {
+    buffer->references++;
+    return buffer;
+}
+
+wf_use wf_addressed_use(weft_view view, bool writes) {
+    uint64_t address = view.buffer->memory->address + view.buffer->offset + view.offset;
+    return (wf_use){&view.buffer->device->addressed, address, address + view.size, writes};
+}
+
+/* Orders what follows on either of an addressed buffer's two records after what came on both. */
+static weft_status join_address_record(weft_buffer *buffer) {
+    weft_view whole = {buffer, 0, wf_max(buffer->size, 1)};
+    wf_use uses[] = {{&buffer->usage, 0, UINT64_MAX, true}, wf_addressed_use(whole, true)};
+    return wf_queue_run(weft_device_queue(buffer->device),
+                        &(wf_work){.uses = uses, .use_count = WF_COUNT(uses)});
+}
+
+void weft_buffer_release(weft_buffer *buffer) {
+    if (!buffer || --buffer->references > 0) {
+        return;
+    }
+    weft_device *device = buffer->device;
+    free(buffer->label);
+    buffer->label = NULL;
+    /* Memory that cannot be ordered after the kernels in flight must not get another owner. */
+    bool ordered = !buffer->addressed || join_address_record(buffer) == WEFT_OK;
+    if (!buffer->slab) {
+        wf_buffer_unwrap(buffer);
+    } else if (ordered) {
+        buffer->addressed = false;
+        wf_pool_give(buffer);
+    }
+    wf_device_drop(device);
+}
+
+weft_status weft_buffer_map(weft_buffer *buffer, void **data) {
+    WF_REQUIRE(data);
+    *data = NULL;
+    WF_REQUIRE(buffer);
+    if (!buffer->slab) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a wrapped buffer cannot be mapped");
+    }
+    if (buffer->kind != WEFT_MEMORY_HOST) {
+        WF_TRY(wf_device_require(buffer->device, WEFT_FEATURE_UNIFIED_MEMORY,
+                                 "mapping a buffer that is not WEFT_MEMORY_HOST"));
+    }
+    WF_TRY(wf_buffer_wait(buffer));
+    *data = wf_block_bytes(buffer);
+    return WEFT_OK;
+}
+
+weft_status weft_buffer_address(weft_buffer *buffer, uint64_t *address) {
+    WF_REQUIRE(buffer);
+    WF_REQUIRE(address);
+    weft_features needed = WEFT_FEATURE_BUFFER_ADDRESS |
+                           (buffer->kind == WEFT_MEMORY_HOST ? WEFT_FEATURE_HOST_BINDINGS : 0);
+    WF_TRY(wf_device_require(buffer->device, needed, "a buffer's address"));
+    if (!buffer->memory->address && buffer->size) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the buffer was wrapped without its address");
+    }
+    if (!buffer->addressed) {
+        WF_TRY(join_address_record(buffer));
+        buffer->addressed = true;
+        buffer->device->addressed_count++;
+    }
+    *address = buffer->memory->address + buffer->offset;
+    return WEFT_OK;
+}

@@ -1,0 +1,21 @@
+/* Images and samplers among a dispatch's bindings. An image is bound as a view; its extents become
+ * arguments, and its format and sampler choose the kernel's variant. */
+#ifndef WEFT_CORE_IMAGE_H
+#define WEFT_CORE_IMAGE_H
+
+#include "core/kernel/kernel.h"
+
+/* What stands for the push constants in a step of a kernel with images. */
+typedef struct wf_image_arguments {
+    char block[WF_MAX_ARGUMENT_SIZE];
+    wf_image_modes modes;
+} wf_image_arguments;
+
+/* Each image with its declared format, and each sampler the default. */
+wf_image_modes wf_default_modes(const weft_kernel *kernel);
+
+/* Checks the images and samplers among `arguments`, and sets the views of the images. */
+weft_status wf_bind_images(const weft_kernel *kernel, const weft_arguments *arguments,
+                           weft_view *views, wf_image_arguments *made);
+
+#endif

@@ -1,0 +1,293 @@
+#include "core/memory/pool.h"
+
+#include "base/util.h"
+#include "core/device/device.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MIN_BLOCK_SIZE = 256,
+    MAX_ROUNDING = 2 << 20,
+    /* Blocks up to this size share an allocation, since drivers limit how many there may be. */
+    MAX_SHARED_BLOCK_SIZE = 1 << 20,
+    SLAB_SIZE = 8 << 20,
+    MAX_SLAB_BLOCKS = 1024,
+    /* A driver that tracks allocations spends time on all of them at each submission. */
+    MAX_LONE_BLOCKS = 4096,
+    SEARCH_DEPTH = 16,
+    /* Past this much busy host memory of one size, wait for it rather than pin more. */
+    MAX_BUSY_HOST_SIZE = 64 << 20,
+    MAX_SPARE_HOST_SIZE = 1 << 30,
+};
+
+/* One allocation of the driver's, in equal blocks. */
+struct wf_slab {
+    wf_slab *next;
+    wf_memory memory;
+    uint64_t block_size;
+    uint32_t block_count;
+    uint32_t spare_count;
+    bool leaving;
+    weft_buffer blocks[];
+};
+
+static unsigned log2_of(uint64_t value) {
+    return 63 - (unsigned)__builtin_clzll(value);
+}
+
+/* Four sizes to each doubling, and finer where that would waste megabytes. */
+static uint64_t block_size_for(const weft_device *device, uint64_t size) {
+    size = wf_round_up(wf_max(size, 1), MIN_BLOCK_SIZE);
+    uint64_t rounded = wf_round_up(size, wf_min(1ULL << (log2_of(size) - 2), MAX_ROUNDING));
+    return rounded <= device->info.limits.max_buffer_size ? rounded : size;
+}
+
+static wf_shelf *shelf_for(wf_pool *pool, weft_memory kind, uint64_t block_size) {
+    unsigned exponent = log2_of(block_size);
+    return &pool->kinds[kind].shelves[4 * exponent + (block_size >> (exponent - 2) & 3)];
+}
+
+static void shelve(wf_shelf *shelf, weft_buffer *block, bool in_front) {
+    block->next_spare = in_front ? shelf->first : NULL;
+    *(in_front || !shelf->last ? &shelf->first : &shelf->last->next_spare) = block;
+    shelf->last = block->next_spare ? shelf->last : block;
+    shelf->count++;
+    block->slab->spare_count++;
+}
+
+static void unshelve(wf_shelf *shelf, weft_buffer *previous, weft_buffer *block) {
+    *(previous ? &previous->next_spare : &shelf->first) = block->next_spare;
+    shelf->last = block->next_spare ? shelf->last : previous;
+    shelf->count--;
+    block->slab->spare_count--;
+}
+
+/* Whether taking a spare block holds nothing up. Device memory that this same queue is using costs
+ * a barrier at most; another queue's would tie the two together. */
+static bool is_ready(const weft_queue *queue, const weft_buffer *block, const wf_shelf *shelf) {
+    if (block->kind == WEFT_MEMORY_DEVICE
+            ? block->usage.readers == 1U << queue->position.queue
+            : shelf->count * block->slab->block_size >= MAX_BUSY_HOST_SIZE) {
+        return true;
+    }
+    return wf_usage_idle(queue->device, &block->usage);
+}
+
+static weft_buffer *take_spare(weft_queue *queue, weft_memory kind, uint64_t block_size) {
+    wf_pool *pool = &queue->device->pool;
+    wf_shelf *shelf = shelf_for(pool, kind, block_size);
+    weft_buffer *previous = NULL;
+    weft_buffer *block = shelf->first;
+    for (unsigned i = 0; block && i < SEARCH_DEPTH; i++) {
+        if (block->slab->block_size >= block_size && is_ready(queue, block, shelf)) {
+            pool->kinds[kind].used += block->slab->block_size;
+            unshelve(shelf, previous, block);
+            return block;
+        }
+        previous = block;
+        block = block->next_spare;
+    }
+    return NULL;
+}
+
+/* ---- Giving memory back ---- */
+
+static bool slab_idle(const weft_device *device, const wf_slab *slab) {
+    for (uint32_t i = 0; i < slab->block_count; i++) {
+        if (!wf_usage_idle(device, &slab->blocks[i].usage)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void unshelve_leaving(wf_shelf *shelf) {
+    weft_buffer *previous = NULL;
+    for (weft_buffer *block = shelf->first; block; block = block->next_spare) {
+        if (block->slab->leaving) {
+            unshelve(shelf, previous, block);
+        } else {
+            previous = block;
+        }
+    }
+}
+
+/* Takes the slabs that hold no buffer out of the pool. */
+static wf_slab *detach_unused(weft_device *device, bool busy_too) {
+    wf_pool *pool = &device->pool;
+    wf_slab *detached = NULL;
+    pthread_mutex_lock(&pool->lock);
+    for (wf_slab **link = &pool->slabs; *link;) {
+        wf_slab *slab = *link;
+        slab->leaving =
+            slab->spare_count == slab->block_count && (busy_too || slab_idle(device, slab));
+        if (slab->leaving) {
+            pool->kinds[slab->blocks[0].kind].allocated -= slab->block_size * slab->block_count;
+            *link = slab->next;
+            slab->next = detached;
+            detached = slab;
+        } else {
+            link = &slab->next;
+        }
+    }
+    for (size_t i = 0; detached && i < WF_SHELVES; i++) {
+        unshelve_leaving(&pool->kinds[WEFT_MEMORY_DEVICE].shelves[i]);
+        unshelve_leaving(&pool->kinds[WEFT_MEMORY_HOST].shelves[i]);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return detached;
+}
+
+static void free_slab(weft_device *device, wf_slab *slab) {
+    device->backend->memory_free(device->handle, &slab->memory);
+    device->pool.slab_count--;
+    free(slab);
+}
+
+/* Frees each slab once it is idle. One that may never be stays until the device closes. */
+static weft_status free_when_idle(weft_device *device, wf_slab *slabs) {
+    weft_status status = WEFT_OK;
+    for (wf_slab *slab = slabs, *next = NULL; slab; slab = next) {
+        next = slab->next;
+        for (uint32_t i = 0; i < slab->block_count && status == WEFT_OK; i++) {
+            status = wf_usage_wait(device, &slab->blocks[i].usage);
+        }
+        if (status == WEFT_OK) {
+            free_slab(device, slab);
+        } else {
+            pthread_mutex_lock(&device->pool.lock);
+            slab->next = device->pool.slabs;
+            device->pool.slabs = slab;
+            pthread_mutex_unlock(&device->pool.lock);
+        }
+    }
+    return status;
+}
+
+void wf_pool_give(weft_buffer *block) {
+    wf_pool *pool = &block->device->pool;
+    pthread_mutex_lock(&pool->lock);
+    pool->kinds[block->kind].used -= block->slab->block_size;
+    shelve(shelf_for(pool, block->kind, block->slab->block_size), block, false);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void wf_pool_destroy(weft_device *device) {
+    for (wf_slab *slab = device->pool.slabs, *next = NULL; slab; slab = next) {
+        next = slab->next;
+        free_slab(device, slab);
+    }
+    pthread_mutex_destroy(&device->pool.lock);
+}
+
+weft_status weft_device_trim(weft_device *device) {
+    WF_REQUIRE(device);
+    WF_TRY(wf_device_check(device));
+    wf_retired_collect(device);
+    return free_when_idle(device, detach_unused(device, true));
+}
+
+/* ---- Taking memory ---- */
+
+static weft_status allocate(weft_device *device, weft_memory kind, uint64_t size,
+                            wf_memory *memory) {
+    weft_status status = device->backend->memory_allocate(device->handle, kind, size, memory);
+    if (status == WEFT_ERROR_OUT_OF_MEMORY) {
+        WF_TRY(weft_device_trim(device));
+        status = device->backend->memory_allocate(device->handle, kind, size, memory);
+    }
+    if (status != WEFT_OK) {
+        wf_set_error("cannot allocate %" PRIu64 " bytes of %s memory on %s: %s", size,
+                     kind == WEFT_MEMORY_HOST ? "host" : "device", device->info.name,
+                     weft_last_error());
+    }
+    return wf_device_note(device, status);
+}
+
+/* Adds a slab and takes its first block. */
+static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_size,
+                            weft_buffer **block) {
+    weft_device *device = queue->device;
+    bool alone = block_size > MAX_SHARED_BLOCK_SIZE ||
+                 (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations &&
+                  device->pool.slab_count < MAX_LONE_BLOCKS);
+    uint32_t count = alone ? 1 : (uint32_t)wf_min(SLAB_SIZE / block_size, MAX_SLAB_BLOCKS);
+    wf_slab *slab = malloc(sizeof *slab + count * sizeof *slab->blocks);
+    if (!slab) {
+        return wf_out_of_memory();
+    }
+    *slab = (wf_slab){.block_size = block_size, .block_count = count};
+    weft_status status = allocate(device, kind, block_size * count, &slab->memory);
+    if (status != WEFT_OK) {
+        free(slab);
+        return status;
+    }
+    wf_pool *pool = &device->pool;
+    pthread_mutex_lock(&pool->lock);
+    for (uint32_t i = count; i-- > 0;) {
+        slab->blocks[i] = (weft_buffer){.device = device,
+                                        .memory = &slab->memory,
+                                        .offset = i * block_size,
+                                        .kind = kind,
+                                        .slab = slab};
+        if (i > 0) {
+            shelve(shelf_for(pool, kind, block_size), &slab->blocks[i], true);
+        }
+    }
+    slab->next = pool->slabs;
+    pool->slabs = slab;
+    pool->slab_count++;
+    pool->kinds[kind].allocated += block_size * count;
+    pool->kinds[kind].used += block_size;
+    pthread_mutex_unlock(&pool->lock);
+    *block = slab->blocks;
+    return WEFT_OK;
+}
+
+weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, weft_buffer **block) {
+    weft_device *device = queue->device;
+    wf_pool *pool = &device->pool;
+    uint64_t block_size = block_size_for(device, size);
+    pthread_mutex_lock(&pool->lock);
+    weft_buffer *taken = take_spare(queue, kind, block_size);
+    uint64_t spare = pool->kinds[kind].allocated - pool->kinds[kind].used;
+    pthread_mutex_unlock(&pool->lock);
+    if (!taken) {
+        /* Much spare memory and none that fits: the program has moved on to other sizes. */
+        if (spare >
+            (kind == WEFT_MEMORY_HOST ? MAX_SPARE_HOST_SIZE : device->info.memory_size / 8)) {
+            WF_TRY(free_when_idle(device, detach_unused(device, false)));
+        }
+        WF_TRY(take_new(queue, kind, block_size, &taken));
+    }
+    if (taken->usage.readers != 1U << queue->position.queue &&
+        wf_usage_idle(device, &taken->usage)) {
+        wf_usage_init(&taken->usage, queue->position.queue);
+    }
+    taken->size = size;
+    atomic_store_explicit(&taken->references, 1, memory_order_relaxed);
+    *block = taken;
+    return WEFT_OK;
+}
+
+weft_status weft_device_memory(weft_device *device, weft_memory_usage *usage) {
+    WF_REQUIRE(device);
+    WF_REQUIRE(usage);
+    WF_TRY(wf_device_check(device));
+    wf_pool *pool = &device->pool;
+    pthread_mutex_lock(&pool->lock);
+    uint64_t used = pool->kinds[WEFT_MEMORY_DEVICE].used;
+    uint64_t allocated = pool->kinds[WEFT_MEMORY_DEVICE].allocated;
+    pthread_mutex_unlock(&pool->lock);
+    *usage = (weft_memory_usage){
+        .used = used,
+        .pooled = allocated - used,
+        .available = device->info.memory_size - wf_min(allocated, device->info.memory_size),
+    };
+    const wf_backend *backend = device->backend;
+    return backend->memory_available
+               ? wf_device_note(device,
+                                backend->memory_available(device->handle, &usage->available))
+               : WEFT_OK;
+}

@@ -1,0 +1,270 @@
+#include "core/queue/dispatch.h"
+
+#include "base/util.h"
+#include "core/device/device.h"
+#include "core/memory/buffer.h"
+#include "core/memory/image.h"
+#include "core/queue/step.h"
+
+#include <inttypes.h>
+
+enum { COUNTS_SIZE = 3 * sizeof(uint32_t) };
+
+/* A step with the storage that it points to. */
+typedef struct call {
+    wf_step step;
+    weft_view views[WF_MAX_SLOTS];
+    weft_value values[WF_MAX_SLOTS];
+    wf_image_arguments images;
+} call;
+
+void wf_name_binding(const weft_kernel *kernel, const weft_resource_info *resource,
+                     uint32_t element, wf_bytes *name) {
+    wf_bytes_printf(name, kernel->module ? "binding " : "parameter ");
+    if (resource->set) {
+        wf_bytes_printf(name, "%" PRIu32 ".", resource->set);
+    }
+    wf_bytes_printf(name, "%" PRIu32, resource->binding);
+    if (resource->count > 1) {
+        wf_bytes_printf(name, "[%" PRIu32 "]", element);
+    }
+    if (resource->name_count) {
+        wf_bytes_printf(name, " (%s)", resource->names[0]);
+    }
+}
+
+weft_status wf_blame_binding(weft_status status, const weft_kernel *kernel,
+                             const weft_resource_info *resource, uint32_t element) {
+    if (status != WEFT_OK) {
+        wf_bytes name = {0};
+        wf_name_binding(kernel, resource, element, &name);
+        wf_set_error("%s: %s: %s", kernel->info.label, name.failed ? "a binding" : name.data,
+                     weft_last_error());
+        wf_bytes_free(&name);
+    }
+    return status;
+}
+
+static weft_status blame(weft_status status, const weft_kernel *kernel, const wf_slot *slot) {
+    return wf_blame_binding(status, kernel, slot->resource, slot->element);
+}
+
+static weft_status check_view(const weft_device *device, const wf_slot *slot, weft_view view) {
+    WF_TRY(wf_view_check(device, view, "the view"));
+    uint64_t offset = wf_view_range(view).offset; /* a wrapped buffer may start anywhere */
+    if (offset & (slot->alignment - 1) && view.size) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the view's offset, %" PRIu64
+                       ", is not a multiple of its scalar size, %" PRIu32,
+                       view.buffer->slab ? view.offset : offset, slot->alignment);
+    }
+    /* What is bound starts at the last offset that the driver takes. */
+    uint64_t shift = slot->offset_mask == UINT64_MAX ? 0 : offset & slot->offset_mask;
+    if (wf_min(view.size, slot->max_size) + shift > device->info.limits.max_binding_size) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "a view of %" PRIu64 " bytes at offset %" PRIu64
+                       " is over the max_binding_size of %s on %s, %" PRIu64,
+                       view.size, view.offset, device->info.name, device->info.backend,
+                       device->info.limits.max_binding_size);
+    }
+    if (view.buffer->kind == WEFT_MEMORY_HOST) {
+        return wf_device_require(device, WEFT_FEATURE_HOST_BINDINGS, "a WEFT_MEMORY_HOST buffer");
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_check_slot(const weft_kernel *kernel, uint32_t slot, weft_view view) {
+    weft_status status = check_view(kernel->device, &kernel->slots[slot], view);
+    return status == WEFT_OK ? WEFT_OK : blame(status, kernel, &kernel->slots[slot]);
+}
+
+weft_status wf_check_push(const weft_kernel *kernel, const void *push, size_t size) {
+    uint32_t expected = kernel->info.push_size;
+    if (expected == 0) {
+        return WEFT_OK; /* an optimiser may have removed the block, as it may a binding */
+    }
+    if (size < expected || size > wf_round_up(expected, WF_PUSH_PADDING)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "%s takes %" PRIu32 " bytes of push constants, but %zu were given",
+                       kernel->info.label, expected, size);
+    }
+    if (!push) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s: the push constants are null", kernel->info.label);
+    }
+    return WEFT_OK;
+}
+
+static bool names_slot(const weft_binding *binding, const wf_slot *slot) {
+    return binding->binding == slot->binding && binding->set == slot->set &&
+           binding->element == slot->element;
+}
+
+/* Bindings usually come in the kernel's own order, so the search starts at `guess`. */
+static const wf_slot *find_slot(const wf_slot *slots, uint32_t count, const weft_binding *binding,
+                                size_t guess) {
+    if (guess < count && names_slot(binding, &slots[guess])) {
+        return &slots[guess];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (names_slot(binding, &slots[i])) {
+            return &slots[i];
+        }
+    }
+    return NULL;
+}
+
+static weft_status bind_view(call *made, const wf_slot *slot, const weft_binding *binding) {
+    const weft_kernel *kernel = made->step.kernel;
+    weft_view *view = &made->views[slot - kernel->slots];
+    if (slot->resource->dimensions) { /* wf_bind_images() has seen to it */
+        return view->buffer ? check_view(kernel->device, slot, *view) : WEFT_OK;
+    }
+    if (binding->type != WEFT_BINDING_BUFFER) {
+        return wf_fail(WEFT_ERROR_INVALID, "it takes a buffer");
+    }
+    if (view->buffer) {
+        return wf_fail(WEFT_ERROR_INVALID, "it is bound twice");
+    }
+    *view = binding->view;
+    return check_view(kernel->device, slot, *view);
+}
+
+static weft_status bind_value(call *made, const wf_slot *slot, const weft_binding *binding) {
+    uint32_t expected = slot->resource->value_size;
+    if (binding->type != WEFT_BINDING_VALUE) {
+        return wf_fail(WEFT_ERROR_INVALID, "it takes a value, not a buffer");
+    }
+    if (made->values[slot->binding].data) {
+        return wf_fail(WEFT_ERROR_INVALID, "it is bound twice");
+    }
+    if (!binding->value.data || !binding->value.size) {
+        return wf_fail(WEFT_ERROR_INVALID, "the value is empty");
+    }
+    if (expected && binding->value.size != expected) {
+        return wf_fail(WEFT_ERROR_INVALID, "it takes %" PRIu32 " bytes, but %zu were given",
+                       expected, binding->value.size);
+    }
+    made->values[slot->binding] = binding->value;
+    return WEFT_OK;
+}
+
+static weft_status bind_all(call *made, const weft_arguments *arguments) {
+    const weft_kernel *kernel = made->step.kernel;
+    uint32_t bound_count = kernel->slot_count - kernel->logs;
+    if (kernel->has_images) {
+        WF_TRY(wf_bind_images(kernel, arguments, made->views, &made->images));
+        made->step.push = &made->images;
+    }
+    for (size_t i = 0; i < arguments->binding_count; i++) {
+        const weft_binding *binding = &arguments->bindings[i];
+        const wf_slot *slot = find_slot(kernel->slots, bound_count, binding, i);
+        weft_status status = WEFT_OK;
+        if (slot) {
+            status = bind_view(made, slot, binding);
+        } else if ((slot = find_slot(kernel->value_slots, kernel->value_count, binding, 0))) {
+            status = bind_value(made, slot, binding);
+        }
+        if (status != WEFT_OK) {
+            return blame(status, kernel, slot);
+        }
+    }
+    for (const wf_slot *slot = kernel->slots; slot < kernel->slots + bound_count; slot++) {
+        if (!made->views[slot - kernel->slots].buffer && !slot->resource->unsized) {
+            const char *what = slot->resource->dimensions ? "image" : "buffer";
+            return blame(wf_fail(WEFT_ERROR_INVALID, "no %s is bound", what), kernel, slot);
+        }
+    }
+    for (uint32_t i = 0; i < kernel->value_count; i++) {
+        const wf_slot *slot = &kernel->value_slots[i];
+        if (!made->values[slot->binding].data) {
+            return blame(wf_fail(WEFT_ERROR_INVALID, "no value is given"), kernel, slot);
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
+                           const weft_arguments *arguments, call *made) {
+    static const weft_arguments none;
+    arguments = arguments ? arguments : &none;
+    WF_TRY(wf_check_reserved(arguments->reserved, sizeof arguments->reserved, "weft_arguments"));
+    if (kernel->device != queue->device) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s is a kernel of another device", kernel->info.label);
+    }
+    if (arguments->binding_count && !arguments->bindings) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s: the bindings are null", kernel->info.label);
+    }
+    WF_TRY(wf_check_push(kernel, arguments->push, arguments->push_size));
+    made->step = (wf_step){.type = WF_DISPATCH,
+                           .kernel = kernel,
+                           .views = made->views,
+                           .view_count = kernel->slot_count,
+                           .push = arguments->push,
+                           .values = kernel->module ? NULL : made->values};
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        made->views[i] = (weft_view){0};
+    }
+    for (size_t i = 0; !kernel->module && i < kernel->info.resource_count; i++) {
+        made->values[i] = (weft_value){0};
+    }
+    return bind_all(made, arguments);
+}
+
+static weft_status issue_grid(weft_queue *queue, wf_step *step, weft_grid grid) {
+    const weft_kernel *kernel = step->kernel;
+    const uint64_t groups[] = {grid.x, grid.y, grid.z};
+    bool empty = !grid.x || !grid.y || !grid.z;
+    for (int axis = 0; axis < 3 && !empty; axis++) {
+        /* Native code cannot be told that its launch is only a part of the grid. */
+        uint32_t limit = kernel->module ? UINT32_MAX : kernel->max_groups[axis];
+        if (groups[axis] > limit) {
+            return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                           "%s: %" PRIu64 " groups along %c are over the limit of %" PRIu32,
+                           kernel->info.label, groups[axis], "xyz"[axis], limit);
+        }
+        step->groups[axis] = (uint32_t)groups[axis];
+    }
+    return wf_step_issue(queue, step);
+}
+
+weft_status weft_dispatch(weft_queue *queue, weft_kernel *kernel, weft_grid groups,
+                          const weft_arguments *arguments) {
+    WF_REQUIRE(queue);
+    WF_REQUIRE(kernel);
+    call made;
+    WF_TRY(prepare(queue, kernel, arguments, &made));
+    return issue_grid(queue, &made.step, groups);
+}
+
+weft_status weft_dispatch_threads(weft_queue *queue, weft_kernel *kernel, weft_grid threads,
+                                  const weft_arguments *arguments) {
+    WF_REQUIRE(kernel);
+    const uint32_t *size = kernel->info.group_size;
+    weft_grid groups = {wf_divide_up(threads.x, size[0]), wf_divide_up(threads.y, size[1]),
+                        wf_divide_up(threads.z, size[2])};
+    return weft_dispatch(queue, kernel, groups, arguments);
+}
+
+weft_status weft_dispatch_indirect(weft_queue *queue, weft_kernel *kernel, weft_view groups,
+                                   const weft_arguments *arguments) {
+    WF_REQUIRE(queue);
+    WF_REQUIRE(kernel);
+    call made;
+    WF_TRY(prepare(queue, kernel, arguments, &made));
+    WF_TRY(check_view(queue->device, &kernel->slots[kernel->slot_count], groups));
+    if (groups.size < COUNTS_SIZE) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "%s: the group counts take %d bytes, but their view has %" PRIu64,
+                       kernel->info.label, COUNTS_SIZE, groups.size);
+    }
+    groups.size = COUNTS_SIZE;
+    if (!kernel->module) {
+        uint32_t counts[3];
+        WF_TRY(wf_refuse_recording(queue, "an indirect dispatch of native source"));
+        WF_TRY(weft_read(queue, groups, counts));
+        return issue_grid(queue, &made.step, weft_grid3(counts[0], counts[1], counts[2]));
+    }
+    made.step.indirect = true;
+    made.views[made.step.view_count++] = groups;
+    return wf_step_issue(queue, &made.step);
+}

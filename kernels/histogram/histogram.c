@@ -1,0 +1,236 @@
+#include "kernels/common/library.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    QUADS = 4,
+    MIN_LOCAL_BINS = 256,
+    FEW_BINS = 8192,
+    MAX_WINDOWS = 5,
+    MAX_BINS = 1 << 24,
+    MAX_KEPT_EDGES = 1 << 20,
+    GROUPS_PER_UNIT = 8,
+    /* A CPU driver may bound how often an invocation loops. */
+    MAX_TILES_PER_GROUP = 256,
+};
+
+typedef struct histogram_push {
+    uint32_t lowest[2], highest[2];
+    uint32_t count, bin_count, shift;
+    float scale, bias, doubt;
+} histogram_push;
+
+/* Bins of elements that are compared as `type`. */
+typedef struct binning {
+    weft_type type;
+    double lower, upper;
+    uint64_t count;
+} binning;
+
+static bool is_integer(weft_type type) {
+    return type == WEFT_TYPE_I32 || type == WEFT_TYPE_U32;
+}
+
+static double least_of(weft_type type) {
+    return type == WEFT_TYPE_I32 ? INT32_MIN : type == WEFT_TYPE_U32 ? 0 : -INFINITY;
+}
+
+static double greatest_of(weft_type type) {
+    return is_integer(type) ? least_of(type) + UINT32_MAX : INFINITY;
+}
+
+/* The least value of the type that is not below `x`; for an integer, perhaps past its greatest. */
+static double at_or_above(weft_type type, double x) {
+    if (type == WEFT_TYPE_F32) {
+        float near = (float)x;
+        return near >= x ? near : nextafterf(near, INFINITY);
+    }
+    return is_integer(type) ? fmax(ceil(x), least_of(type)) : x;
+}
+
+static double just_below(weft_type type, double x) {
+    double bound = at_or_above(type, x);
+    if (type == WEFT_TYPE_F32) {
+        return nextafterf((float)bound, -INFINITY);
+    }
+    return is_integer(type) ? fmin(bound - 1, greatest_of(type)) : nextafter(bound, -INFINITY);
+}
+
+static double edge_of(const binning *b, uint64_t bin) {
+    return at_or_above(b->type, b->lower + (b->upper - b->lower) * (double)bin / (double)b->count);
+}
+
+static weft_status make_edges(const wf_op *op, const binning *b, uint64_t count,
+                              weft_buffer **buffer) {
+    size_t size = weft_type_size(b->type);
+    char *table = malloc(count * size);
+    weft_status status = table ? WEFT_OK : wf_out_of_memory();
+    for (uint64_t bin = 0; bin < count && status == WEFT_OK; bin++) {
+        uint32_t words[2];
+        status = wf_to_words("an edge", edge_of(b, bin), b->type, words);
+        memcpy(table + bin * size, words, size);
+    }
+    if (status == WEFT_OK) {
+        const weft_buffer_options options = {.data = table};
+        status = weft_buffer_create(op->queue, count * size, &options, buffer);
+    }
+    free(table);
+    return status;
+}
+
+/* Leaves `edges` with the device, and takes those that it had. */
+static void exchange_edges(const wf_op *op, wf_edges *edges) {
+    pthread_rwlock_wrlock(&op->library->lock);
+    wf_edges kept = op->library->edges;
+    op->library->edges = *edges;
+    pthread_rwlock_unlock(&op->library->lock);
+    *edges = kept;
+}
+
+/* Making a table takes longer than counting millions of elements, so the last one is kept. */
+static weft_status borrow_edges(const wf_op *op, const binning *b, uint64_t count,
+                                wf_edges *edges) {
+    exchange_edges(op, edges);
+    if (edges->buffer && edges->type == b->type && edges->lower == b->lower &&
+        edges->upper == b->upper && edges->bins == b->count) {
+        return WEFT_OK;
+    }
+    weft_buffer_release(edges->buffer);
+    *edges = (wf_edges){.type = b->type, .lower = b->lower, .upper = b->upper, .bins = b->count};
+    return make_edges(op, b, count, &edges->buffer);
+}
+
+static void return_edges(const wf_op *op, wf_edges edges) {
+    if (edges.buffer && edges.bins <= MAX_KEPT_EDGES) {
+        exchange_edges(op, &edges);
+    }
+    weft_buffer_release(edges.buffer);
+}
+
+/* Sets the arithmetic that finds a bin, and the table of edges if that needs one. Bins that no
+ * value of the type reaches are left out. */
+static weft_status plan_bins(wf_op *op, binning b, double lowest, histogram_push *push,
+                             wf_edges *edges) {
+    double width = (b.upper - b.lower) / (double)b.count;
+    int exponent = 0;
+    push->bin_count = (uint32_t)b.count;
+    if (is_integer(b.type) && lowest == b.lower && frexp(width, &exponent) == 0.5 &&
+        exponent >= 1 && exponent <= 32) {
+        push->shift = (uint32_t)exponent - 1;
+        return WEFT_OK;
+    }
+    while (push->bin_count > 1 && edge_of(&b, push->bin_count - 1) > greatest_of(b.type)) {
+        push->bin_count--;
+    }
+    /* Where f32 cannot hold the scale, the estimate says nothing and the table decides alone. */
+    bool scalable = width > 1e-30 && width < 1e30;
+    double reach = fmax(fabs(b.lower), fabs(b.upper)) / width;
+    push->scale = scalable ? (float)(1 / width) : 0;
+    push->bias = scalable ? (float)((lowest - b.lower) / width) : 0;
+    push->doubt = (float)(scalable ? 4 * FLT_EPSILON * (double)b.count + 4 * DBL_EPSILON * reach
+                                   : 2.0 * (double)b.count);
+    return borrow_edges(op, &b, push->bin_count, edges);
+}
+
+/* How groups count in shared memory: the constants of histogram.comp. */
+typedef struct windowing {
+    uint64_t windows, local_bins;
+    bool packed;
+} windowing;
+
+/* Reading the input a few times costs less than atomics in the device's memory do, unless it has
+ * fewer elements than the groups have counters. */
+static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
+    uint64_t words = wf_max(op->device->limits.max_shared_size / 4, MIN_LOCAL_BINS);
+    windowing w = {.packed = bins > words && !op->cpu};
+    uint64_t most = w.packed ? 2 * words : words;
+    w.windows = wf_divide_up(bins, most);
+    w.local_bins = wf_min(wf_power_of_two_up(wf_max(bins, MIN_LOCAL_BINS)), most);
+    if (w.windows > (op->cpu ? 1 : MAX_WINDOWS) ||
+        (w.local_bins > FEW_BINS && length < w.local_bins * op->compute_units / 2)) {
+        return (windowing){.windows = 1, .local_bins = 1};
+    }
+    return w;
+}
+
+static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arrays,
+                                histogram_push *push, weft_type type) {
+    windowing w = plan_windows(op, push->bin_count, wf_length(in));
+    bool many = w.local_bins > FEW_BINS;
+    uint64_t resident = (many ? 1 : GROUPS_PER_UNIT) * (uint64_t)op->compute_units;
+    wf_launch launch = {
+        .file = "histogram/histogram.comp",
+        .defines = {{"SHIFTS", !arrays[2].view.buffer}, {"PACKED", w.packed}},
+        .group_size = wf_group_size(op, op->cpu ? 32
+                                        : many  ? 1024
+                                                : 256),
+        .constants = {QUADS, (uint32_t)w.local_bins, (uint32_t)w.windows},
+        .access = wf_access_for(in, in, wf_length(in)),
+        .value_type = type,
+        .arrays = arrays,
+        .array_count = 3,
+        .push = push,
+        .push_size = sizeof *push,
+    };
+    uint64_t piece_length = wf_piece_length(op, &in, 1);
+    for (uint64_t first = 0; first < wf_length(in); first += piece_length) {
+        push->count = (uint32_t)wf_min(piece_length, wf_length(in) - first);
+        arrays[0] = wf_part(in, first, push->count);
+        uint64_t tiles = wf_divide_up(push->count, 4 * QUADS * launch.group_size);
+        uint64_t groups = wf_max(wf_min(tiles, wf_max(resident / w.windows, 1)),
+                                 op->cpu ? tiles / MAX_TILES_PER_GROUP : 0);
+        WF_TRY(wf_op_launch(op, &launch, weft_grid1(groups * w.windows)));
+    }
+    return WEFT_OK;
+}
+
+static weft_status histogram(wf_op *op, weft_array bins, weft_array in,
+                             const weft_histogram_options *options) {
+    WF_TRY(WF_CHECK_OPTIONS(options));
+    WF_TRY(wf_check_array("the input", in, WF_NUMBER_TYPES));
+    WF_TRY(wf_check_array("the array of bins", bins, WF_TYPE_BIT(WEFT_TYPE_U32)));
+    WF_TRY(wf_check_apart("the input", in, bins, false));
+    binning b = {wf_common_type(in.type, in.type), options->lower, options->upper, wf_length(bins)};
+    WF_TRY(wf_check_arithmetic(op, b.type));
+    uint64_t most = wf_min(MAX_BINS, wf_piece_length(op, &in, 1));
+    if (b.count > most) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%" PRIu64 " bins are over the limit of %" PRIu64,
+                       b.count, most);
+    }
+    if (b.count == 0) {
+        return WEFT_OK;
+    }
+    b.upper = b.lower == 0 && b.upper == 0 ? (double)b.count : b.upper;
+    if (!(b.lower < b.upper) || !isfinite((b.upper - b.lower) * (double)b.count)) {
+        return wf_fail(WEFT_ERROR_INVALID, "the range from %g to %g is empty or not finite",
+                       b.lower, b.upper);
+    }
+    WF_TRY(wf_op_clear(op, bins));
+    double lowest = at_or_above(b.type, b.lower);
+    double highest = just_below(b.type, b.upper);
+    if (lowest > highest || wf_length(in) == 0) {
+        return WEFT_OK;
+    }
+    histogram_push push = {0};
+    weft_array arrays[3] = {in, bins};
+    WF_TRY(wf_to_words("the lower end", lowest, b.type, push.lowest));
+    WF_TRY(wf_to_words("the upper end", highest, b.type, push.highest));
+    wf_edges edges = {0};
+    WF_TRY(plan_bins(op, b, lowest, &push, &edges));
+    arrays[2] = weft_elements(edges.buffer, b.type, 0, push.bin_count);
+    weft_status status = count_pieces(op, in, arrays, &push, b.type);
+    return_edges(op, edges);
+    return status;
+}
+
+weft_status weft_histogram(weft_queue *queue, weft_array bins, weft_array in,
+                           const weft_histogram_options *options) {
+    static const weft_histogram_options defaults;
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, "histogram", queue));
+    return wf_op_end(&op, histogram(&op, bins, in, options ? options : &defaults));
+}

@@ -1,0 +1,171 @@
+#include "kernels/matmul/schedule.h"
+
+#define PIECE_SIZE 16 /* bytes, the unit of every copy to matrix units */
+#define LINE_SIZE 128 /* bytes, of a cache line */
+#define LEAST_SIDE 64
+#define SHALLOW 128
+#define TALLEST_WARPGROUPS 192 /* rows of a tile */
+
+/* How matrix units take a factor. */
+typedef struct layout {
+    wf_axis lines, along;
+    uint64_t piece; /* elements */
+    uint64_t pitch, matrices;
+    bool ready;
+    bool straddles; /* its lines share cache lines, so copies should pass through the cache */
+} layout;
+
+static layout layout_of(const wf_product *p, int which) {
+    const wf_operand *factor = &p->operands[which];
+    wf_axis index = which == WF_A ? WF_M : WF_N;
+    bool along_k = wf_is_along_k(factor) || factor->array.type == WEFT_TYPE_I8;
+    layout l = {
+        .lines = along_k ? index : WF_K,
+        .along = along_k ? WF_K : index,
+        .piece = factor->array.type == WEFT_TYPE_I8 ? PIECE_SIZE : PIECE_SIZE / 2,
+        .matrices = factor->pitches[WF_BATCH] != 0 ? p->extents[WF_BATCH] : 1,
+    };
+    uint64_t line = LINE_SIZE / PIECE_SIZE * l.piece;
+    uint64_t length = p->extents[l.along];
+    l.pitch = wf_round_up(length, length < line ? l.piece : line);
+    l.ready = factor->array.view.offset % PIECE_SIZE == 0 &&
+              wf_has_whole_lines(p, factor, l.along, l.piece);
+    l.straddles = l.ready && factor->pitches[l.lines] % (along_k ? line / 4 : line / 2) != 0;
+    return l;
+}
+
+static uint64_t packed_size(const wf_product *p, const layout *l) {
+    return l->matrices * p->extents[l->lines] * l->pitch / l->piece * PIECE_SIZE;
+}
+
+static weft_status pack(wf_op *op, wf_product *p, wf_operand *factor, const layout *l) {
+    weft_type type = factor->array.type;
+    uint64_t size = p->extents[l->lines] * l->pitch;
+    weft_array arrays[] = {factor->array, factor->array};
+    arrays[0].type = type == WEFT_TYPE_I8 ? type : WEFT_TYPE_U16;
+    WF_TRY(wf_op_scratch(op, type, l->matrices * size, &arrays[1]));
+    const uint32_t push[] = {
+        (uint32_t)p->extents[l->lines],      (uint32_t)p->extents[l->along],
+        (uint32_t)factor->pitches[l->lines], (uint32_t)factor->pitches[l->along],
+        (uint32_t)factor->pitches[WF_BATCH], (uint32_t)(l->pitch / l->piece)};
+    bool wide = wf_is_aligned(factor->array) && wf_has_whole_lines(p, factor, l->along, 4);
+    wf_launch launch = {
+        .file = "matmul/matmul_pack.comp",
+        .group_size = wf_group_size(op, 256),
+        .access = wide ? WF_WIDE : WF_NARROW,
+        .arrays = arrays,
+        .array_count = WF_COUNT(arrays),
+        .push = push,
+        .push_size = sizeof push,
+    };
+    *factor = (wf_operand){arrays[1], {l->matrices > 1 ? size : 0}};
+    factor->pitches[l->lines] = l->pitch;
+    factor->pitches[l->along] = 1;
+    uint64_t groups = wf_divide_up(size / l->piece, launch.group_size);
+    return wf_op_launch(op, &launch, weft_grid3(groups, 1, l->matrices));
+}
+
+/* A small tile leaves its compute unit room for another. */
+static uint64_t wanted_groups(const wf_op *op, const weft_tile *tile) {
+    return op->compute_units * (tile->m * tile->n < 128 * 128 ? 2 : 1);
+}
+
+/* Halves a side that the product leaves half empty, and then the longer one until there are tiles
+ * enough. A deep product needs fewer, since it is sliced. */
+static void fit_tile(const wf_op *op, const wf_product *p, weft_tile *tile) {
+    while (tile->m > LEAST_SIDE && tile->m >= 2 * p->extents[WF_M]) {
+        tile->m /= 2;
+    }
+    while (tile->n > LEAST_SIDE && tile->n >= 2 * p->extents[WF_N]) {
+        tile->n /= 2;
+    }
+    /* A shallow product is mostly stores, which only other groups can hide. */
+    if (p->extents[WF_K] <= SHALLOW) {
+        tile->n = (uint32_t)wf_min(tile->n, 128);
+        tile->stages = (uint32_t)wf_min(tile->stages, 3);
+    }
+    uint64_t copies = p->extents[WF_BATCH] * wf_max(p->extents[WF_K] / 4096, 1);
+    while (wf_max(tile->m, tile->n) > LEAST_SIDE &&
+           4 * copies * wf_tile_count(p, tile->m, tile->n) < 3 * wanted_groups(op, tile)) {
+        *(tile->n > tile->m ? &tile->n : &tile->m) /= 2;
+    }
+}
+
+static bool suits_units(const wf_op *op, const wf_product *p) {
+    weft_type type = p->operands[WF_A].array.type;
+    return !op->cpu && type == p->operands[WF_B].array.type && weft_type_size(type) <= 2 &&
+           p->sum_type != WEFT_TYPE_F64 && p->extents[WF_K] >= 16;
+}
+
+static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached, bool boxes,
+                                bool paired) {
+    bool cooperative =
+        tile->body == WEFT_TILE_COOPERATIVE || tile->body == WEFT_TILE_COOPERATIVE_ASYNC;
+    return (wf_schedule){
+        .launch.file = "matmul/matmul_units.comp",
+        .launch.defines = {{type == WEFT_TYPE_I8    ? "TILE_I8"
+                            : type == WEFT_TYPE_F16 ? "TILE_F16"
+                                                    : "TILE_BF16",
+                            1},
+                           {"TILE_BODY", tile->body},
+                           {"TILE_M", tile->m},
+                           {"TILE_N", tile->n},
+                           {"TILE_K", tile->k},
+                           {"TILE_STAGES", tile->stages},
+                           {"TILE_LANES", tile->lanes},
+                           {"TILE_CACHED", cached},
+                           {boxes ? "TILE_BOXES" : NULL, 1},
+                           {boxes ? "TILE_SERIES" : NULL, 1},
+                           {paired ? "TILE_PAIRS" : NULL, 1}},
+        .subgroup_size = cooperative ? tile->lanes : 1,
+        .tile_rows = (uint64_t)tile->m << paired,
+        .paired = paired,
+        .tile_columns = tile->n,
+        .least_depth = 512,
+    };
+}
+
+weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
+    static const wf_knob knobs[] = {
+        {"tile_rows", {64, 128, 192}}, {"tile_columns", {64, 128, 256}}, {0}};
+    if (!suits_units(op, p)) {
+        return WEFT_OK;
+    }
+    weft_type type = p->operands[WF_A].array.type;
+    const layout layouts[] = {layout_of(p, WF_A), layout_of(p, WF_B)};
+    weft_tile tile;
+    WF_TRY(weft_tile_choose(weft_queue_device(op->queue), type, &tile));
+    /* A CPU that is told to plan as a GPU takes the plain body for matrix units. */
+    bool has_units = tile.body == WEFT_TILE_PLAIN ? op->device->type == WEFT_DEVICE_CPU
+                                                  : op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
+    if (!has_units || wf_max(packed_size(p, &layouts[WF_A]), packed_size(p, &layouts[WF_B])) >
+                          op->max_view_size) {
+        return WEFT_OK;
+    }
+    const bool straddles = layouts[WF_A].straddles || layouts[WF_B].straddles;
+    for (int which = WF_A; which <= WF_B; which++) {
+        if (!layouts[which].ready) {
+            WF_TRY(pack(op, p, &p->operands[which], &layouts[which]));
+        }
+    }
+    tile.m = tile.body == WEFT_TILE_WARPGROUP ? TALLEST_WARPGROUPS : tile.m;
+    uint32_t choice[] = {tile.m, tile.n};
+    wf_op_tuned(op, knobs, type, 0, choice);
+    tile.m = (uint32_t)wf_min(tile.m, choice[0]);
+    tile.n = (uint32_t)wf_min(tile.n, choice[1]);
+    if (tile.body != WEFT_TILE_WARPGROUP) {
+        fit_tile(op, p, &tile);
+        *schedule =
+            schedule_for(type, &tile, tile.body != WEFT_TILE_PLAIN || straddles, false, false);
+        schedule->wanted_groups = wanted_groups(op, &tile);
+        return WEFT_OK;
+    }
+    wf_warpgroup_plan plan = wf_plan_warpgroups(op, p, &tile);
+    *schedule =
+        schedule_for(type, &plan.tile, straddles && !plan.boxes, plan.boxes, plan.stack > 1);
+    schedule->wanted_groups =
+        plan.slices * p->extents[WF_BATCH] * wf_tile_count(p, schedule->tile_rows, plan.tile.n);
+    schedule->least_depth = plan.tile.k;
+    schedule->staying_groups = plan.boxes ? op->compute_units / plan.stack * plan.stack : 0;
+    return WEFT_OK;
+}
