@@ -1,6 +1,6 @@
 #include "compiler/log.h"
 
-#include "compiler/reader/reader.h"
+#include "compiler/frontends/spirv/reader.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "backends/gles/gles.h"
 
 #include "base/util.h"
-#include "compiler/cross/cross.h"
+#include "compiler/targets/export/cross.h"
 
 #include <stdlib.h>
 

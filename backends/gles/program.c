@@ -2,7 +2,7 @@
 #include "backends/gles/gles.h"
 
 #include "base/dump.h"
-#include "compiler/cross/cross.h"
+#include "compiler/targets/export/cross.h"
 
 #include <stdlib.h>
 #include <string.h>

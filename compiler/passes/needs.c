@@ -1,5 +1,5 @@
 /* The capabilities that code needs. What a module merely declares does not count. */
-#include "compiler/opcodes.h"
+#include "compiler/ir/opcodes.h"
 #include "compiler/passes/passes.h"
 
 #define V1_4 WF_SPIRV_VERSION(1, 4)

@@ -1,7 +1,7 @@
 #ifndef WEFT_COMPILER_PASSES_NEGATIONS_H
 #define WEFT_COMPILER_PASSES_NEGATIONS_H
 
-#include "compiler/build.h"
+#include "compiler/ir/build.h"
 
 /* NVIDIA's compilers keep an 8- or 16-bit integer sign-extended in a register, and take its
  * negation to be so too, which for the least value it is not. This passes whatever they could turn

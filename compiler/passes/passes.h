@@ -2,7 +2,7 @@
 #ifndef WEFT_COMPILER_PASSES_H
 #define WEFT_COMPILER_PASSES_H
 
-#include "compiler/reader/reader.h"
+#include "compiler/frontends/spirv/reader.h"
 
 /* ---- Towards SSA form with no dead code ---- */
 

@@ -1,5 +1,5 @@
 /* weft_compile(): code for a target, with no device. */
-#include "compiler/cross/cross.h"
+#include "compiler/targets/export/cross.h"
 #include "core/device/registry.h"
 #include "core/kernel/source.h"
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_CORE_PROGRAM_H
 #define WEFT_CORE_PROGRAM_H
 
-#include "compiler/frontend.h"
+#include "compiler/frontends/frontend.h"
 #include "core/kernel/kernel.h"
 
 weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, wf_variant *built);

@@ -3,7 +3,7 @@
 #define WEFT_CORE_SOURCE_H
 
 #include "backends/backend.h"
-#include "compiler/frontend.h"
+#include "compiler/frontends/frontend.h"
 
 /* Refuses null arrays and strings, and members that this version does not know. */
 weft_status wf_kernel_options_check(const weft_kernel_options *options);

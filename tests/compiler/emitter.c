@@ -1,5 +1,5 @@
 /* The shape of generated C. */
-#include "compiler/c/matrix_layout.h"
+#include "compiler/targets/c/matrix_layout.h"
 #include "tests/compiler/support.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "tests/compiler/support.h"
 
-#include "compiler/frontend.h"
+#include "compiler/frontends/frontend.h"
 
 #include <spirv-tools/libspirv.h>
 #include <stdlib.h>

@@ -57,12 +57,13 @@ def accepted_opcodes():
     """Those that the IR's table lists or the reader names, by name or by number."""
     known = numbers_in(HEADERS / "spirv.h", r"\bSpvOp(\w+) = (\d+),")
     names = set()
-    table = (ROOT / "compiler/opcodes.h").read_text()
+    table = (ROOT / "compiler/ir/opcodes.h").read_text()
     for group, body in re.findall(r"#define WF_(\w+)_OPCODES\(X\)((?:.*\\\n)*.*)", table):
         prefix = "GroupNonUniform" if group in ("SUBGROUP", "REDUCTION") else ""
         names.update(prefix + name for name in re.findall(r"X\((\w+)", body))
-    numbered = numbers_in(ROOT / "compiler/ir.h", r"\b(WF_OP_\w+) = (\d+),")
-    for path in (ROOT / "compiler/reader").glob("*.c"):
+    numbered = numbers_in(ROOT / "compiler/ir/ir.h", r"\b(WF_OP_\w+) = (\d+),")
+    compiler = ROOT / "compiler"
+    for path in [*compiler.glob("frontends/spirv/*.c"), *compiler.glob("passes/lower_*.c")]:
         names.update(known.keys() & re.findall(r"\bSpvOp(\w+)", path.read_text()))
         numbered |= numbers_in(path, r"\b(OP_\w+) = (\d+)")
     return {name: known[name] for name in names - NAMED_TO_BE_REFUSED} | numbered

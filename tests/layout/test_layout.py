@@ -12,7 +12,7 @@ MAY_USE = {
     "include": [],
     "base": [],
     "compiler": ["base/"],
-    "backends": ["base/", "compiler/compiler.h", "compiler/cross/cross.h"],
+    "backends": ["base/", "compiler/compiler.h", "compiler/targets/export/cross.h"],
     "core": ["base/", "compiler/", "backends/backend.h"],
     "kernels": ["base/"],
     "conformance": [],

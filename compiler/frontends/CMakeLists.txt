@@ -1,0 +1,21 @@
+add_subdirectory(hlsl)
+
+# Debian 12's libshaderc leaves glslang's symbols undefined, so no program but glslc can load it.
+# Where that is so, the static libraries of libshaderc-dev, glslang-dev and spirv-tools stand in.
+include(CheckCSourceCompiles)
+find_library(SHADERC_LIBRARY NAMES shaderc shaderc_shared NAMES_PER_DIR REQUIRED)
+set(CMAKE_REQUIRED_LIBRARIES ${SHADERC_LIBRARY})
+check_c_source_compiles(
+    "void *shaderc_compiler_initialize(void); int main(void) { return !shaderc_compiler_initialize(); }"
+    SHADERC_LOADS)
+if(SHADERC_LOADS)
+    file(REAL_PATH ${SHADERC_LIBRARY} shaderc_path)
+    set_source_files_properties(shaderc.c TARGET_DIRECTORY weft_objects
+        PROPERTIES COMPILE_DEFINITIONS WF_SHADERC_PATH="${shaderc_path}")
+else()
+    foreach(part shaderc_combined SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler
+            OSDependent SPIRV-Tools-opt SPIRV-Tools)
+        find_library(SHADERC_PART_${part} lib${part}.a REQUIRED)
+        target_link_libraries(weft_objects PUBLIC ${SHADERC_PART_${part}})
+    endforeach()
+endif()

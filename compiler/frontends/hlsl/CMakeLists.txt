@@ -1,0 +1,1 @@
+weft_embed(weft_objects wf_hlsl_prelude prelude.hlsl)

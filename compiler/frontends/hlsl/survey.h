@@ -1,0 +1,47 @@
+/* What is known of a source while it is being mended. */
+#ifndef WEFT_COMPILER_FRONTEND_HLSL_SURVEY_H
+#define WEFT_COMPILER_FRONTEND_HLSL_SURVEY_H
+
+#include "compiler/frontends/hlsl/hlsl.h"
+
+/* Intrinsics that the prelude replaces with _wf_NAME. */
+#define WF_REPLACED                                                                                \
+    "abs and asfloat asint asuint dot dst f16tof32 f32tof16 fmod frexp InterlockedCompareStore "   \
+    "ldexp lit mad mul or select sign sincos WaveActiveAllEqual WaveGetLaneCount WaveGetLaneIndex"
+#define WF_REPLACED_IF_WIDE "clamp max min saturate"
+/* Other intrinsics of one argument, which is a number or a condition. */
+#define WF_OF_NUMBER                                                                               \
+    "acos asin atan ceil cos cosh countbits degrees determinant exp exp2 firstbithigh "            \
+    "firstbitlow floor frac isfinite isinf isnan length log log10 log2 normalize "                 \
+    "QuadReadAcrossDiagonal QuadReadAcrossX QuadReadAcrossY "                                      \
+    "radians rcp reversebits round rsqrt saturate sin sinh sqrt tan tanh transpose trunc "         \
+    "WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor WaveActiveMax WaveActiveMin "               \
+    "WaveActiveProduct WaveActiveSum WavePrefixProduct WavePrefixSum WaveReadLaneFirst"
+#define WF_OF_CONDITION                                                                            \
+    "WaveActiveAllTrue WaveActiveAnyTrue WaveActiveBallot WaveActiveCountBits "                    \
+    "WavePrefixCountBits"
+#define WF_COMPOUND_ASSIGNMENTS "+= -= *= /= %= <<= >>="
+
+typedef struct wf_mender {
+    wf_hlsl *hlsl;
+    wf_token *first;
+    wf_bytes constants; /* sets of names, as tokens */
+    wf_bytes byte_buffers;
+    wf_bytes own_functions;
+    wf_bytes uses; /* defines for the prelude */
+    wf_bytes body;
+    const wf_token *function_end; /* of the latest parameters or body that the survey has entered */
+    bool doubles, longs;          /* it names these 64-bit types */
+} wf_mender;
+
+/* Takes note of a token, or refuses it. Called on each in order. */
+weft_status wf_survey(wf_mender *state, wf_token *token);
+
+bool wf_has_name(const wf_bytes *names, const wf_token *token);
+/* Whether the tokens up to `end` name no variable. */
+bool wf_names_no_variable(const wf_mender *state, const wf_token *token, const wf_token *end);
+/* What follows `scalar` in a type's name, such as "", "3" or "4x4"; null for another type. */
+const char *wf_shape_of(const wf_token *token, const char *scalar, int *length);
+bool wf_is_matrix_type(const wf_token *token);
+
+#endif

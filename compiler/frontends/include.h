@@ -1,0 +1,26 @@
+/* Resolves #include for shaderc. */
+#ifndef WEFT_COMPILER_FRONTEND_INCLUDE_H
+#define WEFT_COMPILER_FRONTEND_INCLUDE_H
+
+#include "compiler/frontends/frontend.h"
+
+#include <shaderc/shaderc.h>
+
+/* The state of one run of the compiler. Set the first two members and zero the rest. */
+typedef struct wf_includer {
+    const weft_kernel_options *options;
+    wf_bytes *consulted;
+    struct wf_included *files;
+    size_t total_size;
+    weft_status status; /* lasting, so that a file that includes itself twice ends at once */
+    shaderc_include_result failure;
+} wf_includer;
+
+/* A shaderc_include_resolve_fn. Its results live until wf_includer_free(). */
+shaderc_include_result *wf_include(void *state, const char *requested, int type,
+                                   const char *requester, size_t depth);
+/* Whether `holds` is true of the text of any file included so far. */
+bool wf_includer_any(const wf_includer *includer, bool (*holds)(const char *text));
+void wf_includer_free(wf_includer *includer);
+
+#endif

@@ -1,0 +1,249 @@
+/* From a valid SPIR-V module to IR, in one walk that specialises, inlines and lays out memory.
+ * Declarations are translated when first used, so a kernel is refused only for what it does.
+ *
+ * A uint32_t id is the module's; a wf_id is the IR's. */
+#ifndef WEFT_COMPILER_READER_H
+#define WEFT_COMPILER_READER_H
+
+#include "compiler/ir/build.h"
+#include "compiler/log.h"
+
+#define WF_HEADER_WORDS 5
+#define WF_MAX_NESTING 256 /* of calls, types, constants and access chains together */
+
+/* Until wf_assign_slots(), a place's slot is the number of a buffer's declaration, or this: the
+ * place is behind a variable pointer, and its base is a key. */
+#define WF_ANY_BUFFER UINT32_MAX
+#define WF_BUFFER_KEY(declaration) (((declaration) + 1) * WEFT_MAX_BINDINGS) /* + element */
+
+/* While a module is analysed, the slot of a place among the arguments tells whose extents it has.
+ */
+#define WF_EXTENTS_OF(declaration) ((declaration) + 1)
+
+/* An instruction that names or decorates an id, or one of its members. */
+typedef struct wf_note {
+    struct wf_note *next;
+    const uint32_t *words;
+} wf_note;
+
+typedef struct wf_member {
+    const char *name;
+    uint32_t type, offset, matrix_stride, flags;
+    bool row_major;
+} wf_member;
+
+/* What is known of an id. Within a function, it is for the call that is being inlined. */
+typedef struct wf_entry {
+    const uint32_t *words; /* that define it */
+    wf_note *notes;
+    uint32_t type;
+    wf_id value;
+    wf_id variable; /* holds a phi's operand, or a value that must outlive a loop */
+    bool in_variable;
+    union {
+        uint32_t argument;             /* of a parameter */
+        uint32_t declaration;          /* of a buffer variable */
+        wf_member *members;            /* of a struct */
+        struct wf_function *function;  /* of a function */
+        struct wf_source_block *block; /* of a label */
+    };
+} wf_entry;
+
+/* A variable in a descriptor set. */
+typedef struct wf_declaration {
+    uint32_t variable, block_type;
+    uint32_t set, binding, count;
+    weft_resource_type type;
+    uint32_t dimensions;
+    weft_format format;
+    bool arrayed, unsized;
+    bool samples; /* its sampler is used */
+    bool escapes; /* a pointer into it is used as a value */
+} wf_declaration;
+
+typedef struct wf_reader {
+    wf_ir *ir;
+    const uint32_t *words, *end;
+    const weft_kernel_options *options;
+    /* Null or 0 while a module is analysed. */
+    const wf_reflection *reflection;
+    const wf_target *target;
+    const wf_image_modes *modes;
+    unsigned variant;
+    const wf_calling *calling;
+
+    wf_entry *entries;
+    const uint32_t *entry_point;
+    const uint32_t *first_function;
+    wf_declaration *declarations; /* the indirect group counts have the number after the last */
+    uint32_t declaration_count;
+    uint32_t log;           /* the last declaration, which is Weft's own */
+    uint32_t push_variable; /* that the entry point uses */
+    weft_features declared; /* the small types that the module may compute with */
+    bool non_uniform;       /* it may index arrays of buffers divergently */
+
+    uint32_t depth;
+    uint64_t work;
+    wf_inst *prologue; /* code before this runs once a group, ahead of the entry point */
+    wf_id group_id[3], group_count[3];
+    uint32_t tile_memory; /* the variable of weft/tile.glsl, once it is looked for */
+    bool shares;          /* a Workgroup variable is used */
+} wf_reader;
+
+static inline uint32_t wf_opcode(const uint32_t *words) {
+    return *words & SpvOpCodeMask;
+}
+
+static inline uint32_t wf_length(const uint32_t *words) {
+    return *words >> SpvWordCountShift;
+}
+
+static inline const uint32_t *wf_words(const wf_reader *reader, uint32_t id) {
+    return reader->entries[id].words;
+}
+
+#define WF_EACH_WORDS(words, start, end)                                                           \
+    for (const uint32_t *(words) = (start); (words) < (end); (words) += wf_length(words))
+
+/* ---- validate.c ---- */
+
+/* Copies a module into this machine's byte order. */
+weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words);
+
+/* ---- module.c ---- */
+
+/* Indexes the module and reads the entry point's modes. A null `entry` picks the default. */
+void wf_read_module(wf_reader *reader, const char *entry);
+/* The instruction's result id, or 0. */
+uint32_t wf_result_id(const uint32_t *words);
+/* The operands of a decoration, or null. */
+const uint32_t *wf_decoration(const wf_reader *reader, uint32_t id, SpvDecoration decoration);
+/* The WF_ flags that an id's decorations stand for. */
+uint32_t wf_decoration_flags(const wf_reader *reader, uint32_t id);
+const wf_member *wf_members(wf_reader *reader, uint32_t type);
+/* Bracket a recursion. */
+void wf_descend(wf_reader *reader);
+void wf_ascend(wf_reader *reader);
+_Noreturn void wf_refuse_opcode(wf_reader *reader, uint32_t op);
+/* Names the enumerants in an instruction, such as a decoration or an execution mode. */
+_Noreturn void wf_refuse_instruction(wf_reader *reader, const uint32_t *words);
+
+/* ---- value.c ---- */
+
+wf_id wf_read_type(wf_reader *reader, uint32_t id);
+wf_id wf_read_value(wf_reader *reader, uint32_t id);
+/* The bits of a scalar constant. */
+uint64_t wf_read_constant(wf_reader *reader, uint32_t id);
+uint32_t wf_read_array_length(wf_reader *reader, uint32_t type);
+bool wf_is_signed(const wf_reader *reader, uint32_t type);
+/* Translates an instruction that is neither control flow nor about memory. */
+wf_id wf_read_operation(wf_reader *reader, const uint32_t *words);
+/* Makes the memory semantics of a barrier or an atomic cover the buffers that images are. */
+void wf_extend_semantics(wf_ir *ir, wf_id *semantics);
+/* Makes an instruction from operands in the module's terms. */
+wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_t count,
+                          const uint32_t *operands);
+
+/* ---- shapes.c ---- */
+
+/* Refuses an instruction whose arrays or cooperative matrices were specialised out of step, and
+ * a subgroup operation of the wrong types. */
+void wf_check_shapes(wf_ir *ir, const wf_inst *inst);
+/* wf_fold() for the operation of an OpSpecConstantOp, whose types are checked first. */
+wf_id wf_fold_specialised(wf_ir *ir, wf_inst *inst);
+
+/* ---- pointer.c and access.c ---- */
+
+/* A type in memory with an explicit layout, and where it lies. */
+typedef struct wf_layout {
+    uint32_t type;
+    uint64_t offset;
+    uint32_t matrix_stride;
+    bool row_major;
+    uint32_t flags;
+} wf_layout;
+
+/* Where a pointer leads: a place, or else a variable and a chain of indices. */
+typedef struct wf_pointer {
+    bool placed;
+    bool at_array; /* of buffers or images, with no element chosen yet */
+    bool in_range; /* if its guard holds */
+    SpvStorageClass space;
+    wf_layout layout;
+    uint32_t slot;
+    wf_id base;
+    wf_id guard;
+    uint32_t term_count;
+    wf_term terms[WF_MAX_TERMS];
+} wf_pointer;
+
+/* The distance between the parts of a vector, matrix or array, and the layout of one part. */
+uint32_t wf_part_stride(wf_reader *reader, const wf_layout *layout);
+wf_layout wf_part_layout(wf_reader *reader, const wf_layout *layout, uint32_t n);
+/* Where the type's last byte ends. */
+uint64_t wf_layout_end(wf_reader *reader, const wf_layout *layout);
+
+bool wf_is_chain(uint32_t op);
+void wf_read_pointer(wf_reader *reader, uint32_t id, wf_pointer *pointer);
+wf_id wf_pointer_value(wf_reader *reader, const wf_pointer *pointer);
+/* Translates an instruction with a pointer operand; false if it is another. */
+bool wf_read_access(wf_reader *reader, const uint32_t *words, wf_id *result);
+void wf_write_through(wf_reader *reader, uint32_t pointer, wf_id value);
+
+/* The slot that a pointer into a buffer or an image leads to, as a value for a report. */
+wf_id wf_slot_value(const wf_reader *reader, const wf_pointer *pointer);
+
+/* ---- image.c and texel.c ---- */
+
+/* Whether a type is an image or a sampler. Values of those are traced back at each use. */
+bool wf_is_opaque(const wf_reader *reader, uint32_t type);
+void wf_declare_image(const wf_reader *reader, wf_declaration *declaration);
+/* Translates an instruction with an image operand; false if it is another. */
+bool wf_read_image(wf_reader *reader, const uint32_t *words, wf_id *result);
+void wf_point_at_texel(wf_reader *reader, const uint32_t *words, wf_pointer *pointer);
+
+typedef struct wf_texel {
+    wf_reader *reader;
+    uint32_t slot;
+    wf_id base, index, guard;
+    weft_format format;
+    wf_id scalar; /* the type of a channel in the kernel */
+    uint32_t flags;
+} wf_texel;
+
+/* Values have four channels. */
+wf_id wf_load_texel(const wf_texel *texel);
+void wf_store_texel(const wf_texel *texel, wf_id value);
+
+/* ---- log.c ---- */
+
+void wf_read_print(wf_reader *reader, const uint32_t *words);
+
+/* A condition of an access, and what to report if it fails. */
+typedef struct wf_expectation {
+    wf_id holds; /* 0 for always */
+    wf_fault_site site;
+    wf_id slot, index;
+} wf_expectation;
+
+/* From here on wf_expect() takes note of the first failure; without this it does nothing. */
+void wf_start_faults(wf_ir *ir);
+void wf_expect(wf_ir *ir, const wf_expectation *expected);
+void wf_report_fault(wf_reader *reader, const wf_id invocation[3]);
+
+/* ---- intrinsic.c ---- */
+
+/* Translates an OpFunctionCall that the target has an instruction for; false if it is another. */
+bool wf_read_intrinsic(wf_reader *reader, const uint32_t *words, wf_id *result);
+
+/* ---- function.c and entry.c ---- */
+
+/* Appends a function's body to the open block, and leaves the block after it open. With
+ * `may_exit`, its returns end the invocation instead, and no block is left open. */
+wf_id wf_read_call(wf_reader *reader, uint32_t id, const uint32_t *arguments, bool may_exit);
+/* Builds the whole body. */
+void wf_read_entry_point(wf_reader *reader);
+/* The value of an Input variable. */
+wf_id wf_read_builtin(wf_reader *reader, uint32_t variable, wf_id type);
+
+#endif

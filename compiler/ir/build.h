@@ -1,0 +1,107 @@
+/* Making and changing IR. */
+#ifndef WEFT_COMPILER_BUILD_H
+#define WEFT_COMPILER_BUILD_H
+
+#include "base/util.h"
+#include "compiler/ir/ir.h"
+
+#define WF_MAX_INSTRUCTIONS (1U << 21)
+#define WF_MAX_TYPE_SIZE (1U << 30)
+
+/* Expands to a count and an array. */
+#define WF_WORDS(...)                                                                              \
+    (uint32_t)(sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)), (const uint32_t[]) {         \
+        __VA_ARGS__                                                                                \
+    }
+
+/* The operands of a WF_OP_PLACE. */
+enum { WF_PLACE_SLOT, WF_PLACE_OFFSET, WF_PLACE_BASE, WF_PLACE_GUARD, WF_PLACE_TERMS };
+enum { WF_TERM_WORDS = 3, WF_MAX_TERMS = 16 };
+
+/* ---- Instructions ---- */
+
+/* In no list yet. Null `args` stands for zeros. */
+__attribute__((returns_nonnull)) wf_inst *wf_create(wf_ir *ir, uint32_t op, wf_id type,
+                                                    uint32_t count, const uint32_t *args);
+/* A null `before` appends. */
+void wf_link(wf_list *list, wf_inst *before, wf_inst *inst);
+/* Leaves `inst->next` as it is, so that a walk over the list can go on. */
+void wf_unlink(wf_list *list, wf_inst *inst);
+
+/* New code goes into the body before `before`, or at its end for null. Returns the old position. */
+wf_inst *wf_seek(wf_ir *ir, wf_inst *before);
+/* The source line of code that is appended; other new code takes that of what it precedes. */
+void wf_set_line(wf_ir *ir, uint32_t line);
+uint32_t wf_current_line(const wf_ir *ir);
+/* Inserts an instruction, unless it folds to a value that exists. */
+wf_id wf_insert(wf_ir *ir, wf_inst *inst);
+#define wf_build(ir, op, type, ...) wf_insert(ir, wf_create(ir, op, type, WF_WORDS(__VA_ARGS__)))
+
+/* A label to be inserted later. */
+wf_id wf_label(wf_ir *ir);
+void wf_start_block(wf_ir *ir, wf_id label);
+wf_id wf_local(wf_ir *ir, wf_id type);
+wf_id wf_load(wf_ir *ir, wf_id pointer);
+void wf_store(wf_ir *ir, wf_id pointer, wf_id value);
+/* An operation whose result has the type of `a`, or is a Bool for wf_compare(). */
+wf_id wf_binary(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
+wf_id wf_compare(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
+/* wf_binary() with a constant. */
+wf_id wf_binary_by(wf_ir *ir, uint32_t op, wf_id a, uint64_t b);
+wf_id wf_select(wf_ir *ir, wf_id condition, wf_id a, wf_id b);
+wf_id wf_unsigned_min(wf_ir *ir, wf_id a, wf_id b);
+/* Both conditions; either may be 0 for none. */
+wf_id wf_both(wf_ir *ir, wf_id a, wf_id b);
+/* Zero-extends or truncates a scalar integer. */
+wf_id wf_resize(wf_ir *ir, wf_id value, uint32_t width);
+wf_id wf_extract(wf_ir *ir, wf_id composite, uint32_t n);
+/* Not yet inserted. */
+wf_inst *wf_create_place(wf_ir *ir, const wf_place *place, const wf_term *terms);
+/* Loads an integer from the block of arguments. */
+wf_id wf_load_argument(wf_ir *ir, uint32_t offset, uint32_t width);
+
+/* Takes `inst` out of the body and makes its id stand for `value`. Users see that once they are
+ * refreshed. */
+void wf_replace(wf_ir *ir, wf_inst *inst, wf_id value);
+void wf_refresh(wf_ir *ir, wf_inst *inst);
+void wf_refresh_all(wf_ir *ir);
+
+/* A value that exists and equals the result of `inst`, or 0. May simplify the operands. */
+wf_id wf_fold(wf_ir *ir, wf_inst *inst);
+
+/* ---- Types and constants, each made once ---- */
+
+wf_id wf_intern(wf_ir *ir, uint32_t op, wf_id type, uint32_t count, const uint32_t *args);
+/* To be called after removing globals. */
+void wf_reintern(wf_ir *ir);
+
+wf_id wf_bool_type(wf_ir *ir);
+wf_id wf_int_type(wf_ir *ir, uint32_t width);
+wf_id wf_float_type(wf_ir *ir, uint32_t width);
+/* The scalar itself for a count of 1. */
+wf_id wf_vector_type(wf_ir *ir, wf_id scalar, uint32_t count);
+wf_id wf_pointer_type(wf_ir *ir, SpvStorageClass space, wf_id pointee);
+
+/* A scalar, from as many of the low bits as it has. */
+wf_id wf_constant(wf_ir *ir, wf_id type, uint64_t bits);
+wf_id wf_uint(wf_ir *ir, uint32_t value);
+wf_id wf_zero(wf_ir *ir, wf_id type);
+
+/* Between a number and the bits of a float of some width, rounding to nearest even. */
+uint64_t wf_float_bits(double value, uint32_t width);
+double wf_float_value(uint64_t bits, uint32_t width);
+
+static inline uint64_t wf_width_mask(uint32_t width) {
+    return width < 64 ? (1ULL << width) - 1 : UINT64_MAX;
+}
+
+static inline int64_t wf_sign_extend(uint64_t bits, uint32_t width) {
+    uint64_t sign = (wf_width_mask(width) >> 1) + 1;
+    return (int64_t)((bits ^ sign) - sign);
+}
+
+static inline uint32_t wf_width_of(const wf_ir *ir, wf_id value) {
+    return wf_scalar_width(ir, wf_def(ir, value)->type);
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "compiler/ir/ir.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/ir/opcodes.h"
+
+#include <spirv-tools/libspirv.h>
+
+typedef struct op_info {
+    wf_op_kind kind;
+    uint16_t first_literal, literal_count;
+} op_info;
+
+#define INFO(op, kind, first, count)                                                               \
+    case op:                                                                                       \
+        return (op_info){WF_KIND_##kind, first, count};
+#define PURE(name) case SpvOp##name:
+#define SUBGROUP(name) case SpvOpGroupNonUniform##name:
+#define OTHER(name, kind, first, count) INFO(SpvOp##name, kind, first, count)
+
+static op_info info_of(uint32_t op) {
+    // clang-format off
+    switch (op) { // NOLINTBEGIN(bugprone-branch-clone): rows of a table
+    WF_PURE_OPCODES(PURE) return (op_info){WF_KIND_PURE, 0, 0};
+    WF_ATOMIC_OPCODES(PURE) return (op_info){WF_KIND_ATOMIC, 0, 0};
+    WF_SUBGROUP_OPCODES(SUBGROUP) return (op_info){WF_KIND_SUBGROUP, 0, 0};
+    WF_REDUCTION_OPCODES(SUBGROUP) return (op_info){WF_KIND_SUBGROUP, 1, 1};
+    WF_OTHER_OPCODES(OTHER)
+    INFO(WF_OP_TYPE_COOPERATIVE, DECLARATION, 0, 0)
+    INFO(WF_OP_COOPERATIVE_LOAD, READ, 0, 0)
+    INFO(WF_OP_COOPERATIVE_STORE, EFFECT, 0, 0)
+    INFO(WF_OP_COOPERATIVE_MUL_ADD, SUBGROUP, 3, 1)
+    INFO(WF_OP_COOPERATIVE_LENGTH, PURE, 0, 0)
+    INFO(WF_OP_GLSL, PURE, 0, 1)
+    INFO(WF_OP_BUILTIN, PURE, 0, 2)
+    INFO(WF_OP_INTRINSIC, EFFECT, 0, 1)
+    INFO(WF_OP_PLACE, PURE, 0, 2)
+    INFO(WF_OP_ARRAY_LENGTH, PURE, 1, 1)
+    default: return (op_info){WF_KIND_UNKNOWN, 0, 0};
+    } // NOLINTEND(bugprone-branch-clone)
+    // clang-format on
+}
+
+wf_op_kind wf_kind_of(uint32_t op) {
+    return info_of(op).kind;
+}
+
+bool wf_arg_is_id(const wf_inst *inst, uint32_t n) {
+    if (inst->op == WF_OP_PLACE && n >= WF_PLACE_TERMS) {
+        return (n - WF_PLACE_TERMS) % WF_TERM_WORDS == 0;
+    }
+    op_info info = info_of(inst->op);
+    return n < info.first_literal || n - info.first_literal >= info.literal_count;
+}
+
+bool wf_has_effect(const wf_inst *inst) {
+    wf_op_kind kind = wf_kind_of(inst->op);
+    return kind == WF_KIND_ATOMIC || kind == WF_KIND_EFFECT || kind == WF_KIND_TERMINATOR ||
+           (kind == WF_KIND_READ && inst->flags & WF_VOLATILE);
+}
+
+bool wf_is_atomic(const wf_inst *inst) {
+    return wf_kind_of(inst->op) == WF_KIND_ATOMIC || inst->op == SpvOpAtomicStore;
+}
+
+bool wf_is_matrix_access(const wf_inst *inst) {
+    return inst->op == WF_OP_COOPERATIVE_LOAD || inst->op == WF_OP_COOPERATIVE_STORE;
+}
+
+bool wf_is_terminator(const wf_inst *inst) {
+    return wf_kind_of(inst->op) == WF_KIND_TERMINATOR;
+}
+
+uint32_t wf_successor_count(const wf_inst *terminator) {
+    switch (terminator->op) {
+    case SpvOpBranch:
+        return 1;
+    case SpvOpBranchConditional:
+        return 2;
+    case SpvOpSwitch:
+        return terminator->count / 2;
+    default:
+        return 0;
+    }
+}
+
+wf_id wf_successor(const wf_inst *terminator, uint32_t n) {
+    if (terminator->op == SpvOpSwitch) {
+        return terminator->args[1 + 2 * n];
+    }
+    return terminator->args[terminator->op == SpvOpBranch ? 0 : 1 + n];
+}
+
+const char *wf_op_name(uint32_t op) {
+    return spvOpcodeString(op == WF_OP_GLSL ? SpvOpExtInst : op);
+}
+
+bool wf_is_constant(const wf_ir *ir, wf_id value) {
+    uint32_t op = wf_def(ir, value)->op;
+    return op == SpvOpConstant || op == SpvOpConstantTrue || op == SpvOpConstantFalse ||
+           op == SpvOpConstantComposite || op == SpvOpConstantNull;
+}
+
+uint64_t wf_constant_bits(const wf_ir *ir, wf_id constant) {
+    const wf_inst *inst = wf_def(ir, constant);
+    if (inst->op != SpvOpConstant) {
+        return inst->op == SpvOpConstantTrue;
+    }
+    return inst->args[0] | (inst->count > 1 ? (uint64_t)inst->args[1] << 32 : 0);
+}
+
+uint32_t wf_part_count(const wf_ir *ir, wf_id type) {
+    const wf_inst *inst = wf_def(ir, type);
+    switch (inst->op) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return inst->args[1];
+    case SpvOpTypeArray:
+        return (uint32_t)wf_constant_bits(ir, inst->args[1]);
+    case SpvOpTypeStruct:
+        return inst->count;
+    default:
+        return 0;
+    }
+}
+
+wf_id wf_part_type(const wf_ir *ir, wf_id type, uint32_t n) {
+    const wf_inst *inst = wf_def(ir, type);
+    return inst->args[inst->op == SpvOpTypeStruct ? n : 0];
+}
+
+wf_id wf_scalar_type(const wf_ir *ir, wf_id type) {
+    const wf_inst *inst = wf_def(ir, type);
+    while (inst->op == SpvOpTypeVector || inst->op == SpvOpTypeMatrix ||
+           inst->op == WF_OP_TYPE_COOPERATIVE) {
+        inst = wf_def(ir, inst->args[0]);
+    }
+    return inst->id;
+}
+
+uint32_t wf_scalar_width(const wf_ir *ir, wf_id type) {
+    const wf_inst *scalar = wf_def(ir, wf_scalar_type(ir, type));
+    return scalar->op == SpvOpTypeInt || scalar->op == SpvOpTypeFloat ? scalar->args[0] : 32;
+}
+
+bool wf_is_bfloat(const wf_ir *ir, wf_id type) {
+    const wf_inst *scalar = wf_def(ir, wf_scalar_type(ir, type));
+    return scalar->op == SpvOpTypeFloat && scalar->count > 1;
+}
+
+uint64_t wf_type_size(const wf_ir *ir, wf_id type) {
+    return wf_def(ir, type)->size;
+}
+
+wf_place wf_place_of(const wf_ir *ir, const wf_inst *place) {
+    const wf_inst *pointer = wf_def(ir, place->type);
+    return (wf_place){
+        .space = (SpvStorageClass)pointer->args[0],
+        .pointee = pointer->args[1],
+        .slot = place->args[WF_PLACE_SLOT],
+        .offset = place->args[WF_PLACE_OFFSET],
+        .base = place->args[WF_PLACE_BASE],
+        .guard = place->args[WF_PLACE_GUARD],
+        .term_count = (place->count - WF_PLACE_TERMS) / WF_TERM_WORDS,
+    };
+}
+
+wf_term wf_place_term(const wf_inst *place, uint32_t n) {
+    const uint32_t *words = place->args + WF_PLACE_TERMS + WF_TERM_WORDS * n;
+    return (wf_term){words[0], words[1], words[2]};
+}

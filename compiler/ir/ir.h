@@ -1,0 +1,233 @@
+/* The IR: one function of typed SSA instructions, with SPIR-V's opcodes and operand order.
+ *
+ * What a code generator is handed, after the passes:
+ *
+ * Types     Void, Bool, Int, Float, Vector, Matrix, Array, Struct, Pointer and cooperative matrix.
+ *           Equal types have equal ids, and none has a layout. Every integer type is unsigned: the
+ *           opcode gives the sign. A buffer address is a 64-bit integer.
+ * Constants OpConstant, OpConstantTrue, OpConstantFalse, OpConstantComposite and, for composites
+ *           alone, OpConstantNull. Nothing is left to specialise, and only a pointer is OpUndef.
+ * Flow      No calls. Control flow is structured, and blocks are in structured order: a construct
+ *           is the run of blocks from its header up to its merge block, a continue construct ends
+ *           its loop's run, and a case precedes the one it falls into. A loop header holds only
+ *           phis, OpLoopMerge and OpBranch. An early return from an inlined function is a break
+ *           from a loop that never repeats. A block that nothing reaches is empty, and ends with
+ *           OpUnreachable or, as a continue target, a back edge. OpSwitch has constants' ids in
+ *           place of literals.
+ * Memory    OpLoad (pointer), OpStore (pointer, value) and the atomics take a pointer, which is a
+ *           WF_OP_PLACE or comes from an OpVariable through OpAccessChain. Only pointers to
+ *           Workgroup variables pass through OpSelect, OpPhi and OpPtrAccessChain. Memory operands
+ *           and decorations have become flags.
+ * Gone      OpCopyObject, OpCopyLogical, OpCopyMemory, OpArrayLength, Input and Private variables,
+ *           zeroing of shared memory, the pointer forms of Modf and Frexp, and all dead code.
+ *
+ * compiler/ir/opcodes.h lists the instructions that remain. */
+#ifndef WEFT_COMPILER_IR_H
+#define WEFT_COMPILER_IR_H
+
+#include "compiler/compiler.h"
+
+#include <setjmp.h>
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+
+typedef uint32_t wf_id; /* 0 is none */
+
+/* Opcodes beyond SpvOp. */
+enum {
+    /* SPV_KHR_cooperative_matrix, which older headers lack. The load is (pointer, layout, stride)
+     * and the store (pointer, matrix, layout, stride); the stride counts the pointer's type. */
+    WF_OP_TYPE_COOPERATIVE = 4456,
+    WF_OP_COOPERATIVE_LOAD = 4457,
+    WF_OP_COOPERATIVE_STORE = 4458,
+    WF_OP_COOPERATIVE_MUL_ADD = 4459,
+    WF_OP_COOPERATIVE_LENGTH = 4460,
+
+    WF_OP_GLSL = 0x10000, /* (literal GLSLstd450, operands...) */
+    /* (literal SpvBuiltIn, literal component), a 32-bit integer. One of LocalInvocationId,
+     * WorkgroupId and NumWorkgroups, all as launched; SubgroupSize, SubgroupLocalInvocationId,
+     * SubgroupId and NumSubgroups. The rest are computed from these. */
+    WF_OP_BUILTIN,
+    /* (literal wf_intrinsic, the variable WF_TILE_MEMORY, arguments...), for C targets alone */
+    WF_OP_INTRINSIC,
+    WF_OP_PLACE, /* a pointer into memory with an explicit layout: see wf_place */
+
+    WF_OP_ARRAY_LENGTH, /* (place, literal stride); gone before code is generated */
+};
+
+/* Flags of an instruction. */
+enum {
+    WF_PRECISE = 1 << 0,        /* NoContraction */
+    WF_VOLATILE = 1 << 1,       /* of an access */
+    WF_COHERENT = 1 << 2,       /* of an access: other groups see it, and it sees theirs */
+    WF_NON_PRIVATE = 1 << 3,    /* of an access: barriers order it, in the Vulkan memory model */
+    WF_GROUP_COHERENT = 1 << 4, /* of an access: as WF_COHERENT, but within the group */
+    WF_NON_TEMPORAL = 1 << 5,
+    WF_NON_UNIFORM = 1 << 6, /* of a place: its `base` may differ within a subgroup */
+    WF_RELAXED = 1 << 7,     /* RelaxedPrecision */
+    WF_ROUND_EVEN = 1 << 8,  /* FPRoundingMode of a conversion */
+    WF_ROUND_ZERO = 1 << 9,
+    WF_DIVERGENT = 1 << 10, /* for a code generator's own analysis */
+    /* Of a cooperative matrix's load or store: its buffer may lack the alignment that Vulkan asks
+       of the pointer. */
+    WF_UNALIGNED = 1 << 11,
+    WF_IN_RANGE = 1 << 12, /* of a place: its guard is all the check that it needs */
+};
+
+typedef struct wf_inst {
+    struct wf_inst *previous, *next; /* null at the ends of its list */
+    uint32_t op;                     /* an SpvOp or a WF_OP_ */
+    wf_id id;                        /* every instruction has one */
+    wf_id type;                      /* 0 if there is no result, and for types and labels */
+    union {
+        struct {
+            uint32_t flags;
+            uint32_t line; /* where its OpLine is in the module, or 0 */
+        };
+        struct {
+            uint32_t alignment, size; /* of a type: see wf_type_size() */
+        };
+    };
+    uint32_t count; /* of `args` */
+    uint32_t *args; /* SPIR-V's operands after the result id */
+} wf_inst;
+
+typedef struct wf_list {
+    wf_inst *first, *last;
+} wf_list;
+
+#define WF_EACH(inst, list) for (wf_inst * (inst) = (list).first; (inst); (inst) = (inst)->next)
+
+/* One buffer that the code takes. */
+typedef struct wf_slot {
+    uint32_t binding; /* which of the used resources it belongs to */
+    uint32_t element;
+    uint32_t count;     /* of that resource's elements */
+    uint32_t access;    /* WEFT_ACCESS_ bits */
+    bool uniform;       /* declared as a uniform buffer */
+    uint32_t alignment; /* of its start: knowing it, a compiler can merge accesses to a struct */
+} wf_slot;
+
+/* Execution modes of SPV_KHR_float_controls. Each is a sum of the widths (16, 32, 64) it is for. */
+typedef struct wf_float_controls {
+    uint8_t preserve_denormals, flush_denormals, preserve_specials, round_even, round_zero;
+} wf_float_controls;
+
+typedef struct wf_ir {
+    /* Types, constants and Workgroup variables, each after what it refers to. A Workgroup variable
+     * is (literal storage class). */
+    wf_list globals;
+    /* Function variables. One with an initialiser is a constant table: nothing stores to it. */
+    wf_list locals;
+    wf_list body; /* blocks, each from its OpLabel to its terminator */
+    wf_inst **defs;
+    uint32_t bound; /* ids are below this */
+
+    uint32_t group_size[3];
+    uint32_t shared_size;        /* of all shared memory, with C's layout and no vec3 padding */
+    uint32_t placed_shared_size; /* of the part that places address; it starts 16-byte aligned */
+    wf_slot slots[WF_MAX_SLOTS];
+    uint32_t slot_count;
+    bool may_alias;   /* written memory may be reached through two slots, or by address too */
+    unsigned variant; /* WF_VARIANT_ bits, once the views have been applied */
+    weft_features features;
+    wf_float_controls float_controls;
+    bool vulkan_memory_model;
+    bool uniform_control_flow, maximal_reconvergence; /* execution modes */
+
+    wf_id fault; /* the variable that keeps an invocation's first access out of range, or 0 */
+    struct wf_ir_store *store; /* memory, and the table of types and constants */
+    weft_status status;
+    jmp_buf escape;
+} wf_ir;
+
+/* ---- Memory and failure ---- */
+
+/* All work on an IR runs under wf_ir_run(), which frees the IR and all that wf_ir_alloc() gave.
+ * A refusal, or running out of memory, leaves `work` at once: hold nothing else that needs freeing.
+ */
+weft_status wf_ir_run(void (*work)(wf_ir *ir, void *context), void *context);
+WF_PRINTF(3, 4) _Noreturn void wf_ir_fail(wf_ir *ir, weft_status status, const char *format, ...);
+#define wf_ir_refuse(ir, ...) wf_ir_fail(ir, WEFT_ERROR_UNSUPPORTED, __VA_ARGS__)
+/* Zeroed, and never null. */
+__attribute__((returns_nonnull)) void *wf_ir_alloc(wf_ir *ir, size_t count, size_t size);
+
+/* ---- Reading ---- */
+
+static inline wf_inst *wf_def(const wf_ir *ir, wf_id id) {
+    return ir->defs[id];
+}
+
+/* The instruction that declares the type of a value. */
+static inline wf_inst *wf_type_of(const wf_ir *ir, wf_id value) {
+    return wf_def(ir, wf_def(ir, value)->type);
+}
+
+/* Whether `args[n]` is an id, which may be 0, rather than a literal. */
+bool wf_arg_is_id(const wf_inst *inst, uint32_t n);
+/* Whether it must run even if its result is unused. */
+bool wf_has_effect(const wf_inst *inst);
+bool wf_is_atomic(const wf_inst *inst);
+bool wf_is_matrix_access(const wf_inst *inst);
+bool wf_is_terminator(const wf_inst *inst);
+/* The labels that a terminator may branch to, with repeats. */
+uint32_t wf_successor_count(const wf_inst *terminator);
+wf_id wf_successor(const wf_inst *terminator, uint32_t n);
+/* Such as "IAdd", for messages. */
+const char *wf_op_name(uint32_t op);
+
+bool wf_is_constant(const wf_ir *ir, wf_id value);
+/* The bits of a scalar constant, zero-extended. */
+uint64_t wf_constant_bits(const wf_ir *ir, wf_id constant);
+
+/* How many parts a composite type has, and the type of one. A scalar has none. */
+uint32_t wf_part_count(const wf_ir *ir, wf_id type);
+wf_id wf_part_type(const wf_ir *ir, wf_id type, uint32_t n);
+/* The scalar type within a scalar, vector or matrix type, and its width in bits; 32 for Bool. */
+wf_id wf_scalar_type(const wf_ir *ir, wf_id type);
+uint32_t wf_scalar_width(const wf_ir *ir, wf_id type);
+/* Whether that scalar is a bfloat16: a Float of width 16 with an encoding operand. */
+bool wf_is_bfloat(const wf_ir *ir, wf_id type);
+/* Bytes of a type, with parts aligned to their scalars. */
+uint64_t wf_type_size(const wf_ir *ir, wf_id type);
+
+/* ---- Places ---- */
+
+/* The address `start + offset + the sum of index * stride`, where indices are unsigned and of 32 or
+ * 64 bits, and the arithmetic is 64-bit. The storage class of the pointer's type gives the start:
+ *
+ *   StorageBuffer          slot `slot`, or with a `base`, slot `slot + base` of the same resource
+ *   PushConstant           the block of arguments
+ *   PhysicalStorageBuffer  the 64-bit integer `base`
+ *   Workgroup              the `placed_shared_size` bytes of shared memory
+ *
+ * It points to a numeric scalar, or to a vector of 2 or 4 with at most 16 bytes, and is aligned to
+ * the size of that. Its one user follows it directly. */
+typedef struct wf_place {
+    SpvStorageClass space;
+    wf_id pointee;
+    uint32_t slot;
+    uint32_t offset;
+    wf_id base;
+    wf_id guard; /* if set and false, the access is not made, and a result is zero */
+    uint32_t term_count;
+} wf_place;
+
+typedef struct wf_term {
+    wf_id index;
+    uint32_t stride;
+    uint32_t length; /* valid indices are below this; 0 if the declaration sets no limit */
+} wf_term;
+
+wf_place wf_place_of(const wf_ir *ir, const wf_inst *place);
+wf_term wf_place_term(const wf_inst *place, uint32_t n);
+
+/* ---- For code generators ---- */
+
+/* Both append to `code`, whose status the caller checks. The C emitter sets
+ * `calling->dynamic_shared_size`; the rest of `calling` is given. They may change the IR. */
+void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes *code);
+void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const wf_calling *calling,
+                   wf_bytes *code);
+
+#endif

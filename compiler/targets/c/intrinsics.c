@@ -1,0 +1,250 @@
+/* NVIDIA's instructions for the functions of weft/tile.glsl. */
+#include "compiler/ir/intrinsics.h"
+#include "compiler/targets/c/emitter.h"
+
+#include <string.h>
+
+#define HOPPER 90
+#define FIRST_ARG 2 /* after the intrinsic's number and the tile memory */
+
+enum { TYPE_F16, TYPE_BF16, TYPE_I8 }; /* as TILE_TYPE */
+
+static const struct {
+    const char *name; /* glslang appends the parameters' types */
+    uint32_t sm;      /* the first to have it; only Hopper has its own */
+    /* Scalars in each parameter and then in the result, with `s` for as many as there are sums. */
+    const char *signature;
+} intrinsics[WF_INTRINSIC_COUNT] = {
+    [WF_INTRINSIC_EXCHANGE] = {"weft_exchange(", 70, "41:4"},
+    [WF_INTRINSIC_PACK] = {"weft_pack(", 80, "21:1"},
+    [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "141:0"},
+    [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
+    [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
+    [WF_INTRINSIC_COPY_BOX] = {"weft_copy_box(", HOPPER, "111411111311:1"},
+    [WF_INTRINSIC_SIGNAL_PREPARE] = {"weft_signal_prepare(", HOPPER, "11:0"},
+    [WF_INTRINSIC_SIGNAL_COMMIT] = {"weft_signal_commit(", HOPPER, "1:0"},
+    [WF_INTRINSIC_SIGNAL_WAIT] = {"weft_signal_wait(", HOPPER, "11:0"},
+    [WF_INTRINSIC_PAIR_BARRIER] = {"weft_pair_barrier(", HOPPER, ":0"},
+    [WF_INTRINSIC_TURN_WAIT] = {"weft_turn_wait(", HOPPER, "1:0"},
+    [WF_INTRINSIC_TURN_GIVE] = {"weft_turn_give(", HOPPER, "1:0"},
+    [WF_INTRINSIC_TURN_TAKE_BACK] = {"weft_turn_take_back(", HOPPER, "1:0"},
+    [WF_INTRINSIC_MULTIPLY] = {"weft_multiply(", HOPPER, "s111111:s"},
+    [WF_INTRINSIC_MULTIPLY_HELD] = {"weft_multiply_held(", HOPPER, "s41111:s"},
+    [WF_INTRINSIC_PIN] = {"weft_pin(", HOPPER, "s:s"},
+    [WF_INTRINSIC_PRODUCTS_BEGIN] = {"weft_products_begin(", HOPPER, ":0"},
+    [WF_INTRINSIC_PRODUCTS_COMMIT] = {"weft_products_commit(", HOPPER, ":0"},
+    [WF_INTRINSIC_PRODUCTS_WAIT] = {"weft_products_wait(", HOPPER, "1:0"},
+};
+
+static bool has_warpgroups(const wf_target *target) {
+    return target->language == WEFT_LANGUAGE_CUDA && target->sm == HOPPER;
+}
+
+wf_intrinsic wf_find_intrinsic(const wf_target *target, const char *name) {
+    for (wf_intrinsic n = WF_NO_INTRINSIC + 1; n < WF_INTRINSIC_COUNT; n++) {
+        bool present = intrinsics[n].sm == HOPPER
+                           ? has_warpgroups(target)
+                           : wf_c_has_ptx(target) && target->sm >= intrinsics[n].sm;
+        if (present && strncmp(name, intrinsics[n].name, strlen(intrinsics[n].name)) == 0) {
+            return n;
+        }
+    }
+    return WF_NO_INTRINSIC;
+}
+
+wf_id wf_c_warpgroup_memory(const wf_ir *ir) {
+    WF_EACH(inst, ir->body) {
+        if (inst->op == WF_OP_INTRINSIC && (inst->args[0] == WF_INTRINSIC_MULTIPLY ||
+                                            inst->args[0] == WF_INTRINSIC_MULTIPLY_HELD)) {
+            return inst->args[1];
+        }
+    }
+    return 0;
+}
+
+/* ---- Operands ---- */
+
+static _Noreturn void refuse(const wf_emitter *e, const char *why) {
+    const char *name = intrinsics[e->inst->args[0]].name;
+    wf_ir_fail(e->ir, WEFT_ERROR_INVALID, "%.*s %s", (int)strcspn(name, "("), name, why);
+}
+
+static void check_signature(wf_emitter *e, wf_c_value result) {
+    const char *signature = intrinsics[e->inst->args[0]].signature;
+    uint32_t count = (uint32_t)strcspn(signature, ":");
+    bool fits = e->inst->count == FIRST_ARG + count;
+    for (uint32_t n = 0; fits && n <= count; n++) {
+        char size = signature[n + (n == count)];
+        uint32_t scalars = n < count ? wf_c_arg(e, FIRST_ARG + n).count : result.count;
+        fits = size == 's' ? scalars == result.count && scalars % 4 == 0 && scalars - 1 < 128
+                           : scalars == (uint32_t)(size - '0');
+    }
+    if (!fits) {
+        refuse(e, "is a name of weft/tile.glsl, which gives it other parameters");
+    }
+}
+
+static const char *argument(wf_emitter *e, uint32_t n) {
+    return wf_c_scalar_arg(e, FIRST_ARG + n).text;
+}
+
+static uint32_t constant(const wf_emitter *e, uint32_t n) {
+    wf_id id = e->inst->args[FIRST_ARG + n];
+    if (!wf_is_constant(e->ir, id)) {
+        refuse(e, "needs constant layouts, types and counts");
+    }
+    return (uint32_t)wf_constant_bits(e->ir, id);
+}
+
+wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg) {
+    wf_c_address at = e->shared[e->inst->args[1]];
+    at.text = wf_c_format(e->ir, "%s + (i32)%s * 16", at.text, wf_c_scalar_arg(e, arg).text);
+    return at;
+}
+
+/* ---- Copies ---- */
+
+static void copy(wf_emitter *e) {
+    wf_c_address to = wf_c_tile_piece(e, FIRST_ARG);
+    const wf_inst *load = wf_def(e->ir, e->inst->args[FIRST_ARG + 1]);
+    const wf_inst *place = load->op == SpvOpLoad ? wf_def(e->ir, load->args[0]) : load;
+    if (place->op == WF_OP_PLACE && !(load->flags & (WF_VOLATILE | WF_COHERENT))) {
+        wf_c_address from = wf_c_address_of(e, place->id);
+        if (from.space && from.space[0] == 'g' && from.alignment == 16) {
+            wf_c_line(e, "wf_copy_async(%s, %s, %s, \"%s\");", to.text, from.text,
+                      from.guard ? from.guard : "true", constant(e, 2) ? "ca" : "cg");
+            return;
+        }
+    }
+    wf_c_access_scalars(e, to, wf_c_arg(e, FIRST_ARG + 1), NULL, true);
+}
+
+/* ---- Warpgroup products ---- */
+
+/* Copies the sums to the result's variables, and returns those as the outputs of an `asm`. */
+static const char *bind_sums(wf_emitter *e, wf_c_value result) {
+    const char *list = "";
+    for (uint32_t n = 0; n < result.count; n++) {
+        wf_c_scalar given = wf_c_arg(e, FIRST_ARG).at[n];
+        result.at[n] = wf_c_let(e, given.type, "%s", given.text);
+        list = wf_c_format(e->ir, "%s%s\"+%c\"(%s)", list, n > 0 ? ", " : "",
+                           given.type == WF_C_F32 ? 'f' : 'r', result.at[n].text);
+    }
+    return list;
+}
+
+static const char *number_operands(wf_emitter *e, uint32_t first, uint32_t count) {
+    const char *list = wf_c_format(e->ir, "%%%u", first);
+    for (uint32_t n = 1; n < count; n++) {
+        list = wf_c_format(e->ir, "%s, %%%u", list, first + n);
+    }
+    return count > 1 ? wf_c_format(e->ir, "{%s}", list) : list;
+}
+
+static const char *descriptor(wf_emitter *e, uint32_t n) {
+    return wf_c_format(e->ir, "\"l\"(wf_descriptor(%s, %s, %u))", e->shared[e->inst->args[1]].text,
+                       argument(e, n), constant(e, n + 1));
+}
+
+static void multiply(wf_emitter *e, wf_c_value result, bool held) {
+    static const char *const kinds[] = {"16.f32.f16.f16", "16.f32.bf16.bf16", "32.s32.s8.s8"};
+    uint32_t b = held ? 2 : 3, type = constant(e, b + 3), left_count = held ? 4 : 1;
+    if (type > TYPE_I8) {
+        refuse(e, "was given an unknown type");
+    }
+    const char *left = held ? "" : descriptor(e, 1), *modes = "";
+    for (uint32_t n = 0; held && n < left_count; n++) {
+        left = wf_c_format(e->ir, "%s%s\"r\"(%s)", left, n > 0 ? ", " : "",
+                           wf_c_arg(e, FIRST_ARG + 1).at[n].text);
+    }
+    if (type != TYPE_I8) { /* the signs of the factors, and which are transposed */
+        modes = wf_c_format(e->ir, ", 1, 1%s, %d",
+                            held             ? ""
+                            : constant(e, 2) ? ", 1"
+                                             : ", 0",
+                            constant(e, b + 1) != 0);
+    }
+    const char *sums = bind_sums(e, result);
+    wf_c_line(e,
+              "asm volatile(\"{ .reg .pred p; setp.ne.u32 p, %%%u, 0; "
+              "wgmma.mma_async.sync.aligned.m64n%uk%s %s, %s, %%%u, p%s; }\" : %s : %s, %s, "
+              "\"r\"((u32)%s));",
+              result.count + left_count + 1, 2 * result.count, kinds[type],
+              number_operands(e, 0, result.count), number_operands(e, result.count, left_count),
+              result.count + left_count, modes, sums, left, descriptor(e, b), argument(e, b + 2));
+}
+
+/* ---- Instructions ---- */
+
+bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
+    if (e->inst->op != WF_OP_INTRINSIC) {
+        return false;
+    }
+    check_signature(e, result);
+    switch (e->inst->args[0]) {
+    case WF_INTRINSIC_EXCHANGE:
+        for (uint32_t n = 0; n < result.count; n++) {
+            const char *own = wf_c_arg(e, FIRST_ARG).at[n].text;
+            result.at[n] = strcmp(own, "0u") == 0
+                               ? wf_c_literal(e, WF_C_U32, 0)
+                               : wf_c_let(e, WF_C_U32, "wf_shuffle_bfly_u32(wf_full, %s, %s)", own,
+                                          argument(e, 1));
+        }
+        break;
+    case WF_INTRINSIC_PACK:
+        result.at[0] =
+            wf_c_let(e, WF_C_U32, "wf_pack_%s(%s, %s)", constant(e, 1) == TYPE_F16 ? "f16" : "bf16",
+                     argument(e, 0), wf_c_arg(e, FIRST_ARG).at[1].text);
+        break;
+    case WF_INTRINSIC_COPY:
+        copy(e);
+        break;
+    case WF_INTRINSIC_COPIES_COMMIT:
+        wf_c_line(e, "wf_instruction(\"cp.async.commit_group\");");
+        break;
+    case WF_INTRINSIC_COPIES_WAIT:
+        wf_c_line(e, "wf_instruction(\"cp.async.wait_group %u%s\");", constant(e, 0),
+                  e->warpgroup_memory ? "; fence.proxy.async.shared::cta" : "");
+        break;
+    case WF_INTRINSIC_COPY_BOX:
+        result.at[0] = wf_c_literal(e, WF_C_BOOL, wf_c_copy_box(e));
+        break;
+    case WF_INTRINSIC_SIGNAL_PREPARE:
+        wf_c_line(e, "wf_signal_prepare(subgroup_id, %s, %u);", wf_c_tile_piece(e, FIRST_ARG).text,
+                  constant(e, 1));
+        break;
+    case WF_INTRINSIC_SIGNAL_COMMIT:
+        wf_c_line(e, "wf_signal_commit(subgroup_id, %s);", wf_c_tile_piece(e, FIRST_ARG).text);
+        break;
+    case WF_INTRINSIC_SIGNAL_WAIT:
+        wf_c_line(e, "wf_signal_wait(%s, %s);", wf_c_tile_piece(e, FIRST_ARG).text, argument(e, 1));
+        break;
+    case WF_INTRINSIC_PAIR_BARRIER:
+        wf_c_line(e, e->calling->paired ? "wf_barrier_of_pair();" : "wf_barrier_local();");
+        break;
+    case WF_INTRINSIC_TURN_WAIT:
+        wf_c_line(e, "wf_turn(\"sync\", %s);", argument(e, 0));
+        break;
+    case WF_INTRINSIC_TURN_GIVE:
+        wf_c_line(e, "wf_turn(\"arrive\", %s);", argument(e, 0));
+        break;
+    case WF_INTRINSIC_TURN_TAKE_BACK:
+        wf_c_line(e, "if (%s == 0) wf_turn(\"sync\", 0);", argument(e, 0));
+        break;
+    case WF_INTRINSIC_PIN:
+        wf_c_line(e, "asm volatile(\"\" : %s);", bind_sums(e, result));
+        break;
+    case WF_INTRINSIC_PRODUCTS_BEGIN:
+        wf_c_line(e, "wf_instruction(\"wgmma.fence.sync.aligned\");");
+        break;
+    case WF_INTRINSIC_PRODUCTS_COMMIT:
+        wf_c_line(e, "wf_instruction(\"wgmma.commit_group.sync.aligned\");");
+        break;
+    case WF_INTRINSIC_PRODUCTS_WAIT:
+        wf_c_line(e, "wf_instruction(\"wgmma.wait_group.sync.aligned %u\");", constant(e, 0));
+        break;
+    default:
+        multiply(e, result, e->inst->args[0] == WF_INTRINSIC_MULTIPLY_HELD);
+    }
+    return true;
+}

@@ -1,0 +1,183 @@
+/* Declarations, and the start of the entry point. */
+#include "compiler/ir/opcodes.h"
+#include "compiler/targets/wgsl/writer.h"
+
+bool wf_needs_wgsl(const wf_ir *ir) {
+    WF_EACH(inst, ir->body) {
+        if (inst->op == SpvOpAtomicCompareExchange) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_use(const wf_wgsl *w, wf_id value, const wf_id *blocks, wf_id block) {
+    const wf_inst *used = wf_def(w->ir, value);
+    for (uint32_t n = 0; used->op == SpvOpAccessChain && n < used->count; n++) {
+        note_use(w, used->args[n], blocks, block);
+    }
+    w->hoisted[value] |= blocks[value] && blocks[value] != block && used->op != SpvOpAccessChain;
+}
+
+/* A name lasts to the end of its braces, and a value as far as its block dominates. So those that
+ * leave their block become variables, as do those that take several statements to make. */
+static void survey(const wf_wgsl *w) {
+    wf_ir *ir = w->ir;
+    wf_id *blocks = wf_ir_alloc(ir, ir->bound, sizeof *blocks); /* by value: where it is made */
+    wf_id block = 0;
+    WF_EACH(inst, ir->body) {
+        block = inst->op == SpvOpLabel ? inst->id : block;
+        blocks[inst->id] = inst->type ? block : 0;
+        w->hoisted[inst->id] = inst->op == SpvOpCompositeInsert ||
+                               inst->op == SpvOpVectorInsertDynamic ||
+                               inst->op == SpvOpAtomicCompareExchange;
+        for (uint32_t n = 0; n < inst->count; n++) {
+            bool memory_operand =
+                (inst->op == SpvOpLoad && n > 0) || (inst->op == SpvOpStore && n > 1);
+            if (!memory_operand && wf_arg_is_id(inst, n) && inst->args[n]) {
+                note_use(w, inst->args[n], blocks, block);
+            }
+        }
+        if (wf_is_atomic(inst)) {
+            w->atomic[wf_root_variable(ir, inst->args[0])->id] = true;
+        }
+    }
+}
+
+static void declare_struct(const wf_wgsl *w, const wf_inst *type, char form) {
+    wf_wgsl_line(w, "struct %c%u {%s", form, type->id, type->count ? "" : " unused: u32");
+    for (uint32_t n = 0; n < type->count; n++) {
+        wf_wgsl_put(w, " m%u: %c%u,", n, form, type->args[n]);
+    }
+    wf_wgsl_put(w, " }");
+}
+
+static void declare_type(const wf_wgsl *w, const wf_inst *type, char form) {
+    const wf_ir *ir = w->ir;
+    const uint32_t *args = type->args;
+    if (type->op == SpvOpTypeStruct) {
+        declare_struct(w, type, form);
+        return;
+    }
+    wf_wgsl_line(w, "alias %c%u = ", form, type->id);
+    if (type->op == SpvOpTypeBool) {
+        wf_wgsl_put(w, "bool;");
+    } else if (type->op == SpvOpTypeFloat) {
+        wf_wgsl_put(w, "f%u;", args[0]);
+    } else if (type->op == SpvOpTypeInt) {
+        bool is_signed = type->count > 1 && args[1];
+        wf_wgsl_put(w, form == 'a' && args[0] == 32 ? "atomic<%c%u>;" : "%c%u;",
+                    is_signed ? 'i' : 'u', args[0]);
+    } else if (type->op == SpvOpTypeMatrix) {
+        wf_wgsl_put(w, "mat%ux%u<t%u>;", args[1], wf_part_count(ir, args[0]),
+                    wf_scalar_type(ir, type->id));
+    } else if (type->op == SpvOpTypeRuntimeArray) {
+        wf_wgsl_put(w, "array<%c%u>;", form, args[0]);
+    } else if (type->op == SpvOpTypeArray ||
+               (form == 'a' && wf_def(ir, args[0])->op == SpvOpTypeInt)) {
+        wf_wgsl_put(w, "array<%c%u, %u>;", form, args[0], wf_part_count(ir, type->id));
+    } else {
+        wf_wgsl_put(w, "vec%u<t%u>;", args[1], args[0]);
+    }
+}
+
+/* Its operands, or null. */
+static const uint32_t *decoration_of(const wf_spirv *spirv, wf_id variable,
+                                     SpvDecoration decoration) {
+    WF_EACH(inst, spirv->decorations) {
+        if (inst->op == SpvOpDecorate && inst->args[0] == variable && inst->args[1] == decoration) {
+            return inst->args + 2;
+        }
+    }
+    return NULL;
+}
+
+static void declare_variable(const wf_wgsl *w, const wf_spirv *spirv, const wf_inst *variable) {
+    uint32_t space = variable->args[0];
+    const uint32_t *binding = decoration_of(spirv, variable->id, SpvDecorationBinding);
+    if (binding) {
+        bool constant = decoration_of(spirv, variable->id, SpvDecorationNonWritable);
+        wf_wgsl_line(w, "@group(0) @binding(%u) var<%s>", *binding,
+                     space == SpvStorageClassUniform ? "uniform"
+                     : constant                      ? "storage"
+                                                     : "storage, read_write");
+    } else {
+        wf_wgsl_line(w, "var<%s>",
+                     space == SpvStorageClassWorkgroup ? "workgroup" : "push_constant");
+    }
+    wf_wgsl_put(w, " v%u: %c%u;", variable->id, w->atomic[variable->id] ? 'a' : 't',
+                wf_wgsl_pointee(w->ir, variable->id));
+}
+
+static bool is_input(const wf_inst *inst) {
+    return inst->op == SpvOpVariable && inst->args[0] == SpvStorageClassInput;
+}
+
+static void declare_globals(const wf_wgsl *w, const wf_spirv *spirv) {
+    WF_EACH(inst, w->ir->globals) {
+        if (inst->op == SpvOpVariable && !is_input(inst)) {
+            declare_variable(w, spirv, inst);
+        } else if (!inst->type && inst->op != SpvOpTypePointer && inst->op != SpvOpTypeVoid) {
+            declare_type(w, inst, 't');
+            declare_type(w, inst, 'a');
+        }
+    }
+}
+
+static const char *builtin_name(wf_ir *ir, uint32_t builtin) {
+    switch (builtin) {
+    case SpvBuiltInLocalInvocationId:
+        return "local_invocation_id";
+    case SpvBuiltInWorkgroupId:
+        return "workgroup_id";
+    case SpvBuiltInNumWorkgroups:
+        return "num_workgroups";
+    default:
+        wf_ir_refuse(ir, "WebGPU cannot have compare-and-swap and subgroups in one kernel");
+    }
+}
+
+static void open_function(wf_wgsl *w, const wf_spirv *spirv) {
+    wf_ir *ir = w->ir;
+    wf_wgsl_line(w, "@compute @workgroup_size(%u, %u, %u) fn " WF_ENTRY_NAME "(", ir->group_size[0],
+                 ir->group_size[1], ir->group_size[2]);
+    WF_EACH(inst, ir->globals) {
+        const uint32_t *builtin =
+            is_input(inst) ? decoration_of(spirv, inst->id, SpvDecorationBuiltIn) : NULL;
+        if (builtin) {
+            wf_wgsl_put(w, "@builtin(%s) v%u: t%u, ", builtin_name(ir, *builtin), inst->id,
+                        wf_wgsl_pointee(ir, inst->id));
+        }
+    }
+    wf_wgsl_put(w, ") {");
+    w->depth++;
+    /* As `const`, they would make an error of every overflow that can be seen at once. */
+    WF_EACH(inst, ir->globals) {
+        if (inst->type && wf_def(ir, inst->type)->op != SpvOpTypePointer) {
+            wf_wgsl_compute(w, inst);
+        }
+    }
+    WF_EACH(local, ir->locals) {
+        wf_wgsl_line(w, "var v%u: t%u", local->id, wf_wgsl_pointee(ir, local->id));
+        wf_wgsl_put(w, local->count > 1 ? " = v%u;" : ";", local->args[local->count - 1]);
+    }
+    WF_EACH(inst, ir->body) {
+        if (w->hoisted[inst->id]) {
+            wf_wgsl_line(w, "var v%u: t%u;", inst->id, inst->type);
+        }
+    }
+}
+
+void wf_write_wgsl(const wf_spirv *spirv, wf_bytes *code) {
+    wf_ir *ir = spirv->ir;
+    wf_wgsl w = {.ir = ir,
+                 .code = code,
+                 .hoisted = wf_ir_alloc(ir, ir->bound, sizeof *w.hoisted),
+                 .atomic = wf_ir_alloc(ir, ir->bound, sizeof *w.atomic)};
+    survey(&w);
+    wf_wgsl_put(&w, "// Generated by Weft.");
+    declare_globals(&w, spirv);
+    open_function(&w, spirv);
+    wf_wgsl_body(&w);
+    wf_wgsl_put(&w, "\n}\n");
+}

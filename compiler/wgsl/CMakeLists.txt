@@ -1,1 +1,0 @@
-target_sources(weft_objects PRIVATE flow.c memory.c module.c values.c)
