@@ -27,6 +27,7 @@ static const struct {
     {SpvOpVectorTimesScalar, "mul"},
     {SpvOpMatrixTimesScalar, "mul"},
     {SpvOpQuantizeToF16, "quantize"},
+    {SpvOpIsInf, "isinf"},
     {SpvOpBitFieldInsert, "insert"},
     {SpvOpBitFieldSExtract, "-extract"},
     {SpvOpBitFieldUExtract, "extract"},
@@ -76,7 +77,6 @@ static const struct {
     {SpvOpFOrdGreaterThanEqual, "A >= B"},
     {SpvOpFUnordGreaterThanEqual, "!(A < B)"},
     {SpvOpIsNan, "A != A"},
-    {SpvOpIsInf, "(A == A) & (A - A != 0)"},
 };
 
 /* ---- Float controls ---- */

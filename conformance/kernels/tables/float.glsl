@@ -51,6 +51,8 @@ EXACT(COMPARE(a, <=, lessThanEqual, b), a <= b);
 EXACT(COMPARE(a, >, greaterThan, b), a > b);
 EXACT(COMPARE(a, >=, greaterThanEqual, b), a >= b);
 EXACT(BOOL(a), a != 0);
+EXACT(isinf(c * u), 0);
+EXACT(isnan(c * u), 0);
 
 EXACT(INT(a), trunc(a));
 EXACT(UINT(p), trunc(p));

@@ -116,6 +116,13 @@ WF_FN $T wf_neg_$T($T x) { return -x; }
 //: wf_abs_$T T=f*
 WF_FN $T wf_abs_$T($T x) { return fabs(x); }
 
+// The test uses no arithmetic, which a compiler could fuse with the product that made x.
+//: wf_isinf_$T T=f32,f64
+WF_FN bool wf_isinf_$T($T x) { return fabs(x) == ($T)wf_as_f32(0x7f800000u); }
+
+//: wf_isinf_$T
+WF_FN bool wf_isinf_$T($T x) { return wf_isinf_f32(wf_widen_$T(x)); }
+
 //: wf_sign_$T T=f*
 WF_FN $T wf_sign_$T($T x) { return x > 0 ? 1 : x < 0 ? -1 : 0; }
 
