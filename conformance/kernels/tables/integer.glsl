@@ -19,6 +19,11 @@ EXACT(a % V(10), a % 10);
 EXACT(sa / SIGNED(4), sa / 4);
 EXACT(sa / SIGNED(-3), sa / -3);
 
+// A kernel may divide by zero if it discards the result.
+EXACT(mix(a / b, c, COMPARE(b, ==, equal, V(0))), b ? a / b : c);
+EXACT(mix(c % n, a, COMPARE(n, ==, equal, V(0))), n ? c % n : a);
+EXACT(mix(sa / sc, sb, COMPARE(c + V(1), <, lessThan, V(2))), wrap(c + 1) < 2 ? sb : quotient(sa, sc));
+
 EXACT(a & b, a & b);
 EXACT(a | b, a | b);
 EXACT(a ^ b, a ^ b);

@@ -33,20 +33,3 @@ WF_FN f32 wf_exp2_f32(f32 x) {
 
 //: wf_exp_f32
 WF_FN f32 wf_exp_f32(f32 x) { return wf_exp2_f32(x * 0x1.715476p+0f); }
-
-// A processor traps on the divisions that SPIR-V leaves undefined, which would end the host program.
-
-//: wf_div_$T T=u*
-WF_FN $T wf_div_$T($T a, $T b) { return a / (b == 0 ? 1 : b); }
-
-//: wf_rem_$T T=u*
-WF_FN $T wf_rem_$T($T a, $T b) { return a % (b == 0 ? 1 : b); }
-
-//: wf_div_$T T=i*
-WF_FN $T wf_div_$T($T a, $T b) {
-    $T quotient = a / (b == 0 || b == -1 ? 1 : b);
-    return b == -1 ? ($T)(0 - (u$B)a) : quotient;
-}
-
-//: wf_rem_$T T=i*
-WF_FN $T wf_rem_$T($T a, $T b) { return a % (b == 0 || b == -1 ? 1 : b); }

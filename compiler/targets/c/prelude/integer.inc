@@ -19,11 +19,26 @@ WF_FN $T wf_mul_$T($T a, $T b) { return (u32)a * b; }
 //: wf_mul_$T T=u*,f32,f64
 WF_FN $T wf_mul_$T($T a, $T b) { return a * b; }
 
-//: wf_div_$T T=[ui]*,f32,f64
+//: wf_div_$T T=f32,f64
 WF_FN $T wf_div_$T($T a, $T b) { return a / b; }
 
-//: wf_rem_$T T=[ui]*
-WF_FN $T wf_rem_$T($T a, $T b) { return a % b; }
+// A kernel may divide by zero, or the lowest integer by -1, and then discard the result. In C both
+// are undefined behaviour: an optimiser would drop the kernel's own test of b, and a CPU would trap.
+
+//: wf_div_$T T=u*
+WF_FN $T wf_div_$T($T a, $T b) { return a / (b == 0 ? 1 : b); }
+
+//: wf_rem_$T T=u*
+WF_FN $T wf_rem_$T($T a, $T b) { return a % (b == 0 ? 1 : b); }
+
+//: wf_div_$T T=i*
+WF_FN $T wf_div_$T($T a, $T b) {
+    $T quotient = a / (b == 0 || b == -1 ? 1 : b);
+    return b == -1 ? ($T)(0 - (u$B)a) : quotient;
+}
+
+//: wf_rem_$T T=i*
+WF_FN $T wf_rem_$T($T a, $T b) { return a % (b == 0 || b == -1 ? 1 : b); }
 
 //: wf_mod_$T T=i*
 WF_FN $T wf_mod_$T($T a, $T b) {
