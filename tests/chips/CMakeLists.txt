@@ -1,0 +1,47 @@
+# Builds the operation library for chips that this machine lacks. See docs/chips.md.
+if(WEFT_SANITIZE OR NOT Python3_FOUND)
+    return()
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(build_library build_library.c)
+target_link_libraries(build_library PRIVATE weft)
+
+# A driver that runs nothing: NAME.c becomes NAME/libLIBRARY.so.VERSION.
+function(add_stand_in name library version)
+    add_library(chips_${name} MODULE ${name}.c report.c)
+    target_include_directories(chips_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    set_target_properties(chips_${name} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.${version}
+        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name} C_VISIBILITY_PRESET default)
+    add_dependencies(build_library chips_${name})
+endfunction()
+
+# The whole library for a chip of chips.py is a long test. Any globs of workloads make a short one.
+function(add_chip chip)
+    set(run Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/chips.py ${CMAKE_CURRENT_BINARY_DIR})
+    set(tests chips/${chip})
+    add_test(NAME chips/${chip} COMMAND ${run} ${chip})
+    set_tests_properties(chips/${chip} PROPERTIES LABELS long)
+    if(ARGN)
+        add_test(NAME chips/${chip}/slice COMMAND ${run} ${chip} ${ARGN})
+        list(APPEND tests chips/${chip}/slice)
+    endif()
+    set_tests_properties(${tests} PROPERTIES SKIP_RETURN_CODE 77
+        ENVIRONMENT ROCM_PATH=${WEFT_ROCM_DIR})
+endfunction()
+
+add_stand_in(hip amdhip64 6)
+add_chip(gfx90a)
+add_chip(gfx942 matmul/f16)
+add_chip(gfx1030)
+add_chip(gfx1100)
+add_chip(gfx1201)
+
+if(VULKAN_LIBRARY)
+    add_stand_in(radv vulkan 1)
+    target_include_directories(chips_radv SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
+    target_compile_definitions(chips_radv PRIVATE VULKAN_LOADER="${VULKAN_LIBRARY}")
+    add_chip(radv-polaris10)
+    add_chip(radv-navi21 matmul/f32)
+    add_chip(radv-gfx1100)
+endif()

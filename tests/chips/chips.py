@@ -1,0 +1,131 @@
+"""Builds the operation library for one chip, on a stand-in driver that compiles but runs nothing.
+
+Prints each kernel's registers and spills. Fails if a kernel does not compile, or if a matrix
+product, attention or sort spills. Exits with 77 if the chip's compiler is not installed.
+"""
+
+import argparse
+import dataclasses
+import fnmatch
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+
+SKIPPED = 77
+KERNELS = pathlib.Path(__file__).resolve().parents[2] / "kernels"
+MUST_NOT_SPILL = ("matmul/*", "attention/*", "sort/*")
+# A chip runs one kernel of each pair, according to whether it has matrix units for the type.
+ALTERNATIVES = {"matmul_units", "matmul_pack", "attention", "attention_plain"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Chip:
+    """The stand-in `driver` is a folder of the build. `needs` must exist for it to compile."""
+
+    backend: str
+    driver: str
+    architecture: str  # that Weft must detect
+    environment: dict[str, str]
+    needs: str
+    libraries: str = ""  # a folder to search after the driver's
+
+
+def hip(gfx: str) -> Chip:
+    """An AMD chip under HIP, with the hiprtc of ROCM_PATH."""
+    libraries = os.environ.get("ROCM_PATH", "/opt/rocm") + "/lib"
+    return Chip("hip", "hip", gfx, {"WEFT_CHIP": gfx}, f"{libraries}/libhiprtc.so", libraries)
+
+
+def radv(family: str, gfx: str) -> Chip:
+    """An AMD chip under Mesa's Vulkan driver."""
+    manifest = f"/usr/share/vulkan/icd.d/radeon_icd.{os.uname().machine}.json"
+    environment = {"RADV_FORCE_FAMILY": family, "VK_ICD_FILENAMES": manifest}
+    return Chip("vulkan", "radv", gfx, environment | {"RADV_DEBUG": "nocache"}, manifest)
+
+
+CHIPS = {
+    **{gfx: hip(gfx) for gfx in ("gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201")},
+    "radv-polaris10": radv("polaris10", "unknown"),
+    "radv-navi21": radv("navi21", "unknown"),
+    "radv-gfx1100": radv("gfx1100", "unknown"),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Kernel:
+    """What a stand-in driver has reported. `spilled` is in bytes an invocation."""
+
+    workload: str
+    file: str
+    registers: int
+    spilled: int
+
+
+def build(chip: Chip, folder: pathlib.Path, globs: list[str], dump: str) -> list[Kernel]:
+    """Runs build_library, and prints a line for each kernel as it comes."""
+    environment = {
+        **os.environ,
+        **chip.environment,
+        "LD_LIBRARY_PATH": os.pathsep.join(
+            filter(None, [str(folder / chip.driver), chip.libraries])
+        ),
+        "WEFT_DUMP": dump,
+    }
+    command = [str(folder / "build_library"), chip.backend, *globs]
+    kernels, workload = [], ""
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        for line in process.stdout or []:
+            match line.split():
+                case ["device", architecture, subgroup_size]:
+                    print(f"{architecture}, subgroups of {subgroup_size}")
+                    print(f"{'workload':28}{'kernel':40}registers  spilled bytes")
+                    if architecture != chip.architecture:
+                        sys.exit(f"Weft should have detected {chip.architecture}.")
+                case ["workload", name]:
+                    workload = name
+                case ["kernel", file, registers, spilled]:
+                    kernels.append(Kernel(workload, file, int(registers), int(spilled)))
+                    print(f"{workload:28}{file:40}{registers:>9}{spilled:>15}", flush=True)
+    if process.returncode != 0:
+        sys.exit(f"The library does not build: {workload or 'the device'} failed.")
+    return kernels
+
+
+def find_faults(kernels: list[Kernel], whole: bool) -> list[str]:
+    """The spills that are not allowed, and in a `whole` run the kernels that were never built."""
+    faults = [
+        f"{kernel.workload}: {kernel.file} spills {kernel.spilled} bytes"
+        for kernel in kernels
+        if kernel.spilled and any(fnmatch.fnmatch(kernel.workload, g) for g in MUST_NOT_SPILL)
+    ]
+    built = {kernel.file.split("_comp-")[0] for kernel in kernels}
+    if whole:
+        missing = {path.stem for path in KERNELS.rglob("*.comp")} - built - ALTERNATIVES
+        faults += [f"no workload builds {name}.comp" for name in sorted(missing)]
+    return faults if kernels else ["no kernel was built"]
+
+
+def main() -> int:
+    """Returns the exit status."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=pathlib.Path, help="the build's tests/chips")
+    parser.add_argument("chip", choices=CHIPS)
+    parser.add_argument("globs", nargs="*", default=["*"], help="of workloads; default: all")
+    parser.add_argument("--keep", metavar="FOLDER", help="for the generated code and binaries")
+    options = parser.parse_args()
+    chip = CHIPS[options.chip]
+    if not os.path.exists(chip.needs) and not shutil.which(chip.needs):
+        print(f"{options.chip} needs {chip.needs}")
+        return SKIPPED
+    with tempfile.TemporaryDirectory() as scratch:
+        kernels = build(chip, options.folder.resolve(), options.globs, options.keep or scratch)
+    faults = find_faults(kernels, options.globs == ["*"])
+    print(*faults, sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
