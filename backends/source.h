@@ -4,9 +4,10 @@
 
 #include "backends/backend.h"
 
-/* The features of the shading language: every bit below those that describe the device. */
+/* What Weft's translator gives every device that takes C. */
 #define WF_LANGUAGE_FEATURES                                                                       \
-    ((WEFT_FEATURE_UNIFIED_MEMORY - 1) | WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_COOPERATIVE_MATRIX)
+    ((WEFT_FEATURE_UNIFIED_MEMORY - 1) | WEFT_FEATURE_BFLOAT16 | WEFT_FEATURE_COOPERATIVE_MATRIX | \
+     WEFT_FEATURE_HALF_ROUNDS_EVEN)
 
 /* Appends the text to compile. Native source gets its defines in front, and keeps its own name and
  * line numbers in messages. */

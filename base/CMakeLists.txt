@@ -1,4 +1,4 @@
-target_sources(weft_objects PRIVATE bytes.c digest.c dump.c error.c format.c names.c platform.c)
+target_sources(weft_objects PRIVATE architecture.c bytes.c digest.c dump.c error.c format.c names.c platform.c)
 set_source_files_properties(names.c TARGET_DIRECTORY weft_objects
     PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
 

@@ -46,6 +46,11 @@ const char *weft_feature_name(weft_features feature) {
         {WEFT_FEATURE_TIMESTAMPS, "timestamps"},
         {WEFT_FEATURE_BFLOAT16, "bfloat16"},
         {WEFT_FEATURE_COOPERATIVE_MATRIX, "cooperative_matrix"},
+        {WEFT_FEATURE_ASYNC_COPY, "async-copy"},
+        {WEFT_FEATURE_WARPGROUP_MATRIX, "warpgroup-matrix"},
+        {WEFT_FEATURE_NONTEMPORAL_LOADS, "nontemporal-loads"},
+        {WEFT_FEATURE_FAST_DISPATCH, "fast-dispatch"},
+        {WEFT_FEATURE_HALF_ROUNDS_EVEN, "half-rounds-even"},
     };
     for (size_t i = 0; i < WF_COUNT(features); i++) {
         if (features[i].bit == feature) {

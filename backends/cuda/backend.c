@@ -3,11 +3,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WARP_SIZE = 32, TYPICAL_SM = 80, DEPENDENT_LAUNCH_SM = 90 };
+enum {
+    WARP_SIZE = 32,
+    TYPICAL_SM = 80,
+    ASYNC_COPY_SM = 80,
+    HOPPER_SM = 90,
+    DEPENDENT_LAUNCH_SM = 90
+};
 
 static const char *error_name(int result) {
     const char *name = NULL;
     return wf_cuda.error_name(result, &name) == 0 ? name : "an unknown error";
+}
+
+static weft_features chip_features(uint32_t sm) {
+    return (sm >= ASYNC_COPY_SM ? WEFT_FEATURE_ASYNC_COPY : 0) |
+           (sm == HOPPER_SM ? WEFT_FEATURE_WARPGROUP_MATRIX : 0);
 }
 
 static weft_status identify(int device, weft_device_info *info) {
@@ -20,6 +31,7 @@ static weft_status identify(int device, weft_device_info *info) {
     snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, %s", version / 1000,
              version % 1000 / 10, wf_cuda_compiler());
     snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", major, minor);
+    info->features = WEFT_FEATURE_FAST_DISPATCH | chip_features(wf_cuda_sm(info->architecture));
     return WEFT_OK;
 }
 
@@ -76,6 +88,7 @@ static weft_status enumerate(wf_bytes *infos) {
 static weft_status offline_target(const char *architecture, wf_target *target) {
     wf_cuhip_target(WEFT_LANGUAGE_CUDA, WARP_SIZE, target);
     target->sm = architecture ? wf_cuda_sm(architecture) : TYPICAL_SM;
+    target->features |= chip_features(target->sm);
     target->dependent_launch = target->sm >= DEPENDENT_LAUNCH_SM;
     if (!target->sm) {
         return wf_fail(WEFT_ERROR_INVALID, "%s is no CUDA architecture, such as sm_90",

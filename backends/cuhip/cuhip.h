@@ -32,7 +32,7 @@ typedef struct wf_vendor {
     weft_status (*load_driver)(void);
     weft_status (*load_compiler)(void);
     const char *(*error_name)(int result);
-    /* Sets `driver` and `architecture`. */
+    /* Sets `driver`, `architecture`, and the features that not every chip of both vendors has. */
     weft_status (*identify)(int device, weft_device_info *info);
     /* Loads the compiler, and refuses a chip that it does not know. */
     weft_status (*toolchain)(const char *architecture, wf_toolchain *toolchain);

@@ -45,7 +45,8 @@ static weft_status describe(const wf_vendor *vendor, int index, weft_device_info
     info->vendor_id = vendor->pci_id;
     info->compute_units = attribute(vendor, device, WF_PROCESSORS, 0);
     info->memory_size = memory;
-    info->features = WF_LANGUAGE_FEATURES | WEFT_FEATURE_HOST_BINDINGS | WEFT_FEATURE_TIMESTAMPS;
+    info->features |= WF_LANGUAGE_FEATURES | WEFT_FEATURE_HOST_BINDINGS | WEFT_FEATURE_TIMESTAMPS |
+                      WEFT_FEATURE_NONTEMPORAL_LOADS;
 
     weft_limits *limits = &info->limits;
     limits->max_buffer_size = limits->max_binding_size = memory / 256 * 256;

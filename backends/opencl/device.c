@@ -215,6 +215,9 @@ static weft_features find_features(const description *device) {
     if (device->backing == WF_CL_PLAIN || number(device->id, CL_DEVICE_ADDRESS_BITS) != 64) {
         features &= ~WEFT_FEATURE_BUFFER_ADDRESS;
     }
+    if (device->target.sm >= 80) {
+        features |= WEFT_FEATURE_ASYNC_COPY;
+    }
     if (device->backing == WF_CL_UNIFIED) {
         features |= WEFT_FEATURE_UNIFIED_MEMORY | WEFT_FEATURE_HOST_BINDINGS;
     }

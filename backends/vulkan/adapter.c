@@ -63,19 +63,23 @@ static bool is_core(const wf_vk_adapter *adapter, const part *wanted) {
     return wanted->core_since && wanted->core_since <= adapter->minor_version;
 }
 
+static bool is_offered(const wf_bytes *offered, const char *name) {
+    for (size_t at = 0; at < offered->size; at += sizeof(VkExtensionProperties)) {
+        if (strcmp(offered->data + at + offsetof(VkExtensionProperties, extensionName), name) ==
+            0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void want(wf_vk_adapter *adapter, const wf_bytes *offered, const char *name) {
     /* Before Vulkan 1.3, this one requires extensions that are of no other use. */
     bool early =
         adapter->minor_version < 3 && strcmp(name, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME) == 0;
-    if (early || is_disabled(name) || wf_vk_has_extension(adapter, name)) {
-        return;
-    }
-    for (size_t at = 0; at < offered->size; at += sizeof(VkExtensionProperties)) {
-        if (strcmp(offered->data + at + offsetof(VkExtensionProperties, extensionName), name) ==
-            0) {
-            adapter->extensions[adapter->extension_count++] = name;
-            return;
-        }
+    if (!early && !is_disabled(name) && !wf_vk_has_extension(adapter, name) &&
+        is_offered(offered, name)) {
+        adapter->extensions[adapter->extension_count++] = name;
     }
 }
 
@@ -115,6 +119,7 @@ static weft_status choose_extensions(wf_vk_adapter *adapter) {
     for (size_t i = 0; i < WF_COUNT(plain_extensions); i++) {
         want(adapter, &offered, plain_extensions[i]);
     }
+    adapter->tells_compute_capability = is_offered(&offered, "VK_NV_cuda_kernel_launch");
     wf_bytes_free(&offered);
     return status;
 }

@@ -102,7 +102,8 @@ typedef struct wf_vk_adapter {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceFeatures core;
-    VkBool32 dynamic_broadcast; /* subgroupBroadcastDynamicId, which has no struct of its own */
+    VkBool32 dynamic_broadcast;    /* subgroupBroadcastDynamicId, which has no struct of its own */
+    bool tells_compute_capability; /* it offers VK_NV_cuda_kernel_launch, which is not enabled */
 #define X(member, type, ...) VkPhysicalDevice##type member;
     WF_VK_FEATURES(X)
     WF_VK_PROPERTIES(X)
@@ -118,6 +119,8 @@ static inline bool wf_vk_has_ferry(const wf_vk_adapter *adapter) {
 /* Appends a wf_vk_adapter for each usable device. Having none is an error. */
 weft_status wf_vk_find_adapters(wf_bytes *adapters);
 bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name);
+/* Leaves `name` alone if the driver does not tell. */
+void wf_vk_name_architecture(const wf_vk_adapter *adapter, char *name, size_t size);
 /* Returns how many it wrote. Only with a recent header. */
 uint32_t wf_vk_list_matrix_shapes(const wf_vk_adapter *adapter, weft_matrix_shape *shapes,
                                   uint32_t capacity);

@@ -53,11 +53,13 @@ static weft_device_info describe(const wf_vk_adapter *adapter) {
         .compute_units = adapter->nvidia.shaderSMCount + adapter->amd.activeComputeUnitCount,
         .memory_size = memory_size,
         .features = wf_vk_shader_features(adapter) | WEFT_FEATURE_HOST_BINDINGS |
+                    WEFT_FEATURE_NONTEMPORAL_LOADS | WEFT_FEATURE_FAST_DISPATCH |
                     (wf_vk_is_unified(adapter) ? WEFT_FEATURE_UNIFIED_MEMORY : 0) |
                     (adapter->queues.timestampValidBits ? WEFT_FEATURE_TIMESTAMPS : 0),
         .limits = limits_of(adapter, memory_size),
     };
     snprintf(info.name, sizeof info.name, "%s", properties->deviceName);
+    wf_vk_name_architecture(adapter, info.architecture, sizeof info.architecture);
     if (adapter->driver.driverName[0]) {
         snprintf(info.driver, sizeof info.driver, "%.64s %.128s", adapter->driver.driverName,
                  adapter->driver.driverInfo);

@@ -1,5 +1,6 @@
 #include "core/device/device.h"
 
+#include "base/architecture.h"
 #include "base/platform.h"
 #include "core/device/registry.h"
 #include "core/graph/graph.h"
@@ -36,6 +37,7 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
     WF_TRY(native ? backend->interop->device_wrap(native, &device->info, &device->traits, &handle)
                   : backend->device_open(&device->info, &device->traits, &handle));
     device->info.backend = backend->name;
+    wf_add_register_limits(&device->info);
     device->handle = handle;
     wf_traits *traits = &device->traits;
     if (traits->target.language != WEFT_LANGUAGE_SPIRV &&

@@ -1,5 +1,6 @@
 #include "core/device/registry.h"
 
+#include "base/architecture.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,7 @@ static void add_devices_of(weft_device_list *list, const wf_backend *backend,
         weft_device_info *info = (weft_device_info *)found.data + i;
         info->backend = backend->name;
         info->index = i;
+        wf_add_register_limits(info);
         if ((!filter->indexed || filter->index == i) && strcasestr(info->name, filter->name_part)) {
             insert_by_rank(list, info);
         }

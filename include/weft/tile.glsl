@@ -97,6 +97,16 @@ uint weft_pack(const vec2 pair, const uint type) {
 #endif
 
 // A warp is TILE_LANES invocations. It holds TILE_STRIPS strips of 16 rows, each TILE_COLUMNS wide.
+#ifdef TILE_WARPS_DOWN
+#if TILE_WARPS_DOWN == 0
+#undef TILE_WARPS_DOWN
+#endif
+#endif
+#ifdef TILE_WARPS_ACROSS
+#if TILE_WARPS_ACROSS == 0
+#undef TILE_WARPS_ACROSS
+#endif
+#endif
 #ifndef TILE_WARPS_ACROSS
 #if TILE_OPAQUE
 #define TILE_WARPS_ACROSS (2 + 2 * (TILE_N / 256))

@@ -16,14 +16,16 @@ typedef enum weft_tile_body {
     WEFT_TILE_WARPGROUP,         /* the plain body, arranged for Hopper's instructions */
 } weft_tile_body;
 
-/* Each member is the value for a macro: TILE_BODY, TILE_M, TILE_N, TILE_K, TILE_STAGES and
- * TILE_LANES. With either cooperative body, `lanes` is also the kernel's subgroup size. */
+/* Each member is the value for a macro: TILE_BODY, TILE_M, TILE_N, TILE_K, TILE_STAGES, TILE_LANES,
+ * TILE_WARPS_DOWN and TILE_WARPS_ACROSS. With either cooperative body, `lanes` is also the kernel's
+ * subgroup size. */
 typedef struct weft_tile {
     weft_tile_body body;
     uint32_t m, n, k;
     uint32_t stages;
     uint32_t lanes;
-    uint32_t reserved[10];
+    uint32_t warps_down, warps_across; /* 0 leaves the choice to weft/tile.glsl */
+    uint32_t reserved[8];
 } weft_tile;
 
 /* The settings for large products of f16, bf16 or i8 on a device. Halving m or n, down to 64, suits

@@ -98,6 +98,15 @@ typedef uint64_t weft_features;
 #define WEFT_FEATURE_TIMESTAMPS (1ULL << 31)
 #define WEFT_FEATURE_BFLOAT16 (1ULL << 32)
 #define WEFT_FEATURE_COOPERATIVE_MATRIX (1ULL << 33)
+/* No kernel is refused for want of one of the following. They tell which way to write it is best.
+ */
+#define WEFT_FEATURE_ASYNC_COPY (1ULL << 34)       /* weft/tile.glsl copies in the background */
+#define WEFT_FEATURE_WARPGROUP_MATRIX (1ULL << 35) /* it also uses Hopper's wgmma and TMA */
+#define WEFT_FEATURE_NONTEMPORAL_LOADS                                                             \
+    (1ULL << 36)                                   /* marking a load non-temporal costs nothing    \
+                                                    */
+#define WEFT_FEATURE_FAST_DISPATCH (1ULL << 37)    /* one takes the host 1 or 2 us, and not 4 */
+#define WEFT_FEATURE_HALF_ROUNDS_EVEN (1ULL << 38) /* packHalf2x16() rounds to nearest even */
 
 /* The name of one feature, such as "float16"; null for anything but one known bit. */
 WEFT_API const char *weft_feature_name(weft_features feature);
@@ -118,7 +127,8 @@ typedef struct weft_limits {
     uint32_t subgroup_size;     /* what a kernel gets unless it asks for another */
     uint32_t min_subgroup_size; /* each power of two in this range can be asked for */
     uint32_t max_subgroup_size;
-    uint32_t reserved[15];
+    uint32_t max_registers; /* 32-bit ones for an invocation, at `subgroup_size`; 0 where unknown */
+    uint32_t reserved[14];
 } weft_limits;
 
 /* Owned by the library, which may add members at the end. */
@@ -128,7 +138,7 @@ typedef struct weft_device_info {
     weft_device_type type;
     char name[256];
     char driver[256];       /* name and version */
-    char architecture[64];  /* such as "sm_90" or "gfx942"; empty where unknown */
+    char architecture[64];  /* such as "sm_90", "gfx942" or "xe-hpg"; empty where unknown */
     uint32_t vendor_id;     /* PCI; 0 where unknown */
     uint32_t compute_units; /* 0 where unknown */
     uint64_t memory_size;

@@ -90,38 +90,38 @@ static void join_heads(const wf_op *op, attention *a) {
     }
 }
 
-/* The largest blocks of keys for which attention.comp's shared memory fits. */
-static weft_status plan(const wf_op *op, attention *a) {
+/* Takes the table's tile, and shrinks it to fit the queries, the group and shared memory. */
+static void plan(const wf_op *op, attention *a) {
     weft_tile *tile = &a->tile;
-    WF_TRY(weft_tile_choose(weft_queue_device(op->queue), a->arrays[QUERIES].type, tile));
+    *tile = wf_choose_tile(weft_queue_device(op->queue), op->tiling, a->arrays[QUERIES].type);
     if (tile->body != WEFT_TILE_WARPGROUP &&
-        (!(op->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || op->subgroup_size != tile->lanes)) {
+        (!(op->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || op->subgroup_size == 1)) {
         tile->body = WEFT_TILE_PLAIN;
     }
     /* A CPU driver with a GPU's schedule is a test, and the only one of the plain tile body. */
     a->plain = op->cpu || (tile->body == WEFT_TILE_PLAIN && op->device->type != WEFT_DEVICE_CPU);
     if (a->plain) {
         *tile = (weft_tile){.m = wf_group_size(op, 64), .n = 16};
-        return WEFT_OK;
+        return;
     }
-    bool warpgroup = tile->body == WEFT_TILE_WARPGROUP;
-    bool cooperative = !warpgroup && tile->body != WEFT_TILE_PLAIN;
     a->width = a->push.head_size > 64 ? 128 : 64;
-    /* With narrow heads, three groups of one warpgroup overlap better than one group of two. */
-    bool tall = warpgroup ? a->width > 64 : cooperative;
-    tile->m = tall && a->push.query_count > 64 && 8 * tile->lanes <= op->max_group_size ? 128 : 64;
-    tile->n = !warpgroup ? 64 : a->width > 64 ? 128 : 96;
-    tile->stages = cooperative ? 1 : warpgroup && tile->m > 64 ? 3 : 2; /* a third for turns */
+    wf_attention_tile chosen = tile->body == WEFT_TILE_PLAIN ? (wf_attention_tile){64, 64, 2, 1}
+                               : a->width > 64               ? op->tiling->attention_128
+                                                             : op->tiling->attention_64;
+    bool too_tall =
+        a->push.query_count <= 64 || chosen.queries / 16 * tile->lanes > op->max_group_size;
+    tile->m = too_tall ? (uint32_t)wf_min(chosen.queries, 64) : chosen.queries;
+    tile->n = chosen.keys;
+    /* A third stage only serves warpgroups that take turns. */
+    tile->stages = tile->m > 64 ? chosen.stages : (uint32_t)wf_min(chosen.stages, 2);
     uint32_t row_size = 2 * a->width + PIECE, scratch_size = 64 * tile->m;
     while (tile->n > 16 && 2 * tile->stages * tile->n * row_size + scratch_size >
                                op->device->limits.max_shared_size) {
         tile->n /= 2;
     }
-    /* The queries pass through those blocks. */
+    /* The queries pass through the blocks of keys and values on their way to registers. */
     tile->m = (uint32_t)wf_min(tile->m, 2 * tile->stages * tile->n);
-    /* Two strips share each load of keys and values, where registers allow. */
-    a->strips = cooperative && tile->m == 128 && a->width == 64 ? 2 : 1;
-    return WEFT_OK;
+    a->strips = tile->m == chosen.queries ? chosen.strips : 1;
 }
 
 /* Where the queries are too few to fill the device, groups share out the keys too. */
@@ -230,7 +230,10 @@ static weft_status attend(wf_op *op, attention a, const weft_attention_options *
         return weft_fill(op->queue, out, 0);
     }
     join_heads(op, &a);
-    WF_TRY(plan(op, &a));
+    plan(op, &a);
+    if (a.tile.body == WEFT_TILE_COOPERATIVE || a.tile.body == WEFT_TILE_COOPERATIVE_ASYNC) {
+        op->subgroup_size = a.tile.lanes;
+    }
     WF_TRY(slice_keys(op, &a));
     for (int i = 0; i < ARRAY_COUNT; i++) {
         weft_array given = a.arrays[i];

@@ -1,4 +1,5 @@
 /* Dispatches of the library's kernels, which are compiled on first use and kept. */
+#include "base/architecture.h"
 #include "kernels/common/library.h"
 
 #include <inttypes.h>
@@ -6,7 +7,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define NVIDIA 0x10de
 #define NO_TYPE (-1)
 
 extern const weft_source wf_kernel_files[];
@@ -39,15 +39,13 @@ typedef struct wf_kept_kernel {
 
 /* Macros, each followed by a NUL. */
 static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
-    const char *backend = op->device->backend;
-    bool translated = strcmp(backend, "cuda") == 0 || strcmp(backend, "hip") == 0 ||
-                      strcmp(backend, "opencl") == 0;
+    /* NVIDIA's chips round so through every driver, though none of those promises it. */
+    bool rounds_even = (op->device->features & WEFT_FEATURE_HALF_ROUNDS_EVEN) ||
+                       op->device->vendor_id == WF_VENDOR_NVIDIA;
     const wf_define common[] = {
-        {"SUBGROUP_SIZE", r->subgroup_size},
-        {"ACCESS", r->access},
-        {"VALUE_TYPE", r->value_type},
-        {"STORAGE16", r->storage16},
-        {"HALF_ROUNDS_EVEN", translated || op->device->vendor_id == NVIDIA},
+        {"SUBGROUP_SIZE", r->subgroup_size}, {"ACCESS", r->access},
+        {"VALUE_TYPE", r->value_type},       {"STORAGE16", r->storage16},
+        {"HALF_ROUNDS_EVEN", rounds_even},
     };
     for (size_t i = 0; i < WF_COUNT(common); i++) {
         wf_bytes_printf(text, "%s=%" PRId64 "%c", common[i].name, common[i].value, 0);

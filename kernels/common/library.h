@@ -17,6 +17,7 @@ typedef struct wf_edges {
 } wf_edges;
 
 typedef struct wf_library {
+    wf_tiling tiling;
     pthread_rwlock_t lock; /* over all below */
     weft_ops_settings settings;
     struct wf_kept_kernel *kernels[WF_KERNEL_BUCKETS];

@@ -3,7 +3,6 @@
 #include "kernels/tuner/tuned.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MIN_VIEW_SIZE (1ULL << 16)
 #define MAX_VIEW_SIZE (1ULL << 31)
@@ -12,12 +11,12 @@
      WEFT_FEATURE_SUBGROUP_ARITHMETIC | WEFT_FEATURE_SUBGROUP_SHUFFLE)
 
 static weft_status create_library(weft_device *device, void **data) {
-    (void)device;
     wf_library *library = calloc(1, sizeof *library);
     if (!library || pthread_rwlock_init(&library->lock, NULL) != 0) {
         free(library);
         return wf_out_of_memory();
     }
+    library->tiling = wf_choose_tiling(weft_device_get_info(device));
     *data = library;
     return WEFT_OK;
 }
@@ -86,8 +85,7 @@ static void describe_device(wf_op *op, const weft_ops_settings *settings) {
                                                        : settings->schedule == WEFT_SCHEDULE_CPU;
     /* Where the driver does not tell, guess high: too many groups cost less than too few. */
     op->compute_units = op->device->compute_units ? op->device->compute_units : op->cpu ? 16 : 128;
-    const char *backend = op->device->backend;
-    op->slow_dispatch = strcmp(backend, "cuda") != 0 && strcmp(backend, "vulkan") != 0;
+    op->slow_dispatch = !(op->features & WEFT_FEATURE_FAST_DISPATCH);
     uint64_t cap = settings->max_binding_size ? settings->max_binding_size : MAX_VIEW_SIZE;
     op->max_view_size =
         power_of_two_down(wf_min(wf_min(limits->max_binding_size, cap), MAX_VIEW_SIZE));
@@ -101,6 +99,7 @@ weft_status wf_op_begin(wf_op *op, const char *name, weft_queue *queue) {
     weft_device *device = weft_queue_device(queue);
     *op = (wf_op){.name = name, .queue = queue, .device = weft_device_get_info(device)};
     WF_TRY(wf_library_of(device, &op->library));
+    op->tiling = &op->library->tiling;
     pthread_rwlock_rdlock(&op->library->lock);
     describe_device(op, &op->library->settings);
     pthread_rwlock_unlock(&op->library->lock);

@@ -9,6 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/util.h"
+#include "kernels/common/tiling.h"
 
 #include <weft/ops.h>
 
@@ -20,6 +21,7 @@ typedef struct wf_op {
     const char *name;
     weft_queue *queue;
     const weft_device_info *device;
+    const wf_tiling *tiling;
     weft_features features;
     uint32_t subgroup_size;  /* 1 where kernels use no subgroup operations */
     uint32_t max_group_size; /* a power of two */
@@ -97,7 +99,7 @@ static inline uint64_t wf_power_of_two_up(uint64_t value) {
 
 /* ---- Kernels (launch.c) ---- */
 
-#define WF_MAX_DEFINES 20
+#define WF_MAX_DEFINES 22
 #define WF_MAX_CONSTANTS 8
 
 /* How input.glsl and output.glsl reach four elements. */

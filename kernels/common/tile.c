@@ -1,12 +1,9 @@
-#include <weft/tile.h>
-
+/* Fits the table's tile for a product to what the device offers. */
 #include "base/error.h"
+#include "base/util.h"
+#include "kernels/common/tiling.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#define KIB 1024U
-#define NVIDIA 0x10de
+#define PIECE_SIZE 16 /* bytes, by which the cooperative bodies pad each row of a stage */
 
 static bool has_matrix_unit(const weft_device *device, weft_type type) {
     const weft_matrix_shape *shapes = NULL;
@@ -23,12 +20,33 @@ static bool has_matrix_unit(const weft_device *device, weft_type type) {
     return false;
 }
 
-/* NVIDIA's compute capability, where Weft's translator writes the code; else 0. */
-static unsigned long translated_sm(const weft_device_info *info) {
-    bool translated = strcmp(info->backend, "cuda") == 0 || strcmp(info->backend, "opencl") == 0;
-    return translated && strncmp(info->architecture, "sm_", 3) == 0
-               ? strtoul(info->architecture + 3, NULL, 10)
-               : 0;
+static uint32_t stage_size(const wf_product_tile *tile) {
+    return (tile->m + tile->n) * (tile->depth_bytes + PIECE_SIZE);
+}
+
+weft_tile wf_choose_tile(const weft_device *device, const wf_tiling *tiling, weft_type type) {
+    const weft_limits *limits = &weft_device_get_info(device)->limits;
+    wf_product_tile tile = type == WEFT_TYPE_I8 ? tiling->int8 : tiling->half;
+    uint32_t lanes = tiling->lanes;
+    if (tile.body != WEFT_TILE_WARPGROUP) {
+        tile.stages = (uint32_t)wf_min(tile.stages, limits->max_shared_size / stage_size(&tile));
+        bool fits = tile.stages >= (tile.body == WEFT_TILE_COOPERATIVE_ASYNC ? 2 : 1) &&
+                    lanes * tile.warps_down * tile.warps_across <= limits->max_group_threads;
+        if (!fits || !has_matrix_unit(device, type) || lanes < 32 || lanes > 64) {
+            tile = (wf_product_tile){WEFT_TILE_PLAIN, 64, 64, .depth_bytes = 128, .stages = 2};
+            lanes = 32;
+        }
+    }
+    return (weft_tile){
+        .body = tile.body,
+        .m = tile.m,
+        .n = tile.n,
+        .k = tile.depth_bytes / (uint32_t)weft_type_size(type),
+        .stages = tile.stages,
+        .lanes = lanes,
+        .warps_down = tile.warps_down,
+        .warps_across = tile.warps_across,
+    };
 }
 
 weft_status weft_tile_choose(const weft_device *device, weft_type type, weft_tile *tile) {
@@ -38,20 +56,7 @@ weft_status weft_tile_choose(const weft_device *device, weft_type type, weft_til
     if (type != WEFT_TYPE_F16 && type != WEFT_TYPE_BF16 && type != WEFT_TYPE_I8) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "tiles hold f16, bf16 or i8");
     }
-    const weft_device_info *info = weft_device_get_info(device);
-    uint32_t lanes = info->limits.subgroup_size, room = info->limits.max_shared_size;
-    uint32_t line = 128 / (uint32_t)weft_type_size(type); /* elements in 128 bytes */
-    unsigned long sm = translated_sm(info);
-    if (sm == 90 && strcmp(info->backend, "cuda") == 0) {
-        *tile = (weft_tile){WEFT_TILE_WARPGROUP, 128, 256, line, 4, 32, {0}};
-    } else if (has_matrix_unit(device, type) && lanes >= 32 && lanes <= 64 && room >= 40 * KIB) {
-        weft_tile_body body = sm >= 80 ? WEFT_TILE_COOPERATIVE_ASYNC : WEFT_TILE_COOPERATIVE;
-        uint32_t stages = sm < 80 ? 1 : room >= 80 * KIB ? 4 : 2;
-        /* NVIDIA's Vulkan driver finds registers for a stage of whole cache lines. */
-        bool deep = info->vendor_id == NVIDIA && strcmp(info->backend, "vulkan") == 0;
-        *tile = (weft_tile){body, 128, 128, deep ? line : line / 2, stages, lanes, {0}};
-    } else {
-        *tile = (weft_tile){WEFT_TILE_PLAIN, 64, 64, line, 2, 32, {0}};
-    }
+    const wf_tiling tiling = wf_choose_tiling(weft_device_get_info(device));
+    *tile = wf_choose_tile(device, &tiling, type);
     return WEFT_OK;
 }

@@ -1,16 +1,14 @@
 #include "kernels/matmul/schedule.h"
 
 #include <math.h>
-#include <string.h>
 
 #define SKINNY_SHARED 16384 /* bytes, which every device has */
 #define STREAMED_ROWS 4     /* with more, streaming takes too many registers */
 
-/* Whether b can be marked as read once. NVIDIA's OpenCL then makes the loads wait for each other.
- */
+/* Whether b can be read with non-temporal loads, which keep it from evicting a. */
 static bool can_stream(const wf_op *op, const wf_product *p) {
     const wf_operand *b = &p->operands[WF_B];
-    return op->subgroup_size > 1 && !op->cpu && strcmp(op->device->backend, "opencl") != 0 &&
+    return op->subgroup_size > 1 && !op->cpu && (op->features & WEFT_FEATURE_NONTEMPORAL_LOADS) &&
            b->array.type != WEFT_TYPE_I8 && p->sum_type == WEFT_TYPE_F32 &&
            wf_is_wide(p, b, wf_is_along_k(b) ? WF_K : WF_N);
 }
@@ -108,10 +106,18 @@ static double estimate(const wf_op *op, const wf_product *p, const struct tile_s
            (slices > 1 ? second_dispatch + sums * each_partial_sum : 0);
 }
 
+/* The number, counted from 1, of the largest shape whose sums fit an invocation's registers. */
+static uint32_t largest_shape(const wf_op *op, weft_type sum_type) {
+    uint32_t registers =
+        sum_type == WEFT_TYPE_I32 ? op->tiling->integer_sums : op->tiling->float_sums;
+    uint64_t sums = registers * sizeof(float) / weft_type_size(sum_type);
+    return sums >= 128 ? 8 : sums >= 64 ? (sum_type == WEFT_TYPE_F64 ? 6 : 7) : sums >= 32 ? 5 : 2;
+}
+
 wf_schedule wf_schedule_tiled(const wf_op *op, const wf_product *p) {
     static const wf_knob knobs[] = {{"shape", {5, 6, 7, 8, 9}}, {"depth", {8, 16}}, {0}};
     uint64_t size = weft_type_size(p->sum_type);
-    uint32_t choice[] = {op->cpu ? 5 : size == 8 ? 6 : 8, 8};
+    uint32_t choice[] = {op->cpu ? 5 : largest_shape(op, p->sum_type), 8};
     wf_op_tuned(op, knobs, p->sum_type, 0, choice);
     wf_schedule best = tiled_with(tile_shapes, 8);
     double least = INFINITY;

@@ -113,6 +113,8 @@ static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cach
                            {"TILE_K", tile->k},
                            {"TILE_STAGES", tile->stages},
                            {"TILE_LANES", tile->lanes},
+                           {"TILE_WARPS_DOWN", tile->warps_down},
+                           {"TILE_WARPS_ACROSS", tile->warps_across},
                            {"TILE_CACHED", cached},
                            {boxes ? "TILE_BOXES" : NULL, 1},
                            {boxes ? "TILE_SERIES" : NULL, 1},
@@ -133,8 +135,7 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
     }
     weft_type type = p->operands[WF_A].array.type;
     const layout layouts[] = {layout_of(p, WF_A), layout_of(p, WF_B)};
-    weft_tile tile;
-    WF_TRY(weft_tile_choose(weft_queue_device(op->queue), type, &tile));
+    weft_tile tile = wf_choose_tile(weft_queue_device(op->queue), op->tiling, type);
     /* A CPU that is told to plan as a GPU takes the plain body for matrix units. */
     bool has_units = tile.body == WEFT_TILE_PLAIN ? op->device->type == WEFT_DEVICE_CPU
                                                   : op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;

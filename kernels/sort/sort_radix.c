@@ -7,7 +7,8 @@
 enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32 };
 /* Each group adds up the counts of this many runs in less time than a scan's dispatches take. */
 enum { FEW_RUNS = 128 };
-enum { MASK_BITS = 32, MAX_TEAMS = 16, AMPLE_SHARED_SIZE = 96 << 10, CPU_TILE = 2048 };
+enum { MASK_BITS = 32, MAX_TEAMS = 16, CPU_TILE = 2048 };
+enum { LONG_SORT_SIZE = 96 << 10 }; /* bytes of keys for each compute unit */
 enum { VOTES = 1, ATOMICS };
 
 /* The bindings of sort_radix.glsl. */
@@ -51,13 +52,14 @@ static void plan_tile(sorter *s, wf_records in) {
                                     {0}};
     const wf_op *op = s->op;
     uint64_t widest = wf_words_in(in.keys) == 2 || wf_words_in(in.values) == 2 ? 8 : 4;
-    uint32_t choice[] = {256, op->subgroup_size == 1 || widest == 8 ? 16 : 36, ATOMICS};
-    /* Where shared memory is ample, and the array would fill that of every compute unit. */
-    if (op->subgroup_size > 1 && op->device->limits.max_shared_size >= AMPLE_SHARED_SIZE &&
-        s->length * widest >= (uint64_t)AMPLE_SHARED_SIZE * op->compute_units) {
-        choice[0] = 512;
-        choice[1] = 24;
+    wf_sort_tile tile = widest == 8 ? op->tiling->sort_64 : op->tiling->sort_32;
+    if (op->subgroup_size == 1) {
+        tile.items_per_thread = (uint32_t)wf_min(tile.items_per_thread, 16);
+    } else if (op->tiling->long_sort.group_size &&
+               s->length * widest >= (uint64_t)LONG_SORT_SIZE * op->compute_units) {
+        tile = op->tiling->long_sort;
     }
+    uint32_t choice[] = {tile.group_size, tile.items_per_thread, ATOMICS};
     /* Keys of one size behave alike. */
     wf_op_tuned(op, knobs, wf_words_in(in.keys) == 1 ? WEFT_TYPE_F32 : WEFT_TYPE_F64,
                 wf_words_in(in.values), choice);

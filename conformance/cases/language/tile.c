@@ -14,12 +14,13 @@ typedef struct product {
 static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
     const char *type = p->type == WEFT_TYPE_I8 ? "I8" : p->type == WEFT_TYPE_F16 ? "F16" : "BF16";
     weft_kernel_options options = wf_kernel_options(
-        t,
-        wf_text(t,
-                "language/tile.comp TILE_%s TILE_BODY=%d TILE_M=%u TILE_N=%u TILE_K=%u "
-                "TILE_STAGES=%u TILE_LANES=%u TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d%s",
-                type, tile->body, tile->m, tile->n, tile->k, tile->stages, tile->lanes,
-                p->a_by_rows, p->b_by_rows, p->series ? " TILE_SERIES TILE_BOXES TILE_PAIRS" : ""));
+        t, wf_text(t,
+                   "language/tile.comp TILE_%s TILE_BODY=%d TILE_M=%u TILE_N=%u TILE_K=%u "
+                   "TILE_STAGES=%u TILE_LANES=%u TILE_WARPS_DOWN=%u TILE_WARPS_ACROSS=%u "
+                   "TILE_A_BY_ROWS=%d TILE_B_BY_ROWS=%d%s",
+                   type, tile->body, tile->m, tile->n, tile->k, tile->stages, tile->lanes,
+                   tile->warps_down, tile->warps_across, p->a_by_rows, p->b_by_rows,
+                   p->series ? " TILE_SERIES TILE_BOXES TILE_PAIRS" : ""));
     options.unchecked = p->unchecked;
     return p->forced ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
 }
@@ -95,9 +96,9 @@ static void refusals(wf_test *t) {
     WF_REFUSED(t, weft_tile_choose(NULL, WEFT_TYPE_F16, &tile), WEFT_ERROR_INVALID, "device");
 }
 
-static const weft_tile cooperative = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 1, 0, {0}};
-static const weft_tile asynchronous = {WEFT_TILE_COOPERATIVE_ASYNC, 64, 64, 32, 3, 0, {0}};
-static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, 3, 0, {0}};
+static const weft_tile cooperative = {WEFT_TILE_COOPERATIVE, 64, 64, 32, .stages = 1};
+static const weft_tile asynchronous = {WEFT_TILE_COOPERATIVE_ASYNC, 64, 64, 32, .stages = 3};
+static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, .stages = 3};
 
 #define PRODUCT(name, type, ...)                                                                   \
     {                                                                                              \
