@@ -184,6 +184,7 @@ static void reflect_resources(const reflector *r) {
     const usage *last = first + r->reader->declaration_count;
     weft_resource_info *resources = keep(r, r->reader->declaration_count, sizeof *resources);
     r->info->resources = resources;
+    const wf_contents *types = wf_describe_types(r->reader);
 
     for (const usage *end = first; first < last; first = end) {
         while (end < last && end->buffer->set == first->buffer->set &&
@@ -193,6 +194,11 @@ static void reflect_resources(const reflector *r) {
         weft_resource_info *resource = &resources[r->info->resource_count++];
         merge_usages(r->reader->ir, resource, first, end);
         name_resource(r, resource, first, end);
+        for (const usage *each = first; each < end; each++) {
+            if (is_buffer(each->buffer->type) && each->buffer->block_type) {
+                wf_add_contents(r->reader, types, each->buffer->block_type, resource);
+            }
+        }
     }
 }
 

@@ -81,6 +81,10 @@ static inline weft_operand weft_scalar(const char *name, double value) {
  * A fault in it is WEFT_ERROR_COMPILE, with the position. */
 WEFT_API weft_status weft_map(weft_queue *queue, weft_array out, const char *expression,
                               const weft_operand *operands, size_t operand_count);
+/* The type of the expression's value, for a caller that must choose the output's: f64, f32, u32 or
+ * i32. Only the names and the types of the operands are read. */
+WEFT_API weft_status weft_map_type(const char *expression, const weft_operand *operands,
+                                   size_t operand_count, weft_type *type);
 
 /* ---- Reduce and scan ------------------------------------------------------------------------- */
 

@@ -467,7 +467,14 @@ typedef struct weft_resource_info {
     /* Of an image, as declared; else RGBA8, R32UI or R32I. Any format of floats may be bound in
      * place of another. */
     weft_format format;
-    uint64_t reserved[3];
+    /* Of a buffer: the bit (1 << type) of each weft_type whose arrays can be its contents. Those
+     * are the declared scalars, integers of either sign, and bytes. 0 where the source does not
+     * tell. */
+    uint32_t scalar_types;
+    /* Of a buffer that is one array: the distance between its elements, and the bytes of an
+     * element's scalars. These are 16 and 12 for vec3[], and 0 for any other buffer. */
+    uint32_t element_stride, element_size;
+    uint32_t reserved[3];
 } weft_resource_info;
 
 /* A scalar, a vector or an array of scalars among the push constants. Structs, matrices and other

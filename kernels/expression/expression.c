@@ -388,6 +388,21 @@ static weft_status parse_expression(parser *p, term *result) {
     return descend(p, parse_conditional, result);
 }
 
+static weft_status parse_whole(parser *p, term *result) {
+    WF_TRY(parse_expression(p, result));
+    return *skip_spaces(p) == 0 ? WEFT_OK : expected(p, "an operator");
+}
+
+weft_status wf_expression_type(const wf_expression *expression, weft_type *type) {
+    wf_bytes unused = {0};
+    parser p = {.expression = expression, .at = expression->text, .code = &unused};
+    term result = {0};
+    weft_status status = parse_whole(&p, &result);
+    wf_bytes_free(&unused);
+    *type = result.type;
+    return status;
+}
+
 weft_status wf_expression_write(const wf_expression *expression, const char *function,
                                 wf_bytes *code) {
     parser p = {.expression = expression, .at = expression->text, .code = code};
@@ -398,10 +413,7 @@ weft_status wf_expression_write(const wf_expression *expression, const char *fun
     }
     wf_bytes_printf(code, ") {\n");
     term result = {0};
-    WF_TRY(parse_expression(&p, &result));
-    if (*skip_spaces(&p) != 0) {
-        return expected(&p, "an operator");
-    }
+    WF_TRY(parse_whole(&p, &result));
     wf_bytes_printf(code, "    return ");
     write_as(&p, result, expression->result);
     wf_bytes_printf(code, ";\n}\n");

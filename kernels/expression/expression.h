@@ -27,6 +27,9 @@ bool wf_is_identifier(const char *name);
 weft_status wf_expression_write(const wf_expression *expression, const char *function,
                                 wf_bytes *code);
 
+/* The type that the expression has before it is converted to its `result`. */
+weft_status wf_expression_type(const wf_expression *expression, weft_type *type);
+
 /* "float", "double", "int" or "uint". */
 const char *wf_glsl_type(weft_type type);
 

@@ -81,7 +81,6 @@ static weft_status check_operand(const wf_op *op, const weft_operand *operand, w
     if ((unsigned)operand->kind > WEFT_OPERAND_STRETCHED) {
         return wf_fail(WEFT_ERROR_INVALID, "it has the unknown kind %d", (int)operand->kind);
     }
-    WF_TRY(wf_check_type("it", operand->array.type, WF_NUMBER_TYPES));
     WF_TRY(wf_check_arithmetic(op, operand->array.type));
     if (operand->kind == WEFT_OPERAND_SCALAR) {
         return WEFT_OK;
@@ -121,10 +120,8 @@ static weft_status blame(const weft_operand *operand, weft_status status) {
                : wf_fail(status, "operand '%s': %s", operand->name, weft_last_error());
 }
 
-/* Checks the call, and settles its types and scalars. */
-static weft_status prepare(const wf_op *op, map_call *call, const char *text) {
-    WF_TRY(wf_check_array("the output", call->out, WF_NUMBER_TYPES));
-    WF_TRY(wf_check_arithmetic(op, call->out.type));
+/* Checks the names and types of the operands, and settles the types of the expression. */
+static weft_status settle_types(map_call *call, const char *text) {
     WF_TRY(wf_check_expression(text));
     if (call->count > WEFT_MAX_OPERANDS || (call->count != 0 && !call->operands)) {
         return wf_fail(WEFT_ERROR_INVALID, "the operands must be an array of at most %d",
@@ -132,21 +129,35 @@ static weft_status prepare(const wf_op *op, map_call *call, const char *text) {
     }
     weft_type real = wf_common_type(call->out.type, WEFT_TYPE_F32);
     for (size_t i = 0; i < call->count; i++) {
+        const weft_operand *operand = &call->operands[i];
         WF_TRY(check_name(call->operands, i));
-        WF_TRY(blame(&call->operands[i], check_operand(op, &call->operands[i], call->out)));
-        real = wf_common_type(real, call->operands[i].array.type);
+        WF_TRY(blame(operand, wf_check_type("it", operand->array.type, WF_NUMBER_TYPES)));
+        real = wf_common_type(real, operand->array.type);
     }
     for (size_t i = 0; i < call->count; i++) {
         const weft_operand *operand = &call->operands[i];
         weft_type type = wf_common_type(operand->array.type, operand->array.type);
-        if (operand->kind == WEFT_OPERAND_SCALAR) {
-            type = type == WEFT_TYPE_F32 ? real : type;
-            WF_TRY(blame(operand, wf_to_words("it", operand->value, type, call->push.details[i])));
-        }
-        call->variables[i] = (wf_variable){operand->name, type};
+        bool widens = operand->kind == WEFT_OPERAND_SCALAR && type == WEFT_TYPE_F32;
+        call->variables[i] = (wf_variable){operand->name, widens ? real : type};
     }
     call->expression = (wf_expression){text, call->variables, call->count, real,
                                        wf_common_type(call->out.type, call->out.type)};
+    return WEFT_OK;
+}
+
+/* Checks the call, and settles its types and scalars. */
+static weft_status prepare(const wf_op *op, map_call *call, const char *text) {
+    WF_TRY(wf_check_array("the output", call->out, WF_NUMBER_TYPES));
+    WF_TRY(wf_check_arithmetic(op, call->out.type));
+    WF_TRY(settle_types(call, text));
+    for (size_t i = 0; i < call->count; i++) {
+        const weft_operand *operand = &call->operands[i];
+        WF_TRY(blame(operand, check_operand(op, operand, call->out)));
+        if (operand->kind == WEFT_OPERAND_SCALAR) {
+            WF_TRY(blame(operand, wf_to_words("it", operand->value, call->variables[i].type,
+                                              call->push.details[i])));
+        }
+    }
     return WEFT_OK;
 }
 
@@ -268,4 +279,12 @@ weft_status weft_map(weft_queue *queue, weft_array out, const char *expression,
     WF_TRY(wf_op_begin(&op, "map", queue));
     map_call call = {.out = out, .operands = operands, .count = operand_count};
     return wf_op_end(&op, map(&op, &call, expression));
+}
+
+weft_status weft_map_type(const char *expression, const weft_operand *operands,
+                          size_t operand_count, weft_type *type) {
+    WF_REQUIRE(type);
+    map_call call = {.out.type = WEFT_TYPE_F32, .operands = operands, .count = operand_count};
+    WF_TRY(settle_types(&call, expression));
+    return wf_expression_type(&call.expression, type);
 }

@@ -193,6 +193,19 @@ void wf_write_through(wf_reader *reader, uint32_t pointer, wf_id value);
 /* The slot that a pointer into a buffer or an image leads to, as a value for a report. */
 wf_id wf_slot_value(const wf_reader *reader, const wf_pointer *pointer);
 
+/* ---- contents.c ---- */
+
+/* The scalars within a type: a bit for each weft_type that can stand for one, and their bytes. */
+typedef struct wf_contents {
+    uint32_t types, size;
+} wf_contents;
+
+/* Describes every type of the module, by id. */
+const wf_contents *wf_describe_types(const wf_reader *reader);
+/* Merges one declaration of a buffer into the resource's scalar types and element layout. */
+void wf_add_contents(const wf_reader *reader, const wf_contents *types, uint32_t block_type,
+                     weft_resource_info *resource);
+
 /* ---- image.c and texel.c ---- */
 
 /* Whether a type is an image or a sampler. Values of those are traced back at each use. */

@@ -44,6 +44,34 @@ static void reflected_resources(wf_test *t) {
     }
 }
 
+static void reflected_contents(wf_test *t) {
+    enum {
+        BYTES = 1 << WEFT_TYPE_I8 | 1 << WEFT_TYPE_U8,
+        FLOATS = BYTES | 1 << WEFT_TYPE_F32,
+        WORDS = BYTES | 1 << WEFT_TYPE_I32 | 1 << WEFT_TYPE_U32 | 1 << WEFT_TYPE_BOOL,
+    };
+    static const struct {
+        uint32_t scalar_types, element_stride, element_size;
+    } want[] = {{FLOATS, 16, 12}, {FLOATS | WORDS, 32, 20}, {FLOATS | WORDS, 0, 0}, {WORDS, 0, 0}};
+    weft_kernel_options options = {.source.code =
+                                       "#version 450\n"
+                                       "struct Body { float mass; vec3 place; int kind; };\n"
+                                       "layout(binding = 0) buffer A { vec3 a[]; };\n"
+                                       "layout(binding = 1) buffer B { Body b[]; };\n"
+                                       "layout(binding = 2) buffer C { uint c[]; };\n"
+                                       "layout(binding = 2) buffer D { vec4 d[]; };\n"
+                                       "layout(binding = 3) buffer E { uint count; uint e[]; };\n"
+                                       "void main() { a[0] = b[c[0]].place + d[e[0]].x; }"};
+    const weft_kernel_info *info = weft_kernel_get_info(wf_kernel_from(t, &options));
+    WF_EQUAL(t, info->resource_count, WF_LENGTH(want));
+    for (size_t i = 0; i < WF_LENGTH(want); i++) {
+        wf_context(t, "binding %zu", i);
+        WF_EQUAL(t, info->resources[i].scalar_types, want[i].scalar_types);
+        WF_EQUAL(t, info->resources[i].element_stride, want[i].element_stride);
+        WF_EQUAL(t, info->resources[i].element_size, want[i].element_size);
+    }
+}
+
 static void reflected_push_members(wf_test *t) {
     static const weft_push_member_info want[] = {
         {"count", WEFT_TYPE_U32, 0, 1, 0, {0}},        {"direction", WEFT_TYPE_F32, 16, 3, 4, {0}},
@@ -224,6 +252,7 @@ static void push_constants(wf_test *t) {
 const wf_case wf_kernel_cases[] = {
     WF_CASE(reflected_kernel),
     WF_CASE(reflected_resources),
+    WF_CASE(reflected_contents),
     WF_CASE(reflected_push_members),
     WF_CASE(several_sets),
     WF_CASE(many_bindings),

@@ -193,9 +193,29 @@ static void refusals(wf_test *t) {
     wf_expect_filled(t, "out", out.view, WF_POISON);
 }
 
+static void type_of_expression(wf_test *t) {
+    const weft_operand operands[] = {{"i", .array.type = WEFT_TYPE_I32},
+                                     {"u", .array.type = WEFT_TYPE_U32},
+                                     {"h", .array.type = WEFT_TYPE_F16}};
+    static const struct {
+        const char *expression;
+        weft_type type;
+    } want[] = {{"i / 2", WEFT_TYPE_I32},   {"i + u", WEFT_TYPE_U32},   {"i + h", WEFT_TYPE_F32},
+                {"i * 0.5", WEFT_TYPE_F32}, {"sqrt(u)", WEFT_TYPE_F32}, {"h > 0", WEFT_TYPE_I32},
+                {"f64(i)", WEFT_TYPE_F64}};
+    weft_type type;
+    for (size_t i = 0; i < WF_LENGTH(want); i++) {
+        wf_context(t, "%s", want[i].expression);
+        WF_OK(t, weft_map_type(want[i].expression, operands, WF_LENGTH(operands), &type));
+        WF_EQUAL(t, type, want[i].type);
+    }
+    WF_REFUSED(t, weft_map_type("i + j", operands, 1, &type), WEFT_ERROR_COMPILE, "operand 'j'");
+}
+
 const wf_case wf_ops_map_cases[] = {
     WF_CASE(sizes),
     WF_CASE(types),
+    WF_CASE(type_of_expression),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(pieces),
     WF_CASE(random_shapes),
