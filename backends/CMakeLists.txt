@@ -1,4 +1,4 @@
-target_sources(weft_objects PRIVATE library.c source.c)
+target_sources(weft_objects PRIVATE library.c quirks.c source.c)
 add_subdirectory(cuhip)
 add_subdirectory(cuda)
 add_subdirectory(gles)

@@ -255,10 +255,9 @@ static void generate(wf_ir *ir, void *context) {
     wf_assign_slots(&reader, reflection);
     wf_apply_views(ir, !module->options.unchecked, task->variant, task->calling);
     wf_remove_dead_code(ir);
-    if (task->target->sm ||
-        (task->target->language == WEFT_LANGUAGE_SPIRV && !task->target->onward)) {
+    if (task->target->quirks & WF_QUIRK_WIDENS_SMALL_NEGATIONS) {
         wf_guard_negations(ir);
-    } else if (task->target->subgroups == WF_SUBGROUPS_INTEL && task->target->cpu) {
+    } else if (task->target->quirks & WF_QUIRK_WRONG_SIGN_OF_NEGATIONS) {
         wf_hide_negations(ir);
     }
     measure_memory(ir);

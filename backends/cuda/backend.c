@@ -161,6 +161,7 @@ static const wf_interop interop = {WF_CUHIP_INTEROP_ENTRIES, .device_wrap = devi
 const wf_backend wf_cuda_backend = {
     WF_CUHIP_ENTRIES,
     .name = "cuda",
+    .native_language = WEFT_LANGUAGE_CUDA,
     .enumerate = enumerate,
     .device_open = device_open,
     .device_close = device_close,

@@ -123,6 +123,7 @@ static const wf_interop interop = {WF_CUHIP_INTEROP_ENTRIES, .device_wrap = devi
 const wf_backend wf_hip_backend = {
     WF_CUHIP_ENTRIES,
     .name = "hip",
+    .native_language = WEFT_LANGUAGE_HIP,
     .enumerate = enumerate,
     .device_open = device_open,
     .device_close = wf_cuhip_device_close,

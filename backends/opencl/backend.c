@@ -30,6 +30,7 @@ static const wf_interop interop = {
 /* There is no `fence_block`, because clWaitForEvents spins on NVIDIA's driver. */
 const wf_backend wf_opencl_backend = {
     .name = "opencl",
+    .native_language = WEFT_LANGUAGE_OPENCL,
     .enumerate = wf_cl_enumerate,
     .device_open = wf_cl_device_open,
     .device_close = wf_cl_device_close,

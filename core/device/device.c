@@ -1,6 +1,6 @@
 #include "core/device/device.h"
 
-#include "base/architecture.h"
+#include "backends/quirks.h"
 #include "base/platform.h"
 #include "core/device/registry.h"
 #include "core/graph/graph.h"
@@ -36,10 +36,10 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
     wf_device *handle = NULL;
     WF_TRY(native ? backend->interop->device_wrap(native, &device->info, &device->traits, &handle)
                   : backend->device_open(&device->info, &device->traits, &handle));
-    device->info.backend = backend->name;
-    wf_add_register_limits(&device->info);
+    wf_complete_device_info(backend, &device->info);
     device->handle = handle;
     wf_traits *traits = &device->traits;
+    traits->target.quirks |= wf_device_quirks(&device->info, &traits->target);
     if (traits->target.language != WEFT_LANGUAGE_SPIRV &&
         device->info.features & WEFT_FEATURE_COOPERATIVE_MATRIX) {
         traits->shape_count = wf_list_matrix_shapes(&traits->target, traits->shapes);

@@ -1,5 +1,6 @@
 #include "core/device/registry.h"
 
+#include "backends/quirks.h"
 #include "base/architecture.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,11 +36,24 @@ static weft_status parse_selector(const char *selector, device_filter *filter) {
     return WEFT_OK;
 }
 
-/* Memory stands in for strength, being the one measure that every API reports. They report it a
+void wf_complete_device_info(const wf_backend *backend, weft_device_info *info) {
+    info->backend = backend->name;
+    info->native_language = backend->native_language;
+    wf_add_register_limits(info);
+    if (wf_device_quirks(info, NULL) & WF_QUIRK_LIMITS_LOOPS) {
+        info->limits.max_loop_iterations = WF_QUIRK_MAX_LOOP_ITERATIONS;
+    }
+}
+
+/* A driver that limits loops cannot run every kernel, and so comes last among devices of its type.
+ * Memory stands in for strength, being the one measure that every API reports. They report it a
  * little differently for the same GPU, so only a clear lead counts. */
 static bool outranks(const weft_device_info *a, const weft_device_info *b) {
     if (a->type != b->type) {
         return a->type > b->type;
+    }
+    if (a->limits.max_loop_iterations != b->limits.max_loop_iterations) {
+        return !a->limits.max_loop_iterations;
     }
     return a->type == WEFT_DEVICE_DISCRETE_GPU &&
            a->memory_size > b->memory_size + b->memory_size / 8;
@@ -69,9 +83,8 @@ static void add_devices_of(weft_device_list *list, const wf_backend *backend,
     }
     for (uint32_t i = 0; i < count; i++) {
         weft_device_info *info = (weft_device_info *)found.data + i;
-        info->backend = backend->name;
+        wf_complete_device_info(backend, info);
         info->index = i;
-        wf_add_register_limits(info);
         if ((!filter->indexed || filter->index == i) && strcasestr(info->name, filter->name_part)) {
             insert_by_rank(list, info);
         }
@@ -81,7 +94,7 @@ static void add_devices_of(weft_device_list *list, const wf_backend *backend,
 
 static bool may_do_better(const wf_backend *backend, const weft_device_list *list) {
     const weft_device_info *best = weft_device_list_get(list, 0);
-    return !backend->last_resort || !best ||
+    return !backend->last_resort || !best || best->limits.max_loop_iterations ||
            (best->type == WEFT_DEVICE_CPU && backend->may_have_gpu && backend->may_have_gpu());
 }
 

@@ -16,4 +16,7 @@ const wf_backend *wf_find_backend(const char *name, size_t length);
 /* registry.c. The best device that fits. If there is none, the message says why. */
 weft_status wf_select_device(const char *selector, weft_device_info *info);
 
+/* Fills in the parts of a device's description that its backend leaves to the core. */
+void wf_complete_device_info(const wf_backend *backend, weft_device_info *info);
+
 #endif

@@ -125,15 +125,10 @@ static weft_status adopt_group_size(weft_kernel *kernel, bool chosen, const uint
     return WEFT_OK;
 }
 
-/* Another backend may have the translator write the same language, and take no users' source. */
-static bool is_native_to(const weft_device *device, const wf_source *source) {
-    return strcmp(wf_native_backend(source->language), device->info.backend) == 0;
-}
-
 static weft_status create_native(weft_kernel *kernel, const wf_source *source,
                                  const weft_kernel_options *options) {
     const weft_device *device = kernel->device;
-    if (!is_native_to(device, source)) {
+    if (source->language != device->info.native_language) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot run on %s",
                        wf_native_backend(source->language), device->info.backend);
     }
@@ -196,7 +191,8 @@ static weft_status consider_variant(weft_kernel *kernel, const wf_source *source
     if (kernel->has_images) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel with images cannot have native variants");
     }
-    if (kernel->native || kernel->logs || !is_native_to(kernel->device, source)) {
+    if (kernel->native || kernel->logs ||
+        source->language != kernel->device->info.native_language) {
         return WEFT_OK;
     }
     wf_signature signature = {0};

@@ -1,4 +1,5 @@
 /* weft_compile(): code for a target, with no device. */
+#include "backends/quirks.h"
 #include "compiler/targets/export/cross.h"
 #include "core/device/registry.h"
 #include "core/kernel/source.h"
@@ -25,6 +26,7 @@ static weft_status compile_for(const wf_backend *backend, const char *architectu
     wf_target target;
     memset(&target, 0, sizeof target);
     WF_TRY(backend->offline_target(architecture, &target));
+    target.quirks |= wf_offline_quirks(&target);
     wf_bytes text = {0};
     wf_code code = {.text = &text, .name = source->name, .entry = WF_ENTRY_NAME};
     weft_status status = WEFT_OK;

@@ -11,12 +11,13 @@
 #define WEFT_BACKEND_H
 
 #include <weft/interop.h>
+#include <weft/quirks.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define WEFT_BACKEND_VERSION 2
+#define WEFT_BACKEND_VERSION 3
 
 /* A growing run of bytes: text, a binary or an array. Zero is empty. Running out of memory is
  * lasting, and makes further appends do nothing. Unless `data` is null, a NUL follows the contents.
@@ -66,6 +67,7 @@ typedef struct wf_target {
     bool cpu;
     bool dependent_launch; /* CUDA: launches may start early, so kernels await their predecessor */
     wf_onward onward;
+    wf_quirks quirks; /* a backend may set some, and the core adds those of drivers that it knows */
 } wf_target;
 
 /* What a dispatch may need beyond the plain case. Each combination is compiled when first used. */
@@ -260,6 +262,7 @@ typedef struct wf_interop {
 /* Optional parts are null where the API has nothing to offer, and the core does the work. */
 typedef struct wf_backend {
     const char *name;
+    weft_language native_language; /* of the users' own source that it takes; AUTO for none */
 
     /* Loads the driver and appends a weft_device_info for each device, in a stable order; the core
      * sets `backend` and `index`. The message of a failure says why there is none. */

@@ -117,6 +117,17 @@ typedef enum weft_device_type {
     WEFT_DEVICE_DISCRETE_GPU,
 } weft_device_type;
 
+typedef enum weft_language {
+    WEFT_LANGUAGE_AUTO, /* by the path's ending; else SPIR-V by its magic number, or GLSL */
+    WEFT_LANGUAGE_GLSL,
+    WEFT_LANGUAGE_HLSL,
+    WEFT_LANGUAGE_SPIRV,
+    WEFT_LANGUAGE_OPENCL, /* these four are native: they run on their own backend alone */
+    WEFT_LANGUAGE_CUDA,
+    WEFT_LANGUAGE_HIP,
+    WEFT_LANGUAGE_WGSL,
+} weft_language;
+
 typedef struct weft_limits {
     uint64_t max_buffer_size;
     uint64_t max_binding_size;  /* of a view that a kernel uses */
@@ -128,7 +139,10 @@ typedef struct weft_limits {
     uint32_t min_subgroup_size; /* each power of two in this range can be asked for */
     uint32_t max_subgroup_size;
     uint32_t max_registers; /* 32-bit ones for an invocation, at `subgroup_size`; 0 where unknown */
-    uint32_t reserved[14];
+    /* The driver ends an invocation's loops after this many iterations in total, and the dispatch
+     * then fails. 0 for no limit. */
+    uint32_t max_loop_iterations;
+    uint32_t reserved[13];
 } weft_limits;
 
 /* Owned by the library, which may add members at the end. */
@@ -144,6 +158,7 @@ typedef struct weft_device_info {
     uint64_t memory_size;
     weft_features features;
     weft_limits limits;
+    weft_language native_language; /* of the native source that it runs; AUTO for none */
 } weft_device_info;
 
 /* A backend that was asked for and has no device. */
@@ -342,17 +357,6 @@ typedef struct weft_sampler {
 
 #define WEFT_MAX_BINDINGS 64   /* that a kernel uses, counting each element of an array */
 #define WEFT_MAX_PUSH_SIZE 512 /* on every device */
-
-typedef enum weft_language {
-    WEFT_LANGUAGE_AUTO, /* by the path's ending; else SPIR-V by its magic number, or GLSL */
-    WEFT_LANGUAGE_GLSL,
-    WEFT_LANGUAGE_HLSL,
-    WEFT_LANGUAGE_SPIRV,
-    WEFT_LANGUAGE_OPENCL, /* these four are native: they run on their own backend alone */
-    WEFT_LANGUAGE_CUDA,
-    WEFT_LANGUAGE_HIP,
-    WEFT_LANGUAGE_WGSL,
-} weft_language;
 
 typedef struct weft_source {
     const char *path;  /* read unless `code` is set; names the source in messages */

@@ -339,6 +339,7 @@ static void graph_destroy(wf_device *device, wf_graph *graph) {
 /* The linker's --wrap puts this in the place of the OpenCL backend. */
 const wf_backend model_backend __asm__("__wrap_wf_opencl_backend") = {
     .name = "opencl",
+    .native_language = WEFT_LANGUAGE_OPENCL,
     .enumerate = enumerate,
     .device_open = device_open,
     .device_close = device_close,

@@ -13,7 +13,7 @@ MAY_USE = {
     "base": [],
     "compiler": ["base/"],
     "backends": ["base/", "compiler/compiler.h", "compiler/targets/export/cross.h"],
-    "core": ["base/", "compiler/", "backends/backend.h"],
+    "core": ["base/", "compiler/", "backends/backend.h", "backends/quirks.h"],
     "kernels": ["base/"],
     "conformance": [],
     "tool": [],

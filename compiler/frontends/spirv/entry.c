@@ -37,7 +37,7 @@ static wf_id subgroup_size(wf_reader *reader) {
 static wf_id subgroup_count(wf_reader *reader) {
     wf_ir *ir = reader->ir;
     wf_id count = launched(ir, SpvBuiltInNumSubgroups, 0);
-    if (!reader->target || !reader->target->cpu) {
+    if (!reader->target || !(reader->target->quirks & WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN)) {
         return count;
     }
     wf_id last = wf_binary(ir, SpvOpUDiv, wf_uint(ir, thread_count(ir) - 1), subgroup_size(reader));

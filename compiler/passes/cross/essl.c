@@ -54,10 +54,7 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
         return shuffle_in_cluster(ir, inst, size, wf_binary(ir, SpvOpIAdd, lane, inst->args[2]));
     }
     default:
-        /* ES lets isnan() be false for every value. */
-        return wf_is_glsl(inst, GLSLstd450Asin) || wf_is_glsl(inst, GLSLstd450Acos)
-                   ? arc_from_tangent(ir, inst)
-                   : wf_expand_for_nan(ir, inst);
+        return wf_expand_for_nan(ir, inst); /* ES lets isnan() be false for every value. */
     }
 }
 
@@ -132,7 +129,8 @@ static void store_by_choice(wf_ir *ir, wf_inst *store) {
 
 static void adapt_barrier(wf_ir *ir, const wf_target *target, wf_inst *barrier) {
     bool controls = barrier->op == SpvOpControlBarrier;
-    if (wf_constant_bits(ir, barrier->args[0]) == SpvScopeSubgroup) {
+    if (wf_constant_bits(ir, barrier->args[0]) == SpvScopeSubgroup &&
+        target->quirks & WF_QUIRK_SLOW_SUBGROUP_BARRIERS) {
         /* To NVIDIA's compiler, each of a subgroup's barriers is just a fence for the whole device.
          * That of a group is far cheaper. */
         wf_put_barrier(ir, barrier, wf_uint(ir, SpvScopeWorkgroup),
@@ -156,25 +154,35 @@ static void keep_exit_phis(wf_ir *ir, wf_inst *merge) {
     }
 }
 
+static void work_around_quirks(wf_ir *ir, wf_quirks quirks, wf_inst *inst) {
+    bool tests = inst->op == SpvOpLogicalNot || inst->op == SpvOpBranchConditional;
+    bool arc = wf_is_glsl(inst, GLSLstd450Asin) || wf_is_glsl(inst, GLSLstd450Acos);
+    if (quirks & WF_QUIRK_LOSES_COMPONENT_STORES && inst->op == SpvOpVectorInsertDynamic) {
+        wf_replace(ir, inst, insert_by_choice(ir, inst->args[0], inst->args[1], inst->args[2]));
+    } else if (quirks & WF_QUIRK_LOSES_COMPONENT_STORES && inst->op == SpvOpStore) {
+        store_by_choice(ir, inst);
+    } else if (quirks & WF_QUIRK_INVERTS_FLOAT_COMPARISONS && tests) {
+        hide_comparison(ir, inst);
+    } else if (quirks & WF_QUIRK_COARSE_ASIN && arc) {
+        wf_replace(ir, inst, arc_from_tangent(ir, inst));
+    } else if (quirks & WF_QUIRK_MISCOMPILES_CONSTANT_BITS) {
+        hide_constants(ir, inst);
+    }
+}
+
 void wf_essl_expand(wf_ir *ir, const wf_target *target) {
     WF_EACH(inst, ir->body) {
         wf_refresh(ir, inst);
         wf_seek(ir, inst);
-        wf_id value = inst->op == SpvOpVectorInsertDynamic
-                          ? insert_by_choice(ir, inst->args[0], inst->args[1], inst->args[2])
-                          : expand(ir, inst);
+        wf_id value = expand(ir, inst);
         if (value) {
             wf_replace(ir, inst, value);
-        } else if (inst->op == SpvOpLogicalNot || inst->op == SpvOpBranchConditional) {
-            hide_comparison(ir, inst);
-        } else if (inst->op == SpvOpStore) {
-            store_by_choice(ir, inst);
         } else if (inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier) {
             adapt_barrier(ir, target, inst);
         } else if (inst->op == SpvOpLoopMerge) {
             keep_exit_phis(ir, inst);
         } else {
-            hide_constants(ir, inst);
+            work_around_quirks(ir, target->quirks, inst);
         }
     }
     wf_refresh_all(ir);

@@ -155,6 +155,9 @@ void wf_essl_plan_blocks(wf_spirv *spirv) {
     for (uint32_t slot = 0; known.count > PROMISED_BLOCKS && slot < ir->slot_count; slot++) {
         spirv->as_words[slot] = true;
     }
+    if (!(spirv->target->quirks & WF_QUIRK_MOVES_BUFFER_LOADS)) {
+        return;
+    }
     walk(&known, keep_order);
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst) && (may_change(ir, inst->args[WF_PLACE_SLOT]) ||

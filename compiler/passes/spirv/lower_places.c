@@ -157,7 +157,7 @@ static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot 
     bool changes = spirv->target->onward && use->flags & WF_VOLATILE;
     decorate_coherence(spirv, block, use->flags | (changes ? WF_COHERENT : 0));
     /* Told more, llvmpipe 22.3 reuses a load from a loop that some lanes had left. */
-    bool untold = spirv->target->onward && spirv->target->cpu;
+    bool untold = spirv->target->quirks & WF_QUIRK_REUSES_READONLY_LOADS;
     if (r->ir->may_alias || (written && use->mixed) || untold) {
         WF_DECORATE(spirv, variable, SpvDecorationAliased);
         return variable;

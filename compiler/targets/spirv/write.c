@@ -142,7 +142,8 @@ static void finish_body(wf_spirv *spirv) {
         wf_seek(ir, inst);
         if (inst->op == WF_OP_BUILTIN) {
             load_builtin(spirv, inst, builtins);
-        } else if (inst->op == SpvOpControlBarrier && spirv->target->cpu) {
+        } else if (inst->op == SpvOpControlBarrier &&
+                   spirv->target->quirks & WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS) {
             relax_subgroup_barrier(ir, inst);
         } else if (inst->op == SpvOpGroupNonUniformBroadcast ||
                    inst->op == SpvOpGroupNonUniformQuadBroadcast) {

@@ -1,0 +1,106 @@
+#include "backends/quirks.h"
+
+#include "base/architecture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NOT_FIXED 0
+#define MESA_26_2 WF_MESA_VERSION(26, 2)
+
+/* Faults were seen on NVIDIA 580, Mesa 22.3 and 26.2, and Intel's CPU runtime of 2026. */
+const wf_quirk_entry wf_quirk_table[] = {
+    {WF_QUIRK_WIDENS_SMALL_NEGATIONS, WF_DRIVER_NVIDIA, WF_INPUT_SPIRV | WF_INPUT_C,
+     "found_at_random/widening_a_negated_short", NOT_FIXED},
+    {WF_QUIRK_INVERTS_FLOAT_COMPARISONS, WF_DRIVER_NVIDIA, WF_INPUT_ESSL,
+     "ops_expression/operators", NOT_FIXED},
+    {WF_QUIRK_LOSES_COMPONENT_STORES, WF_DRIVER_NVIDIA, WF_INPUT_ESSL,
+     "found_at_random/faults_of_glsl_compilers", NOT_FIXED},
+    {WF_QUIRK_MOVES_BUFFER_LOADS, WF_DRIVER_NVIDIA, WF_INPUT_ESSL, "bounds/overlapping_views",
+     NOT_FIXED},
+    {WF_QUIRK_SLOW_SUBGROUP_BARRIERS, WF_DRIVER_NVIDIA, WF_INPUT_ESSL, "subgroup/control_flow",
+     NOT_FIXED},
+
+    {WF_QUIRK_WRONG_SIGN_OF_NEGATIONS, WF_DRIVER_INTEL_CPU, WF_INPUT_C,
+     "found_at_random/shifting_a_negation_to_its_sign", NOT_FIXED},
+
+    {WF_QUIRK_FOLDS_FLOAT_IDENTITIES, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+     "float/nan_infinity_and_zero", NOT_FIXED},
+    {WF_QUIRK_WRONG_MSB_OF_CONVERSIONS, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+     "found_at_random/highest_bit_of_a_converted_float", NOT_FIXED},
+    {WF_QUIRK_MISCOMPILES_CONSTANT_BITS, WF_DRIVER_MESA, WF_INPUT_ESSL,
+     "found_at_random/faults_of_glsl_compilers", NOT_FIXED},
+    {WF_QUIRK_COARSE_ASIN, WF_DRIVER_MESA, WF_INPUT_ESSL, "float/transcendental_32_bits",
+     NOT_FIXED},
+
+    {WF_QUIRK_LIMITS_LOOPS, WF_DRIVER_LLVMPIPE, WF_INPUT_ANY, "dispatch/long_loop", MESA_26_2},
+    {WF_QUIRK_REUSES_READONLY_LOADS, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+     "found_at_random/faults_of_glsl_compilers", MESA_26_2},
+    {WF_QUIRK_LOADS_WHILE_INACTIVE, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "pointer/list_with_null",
+     NOT_FIXED},
+    {WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV,
+     "subgroup/control_flow", NOT_FIXED},
+    {WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "subgroup/shuffle",
+     MESA_26_2},
+    {WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV,
+     "subgroup/group_of_several_rows", MESA_26_2},
+    {WF_QUIRK_LOOPS_IN_UNUSED_LANES, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "subgroup/control_flow",
+     MESA_26_2},
+    {0},
+};
+
+static bool mentions(const weft_device_info *info, const char *word) {
+    return strstr(info->name, word) || strstr(info->driver, word);
+}
+
+static bool has_driver(const weft_device_info *info, wf_driver driver) {
+    switch (driver) {
+    case WF_DRIVER_NVIDIA:
+        return (info->vendor_id == WF_VENDOR_NVIDIA || mentions(info, "NVIDIA")) &&
+               !mentions(info, "NVK");
+    case WF_DRIVER_MESA:
+        return mentions(info, "Mesa") || mentions(info, "llvmpipe");
+    case WF_DRIVER_LLVMPIPE:
+        return mentions(info, "llvmpipe");
+    case WF_DRIVER_INTEL_CPU:
+        return info->type == WEFT_DEVICE_CPU && strstr(info->driver, "Intel");
+    }
+    return false;
+}
+
+/* Reads a string such as "OpenGL ES 3.2 Mesa 22.3.6". Returns 0 if it has no such version. */
+static unsigned mesa_version(const char *driver) {
+    const char *mesa = strstr(driver, "Mesa ");
+    char *end = NULL;
+    unsigned major = mesa ? (unsigned)strtoul(mesa + strlen("Mesa "), &end, 10) : 0;
+    return major && *end == '.' ? WF_MESA_VERSION(major, (unsigned)strtoul(end + 1, NULL, 10)) : 0;
+}
+
+static unsigned input_of(const wf_target *target) {
+    if (target->language != WEFT_LANGUAGE_SPIRV) {
+        return WF_INPUT_C;
+    }
+    return target->onward == WF_ONWARD_GLSL ? WF_INPUT_ESSL : WF_INPUT_SPIRV;
+}
+
+wf_quirks wf_device_quirks(const weft_device_info *info, const wf_target *target) {
+    const char *ignore = getenv("WEFT_IGNORE_QUIRKS");
+    if (ignore && strcmp(ignore, "1") == 0) {
+        return 0;
+    }
+    unsigned inputs = target ? input_of(target) : WF_INPUT_ANY;
+    unsigned version = mesa_version(info->driver);
+    wf_quirks quirks = 0;
+    for (const wf_quirk_entry *entry = wf_quirk_table; entry->quirk; entry++) {
+        bool fixed = entry->fixed_in && version >= entry->fixed_in;
+        if (entry->inputs & inputs && !fixed && has_driver(info, entry->driver)) {
+            quirks |= entry->quirk;
+        }
+    }
+    return quirks;
+}
+
+wf_quirks wf_offline_quirks(const wf_target *target) {
+    const weft_device_info implied = {.vendor_id = target->sm ? WF_VENDOR_NVIDIA : 0};
+    return wf_device_quirks(&implied, target);
+}

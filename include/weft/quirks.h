@@ -1,0 +1,62 @@
+/* Faults of particular drivers, which Weft works around. Part of the backend interface.
+ *
+ * The table in backends/quirks.c says which drivers and versions have each quirk, and which
+ * conformance case shows it. A workaround runs only where its bit is set in wf_target.quirks. */
+#ifndef WEFT_QUIRKS_H
+#define WEFT_QUIRKS_H
+
+#include <stdint.h>
+
+typedef enum wf_quirk {
+    /* ---- Arithmetic ---- */
+
+    /* The negation of the least 8- or 16-bit integer becomes positive when it is widened. */
+    WF_QUIRK_WIDENS_SMALL_NEGATIONS = 1 << 0,
+    /* The sign bit of -x is computed as x > 0, which is wrong for the least integer. */
+    WF_QUIRK_WRONG_SIGN_OF_NEGATIONS = 1 << 1,
+    /* x * 0, x + 0 and x - x are folded, even under SignedZeroInfNanPreserve. */
+    WF_QUIRK_FOLDS_FLOAT_IDENTITIES = 1 << 2,
+    /* findMSB(int(f)) is one too high when f is a negative power of two. */
+    WF_QUIRK_WRONG_MSB_OF_CONVERSIONS = 1 << 3,
+    /* Bit fields and extended products are miscompiled when an operand is a constant. */
+    WF_QUIRK_MISCOMPILES_CONSTANT_BITS = 1 << 4,
+    /* asin and acos are right to only four digits. */
+    WF_QUIRK_COARSE_ASIN = 1 << 5,
+    /* !(a > b) becomes a <= b, which differs for NaN. */
+    WF_QUIRK_INVERTS_FLOAT_COMPARISONS = 1 << 6,
+
+    /* ---- Memory ---- */
+
+    /* A store to a vector's component at a computed index is lost. */
+    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 7,
+    /* A load is reused or repeated across barriers, and across stores to other buffers. */
+    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 8,
+    /* A load from a `readonly` buffer is reused after a loop that some lanes had left. */
+    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 9,
+    /* A load through a buffer address is made even when no invocation is active. */
+    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 10,
+
+    /* ---- Control flow and subgroups ---- */
+
+    /* An invocation's loops all end once they have run WF_QUIRK_MAX_LOOP_ITERATIONS in total. */
+    WF_QUIRK_LIMITS_LOOPS = 1 << 11,
+    /* Invocations that skip a subgroup barrier never go on. */
+    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 12,
+    /* A subgroup barrier is a fence for the whole device, and far slower than a workgroup's. */
+    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 13,
+    /* gl_NumSubgroups leaves out a partial subgroup. */
+    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 14,
+    /* Each row of a workgroup starts a new subgroup, but gl_SubgroupID does not count so. */
+    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 15,
+    /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
+    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 16,
+
+    WF_QUIRK_END = 1 << 17, /* the first unused bit */
+} wf_quirk;
+
+#define WF_QUIRK_MAX_LOOP_ITERATIONS 65535
+
+/* A set of wf_quirk bits. */
+typedef uint32_t wf_quirks;
+
+#endif
