@@ -1,7 +1,10 @@
 /* Devices and queues. Python holds queues alone: the default one stands for its device. */
 #include "python/extension/module.h"
 
+#include <string.h>
 #include <weft/interop.h>
+
+enum { SIGNAL_CHECK_NS = 20000000 };
 
 static const char queue_name[] = "weft_queue";
 
@@ -69,6 +72,39 @@ WF_PY_FUNCTION(list_devices) {
     return devices;
 }
 
+/* Python code may release Weft's objects, which the log callback must not do. So the messages wait
+ * here until the dispatch has returned. */
+static _Thread_local PyObject *messages;
+
+static void keep_message(void *context, const char *kernel_label, const char *message) {
+    (void)context, (void)kernel_label;
+    size_t length = strlen(message);
+    const char *ending = length && message[length - 1] == '\n' ? "" : "\n";
+    PyGILState_STATE state = PyGILState_Ensure();
+    messages = messages ? messages : PyByteArray_FromStringAndSize("", 0);
+    Py_ssize_t end = messages ? PyByteArray_Size(messages) : 0;
+    if (messages &&
+        PyByteArray_Resize(messages, end + (Py_ssize_t)(length + strlen(ending))) == 0) {
+        stpcpy(stpcpy(PyByteArray_AsString(messages) + end, message), ending);
+    }
+    PyGILState_Release(state);
+}
+
+bool wf_py_print_messages(void) {
+    PyObject *bytes = messages;
+    if (!bytes) {
+        return true;
+    }
+    messages = NULL;
+    PyObject *text = PyUnicode_FromEncodedObject(bytes, "utf-8", "replace");
+    if (text) {
+        PySys_FormatStdout("%U", text);
+    }
+    Py_XDECREF(text);
+    Py_DECREF(bytes);
+    return !PyErr_Occurred();
+}
+
 WF_PY_FUNCTION(open_device) {
     const char *selector;
     weft_device *device;
@@ -80,18 +116,31 @@ WF_PY_FUNCTION(open_device) {
     if (status != WEFT_OK) {
         return wf_py_result(status);
     }
+    weft_device_set_log(device, keep_message, NULL);
     PyObject *queue = own_queue(weft_device_queue(device));
     return queue ? Py_BuildValue("NN", queue, describe(weft_device_get_info(device))) : NULL;
 }
 
+PyObject *wf_py_wait(weft_queue *queue) {
+    weft_event *event;
+    weft_status status;
+    WF_PY_CALL(status, (status = weft_event_record(queue, NULL, &event))
+                           ? status
+                           : weft_event_wait(event, SIGNAL_CHECK_NS));
+    while (status == WEFT_TIMEOUT && PyErr_CheckSignals() == 0) {
+        WF_PY_CALL(status, weft_event_wait(event, SIGNAL_CHECK_NS));
+    }
+    PyObject *result = status == WEFT_TIMEOUT ? NULL : wf_py_result(status);
+    weft_event_release(event);
+    return result;
+}
+
 WF_PY_FUNCTION(wait) {
     weft_queue *queue;
-    weft_status status;
     if (!PyArg_ParseTuple(arguments, "O&", wf_py_to_queue, &queue)) {
         return NULL;
     }
-    WF_PY_CALL(status, weft_wait(queue));
-    PyObject *result = wf_py_result(status);
+    PyObject *result = wf_py_wait(queue);
     wf_py_return_tensors();
     return result;
 }

@@ -19,8 +19,9 @@ static PyObject *describe_resource(const weft_resource_info *resource) {
     for (size_t i = 0; names && i < resource->name_count; i++) {
         wf_py_append(&names, to_text(resource->names[i]));
     }
-    return Py_BuildValue("NIIIINNN", names, resource->set, resource->binding, resource->count,
-                         resource->alignment, PyBool_FromLong(resource->used),
+    return Py_BuildValue("NIIIIIIINNN", names, resource->set, resource->binding, resource->count,
+                         resource->alignment, resource->scalar_types, resource->element_stride,
+                         resource->element_size, PyBool_FromLong(resource->used),
                          PyBool_FromLong(resource->access & WEFT_ACCESS_WRITE),
                          PyBool_FromLong(resource->type == WEFT_RESOURCE_VALUE));
 }
@@ -138,28 +139,67 @@ static bool to_grid(PyObject *object, weft_grid *grid) {
 /* Where one of a call's values is bound; kernel.py packs these. */
 typedef struct place {
     uint32_t value, set, binding, element;
-    uint32_t alignment; /* the widest scalar that the kernel accesses; 0 for a native value */
+    uint32_t is_value; /* a parameter of native source that is no pointer */
+    uint32_t scalar_types, element_stride, element_size; /* see weft_resource_info */
 } place;
+
+static bool fits_type(const place *where, const wf_py_view *view) {
+    return !where->scalar_types || view->scalar_type < 0 ||
+           where->scalar_types >> view->scalar_type & 1;
+}
+
+/* Records are whole elements. Rows of numbers must leave room for any padding, unless they are
+ * bytes. */
+static bool fits_stride(const place *where, const wf_py_view *view) {
+    uint32_t stride = where->element_stride;
+    if (view->scalar_type < 0) {
+        return !stride || view->row_size % stride == 0;
+    }
+    return where->element_size == stride || weft_type_size(view->scalar_type) == 1 ||
+           view->row_size % stride == 0 ||
+           (stride % view->row_size == 0 && view->row_size != where->element_size);
+}
+
+static void refuse_type(const place *where, PyObject *value) {
+    char names[96] = "";
+    for (weft_type type = 0; type < WEFT_TYPE_BOOL; type++) {
+        if (where->scalar_types >> type & 1 && weft_type_size(type) > 1) {
+            stpcpy(stpcpy(strchr(names, '\0'), weft_type_name(type)), " or ");
+        }
+    }
+    PyErr_Format(PyExc_TypeError,
+                 "binding %u.%u takes %sbytes, not %R; convert the array with astype(), or "
+                 "reinterpret it with view()",
+                 where->set, where->binding, names, value);
+}
 
 static bool to_binding(const place *where, PyObject *value, weft_binding *binding) {
     *binding =
         (weft_binding){.set = where->set, .binding = where->binding, .element = where->element};
-    if (where->alignment == 0) {
+    if (where->is_value) {
         binding->type = WEFT_BINDING_VALUE;
         binding->value.data = PyBytes_AsString(value);
         binding->value.size = binding->value.data ? (size_t)PyBytes_Size(value) : 0;
         return binding->value.data != NULL;
     }
-    weft_array array;
-    if (!wf_py_to_array(value, &array)) {
+    const wf_py_view *view = wf_py_view_of(value);
+    if (!view) {
         return false;
     }
-    binding->view = array.view;
-    /* NumPy's default types are 64 bits wide, and most kernels' are not. */
-    return where->alignment != 4 || weft_type_size(array.type) != 8 ||
-           PyErr_WarnFormat(PyExc_RuntimeWarning, 2,
-                            "binding %u.%u holds %s, but the kernel uses 32-bit values", where->set,
-                            where->binding, weft_type_name(array.type)) == 0;
+    binding->view = view->array.view;
+    if (!fits_type(where, view)) {
+        refuse_type(where, value);
+        return false;
+    }
+    if (!fits_stride(where, view)) {
+        PyErr_Format(
+            PyExc_TypeError,
+            "the elements of binding %u.%u lie %u bytes apart, and those of %R do not; pad "
+            "them, as with the shape (n, 4) for vec3",
+            where->set, where->binding, where->element_stride, value);
+        return false;
+    }
+    return true;
 }
 
 enum { QUEUE, KERNEL, BY_THREADS, GRID, PLACES, VALUES, PUSH, ARGUMENT_COUNT };
@@ -196,9 +236,11 @@ static PyObject *py_dispatch(PyObject *module, PyObject *const *given, Py_ssize_
             return NULL;
         }
     }
-    WF_PY_RETURN(given[BY_THREADS] == Py_True
-                     ? weft_dispatch_threads(queue, kernel, grid, &arguments)
-                     : weft_dispatch(queue, kernel, grid, &arguments));
+    weft_status status;
+    WF_PY_CALL(status, given[BY_THREADS] == Py_True
+                           ? weft_dispatch_threads(queue, kernel, grid, &arguments)
+                           : weft_dispatch(queue, kernel, grid, &arguments));
+    return wf_py_print_messages() ? wf_py_result(status) : NULL;
 }
 
 PyMethodDef wf_py_kernel_functions[] = {

@@ -37,6 +37,21 @@ PyObject *wf_py_result(weft_status status);
 #define WF_PY_ENTRY(name)                                                                          \
     { #name, py_##name, METH_VARARGS, NULL }
 
+/* Like weft_wait(), but runs Python's signal handlers meanwhile. Returns None, or raises. */
+PyObject *wf_py_wait(weft_queue *queue);
+/* Prints what kernels have printed on this thread since the last call. False if that raises. */
+bool wf_py_print_messages(void);
+
+/* What a weft.Array holds. Beyond the array, it has what tells whether a binding can take it. */
+typedef struct wf_py_view {
+    weft_array array;
+    int scalar_type;   /* the weft_type that kernels must see, or -1 for records */
+    uint64_t row_size; /* the bytes of a record, or of the last axis */
+} wf_py_view;
+
+/* The view lives as long as `object`. Null, with an exception, if that is no weft.Array. */
+const wf_py_view *wf_py_view_of(PyObject *object);
+
 /* Converters for "O&". */
 int wf_py_to_queue(PyObject *object, weft_queue **queue);
 int wf_py_to_array(PyObject *object, weft_array *array);

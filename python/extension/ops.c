@@ -27,24 +27,44 @@ static int to_operand(PyObject *tuple, weft_operand *operand) {
     return parsed;
 }
 
+typedef struct operand_list {
+    weft_operand items[WEFT_MAX_OPERANDS];
+    size_t count;
+} operand_list;
+
+static int to_operands(PyObject *tuple, operand_list *list) {
+    list->count = (size_t)PyTuple_Size(tuple);
+    if (list->count > WEFT_MAX_OPERANDS) {
+        PyErr_Format(PyExc_ValueError, "a map takes up to %d operands", WEFT_MAX_OPERANDS);
+        return 0;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (!to_operand(PyTuple_GetItem(tuple, (Py_ssize_t)i), &list->items[i])) {
+            return 0;
+        }
+    }
+    return 1;
+}
+
 WF_PY_FUNCTION(map) {
     operands x;
     const char *expression;
-    PyObject *tuple;
-    if (!PARSE(x, "sO!", &expression, &PyTuple_Type, &tuple)) {
+    operand_list list;
+    if (!PARSE(x, "sO&", &expression, to_operands, &list)) {
         return NULL;
     }
-    weft_operand list[WEFT_MAX_OPERANDS];
-    Py_ssize_t count = PyTuple_Size(tuple);
-    if (count > WEFT_MAX_OPERANDS) {
-        return PyErr_Format(PyExc_ValueError, "a map takes up to %d operands", WEFT_MAX_OPERANDS);
+    WF_PY_RETURN(weft_map(x.queue, x.out, expression, list.items, list.count));
+}
+
+WF_PY_FUNCTION(map_type) {
+    const char *expression;
+    operand_list list;
+    if (!PyArg_ParseTuple(arguments, "sO&", &expression, to_operands, &list)) {
+        return NULL;
     }
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!to_operand(PyTuple_GetItem(tuple, i), &list[i])) {
-            return NULL;
-        }
-    }
-    WF_PY_RETURN(weft_map(x.queue, x.out, expression, list, (size_t)count));
+    weft_type type;
+    weft_status status = weft_map_type(expression, list.items, list.count, &type);
+    return status == WEFT_OK ? PyLong_FromLong(type) : wf_py_result(status);
 }
 
 WF_PY_FUNCTION(reduce) {
@@ -169,17 +189,11 @@ WF_PY_FUNCTION(attention) {
 }
 
 PyMethodDef wf_py_ops_functions[] = {
-    WF_PY_ENTRY(map),
-    WF_PY_ENTRY(reduce),
-    WF_PY_ENTRY(scan),
-    WF_PY_ENTRY(compact),
-    WF_PY_ENTRY(histogram),
-    WF_PY_ENTRY(sort),
-    WF_PY_ENTRY(softmax),
-    WF_PY_ENTRY(norm),
-    WF_PY_ENTRY(transpose),
-    WF_PY_ENTRY(convolve),
-    WF_PY_ENTRY(matmul),
-    WF_PY_ENTRY(attention),
-    {0},
+    WF_PY_ENTRY(map),       WF_PY_ENTRY(map_type),
+    WF_PY_ENTRY(reduce),    WF_PY_ENTRY(scan),
+    WF_PY_ENTRY(compact),   WF_PY_ENTRY(histogram),
+    WF_PY_ENTRY(sort),      WF_PY_ENTRY(softmax),
+    WF_PY_ENTRY(norm),      WF_PY_ENTRY(transpose),
+    WF_PY_ENTRY(convolve),  WF_PY_ENTRY(matmul),
+    WF_PY_ENTRY(attention), {0},
 };

@@ -24,6 +24,12 @@ _DTYPES = {
     if name[-1].isdigit()
 }
 TYPE_NUMBERS = {dtype: _weft.TYPES.index(name) for name, dtype in _DTYPES.items()}
+TYPES = {number: dtype for dtype, number in TYPE_NUMBERS.items()}
+# What a kernel sees in the types that the C API lacks.
+_SCALAR_NUMBERS = TYPE_NUMBERS | {
+    np.dtype(code): _weft.TYPES.index(name)
+    for code, name in (("?", "u8"), ("c8", "f32"), ("c16", "f64"))
+}
 _DLPACK_KINDS = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}
 _DLPACK_TYPES = {
     dtype: (_DLPACK_KINDS[dtype.kind], 8 * dtype.itemsize)
@@ -32,6 +38,26 @@ _DLPACK_TYPES = {
 _DLPACK_DTYPES = {code: dtype for dtype, code in _DLPACK_TYPES.items()}
 _DLPACK_CPU = 1
 _DLPACK_DEVICES = {"cuda": 2, "hip": 10}
+
+
+def _round_to_bfloat16(values: NDArray[Any]) -> NDArray[Any]:
+    """Rounds once, to nearest even: going through float32 would round twice."""
+    exact = values.astype(np.float64, casting="same_kind")
+    with np.errstate(over="ignore", invalid="ignore"):
+        spacing = np.ldexp(1.0, np.maximum(np.frexp(exact)[1], -125) - 8)
+        rounded = np.asarray(np.rint(exact / spacing) * spacing, np.float32)
+    return np.asarray(rounded.view(np.uint32) >> 16, np.uint16).view(bfloat16)
+
+
+def _convert(data: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
+    """np.asarray(), but bfloat16 counts as numbers, where NumPy would convert its bits."""
+    if dtype is not None and np.dtype(dtype) == bfloat16:
+        host = np.asarray(data)
+        return host if host.dtype == bfloat16 else _round_to_bfloat16(host)
+    if dtype is not None and getattr(data, "dtype", None) == bfloat16:
+        bits = np.asarray(data).view(np.uint16).astype(np.uint32)
+        data = np.asarray(bits << 16).view(np.float32)
+    return np.asarray(data, dtype)
 
 
 class Array:
@@ -59,8 +85,12 @@ class Array:
         self.device, self.shape, self.dtype = device, shape, dtype
         self.size = size = math.prod(shape)
         self._buffer, self._offset = buffer, offset
-        number = TYPE_NUMBERS.get(dtype, -1)
-        self._weft_view = _weft.make_view(buffer, offset, size * dtype.itemsize, number)
+        item_size, number = dtype.itemsize, TYPE_NUMBERS.get(dtype, -1)
+        scalar = number if number >= 0 else _SCALAR_NUMBERS.get(dtype, -1)
+        row_size = shape[-1] * item_size if shape and scalar >= 0 else item_size
+        self._weft_view = _weft.make_view(
+            buffer, offset, size * item_size, number, scalar, row_size
+        )
 
     @property
     def nbytes(self) -> int:
@@ -73,6 +103,12 @@ class Array:
         if not self.shape:
             raise TypeError("an array with no axes has no length")
         return self.shape[0]
+
+    def __bool__(self) -> bool:
+        """As in NumPy, only an array of one element is true or false. Waits for its value."""
+        if self.size != 1:
+            raise ValueError(f"the truth of {self} is ambiguous, since it is not one element")
+        return bool(np.asarray(self, np.float32 if self.dtype == bfloat16 else None))
 
     def __getitem__(self, index: int | slice) -> "Array":
         """One row or a run of rows, in the same memory."""
@@ -91,6 +127,17 @@ class Array:
         shape = np.empty(self.shape, np.dtype([])).reshape(shape).shape  # takes no memory
         return Array(self.device, shape, self.dtype, self._buffer, self._offset)
 
+    def view(self, dtype: DTypeLike) -> "Array":
+        """The same memory as another type. Only the last axis changes its extent, as in NumPy."""
+        element = checked_type(dtype)
+        shape = self.shape
+        if element.itemsize != self.dtype.itemsize:
+            row_size = shape[-1] * self.dtype.itemsize if shape else 0
+            if not shape or not element.itemsize or row_size % element.itemsize:
+                raise ValueError(f"the last axis of {self} does not divide into {element}")
+            shape = (*shape[:-1], row_size // element.itemsize)
+        return Array(self.device, shape, element, self._buffer, self._offset)
+
     def numpy(self) -> NDArray[Any]:
         """Waits for the work on the array, and copies it to the host."""
         result = np.empty(self.shape, self.dtype)
@@ -100,12 +147,12 @@ class Array:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("a weft.Array reaches NumPy by a copy, or through np.from_dlpack")
-        return np.asarray(self.numpy(), dtype)
+        return _convert(self.numpy(), dtype)
 
     def write(self, data: "ArrayLike | Array") -> None:
         """Copies `data` in: a weft.Array of this type and shape, or what NumPy can broadcast."""
         if not isinstance(data, Array):
-            host = np.asarray(data, self.dtype)
+            host = _convert(data, self.dtype)
             if host.shape != self.shape:
                 host = np.broadcast_to(host, self.shape)
             _weft.write(self.device._queue, self, np.ascontiguousarray(host))
@@ -188,7 +235,7 @@ def empty(device: Device, shape: Shape, dtype: DTypeLike = np.float32) -> Array:
 
 def to_device(device: Device, data: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """A copy of anything that NumPy takes as an array."""
-    host = np.asarray(data, dtype)
+    host = _convert(data, dtype)
     native = host.dtype if host.dtype.isnative else host.dtype.newbyteorder("=")
     array = allocate(device, host.shape, checked_type(native))
     array.write(host)

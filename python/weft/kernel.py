@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weft import _weft
-from weft.array import Array, from_dlpack, is_on_host, to_device
+from weft.array import Array, from_dlpack, is_on_host
 from weft.device import Device
+from weft.upload import HostArgument, upload
 
 Grid = int | tuple[int, ...]
 Path = str | os.PathLike[str]
@@ -29,6 +30,9 @@ class Resource(NamedTuple):
     binding: int
     length: int  # of an array of buffers; else 1
     alignment: int
+    scalar_types: int  # a bit for each type that its arrays may have; 0 for any
+    element_stride: int
+    element_size: int
     used: bool
     written: bool
     is_value: bool
@@ -142,7 +146,8 @@ class _Call:
         self.places = b""
         self.scalars: list[tuple[int, str, int]] = []  # offset, struct code, place in `values`
         self.finishers: list[Callable[[], None]] = []
-        self.arrays: dict[int, Array] = {}  # by the id of a NumPy array or a tensor
+        self.on_host: list[HostArgument] = []
+        self.host_positions: list[int] = []  # of those in `values`
         given: list[Resource | PushMember] = []
         for key, value in zip(keys, values, strict=True):
             parameter = self.find(key)
@@ -155,6 +160,10 @@ class _Call:
                 self.add_member(parameter, value)
         if missing := [member.name for member in kernel.push_members if member not in given]:
             raise TypeError(f"{kernel.label} needs the push constants {', '.join(missing)}")
+        arrays, downloads = upload(kernel.device, self.on_host)
+        self.finishers += downloads
+        for position, array in zip(self.host_positions, arrays, strict=True):
+            self.values[position] = array
 
     def find(self, key: int | str) -> Resource | PushMember:
         kernel = self.kernel
@@ -188,12 +197,13 @@ class _Call:
                 item = item.tobytes()
             elif not isinstance(item, bytes):
                 raise TypeError(f"{key!r} needs a value with a size, such as np.float32({item!r})")
-            alignment = 0 if resource.is_value else max(resource.alignment, 1)
-            place = (len(self.values), resource.set, resource.binding, element, alignment)
-            self.places += struct.pack("5I", *place)
+            place = len(self.values), resource.set, resource.binding, element, resource.is_value
+            contents = resource.scalar_types, resource.element_stride, resource.element_size
+            self.places += struct.pack("8I", *place, *contents)
             self.values.append(item)
 
-    def to_array(self, key: int | str, value: Any, written: bool) -> Array:
+    def to_array(self, key: int | str, value: Any, written: bool) -> Array | None:
+        """None for an array on the host, which is uploaded once all of them are known."""
         if isinstance(value, Array):
             return value
         if not hasattr(value, "__dlpack__"):
@@ -208,12 +218,9 @@ class _Call:
         host = value if isinstance(value, np.ndarray) else np.from_dlpack(value)
         if written and not host.flags.writeable:
             raise ValueError(f"the kernel writes {key!r}, which is read-only")
-        if id(value) not in self.arrays:
-            self.arrays[id(value)] = to_device(device, host)
-        array = self.arrays[id(value)]
-        if written:
-            self.finishers.append(lambda: np.copyto(host, array.numpy()))
-        return array
+        self.on_host.append(HostArgument(key, host, written))
+        self.host_positions.append(len(self.values))
+        return None
 
     def plan(self) -> _Plan:
         layout, order = "<", []

@@ -5,13 +5,14 @@ Rows lie along the last axis. include/weft/ops.h states each operation's contrac
 
 import functools
 import math
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from weft import _weft
-from weft.array import TYPE_NUMBERS, Array, allocate, checked_type, empty
+from weft.array import TYPE_NUMBERS, TYPES, Array, allocate, checked_type, empty
 
 _OPERATORS = ["sum", "min", "max", "argmin", "argmax"]  # in the order of weft_operator
 _DOT, _CUSTOM = len(_OPERATORS), len(_OPERATORS) + 1
@@ -63,20 +64,36 @@ def map(
 ) -> Array:
     """One fused kernel for an expression such as "relu(a*b+c)*0.5".
 
-    Arrays broadcast over leading or trailing axes. The default type is the first array's.
+    Arrays broadcast over leading or trailing axes. The default type is the first array's, unless
+    another array is a wider float, or the first holds integers and the expression does not.
     """
     arrays = [value for value in (*operands.values(), out) if isinstance(value, Array)]
     if not arrays:
         raise TypeError("a map needs a weft.Array among its operands, or `out`")
-    out = _output(out, arrays[0], _broadcast_shapes(*[a.shape for a in arrays]), dtype)
+    shape = _broadcast_shapes(*[a.shape for a in arrays])
     listed: list[tuple[str, int, Array | None, int, float]] = []
     for name, value in operands.items():
         if isinstance(value, Array):
-            listed.append((name, _operand_kind(name, value.shape, out.shape), value, 0, 0))
+            listed.append((name, _operand_kind(name, value.shape, shape), value, 0, 0))
         else:
             listed.append((name, _SCALAR, None, _scalar_type(name, value), value))
+    if out is None and dtype is None:
+        if arrays[0].dtype.kind not in "iu":
+            dtype = _widest_float(arrays)
+        elif (computed := TYPES[_weft.map_type(expression, tuple(listed))]).kind == "f":
+            dtype = computed
+    out = _output(out, arrays[0], shape, dtype)
     _weft.map(out.device._queue, out, None, expression, tuple(listed))
     return out
+
+
+def _widest_float(arrays: Sequence[Array]) -> np.dtype[Any] | None:
+    """The float type that holds all floats among `arrays`; None if the first array's type does."""
+    first = arrays[0].dtype
+    others = [a.dtype for a in arrays if a.dtype != first and a.dtype.kind not in "iu"]
+    if not others:
+        return None
+    return np.dtype(np.float64 if np.float64 in (first, *others) else np.float32)
 
 
 def _scalar_type(name: str, value: float) -> int:
@@ -109,7 +126,7 @@ def reduce(
 
 def dot(x: Array, y: Array, *, rows: bool = False, out: Array | None = None) -> Array:
     shape, row_length = _reduced_shape(x, rows)
-    out = _output(out, x, shape)
+    out = _output(out, x, shape, _widest_float((x, y)))
     _weft.reduce(x.device._queue, out, x, _DOT, row_length, y, None, 0)
     return out
 

@@ -80,3 +80,31 @@ def test_dlpack_from_the_host_copies(device):
     array = weft.from_dlpack(device, host)
     host[:] = 0
     assert array.numpy().tolist() == [1, 2]
+
+
+def test_numbers_are_rounded_to_bfloat16(device):
+    above_a_tie = 1 + 2**-8 + 2**-40  # float32 would round it to the tie first
+    values = [1.5, -100, 1 + 2**-8, 1 + 3 * 2**-8, above_a_tie, 2**-133, 1e39, -np.inf, np.nan]
+    want = [1.5, -100, 1, 1 + 2**-6, 1 + 2**-7, 2**-133, np.inf, -np.inf, np.nan]
+    array = weft.to_device(device, values, weft.bfloat16)
+    assert array.numpy().view("u2")[:2].tolist() == [0x3FC0, 0xC2C8]
+    np.testing.assert_array_equal(np.asarray(array, "f8"), want)
+    np.testing.assert_array_equal(weft.to_device(device, array.numpy(), "f4"), want)
+    array.write(2)
+    assert weft.ops.map("x", x=array, dtype="f4").numpy().tolist() == [2] * len(values)
+
+
+def test_truth_is_the_elements(device):
+    assert not weft.zeros(device, 1) and not weft.zeros(device, (), weft.bfloat16)
+    assert weft.to_device(device, [[0.5]], "f4") and weft.to_device(device, 0.5, weft.bfloat16)
+    with pytest.raises(ValueError, match="ambiguous"):
+        bool(weft.zeros(device, 2))
+
+
+def test_view_as_another_type(device):
+    host = np.float32([[1, 2], [3, 4]])
+    array = weft.to_device(device, host)
+    for dtype in "u4", "u1", "f8":
+        np.testing.assert_array_equal(array.view(dtype).numpy(), host.view(dtype), strict=True)
+    with pytest.raises(ValueError, match="does not divide"):
+        array.view("c16")

@@ -1,4 +1,5 @@
 import concurrent.futures
+import signal
 
 import numpy as np
 import pytest
@@ -73,9 +74,106 @@ def test_wrong_calls_change_nothing(device, add):
     assert a.numpy().tolist() == [1, 2, 3]
 
 
-def test_numpys_default_width_draws_a_warning(add):
-    with pytest.warns(RuntimeWarning, match="binding 0.1 holds f64"):
-        add(1, X, np.ones(3), X.copy(), count=3)
+def increment(device, element):
+    source = f"""layout(local_size_x = 4) in;
+        struct Body {{ vec3 place; vec3 speed; }};
+        layout(binding = 0) buffer X {{ {element} x[]; }};
+        void main() {{ x[gl_LocalInvocationIndex]{".speed" if element == "Body" else ""} += 1; }}"""
+    return weft.Kernel(device, source=source)
+
+
+@pytest.mark.parametrize(
+    "element, shape, dtype, message",
+    [
+        ("double", 4, "f4", "takes f64 or bytes"),
+        ("float", 4, "i4", "takes f32 or bytes"),
+        ("float", 4, "f2", "takes f32 or bytes"),
+        ("float", 4, "f8", "takes f32 or bytes"),
+        ("float", 4, weft.bfloat16, "takes f32 or bytes"),
+        ("uint", 4, "f4", "takes i32 or u32 or bytes"),
+        ("vec3", (4, 3), "f4", "16 bytes apart"),
+        ("vec3", 9, "f4", "16 bytes apart"),
+        ("Body", (4, 6), "f4", "32 bytes apart"),
+        ("Body", 4, [("place", "3f4"), ("speed", "3f4")], "32 bytes apart"),
+    ],
+)
+def test_an_array_that_cannot_be_the_bindings_is_refused(device, element, shape, dtype, message):
+    kernel = increment(device, element)
+    kernel(1, weft.zeros(device, 128, "u1"))  # later calls take the quick path
+    for array in np.zeros(shape, dtype), weft.zeros(device, shape, dtype):
+        with pytest.raises(TypeError, match=message):
+            kernel(1, array)
+        assert not np.asarray(array).view("u1").any()
+
+
+def test_arrays_that_can_be_the_bindings(device):
+    for element, array, scalar, want in [
+        ("uint", np.zeros(2, "i4"), "i4", [1, 1]),
+        ("float", np.zeros(8, "u1"), "f4", [1, 1]),
+        ("vec2", np.zeros(1, "c8"), "f4", [1, 1]),
+        ("vec3", np.zeros((1, 4), "f4"), "f4", [1, 1, 1, 0]),
+        ("Body", np.zeros((1, 2, 4), "f4"), "f4", [0, 0, 0, 0, 1, 1, 1, 0]),
+        ("Body", np.zeros(1, [("a", "4f4"), ("b", "4f4")]), "f4", [0, 0, 0, 0, 1, 1, 1, 0]),
+    ]:
+        increment(device, element)(1, array)
+        assert array.view(scalar).ravel().tolist() == want
+    halves = weft.zeros(device, 4, "f2")
+    increment(device, "float")(1, halves.view("f4"))
+    assert halves.numpy().view("f4").tolist() == [1, 1]
+
+
+def test_a_byte_address_buffer_takes_floats(device):
+    source = """RWByteAddressBuffer x;
+        [numthreads(1, 1, 1)] void main() { x.Store(0, asuint(2 * asfloat(x.Load(0)))); }"""
+    x = X.copy()
+    weft.Kernel(device, "twice.hlsl", source=source)(1, x)
+    assert x.tolist() == [2, 2, 3]
+
+
+def test_overlapping_numpy_arrays_lose_no_writes(device):
+    source = """layout(binding = 0) buffer A { float a[]; };
+        layout(binding = 1) buffer B { float b[]; };
+        void main() { a[0] = 1; a[1] = 5; b[2] = b[0] + 2; }"""
+    kernel = weft.Kernel(device, source=source)
+    for views, want in [
+        (lambda x: (x, x.reshape(2, 3)), [1, 5, 3, 0, 0, 0]),
+        (lambda x: (x[:3], x[1:]), [1, 5, 0, 7, 0, 0]),
+        (lambda x: (x[::2], x[::2]), [1, 0, 5, 0, 3, 0]),
+        (lambda x: (x[::2], x[1::2]), [1, 0, 5, 0, 0, 2]),
+    ]:
+        x = np.zeros(6, "f4")
+        kernel(1, *views(x))
+        assert x.tolist() == want
+    with pytest.raises(ValueError, match="0 and 1 overlap"):
+        kernel(1, x[::2], x)
+
+
+def test_messages_are_printed(device, capsys):
+    source = """#extension GL_EXT_debug_printf : require
+        void main() { debugPrintfEXT("grüß %u", gl_NumWorkGroups.x); }"""
+    kernel = weft.Kernel(device, source=source)
+    kernel(1)
+    kernel(2)
+    assert capsys.readouterr().out == "grüß 1\ngrüß 2\ngrüß 2\n"
+
+
+@pytest.mark.parametrize("size", [0, 1, 1 << 20])
+def test_a_signal_ends_a_wait_before_the_work_does(device, size):
+    source = """layout(binding = 0) buffer X { float x[]; };
+        void main() { for (int i = 0; i < 50000; i++) x[0] = x[0] * 0.5 + 1; }"""
+    kernel, x = weft.Kernel(device, source=source), weft.zeros(device, max(size, 1))
+    done = weft.zeros(device, 1)
+    flag = np.from_dlpack(done)  # shows the device's progress with no wait
+    for _ in range(8):
+        kernel(500, x)
+    kernel(1, done)
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        x.numpy() if size else device.wait()
+    signal.signal(signal.SIGALRM, previous)
+    assert flag[0] == 0
+    assert done.numpy()[0] == 2
 
 
 def test_errors_are_exceptions(device):

@@ -102,3 +102,14 @@ def test_wrong_uses(put):
     ]:
         with pytest.raises(error):
             misuse()
+
+
+def test_the_default_type_holds_the_result(device):
+    i, u, h, f = (weft.to_device(device, [3], code) for code in ("i4", "u4", "f2", "f4"))
+    same(ops.map("x + y / 2", x=i, y=f), [4.5], "f4")
+    same(ops.map("x * s", x=i, s=0.5), [1.5], "f4")
+    same(ops.map("x * 0.5", x=u), [1.5], "f4")
+    same(ops.map("x + y * 1000", x=h, y=f), [3003], "f4")
+    same(ops.map("x * y", x=h, y=i), [9], "f2")
+    same(ops.map("x / 2 + (y > 0)", x=u, y=f), [2], "u4")
+    same(ops.dot(i, weft.to_device(device, [0.5], "f4")), 1.5, "f4")

@@ -4,6 +4,7 @@
 #define BIT(type) (1U << WEFT_TYPE_##type)
 #define BYTES (BIT(I8) | BIT(U8))
 #define WORDS (BIT(I32) | BIT(U32))
+#define PACKED_IN_WORDS (BIT(F32) | BIT(F16) | BIT(BF16) | BIT(I16) | BIT(U16))
 
 static uint32_t integer_types(uint32_t width) {
     return width == 8    ? BYTES
@@ -84,5 +85,5 @@ void wf_add_contents(const wf_reader *reader, const wf_contents *types, uint32_t
     resource->element_size = agrees ? element_size : 0;
     bool raw = types[block_type].types & WORDS && element_stride == 4 &&
                !wf_is_signed(reader, array[2]) && may_have_raw_buffers(reader);
-    resource->scalar_types |= raw ? UINT32_MAX : types[block_type].types | BYTES;
+    resource->scalar_types |= types[block_type].types | BYTES | (raw ? PACKED_IN_WORDS : 0);
 }
