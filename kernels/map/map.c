@@ -44,7 +44,7 @@ static weft_status write_kernel(const void *context, wf_bytes *text) {
         if (call->forms[i] != SCALAR) {
             wf_bytes_printf(text,
                             "#define OPERAND x%zu\n#define PLACE %zu\n#define FORM %d\n"
-                            "#include \"operand.glsl\"\n",
+                            "#include \"map/operand.glsl\"\n",
                             i, i + 1, call->forms[i]);
         }
     }

@@ -165,7 +165,7 @@ def test_a_signal_ends_a_wait_before_the_work_does(device, size):
     done = weft.zeros(device, 1)
     flag = np.from_dlpack(done)  # shows the device's progress with no wait
     for _ in range(8):
-        kernel(500, x)
+        kernel(100, x)
     kernel(1, done)
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
