@@ -4,12 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_SIZE = 4096 };
-
-static _Thread_local char message[MESSAGE_SIZE];
+static _Thread_local char message[WF_MESSAGE_SIZE], warnings[WF_MESSAGE_SIZE];
 
 void wf_set_error(const char *format, ...) {
-    char fresh[MESSAGE_SIZE];
+    char fresh[WF_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fresh, sizeof fresh, format, arguments);
@@ -19,4 +17,12 @@ void wf_set_error(const char *format, ...) {
 
 const char *weft_last_error(void) {
     return message;
+}
+
+void wf_set_warnings(const char *text) {
+    snprintf(warnings, sizeof warnings, "%s", text);
+}
+
+const char *weft_last_warnings(void) {
+    return warnings;
 }

@@ -10,6 +10,11 @@
 #define WF_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #endif
 
+enum { WF_MESSAGE_SIZE = 4096 };
+
+/* Sets the text of weft_last_warnings(). */
+void wf_set_warnings(const char *text);
+
 /* Sets this thread's message. The arguments may include weft_last_error(), to add context. */
 WF_PRINTF(1, 2) __attribute__((cold)) void wf_set_error(const char *format, ...);
 

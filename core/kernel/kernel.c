@@ -1,5 +1,6 @@
 #include "core/kernel/kernel.h"
 
+#include "base/stack.h"
 #include "base/util.h"
 #include "core/device/device.h"
 #include "core/kernel/program.h"
@@ -203,6 +204,17 @@ static weft_status consider_variant(weft_kernel *kernel, const wf_source *source
 
 /* ---- Portable source ---- */
 
+typedef struct variant_request {
+    const weft_kernel *kernel;
+    unsigned variant;
+    wf_variant *built;
+} variant_request;
+
+static weft_status build_variant(void *context) {
+    const variant_request *request = context;
+    return wf_program_from_module(request->kernel, request->variant, request->built);
+}
+
 weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
                                     const wf_image_modes *modes, const wf_variant **built) {
     pthread_mutex_lock(&kernel->build_lock);
@@ -212,7 +224,9 @@ weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
         if (made && modes) {
             made->modes = *modes;
         }
-        status = made ? wf_program_from_module(kernel, variant, made) : wf_out_of_memory();
+        status = made ? wf_call_with_large_stack(build_variant,
+                                                 &(variant_request){kernel, variant, made})
+                      : wf_out_of_memory();
         if (status == WEFT_OK) {
             made->next = kernel->variants[variant];
             kernel->variants[variant] = made;
@@ -284,8 +298,15 @@ static void destroy_kernel(weft_device *device, wf_retiree *retiree) {
     free(kernel);
 }
 
-static weft_status create_from_source(weft_device *device, const wf_source *source,
-                                      const weft_kernel_options *options, weft_kernel **kernel) {
+typedef struct kernel_request {
+    weft_device *device;
+    weft_kernel **kernel;
+} kernel_request;
+
+static weft_status create_from_source(const wf_source *source, const weft_kernel_options *options,
+                                      void *context) {
+    const kernel_request *request = context;
+    weft_device *device = request->device;
     weft_kernel *made = calloc(1, sizeof *made);
     if (!made) {
         return wf_out_of_memory();
@@ -310,7 +331,7 @@ static weft_status create_from_source(weft_device *device, const wf_source *sour
         return status;
     }
     wf_device_retain(device);
-    *kernel = made;
+    *request->kernel = made;
     return WEFT_OK;
 }
 
@@ -320,18 +341,11 @@ weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *o
     *kernel = NULL;
     WF_REQUIRE(device);
     WF_REQUIRE(options);
-    WF_TRY(wf_kernel_options_check(options));
     WF_TRY(wf_device_check(device));
     weft_kernel_options chosen = *options;
     const char *check = getenv("WEFT_CHECK");
     chosen.report_bounds |= check && *check && strcmp(check, "0") != 0;
-    wf_source source = {0};
-    weft_status status = wf_source_load(&options->source, &source);
-    if (status == WEFT_OK) {
-        status = create_from_source(device, &source, &chosen, kernel);
-    }
-    wf_bytes_free(&source.code);
-    return status;
+    return wf_with_source(&chosen, create_from_source, &(kernel_request){device, kernel});
 }
 
 const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel) {

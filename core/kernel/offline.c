@@ -87,6 +87,19 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
                  : compile_for(backend, architecture, source, options, result);
 }
 
+typedef struct compile_request {
+    const char *target, *architecture;
+    wf_bytes *result;
+} compile_request;
+
+static weft_status serve(const wf_source *source, const weft_kernel_options *options,
+                         void *context) {
+    const compile_request *request = context;
+    return wf_blame_source(
+        compile_source(source, options, request->target, request->architecture, request->result),
+        source->name);
+}
+
 weft_status weft_compile(const weft_kernel_options *options, const char *target,
                          const char *architecture, void **code, size_t *size) {
     WF_REQUIRE(code);
@@ -95,15 +108,9 @@ weft_status weft_compile(const weft_kernel_options *options, const char *target,
     *size = 0;
     WF_REQUIRE(options);
     WF_REQUIRE(target);
-    WF_TRY(wf_kernel_options_check(options));
-    wf_source source = {0};
     wf_bytes result = {0};
-    weft_status status = wf_source_load(&options->source, &source);
-    if (status == WEFT_OK) {
-        status = wf_blame_source(compile_source(&source, options, target, architecture, &result),
-                                 source.name);
-    }
-    wf_bytes_free(&source.code);
+    weft_status status =
+        wf_with_source(options, serve, &(compile_request){target, architecture, &result});
     status = status == WEFT_OK ? wf_bytes_status(&result) : status;
     if (status != WEFT_OK) {
         wf_bytes_free(&result);

@@ -49,21 +49,20 @@ static weft_status reflect(const wf_source *source, const weft_kernel_options *o
     return list_includes(owned);
 }
 
+static weft_status reflect_source(const wf_source *source, const weft_kernel_options *options,
+                                  void *owned) {
+    return wf_blame_source(reflect(source, options, owned), source->name);
+}
+
 weft_status weft_reflect(const weft_kernel_options *options, weft_reflection **reflection) {
     WF_REQUIRE(reflection);
     *reflection = NULL;
     WF_REQUIRE(options);
-    WF_TRY(wf_kernel_options_check(options));
     owned_reflection *owned = calloc(1, sizeof *owned);
     if (!owned) {
         return wf_out_of_memory();
     }
-    wf_source source = {0};
-    weft_status status = wf_source_load(&options->source, &source);
-    if (status == WEFT_OK) {
-        status = wf_blame_source(reflect(&source, options, owned), source.name);
-    }
-    wf_bytes_free(&source.code);
+    weft_status status = wf_with_source(options, reflect_source, owned);
     if (status != WEFT_OK) {
         weft_reflection_release(&owned->shown);
         return status;

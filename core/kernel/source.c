@@ -1,6 +1,7 @@
 #include "core/kernel/source.h"
 
 #include "base/platform.h"
+#include "base/stack.h"
 #include "core/kernel/cache.h"
 
 #include <string.h>
@@ -25,7 +26,8 @@ static weft_status check_sources(const weft_source *sources, size_t count, const
     return WEFT_OK;
 }
 
-weft_status wf_kernel_options_check(const weft_kernel_options *options) {
+/* Refuses null arrays and strings, and members that this version does not know. */
+static weft_status check_options(const weft_kernel_options *options) {
     WF_TRY(wf_check_reserved(options->reserved, sizeof options->reserved, "weft_kernel_options"));
     WF_TRY(check_sources(&options->source, 1, "source"));
     WF_TRY(
@@ -43,6 +45,29 @@ weft_status wf_kernel_options_check(const weft_kernel_options *options) {
         return wf_fail(WEFT_ERROR_INVALID, "the kernel's constants are null");
     }
     return WEFT_OK;
+}
+
+typedef struct source_call {
+    const weft_kernel_options *options;
+    wf_source_user *use;
+    void *context;
+} source_call;
+
+static weft_status load_and_use(void *argument) {
+    const source_call *call = argument;
+    wf_source source = {0};
+    weft_status status = wf_source_load(&call->options->source, &source);
+    if (status == WEFT_OK) {
+        status = call->use(&source, call->options, call->context);
+    }
+    wf_bytes_free(&source.code);
+    return status;
+}
+
+weft_status wf_with_source(const weft_kernel_options *options, wf_source_user *use, void *context) {
+    wf_set_warnings("");
+    WF_TRY(check_options(options));
+    return wf_call_with_large_stack(load_and_use, &(source_call){options, use, context});
 }
 
 const char *wf_native_backend(weft_language language) {
@@ -109,13 +134,18 @@ static bool files_unchanged(const char *records, const char *end) {
     return unchanged;
 }
 
-/* An entry is the module, the records of the files consulted, and the module's size. */
+/* An entry is the module, the warnings with a NUL, the records of the files consulted, and the
+ * module's size. */
 bool wf_cached_spirv(wf_digest key, wf_bytes *spirv) {
     size_t size = 0;
     if (wf_cache_load(key, spirv) && spirv->size >= sizeof size) {
         size_t records_end = spirv->size - sizeof size;
         memcpy(&size, spirv->data + records_end, sizeof size);
-        if (size > records_end || !files_unchanged(spirv->data + size, spirv->data + records_end)) {
+        const char *warnings_end =
+            size < records_end ? memchr(spirv->data + size, '\0', records_end - size) : NULL;
+        if (warnings_end && files_unchanged(warnings_end + 1, spirv->data + records_end)) {
+            wf_set_warnings(spirv->data + size);
+        } else {
             size = 0;
         }
     }
@@ -126,6 +156,7 @@ bool wf_cached_spirv(wf_digest key, wf_bytes *spirv) {
 static void store_spirv(wf_digest key, const wf_bytes *spirv, const wf_bytes *consulted) {
     wf_bytes entry = {.failed = consulted->failed};
     wf_bytes_append(&entry, spirv->data, spirv->size);
+    wf_bytes_append(&entry, weft_last_warnings(), strlen(weft_last_warnings()) + 1);
     wf_bytes_append(&entry, consulted->data, consulted->size);
     wf_bytes_append(&entry, &spirv->size, sizeof spirv->size);
     wf_cache_store(key, &entry);

@@ -5,8 +5,10 @@
 #include "backends/backend.h"
 #include "compiler/frontends/frontend.h"
 
-/* Refuses null arrays and strings, and members that this version does not know. */
-weft_status wf_kernel_options_check(const weft_kernel_options *options);
+typedef weft_status wf_source_user(const wf_source *source, const weft_kernel_options *options,
+                                   void *context);
+/* Checks the options, loads their source, and calls `use` on a stack large enough for compilers. */
+weft_status wf_with_source(const weft_kernel_options *options, wf_source_user *use, void *context);
 
 /* The backend that alone runs a native language; null for a portable one. */
 const char *wf_native_backend(weft_language language);

@@ -408,6 +408,9 @@ typedef struct weft_kernel_options {
 WEFT_API weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *options,
                                         weft_kernel **kernel);
 WEFT_API void weft_kernel_release(weft_kernel *kernel);
+/* The HLSL compiler's warnings, as lines of text, from this thread's last weft_kernel_create(),
+ * weft_compile() or weft_reflect(); "" if there were none. The cache keeps them too. */
+WEFT_API const char *weft_last_warnings(void);
 
 typedef enum weft_type {
     WEFT_TYPE_F32,

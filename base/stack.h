@@ -1,0 +1,14 @@
+/* Runs recursive code, such as a compiler, whatever the size of the caller's stack. */
+#ifndef WEFT_BASE_STACK_H
+#define WEFT_BASE_STACK_H
+
+#include "base/error.h"
+
+/* This is address space only: the system commits a page when it is first used. */
+#define WF_LARGE_STACK_SIZE ((size_t)256 << 20)
+
+/* Calls `function` on a new thread that has a large stack, and waits for it. Its status, error
+ * message and warnings become the caller's. A call from such a thread runs in place. */
+weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context);
+
+#endif
