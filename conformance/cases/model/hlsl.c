@@ -127,6 +127,7 @@ static void entry_points(wf_test *t) {
                "no entry point 'C'");
     options.source.entry = "B";
     expect_word(t, &options, 2);
+    WF_EXPECT(t, !*weft_last_warnings());
 }
 
 static void textures(wf_test *t) {
