@@ -53,7 +53,7 @@ static bool mentions(const weft_device_info *info, const char *word) {
     return strstr(info->name, word) || strstr(info->driver, word);
 }
 
-static bool has_driver(const weft_device_info *info, wf_driver driver) {
+static bool has_driver(const weft_device_info *info, wf_driver_family driver) {
     switch (driver) {
     case WF_DRIVER_NVIDIA:
         return (info->vendor_id == WF_VENDOR_NVIDIA || mentions(info, "NVIDIA")) &&

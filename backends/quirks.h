@@ -6,12 +6,12 @@
 
 /* Drivers are known by their shader compiler, whichever API leads to it. So WebGPU over lavapipe
  * has lavapipe's quirks, and so has an outside backend. A device may match several. */
-typedef enum wf_driver {
+typedef enum wf_driver_family {
     WF_DRIVER_NVIDIA,    /* NVIDIA's own drivers, and not NVK */
     WF_DRIVER_MESA,      /* all of Mesa's drivers, which share one optimiser */
     WF_DRIVER_LLVMPIPE,  /* Mesa on a CPU: llvmpipe and lavapipe */
     WF_DRIVER_INTEL_CPU, /* Intel's OpenCL runtime for CPUs */
-} wf_driver;
+} wf_driver_family;
 
 /* The form in which a driver's compiler receives kernels. */
 enum { WF_INPUT_SPIRV = 1 << 0, WF_INPUT_ESSL = 1 << 1, WF_INPUT_C = 1 << 2, WF_INPUT_ANY = 7 };
@@ -20,7 +20,7 @@ enum { WF_INPUT_SPIRV = 1 << 0, WF_INPUT_ESSL = 1 << 1, WF_INPUT_C = 1 << 2, WF_
 
 typedef struct wf_quirk_entry {
     wf_quirk quirk;
-    wf_driver driver;
+    wf_driver_family driver;
     unsigned inputs;  /* WF_INPUT_ bits */
     const char *test; /* the conformance case that fails without the workaround */
     /* The first version of Mesa that the test is known to pass on, or 0. All earlier versions, and

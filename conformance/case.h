@@ -143,8 +143,9 @@ weft_source wf_source(wf_test *t, const char *path);
  * in "a.comp X=1 Y"; name each such set in the file, in a line "// variant: X=1 Y", so that tests
  * compile it offline. */
 weft_kernel_options wf_kernel_options(wf_test *t, const char *path_and_defines);
+/* Skips the case if the kernel's group or shared memory is larger than the device allows. */
 weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options);
-/* The same, but the case is skipped, with the reason, if the device cannot run the kernel. */
+/* The same, but skips the case whatever the device lacks for the kernel. */
 weft_kernel *wf_kernel_or_skip(wf_test *t, const weft_kernel_options *options);
 /* With those options, and kept for later cases. */
 weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines);

@@ -52,7 +52,7 @@ static void put_attribute(FILE *file, const char *name, const char *text) {
 /* JUnit has no word for a known fault or a case that was not run, so each counts as skipped. */
 static void put_case(FILE *file, const wf_result *result) {
     const char *slash = strchr(result->name, '/');
-    wf_verdict verdict = result->outcome.verdict;
+    wf_case_verdict verdict = result->outcome.verdict;
     fprintf(file, "  <testcase classname=\"%.*s\" name=\"%s\" time=\"%.3f\">",
             (int)(slash - result->name), result->name, slash + 1, result->seconds);
     if (verdict != WF_PASSED) {

@@ -26,25 +26,25 @@ typedef struct wf_known_fault {
 /* Ends with {0}. */
 extern const wf_known_fault wf_known_faults[];
 
-typedef enum wf_verdict {
+typedef enum wf_case_verdict {
     WF_PASSED,
     WF_FAILED,
     WF_SKIPPED,
     WF_KNOWN_FAULT,
     WF_NOT_RUN,
     WF_VERDICT_COUNT
-} wf_verdict;
+} wf_case_verdict;
 
-typedef struct wf_outcome {
-    wf_verdict verdict;
+typedef struct wf_case_outcome {
+    wf_case_verdict verdict;
     bool last; /* its worker takes no more cases */
     char message[4096];
-} wf_outcome;
+} wf_case_outcome;
 
 typedef struct wf_result {
     const wf_case *body;
     char name[96]; /* "group/name" */
-    wf_outcome outcome;
+    wf_case_outcome outcome;
     double seconds;
 } wf_result;
 
@@ -61,7 +61,7 @@ typedef struct wf_run {
 
 /* ---- A worker ---- */
 
-/* A worker's first message. It then answers each index into `results` with a wf_outcome. */
+/* A worker's first message. It then answers each index into `results` with a wf_case_outcome. */
 typedef struct wf_greeting {
     bool opened;
     weft_device_info device;
@@ -76,21 +76,21 @@ typedef struct wf_deferred {
     void *object;
 } wf_deferred;
 
-typedef struct wf_kept_kernel {
-    struct wf_kept_kernel *next;
+typedef struct wf_cached_kernel {
+    struct wf_cached_kernel *next;
     weft_kernel *kernel;
     char key[];
-} wf_kept_kernel;
+} wf_cached_kernel;
 
 /* What stands behind the wf_test that a case sees. */
 typedef struct wf_state {
     wf_test test;
-    wf_outcome outcome;
+    wf_case_outcome outcome;
     char context[256];
     wf_deferred *deferred;
     size_t deferred_count;
     size_t deferred_capacity;
-    wf_kept_kernel *kernels;
+    wf_cached_kernel *kernels;
 } wf_state;
 
 static inline wf_state *wf_state_of(wf_test *t) {
@@ -99,7 +99,7 @@ static inline wf_state *wf_state_of(wf_test *t) {
 
 /* ---- Reports ---- */
 
-const char *wf_verdict_name(wf_verdict verdict);
+const char *wf_verdict_name(wf_case_verdict verdict);
 /* Writes those that the options name, and prints why if it cannot. */
 bool wf_write_files(const wf_run *run);
 void wf_report_device(const wf_run *run);

@@ -49,38 +49,60 @@ static void release_kernel(void *kernel) {
     weft_kernel_release(kernel);
 }
 
+static void release_reflection(void *reflection) {
+    weft_reflection_release(reflection);
+}
+
+/* Judges by the kernel's own sizes, so that a refusal for any other reason still fails a case. */
+static bool exceeds_limits(wf_test *t, const weft_kernel_options *options) {
+    weft_reflection *reflection = NULL;
+    if (weft_reflect(options, &reflection) != WEFT_OK) {
+        return false;
+    }
+    wf_defer(t, release_reflection, reflection);
+    const weft_limits *limits = &t->info->limits;
+    const uint32_t *size = reflection->info->group_size;
+    return reflection->info->shared_size > limits->max_shared_size ||
+           (uint64_t)size[0] * size[1] * size[2] > limits->max_group_threads;
+}
+
 static weft_kernel *create(wf_test *t, const weft_kernel_options *options, bool optional) {
     weft_kernel *kernel = NULL;
     weft_status status = weft_kernel_create(t->device, options, &kernel);
-    if (optional && status == WEFT_ERROR_UNSUPPORTED) {
-        wf_test_skip(t, "%s", weft_last_error());
+    if (status != WEFT_OK) {
+        const char *message = wf_text(t, "%s", weft_last_error());
+        if (status == WEFT_ERROR_UNSUPPORTED && (optional || exceeds_limits(t, options))) {
+            wf_test_skip(t, "%s", message);
+        }
+        wf_test_fail(t, "weft_kernel_create gave status %d: %s", status, message);
     }
-    wf_expect_status(t, "weft_kernel_create", status, WEFT_OK, "");
-    wf_defer(t, release_kernel, kernel);
     return kernel;
 }
 
 weft_kernel *wf_kernel_from(wf_test *t, const weft_kernel_options *options) {
-    return create(t, options, false);
+    weft_kernel *kernel = create(t, options, false);
+    wf_defer(t, release_kernel, kernel);
+    return kernel;
 }
 
 weft_kernel *wf_kernel_or_skip(wf_test *t, const weft_kernel_options *options) {
-    return create(t, options, true);
+    weft_kernel *kernel = create(t, options, true);
+    wf_defer(t, release_kernel, kernel);
+    return kernel;
 }
 
 weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
     wf_state *state = wf_state_of(t);
-    for (wf_kept_kernel *kept = state->kernels; kept; kept = kept->next) {
+    for (wf_cached_kernel *kept = state->kernels; kept; kept = kept->next) {
         if (strcmp(kept->key, path_and_defines) == 0) {
             return kept->kernel;
         }
     }
     weft_kernel_options options = wf_kernel_options(t, path_and_defines);
-    weft_kernel *kernel = NULL;
-    WF_OK(t, weft_kernel_create(t->device, &options, &kernel));
+    weft_kernel *kernel = create(t, &options, false);
 
     size_t key_size = strlen(path_and_defines) + 1;
-    wf_kept_kernel *kept = malloc(sizeof *kept + key_size);
+    wf_cached_kernel *kept = malloc(sizeof *kept + key_size);
     WF_EXPECT(t, kept);
     kept->next = state->kernels;
     kept->kernel = kernel;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *wf_verdict_name(wf_verdict verdict) {
+const char *wf_verdict_name(wf_case_verdict verdict) {
     return (const char *[]){"passed", "failed", "skipped", "known fault", "not run"}[verdict];
 }
 
@@ -19,7 +19,7 @@ static bool fits(const char *glob, const char *text) {
 
 /* A failure on the list of known faults is excused. A pass there is not: the list is stale. */
 static void apply_known_faults(const wf_run *run, wf_result *result) {
-    wf_outcome *outcome = &result->outcome;
+    wf_case_outcome *outcome = &result->outcome;
     for (const wf_known_fault *fault = wf_known_faults; fault->cases; fault++) {
         if (!fits(fault->cases, result->name) || !fits(fault->device, run->device.name) ||
             !fits(fault->driver, run->device.driver)) {
@@ -54,7 +54,7 @@ static void print_failure(const wf_run *run, const wf_result *result) {
 
 void wf_report_result(wf_run *run, wf_result *result) {
     apply_known_faults(run, result);
-    wf_verdict verdict = result->outcome.verdict;
+    wf_case_verdict verdict = result->outcome.verdict;
     run->tally[verdict]++;
     printf("[%3zu/%zu] %-7s %s", finished_count(run), run->count,
            verdict == WF_FAILED ? "FAILED" : wf_verdict_name(verdict), result->name);

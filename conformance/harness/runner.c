@@ -123,7 +123,7 @@ static void start_worker(runner *self, process *worker) {
 }
 
 /* Adds what the worker printed to the message. A checker's complaint is a failure. */
-static void take_log(const process *worker, wf_outcome *outcome) {
+static void take_log(const process *worker, wf_case_outcome *outcome) {
     char text[sizeof outcome->message] = "";
     if (pread(worker->log, text, sizeof text - 1, 0) <= 0) {
         return;
@@ -144,7 +144,7 @@ static void take_log(const process *worker, wf_outcome *outcome) {
     }
 }
 
-static void finish_case(runner *self, const process *worker, const wf_outcome *outcome) {
+static void finish_case(runner *self, const process *worker, const wf_case_outcome *outcome) {
     worker->result->outcome = *outcome;
     worker->result->seconds = now() - worker->since;
     wf_report_result(&self->run, worker->result);
@@ -157,7 +157,7 @@ static void end_worker(runner *self, process *worker, bool overdue) {
     }
     int status = 0;
     waitpid(worker->id, &status, 0);
-    wf_outcome outcome = {.verdict = WF_FAILED};
+    wf_case_outcome outcome = {.verdict = WF_FAILED};
     if (overdue) {
         snprintf(outcome.message, sizeof outcome.message, "no end after %u s",
                  self->run.options.timeout);
@@ -211,7 +211,7 @@ static void assign(runner *self, process *worker, bool usable) {
 
 static void take_greeting(runner *self, process *worker, const wf_greeting *greeting) {
     wf_run *run = &self->run;
-    wf_outcome outcome = {.verdict = greeting->opened ? WF_PASSED : WF_FAILED};
+    wf_case_outcome outcome = {.verdict = greeting->opened ? WF_PASSED : WF_FAILED};
     snprintf(outcome.message, sizeof outcome.message, "%s", greeting->text);
     take_log(worker, &outcome);
     if (outcome.verdict == WF_FAILED && !self->broken) {
@@ -229,7 +229,7 @@ static void take_greeting(runner *self, process *worker, const wf_greeting *gree
 static void hear(runner *self, process *worker) {
     union {
         wf_greeting greeting;
-        wf_outcome outcome;
+        wf_case_outcome outcome;
     } message;
     if (recv(worker->socket, &message, sizeof message, 0) <= 0) {
         end_worker(self, worker, false);

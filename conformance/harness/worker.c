@@ -81,7 +81,7 @@ static void run_case(worker *self, const wf_result *result) {
     self->body = result->body;
     state->test.data = result->body->data;
     state->test.random = hash_name(result->name);
-    state->outcome = (wf_outcome){.verdict = WF_FAILED};
+    state->outcome = (wf_case_outcome){.verdict = WF_FAILED};
     state->context[0] = '\0';
 
     const struct CMUnitTest tests[] = {{result->name, run_body, NULL, end_body, self}};
@@ -96,7 +96,7 @@ static void run_case(worker *self, const wf_result *result) {
 
 static void close_device(wf_state *state) {
     while (state->kernels) {
-        wf_kept_kernel *kept = state->kernels;
+        wf_cached_kernel *kept = state->kernels;
         state->kernels = kept->next;
         weft_kernel_release(kept->kernel);
         free(kept);

@@ -67,7 +67,7 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
                        target);
     }
     const char *native = wf_native_backend(source->language);
-    if (native && strcasecmp(native, target) != 0) {
+    if (native && !(backend && backend->native_language == source->language)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot be compiled for %s", native,
                        target);
     }

@@ -14,35 +14,35 @@ static uint64_t float_bits(float value) {
     return wf_load_bits(WEFT_TYPE_F32, &value, 0);
 }
 
-static void rows(wf_row *row, float (*rounding)(wf_row *, double)) {
+static void rows(wf_table_row *row, float (*rounding)(wf_table_row *, double)) {
 #include "conformance/kernels/tables/controls.glsl"
 }
 
-static float to_nearest(wf_row *row, double exact) {
+static float to_nearest(wf_table_row *row, double exact) {
     (void)row;
     return (float)exact;
 }
 
-static float toward_zero(wf_row *row, double exact) {
+static float toward_zero(wf_table_row *row, double exact) {
     float nearest = to_nearest(row, exact);
     return fabsf(nearest) > fabs(exact) ? nextafterf(nearest, 0) : nearest;
 }
 
 /* The operands are normal, and a zero's sign is left open. */
-static float flushed(wf_row *row, double exact) {
+static float flushed(wf_table_row *row, double exact) {
     row->undefined = exact < 0;
     return fabs(exact) < FLT_MIN ? 0 : (float)exact;
 }
 
-static void nearest_rows(wf_row *row) {
+static void nearest_rows(wf_table_row *row) {
     rows(row, to_nearest);
 }
 
-static void toward_zero_rows(wf_row *row) {
+static void toward_zero_rows(wf_table_row *row) {
     rows(row, toward_zero);
 }
 
-static void flushed_rows(wf_row *row) {
+static void flushed_rows(wf_table_row *row) {
     rows(row, flushed);
 }
 

@@ -105,15 +105,15 @@ static void float_operands(wf_test *t, weft_type type, size_t index, void *opera
     store_all(type, operands, values, WF_LENGTH(values));
 }
 
-static void float_rows(wf_row *row) {
+static void float_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/float.glsl"
 }
 
-static void transcendental_rows(wf_row *row) {
+static void transcendental_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/transcendental.glsl"
 }
 
-static void bfloat_rows(wf_row *row) {
+static void bfloat_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/bfloat.glsl"
 }
 
@@ -124,7 +124,7 @@ static void matrix_operands(wf_test *t, weft_type type, size_t index, void *oper
     }
 }
 
-static void matrix_rows(wf_row *row) {
+static void matrix_rows(wf_table_row *row) {
     matrix A, B, D;
     for (uint k = 0; k < 16; k++) {
         A[k / 4][k % 4] = OPERAND(k);
@@ -141,7 +141,7 @@ static void special_operands(wf_test *t, weft_type type, size_t index, void *ope
     store_all(type, operands, (double[]){values[index % 8], values[index / 8 % 8]}, 2);
 }
 
-static void special_rows(wf_row *row) {
+static void special_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/special.glsl"
 }
 
@@ -152,7 +152,7 @@ static void precise_operands(wf_test *t, weft_type type, size_t index, void *ope
     store_all(type, operands, (double[]){a, b, a * b, 65536}, 4);
 }
 
-static void precise_rows(wf_row *row) {
+static void precise_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/precise.glsl"
 }
 
@@ -161,11 +161,11 @@ static void own_index(wf_test *t, weft_type type, size_t index, void *operands) 
     wf_store_real(type, operands, 0, (double)index);
 }
 
-static void layout_rows(wf_row *row) {
+static void layout_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/layout.glsl"
 }
 
-static void scalar_layout_rows(wf_row *row) {
+static void scalar_layout_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/scalar_layout.glsl"
 }
 

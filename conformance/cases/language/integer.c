@@ -87,41 +87,41 @@ static int64_t saturate(int64_t value) {
 
 /* ---- Tables ---- */
 
-static void integer_rows(wf_row *row) {
+static void integer_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/integer.glsl"
 }
 
-static void bits_rows(wf_row *row) {
+static void bits_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/bits.glsl"
 }
 
-static void word_rows(wf_row *row) {
+static void word_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/word.glsl"
 }
 
-static void mixed_widths_rows(wf_row *row) {
+static void mixed_widths_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/mixed_widths.glsl"
 }
 
-static void dot_rows(wf_row *row) {
+static void dot_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/dot.glsl"
 }
 
-static void flow_rows(wf_row *row) {
+static void flow_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/flow.glsl"
 }
 
-static void composite_rows(wf_row *row) {
+static void composite_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/composite.glsl"
 }
 
-static uint64_t head(const wf_row *row, uint32_t index) {
+static uint64_t head(const wf_table_row *row, uint32_t index) {
     return index < 8 ? wf_load_bits(row->type, row->operands, index) : 0;
 }
 
 #define HEAD(index) head(row, (uint32_t)(index))
 
-static void indices_rows(wf_row *row) {
+static void indices_rows(wf_table_row *row) {
 #include "conformance/kernels/tables/indices.glsl"
 }
 

@@ -29,12 +29,12 @@ static size_t subgroup_of(const pass *current, size_t invocation) {
     return invocation - invocation % current->group_size + current->places[invocation].subgroup;
 }
 
-static const lanes *own_lanes(const wf_row *row) {
+static const lanes *own_lanes(const wf_table_row *row) {
     const pass *current = row->extra;
     return &current->subgroups[subgroup_of(current, row->index)];
 }
 
-static uint64_t value_at(wf_row *row, uint64_t lane) {
+static uint64_t value_at(wf_table_row *row, uint64_t lane) {
     row->undefined |= lane >= MAX_SIZE || !own_lanes(row)->active[lane];
     return row->undefined ? 0 : own_lanes(row)->x[lane];
 }
@@ -71,42 +71,42 @@ static uint64_t rounds_done(uint64_t x) {
     return x & ((2U << (x >> 8) % 4) - 1);
 }
 
-static void ballot_rows(wf_row *row) {
+static void ballot_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/ballot.glsl"
 }
 
-static void arithmetic_rows(wf_row *row) {
+static void arithmetic_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/arithmetic.glsl"
 }
 
-static void shuffle_rows(wf_row *row) {
+static void shuffle_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/shuffle.glsl"
 }
 
-static void clustered_rows(wf_row *row) {
+static void clustered_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/clustered.glsl"
 }
 
-static void quad_rows(wf_row *row) {
+static void quad_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/quad.glsl"
 }
 
-static void rotate_rows(wf_row *row) {
+static void rotate_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/rotate.glsl"
 }
 
-static void types_rows(wf_row *row) {
+static void types_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/types.glsl"
 }
 
-static void flow_rows(wf_row *row) {
+static void flow_rows(wf_table_row *row) {
     OWN_VALUE;
 #include "conformance/kernels/subgroup/flow.glsl"
 }
@@ -159,7 +159,7 @@ static void check_width(wf_test *t, const wf_table *table, uint32_t required) {
     WF_EXPECT(t, current->group_size > 0 && count <= MAX_COUNT);
     const uint32_t *operands = wf_random_bytes(t, 8 * count);
     current->places = &(place){.size = size};
-    wf_row row = {WEFT_TYPE_U32, .count = count, .operands = operands, .extra = current};
+    wf_table_row row = {WEFT_TYPE_U32, .count = count, .operands = operands, .extra = current};
     size_t pass_words = wf_count_rows(table, row) * count;
     weft_view results = wf_output(t, 4 * pass_words * PASSES);
     weft_view places = wf_output(t, count * sizeof(place));

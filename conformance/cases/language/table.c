@@ -14,15 +14,15 @@ typedef struct wf_tally {
     const char **failures; /* the first of each row */
 } wf_tally;
 
-uint64_t wf_operand_bits(const wf_row *row, size_t operand) {
+uint64_t wf_operand_bits(const wf_table_row *row, size_t operand) {
     return wf_load_bits(row->type, row->operands, operand * row->count + row->index);
 }
 
-double wf_operand_real(const wf_row *row, size_t operand) {
+double wf_operand_real(const wf_table_row *row, size_t operand) {
     return wf_load_real(row->type, row->operands, operand * row->count + row->index);
 }
 
-static const char *show(const wf_row *row, const void *values, size_t index) {
+static const char *show(const wf_table_row *row, const void *values, size_t index) {
     wf_test *t = row->tally->t;
     return wf_is_float(row->type)
                ? wf_text(t, "%.*g", row->type == WEFT_TYPE_F64 ? 17 : 9,
@@ -31,7 +31,7 @@ static const char *show(const wf_row *row, const void *values, size_t index) {
 }
 
 /* Moves on to the next row. Gives whether this one's result, at `*at`, still needs a look. */
-static bool take_row(wf_row *row, size_t *at) {
+static bool take_row(wf_table_row *row, size_t *at) {
     wf_tally *tally = row->tally;
     size_t number = tally->row++;
     bool undefined = row->undefined;
@@ -40,7 +40,8 @@ static bool take_row(wf_row *row, size_t *at) {
     return tally->results && !undefined && !tally->failures[number];
 }
 
-static void record_failure(const wf_row *row, const char *glsl, size_t at, const char *expected) {
+static void record_failure(const wf_table_row *row, const char *glsl, size_t at,
+                           const char *expected) {
     const wf_tally *tally = row->tally;
     const char *text = wf_text(tally->t, "%s%s at index %zu is %s, expected %s; operands", glsl,
                                tally->vector ? " on vectors" : "", row->index,
@@ -52,7 +53,7 @@ static void record_failure(const wf_row *row, const char *glsl, size_t at, const
     tally->failures[at / row->count] = text;
 }
 
-void wf_check_bits(wf_row *row, const char *glsl, uint64_t want) {
+void wf_check_bits(wf_table_row *row, const char *glsl, uint64_t want) {
     size_t at = 0;
     if (take_row(row, &at) &&
         wf_load_bits(row->type, row->tally->results, at) != wf_load_bits(row->type, &want, 0)) {
@@ -60,7 +61,7 @@ void wf_check_bits(wf_row *row, const char *glsl, uint64_t want) {
     }
 }
 
-void wf_check_real(wf_row *row, const char *glsl, double want, double ulps, double absolute) {
+void wf_check_real(wf_table_row *row, const char *glsl, double want, double ulps, double absolute) {
     size_t at = 0;
     if (!take_row(row, &at)) {
         return;
@@ -74,7 +75,7 @@ void wf_check_real(wf_row *row, const char *glsl, double want, double ulps, doub
     }
 }
 
-static void walk(wf_row *row) {
+static void walk(wf_table_row *row) {
     wf_tally *tally = row->tally;
     tally->row = 0;
     for (int pass = 0; pass <= tally->table->vectors; pass++) {
@@ -83,14 +84,14 @@ static void walk(wf_row *row) {
     }
 }
 
-size_t wf_count_rows(const wf_table *table, wf_row row) {
+size_t wf_count_rows(const wf_table *table, wf_table_row row) {
     wf_tally tally = {.table = table};
     row.tally = &tally;
     walk(&row);
     return tally.row;
 }
 
-void wf_check_rows(wf_test *t, const wf_table *table, wf_row row, const void *results) {
+void wf_check_rows(wf_test *t, const wf_table *table, wf_table_row row, const void *results) {
     size_t row_count = wf_count_rows(table, row);
     wf_tally tally = {t, table, results, .failures = wf_scratch(t, row_count * sizeof(char *))};
     row.tally = &tally;
@@ -114,7 +115,7 @@ static void run(wf_test *t, const weft_kernel_options *options, const void *oper
     const wf_table *table = t->data;
     weft_kernel *kernel =
         table->optional ? wf_kernel_or_skip(t, options) : wf_kernel_from(t, options);
-    wf_row row = {table->type, .count = WF_TABLE_COUNT, .operands = operands};
+    wf_table_row row = {table->type, .count = WF_TABLE_COUNT, .operands = operands};
     size_t run_size = WF_TABLE_COUNT * weft_type_size(table->type);
     weft_view inputs = wf_input(t, operands, table->operand_count * run_size);
     weft_view results = wf_output(t, wf_count_rows(table, row) * run_size);

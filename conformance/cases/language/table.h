@@ -13,7 +13,7 @@
 enum { WF_TABLE_COUNT = 768 }; /* invocations; COUNT in table.glsl */
 
 /* One invocation's walk down a table. */
-typedef struct wf_row {
+typedef struct wf_table_row {
     weft_type type; /* of operands and results */
     size_t index;   /* the invocation */
     size_t count;   /* of invocations */
@@ -21,7 +21,7 @@ typedef struct wf_row {
     const void *extra; /* whatever else the references need */
     bool undefined;    /* set by a reference: any result passes the check that it belongs to */
     struct wf_tally *tally;
-} wf_row;
+} wf_table_row;
 
 typedef struct wf_table {
     const char *kernel; /* with its defines */
@@ -29,7 +29,7 @@ typedef struct wf_table {
     size_t operand_count;
     /* Stores this invocation's operands, in the order that the table takes them. */
     void (*make_operands)(wf_test *t, weft_type type, size_t index, void *operands);
-    void (*rows)(wf_row *row);
+    void (*rows)(wf_table_row *row);
     bool vectors;  /* the kernel goes through the table a second time, with vectors */
     bool optional; /* a device may refuse the kernel, which is then a skip */
 } wf_table;
@@ -49,14 +49,14 @@ void wf_run_folded_table(wf_test *t);
 /* Its parts, for a case that dispatches in its own way. Operands and results hold a run of `count`
  * values for each operand or check. A failure lists every wrong check, with its first wrong index.
  */
-size_t wf_count_rows(const wf_table *table, wf_row row);
-void wf_check_rows(wf_test *t, const wf_table *table, wf_row row, const void *results);
+size_t wf_count_rows(const wf_table *table, wf_table_row row);
+void wf_check_rows(wf_test *t, const wf_table *table, wf_table_row row, const void *results);
 
-uint64_t wf_operand_bits(const wf_row *row, size_t operand);
-double wf_operand_real(const wf_row *row, size_t operand);
+uint64_t wf_operand_bits(const wf_table_row *row, size_t operand);
+double wf_operand_real(const wf_table_row *row, size_t operand);
 /* `want` is cut to the type's width. */
-void wf_check_bits(wf_row *row, const char *glsl, uint64_t want);
+void wf_check_bits(wf_table_row *row, const char *glsl, uint64_t want);
 /* A result below the normal range may also be zero. */
-void wf_check_real(wf_row *row, const char *glsl, double want, double ulps, double absolute);
+void wf_check_real(wf_table_row *row, const char *glsl, double want, double ulps, double absolute);
 
 #endif

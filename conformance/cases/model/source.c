@@ -178,7 +178,7 @@ static void translated_text(wf_test *t) {
 /* ---- Native source ---- */
 
 static const struct {
-    const char *backend;
+    const char *name; /* as in messages */
     weft_language language;
     const char *path;
 } natives[] = {
@@ -197,7 +197,7 @@ static weft_source native_source(wf_test *t, size_t index, const char *entry) {
 /* WF_LENGTH(natives) if the backend takes no native source. */
 static size_t own_native(const wf_test *t) {
     size_t index = 0;
-    while (index < WF_LENGTH(natives) && strcmp(natives[index].backend, t->info->backend) != 0) {
+    while (index < WF_LENGTH(natives) && natives[index].language != t->info->native_language) {
         index++;
     }
     return index;
@@ -294,7 +294,7 @@ static void native_of_other_backends(wf_test *t) {
         weft_kernel *kernel = NULL;
         if (i != own_native(t)) {
             WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,
-                       natives[i].backend);
+                       natives[i].name);
         }
     }
 }

@@ -27,7 +27,7 @@ static weft_kernel_options options_for(const char *text, const char *entry) {
 }
 
 static bool takes_wgsl(const wf_test *t) {
-    return strcmp(t->info->backend, "webgpu") == 0;
+    return t->info->native_language == WEFT_LANGUAGE_WGSL;
 }
 
 static void require_wgsl(wf_test *t) {

@@ -52,7 +52,8 @@ static void handles_last(wf_test *t) {
     WF_EXPECT(t, handle_of(t, stranger_on(t, t->queue)) == handle);
     weft_native_device native;
     WF_OK(t, weft_device_native(t->device, &native));
-    WF_EXPECT(t, native.context || strcmp(t->info->backend, "hip") == 0);
+    /* A runtime for HIP source has no contexts. */
+    WF_EXPECT(t, native.context || t->info->native_language == WEFT_LANGUAGE_HIP);
 }
 
 /* Each round leaves dispatches held for a batch, and the buffer with another queue. */

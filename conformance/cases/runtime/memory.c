@@ -91,7 +91,9 @@ static void out_of_memory(wf_test *t) {
     if (t->info->type != WEFT_DEVICE_DISCRETE_GPU) {
         wf_test_skip(t, "needs a device with memory of its own");
     }
-    if (strcmp(t->info->backend, "webgpu") == 0) { /* wgpu may go on into all of the host's */
+    /* An API that cannot tell reports its largest buffer, and may go on into the host's memory. */
+    if (t->info->memory_size == t->info->limits.max_buffer_size &&
+        t->info->memory_size <= INT32_MAX) {
         wf_test_skip(t, "needs an API that tells how much memory there is");
     }
     uint64_t size = t->info->memory_size / 8 * 5;
