@@ -99,7 +99,9 @@ static void plan(const wf_op *op, attention *a) {
         tile->body = WEFT_TILE_PLAIN;
     }
     /* A CPU driver with a GPU's schedule is a test, and the only one of the plain tile body. */
-    a->plain = op->cpu || (tile->body == WEFT_TILE_PLAIN && op->device->type != WEFT_DEVICE_CPU);
+    bool tests_tiles =
+        op->device->type == WEFT_DEVICE_CPU && op->device->limits.max_shared_size >= 32 << 10;
+    a->plain = op->cpu || (tile->body == WEFT_TILE_PLAIN && !tests_tiles);
     if (a->plain) {
         *tile = (weft_tile){.m = wf_group_size(op, 64), .n = 16};
         return;

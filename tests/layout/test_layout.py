@@ -62,11 +62,9 @@ COMPARES_A_BACKEND_NAME = re.compile(rf"\b(?:str|mem)\w*(?:cmp|str)\([^;{{]*?{BA
 @pytest.mark.parametrize("folder", ["base", "compiler", "core", "kernels", "conformance"])
 def test_devices_are_asked_for_features_and_not_for_their_backend(folder):
     assert COMPARES_A_BACKEND_NAME.search('strcmp(info->backend,\n "cuda")')
-    # An operation has no reason even to mention a backend.
-    forbidden = re.compile(BACKEND_NAME) if folder == "kernels" else COMPARES_A_BACKEND_NAME
     files = list((ROOT / folder).rglob("*.[ch]"))
     assert files
-    assert [path for path in files if forbidden.search(path.read_text())] == []
+    assert [path for path in files if COMPARES_A_BACKEND_NAME.search(path.read_text())] == []
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,12 @@ static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
                    tile->warps_down, tile->warps_across, p->a_by_rows, p->b_by_rows,
                    p->series ? " TILE_SERIES TILE_BOXES TILE_PAIRS" : ""));
     options.unchecked = p->unchecked;
-    return p->forced ? wf_kernel_or_skip(t, &options) : wf_kernel_from(t, &options);
+    if (!p->forced) { /* the tile that is chosen for a device must be within its limits */
+        weft_kernel *kernel = NULL;
+        WF_OK(t, weft_kernel_create(t->device, &options, &kernel));
+        weft_kernel_release(kernel);
+    }
+    return wf_kernel_or_skip(t, &options);
 }
 
 static void *whole_numbers(wf_test *t, weft_type type, size_t count) {
