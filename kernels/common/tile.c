@@ -33,8 +33,8 @@ weft_tile wf_choose_tile(const weft_device *device, const wf_tiling *tiling, wef
         bool fits = tile.stages >= (tile.body == WEFT_TILE_COOPERATIVE_ASYNC ? 2 : 1) &&
                     lanes * tile.warps_down * tile.warps_across <= limits->max_group_threads;
         if (!fits || !has_matrix_unit(device, type) || lanes < 32 || lanes > 64) {
-            uint32_t depth = limits->max_shared_size >= 32 << 10 ? 128 : 64;
-            tile = (wf_product_tile){WEFT_TILE_PLAIN, 64, 64, .depth_bytes = depth, .stages = 2};
+            uint32_t stages = limits->max_shared_size >= 32 << 10 ? 2 : 1; /* of 16 KiB each */
+            tile = (wf_product_tile){WEFT_TILE_PLAIN, 64, 64, .depth_bytes = 128, .stages = stages};
             lanes = 32;
         }
     }
