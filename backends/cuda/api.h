@@ -70,6 +70,7 @@ typedef struct wf_cuda_edge {
     X(context_push, cuCtxPushCurrent_v2, false, void *)                                            \
     X(context_pop, cuCtxPopCurrent_v2, false, void **)                                             \
     X(swap_capture_mode, cuThreadExchangeStreamCaptureMode, false, int *)                          \
+    X(is_capturing, cuStreamIsCapturing, false, void *, int *)                                     \
     X(copy, cuMemcpyAsync, false, void *, const void *, size_t, void *)                            \
     X(function_set, cuFuncSetAttribute, false, void *, int, int)                                   \
     X(describe_tensor, cuTensorMapEncodeTiled, false, void *, int, uint32_t, void *,               \

@@ -1,3 +1,4 @@
+/* The CUDA backend's table, and the opening and closing of devices. */
 #include "backends/cuda/cuda.h"
 
 #include <stdio.h>
@@ -6,7 +7,7 @@
 enum {
     WARP_SIZE = 32,
     TYPICAL_SM = 80,
-    ASYNC_COPY_SM = 80,
+
     HOPPER_SM = 90,
     DEPENDENT_LAUNCH_SM = 90
 };
@@ -14,25 +15,6 @@ enum {
 static const char *error_name(int result) {
     const char *name = NULL;
     return wf_cuda.error_name(result, &name) == 0 ? name : "an unknown error";
-}
-
-static weft_features chip_features(uint32_t sm) {
-    return (sm >= ASYNC_COPY_SM ? WEFT_FEATURE_ASYNC_COPY : 0) |
-           (sm == HOPPER_SM ? WEFT_FEATURE_WARPGROUP_MATRIX : 0);
-}
-
-static weft_status identify(int device, weft_device_info *info) {
-    int version = 0;
-    int major = 0;
-    int minor = 0;
-    wf_cuda.shared.driver_version(&version);
-    wf_cuda.shared.device_attribute(&major, WF_CUDA_CAPABILITY_MAJOR, device);
-    wf_cuda.shared.device_attribute(&minor, WF_CUDA_CAPABILITY_MINOR, device);
-    snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, %s", version / 1000,
-             version % 1000 / 10, wf_cuda_compiler());
-    snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", major, minor);
-    info->features = WEFT_FEATURE_FAST_DISPATCH | chip_features(wf_cuda_sm(info->architecture));
-    return WEFT_OK;
 }
 
 static int enter(const wf_cuhip_device *device) {
@@ -50,6 +32,10 @@ static void leave(int pushed) {
 
 static void swap_capture_mode(int *mode) {
     wf_cuda.swap_capture_mode(mode);
+}
+
+static int is_capturing(void *stream, int *status) {
+    return wf_cuda.is_capturing(stream, status);
 }
 
 static int copy(void *to, const void *from, size_t size, void *stream) {
@@ -71,12 +57,13 @@ static const wf_vendor nvidia = {
     .load_driver = wf_cuda_load_driver,
     .load_compiler = wf_cuda_load_compiler,
     .error_name = error_name,
-    .identify = identify,
+    .identify = wf_cuda_identify,
     .toolchain = wf_cuda_toolchain,
     .enter = enter,
     .leave = leave,
     .swap_capture_mode = swap_capture_mode,
-    .describe_boxes = wf_cuda_describe_boxes,
+    .encode_tensor_map = wf_cuda_encode_tensor_map,
+    .is_capturing = is_capturing,
     .copy = copy,
     .allow_shared = allow_shared,
 };
@@ -88,7 +75,7 @@ static weft_status enumerate(wf_bytes *infos) {
 static weft_status offline_target(const char *architecture, wf_target *target) {
     wf_cuhip_target(WEFT_LANGUAGE_CUDA, WARP_SIZE, target);
     target->sm = architecture ? wf_cuda_sm(architecture) : TYPICAL_SM;
-    target->features |= chip_features(target->sm);
+    target->features |= wf_cuda_chip_features(target->sm, target->sm == HOPPER_SM);
     target->dependent_launch = target->sm >= DEPENDENT_LAUNCH_SM;
     if (!target->sm) {
         return wf_fail(WEFT_ERROR_INVALID, "%s is no CUDA architecture, such as sm_90",
@@ -101,7 +88,7 @@ static weft_status offline_build(const char *architecture, const wf_code *code, 
     return wf_cuhip_offline_build(&nvidia, architecture, code, binary);
 }
 
-/* On the user's `context`, or for null on the primary one. */
+/* Opens the device on the user's `context` or, if that is null, on the primary context. */
 static weft_status open_on(void *context, const weft_device_info *info, wf_traits *traits,
                            wf_device **handle) {
     wf_cuhip_device *device = NULL;
@@ -109,6 +96,8 @@ static weft_status open_on(void *context, const weft_device_info *info, wf_trait
     WF_TRY(wf_cuhip_device_create(&nvidia, info, &device));
     device->context = context;
     device->borrowed = context != NULL;
+    wf_cuda_device_toolchain(device->id, info->architecture, &device->toolchain);
+    traits->target.features &= info->features;
     int result = context ? 0 : wf_cuda.context_retain(&device->context, device->id);
     if (result != 0) {
         free(device);
@@ -119,7 +108,8 @@ static weft_status open_on(void *context, const weft_device_info *info, wf_trait
     traits->target.dependent_launch = device->dependent_launch;
     traits->storage_alignment = traits->uniform_alignment = 1;
     traits->batch_size = WF_CUDA_BATCH_SIZE;
-    snprintf(traits->compiler, sizeof traits->compiler, "%s", wf_cuda_compiler());
+    snprintf(traits->compiler, sizeof traits->compiler, "%.31s %.90s", device->toolchain.name,
+             device->toolchain.architecture);
     *handle = (wf_device *)device;
     return WEFT_OK;
 }

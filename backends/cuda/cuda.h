@@ -11,13 +11,19 @@ weft_status wf_cuda_load_driver(void);
 weft_status wf_cuda_load_compiler(void);
 /* The number in an architecture such as "sm_90", or 0 for any other text. */
 uint32_t wf_cuda_sm(const char *architecture);
+/* Makes cubins if an NVRTC knows the chip and `as_ptx` is false, and otherwise PTX. */
+weft_status wf_cuda_toolchain_for(const char *architecture, bool as_ptx, wf_toolchain *toolchain);
 weft_status wf_cuda_toolchain(const char *architecture, wf_toolchain *toolchain);
-/* NVRTC's name and version, once it is loaded. */
-const char *wf_cuda_compiler(void);
 
-/* boxes.c */
-void wf_cuda_describe_boxes(const wf_box_source *source, const wf_dispatch *dispatch,
-                            void *descriptor);
+/* chip.c */
+weft_status wf_cuda_identify(int device, weft_device_info *info);
+weft_features wf_cuda_chip_features(uint32_t sm, bool has_wgmma);
+/* The toolchain for a device that has, or acts as if it had, that architecture. */
+weft_status wf_cuda_device_toolchain(int device, const char *architecture, wf_toolchain *toolchain);
+
+/* tensor_map.c */
+void wf_cuda_encode_tensor_map(const wf_tensor_map_source *source, const wf_dispatch *dispatch,
+                               void *descriptor);
 
 /* chain.c: a graph whose nodes run one after another. The caller has entered the device, and the
  * results are the driver's. */

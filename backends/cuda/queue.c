@@ -59,11 +59,14 @@ static weft_status send_backlog(wf_queue *handle, bool at_once) {
     return WEFT_OK;
 }
 
+/* A submission cannot be refused, so dispatches from before a capture stay held until after it. */
 weft_status wf_cuda_submit(wf_queue *handle) {
-    return send_backlog(handle, false);
+    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    return queue->shared && wf_cuhip_is_captured(queue) ? WEFT_OK : send_backlog(handle, false);
 }
 
 weft_status wf_cuda_flush(wf_queue *handle) {
+    WF_TRY(wf_cuhip_refuse_capture((wf_cuhip_queue *)handle));
     return send_backlog(handle, true);
 }
 
@@ -75,7 +78,7 @@ static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_laun
                wf_cuda_mover_pack(&backlog->mover, queue->device, command, launch);
     }
     /* A graph's node that has run a kernel in clusters goes on doing so with any other. */
-    if (((const wf_cuhip_program *)command->dispatch.program)->calling.paired) {
+    if (((const wf_cuhip_program *)command->dispatch.program)->calling.hopper.clustered) {
         return false;
     }
     wf_launch_pack(&command->dispatch, launch);
@@ -85,8 +88,9 @@ static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_laun
 weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     wf_cuda_backlog *backlog = queue->backlog;
+    WF_TRY(wf_cuhip_refuse_capture(queue));
     if (backlog->count == WF_CUDA_BATCH_SIZE) {
-        WF_TRY(wf_cuda_submit(handle));
+        WF_TRY(send_backlog(handle, false));
     }
     if (pack(queue, command, &backlog->launches[backlog->count])) {
         backlog->count++;

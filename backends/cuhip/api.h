@@ -64,6 +64,8 @@
     X(WF_RESULT_NOT_READY, 600, CUDA_ERROR_NOT_READY, hipErrorNotReady)                            \
     X(WF_RESULT_ILLEGAL_ADDRESS, 700, CUDA_ERROR_ILLEGAL_ADDRESS, hipErrorIllegalAddress)          \
     X(WF_RESULT_TIMEOUT, 702, CUDA_ERROR_LAUNCH_TIMEOUT, hipErrorLaunchTimeOut)                    \
+    X(WF_RESULT_IMPLICIT_CAPTURE, 906, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,                         \
+      hipErrorStreamCaptureImplicit)                                                               \
     X(WF_RESULT_FIRST_FAULT, 714, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                            \
     X(WF_RESULT_LAST_FAULT, 719, CUDA_ERROR_LAUNCH_FAILED, hipErrorLaunchFailure)                  \
     X(WF_RESULT_ASSERT, 710, CUDA_ERROR_ASSERT, hipErrorAssert)                                    \

@@ -52,7 +52,9 @@ static weft_status list_options(compilation *self) {
         wf_bytes_printf(text, "-I%s%c", folders.data + at, 0);
     }
     if (self->code->native && toolchain->include_folder) {
-        wf_bytes_printf(text, "-I%s%c", toolchain->include_folder, 0);
+        /* From CUDA 13 on, libcu++, CUB and Thrust have a folder of their own. */
+        wf_bytes_printf(text, "-I%s%c-I%s/cccl%c", toolchain->include_folder, 0,
+                        toolchain->include_folder, 0);
     }
     wf_bytes_free(&folders);
     return status == WEFT_OK ? index_list(&self->options) : status;

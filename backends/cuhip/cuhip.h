@@ -20,6 +20,7 @@ typedef struct wf_toolchain {
     /* Replace the table's `binary_size` and `binary` where the chip is newer than the compiler. */
     int (*code_size)(void *program, size_t *size);
     int (*code)(void *program, char *code);
+    bool has_wgmma; /* CUDA: it builds for sm_90a */
 } wf_toolchain;
 
 typedef struct wf_vendor {
@@ -32,7 +33,7 @@ typedef struct wf_vendor {
     weft_status (*load_driver)(void);
     weft_status (*load_compiler)(void);
     const char *(*error_name)(int result);
-    /* Sets `driver`, `architecture`, and the features that not every chip of both vendors has. */
+    /* Completes `info` with `driver`, `architecture` and the features of this vendor or chip. */
     weft_status (*identify)(int device, weft_device_info *info);
     /* Loads the compiler, and refuses a chip that it does not know. */
     weft_status (*toolchain)(const char *architecture, wf_toolchain *toolchain);
@@ -40,14 +41,15 @@ typedef struct wf_vendor {
     int (*enter)(const wf_cuhip_device *device);
     void (*leave)(int entered);
     void (*swap_capture_mode)(int *mode);
+    int (*is_capturing)(void *stream, int *status);
     int (*copy)(void *to, const void *from, size_t size, void *stream);
     /* Optional: keeps a failure of Weft's from the host program's next check of the last error. */
     void (*forget_error)(void);
     /* Optional: lets a function have this much dynamic shared memory. */
     int (*allow_shared)(void *function, int size);
     /* CUDA: makes the descriptor of a source of boxes. The caller has entered the device. */
-    void (*describe_boxes)(const wf_box_source *source, const wf_dispatch *dispatch,
-                           void *descriptor);
+    void (*encode_tensor_map)(const wf_tensor_map_source *source, const wf_dispatch *dispatch,
+                              void *descriptor);
 } wf_vendor;
 
 typedef struct wf_cuhip_fence {
@@ -119,6 +121,7 @@ typedef struct wf_cuhip_queue {
     wf_cuhip_device *device;
     void *stream; /* its own, or the user's */
     void *own_stream;
+    bool shared;                     /* the user knows the stream, and so could capture it */
     struct wf_cuda_backlog *backlog; /* CUDA */
 } wf_cuhip_queue;
 
@@ -187,6 +190,21 @@ weft_status wf_cuhip_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence 
 void wf_cuhip_fence_release(wf_device *handle, wf_fence *fence);
 
 /* interop.c */
+/* Whether the user is capturing the queue's stream into a graph of their own. */
+bool wf_cuhip_is_captured(const wf_cuhip_queue *queue);
+
+/* Work on a captured stream would be recorded and not run, and a wait for it would end the capture
+ * with an error. So every call that would use the stream is refused. */
+static inline weft_status wf_cuhip_refuse_capture(const wf_cuhip_queue *queue) {
+    return queue->shared && wf_cuhip_is_captured(queue)
+               ? wf_fail(WEFT_ERROR_INVALID,
+                         "the queue's stream is being captured into a %s graph, which cannot hold "
+                         "Weft's work; end the capture first, or record a graph with "
+                         "weft_graph_begin()",
+                         queue->device->vendor->name)
+               : WEFT_OK;
+}
+
 void wf_cuhip_device_native(wf_device *handle, weft_native_device *native);
 weft_status wf_cuhip_queue_native(wf_queue *handle, void **native);
 weft_status wf_cuhip_queue_attach(wf_queue *handle, void *native);

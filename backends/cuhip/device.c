@@ -38,15 +38,14 @@ static weft_status describe(const wf_vendor *vendor, int index, weft_device_info
     size_t memory = 0;
     WF_TRY(wf_cuhip_check(vendor, driver->device_get(&device, index), "find a device"));
     WF_TRY(wf_cuhip_check(vendor, driver->device_memory(&memory, device), "describe a device"));
-    WF_TRY(vendor->identify(device, info));
     driver->device_name(info->name, sizeof info->name - 1, device);
     info->type = attribute(vendor, device, WF_INTEGRATED, 0) ? WEFT_DEVICE_INTEGRATED_GPU
                                                              : WEFT_DEVICE_DISCRETE_GPU;
     info->vendor_id = vendor->pci_id;
     info->compute_units = attribute(vendor, device, WF_PROCESSORS, 0);
     info->memory_size = memory;
-    info->features |= WF_LANGUAGE_FEATURES | WEFT_FEATURE_HOST_BINDINGS | WEFT_FEATURE_TIMESTAMPS |
-                      WEFT_FEATURE_NONTEMPORAL_LOADS;
+    info->features = WF_LANGUAGE_FEATURES | WEFT_FEATURE_HOST_BINDINGS | WEFT_FEATURE_TIMESTAMPS |
+                     WEFT_FEATURE_NONTEMPORAL_LOADS;
 
     weft_limits *limits = &info->limits;
     limits->max_buffer_size = limits->max_binding_size = memory / 256 * 256;
@@ -58,7 +57,7 @@ static weft_status describe(const wf_vendor *vendor, int index, weft_device_info
     limits->max_shared_size = attribute(vendor, device, WF_MAX_SHARED, 0);
     limits->subgroup_size = attribute(vendor, device, WF_WARP_SIZE, 0);
     limits->min_subgroup_size = limits->max_subgroup_size = limits->subgroup_size;
-    return WEFT_OK;
+    return vendor->identify(device, info);
 }
 
 static weft_status count_devices(const wf_vendor *vendor, int *count) {

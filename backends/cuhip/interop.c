@@ -11,7 +11,8 @@ void wf_cuhip_device_native(wf_device *handle, weft_native_device *native) {
 }
 
 weft_status wf_cuhip_queue_native(wf_queue *handle, void **native) {
-    const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
+    queue->shared = true;
     *native = queue->stream ? queue->stream : WEFT_DEFAULT_STREAM;
     return WEFT_OK;
 }
@@ -19,7 +20,21 @@ weft_status wf_cuhip_queue_native(wf_queue *handle, void **native) {
 weft_status wf_cuhip_queue_attach(wf_queue *handle, void *native) {
     wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     queue->stream = native == WEFT_DEFAULT_STREAM ? NULL : native ? native : queue->own_stream;
+    queue->shared |= native != NULL;
     return WEFT_OK;
+}
+
+/* Work on the legacy default stream would also join the capture of any blocking stream. */
+bool wf_cuhip_is_captured(const wf_cuhip_queue *queue) {
+    const wf_vendor *vendor = queue->device->vendor;
+    int capturing = 0;
+    int entered = vendor->enter(queue->device);
+    int result = vendor->is_capturing(queue->stream, &capturing);
+    vendor->leave(entered);
+    if (result != 0 && vendor->forget_error) {
+        vendor->forget_error();
+    }
+    return result == 0 ? capturing != 0 : result == WF_RESULT_IMPLICIT_CAPTURE;
 }
 
 /* The core judges alignment by offsets, so the allocation is made to start on a boundary. */

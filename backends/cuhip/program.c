@@ -16,8 +16,9 @@ static weft_status add_parameter(wf_cuhip_program *program, uint64_t size) {
     return WEFT_OK;
 }
 
-static uint64_t first_descriptor(const wf_calling *calling) {
-    return wf_round_up(calling->block_size, calling->box_source_count ? WF_BOX_DESCRIPTOR_SIZE : 1);
+static uint64_t first_tensor_map(const wf_calling *calling) {
+    return wf_round_up(calling->block_size,
+                       calling->hopper.tensor_map_count ? WF_TENSOR_MAP_SIZE : 1);
 }
 
 /* Arguments are packed with no padding: the driver copies each one from a pointer to it. */
@@ -29,9 +30,9 @@ static weft_status lay_out(wf_cuhip_program *program, const wf_program_desc *des
         WF_TRY(add_parameter(program, pointer ? sizeof(void *) : signature->parameters[i].size));
     }
     if (!program->native && desc->calling.block_size) {
-        WF_TRY(add_parameter(program, first_descriptor(&desc->calling) +
-                                          (uint64_t)desc->calling.box_source_count *
-                                              WF_BOX_DESCRIPTOR_SIZE));
+        WF_TRY(add_parameter(program, first_tensor_map(&desc->calling) +
+                                          (uint64_t)desc->calling.hopper.tensor_map_count *
+                                              WF_TENSOR_MAP_SIZE));
     }
     return WEFT_OK;
 }
@@ -229,16 +230,16 @@ void wf_cuhip_program_destroy(wf_device *device, wf_program *handle) {
 static void pack_block(const wf_cuhip_program *program, const wf_dispatch *dispatch, char *block) {
     const wf_calling *calling = &program->calling;
     memcpy(block, dispatch->block, calling->block_size);
-    if (calling->box_source_count == 0) {
+    if (calling->hopper.tensor_map_count == 0) {
         return;
     }
     const wf_vendor *vendor = program->device->vendor;
-    uint64_t first = first_descriptor(calling);
+    uint64_t first = first_tensor_map(calling);
     memset(block + calling->block_size, 0, first - calling->block_size);
     int entered = vendor->enter(program->device); /* this call is safe during a capture */
-    for (size_t n = 0; n < calling->box_source_count; n++) {
-        vendor->describe_boxes(&calling->box_sources[n], dispatch,
-                               block + first + n * WF_BOX_DESCRIPTOR_SIZE);
+    for (size_t n = 0; n < calling->hopper.tensor_map_count; n++) {
+        vendor->encode_tensor_map(&calling->hopper.tensor_maps[n], dispatch,
+                                  block + first + n * WF_TENSOR_MAP_SIZE);
     }
     vendor->leave(entered);
 }

@@ -61,6 +61,7 @@ static int start_command(const wf_cuhip_queue *queue, const wf_command *command)
 weft_status wf_cuhip_enqueue(wf_queue *handle, const wf_command *command) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
+    WF_TRY(wf_cuhip_refuse_capture(queue));
     wf_entered entered = wf_cuhip_enter(queue->device);
     int result = start_command(queue, command);
     wf_cuhip_leave(entered);
@@ -81,6 +82,7 @@ static wf_cuhip_fence *take_fence(wf_cuhip_device *device, bool timed) {
 weft_status wf_cuhip_signal(wf_queue *handle, bool timed, wf_fence **result) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
+    WF_TRY(wf_cuhip_refuse_capture(queue));
     wf_cuhip_fence *fence = take_fence(queue->device, timed);
     if (!fence) {
         return wf_out_of_memory();
@@ -109,6 +111,7 @@ static void *event_of(const wf_fence *fence) {
 weft_status wf_cuhip_await(wf_queue *handle, wf_fence *fence) {
     const wf_cuhip_queue *queue = (wf_cuhip_queue *)handle;
     const wf_vendor *vendor = queue->device->vendor;
+    WF_TRY(wf_cuhip_refuse_capture(queue));
     wf_entered entered = wf_cuhip_enter(queue->device);
     int result = vendor->driver->stream_wait(queue->stream, event_of(fence), 0);
     wf_cuhip_leave(entered);

@@ -75,14 +75,24 @@ static void add_kernels(const elf_symbol *symbols, size_t count, const char *str
     }
 }
 
+/* PTX declares each kernel as ".entry NAME(". */
+static void add_ptx_kernels(const char *ptx, wf_bytes *names) {
+    static const char keyword[] = ".entry ";
+    for (const char *at = ptx; (at = strstr(at, keyword));) {
+        at += strlen(keyword);
+        add_name(at, strcspn(at, "( \n"), names);
+    }
+}
+
 weft_status wf_cuhip_list_kernels(const wf_bytes *binary, wf_bytes *names) {
     const char *start = binary->data;
+    wf_bytes_printf(names, "%s", "");
     if (binary->size < sizeof(elf_header) || memcmp(start, "\177ELF", 4) != 0) {
-        return wf_fail(WEFT_ERROR_INVALID, "cannot list the kernels: name the entry point");
+        add_ptx_kernels(start, names);
+        return wf_bytes_status(names);
     }
     const elf_header *header = (const elf_header *)start;
     const elf_section *sections = (const elf_section *)(start + header->sections_at);
-    wf_bytes_printf(names, "%s", "");
     for (const elf_section *section = sections; section < sections + header->section_count;
          section++) {
         if (section->type == SYMBOL_TABLE) {

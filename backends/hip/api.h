@@ -21,6 +21,7 @@ enum { WF_HIP_PROPERTIES_SIZE = 8192, WF_HIP_NAME_SIZE = 256 };
     X(set_device, hipSetDevice, false, int)                                                        \
     X(properties, hipGetDeviceProperties, true, void *, int)                                       \
     X(swap_capture_mode, hipThreadExchangeStreamCaptureMode, true, int *)                          \
+    X(is_capturing, hipStreamIsCapturing, true, void *, int *)                                     \
     X(copy, hipMemcpyAsync, false, void *, const void *, size_t, int, void *)
 
 /* The library that hiprtc compiles with. */

@@ -47,6 +47,10 @@ static void swap_capture_mode(int *mode) {
     }
 }
 
+static int is_capturing(void *stream, int *status) {
+    return wf_hip.is_capturing ? wf_hip.is_capturing(stream, status) : 0;
+}
+
 static int copy(void *to, const void *from, size_t size, void *stream) {
     return wf_hip.copy(to, from, size, WF_HIP_COPY_DEFAULT, stream);
 }
@@ -72,6 +76,7 @@ static const wf_vendor amd = {
     .enter = enter,
     .leave = leave,
     .swap_capture_mode = swap_capture_mode,
+    .is_capturing = is_capturing,
     .copy = copy,
     .forget_error = forget_error,
 };

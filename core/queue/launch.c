@@ -179,7 +179,7 @@ weft_status wf_launch_prepare(const wf_step *step, uint64_t part, wf_lowered *lo
         kernel->has_images ? &((const wf_image_arguments *)step->push)->modes : NULL;
     const wf_variant *built = NULL;
     WF_TRY(find_variant(kernel, variant, modes, &built));
-    if (built->calling.paired && dispatch->groups[0] % 2 != 0) {
+    if (built->calling.hopper.clustered && dispatch->groups[0] % 2 != 0) {
         variant |= WF_VARIANT_SPLIT; /* whose groups each stand alone */
         WF_TRY(find_variant(kernel, variant, modes, &built));
     }

@@ -10,6 +10,7 @@
 #ifndef WEFT_BACKEND_H
 #define WEFT_BACKEND_H
 
+#include <weft/backend_hopper.h>
 #include <weft/interop.h>
 #include <weft/quirks.h>
 
@@ -45,13 +46,6 @@ typedef enum wf_subgroups {
  * at binding n, with no arrays of buffers. */
 typedef enum wf_onward { WF_ONWARD_NONE, WF_ONWARD_GLSL, WF_ONWARD_WEBGPU } wf_onward;
 
-/* Under `dependent_launch`, only a launch of up to this many groups may start early. Awaiting the
- * predecessor takes time in each group, which a larger grid would not win back. */
-#define WF_MAX_EARLY_GROUPS 512
-/* Only a launch of up to this many lets the next start before its own groups end. Groups that are
- * placed beside others spread unevenly, which can slow a long kernel down. */
-#define WF_MAX_YIELDING_GROUPS 32
-
 /* What code is made for. Its bytes are part of cache keys: it holds no pointers, and starts zeroed.
  */
 typedef struct wf_target {
@@ -65,7 +59,7 @@ typedef struct wf_target {
     wf_subgroups subgroups; /* OpenCL */
     bool native_half;       /* OpenCL: cl_khr_fp16 */
     bool cpu;
-    bool dependent_launch; /* CUDA: launches may start early, so kernels await their predecessor */
+    bool dependent_launch; /* optional; see <weft/backend_hopper.h> */
     wf_onward onward;
     wf_quirks quirks; /* a backend may set some, and the core adds those of drivers that it knows */
 } wf_target;
@@ -100,21 +94,6 @@ enum {
 #define WF_MAX_ARGUMENT_SIZE (WEFT_MAX_PUSH_SIZE + WF_MAX_IMAGES * WF_EXTENTS_SIZE)
 #define WF_MAX_BLOCK_SIZE (WF_MAX_ARGUMENT_SIZE + 16 * WF_MAX_SLOTS + 24)
 
-/* CUDA: a batch of matrices that the kernel copies boxes of, each `box_lines` lines of 128 bytes.
- * The block of arguments is padded to a multiple of a descriptor's size, and one for each follows.
- */
-#define WF_MAX_BOX_SOURCES 4
-#define WF_BOX_DESCRIPTOR_SIZE 128
-
-typedef struct wf_box_source {
-    uint32_t slot;
-    uint32_t box_lines;
-    uint32_t per_piece; /* elements in 16 bytes */
-    /* Offsets into the block of four uint32_t: the elements of a line, the lines of a matrix, and
-     * the pitches of lines and of matrices, in elements. */
-    uint32_t shape_at[4];
-} wf_box_source;
-
 typedef struct wf_calling {
     uint32_t block_size; /* a multiple of 8 */
     /* Offsets into the block, or WF_ABSENT. The first two tables have an entry a slot: a uint32_t,
@@ -124,9 +103,7 @@ typedef struct wf_calling {
     uint32_t grid_at;   /* six uint32_t: this launch's first group, and the whole grid's counts */
     bool spilled;
     uint32_t dynamic_shared_size; /* CUDA and HIP: to be given at launch */
-    bool paired;                  /* CUDA: groups run in clusters of two, so the grid's x is even */
-    uint32_t box_source_count;
-    wf_box_source box_sources[WF_MAX_BOX_SOURCES];
+    wf_hopper_calling hopper;     /* zero without WEFT_FEATURE_WARPGROUP_MATRIX */
 } wf_calling;
 
 /* ---- Objects and commands -------------------------------------------------------------------- */

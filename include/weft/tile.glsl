@@ -231,7 +231,7 @@ void weft_copies_wait(const uint pending) {}
 // Fills a factor. `piece` is an expression of `line` and `along`.
 #define TILE_COPY(factor, piece) TILE_EACH_PIECE(factor, weft_copy(place, piece, TILE_CACHED != 0))
 
-#include "weft/tile/boxes.glsl"
+#include "weft/tile/tensor_copies.glsl"
 
 // ---- Sums ----
 

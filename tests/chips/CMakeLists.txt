@@ -30,6 +30,24 @@ function(add_chip chip)
         ENVIRONMENT ROCM_PATH=${WEFT_ROCM_DIR})
 endfunction()
 
+add_stand_in(cuda cuda 1)
+add_chip(nvrtc12-sm_61 scan/* histogram/* sort/u32)
+add_chip(nvrtc13-sm_86 matmul/f16 matmul/i8 attention/f16-128)
+foreach(chip 12-sm_75 12-sm_86 12-sm_89 12-sm_100 12-sm_120 13-sm_75 13-sm_89 13-sm_100 13-sm_120)
+    add_chip(nvrtc${chip})
+endforeach()
+
+add_executable(captured_stream captured_stream.c)
+target_include_directories(captured_stream PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(captured_stream PRIVATE weft)
+add_test(NAME chips/cuda/captured_stream COMMAND captured_stream)
+set_tests_properties(chips/cuda/captured_stream PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}/cuda)
+add_test(NAME chips/cuda/compilers WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider test_cuda.py)
+set_tests_properties(chips/cuda/compilers PROPERTIES SKIP_REGULAR_EXPRESSION "needs NVRTC 12 and 13"
+    ENVIRONMENT "WEFT=$<TARGET_FILE:weft_command>;STAND_IN=${CMAKE_CURRENT_BINARY_DIR}/cuda")
+
 add_stand_in(hip amdhip64 6)
 add_chip(gfx90a)
 add_chip(gfx942 matmul/f16)

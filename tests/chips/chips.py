@@ -46,7 +46,20 @@ def radv(family: str, gfx: str) -> Chip:
     return Chip("vulkan", "radv", gfx, environment | {"RADV_DEBUG": "nocache"}, manifest)
 
 
+def nvidia(nvrtc: int, sm: int) -> Chip:
+    """An NVIDIA chip under CUDA, with a driver that is just new enough for that NVRTC."""
+    deps = KERNELS.parent / ".deps"
+    folders = [deps / "nvrtc12/lib", deps / "nvrtc/lib", pathlib.Path("/usr/local/cuda/lib64")]
+    paths = [folder / f"libnvrtc.so.{nvrtc}" for folder in folders]
+    needs = next((path for path in paths if path.exists()), paths[-1])
+    environment = {"WEFT_CHIP": f"sm_{sm}", "WEFT_CHIP_DRIVER": f"{nvrtc}000"}
+    libraries = os.pathsep.join(map(str, folders))
+    return Chip("cuda", "cuda", f"sm_{sm}", environment, str(needs), libraries)
+
+
 CHIPS = {
+    **{f"nvrtc12-sm_{sm}": nvidia(12, sm) for sm in (52, 61, 70, 75, 80, 86, 89, 90, 100, 120)},
+    **{f"nvrtc13-sm_{sm}": nvidia(13, sm) for sm in (75, 80, 86, 89, 90, 100, 120)},
     **{gfx: hip(gfx) for gfx in ("gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201")},
     "radv-polaris10": radv("polaris10", "unknown"),
     "radv-navi21": radv("navi21", "unknown"),

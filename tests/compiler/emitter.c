@@ -140,7 +140,7 @@ static void tile_functions_become_the_chips_instructions(void **state) {
     assert_int_equal(count_of(s, "wgmma") + count_of(s, "cp.async"), 0);
 }
 
-static void boxes_need_a_shape_that_the_host_knows(void **state) {
+static void tensor_copies_need_a_shape_that_the_host_knows(void **state) {
     subject *s = *state;
     s->options.unchecked = true;
     translate_glsl(s, "#extension GL_GOOGLE_include_directive : require\n"
@@ -163,12 +163,12 @@ static void boxes_need_a_shape_that_the_host_knows(void **state) {
                       "    a[i + j] = uvec4(x);"
                       "}"
                       "void main() { tile_product(256); }");
-    const wf_box_source want = {.box_lines = 64, .per_piece = 8, .shape_at = {4, 8, 4, 12}};
-    assert_int_equal(s->calling.box_source_count, 1);
-    assert_memory_equal(s->calling.box_sources, &want, sizeof want);
-    assert_int_equal(count_of(s, " wf_copy_box(subgroup_id"), 2); /* before and in the loop */
+    const wf_tensor_map_source want = {.box_lines = 64, .per_piece = 8, .shape_at = {4, 8, 4, 12}};
+    assert_int_equal(s->calling.hopper.tensor_map_count, 1);
+    assert_memory_equal(s->calling.hopper.tensor_maps, &want, sizeof want);
+    assert_int_equal(count_of(s, " wf_tensor_copy(subgroup_id"), 2); /* before and in the loop */
     translate(s, WEFT_LANGUAGE_CUDA, 90, WF_VARIANT_UNALIGNED);
-    assert_int_equal(s->calling.box_source_count, 0);
+    assert_int_equal(s->calling.hopper.tensor_map_count, 0);
 }
 
 /* ---- Preludes ---- */
@@ -282,7 +282,7 @@ int run_emitter_tests(void) {
         TEST(large_shared_memory_is_dynamic_on_cuda),
         TEST(neighbouring_stores_merge_and_halves_pair),
         TEST(tile_functions_become_the_chips_instructions),
-        TEST(boxes_need_a_shape_that_the_host_knows),
+        TEST(tensor_copies_need_a_shape_that_the_host_knows),
         TEST(helpers_of_one_name_take_the_same_parameters),
         TEST(mfma_layouts_are_amds),
         TEST(wmma_layouts_are_amds),

@@ -238,6 +238,10 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
     FORWARD(cuStreamBeginCapture((CUstream)stream, (CUstreamCaptureMode)mode));
 }
 
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *pCaptureStatus) {
+    FORWARD(cuStreamIsCapturing((CUstream)stream, (CUstreamCaptureStatus *)pCaptureStatus));
+}
+
 hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *pGraph) {
     FORWARD(cuStreamEndCapture((CUstream)stream, (CUgraph *)pGraph));
 }

@@ -23,6 +23,12 @@ endforeach()
 add_native_test(cuda sm_10 old_chip "not for sm_10" -D VALUE=1)
 add_native_test(hip gfx1fff unknown_chip "does not know the architecture" -D VALUE=1)
 
+# NVRTC may be installed without the toolkit's headers.
+add_test(NAME native/cuda/cooperative_groups COMMAND weft_command compile
+    ${CMAKE_CURRENT_SOURCE_DIR}/groups.cu --target cuda --arch sm_80 -o groups.bin)
+set_tests_properties(native/cuda/cooperative_groups PROPERTIES
+    SKIP_REGULAR_EXPRESSION "no NVRTC:;open source file .cooperative_groups.h")
+
 add_executable(two_compilers two_compilers.c)
 target_link_libraries(two_compilers PRIVATE weft Threads::Threads)
 foreach(first hip opencl)

@@ -165,7 +165,7 @@ static wf_c_scalar repeated(wf_c_value value, uint32_t n) {
 
 /* Whether the target has one instruction for the operation on two halves. */
 static bool has_pairs(const wf_emitter *e, const char *name, wf_c_type type) {
-    return type == WF_C_F16 && e->ptx && is_unconstrained(e, type) &&
+    return type == WF_C_F16 && e->ptx && e->target->sm >= 60 && is_unconstrained(e, type) &&
            (basic_operator(name) || strcmp(name, "fma") == 0);
 }
 

@@ -47,6 +47,8 @@ void wf_c_choose_preludes(const wf_ir *ir, const wf_target *target,
         bool used;
     } choices[] = {
         {"ptx_fast", ptx && fast},
+        {"ptx_sm70", ptx && target->sm >= 70},
+        {"ptx_sm60", ptx && target->sm >= 60},
         {"ptx", ptx},
         {"ptx_matrix", ptx},
         {"cuda", is_cuda},

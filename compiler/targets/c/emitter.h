@@ -199,11 +199,11 @@ wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
 
 /* ---- boxes.c ---- */
 
-void wf_c_list_box_sources(const wf_ir *ir, wf_calling *calling);
+void wf_c_list_tensor_maps(const wf_ir *ir, wf_calling *calling);
 /* Whether one thread of the first subgroup carries an instruction out. */
 bool wf_c_elects_thread(const wf_inst *inst);
-/* Writes weft_copy_box(), unless the chip cannot make that copy. */
-bool wf_c_copy_box(wf_emitter *e);
+/* Writes weft_tensor_copy(), unless the chip cannot make that copy. */
+bool wf_c_tensor_copy(wf_emitter *e);
 
 /* ---- locals.c ---- */
 

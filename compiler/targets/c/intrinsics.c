@@ -20,11 +20,11 @@ static const struct {
     [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "141:0"},
     [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
     [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
-    [WF_INTRINSIC_COPY_BOX] = {"weft_copy_box(", HOPPER, "111411111311:1"},
-    [WF_INTRINSIC_SIGNAL_PREPARE] = {"weft_signal_prepare(", HOPPER, "11:0"},
-    [WF_INTRINSIC_SIGNAL_COMMIT] = {"weft_signal_commit(", HOPPER, "1:0"},
-    [WF_INTRINSIC_SIGNAL_WAIT] = {"weft_signal_wait(", HOPPER, "11:0"},
-    [WF_INTRINSIC_PAIR_BARRIER] = {"weft_pair_barrier(", HOPPER, ":0"},
+    [WF_INTRINSIC_TENSOR_COPY] = {"weft_tensor_copy(", HOPPER, "111411111311:1"},
+    [WF_INTRINSIC_MBARRIER_PREPARE] = {"weft_mbarrier_prepare(", HOPPER, "11:0"},
+    [WF_INTRINSIC_MBARRIER_COMMIT] = {"weft_mbarrier_commit(", HOPPER, "1:0"},
+    [WF_INTRINSIC_MBARRIER_WAIT] = {"weft_mbarrier_wait(", HOPPER, "11:0"},
+    [WF_INTRINSIC_CLUSTER_BARRIER] = {"weft_cluster_barrier(", HOPPER, ":0"},
     [WF_INTRINSIC_TURN_WAIT] = {"weft_turn_wait(", HOPPER, "1:0"},
     [WF_INTRINSIC_TURN_GIVE] = {"weft_turn_give(", HOPPER, "1:0"},
     [WF_INTRINSIC_TURN_TAKE_BACK] = {"weft_turn_take_back(", HOPPER, "1:0"},
@@ -37,7 +37,8 @@ static const struct {
 };
 
 static bool has_warpgroups(const wf_target *target) {
-    return target->language == WEFT_LANGUAGE_CUDA && target->sm == HOPPER;
+    return target->language == WEFT_LANGUAGE_CUDA && target->sm == HOPPER &&
+           (target->features & WEFT_FEATURE_WARPGROUP_MATRIX);
 }
 
 wf_intrinsic wf_find_intrinsic(const wf_target *target, const char *name) {
@@ -206,21 +207,23 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
         wf_c_line(e, "wf_instruction(\"cp.async.wait_group %u%s\");", constant(e, 0),
                   e->warpgroup_memory ? "; fence.proxy.async.shared::cta" : "");
         break;
-    case WF_INTRINSIC_COPY_BOX:
-        result.at[0] = wf_c_literal(e, WF_C_BOOL, wf_c_copy_box(e));
+    case WF_INTRINSIC_TENSOR_COPY:
+        result.at[0] = wf_c_literal(e, WF_C_BOOL, wf_c_tensor_copy(e));
         break;
-    case WF_INTRINSIC_SIGNAL_PREPARE:
-        wf_c_line(e, "wf_signal_prepare(subgroup_id, %s, %u);", wf_c_tile_piece(e, FIRST_ARG).text,
-                  constant(e, 1));
+    case WF_INTRINSIC_MBARRIER_PREPARE:
+        wf_c_line(e, "wf_mbarrier_prepare(subgroup_id, %s, %u);",
+                  wf_c_tile_piece(e, FIRST_ARG).text, constant(e, 1));
         break;
-    case WF_INTRINSIC_SIGNAL_COMMIT:
-        wf_c_line(e, "wf_signal_commit(subgroup_id, %s);", wf_c_tile_piece(e, FIRST_ARG).text);
+    case WF_INTRINSIC_MBARRIER_COMMIT:
+        wf_c_line(e, "wf_mbarrier_commit(subgroup_id, %s);", wf_c_tile_piece(e, FIRST_ARG).text);
         break;
-    case WF_INTRINSIC_SIGNAL_WAIT:
-        wf_c_line(e, "wf_signal_wait(%s, %s);", wf_c_tile_piece(e, FIRST_ARG).text, argument(e, 1));
+    case WF_INTRINSIC_MBARRIER_WAIT:
+        wf_c_line(e, "wf_mbarrier_wait(%s, %s);", wf_c_tile_piece(e, FIRST_ARG).text,
+                  argument(e, 1));
         break;
-    case WF_INTRINSIC_PAIR_BARRIER:
-        wf_c_line(e, e->calling->paired ? "wf_barrier_of_pair();" : "wf_barrier_local();");
+    case WF_INTRINSIC_CLUSTER_BARRIER:
+        wf_c_line(e,
+                  e->calling->hopper.clustered ? "wf_barrier_cluster();" : "wf_barrier_local();");
         break;
     case WF_INTRINSIC_TURN_WAIT:
         wf_c_line(e, "wf_turn(\"sync\", %s);", argument(e, 0));

@@ -71,15 +71,15 @@ static bool communicates(const wf_ir *ir) {
  * has it only where there is none. */
 static void write_signature(wf_emitter *e, const wf_calling *calling) {
     const wf_ir *ir = e->ir;
-    bool boxes = calling->box_source_count > 0;
-    if (boxes) {
-        wf_c_line(e, "typedef struct { u64 words[%u]; wf_box_descriptor sources[%u]; } block;",
-                  calling->block_size / 8, calling->box_source_count);
+    bool has_maps = calling->hopper.tensor_map_count > 0;
+    if (has_maps) {
+        wf_c_line(e, "typedef struct { u64 words[%u]; wf_tensor_map tensor_maps[%u]; } block;",
+                  calling->block_size / 8, calling->hopper.tensor_map_count);
     } else if (calling->block_size > 0) {
         wf_c_line(e, "typedef struct { u64 words[%u]; } block;", calling->block_size / 8);
     }
     wf_bytes_printf(e->code, "%s %s" WF_ENTRY_NAME "(", e->dialect->kernel,
-                    calling->paired ? "__cluster_dims__(2, 1, 1) " : "");
+                    calling->hopper.clustered ? "__cluster_dims__(2, 1, 1) " : "");
     bool shares = communicates(ir);
     for (uint32_t n = 0; n < ir->slot_count; n++) {
         bool written = ir->slots[n].access & WEFT_ACCESS_WRITE;
@@ -89,7 +89,7 @@ static void write_signature(wf_emitter *e, const wf_calling *calling) {
     }
     if (calling->block_size > 0) {
         wf_bytes_printf(e->code, "%s\n    const %sblock arguments", ir->slot_count > 0 ? "," : "",
-                        boxes ? "__grid_constant__ " : "");
+                        has_maps ? "__grid_constant__ " : "");
     }
     wf_bytes_printf(e->code, ")\n");
 }
@@ -165,7 +165,7 @@ void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes
     wf_c_flatten(ir);
     wf_c_merge_stores(ir);
     wf_c_pair_halves(ir);
-    wf_c_list_box_sources(ir, calling);
+    wf_c_list_tensor_maps(ir, calling);
     wf_emitter e = {
         .ir = ir,
         .target = target,

@@ -127,7 +127,7 @@ void tile_begin_step() {
     if (tile_copies_pieces) {
         barrier();
     }
-    weft_pair_barrier();
+    weft_cluster_barrier();
 #else
     barrier();
 #endif
@@ -240,7 +240,7 @@ void tile_finish(const uint tile, const uint count, const uint depth) {
     tile_wait(0);
     tile_end(sums);
 #ifdef TILE_PAIRS
-    weft_pair_barrier(); // so that no group ends while its copies are on their way to the other
+    weft_cluster_barrier(); // so that no group ends while its copies are on their way to the other
 #else
     barrier();
 #endif

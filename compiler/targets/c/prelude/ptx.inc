@@ -1,4 +1,5 @@
-// Inline PTX, for CUDA and for NVIDIA's OpenCL. WF_SM is the compute capability.
+// Inline PTX, for CUDA and for NVIDIA's OpenCL. WF_SM is the compute capability. This file
+// serves every chip from Maxwell (sm_50) on; ptx_sm60.inc and ptx_sm70.inc add to it.
 
 //: wf_reg_$T T=?16
 #define wf_reg_$T "h"
@@ -22,10 +23,10 @@
 #define wf_type_$T ".$T"
 
 //: wf_space_global
-#define wf_space_global ".gpu.global"
+#define wf_space_global ".global"
 
 //: wf_space_local
-#define wf_space_local ".cta.shared"
+#define wf_space_local ".shared"
 
 // ---- Numbers ----
 
@@ -62,47 +63,6 @@ WF_FN b16 wf_bfloat_f32(f32 x) {
 #endif
 }
 
-//: wf_$O_f16 O=add,sub,mul
-WF_FN f16 wf_$O_f16(f16 a, f16 b) {
-    asm("$O.f16 %0, %0, %1;" : "+h"(a) : "h"(b));
-    return a;
-}
-
-//: wf_$O_f16 O=mad,fma
-WF_FN f16 wf_$O_f16(f16 a, f16 b, f16 c) {
-    asm("fma.rn.f16 %0, %1, %2, %0;" : "+h"(c) : "h"(a), "h"(b));
-    return c;
-}
-
-//: wf_$O_f16 O=neg,abs
-WF_FN f16 wf_$O_f16(f16 x) {
-    asm("$O.f16 %0, %0;" : "+h"(x));
-    return x;
-}
-
-//: wf_$O_f16 O=min,max
-WF_FN f16 wf_$O_f16(f16 a, f16 b) {
-#if WF_SM >= 80
-    asm("$O.f16 %0, %0, %1;" : "+h"(a) : "h"(b));
-    return a;
-#else
-    return wf_narrow_f32(wf_$O_f32(wf_widen_f16(a), wf_widen_f16(b)));
-#endif
-}
-
-// Two halves in a word take one instruction. Packing with `mov` lets the assembler see through it.
-//: wf_pair_$O_f16 O=add,sub,mul
-WF_FN u32 wf_pair_$O_f16(u32 a, u32 b) {
-    asm("$O.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
-    return a;
-}
-
-//: wf_pair_$O_f16 O=mad,fma
-WF_FN u32 wf_pair_$O_f16(u32 a, u32 b, u32 c) {
-    asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
-    return c;
-}
-
 //: wf_join_f16
 WF_FN u32 wf_join_f16(f16 low, f16 high) {
     u32 r;
@@ -132,7 +92,7 @@ WF_FN f16 wf_high_f16(u32 x) {
 }
 
 // An explicit rounding mode keeps an instruction from being fused.
-//: wf_precise_$O_$T O=add,sub,mul
+//: wf_precise_$O_$T O=add,sub,mul T=f32,f64
 WF_FN $T wf_precise_$O_$T($T a, $T b) {
     asm("$O.rn.$T %0, %0, %1;" : "+" wf_reg_$T(a) : wf_reg_$T(b));
     return a;
@@ -185,58 +145,20 @@ WF_FN $T wf_load_if_$T(bool taken, const WF_global u8 *p) {
     return r;
 }
 
-// The same memory, for values that should take no room in the first-level cache.
-//: wf_load_once_2_$T
-WF_FN wf_vec2_$T wf_load_once_2_$T(const WF_global u8 *p) {
-    $T x, y;
-    asm("ld.global.nc.L1::no_allocate.v2.b32 {%0, %1}, [%2];"
-        : "=" wf_reg_$T(x), "=" wf_reg_$T(y) : wf_address_global(p));
-    wf_vec2_$T r = {x, y};
-    return r;
-}
-
-//: wf_load_once_4_$T
-WF_FN wf_vec4_$T wf_load_once_4_$T(const WF_global u8 *p) {
-    $T x, y, z, w;
-    asm("ld.global.nc.L1::no_allocate.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=" wf_reg_$T(x), "=" wf_reg_$T(y), "=" wf_reg_$T(z), "=" wf_reg_$T(w) : wf_address_global(p));
-    wf_vec4_$T r = {x, y, z, w};
-    return r;
-}
-
 // ---- Synchronisation ----
 
 //: wf_fence_group
-#define wf_fence_group() asm volatile("fence.acq_rel.cta;" ::: "memory")
+#define wf_fence_group() asm volatile("membar.cta;" ::: "memory")
 
 //: wf_fence_device
-#define wf_fence_device() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#define wf_fence_device() asm volatile("membar.gl;" ::: "memory")
 
-//: wf_load_relaxed_$S_$T T=?16,?32,?64
-WF_FN $T wf_load_relaxed_$S_$T(const WF_$S void *p) {
-    $T r;
-    asm volatile("ld.relaxed" wf_space_$S ".b$B %0, [%1];"
-                 : "=" wf_reg_$T(r) : wf_address_$S(p) : "memory");
-    return r;
-}
-
-//: wf_load_acquire_$S_$T T=?16,?32,?64
-WF_FN $T wf_load_acquire_$S_$T(const WF_$S void *p) {
-    $T r;
-    asm volatile("ld.acquire" wf_space_$S ".b$B %0, [%1];"
-                 : "=" wf_reg_$T(r) : wf_address_$S(p) : "memory");
-    return r;
-}
-
-//: wf_store_relaxed_$S_$T T=?16,?32,?64
-WF_FN void wf_store_relaxed_$S_$T(WF_$S void *p, $T x) {
-    asm volatile("st.relaxed" wf_space_$S ".b$B [%0], %1;"
-                 :: wf_address_$S(p), wf_reg_$T(x) : "memory");
-}
+//: wf_relaxed
+#define wf_relaxed ""
 
 //: wf_atom
 #define wf_atom(instruction, reg, address) \
-    asm volatile("atom.relaxed" instruction " %0, [%1], %2;" : "=" reg(x) : address, reg(x) : "memory")
+    asm volatile("atom" wf_relaxed instruction " %0, [%1], %2;" : "=" reg(x) : address, reg(x) : "memory")
 
 //: wf_atomic_$O_$S_$T O=add,min,max T=[ui]32,[ui]64
 WF_FN $T wf_atomic_$O_$S_$T(WF_$S void *p, $T x) {
@@ -244,16 +166,10 @@ WF_FN $T wf_atomic_$O_$S_$T(WF_$S void *p, $T x) {
     return x;
 }
 
-// For f32 the instruction flushes denormals, which Vulkan allows.
-//: wf_atomic_add_$S_$T T=f32,f64
+// The instruction flushes denormals, which Vulkan allows.
+//: wf_atomic_add_$S_$T T=f32
 WF_FN $T wf_atomic_add_$S_$T(WF_$S void *p, $T x) {
     wf_atom(wf_space_$S ".add.$T", wf_reg_$T, wf_address_$S(p));
-    return x;
-}
-
-//: wf_atomic_add_$S_f16
-WF_FN f16 wf_atomic_add_$S_f16(WF_$S void *p, f16 x) {
-    wf_atom(wf_space_$S ".add.noftz.f16", "h", wf_address_$S(p));
     return x;
 }
 
@@ -274,7 +190,7 @@ WF_FN $T wf_atomic_xchg_$S_$T(WF_$S void *p, $T x) {
 
 //: wf_atomic_cas_$S_$T T=u32,u64
 WF_FN $T wf_atomic_cas_$S_$T(WF_$S void *p, $T expected, $T x) {
-    asm volatile("atom.relaxed" wf_space_$S ".cas.b$B %0, [%1], %2, %3;"
+    asm volatile("atom" wf_relaxed wf_space_$S ".cas.b$B %0, [%1], %2, %3;"
                  : "=" wf_reg_$T(x) : wf_address_$S(p), wf_reg_$T(expected), wf_reg_$T(x) : "memory");
     return x;
 }

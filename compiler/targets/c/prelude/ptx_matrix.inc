@@ -96,30 +96,30 @@ WF_FN u64 wf_descriptor(const void *memory, u32 place, u32 panel) {
     return (u64)(1u << 30 | 64) << 32 | (start + (panel << 16) + place);
 }
 
-// A signal is an mbarrier, whose phase ends when one elected thread has arrived and all the bytes
+// An mbarrier's phase ends when one elected thread has arrived and all the bytes
 // that it announced have come.
-//: wf_signal_prepare
-WF_FN void wf_signal_prepare(u32 subgroup_id, const u8 *signals, u32 count) {
+//: wf_mbarrier_prepare
+WF_FN void wf_mbarrier_prepare(u32 subgroup_id, const u8 *mbarriers, u32 count) {
     if (subgroup_id == 0 && wf_elect_issuer()) {
         for (u32 n = 0; n < count; n++) {
             asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;"
-                         :: wf_address_local(signals + 16 * n) : "memory");
+                         :: wf_address_local(mbarriers + 16 * n) : "memory");
         }
         wf_instruction("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta");
     }
 }
 
-//: wf_signal_commit
-WF_FN void wf_signal_commit(u32 subgroup_id, const u8 *signal) {
+//: wf_mbarrier_commit
+WF_FN void wf_mbarrier_commit(u32 subgroup_id, const u8 *mbarrier) {
     if (subgroup_id == 0 && wf_elect_issuer()) {
-        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" :: wf_address_local(signal) : "memory");
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" :: wf_address_local(mbarrier) : "memory");
     }
 }
 
-//: wf_signal_wait
-WF_FN void wf_signal_wait(const u8 *signal, u32 round) {
+//: wf_mbarrier_wait
+WF_FN void wf_mbarrier_wait(const u8 *mbarrier, u32 round) {
     asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;"
-                 " @!p bra again; }" :: wf_address_local(signal), "r"(round % 2) : "memory");
+                 " @!p bra again; }" :: wf_address_local(mbarrier), "r"(round % 2) : "memory");
 }
 
 // Only so does the assembler know that one thread is left; else it loops over those that might be.
@@ -130,40 +130,40 @@ WF_FN u32 wf_elect_issuer(void) {
     return elected;
 }
 
-//: wf_box_descriptor
-struct __attribute__((aligned(128))) wf_box_descriptor { u64 words[16]; };
+//: wf_tensor_map
+struct __attribute__((aligned(128))) wf_tensor_map { u64 words[16]; };
 
 //: wf_bulk_copy
-#define wf_bulk_copy(how, more, to, source, x, y, z, signal) \
+#define wf_bulk_copy(how, more, to, source, x, y, z, mbarrier) \
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" how \
                  " [%0], [%1, {%2, %3, %4}], [%5]" more ";" :: wf_address_local(to), "l"(source), \
-                 "r"(x), "r"(y), "r"(z), wf_address_local(signal), "h"((u16)3) : "memory")
+                 "r"(x), "r"(y), "r"(z), wf_address_local(mbarrier), "h"((u16)3) : "memory")
 
 // Panels of 128 bytes, from a corner whose first coordinate counts 16 bytes. Each of `groups`, which
 // is 1 or 2, copies `lines` of them for all.
-//: wf_copy_box
-WF_FN void wf_copy_box(u32 subgroup_id, u32 groups, const u8 *to, u32 lines, u32 panels,
-                       const wf_box_descriptor *source, u32 piece, u32 line, u32 matrix,
-                       const u8 *signal) {
+//: wf_tensor_copy
+WF_FN void wf_tensor_copy(u32 subgroup_id, u32 groups, const u8 *to, u32 lines, u32 panels,
+                       const wf_tensor_map *source, u32 piece, u32 line, u32 matrix,
+                       const u8 *mbarrier) {
     if (subgroup_id == 0 && wf_elect_issuer()) {
         const u32 size = 128 * lines * groups, first = blockIdx.x % groups * lines;
         asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;"
-                     :: wf_address_local(signal), "r"(size * panels) : "memory");
+                     :: wf_address_local(mbarrier), "r"(size * panels) : "memory");
         #pragma unroll
         for (u32 n = 0; n < panels; n++) {
             const u8 *panel = to + size * n + 128 * first;
             const u32 x = 8 * piece + 64 * n;
             if (groups > 1) {
-                wf_bulk_copy(".multicast::cluster", ", %6", panel, source, x, line + first, matrix, signal);
+                wf_bulk_copy(".multicast::cluster", ", %6", panel, source, x, line + first, matrix, mbarrier);
             } else {
-                wf_bulk_copy("", "", panel, source, x, line, matrix, signal);
+                wf_bulk_copy("", "", panel, source, x, line, matrix, mbarrier);
             }
         }
     }
 }
 
-//: wf_barrier_of_pair
-#define wf_barrier_of_pair() \
+//: wf_barrier_cluster
+#define wf_barrier_cluster() \
     wf_instruction("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned")
 
 // Each warpgroup has a barrier, where it meets the one that gives it the turn.

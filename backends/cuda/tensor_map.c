@@ -11,8 +11,8 @@
 
 /* Every number is brought into the driver's range, so that it has nothing to refuse. A kernel asks
  * for nothing of an empty matrix, which therefore gets one line of one piece. */
-void wf_cuda_describe_boxes(const wf_box_source *source, const wf_dispatch *dispatch,
-                            void *descriptor) {
+void wf_cuda_encode_tensor_map(const wf_tensor_map_source *source, const wf_dispatch *dispatch,
+                               void *descriptor) {
     uint32_t shape[WF_COUNT(source->shape_at)];
     for (size_t n = 0; n < WF_COUNT(shape); n++) {
         memcpy(&shape[n], (const char *)dispatch->block + source->shape_at[n], sizeof *shape);
@@ -25,7 +25,7 @@ void wf_cuda_describe_boxes(const wf_box_source *source, const wf_dispatch *disp
     const uint64_t extents[] = {wf_min(wf_max(length, PIECE / ELEMENT), 1U << 31),
                                 wf_max(shape[1], 1), wf_min(wf_max(matrices, 1), 1U << 31)};
     const uint32_t box[] = {PANEL / ELEMENT, source->box_lines, 1}, steps[] = {1, 1, 1};
-    _Alignas(WF_BOX_DESCRIPTOR_SIZE) char made[WF_BOX_DESCRIPTOR_SIZE] = {0};
+    _Alignas(WF_TENSOR_MAP_SIZE) char made[WF_TENSOR_MAP_SIZE] = {0};
     wf_cuda.describe_tensor(made, WF_CUDA_TENSOR_U16, WF_COUNT(extents), wf_range_start(view),
                             extents, pitches, box, steps, 0, WF_CUDA_TENSOR_SWIZZLE_128,
                             WF_CUDA_TENSOR_PROMOTE_128, 0);
