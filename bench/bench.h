@@ -3,7 +3,7 @@
 #ifndef WEFT_BENCH_BENCH_H
 #define WEFT_BENCH_BENCH_H
 
-#include "tool/job.h"
+#include "job/job.h"
 
 typedef struct wf_bench_options {
     /* Selectors, with commas between. Null stands for WEFT_DEVICE, and without that for all. Every

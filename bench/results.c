@@ -1,6 +1,8 @@
 /* The end of a run, and the commands that work on stored results. */
 #include "bench/harness/harness.h"
-#include "tool/files.h"
+
+#include "base/utf8.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,11 @@ static wf_exit render(bool (*write)(FILE *, const wf_rows *), const wf_rows *row
         return wf_report_no_memory();
     }
     bool whole = write(file, rows) && !ferror(file);
-    return fclose(file) == 0 && whole ? WF_EXIT_DONE : wf_report_no_memory();
+    if (fclose(file) != 0 || !whole || !(*text = wf_to_utf8(*text))) {
+        return wf_report_no_memory();
+    }
+    *size = strlen(*text);
+    return WF_EXIT_DONE;
 }
 
 static wf_exit write_files(const wf_rows *rows, const wf_bench_options *options) {

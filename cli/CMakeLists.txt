@@ -1,5 +1,5 @@
 add_library(weft_options STATIC options.c)
-target_link_libraries(weft_options PUBLIC weft_tool)
+target_link_libraries(weft_options PUBLIC weft_io)
 
 add_executable(weft_embed_tool embed.c)
 target_link_libraries(weft_embed_tool PRIVATE weft_options)

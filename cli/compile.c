@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "tool/files.h"
-#include "tool/names.h"
+#include "io/files.h"
+#include "job/names.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "base/utf8.h"
+
 #include <cjson/cJSON.h>
 #include <stdio.h>
 
@@ -105,13 +107,13 @@ static bool add_list(cJSON *root, const weft_device_list *list) {
 
 static wf_exit print_json(const weft_device_list *list) {
     cJSON *root = cJSON_CreateObject();
-    char *text = add_list(root, list) ? cJSON_Print(root) : NULL;
+    char *text = add_list(root, list) ? wf_to_utf8(cJSON_Print(root)) : NULL;
     cJSON_Delete(root);
     if (!text) {
         return wf_report_no_memory();
     }
     puts(text);
-    cJSON_free(text);
+    free(text);
     return WF_EXIT_DONE;
 }
 

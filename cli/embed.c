@@ -1,8 +1,9 @@
 /* weft-embed, the tool behind CMake's weft_add_kernel(): makes a C header from a kernel. */
 #include "cli/options.h"
-#include "tool/files.h"
+#include "io/files.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +19,28 @@ static const char *const c_types[] = {
     [WEFT_TYPE_BOOL] = "uint32_t",
 };
 
-/* Words of C and C++, and macros of their libraries, that a kernel may use as names. */
-static const char reserved_words[] =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl "
-    "concept const constexpr continue decltype default delete do double else enum errno explicit "
-    "export extern false float for friend goto if inline int linux long mutable namespace new "
-    "noexcept not not_eq NULL nullptr operator or or_eq private protected public register requires "
-    "restrict return short signed sizeof static static_assert struct switch template this throw "
-    "true try typedef typeid typename typeof union unix unsigned using virtual void volatile while "
-    "xor xor_eq ";
+/* What a kernel may use as a name and the header cannot: the keywords of C and C++, and the macros
+ * and types of the headers that it includes. */
+static const char reserved_pattern[] =
+    "^(alignas|alignof|and|and_eq|asm|auto|bitand|bitor|bool|break|case|catch|char|class|compl|"
+    "concept|const|constexpr|consteval|constinit|continue|decltype|default|delete|do|double|else|"
+    "enum|errno|explicit|export|extern|false|float|for|friend|goto|if|inline|int|linux|long|mutable|"
+    "namespace|new|noexcept|not|not_eq|NULL|nullptr|operator|or|or_eq|private|protected|public|"
+    "register|requires|restrict|return|short|signed|sizeof|static|static_assert|struct|switch|"
+    "template|this|thread_local|throw|true|try|typedef|typeid|typename|typeof|typeof_unqual|union|"
+    "unix|unsigned|using|virtual|void|volatile|while|xor|xor_eq|co_(await|return|yield)|"
+    "(const|dynamic|reinterpret|static)_cast|(wchar|char(8|16|32)|u?int(8|16|32|64))_t|"
+    "_(Alignas|Alignof|Atomic|BitInt|Bool|Complex|Generic|Imaginary|Noreturn|Pragma|Static_assert|"
+    "Thread_local|Float[0-9]+x?|Decimal[0-9]+|LP64|WIN32|WIN64)|"
+    "(U?INT((_LEAST|_FAST)?(8|16|32|64)|PTR|MAX)|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|MAX|WIDTH)|"
+    "WEFT_.*|weft_padding_.*|__.*|_[A-Z0-9_]*_(H|SOURCE|T))$";
+
+static bool is_reserved(const char *name) {
+    static regex_t reserved;
+    static bool compiled;
+    compiled = compiled || regcomp(&reserved, reserved_pattern, REG_EXTENDED | REG_NOSUB) == 0;
+    return !compiled || regexec(&reserved, name, 0, NULL, 0) == 0;
+}
 
 typedef struct identifier {
     char text[NAME_CAPACITY];
@@ -44,9 +58,7 @@ static identifier to_identifier(const char *name) {
             result.text[length++] = isalnum((unsigned char)*name) ? *name : '_';
         }
     }
-    char word[NAME_CAPACITY + 2];
-    snprintf(word, sizeof word, " %s ", result.text);
-    result.text[length] = strstr(reserved_words, word) ? '_' : '\0';
+    result.text[length] = is_reserved(result.text) ? '_' : '\0';
     return result;
 }
 
@@ -145,7 +157,7 @@ static void print_header(FILE *out, const char *path, const weft_reflection *ker
 
 static void print_make_path(FILE *out, const char *path) {
     for (; *path; path++) {
-        fprintf(out, "%s%c", *path == '$' ? "$" : strchr(" #", *path) ? "\\" : "", *path);
+        fprintf(out, "%s%c", *path == '$' ? "$" : strchr(" #:", *path) ? "\\" : "", *path);
     }
 }
 

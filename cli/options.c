@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "tool/values.h"
+#include "io/values.h"
 
 #include <getopt.h>
 #include <stdio.h>

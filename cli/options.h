@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_OPTIONS_H
 #define WEFT_CLI_OPTIONS_H
 
-#include "tool/job.h"
+#include "job/job.h"
 
 /* A command takes the options of one or more of these groups. */
 enum {

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "tool/values.h"
+#include "io/values.h"
 
 #include <weft/tune.h>
 

@@ -1,6 +1,6 @@
 /* The text of --filter, and which names fit it. */
 #include "bench/harness/harness.h"
-#include "tool/values.h"
+#include "io/values.h"
 
 #include <fnmatch.h>
 #include <string.h>

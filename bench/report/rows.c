@@ -1,6 +1,6 @@
 /* Rows in JSON and CSV. Readers of the JSON take no notice of fields that they do not know. */
 #include "bench/report/rows.h"
-#include "tool/files.h"
+#include "io/files.h"
 
 #include <cjson/cJSON.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #define WEFT_BENCH_REPORT_ROWS_H
 
 #include "bench/benchmark.h"
-#include "tool/report.h"
+#include "io/report.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -156,19 +155,9 @@ weft_kernel *wf_specialized(wf_test *t, const char *path, const weft_constant *c
     return wf_kernel_from(t, &options);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static void remove_folder(void *path) {
-    nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
-}
-
 char *wf_folder(wf_test *t) {
     const char *parent = getenv("TMPDIR");
     char *path = wf_text(t, "%s/weft größe XXXXXX", parent ? parent : P_tmpdir);
     WF_EXPECT(t, mkdtemp(path));
-    wf_defer(t, remove_folder, path);
     return path;
 }

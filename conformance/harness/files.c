@@ -1,6 +1,8 @@
 /* Results as JSON and as JUnit XML. */
 #include "conformance/harness/harness.h"
 
+#include "base/utf8.h"
+
 #include <cjson/cJSON.h>
 #include <errno.h>
 #include <stdio.h>
@@ -25,7 +27,7 @@ static char *json_text(const wf_run *run) {
     for (size_t i = 0; i < run->count; i++) {
         whole = whole && results && add_result(results, &run->results[i]);
     }
-    char *text = whole ? cJSON_Print(root) : NULL;
+    char *text = whole ? wf_to_utf8(cJSON_Print(root)) : NULL;
     cJSON_Delete(root);
     return text;
 }
@@ -33,19 +35,21 @@ static char *json_text(const wf_run *run) {
 static bool write_json(const wf_run *run, FILE *file) {
     char *text = json_text(run);
     bool written = text && fprintf(file, "%s\n", text) > 0;
-    cJSON_free(text);
+    free(text);
     return written;
 }
 
 static void put_attribute(FILE *file, const char *name, const char *text) {
     fprintf(file, " %s=\"", name);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+    char *valid = wf_to_utf8(strdup(text));
+    for (const char *c = valid; c && *c; c++) {
         if (strchr("&<>\"\n\t", *c)) {
             fprintf(file, "&#%d;", *c);
         } else {
             fputc(*c, file);
         }
     }
+    free(valid);
     fputc('"', file);
 }
 

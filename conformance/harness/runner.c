@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <ftw.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -36,6 +38,7 @@ typedef struct runner {
     process workers[MAX_JOBS];
     size_t next; /* the first case that no worker has had */
     bool broken; /* no more workers can be started */
+    const char *temporary_folder; /* or null */
 } runner;
 
 static volatile sig_atomic_t interrupted;
@@ -97,6 +100,9 @@ static size_t choose_cases(const char *filter, wf_result *results) {
 static _Noreturn void become_worker(const runner *self, int socket, int log) {
     on_interrupt(SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (self->temporary_folder) {
+        setenv("TMPDIR", self->temporary_folder, true);
+    }
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     wf_serve(&self->run, socket);
@@ -272,11 +278,34 @@ static bool step(runner *self) {
     return any;
 }
 
-/* An interrupted run still reports what it has. Its workers end with this process. */
-static int run_cases(runner *self) {
-    on_interrupt(interrupt);
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+/* Workers keep their temporary files in one folder, so that none stays after a crash or Ctrl-C. */
+static void run_workers(runner *self) {
+    const char *parent = getenv("TMPDIR");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/weft-XXXXXX", parent ? parent : P_tmpdir);
+    self->temporary_folder = mkdtemp(folder);
     while (!interrupted && step(self)) {
     }
+    for (unsigned i = 0; i < self->run.options.jobs; i++) {
+        if (self->workers[i].phase != ABSENT && kill(self->workers[i].id, SIGKILL) == 0) {
+            waitpid(self->workers[i].id, NULL, 0);
+        }
+    }
+    if (self->temporary_folder) {
+        nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    }
+    self->temporary_folder = NULL;
+}
+
+/* An interrupted run still reports what it has. */
+static int run_cases(runner *self) {
+    on_interrupt(interrupt);
+    run_workers(self);
     on_interrupt(SIG_DFL);
     if (!self->run.has_device) {
         return 1;

@@ -2,6 +2,7 @@
  * the device's opening, plus what the device has measured since. */
 #include "core/debug/trace.h"
 
+#include "base/utf8.h"
 #include "base/platform.h"
 #include "core/device/device.h"
 #include "core/graph/graph.h"
@@ -88,7 +89,7 @@ static weft_status join_output(const char *path, unsigned *process) {
 /* Frees `event`. It goes over the file's ending, so the file is whole whenever the program stops.
  */
 static void write_event(cJSON *event) {
-    char *text = cJSON_PrintUnformatted(event);
+    char *text = wf_to_utf8(cJSON_PrintUnformatted(event));
     pthread_mutex_lock(&output.lock);
     if (text && fseek(output.file, -(long)strlen(ending), SEEK_END) == 0) {
         fprintf(output.file, "%s\n%s%s", output.empty ? "" : ",", text, ending);
@@ -96,7 +97,7 @@ static void write_event(cJSON *event) {
         output.empty = false;
     }
     pthread_mutex_unlock(&output.lock);
-    cJSON_free(text);
+    free(text);
     cJSON_Delete(event);
 }
 

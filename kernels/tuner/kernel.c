@@ -1,5 +1,7 @@
 /* Tuning of a user's own kernel. */
 #include "kernels/common/op.h"
+
+#include "base/utf8.h"
 #include "kernels/tuner/search.h"
 #include "kernels/tuner/store.h"
 
@@ -191,11 +193,14 @@ weft_status weft_tuned_constants(weft_device *device, const char *name, weft_con
     cJSON *file = NULL;
     WF_TRY(wf_tuning_load(weft_device_get_info(device), &file));
     const cJSON *entries = cJSON_GetObjectItemCaseSensitive(file, WF_KERNELS_SECTION);
+    char *key = wf_to_utf8(strdup(name));
     for (size_t i = 0; i < count; i++) {
         char id[16];
         snprintf(id, sizeof id, "%u", constants[i].id);
-        wf_tuning_read(cJSON_GetObjectItemCaseSensitive(entries, name), id, &constants[i].integer);
+        wf_tuning_read(cJSON_GetObjectItemCaseSensitive(entries, key), id, &constants[i].integer);
     }
+    weft_status status = key ? WEFT_OK : wf_out_of_memory();
+    free(key);
     cJSON_Delete(file);
-    return WEFT_OK;
+    return status;
 }

@@ -1,5 +1,6 @@
 #include "kernels/tuner/store.h"
 
+#include "base/utf8.h"
 #include "base/platform.h"
 
 #include <errno.h>
@@ -70,8 +71,10 @@ static weft_status read_file(const weft_device_info *device, const char *path, c
     wf_bytes text = {0};
     weft_status status = wf_read_file(path, MAX_FILE_SIZE, &text);
     if (status == WEFT_OK) {
-        *file = cJSON_ParseWithOpts(text.data, NULL, true);
-        status = check_file(path, *file);
+        char *valid = wf_to_utf8(strdup(text.data));
+        *file = cJSON_ParseWithOpts(valid, NULL, true);
+        status = valid ? check_file(path, *file) : wf_out_of_memory();
+        free(valid);
     }
     wf_bytes_free(&text);
     return status;
@@ -98,8 +101,10 @@ static weft_status write_with(const char *path, cJSON *file, const char *section
                               cJSON *entry) {
     cJSON *entries = cJSON_GetObjectItemCaseSensitive(file, section);
     entries = entries ? entries : cJSON_AddObjectToObject(file, section);
-    cJSON_DeleteItemFromObjectCaseSensitive(entries, name);
-    char *text = cJSON_AddItemReferenceToObject(entries, name, entry) ? cJSON_Print(file) : NULL;
+    char *key = wf_to_utf8(strdup(name));
+    cJSON_DeleteItemFromObjectCaseSensitive(entries, key);
+    char *text = cJSON_AddItemReferenceToObject(entries, key, entry) ? cJSON_Print(file) : NULL;
+    free(key);
     if (!text) {
         return wf_out_of_memory();
     }

@@ -1,6 +1,8 @@
 import io
 import os
 import pathlib
+import signal
+import subprocess
 import resource
 
 import numpy as np
@@ -48,6 +50,51 @@ def test_raw_bytes_saved_as_npy(weft):
 def test_numpys_default_width_draws_a_warning(weft):
     np.save("x.npy", np.ones(4))
     assert "x.npy holds f64" in weft(f"{SCALE} --bind 0=x.npy --bind 1.2=zeros:16").stderr
+
+
+def test_a_piped_npy_loses_its_header(weft):
+    line = f"{SCALE} --bind 0=/dev/stdin --bind 1.2=zeros:16 --save 1.2=-"
+    assert weft.values(line, "f4", input=npy(np.float32([1, 2, 3, 4]))) == [2, 4, 6, 8]
+
+
+RECORD = [(("a 'title'", "place"), "f4", (2, 3)), ("more", [("name", "U2"), ("when", "M8[ns]")])]
+PADDED = np.dtype([("a", "u1"), ("b", "f8")], align=True)
+
+
+@pytest.mark.parametrize("dtype", [RECORD, PADDED])
+def test_records_are_measured(weft, dtype):
+    records = np.zeros(4, dtype)
+    weft.write("x.npy", npy(records))
+    assert weft(f"{COPY} --bind 9=x.npy --save 9=-").stdout == records.tobytes()
+    weft.write("x.npy", npy(records)[:-8])  # what is left still divides by the count
+    assert "does not fit its shape" in weft.fails(f"{COPY} --bind 9=x.npy")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_temporary_file(weft, number):
+    before = weft.files()
+    line = f"{COPY} --bind 9=zeros:1000000 --save 1.2=y.npy --save 9=-"
+    with subprocess.Popen([os.environ["WEFT"], *line.split()], stdout=subprocess.PIPE) as process:
+        process.stdout.read(1)  # y.npy is now staged, and the pipe is full
+        assert list(pathlib.Path().glob(".weft-*"))
+        process.send_signal(number)
+        assert process.wait() == -number
+    assert weft.files() == before
+
+
+def test_a_latin_1_name_gives_valid_json(weft, monkeypatch):
+    name = os.fsdecode("größe.comp".encode("latin-1"))
+    os.rename("scale.comp", name)
+    monkeypatch.setenv("WEFT_TRACE", "trace.json")
+    monkeypatch.setenv("WEFT_TUNING_DIR", os.path.abspath("tuning"))
+    weft.write(name, pathlib.Path(name).read_text().replace("x = 4", "x_id = 0"))
+    job = f"{name} --groups 1 --set factor=2 --bind 0=x.bin --bind 1.2=zeros:16"
+    weft(f"bench {job} --quick --json bench.json --html page.html --csv rows.csv")
+    weft(f"tune {job} --spec 0=4 --try 0=4,8")
+    weft(f"run {job}")
+    (tuning,) = pathlib.Path("tuning").glob("*.json")
+    for path in tuning, "trace.json", "bench.json", "page.html", "rows.csv":
+        assert "größe.comp" in pathlib.Path(path).read_text("utf-8")
 
 
 GOOD = npy(np.float32([1, 2, 3]))

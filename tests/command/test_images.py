@@ -17,15 +17,56 @@ RUN = "run k.comp --groups 1"
 PIXELS = (np.arange(24, dtype=np.uint8) * 10).reshape(2, 3, 4)
 
 
-def png(pixels):
-    def chunk(kind, data):
-        return struct.pack(f">I4s{len(data)}sI", len(data), kind, data, zlib.crc32(kind + data))
+# The first row, first column and steps of each pass of an interlaced file.
+ADAM7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2)]
+ADAM7 += [(1, 0, 2, 1)]
 
+
+def chunk(kind, data):
+    return struct.pack(f">I4s{len(data)}sI", len(data), kind, data, zlib.crc32(kind + data))
+
+
+def png(pixels, interlaced=False, extra=b""):
     height, width, channels = pixels.shape
-    header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
-    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels))
-    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
-    return b"\x89PNG\r\n\x1a\n" + chunks
+    kind = {1: 0, 2: 4, 3: 2, 4: 6}[channels]
+    header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, kind, 0, 0, interlaced)
+    stored = pixels.astype(pixels.dtype.newbyteorder(">"))
+    passes = [stored[y::down, x::across] for y, x, down, across in ADAM7] if interlaced else [stored]
+    rows = b"".join(b"\0" + row.tobytes() for part in passes if part.size for row in part)
+    chunks = chunk(b"IHDR", header) + extra + chunk(b"IDAT", zlib.compress(rows))
+    return b"\x89PNG\r\n\x1a\n" + chunks + chunk(b"IEND", b"")
+
+
+def loaded(weft, declaration, contents):
+    """The texels that a kernel with that image gets, from a pipe."""
+    weft.kernel(f"""layout(binding = 0, {declaration} image;
+        void main() {{ imageStore(image, ivec2(0), imageLoad(image, ivec2(0))); }}""")
+    weft(f"{RUN} --bind 0=/dev/stdin --save 0=out.npy", input=contents)
+    return np.load("out.npy")
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+@pytest.mark.parametrize("interlaced", [False, True])
+def test_png_samples_arrive_as_stored(weft, dtype, interlaced):
+    most = np.iinfo(dtype).max
+    pixels = np.random.default_rng(1).integers(0, most, (9, 11, 4), dtype)
+    want = pixels if dtype == "u1" else pixels.astype("f4") / np.float32(most)
+    linear = chunk(b"gAMA", struct.pack(">I", 100000))
+    colour = loaded(weft, "rgba32f) uniform image2D", png(pixels, interlaced, linear))
+    np.testing.assert_array_equal(colour, want, strict=True)
+    with_alpha = png(pixels[..., :2], interlaced, linear)
+    grey = loaded(weft, "r32f) uniform image2D", with_alpha)
+    np.testing.assert_array_equal(grey, want[..., 0], strict=True)
+    assert (loaded(weft, "r32ui) uniform uimage2D", with_alpha) == pixels[..., 0]).all()
+
+
+def test_a_deep_png_is_saved_with_all_its_bits(weft):
+    pixels = np.arange(65536, dtype="u2").reshape(128, 128, 4)
+    weft.kernel(SWAP)
+    weft.write("in.png", png(pixels))
+    weft(f"{RUN} --bind 0=in.png --bind 1=zeros:rgba8:1,1 --save 0=out.png")
+    weft(f"{RUN} --bind 0=out.png --bind 1=zeros:rgba8:1,1 --save 0=out.npy")
+    assert (np.rint(np.load("out.npy") * 65535.0) == pixels).all()
 
 
 @pytest.mark.parametrize("stored", ["rgba8", "rgba16f", "rgba32f"])
@@ -42,9 +83,9 @@ def test_png_without_all_channels(weft, channels):
     weft.kernel(SWAP)
     weft.write("in.png", png(PIXELS[..., :channels]))
     weft(f"{RUN} --bind 0=in.png --bind 1=zeros:rgba8:3,2 --save 0=out.npy")
-    loaded = np.load("out.npy")
-    assert (loaded[..., :3] == PIXELS[..., :channels]).all()
-    assert (loaded[..., 3] == 255).all()
+    texels = np.load("out.npy")
+    assert (texels[..., :3] == PIXELS[..., :channels]).all()
+    assert (texels[..., 3] == 255).all()
 
 
 @pytest.mark.parametrize(

@@ -73,11 +73,14 @@ def test_an_absent_device_fails(suite):
     assert done.stderr.count("weft: ") == 1
 
 
-def test_an_interrupted_run_keeps_its_results(tmp_path):
+def test_an_interrupted_run_keeps_its_results(tmp_path, monkeypatch):
     command = [os.environ["FAULTY_SUITE"], "bad/not_refused,bad/hangs,good/passes", "1"]
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as process:
         next(line for line in process.stdout if "repeat with" in line)
+        assert list(tmp_path.glob("weft-*"))
         process.terminate()
         assert process.wait() == 1
     results = json.loads((tmp_path / "results.json").read_text())["results"]
     assert [each["result"] for each in results] == ["failed", "not run", "not run"]
+    assert not list(tmp_path.glob("weft-*"))

@@ -20,7 +20,7 @@ endfunction()
 add_fuzzer(cache 500)
 add_fuzzer(selector 100)
 add_fuzzer(npy 5000)
-target_link_libraries(fuzz_npy PRIVATE weft_job)
+target_link_libraries(fuzz_npy PRIVATE weft_io)
 if(GLSLC_PROGRAM AND SPIRV_AS_PROGRAM) # the seeds are the conformance suite's modules
     set(modules language/phis.spv language/variable_pointers.spv tables/flow.spv tables/layout.spv)
     list(TRANSFORM modules PREPEND ${PROJECT_BINARY_DIR}/conformance/kernels/)

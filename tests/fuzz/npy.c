@@ -1,7 +1,7 @@
 /* The input is a .npy file. */
 #include "tests/fuzz/fuzz.h"
 
-#include "tool/npy.h"
+#include "io/npy.h"
 
 #include <string.h>
 

@@ -43,6 +43,28 @@ def test_headers_stand_alone(prefix, consumer, compiler):
         run(*compiler.split(), *STRICT, f"-I{prefix}/include", "user")
 
 
+@pytest.mark.parametrize("compiler", ["cc -x c", "c++ -x c++ -std=c++20"])
+def test_members_named_like_macros_and_keywords(prefix, consumer, compiler):
+    pathlib.Path("odd.comp").write_text("""layout(binding = 0) buffer X { float x; };
+        layout(push_constant) uniform P {
+            uint SIZE_MAX, wchar_t, uint32_t, INT32_MIN, co_await, _Bool, WEFT_API, delta_t, X_MAX;
+        };
+        void main() { x = delta_t; }""")
+    run(prefix / "bin/weft-embed", "odd.comp", "-o", "odd.h")
+    pathlib.Path("user").write_text("""#include "odd.h"
+        unsigned sum(odd_push p) { return p.SIZE_MAX_ + p.wchar_t_ + p.delta_t + p.X_MAX; }""")
+    run(*compiler.split(), *STRICT, f"-I{prefix}/include", "user")
+
+
+def test_a_colon_in_a_dependency(prefix, consumer):
+    pathlib.Path("a:b").mkdir()
+    pathlib.Path("bias.glsl").rename("a:b/bias.glsl")
+    run(prefix / "bin/weft-embed", "weigh.comp", "-Ia:b", "-DOFFSET=0", "-o", "weigh.h")
+    pathlib.Path("Makefile").write_text("include weigh.h.d\nweigh.h:\n\t@echo again\n")
+    assert "again" not in run("make")
+    assert "again" in run("make", "-W", "a:b/bias.glsl")
+
+
 def test_command_and_its_manual(prefix, consumer):
     assert "__global__" in run(
         prefix / "bin/weft", "compile", "weigh.comp", "-I.", "-DOFFSET=0", "--target=cuda"

@@ -1,6 +1,6 @@
 #include "tests/random/direct.h"
 
-#include "tool/files.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

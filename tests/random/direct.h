@@ -3,7 +3,7 @@
 #ifndef WEFT_TESTS_RANDOM_DIRECT_H
 #define WEFT_TESTS_RANDOM_DIRECT_H
 
-#include "tool/job.h"
+#include "job/job.h"
 
 typedef struct wf_direct wf_direct;
 

@@ -1,8 +1,8 @@
 /* Finds what the names on the command line stand for in a kernel's reflection. */
-#ifndef WEFT_TOOL_NAMES_H
-#define WEFT_TOOL_NAMES_H
+#ifndef WEFT_JOB_NAMES_H
+#define WEFT_JOB_NAMES_H
 
-#include "tool/report.h"
+#include "io/report.h"
 
 typedef struct wf_slot {
     const char *text;

@@ -1,8 +1,8 @@
-#include "tool/array.h"
+#include "io/array.h"
 
-#include "tool/files.h"
-#include "tool/npy.h"
-#include "tool/values.h"
+#include "io/files.h"
+#include "io/npy.h"
+#include "io/values.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,16 +24,24 @@ static wf_exit describe_zeros(const char *source, wf_array *array) {
     return wf_npy_describe(array, type, &shape);
 }
 
+wf_exit wf_array_decode(const char *path, wf_array *array) {
+    if (wf_is_npy_file(path, (weft_value){array->data, array->size})) {
+        return wf_npy_unpack(path, array);
+    }
+    return wf_npy_describe(array, WEFT_TYPE_U8, &(wf_shape){.rank = 1, .extents = {array->size}});
+}
+
+bool wf_is_zeros(const char *source) {
+    return strncmp(source, zeros_prefix, strlen(zeros_prefix)) == 0;
+}
+
 wf_exit wf_array_load(const char *source, wf_array *array) {
     *array = (wf_array){0};
-    if (strncmp(source, zeros_prefix, strlen(zeros_prefix)) == 0) {
+    if (wf_is_zeros(source)) {
         return describe_zeros(source, array);
     }
     WF_STEP(wf_read_input(source, &array->data, &array->size));
-    if (wf_is_npy_path(source)) {
-        return wf_npy_unpack(source, array);
-    }
-    return wf_npy_describe(array, WEFT_TYPE_U8, &(wf_shape){.rank = 1, .extents = {array->size}});
+    return wf_array_decode(source, array);
 }
 
 void wf_array_free(wf_array *array) {

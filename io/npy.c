@@ -1,12 +1,12 @@
-#include "tool/npy.h"
+#include "io/npy.h"
 
-#include "tool/values.h"
+#include "io/files.h"
+#include "io/npy_type.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, LENGTH_OFFSET = MAGIC_SIZE + 2, HEADER_ALIGNMENT = 64 };
@@ -22,7 +22,7 @@ static const char *const descriptions[] = {
 
 typedef struct layout {
     char description[16]; /* such as "<f4"; empty for records */
-    size_t element_size;  /* 0 for records, whose fields are passed on unread */
+    size_t element_size;
     bool fortran_order;
     wf_shape shape;
 } layout;
@@ -37,9 +37,8 @@ bool wf_shape_size(const wf_shape *shape, size_t element_size, size_t *size) {
     return true;
 }
 
-bool wf_is_npy_path(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, ".npy") == 0;
+bool wf_is_npy_file(const char *path, weft_value contents) {
+    return wf_is_format(path, contents, ".npy", magic);
 }
 
 static wf_exit make_header(wf_array *array, const char *description, const wf_shape *shape) {
@@ -93,45 +92,20 @@ static const char *find_value(const char *text, const char *key) {
     return "";
 }
 
-static bool parse_shape(const char *text, wf_shape *shape) {
-    if (*text++ != '(') {
-        return false;
-    }
-    for (shape->rank = 0; *(text += strspn(text, " ,L")) != ')'; shape->rank++) {
-        if (shape->rank == WF_MAX_RANK ||
-            !wf_scan_count(&text, SIZE_MAX, &shape->extents[shape->rank])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* These return what is wrong, or null. */
-static const char *parse_description(const char *text, layout *parsed) {
-    if (strstr(text, "'>") || strstr(text, "\">")) {
-        return "is big-endian; convert it with a.astype(a.dtype.newbyteorder('<'))";
-    }
-    if (*text == '[' && !strstr(text, "'|O'")) {
-        return parsed->fortran_order ? "holds records in Fortran order; use np.ascontiguousarray"
-                                     : NULL;
-    }
-    uint64_t size;
-    if (sscanf(text, "%*1['\"]%15[^'\"]", parsed->description) != 1 ||
-        strlen(parsed->description) < 3 || !strchr("biufcVS", parsed->description[1]) ||
-        !wf_parse_count(parsed->description + 2, SIZE_MAX, &size) || size == 0) {
-        return "does not hold numbers";
-    }
-    parsed->element_size = size;
-    return NULL;
-}
-
 static const char *parse_layout(const char *text, layout *parsed) {
     char order = *find_value(text, "fortran_order");
+    const char *shape = find_value(text, "shape");
+    const char *description = find_value(text, "descr");
     parsed->fortran_order = order == 'T';
-    if ((order != 'T' && order != 'F') || !parse_shape(find_value(text, "shape"), &parsed->shape)) {
+    if ((order != 'T' && order != 'F') || !wf_npy_scan_shape(&shape, &parsed->shape)) {
         return "has a damaged header";
     }
-    return parse_description(find_value(text, "descr"), parsed);
+    bool records = sscanf(description, "%*1['\"]%15[^'\"]", parsed->description) != 1;
+    const char *fault = wf_npy_measure_type(description, &parsed->element_size);
+    return !fault && records && parsed->fortran_order
+               ? "holds records in Fortran order; use np.ascontiguousarray"
+               : fault;
 }
 
 static const char *measure_header(const wf_array *file, size_t *text_offset, size_t *size) {
@@ -171,8 +145,7 @@ static wf_exit reorder_from_fortran(wf_array *array, const layout *parsed) {
 
 static void recognise_type(wf_array *array, const layout *parsed) {
     for (size_t i = 0; i < sizeof descriptions / sizeof descriptions[0] && !array->typed; i++) {
-        array->typed =
-            parsed->element_size && !strcmp(descriptions[i] + 1, parsed->description + 1);
+        array->typed = !strcmp(descriptions[i] + 1, parsed->description + 1);
         array->type = (weft_type)i;
     }
 }
@@ -196,15 +169,12 @@ wf_exit wf_npy_unpack(const char *path, wf_array *array) {
     if (fault) {
         return wf_report(WF_EXIT_FAILED, "%s %s", path, fault);
     }
-    size_t count;
-    bool fits = wf_shape_size(&parsed.shape, parsed.element_size ? parsed.element_size : 1, &count);
-    bool records_fit = !parsed.element_size && count && array->size && array->size % count == 0;
-    if (!fits || (count != array->size && !records_fit)) {
+    size_t size;
+    if (!wf_shape_size(&parsed.shape, parsed.element_size, &size) || size != array->size) {
         return wf_report(WF_EXIT_FAILED, "%s holds %zu bytes of data, which does not fit its shape",
                          path, array->size);
     }
     recognise_type(array, &parsed);
     keep_shape(array, &parsed.shape);
-    return parsed.fortran_order && parsed.element_size ? reorder_from_fortran(array, &parsed)
-                                                       : WF_EXIT_DONE;
+    return parsed.fortran_order ? reorder_from_fortran(array, &parsed) : WF_EXIT_DONE;
 }

@@ -1,8 +1,8 @@
 /* A kernel with its buffers and arguments, made on one device from the options of `weft run`. */
-#ifndef WEFT_TOOL_JOB_H
-#define WEFT_TOOL_JOB_H
+#ifndef WEFT_JOB_JOB_H
+#define WEFT_JOB_JOB_H
 
-#include "tool/array.h"
+#include "io/array.h"
 
 /* One option's NAME=VALUE. */
 typedef struct wf_pair {

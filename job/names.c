@@ -1,6 +1,6 @@
-#include "tool/names.h"
+#include "job/names.h"
 
-#include "tool/values.h"
+#include "io/values.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "tool/report.h"
+#include "io/report.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* How the command fails: a function that returns a wf_exit has printed the cause of its failure. */
-#ifndef WEFT_TOOL_REPORT_H
-#define WEFT_TOOL_REPORT_H
+#ifndef WEFT_IO_REPORT_H
+#define WEFT_IO_REPORT_H
 
 #include <weft/weft.h>
 

@@ -1,8 +1,8 @@
 /* Numbers and type names as they are written on the command line, whatever the locale. */
-#ifndef WEFT_TOOL_VALUES_H
-#define WEFT_TOOL_VALUES_H
+#ifndef WEFT_IO_VALUES_H
+#define WEFT_IO_VALUES_H
 
-#include "tool/report.h"
+#include "io/report.h"
 
 /* Reads a decimal or 0x number of at most `limit` at `*cursor`, and moves past it. */
 bool wf_scan_count(const char **cursor, uint64_t limit, uint64_t *count);

@@ -1,8 +1,8 @@
 /* NumPy's .npy format, versions 1 to 3. */
-#ifndef WEFT_TOOL_NPY_H
-#define WEFT_TOOL_NPY_H
+#ifndef WEFT_IO_NPY_H
+#define WEFT_IO_NPY_H
 
-#include "tool/array.h"
+#include "io/array.h"
 
 #define WF_MAX_RANK 64
 
@@ -14,7 +14,7 @@ typedef struct wf_shape {
 /* Gives the bytes in an array of this shape. Fails on overflow. */
 bool wf_shape_size(const wf_shape *shape, size_t element_size, size_t *size);
 
-bool wf_is_npy_path(const char *path);
+bool wf_is_npy_file(const char *path, weft_value contents);
 /* Splits `array->data`, a file's contents, into the header and the elements in C order. */
 wf_exit wf_npy_unpack(const char *path, wf_array *array);
 /* Makes `array->header`. */

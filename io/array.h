@@ -1,8 +1,8 @@
 /* The contents of a buffer on the host: raw bytes, or an array in NumPy's format. */
-#ifndef WEFT_TOOL_ARRAY_H
-#define WEFT_TOOL_ARRAY_H
+#ifndef WEFT_IO_ARRAY_H
+#define WEFT_IO_ARRAY_H
 
-#include "tool/report.h"
+#include "io/report.h"
 
 typedef struct wf_array {
     void *data; /* null for zeros */
@@ -13,10 +13,14 @@ typedef struct wf_array {
     weft_type type;
     size_t rank;
     uint64_t extents[4]; /* the first of its shape */
+    bool from_deep_png; /* it came from a 16-bit PNG file, and is saved as one */
 } wf_array;
 
 /* `source` is a path, "zeros:BYTES" or "zeros:TYPE:SHAPE". Free `array` after a failure too. */
 wf_exit wf_array_load(const char *source, wf_array *array);
+bool wf_is_zeros(const char *source);
+/* The rest of wf_array_load(), for an array whose data are the bytes of the file `path`. */
+wf_exit wf_array_decode(const char *path, wf_array *array);
 void wf_array_free(wf_array *array);
 
 #endif

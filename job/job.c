@@ -1,10 +1,9 @@
-#include "tool/job.h"
+#include "job/job.h"
 
-#include "tool/files.h"
-#include "tool/image.h"
-#include "tool/names.h"
-#include "tool/npy.h"
-#include "tool/values.h"
+#include "io/files.h"
+#include "job/image.h"
+#include "job/names.h"
+#include "io/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,12 +43,11 @@ static wf_exit add_slot(wf_job *job, const char *text, wf_slot **added) {
     return WF_EXIT_DONE;
 }
 
-/* NumPy's default types are 64 bits wide, and most kernels' are not. */
-static void warn_of_wide_elements(const wf_pair *bind, const wf_array *array, const wf_slot *slot) {
+static void warn_of_type(const wf_pair *bind, const wf_array *array, const wf_slot *slot) {
     const weft_resource_info *resource = slot->resource;
-    if (array->typed && weft_type_size(array->type) == 8 && resource && resource->used &&
-        resource->alignment == 4) {
-        wf_print_error("warning: %s holds %s, but the kernel uses 32-bit values at '%s'",
+    if (array->typed && resource && resource->used && resource->scalar_types &&
+        !(resource->scalar_types >> array->type & 1)) {
+        wf_print_error("warning: %s holds %s, which the kernel does not declare at '%s'",
                        bind->value, weft_type_name(array->type), bind->name);
     }
 }
@@ -61,7 +59,7 @@ static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
     buffer->slot = bind->name;
     buffer->access = slot->resource ? slot->resource->access : 0;
     WF_STEP(wf_image_load(bind->value, slot->resource, &buffer->initial));
-    warn_of_wide_elements(bind, &buffer->initial, slot);
+    warn_of_type(bind, &buffer->initial, slot);
     weft_buffer_options options = {.data = buffer->initial.data};
     WF_STEP(wf_report_call(
         weft_buffer_create(job->queue, buffer->initial.size, &options, &buffer->buffer)));
@@ -155,7 +153,7 @@ static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_b
                          save->name, save->name);
     }
     *buffer = &job->buffers[position];
-    return wf_is_png_path(save->value) ? wf_png_encode(save->value, &(*buffer)->initial, NULL)
+    return wf_has_ending(save->value, ".png") ? wf_png_encode(save->value, &(*buffer)->initial, NULL)
                                        : WF_EXIT_DONE;
 }
 
@@ -206,14 +204,14 @@ static wf_exit download(const wf_job *job, const wf_pair *save, wf_output *outpu
     WF_STEP(find_saved(job, save, &saved));
     void *data = malloc(saved->initial.size + 1);
     *output = (wf_output){.path = save->value, .body = {data, saved->initial.size}};
-    if (wf_is_npy_path(save->value)) {
+    if (wf_has_ending(save->value, ".npy")) {
         output->header = (weft_value){saved->initial.header, saved->initial.header_size};
     }
     if (!data) {
         return wf_report_no_memory();
     }
     WF_STEP(wf_report_call(weft_read(job->queue, weft_whole(saved->buffer), data)));
-    return wf_is_png_path(save->value) ? wf_png_encode(save->value, &saved->initial, &output->body)
+    return wf_has_ending(save->value, ".png") ? wf_png_encode(save->value, &saved->initial, &output->body)
                                        : WF_EXIT_DONE;
 }
 

@@ -1,10 +1,12 @@
-#include "tool/files.h"
+#include "io/files.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,9 +37,24 @@ wf_exit wf_read_input(const char *path, void **data, size_t *size) {
     return result;
 }
 
+bool wf_has_ending(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+bool wf_is_format(const char *path, weft_value contents, const char *ending, const char *magic) {
+    const char *dot = strrchr(path, '.');
+    struct stat status;
+    bool unnamed =
+        !dot || strchr(dot, '/') || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+    return wf_has_ending(path, ending) || (unnamed && contents.size >= strlen(magic) &&
+                                           memcmp(contents.data, magic, strlen(magic)) == 0);
+}
+
 typedef struct staged_file {
     char target[PATH_MAX];
     char temporary[PATH_MAX + 16]; /* empty unless it exists */
+    bool is_end; /* of the list */
 } staged_file;
 
 static bool put_value(FILE *file, weft_value value) {
@@ -143,17 +160,46 @@ static wf_exit stage_and_replace(const wf_output *outputs, size_t count, staged_
     return WF_EXIT_DONE;
 }
 
+/* The files of the call in progress, for the signal handler. */
+static staged_file *volatile in_progress;
+
+static void remove_temporaries(void) {
+    for (const staged_file *file = in_progress; file && !file->is_end; file++) {
+        if (file->temporary[0]) {
+            unlink(file->temporary);
+        }
+    }
+}
+
+static void clean_up_and_end(int number) {
+    remove_temporaries();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Only a signal that would end the process is taken over. */
+static void replace_handlers(void (*from)(int), void (*to)(int)) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
+    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == from) {
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = to}, NULL);
+        }
+    }
+}
+
 wf_exit wf_write_outputs(const wf_output *outputs, size_t count) {
     staged_file *staged = calloc(count + 1, sizeof *staged);
     if (!staged) {
         return wf_report_no_memory();
     }
+    staged[count].is_end = true;
+    in_progress = staged;
+    replace_handlers(SIG_DFL, clean_up_and_end);
     wf_exit result = stage_and_replace(outputs, count, staged);
-    for (size_t i = 0; i < count; i++) {
-        if (staged[i].temporary[0]) {
-            unlink(staged[i].temporary);
-        }
-    }
+    remove_temporaries();
+    replace_handlers(clean_up_and_end, SIG_DFL);
+    in_progress = NULL;
     free(staged);
     return result;
 }

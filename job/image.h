@@ -1,10 +1,9 @@
 /* Arrays as images, and PNG files. An image's array has the shape [DEPTH,] HEIGHT, WIDTH [,4]. */
-#ifndef WEFT_TOOL_IMAGE_H
-#define WEFT_TOOL_IMAGE_H
+#ifndef WEFT_JOB_IMAGE_H
+#define WEFT_JOB_IMAGE_H
 
-#include "tool/array.h"
+#include "io/array.h"
 
-bool wf_is_png_path(const char *path);
 
 /* As wf_array_load(), but also takes a PNG file or "zeros:FORMAT:WIDTH,HEIGHT[,DEPTH]". `resource`
  * may be null; if it is an image of one channel, a PNG file is read as grey. */

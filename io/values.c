@@ -1,4 +1,4 @@
-#include "tool/values.h"
+#include "io/values.h"
 
 #include <ctype.h>
 #include <errno.h>

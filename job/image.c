@@ -1,17 +1,15 @@
-#include "tool/image.h"
+#include "job/image.h"
 
-#include "tool/files.h"
-#include "tool/npy.h"
-#include "tool/values.h"
+#include "io/files.h"
+#include "io/npy.h"
+#include "io/values.h"
+#include "job/png_file.h"
 
 #include <math.h>
-#include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define MAX_PNG_BYTES UINT32_MAX
 
 static const struct {
     weft_type type;
@@ -25,11 +23,6 @@ static const struct {
 
 #define EACH_FORMAT(format)                                                                        \
     for (weft_format format = WEFT_FORMAT_R8; (format) <= WEFT_FORMAT_R32I; (format)++)
-
-bool wf_is_png_path(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ".png") == 0;
-}
 
 /* `extents` start with the width. */
 static wf_exit shape_array(wf_array *array, weft_format format, const uint64_t *extents,
@@ -48,24 +41,59 @@ static wf_exit shape_array(wf_array *array, weft_format format, const uint64_t *
     return wf_npy_describe(array, array->type, &shape);
 }
 
-static wf_exit decode_png(const char *path, weft_value file, weft_format format, wf_array *array) {
-    png_image png = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_memory(&png, file.data, file.size)) {
-        return wf_report(WF_EXIT_FAILED, "cannot read %s: %s", path, png.message);
+/* The format that holds every bit of the file, as the kind of number that the kernel declares. */
+static weft_format format_for(const weft_resource_info *resource, uint32_t depth) {
+    weft_format declared = resource ? resource->format : WEFT_FORMAT_NONE;
+    if (declared >= WEFT_FORMAT_R32UI) {
+        return declared;
     }
-    png.format = format == WEFT_FORMAT_R8 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGBA;
-    png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB; /* or deep files would come out brighter */
-    wf_exit result = shape_array(array, format, (uint64_t[]){png.width, png.height}, 2);
-    if (result == WF_EXIT_DONE && array->size > MAX_PNG_BYTES) {
-        result = wf_report(WF_EXIT_UNSUPPORTED, "%s holds an image of 4 GiB or more", path);
+    if (layouts[declared].channels == 1) {
+        return depth == 8 ? WEFT_FORMAT_R8 : WEFT_FORMAT_R32F;
     }
-    if (result == WF_EXIT_DONE && !(array->data = calloc(array->size + 1, 1))) {
-        result = wf_report_no_memory();
+    return depth == 8 ? WEFT_FORMAT_RGBA8 : WEFT_FORMAT_RGBA32F;
+}
+
+static uint32_t sample_at(const wf_pixels *pixels, size_t index) {
+    return pixels->depth == 8 ? ((const uint8_t *)pixels->samples)[index]
+                              : ((const uint16_t *)pixels->samples)[index];
+}
+
+/* With the weights of BT.709, which sum to one, so that grey stays as it is. */
+static uint32_t luma_at(const wf_pixels *pixels, size_t pixel) {
+    return (2126 * sample_at(pixels, 4 * pixel) + 7152 * sample_at(pixels, 4 * pixel + 1) +
+            722 * sample_at(pixels, 4 * pixel + 2) + 5000) /
+           10000;
+}
+
+static wf_exit convert_pixels(const wf_pixels *pixels, weft_format format, wf_array *array) {
+    WF_STEP(shape_array(array, format, (uint64_t[]){pixels->width, pixels->height}, 2));
+    if (!(array->data = malloc(array->size))) {
+        return wf_report_no_memory();
     }
-    if (result == WF_EXIT_DONE && !png_image_finish_read(&png, NULL, array->data, 0, NULL)) {
-        result = wf_report(WF_EXIT_FAILED, "cannot read %s: %s", path, png.message);
+    array->from_deep_png = pixels->depth == 16;
+    for (size_t i = 0; i < array->size / weft_type_size(array->type); i++) {
+        uint32_t value = layouts[format].channels == 1 ? luma_at(pixels, i) : sample_at(pixels, i);
+        if (array->type == WEFT_TYPE_U8) {
+            ((uint8_t *)array->data)[i] = (uint8_t)value;
+        } else if (array->type == WEFT_TYPE_F32) {
+            ((float *)array->data)[i] = (float)value / UINT16_MAX;
+        } else {
+            ((uint32_t *)array->data)[i] = value;
+        }
     }
-    png_image_free(&png);
+    return WF_EXIT_DONE;
+}
+
+/* Replaces the bytes of a PNG file in `array` by its texels. */
+static wf_exit decode_png(const char *path, const weft_resource_info *resource, wf_array *array) {
+    wf_pixels pixels;
+    wf_exit result = wf_png_read(path, (weft_value){array->data, array->size}, &pixels);
+    free(array->data);
+    array->data = NULL;
+    if (result == WF_EXIT_DONE) {
+        result = convert_pixels(&pixels, format_for(resource, pixels.depth), array);
+    }
+    free(pixels.samples);
     return result;
 }
 
@@ -82,19 +110,15 @@ wf_exit wf_image_load(const char *source, const weft_resource_info *resource, wf
                                      source);
         }
     }
-    if (!wf_is_png_path(source)) {
+    if (wf_is_zeros(source)) {
         return wf_array_load(source, array);
     }
-    bool grey = resource && layouts[resource->format].channels == 1;
-    void *file;
-    size_t size;
-    wf_exit result = wf_read_input(source, &file, &size);
-    if (result == WF_EXIT_DONE) {
-        result = decode_png(source, (weft_value){file, size},
-                            grey ? WEFT_FORMAT_R8 : WEFT_FORMAT_RGBA8, array);
-    }
-    free(file);
-    return result;
+    WF_STEP(wf_read_input(source, &array->data, &array->size));
+    /* A buffer may be meant to get the bytes of a PNG file, as for a decoder. */
+    bool is_image = resource && resource->dimensions;
+    weft_value start = {array->data, is_image ? array->size : 0};
+    return wf_is_format(source, start, ".png", "\x89PNG") ? decode_png(source, resource, array)
+                                                          : wf_array_decode(source, array);
 }
 
 static bool describe(const wf_array *array, uint32_t dimensions, weft_image *image) {
@@ -127,7 +151,7 @@ wf_exit wf_image_describe(const char *source, const wf_array *array, uint32_t di
                            source, dimensions);
 }
 
-static uint8_t to_byte(weft_type type, const void *values, size_t index) {
+static uint32_t to_sample(weft_type type, const void *values, size_t index, uint32_t most) {
     if (type == WEFT_TYPE_U8) {
         return ((const uint8_t *)values)[index];
     }
@@ -137,7 +161,7 @@ static uint8_t to_byte(weft_type type, const void *values, size_t index) {
         uint16_t bits = ((const uint16_t *)values)[index];
         value = bits > 0x7c00 ? 0 : ldexpf((float)(1024 + (bits & 1023)), (bits >> 10) - 25);
     }
-    return (uint8_t)lrintf(fminf(fmaxf(value, 0), 1) * 255);
+    return (uint32_t)lrintf(fminf(fmaxf(value, 0), 1) * (float)most);
 }
 
 wf_exit wf_png_encode(const char *path, const wf_array *array, weft_value *contents) {
@@ -150,26 +174,16 @@ wf_exit wf_png_encode(const char *path, const wf_array *array, weft_value *conte
     if (!contents) {
         return WF_EXIT_DONE;
     }
-    uint8_t *bytes = (uint8_t *)contents->data;
-    for (size_t i = 0; i < array->size / weft_type_size(array->type); i++) {
-        bytes[i] = to_byte(array->type, bytes, i);
+    wf_pixels pixels = {(void *)contents->data, image.width, image.height,
+                        layouts[image.format].channels, array->from_deep_png ? 16 : 8};
+    /* A sample is no wider than the value that it replaces. Hosts of GPUs are little-endian. */
+    for (size_t i = 0, size = pixels.depth / 8; i < array->size / weft_type_size(array->type); i++) {
+        uint32_t sample = to_sample(array->type, pixels.samples, i, (1U << pixels.depth) - 1);
+        memcpy((char *)pixels.samples + i * size, &sample, size);
     }
-    png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = image.width,
-                     .height = image.height,
-                     .format =
-                         layouts[image.format].channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGBA,
-                     .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    void *file = malloc(size);
-    if (!file) {
-        return wf_report_no_memory();
-    }
-    bool written = png_image_write_to_memory(&png, file, &size, 0, bytes, 0, NULL);
-    free(bytes);
-    *contents = (weft_value){file, size};
-    return written ? WF_EXIT_DONE
-                   : wf_report(WF_EXIT_FAILED, "cannot save %s: %s", path, png.message);
+    wf_exit result = wf_png_write(path, &pixels, contents);
+    free(pixels.samples);
+    return result;
 }
 
 wf_exit wf_parse_sampler(const char *text, weft_sampler *sampler) {
