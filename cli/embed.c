@@ -24,7 +24,8 @@ static const char *const c_types[] = {
 static const char reserved_pattern[] =
     "^(alignas|alignof|and|and_eq|asm|auto|bitand|bitor|bool|break|case|catch|char|class|compl|"
     "concept|const|constexpr|consteval|constinit|continue|decltype|default|delete|do|double|else|"
-    "enum|errno|explicit|export|extern|false|float|for|friend|goto|if|inline|int|linux|long|mutable|"
+    "enum|errno|explicit|export|extern|false|float|for|friend|goto|if|inline|int|linux|long|"
+    "mutable|"
     "namespace|new|noexcept|not|not_eq|NULL|nullptr|operator|or|or_eq|private|protected|public|"
     "register|requires|restrict|return|short|signed|sizeof|static|static_assert|struct|switch|"
     "template|this|thread_local|throw|true|try|typedef|typeid|typename|typeof|typeof_unqual|union|"
@@ -32,7 +33,8 @@ static const char reserved_pattern[] =
     "(const|dynamic|reinterpret|static)_cast|(wchar|char(8|16|32)|u?int(8|16|32|64))_t|"
     "_(Alignas|Alignof|Atomic|BitInt|Bool|Complex|Generic|Imaginary|Noreturn|Pragma|Static_assert|"
     "Thread_local|Float[0-9]+x?|Decimal[0-9]+|LP64|WIN32|WIN64)|"
-    "(U?INT((_LEAST|_FAST)?(8|16|32|64)|PTR|MAX)|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|MAX|WIDTH)|"
+    "(U?INT((_LEAST|_FAST)?(8|16|32|64)|PTR|MAX)|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|MAX|"
+    "WIDTH)|"
     "WEFT_.*|weft_padding_.*|__.*|_[A-Z0-9_]*_(H|SOURCE|T))$";
 
 static bool is_reserved(const char *name) {

@@ -13,7 +13,7 @@ typedef struct wf_array {
     weft_type type;
     size_t rank;
     uint64_t extents[4]; /* the first of its shape */
-    bool from_deep_png; /* it came from a 16-bit PNG file, and is saved as one */
+    bool from_deep_png;  /* it came from a 16-bit PNG file, and is saved as one */
 } wf_array;
 
 /* `source` is a path, "zeros:BYTES" or "zeros:TYPE:SHAPE". Free `array` after a failure too. */

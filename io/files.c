@@ -54,7 +54,7 @@ bool wf_is_format(const char *path, weft_value contents, const char *ending, con
 typedef struct staged_file {
     char target[PATH_MAX];
     char temporary[PATH_MAX + 16]; /* empty unless it exists */
-    bool is_end; /* of the list */
+    bool is_end;                   /* of the list */
 } staged_file;
 
 static bool put_value(FILE *file, weft_value value) {

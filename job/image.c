@@ -177,7 +177,8 @@ wf_exit wf_png_encode(const char *path, const wf_array *array, weft_value *conte
     wf_pixels pixels = {(void *)contents->data, image.width, image.height,
                         layouts[image.format].channels, array->from_deep_png ? 16 : 8};
     /* A sample is no wider than the value that it replaces. Hosts of GPUs are little-endian. */
-    for (size_t i = 0, size = pixels.depth / 8; i < array->size / weft_type_size(array->type); i++) {
+    for (size_t i = 0, size = pixels.depth / 8; i < array->size / weft_type_size(array->type);
+         i++) {
         uint32_t sample = to_sample(array->type, pixels.samples, i, (1U << pixels.depth) - 1);
         memcpy((char *)pixels.samples + i * size, &sample, size);
     }

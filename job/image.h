@@ -4,7 +4,6 @@
 
 #include "io/array.h"
 
-
 /* As wf_array_load(), but also takes a PNG file or "zeros:FORMAT:WIDTH,HEIGHT[,DEPTH]". `resource`
  * may be null; if it is an image of one channel, a PNG file is read as grey. */
 wf_exit wf_image_load(const char *source, const weft_resource_info *resource, wf_array *array);

@@ -1,9 +1,9 @@
 #include "job/job.h"
 
 #include "io/files.h"
+#include "io/values.h"
 #include "job/image.h"
 #include "job/names.h"
-#include "io/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,8 +153,9 @@ static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_b
                          save->name, save->name);
     }
     *buffer = &job->buffers[position];
-    return wf_has_ending(save->value, ".png") ? wf_png_encode(save->value, &(*buffer)->initial, NULL)
-                                       : WF_EXIT_DONE;
+    return wf_has_ending(save->value, ".png")
+               ? wf_png_encode(save->value, &(*buffer)->initial, NULL)
+               : WF_EXIT_DONE;
 }
 
 static wf_exit load_arguments(wf_job *job, const wf_job_options *options) {
@@ -211,8 +212,9 @@ static wf_exit download(const wf_job *job, const wf_pair *save, wf_output *outpu
         return wf_report_no_memory();
     }
     WF_STEP(wf_report_call(weft_read(job->queue, weft_whole(saved->buffer), data)));
-    return wf_has_ending(save->value, ".png") ? wf_png_encode(save->value, &saved->initial, &output->body)
-                                       : WF_EXIT_DONE;
+    return wf_has_ending(save->value, ".png")
+               ? wf_png_encode(save->value, &saved->initial, &output->body)
+               : WF_EXIT_DONE;
 }
 
 wf_exit wf_job_save(const wf_job *job, const wf_job_options *options) {

@@ -36,8 +36,8 @@ typedef struct process {
 typedef struct runner {
     wf_run run;
     process workers[MAX_JOBS];
-    size_t next; /* the first case that no worker has had */
-    bool broken; /* no more workers can be started */
+    size_t next;                  /* the first case that no worker has had */
+    bool broken;                  /* no more workers can be started */
     const char *temporary_folder; /* or null */
 } runner;
 

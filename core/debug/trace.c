@@ -2,8 +2,8 @@
  * the device's opening, plus what the device has measured since. */
 #include "core/debug/trace.h"
 
-#include "base/utf8.h"
 #include "base/platform.h"
+#include "base/utf8.h"
 #include "core/device/device.h"
 #include "core/graph/graph.h"
 

@@ -1,7 +1,7 @@
 #include "kernels/tuner/store.h"
 
-#include "base/utf8.h"
 #include "base/platform.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 #include <math.h>

@@ -41,9 +41,9 @@ def test_folder_includes_only_what_it_may(folder):
 
 
 def test_every_folder_of_c_has_a_rule():
-    folders = {path.parent.name for path in ROOT.glob("*/*.[ch]")}
+    folders = {path.relative_to(ROOT).parts[0] for path in ROOT.glob("[!.]*/**/*.[ch]")}
     assert "core" in folders
-    assert folders - {"build", "tests"} <= MAY_USE.keys()
+    assert {name for name in folders if not name.startswith(("build", "tests"))} <= MAY_USE.keys()
 
 
 def test_backends_share_only_cuhip():
