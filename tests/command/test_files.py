@@ -1,9 +1,9 @@
 import io
 import os
 import pathlib
+import resource
 import signal
 import subprocess
-import resource
 
 import numpy as np
 import pytest

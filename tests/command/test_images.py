@@ -31,7 +31,7 @@ def png(pixels, interlaced=False, extra=b""):
     kind = {1: 0, 2: 4, 3: 2, 4: 6}[channels]
     header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, kind, 0, 0, interlaced)
     stored = pixels.astype(pixels.dtype.newbyteorder(">"))
-    passes = [stored[y::down, x::across] for y, x, down, across in ADAM7] if interlaced else [stored]
+    passes = [stored[y::dy, x::dx] for y, x, dy, dx in ADAM7] if interlaced else [stored]
     rows = b"".join(b"\0" + row.tobytes() for part in passes if part.size for row in part)
     chunks = chunk(b"IHDR", header) + extra + chunk(b"IDAT", zlib.compress(rows))
     return b"\x89PNG\r\n\x1a\n" + chunks + chunk(b"IEND", b"")
