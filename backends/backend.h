@@ -10,14 +10,9 @@ extern const wf_backend wf_cuda_backend, wf_hip_backend, wf_vulkan_backend, wf_o
 /* Only where the build found their headers. */
 extern const wf_backend wf_gles_backend, wf_webgpu_backend;
 
-/* What the translator makes up for under any `wf_target.onward`. */
-#define WF_ONWARD_FEATURES                                                                         \
+/* What the translator makes up for under any `wf_target.cross_compiler`. */
+#define WF_CROSS_COMPILED_FEATURES                                                                 \
     (WEFT_FEATURE_SCALAR_LAYOUT | WEFT_FEATURE_DOT_PRODUCT | WEFT_FEATURE_BUFFER_ARRAYS |          \
      WEFT_FEATURE_SHARED_ZERO_INIT | WEFT_FEATURE_SHARED_LAYOUT)
-
-/* Some kernels for WF_ONWARD_WEBGPU come as WGSL, which starts with a comment. */
-static inline bool wf_is_generated_wgsl(const wf_bytes *code) {
-    return code->data[0] == '/';
-}
 
 #endif

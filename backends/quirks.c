@@ -80,7 +80,7 @@ static unsigned input_of(const wf_target *target) {
     if (target->language != WEFT_LANGUAGE_SPIRV) {
         return WF_INPUT_C;
     }
-    return target->onward == WF_ONWARD_GLSL ? WF_INPUT_ESSL : WF_INPUT_SPIRV;
+    return target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS ? WF_INPUT_ESSL : WF_INPUT_SPIRV;
 }
 
 wf_quirks wf_device_quirks(const weft_device_info *info, const wf_target *target) {

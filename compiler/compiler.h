@@ -63,12 +63,29 @@ void wf_module_destroy(wf_module *module);
 uint32_t wf_list_matrix_shapes(const wf_target *target,
                                weft_matrix_shape shapes[WF_MAX_MATRIX_SHAPES]);
 
-/* Appends SPIR-V or C source. What the target's language cannot express is refused by name. */
-weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
-                               wf_bytes *code, wf_calling *calling);
-/* The same, for other modes than the declared formats and the default sampler. */
-weft_status wf_module_generate_for(const wf_module *module, const wf_target *target,
-                                   unsigned variant, const wf_image_modes *modes, wf_bytes *code,
-                                   wf_calling *calling);
+struct wf_ir;
+
+/* Is shown the IR after the reader and after each pass that runs. */
+typedef struct wf_pass_observer {
+    void (*after_pass)(struct wf_ir *ir, const char *pass, bool changed, void *context);
+    void *context;
+} wf_pass_observer;
+
+typedef struct wf_generate_options {
+    const wf_target *target;
+    unsigned variant;            /* WF_VARIANT_ bits */
+    const wf_image_modes *modes; /* null for the declared formats and the default sampler */
+    wf_pass_observer observer;   /* optional */
+} wf_generate_options;
+
+typedef struct wf_generated {
+    weft_language language; /* the target's, or for some kernels WGSL in place of naga's SPIR-V */
+    wf_bytes code;
+    wf_calling calling;
+} wf_generated;
+
+/* What the target cannot express is refused by name. Free `result->code`, after a failure too. */
+weft_status wf_module_generate(const wf_module *module, const wf_generate_options *options,
+                               wf_generated *result);
 
 #endif

@@ -1,13 +1,12 @@
 /* A module keeps its SPIR-V and its options, and translates them anew for each variant: that takes
  * far less time than any driver's compiler, and leaves nothing for threads to share. */
-#include "compiler/passes/negations.h"
+#include "compiler/frontends/spirv/spirv.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/pipeline.h"
+#include "compiler/targets/targets.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_SIMPLIFY_ROUNDS 4
-#define MAX_LOCAL_SIZE (512U << 10) /* an invocation's variables; what CUDA allows */
 
 struct wf_module {
     wf_bytes words, constants;
@@ -24,93 +23,27 @@ typedef struct creation {
 
 typedef struct generation {
     const wf_module *module;
-    const wf_target *target;
-    unsigned variant;
-    const wf_image_modes *modes;
-    wf_bytes *code;
-    wf_calling *calling;
+    const wf_generate_options *options;
+    wf_generated *result;
 } generation;
 
-static wf_reader make_reader(wf_ir *ir, const wf_module *module) {
-    const uint32_t *words = (const uint32_t *)module->words.data;
-    return (wf_reader){.ir = ir,
-                       .words = words,
-                       .end = words + module->words.size / sizeof *words,
-                       .options = &module->options};
-}
-
-static void translate(wf_reader *reader, const char *entry) {
-    wf_ir *ir = reader->ir;
-    wf_read_module(reader, entry);
-    wf_read_entry_point(reader);
-    wf_simplify(ir);
-    wf_promote_variables(ir);
-    for (int round = 1; wf_simplify(ir) && round < MAX_SIMPLIFY_ROUNDS; round++) {
-    }
-    wf_resolve_variable_pointers(reader);
-    wf_find_tables(ir);
-    wf_remove_dead_code(ir);
-}
-
-static void measure_memory(wf_ir *ir) {
-    bool placed = false;
-    WF_EACH(inst, ir->body) {
-        placed |=
-            inst->op == WF_OP_PLACE && wf_place_of(ir, inst).space == SpvStorageClassWorkgroup;
-    }
-    ir->placed_shared_size = placed ? ir->placed_shared_size : 0;
-    uint64_t size = ir->placed_shared_size;
-    WF_EACH(inst, ir->globals) {
-        if (inst->op == SpvOpVariable) {
-            const wf_inst *type = wf_def(ir, wf_def(ir, inst->type)->args[1]);
-            size = wf_round_up(size, type->alignment) + type->size;
-        }
-    }
-    ir->shared_size = (uint32_t)wf_min(size, UINT32_MAX);
-
-    WF_EACH(local, ir->locals) {
-        size = wf_type_size(ir, wf_def(ir, local->type)->args[1]);
-        if (local->count == 1 && size > MAX_LOCAL_SIZE) {
-            wf_ir_refuse(ir, "a local variable has %llu bytes; the limit is %u",
-                         (unsigned long long)size, MAX_LOCAL_SIZE);
-        }
-    }
-}
-
-static uint64_t local_size(const wf_ir *ir) {
-    uint64_t size = 0;
-    WF_EACH(local, ir->locals) {
-        size += wf_type_size(ir, wf_def(ir, local->type)->args[1]) * (local->count == 1);
-    }
-    return size;
-}
-
-/* wgpu zeroes every variable. Not far past WebGPU's limit NVIDIA's compiler fails on that, and wgpu
- * then gives up the device. */
-static void check_webgpu_locals(wf_ir *ir) {
-    enum { MAX_SIZE = 8192 };
-    if (local_size(ir) > MAX_SIZE) {
-        wf_ir_refuse(ir, "local variables take %llu bytes an invocation; WebGPU on a GPU has %d",
-                     (unsigned long long)local_size(ir), MAX_SIZE);
-    }
-}
-
-/* PoCL keeps the variables of a whole group on one thread's stack, and crashes past its 8 MiB. */
-static void check_group_stack(wf_ir *ir) {
-    enum { MAX_GROUP_STACK = 7 << 20 };
-    uint64_t size = local_size(ir);
-    if (size >
-        (uint64_t)MAX_GROUP_STACK / ir->group_size[0] / ir->group_size[1] / ir->group_size[2]) {
-        wf_ir_refuse(ir,
-                     "local variables take %llu bytes an invocation; OpenCL on a CPU has %d for a "
-                     "whole group",
-                     (unsigned long long)size, MAX_GROUP_STACK);
-    }
+/* Gives the IR the kernel's options, and returns those that are for the reader. */
+static wf_read_options apply_options(wf_ir *ir, const weft_kernel_options *options,
+                                     const char *entry) {
+    ir->unchecked = options->unchecked;
+    ir->report_bounds = options->report_bounds;
+    ir->required_subgroup_size = options->subgroup_size;
+    return (wf_read_options){
+        .entry = entry,
+        .constants = options->constants,
+        .constant_count = options->constant_count,
+        .unsized_array_length = options->unsized_array_length,
+        .single_return = ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT,
+    };
 }
 
 static void reflect_places(const wf_ir *ir, wf_module *module) {
     wf_reflection *reflection = &module->reflection;
-    bool checked = !module->options.unchecked;
     for (uint32_t slot = 0; slot < WEFT_MAX_BINDINGS; slot++) {
         reflection->shapes[slot] = (wf_view_shape){.wide_alignment = 1, .granule = 1};
     }
@@ -125,9 +58,9 @@ static void reflect_places(const wf_ir *ir, wf_module *module) {
         } else if (inst->next->op == WF_OP_ARRAY_LENGTH) {
             module->needs_sizes = true;
         } else if (place.space == SpvStorageClassStorageBuffer) {
-            module->needs_sizes |= checked;
+            module->needs_sizes |= !ir->unchecked;
             for (uint32_t n = 0; n < (place.base ? ir->slots[place.slot].count : 1); n++) {
-                wf_shape_place(ir, inst, checked, &reflection->shapes[place.slot + n]);
+                wf_shape_place(ir, inst, &reflection->shapes[place.slot + n]);
             }
         }
     }
@@ -137,18 +70,20 @@ static void analyse(wf_ir *ir, void *context) {
     const creation *task = context;
     wf_module *module = task->module;
     weft_kernel_info *info = &module->reflection.info;
-    wf_reader reader = make_reader(ir, module);
-    translate(&reader, task->entry);
-    measure_memory(ir);
+    const wf_read_options reading = apply_options(ir, &module->options, task->entry);
+    struct wf_reader *reader = wf_read_spirv(ir, &module->words, &reading);
+    wf_run_common_passes(ir);
+    wf_measure_memory(ir);
     memcpy(info->group_size, ir->group_size, sizeof info->group_size);
     info->shared_size = ir->shared_size;
 
-    wf_need needs[WF_MAX_NEEDS];
-    for (uint32_t n = wf_find_needs(ir, reader.declared, needs); n--;) {
+    wf_capability needs[WF_MAX_CAPABILITIES];
+    for (uint32_t n = wf_find_capabilities(ir, ir->small_types, needs); n--;) {
         info->features |= needs[n].features;
     }
-    wf_reflect(&reader, &module->reflection, &module->kept);
-    wf_assign_slots(&reader, &module->reflection);
+    wf_reflect(reader, &module->reflection, &module->kept);
+    ir->reflection = &module->reflection;
+    wf_assign_slots(ir);
     reflect_places(ir, module);
 }
 
@@ -233,65 +168,45 @@ static wf_calling lay_out_block(const wf_module *module, const wf_target *target
     return calling;
 }
 
-static bool may_alias(const wf_ir *ir, uint32_t address_access, unsigned variant) {
-    uint32_t access = address_access;
-    for (uint32_t slot = 0; slot < ir->slot_count; slot++) {
-        access |= ir->slots[slot].access;
-    }
-    return variant & WF_VARIANT_OVERLAPPING || (address_access && access & WEFT_ACCESS_WRITE);
+static wf_intrinsic find_intrinsic(const wf_ir *ir, const char *name) {
+    return wf_find_intrinsic(ir->target, name);
 }
 
 static void generate(wf_ir *ir, void *context) {
     const generation *task = context;
     const wf_module *module = task->module;
-    const wf_reflection *reflection = &module->reflection;
-    wf_reader reader = make_reader(ir, module);
-    reader.reflection = reflection;
-    reader.target = task->target;
-    reader.modes = task->modes;
-    reader.variant = task->variant;
-    reader.calling = task->calling;
-    translate(&reader, reflection->info.entry);
-    wf_assign_slots(&reader, reflection);
-    wf_apply_views(ir, !module->options.unchecked, task->variant, task->calling);
-    wf_remove_dead_code(ir);
-    if (task->target->quirks & WF_QUIRK_WIDENS_SMALL_NEGATIONS) {
-        wf_guard_negations(ir);
-    } else if (task->target->quirks & WF_QUIRK_WRONG_SIGN_OF_NEGATIONS) {
-        wf_hide_negations(ir);
-    }
-    measure_memory(ir);
-    if (task->target->cpu && task->target->language == WEFT_LANGUAGE_OPENCL) {
-        check_group_stack(ir);
-    } else if (!task->target->cpu && task->target->onward == WF_ONWARD_WEBGPU) {
-        check_webgpu_locals(ir);
-    }
-    for (uint32_t slot = 0; slot < ir->slot_count && slot < WEFT_MAX_BINDINGS; slot++) {
-        bool aligned = !(task->variant & WF_VARIANT_UNALIGNED);
-        ir->slots[slot].alignment = aligned ? reflection->shapes[slot].wide_alignment : 1;
-    }
-    ir->features = reflection->info.features;
-    ir->may_alias = may_alias(ir, reflection->address_access, task->variant);
-    if (task->target->language == WEFT_LANGUAGE_SPIRV) {
-        wf_emit_spirv(ir, task->target, task->variant, task->calling, task->code);
+    wf_generated *result = task->result;
+    ir->target = task->options->target;
+    ir->variant = task->options->variant;
+    ir->modes = task->options->modes;
+    ir->observer = task->options->observer;
+    ir->calling = &result->calling;
+    ir->reflection = &module->reflection;
+    ir->features = module->reflection.info.features;
+    wf_read_options reading = apply_options(ir, &module->options, module->reflection.info.entry);
+    reading.find_intrinsic = find_intrinsic;
+
+    wf_read_spirv(ir, &module->words, &reading);
+    wf_run_common_passes(ir);
+    result->language = wf_run_target_passes(ir);
+    if (result->language == WEFT_LANGUAGE_SPIRV) {
+        wf_emit_spirv(ir, &result->code);
+    } else if (result->language == WEFT_LANGUAGE_WGSL) {
+        wf_emit_wgsl(ir, &result->code);
     } else {
-        wf_emit_c(ir, task->target, task->calling, task->code);
+        wf_emit_c(ir, &result->code);
     }
 }
 
-weft_status wf_module_generate(const wf_module *module, const wf_target *target, unsigned variant,
-                               wf_bytes *code, wf_calling *calling) {
-    return wf_module_generate_for(module, target, variant, NULL, code, calling);
-}
-
-weft_status wf_module_generate_for(const wf_module *module, const wf_target *target,
-                                   unsigned variant, const wf_image_modes *modes, wf_bytes *code,
-                                   wf_calling *calling) {
-    wf_target chosen = *target;
+weft_status wf_module_generate(const wf_module *module, const wf_generate_options *options,
+                               wf_generated *result) {
+    wf_target target = *options->target;
     if (module->options.subgroup_size) {
-        chosen.subgroup_size = module->options.subgroup_size;
+        target.subgroup_size = module->options.subgroup_size;
     }
-    *calling = lay_out_block(module, target, variant);
-    WF_TRY(wf_ir_run(generate, &(generation){module, &chosen, variant, modes, code, calling}));
-    return wf_bytes_status(code);
+    wf_generate_options chosen = *options;
+    chosen.target = &target;
+    *result = (wf_generated){.calling = lay_out_block(module, &target, options->variant)};
+    WF_TRY(wf_ir_run(generate, &(generation){module, &chosen, result}));
+    return wf_bytes_status(&result->code);
 }

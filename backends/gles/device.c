@@ -85,7 +85,7 @@ weft_status wf_gl_device_open(const weft_device_info *info, wf_traits *traits, w
     traits->target.subgroup_size = info->limits.subgroup_size;
     traits->target.max_push_size = 0; /* spilled, arguments are an array of uvec4 */
     traits->target.cpu = info->type == WEFT_DEVICE_CPU;
-    traits->target.onward = WF_ONWARD_GLSL;
+    traits->target.cross_compiler = WF_CROSS_COMPILER_SPIRV_CROSS;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->indirect = true;
     traits->batch_size = 16; /* a submission only passes them to the worker */

@@ -91,7 +91,7 @@ static weft_device_info describe(WGPUAdapter adapter) {
                                                                    : WEFT_DEVICE_INTEGRATED_GPU,
         .vendor_id = about.vendorID <= UINT16_MAX ? about.vendorID : 0,
         .memory_size = largest,
-        .features = WF_ONWARD_FEATURES | (timed ? WEFT_FEATURE_TIMESTAMPS : 0),
+        .features = WF_CROSS_COMPILED_FEATURES | (timed ? WEFT_FEATURE_TIMESTAMPS : 0),
         .limits =
             {
                 .max_buffer_size = largest,
@@ -243,7 +243,7 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     traits->target.subgroup_size = info->limits.subgroup_size;
     traits->target.max_push_size = device->max_push_size;
     traits->target.cpu = device->cpu = info->type == WEFT_DEVICE_CPU;
-    traits->target.onward = WF_ONWARD_WEBGPU;
+    traits->target.cross_compiler = WF_CROSS_COMPILER_NAGA;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->batch_size = WF_WG_LAUNCHES;
     traits->indirect = true;

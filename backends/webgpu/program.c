@@ -11,7 +11,7 @@ static WGPUStringView view_of(const char *text) {
 
 static WGPUShaderModule create_module(const wf_wg_device *device, const wf_code *code) {
     const wf_bytes *bytes = code->text;
-    bool spirv = !code->native && !wf_is_generated_wgsl(bytes);
+    bool spirv = code->language == WEFT_LANGUAGE_SPIRV;
     const WGPUShaderSourceWGSL text = {{.sType = WGPUSType_ShaderSourceWGSL},
                                        {bytes->data, bytes->size}};
     const WGPUShaderSourceSPIRV words = {{.sType = WGPUSType_ShaderSourceSPIRV},

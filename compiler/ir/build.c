@@ -1,5 +1,12 @@
 #include "compiler/ir/build.h"
 
+wf_inst *wf_clone(wf_ir *ir, const wf_inst *inst) {
+    wf_inst *made = wf_create(ir, inst->op, inst->type, inst->count, inst->args);
+    made->flags = inst->flags;
+    made->line = inst->line;
+    return made;
+}
+
 wf_id wf_label(wf_ir *ir) {
     return wf_create(ir, SpvOpLabel, 0, 0, NULL)->id;
 }
@@ -14,6 +21,17 @@ wf_id wf_local(wf_ir *ir, wf_id type) {
     variable->count = 1; /* with room for an initialiser */
     wf_link(&ir->locals, NULL, variable);
     return variable->id;
+}
+
+wf_id wf_global_variable(wf_ir *ir, SpvStorageClass space, wf_id type) {
+    wf_inst *variable =
+        wf_create(ir, SpvOpVariable, wf_pointer_type(ir, space, type), WF_WORDS(space));
+    wf_link(&ir->globals, NULL, variable);
+    return variable->id;
+}
+
+void wf_annotate(wf_ir *ir, uint32_t op, uint32_t count, const uint32_t *args) {
+    wf_link(&ir->annotations, NULL, wf_create(ir, op, 0, count, args));
 }
 
 wf_id wf_load(wf_ir *ir, wf_id pointer) {
@@ -57,6 +75,16 @@ wf_id wf_extract(wf_ir *ir, wf_id composite, uint32_t n) {
     return wf_build(ir, SpvOpCompositeExtract, type, composite, n);
 }
 
+wf_id wf_construct(wf_ir *ir, uint32_t count, const wf_id *parts) {
+    wf_id type = wf_vector_type(ir, wf_def(ir, parts[0])->type, count);
+    return count == 1 ? parts[0]
+                      : wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count, parts));
+}
+
+wf_id wf_component(wf_ir *ir, wf_id value, uint32_t n) {
+    return wf_part_count(ir, wf_def(ir, value)->type) ? wf_extract(ir, value, n) : value;
+}
+
 wf_inst *wf_create_place(wf_ir *ir, const wf_place *place, const wf_term *terms) {
     wf_inst *inst = wf_create(ir, WF_OP_PLACE, wf_pointer_type(ir, place->space, place->pointee),
                               WF_PLACE_TERMS + WF_TERM_WORDS * place->term_count, NULL);
@@ -76,6 +104,72 @@ wf_inst *wf_create_place(wf_ir *ir, const wf_place *place, const wf_term *terms)
 wf_id wf_load_argument(wf_ir *ir, uint32_t offset, uint32_t width) {
     wf_place place = {SpvStorageClassPushConstant, wf_int_type(ir, width), .offset = offset};
     return wf_load(ir, wf_insert(ir, wf_create_place(ir, &place, NULL)));
+}
+
+wf_id wf_builtin(wf_ir *ir, SpvBuiltIn builtin, uint32_t component) {
+    return wf_build(ir, WF_OP_BUILTIN, wf_int_type(ir, 32), builtin, component);
+}
+
+uint32_t wf_invocation_count(const wf_ir *ir) {
+    return ir->group_size[0] * ir->group_size[1] * ir->group_size[2];
+}
+
+wf_id wf_local_id(wf_ir *ir, uint32_t axis) {
+    return ir->group_size[axis] == 1 ? wf_uint(ir, 0)
+                                     : wf_builtin(ir, SpvBuiltInLocalInvocationId, axis);
+}
+
+wf_id wf_global_id(wf_ir *ir, wf_id group_id, uint32_t axis) {
+    wf_id local = wf_local_id(ir, axis);
+    return wf_binary(ir, SpvOpIAdd, wf_binary_by(ir, SpvOpIMul, group_id, ir->group_size[axis]),
+                     local);
+}
+
+wf_id wf_subgroup_size(wf_ir *ir) {
+    return ir->required_subgroup_size ? wf_uint(ir, ir->required_subgroup_size)
+                                      : wf_builtin(ir, SpvBuiltInSubgroupSize, 0);
+}
+
+void wf_branch_into(wf_ir *ir, wf_id label) {
+    wf_build(ir, SpvOpBranch, 0, label);
+    wf_start_block(ir, label);
+}
+
+wf_loop wf_open_loop(wf_ir *ir) {
+    wf_loop opened = {wf_label(ir), wf_label(ir), wf_label(ir)};
+    wf_branch_into(ir, opened.header);
+    wf_build(ir, SpvOpLoopMerge, 0, opened.merge, opened.continuing, SpvLoopControlMaskNone);
+    wf_branch_into(ir, wf_label(ir));
+    return opened;
+}
+
+void wf_continue_while_below(wf_ir *ir, const wf_loop *in, wf_id value, wf_id limit) {
+    wf_id body = wf_label(ir);
+    wf_id below = wf_compare(ir, SpvOpULessThan, value, limit);
+    wf_build(ir, SpvOpBranchConditional, 0, below, body, in->merge);
+    wf_start_block(ir, body);
+}
+
+void wf_close_loop(wf_ir *ir, const wf_loop *opened) {
+    wf_branch_into(ir, opened->continuing);
+    wf_build(ir, SpvOpBranch, 0, opened->header);
+    wf_start_block(ir, opened->merge);
+}
+
+void wf_shared_barrier(wf_ir *ir) {
+    wf_id scope = wf_uint(ir, SpvScopeWorkgroup);
+    uint32_t semantics =
+        SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
+    if (ir->vulkan_memory_model) {
+        semantics |= SpvMemorySemanticsMakeAvailableMask | SpvMemorySemanticsMakeVisibleMask;
+    }
+    wf_build(ir, SpvOpControlBarrier, 0, scope, scope, wf_uint(ir, semantics));
+}
+
+void wf_become_branch(wf_inst *terminator, wf_id target) {
+    terminator->op = SpvOpBranch;
+    terminator->args[0] = target;
+    terminator->count = 1;
 }
 
 void wf_replace(wf_ir *ir, wf_inst *inst, wf_id value) {
@@ -108,6 +202,25 @@ void wf_refresh(wf_ir *ir, wf_inst *inst) {
 void wf_refresh_all(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         wf_refresh(ir, inst);
+    }
+}
+
+void wf_rewrite_blocks(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), void *context) {
+    uint32_t bound = ir->bound;
+    wf_id *ends_in = wf_ir_alloc(ir, bound, sizeof *ends_in); /* by label: the last of its parts */
+    wf_id label = 0;
+    WF_EACH(inst, ir->body) {
+        if (inst->op == SpvOpLabel) {
+            label = ends_in[inst->id] = inst->id;
+        } else {
+            ends_in[label] = rewrite(context, inst, ends_in[label]);
+        }
+    }
+    WF_EACH(inst, ir->body) {
+        wf_refresh(ir, inst);
+        for (uint32_t n = 1; inst->op == SpvOpPhi && inst->id < bound && n < inst->count; n += 2) {
+            inst->args[n] = ends_in[inst->args[n]];
+        }
     }
 }
 

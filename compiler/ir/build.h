@@ -23,6 +23,8 @@ enum { WF_TERM_WORDS = 3, WF_MAX_TERMS = 16 };
 /* In no list yet. Null `args` stands for zeros. */
 __attribute__((returns_nonnull)) wf_inst *wf_create(wf_ir *ir, uint32_t op, wf_id type,
                                                     uint32_t count, const uint32_t *args);
+/* A copy with a new id, in no list yet. */
+wf_inst *wf_clone(wf_ir *ir, const wf_inst *inst);
 /* A null `before` appends. */
 void wf_link(wf_list *list, wf_inst *before, wf_inst *inst);
 /* Leaves `inst->next` as it is, so that a walk over the list can go on. */
@@ -41,6 +43,7 @@ wf_id wf_insert(wf_ir *ir, wf_inst *inst);
 wf_id wf_label(wf_ir *ir);
 void wf_start_block(wf_ir *ir, wf_id label);
 wf_id wf_local(wf_ir *ir, wf_id type);
+wf_id wf_global_variable(wf_ir *ir, SpvStorageClass space, wf_id type);
 wf_id wf_load(wf_ir *ir, wf_id pointer);
 void wf_store(wf_ir *ir, wf_id pointer, wf_id value);
 /* An operation whose result has the type of `a`, or is a Bool for wf_compare(). */
@@ -55,16 +58,58 @@ wf_id wf_both(wf_ir *ir, wf_id a, wf_id b);
 /* Zero-extends or truncates a scalar integer. */
 wf_id wf_resize(wf_ir *ir, wf_id value, uint32_t width);
 wf_id wf_extract(wf_ir *ir, wf_id composite, uint32_t n);
+/* A vector of scalars, and one component of a vector. Both treat a scalar as a vector of one. */
+wf_id wf_construct(wf_ir *ir, uint32_t count, const wf_id *parts);
+wf_id wf_component(wf_ir *ir, wf_id value, uint32_t n);
 /* Not yet inserted. */
 wf_inst *wf_create_place(wf_ir *ir, const wf_place *place, const wf_term *terms);
 /* Loads an integer from the block of arguments. */
 wf_id wf_load_argument(wf_ir *ir, uint32_t offset, uint32_t width);
+
+/* Appends to `ir->annotations`. WF_DECORATE_MEMBER decorates a struct's first member. */
+void wf_annotate(wf_ir *ir, uint32_t op, uint32_t count, const uint32_t *args);
+#define WF_DECORATE(ir, ...) wf_annotate(ir, SpvOpDecorate, WF_WORDS(__VA_ARGS__))
+#define WF_DECORATE_MEMBER(ir, type, ...)                                                          \
+    wf_annotate(ir, SpvOpMemberDecorate, WF_WORDS(type, 0, __VA_ARGS__))
+
+/* ---- Built-ins ---- */
+
+wf_id wf_builtin(wf_ir *ir, SpvBuiltIn builtin, uint32_t component);
+/* These give constants where the kernel fixes the value. */
+wf_id wf_local_id(wf_ir *ir, uint32_t axis);
+wf_id wf_global_id(wf_ir *ir, wf_id group_id, uint32_t axis);
+wf_id wf_subgroup_size(wf_ir *ir);
+/* The number of invocations in a group. */
+uint32_t wf_invocation_count(const wf_ir *ir);
+
+/* ---- Control flow ---- */
+
+typedef struct wf_loop {
+    wf_id header, continuing, merge;
+} wf_loop;
+
+/* Ends the open block with a branch to `label`, and starts that block. */
+void wf_branch_into(wf_ir *ir, wf_id label);
+/* Code built between these two repeats until wf_continue_while_below() leaves the loop. */
+wf_loop wf_open_loop(wf_ir *ir);
+void wf_close_loop(wf_ir *ir, const wf_loop *opened);
+void wf_continue_while_below(wf_ir *ir, const wf_loop *in, wf_id value, wf_id limit);
+/* A barrier for the group that also orders shared memory. */
+void wf_shared_barrier(wf_ir *ir);
+/* Turns a terminator into a plain branch. */
+void wf_become_branch(wf_inst *terminator, wf_id target);
+
+/* ---- Replacing ---- */
 
 /* Takes `inst` out of the body and makes its id stand for `value`. Users see that once they are
  * refreshed. */
 void wf_replace(wf_ir *ir, wf_inst *inst, wf_id value);
 void wf_refresh(wf_ir *ir, wf_inst *inst);
 void wf_refresh_all(wf_ir *ir);
+/* For a pass that splits blocks. This calls `rewrite` on each instruction, with the label of the
+ * block that is open before it; `rewrite` returns the label that is open after it. Afterwards phis
+ * name their new predecessors, and all instructions are refreshed. */
+void wf_rewrite_blocks(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), void *context);
 
 /* A value that exists and equals the result of `inst`, or 0. May simplify the operands. */
 wf_id wf_fold(wf_ir *ir, wf_inst *inst);

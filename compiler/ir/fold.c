@@ -326,7 +326,8 @@ static void fold_place(const wf_ir *ir, wf_inst *place) {
         wf_term term = wf_place_term(place, n);
         uint64_t index = wf_is_constant(ir, term.index) ? wf_constant_bits(ir, term.index) : ~0ULL;
         uint64_t offset = place->args[WF_PLACE_OFFSET] + index * term.stride;
-        if (index < (term.length ? term.length : INT32_MAX) && offset < INT32_MAX && !ir->fault) {
+        if (index < (term.length ? term.length : INT32_MAX) && offset < INT32_MAX &&
+            !ir->report_bounds) {
             place->args[WF_PLACE_OFFSET] = (uint32_t)offset;
         } else {
             place->args[kept++] = term.index;

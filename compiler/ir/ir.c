@@ -16,6 +16,7 @@ typedef struct op_info {
 #define PURE(name) case SpvOp##name:
 #define SUBGROUP(name) case SpvOpGroupNonUniform##name:
 #define OTHER(name, kind, first, count) INFO(SpvOp##name, kind, first, count)
+#define EXTRA(op, name, kind, first, count) INFO(WF_OP_##op, kind, first, count)
 
 static op_info info_of(uint32_t op) {
     // clang-format off
@@ -25,16 +26,7 @@ static op_info info_of(uint32_t op) {
     WF_SUBGROUP_OPCODES(SUBGROUP) return (op_info){WF_KIND_SUBGROUP, 0, 0};
     WF_REDUCTION_OPCODES(SUBGROUP) return (op_info){WF_KIND_SUBGROUP, 1, 1};
     WF_OTHER_OPCODES(OTHER)
-    INFO(WF_OP_TYPE_COOPERATIVE, DECLARATION, 0, 0)
-    INFO(WF_OP_COOPERATIVE_LOAD, READ, 0, 0)
-    INFO(WF_OP_COOPERATIVE_STORE, EFFECT, 0, 0)
-    INFO(WF_OP_COOPERATIVE_MUL_ADD, SUBGROUP, 3, 1)
-    INFO(WF_OP_COOPERATIVE_LENGTH, PURE, 0, 0)
-    INFO(WF_OP_GLSL, PURE, 0, 1)
-    INFO(WF_OP_BUILTIN, PURE, 0, 2)
-    INFO(WF_OP_INTRINSIC, EFFECT, 0, 1)
-    INFO(WF_OP_PLACE, PURE, 0, 2)
-    INFO(WF_OP_ARRAY_LENGTH, PURE, 1, 1)
+    WF_EXTRA_OPCODES(EXTRA)
     default: return (op_info){WF_KIND_UNKNOWN, 0, 0};
     } // NOLINTEND(bugprone-branch-clone)
     // clang-format on
@@ -68,6 +60,30 @@ bool wf_is_matrix_access(const wf_inst *inst) {
 
 bool wf_is_terminator(const wf_inst *inst) {
     return wf_kind_of(inst->op) == WF_KIND_TERMINATOR;
+}
+
+bool wf_needs_lane_mask(const wf_ir *ir, const wf_inst *inst) {
+    uint32_t op = inst->op;
+    if (op == SpvOpControlBarrier) {
+        return wf_constant_bits(ir, inst->args[0]) == SpvScopeSubgroup;
+    }
+    bool reads_a_ballot =
+        op >= SpvOpGroupNonUniformInverseBallot && op <= SpvOpGroupNonUniformBallotFindMSB;
+    return (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap &&
+            !reads_a_ballot) ||
+           op == SpvOpGroupNonUniformRotateKHR;
+}
+
+bool wf_is_glsl(const wf_inst *inst, uint32_t operation) {
+    return inst->op == WF_OP_GLSL && inst->args[0] == operation;
+}
+
+wf_inst *wf_terminator(const wf_ir *ir, wf_id id) {
+    wf_inst *inst = wf_def(ir, id);
+    while (!wf_is_terminator(inst)) {
+        inst = inst->next;
+    }
+    return inst;
 }
 
 uint32_t wf_successor_count(const wf_inst *terminator) {
@@ -147,8 +163,26 @@ bool wf_is_bfloat(const wf_ir *ir, wf_id type) {
     return scalar->op == SpvOpTypeFloat && scalar->count > 1;
 }
 
+bool wf_is_half(const wf_ir *ir, wf_id type) {
+    const wf_inst *inst = wf_def(ir, type);
+    return inst->op == SpvOpTypeFloat && inst->args[0] == 16 && !wf_is_bfloat(ir, type);
+}
+
 uint64_t wf_type_size(const wf_ir *ir, wf_id type) {
     return wf_def(ir, type)->size;
+}
+
+wf_inst *wf_pointer_root(const wf_ir *ir, wf_id pointer) {
+    wf_inst *root = wf_def(ir, pointer);
+    while (root->op == SpvOpAccessChain) {
+        root = wf_def(ir, root->args[0]);
+    }
+    return root;
+}
+
+wf_inst *wf_root_variable(const wf_ir *ir, wf_id pointer) {
+    wf_inst *root = wf_pointer_root(ir, pointer);
+    return root->op == SpvOpVariable ? root : NULL;
 }
 
 wf_place wf_place_of(const wf_ir *ir, const wf_inst *place) {
@@ -167,4 +201,26 @@ wf_place wf_place_of(const wf_ir *ir, const wf_inst *place) {
 wf_term wf_place_term(const wf_inst *place, uint32_t n) {
     const uint32_t *words = place->args + WF_PLACE_TERMS + WF_TERM_WORDS * n;
     return (wf_term){words[0], words[1], words[2]};
+}
+
+bool wf_is_buffer_place(const wf_ir *ir, const wf_inst *inst) {
+    return inst->op == WF_OP_PLACE &&
+           wf_def(ir, inst->type)->args[0] == SpvStorageClassStorageBuffer;
+}
+
+uint32_t wf_place_access(const wf_inst *place) {
+    switch (place->next->op) {
+    case WF_OP_ARRAY_LENGTH:
+        return 0;
+    case SpvOpLoad:
+    case SpvOpAtomicLoad:
+    case WF_OP_COOPERATIVE_LOAD:
+        return WEFT_ACCESS_READ;
+    case SpvOpStore:
+    case SpvOpAtomicStore:
+    case WF_OP_COOPERATIVE_STORE:
+        return WEFT_ACCESS_WRITE;
+    default:
+        return WEFT_ACCESS_READ | WEFT_ACCESS_WRITE;
+    }
 }

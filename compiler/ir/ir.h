@@ -52,7 +52,34 @@ enum {
     WF_OP_INTRINSIC,
     WF_OP_PLACE, /* a pointer into memory with an explicit layout: see wf_place */
 
-    WF_OP_ARRAY_LENGTH, /* (place, literal stride); gone before code is generated */
+    /* Passes replace the rest before code is generated. */
+    WF_OP_ARRAY_LENGTH, /* (place, literal stride) */
+    /* debugPrintfEXT: (the format's position in the module, then a wf_log_value and a value for
+     * each argument) */
+    WF_OP_PRINT,
+    /* (literal wf_fault_site, literal resource, condition, index): reports the index into an array
+     * of resources unless the condition holds */
+    WF_OP_EXPECT,
+    /* These take the WF_IMAGE_ operands. Texel values have four channels. */
+    WF_OP_IMAGE_SIZE,
+    WF_OP_IMAGE_LOAD,
+    WF_OP_IMAGE_STORE,
+    WF_OP_IMAGE_LOCATE, /* gives a struct of the texel's index and whether it is in the image */
+    WF_OP_IMAGE_SAMPLE,
+    WF_OP_IMAGE_GATHER,
+    WF_OP_END,
+};
+
+/* The operands of an image instruction. Those that do not apply are 0. */
+enum {
+    WF_IMAGE_RESOURCE, /* a literal index into wf_ir.resources */
+    WF_IMAGE_SAMPLER,  /* likewise */
+    WF_IMAGE_ELEMENT,  /* of an array of images */
+    WF_IMAGE_GUARD,    /* whether that element exists */
+    WF_IMAGE_COORDINATE,
+    WF_IMAGE_OFFSET,
+    WF_IMAGE_VALUE, /* the texel to store, or the channel to gather */
+    WF_IMAGE_OPERANDS,
 };
 
 /* Flags of an instruction. */
@@ -67,11 +94,13 @@ enum {
     WF_RELAXED = 1 << 7,     /* RelaxedPrecision */
     WF_ROUND_EVEN = 1 << 8,  /* FPRoundingMode of a conversion */
     WF_ROUND_ZERO = 1 << 9,
-    WF_DIVERGENT = 1 << 10, /* for a code generator's own analysis */
+    WF_DIVERGENT = 1 << 10, /* the value, branch or block may differ within a subgroup */
     /* Of a cooperative matrix's load or store: its buffer may lack the alignment that Vulkan asks
        of the pointer. */
     WF_UNALIGNED = 1 << 11,
     WF_IN_RANGE = 1 << 12, /* of a place: its guard is all the check that it needs */
+    /* Of a store: the value is wider than the pointer's type, and aligned to its own size. */
+    WF_MERGED = 1 << 13,
 };
 
 typedef struct wf_inst {
@@ -98,7 +127,29 @@ typedef struct wf_list {
 
 #define WF_EACH(inst, list) for (wf_inst * (inst) = (list).first; (inst); (inst) = (inst)->next)
 
-/* One buffer that the code takes. */
+/* A buffer, image or sampler that the kernel declares, or an array of them. Several may share one
+ * binding. */
+typedef struct wf_resource {
+    uint32_t set, binding, count;
+    weft_resource_type type;
+    uint32_t dimensions; /* of an image */
+    weft_format format;
+    bool integer; /* the image's channels are integers in the kernel */
+    bool arrayed, unsized;
+    bool samples; /* its sampler is used */
+    bool escapes; /* a pointer into it is used as a value */
+} wf_resource;
+
+/* Until wf_assign_slots(), the `slot` of a place in a buffer is an index into wf_ir.resources, or
+ * WF_ANY_BUFFER for a variable pointer. The place's `base` is then the key of a resource plus the
+ * element. */
+#define WF_ANY_BUFFER UINT32_MAX
+#define WF_BUFFER_KEY(resource) (((resource) + 1) * WEFT_MAX_BINDINGS)
+/* Until the module is reflected, this in the `slot` of a place among the arguments marks a load of
+ * that image's extents. */
+#define WF_EXTENTS_OF(resource) ((resource) + 1)
+
+/* One buffer that the generated code takes. */
 typedef struct wf_slot {
     uint32_t binding; /* which of the used resources it belongs to */
     uint32_t element;
@@ -106,6 +157,7 @@ typedef struct wf_slot {
     uint32_t access;    /* WEFT_ACCESS_ bits */
     bool uniform;       /* declared as a uniform buffer */
     uint32_t alignment; /* of its start: knowing it, a compiler can merge accesses to a struct */
+    bool as_words;      /* SPIR-V: if it is accessed as several types, it is declared as words */
 } wf_slot;
 
 /* Execution modes of SPV_KHR_float_controls. Each is a sum of the widths (16, 32, 64) it is for. */
@@ -119,23 +171,41 @@ typedef struct wf_ir {
     wf_list globals;
     /* Function variables. One with an initialiser is a constant table: nothing stores to it. */
     wf_list locals;
-    wf_list body; /* blocks, each from its OpLabel to its terminator */
+    wf_list body;        /* blocks, each from its OpLabel to its terminator */
+    wf_list annotations; /* OpCapability, OpDecorate and OpMemberDecorate, for SPIR-V and WGSL */
     wf_inst **defs;
     uint32_t bound; /* ids are below this */
 
     uint32_t group_size[3];
     uint32_t shared_size;        /* of all shared memory, with C's layout and no vec3 padding */
     uint32_t placed_shared_size; /* of the part that places address; it starts 16-byte aligned */
+    /* The last is the log of compiler/log.h. The index after that stands for the buffer that holds
+     * an indirect dispatch's group counts. */
+    wf_resource *resources;
+    uint32_t resource_count;
     wf_slot slots[WF_MAX_SLOTS];
     uint32_t slot_count;
-    bool may_alias;   /* written memory may be reached through two slots, or by address too */
-    unsigned variant; /* WF_VARIANT_ bits, once the views have been applied */
-    weft_features features;
+    bool may_alias;         /* written memory may be reached through two slots, or by address too */
+    weft_features features; /* that the kernel needs, once it is reflected */
+    weft_features small_types; /* the 8- and 16-bit types that the source may compute with */
     wf_float_controls float_controls;
     bool vulkan_memory_model;
     bool uniform_control_flow, maximal_reconvergence; /* execution modes */
 
     wf_id fault; /* the variable that keeps an invocation's first access out of range, or 0 */
+
+    /* The kernel's options. */
+    bool unchecked, report_bounds;
+    uint32_t required_subgroup_size; /* or 0 */
+
+    /* What code is being generated for. These are null or 0 while a module is first analysed. */
+    const wf_target *target;
+    unsigned variant; /* WF_VARIANT_ bits */
+    const wf_reflection *reflection;
+    const wf_image_modes *modes; /* null for the declared formats and the default sampler */
+    wf_calling *calling;
+    wf_pass_observer observer;
+
     struct wf_ir_store *store; /* memory, and the table of types and constants */
     weft_status status;
     jmp_buf escape;
@@ -170,6 +240,11 @@ bool wf_has_effect(const wf_inst *inst);
 bool wf_is_atomic(const wf_inst *inst);
 bool wf_is_matrix_access(const wf_inst *inst);
 bool wf_is_terminator(const wf_inst *inst);
+/* Whether it involves the other lanes that run it, so that C code must name them in a mask. */
+bool wf_needs_lane_mask(const wf_ir *ir, const wf_inst *inst);
+bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
+/* The terminator of the block that holds an instruction or starts with a label. */
+wf_inst *wf_terminator(const wf_ir *ir, wf_id id);
 /* The labels that a terminator may branch to, with repeats. */
 uint32_t wf_successor_count(const wf_inst *terminator);
 wf_id wf_successor(const wf_inst *terminator, uint32_t n);
@@ -188,8 +263,21 @@ wf_id wf_scalar_type(const wf_ir *ir, wf_id type);
 uint32_t wf_scalar_width(const wf_ir *ir, wf_id type);
 /* Whether that scalar is a bfloat16: a Float of width 16 with an encoding operand. */
 bool wf_is_bfloat(const wf_ir *ir, wf_id type);
+/* Whether a type is the scalar f16. */
+bool wf_is_half(const wf_ir *ir, wf_id type);
 /* Bytes of a type, with parts aligned to their scalars. */
 uint64_t wf_type_size(const wf_ir *ir, wf_id type);
+
+/* The alignment of an address with `alignment` after a multiple of `amount` is added to it. */
+static inline uint32_t wf_align_with(uint32_t alignment, uint64_t amount) {
+    uint64_t either = alignment | amount;
+    return (uint32_t)(either & -either);
+}
+
+/* What a pointer comes from through access chains: a variable, a place, or a choice of pointers. */
+wf_inst *wf_pointer_root(const wf_ir *ir, wf_id pointer);
+/* The same if that is a variable, and otherwise null. */
+wf_inst *wf_root_variable(const wf_ir *ir, wf_id pointer);
 
 /* ---- Places ---- */
 
@@ -221,13 +309,8 @@ typedef struct wf_term {
 
 wf_place wf_place_of(const wf_ir *ir, const wf_inst *place);
 wf_term wf_place_term(const wf_inst *place, uint32_t n);
-
-/* ---- For code generators ---- */
-
-/* Both append to `code`, whose status the caller checks. The C emitter sets
- * `calling->dynamic_shared_size`; the rest of `calling` is given. They may change the IR. */
-void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes *code);
-void wf_emit_spirv(wf_ir *ir, const wf_target *target, unsigned variant, const wf_calling *calling,
-                   wf_bytes *code);
+bool wf_is_buffer_place(const wf_ir *ir, const wf_inst *inst);
+/* The WEFT_ACCESS_ bits of a place's user. */
+uint32_t wf_place_access(const wf_inst *place);
 
 #endif

@@ -76,7 +76,23 @@ typedef enum wf_op_kind {
     X(TypeFloat, DECLARATION, 0, 2) X(TypeVector, DECLARATION, 1, 1)                               \
     X(TypeMatrix, DECLARATION, 1, 1) X(TypeArray, DECLARATION, 0, 0)                               \
     X(TypeStruct, DECLARATION, 0, 0) X(TypePointer, DECLARATION, 0, 1)                             \
-    X(TypeRuntimeArray, DECLARATION, 0, 0)
+    X(TypeRuntimeArray, DECLARATION, 0, 0) X(Capability, DECLARATION, 0, 1)                        \
+    X(Decorate, DECLARATION, 1, WF_REST) X(MemberDecorate, DECLARATION, 1, WF_REST)
+
+/* The WF_OP_ opcodes of ir.h, as X(opcode, name, kind, first, count). */
+#define WF_EXTRA_OPCODES(X)                                                                        \
+    X(TYPE_COOPERATIVE, TypeCooperativeMatrixKHR, DECLARATION, 0, 0)                               \
+    X(COOPERATIVE_LOAD, CooperativeMatrixLoadKHR, READ, 0, 0)                                      \
+    X(COOPERATIVE_STORE, CooperativeMatrixStoreKHR, EFFECT, 0, 0)                                  \
+    X(COOPERATIVE_MUL_ADD, CooperativeMatrixMulAddKHR, SUBGROUP, 3, 1)                             \
+    X(COOPERATIVE_LENGTH, CooperativeMatrixLengthKHR, PURE, 0, 0)                                  \
+    X(GLSL, ExtInst, PURE, 0, 1) X(BUILTIN, BuiltIn, PURE, 0, 2)                                   \
+    X(INTRINSIC, Intrinsic, EFFECT, 0, 1) X(PLACE, Place, PURE, 0, 2)                              \
+    X(ARRAY_LENGTH, ArrayLength, PURE, 1, 1) X(PRINT, Print, EFFECT, 0, 0)                         \
+    X(EXPECT, Expect, EFFECT, 0, 2) X(IMAGE_SIZE, ImageSize, READ, 0, 2)                           \
+    X(IMAGE_LOAD, ImageLoad, READ, 0, 2) X(IMAGE_STORE, ImageStore, EFFECT, 0, 2)                  \
+    X(IMAGE_LOCATE, ImageLocate, READ, 0, 2) X(IMAGE_SAMPLE, ImageSample, READ, 0, 2)              \
+    X(IMAGE_GATHER, ImageGather, READ, 0, 2)
 // clang-format on
 
 wf_op_kind wf_kind_of(uint32_t op);

@@ -1,115 +1,93 @@
-/* The passes, in the order that they run. */
+/* The passes. Each is one function in a file of the same name, which says what it does and why. A
+ * pass takes valid IR, leaves valid IR, and returns false only if it changed nothing. pipeline.c
+ * has their order and the condition for each. */
 #ifndef WEFT_COMPILER_PASSES_H
 #define WEFT_COMPILER_PASSES_H
 
-#include "compiler/frontends/spirv/reader.h"
+#include "compiler/analysis/analysis.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/cfg.h"
+#include "compiler/log.h"
 
-/* ---- Towards SSA form with no dead code ---- */
+/* ---- For every target ---- */
 
-/* Folds constants and prunes what they rule out. Returns whether a phi or a branch changed, so that
- * another round may find more. */
+bool wf_apply_views(wf_ir *ir);
+bool wf_assign_slots(wf_ir *ir);
+bool wf_find_constant_tables(wf_ir *ir);
+bool wf_lower_grid(wf_ir *ir);
+bool wf_lower_images(wf_ir *ir);
+bool wf_lower_log(wf_ir *ir);
+bool wf_lower_variable_pointers(wf_ir *ir);
+bool wf_measure_memory(wf_ir *ir);
+bool wf_promote_variables(wf_ir *ir);
+bool wf_remove_dead_code(wf_ir *ir);
 bool wf_simplify(wf_ir *ir);
-/* Makes a block's terminator a plain branch. */
-void wf_become_branch(wf_inst *terminator, wf_id target);
-/* Turns scalar, vector and pointer variables into SSA values. Needs wf_simplify() first. */
-void wf_promote_variables(wf_ir *ir);
-/* Makes a constant table of each variable that only ever holds one constant. */
-void wf_find_tables(wf_ir *ir);
-void wf_remove_dead_code(wf_ir *ir);
+bool wf_split_wide_accesses(wf_ir *ir);
 
-/* The variable that a pointer leads into, or null if that is not evident. */
-wf_inst *wf_root_variable(const wf_ir *ir, wf_id pointer);
+/* ---- c/: for OpenCL C, CUDA and HIP ---- */
 
-typedef struct wf_block {
-    wf_inst *label, *end;
-    struct wf_block **predecessors; /* each once, in the order of blocks */
-    uint32_t predecessor_count;
-    struct wf_block *dominator; /* null for the first block, which stands in for unreached ones' */
-    struct wf_block *first_child, *next_sibling;
-    uint32_t depth; /* in the tree of dominators */
-    bool reached;
-} wf_block;
+bool wf_choose_unrolling(wf_ir *ir);
+bool wf_find_divergence(wf_ir *ir);
+bool wf_flatten_ifs(wf_ir *ir);
+bool wf_merge_stores(wf_ir *ir);
+bool wf_pack_halves(wf_ir *ir);
 
-typedef struct wf_flow {
-    wf_block *blocks;
-    uint32_t count;
-    wf_block **of_label; /* by id */
-} wf_flow;
+/* ---- spirv/: for SPIR-V and WGSL ---- */
 
-wf_flow wf_analyse_flow(wf_ir *ir);
+bool wf_declare_capabilities(wf_ir *ir);
+bool wf_lower_builtins(wf_ir *ir);
+bool wf_lower_places(wf_ir *ir);
+bool wf_lower_to_older_spirv(wf_ir *ir);
+bool wf_split_buffer_arrays(wf_ir *ir);
+bool wf_unroll_loops(wf_ir *ir);
+bool wf_widen_small_types(wf_ir *ir);
 
-/* Values by id that hold for the blocks that the current one dominates. */
-typedef struct wf_scopes {
-    uint64_t *values;
-    struct wf_change *changes, *spare;
-    uint32_t depth;
-} wf_scopes;
+/* ---- cross/: for code that SPIRV-Cross or naga translates again ---- */
 
-/* The block after `current` in a walk down the tree of dominators, or null. The walk takes a
- * block's forward predecessors before it, and undoes what was set in the blocks that it leaves. */
-wf_block *wf_next_dominated(wf_block *current, wf_scopes *scopes);
-void wf_set_in_scope(wf_ir *ir, wf_scopes *scopes, wf_id id, uint64_t value);
+bool wf_add_signed_types(wf_ir *ir);
+bool wf_emulate_hints(wf_ir *ir);
+bool wf_expand_arithmetic(wf_ir *ir);
+bool wf_expand_for_naga(wf_ir *ir);
+bool wf_lower_for_essl(wf_ir *ir);
+bool wf_lower_signed_atomics(wf_ir *ir);
+bool wf_order_essl_blocks(wf_ir *ir);
+bool wf_restructure_for_naga(wf_ir *ir);
 
-/* ---- Buffers ---- */
+/* ---- workarounds/: for faults of drivers ---- */
+
+bool wf_check_group_stack(wf_ir *ir);
+bool wf_check_webgpu_locals(wf_ir *ir);
+bool wf_guard_negations(wf_ir *ir);
+bool wf_hide_negations(wf_ir *ir);
+bool wf_relax_subgroup_barriers(wf_ir *ir);
+bool wf_round_up_subgroup_count(wf_ir *ir);
+
+/* ---- What passes share ---- */
 
 /* One of the buffers that an access may go to. */
-typedef struct wf_choice {
+typedef struct wf_buffer_choice {
     uint32_t slot;
     wf_id base, condition;
-} wf_choice;
+} wf_buffer_choice;
 
-/* Replaces an access by a guarded one for each choice. */
-void wf_split_access(wf_ir *ir, wf_inst *place, const wf_choice *choices, uint32_t count);
-/* The WEFT_ACCESS_ bits of a place's user. */
-uint32_t wf_place_access(const wf_inst *place);
-bool wf_is_buffer_place(const wf_ir *ir, const wf_inst *inst);
-void wf_resolve_variable_pointers(const wf_reader *reader);
-/* Fills in the IR's slots, and makes places refer to them. */
-void wf_assign_slots(const wf_reader *reader, const wf_reflection *reflection);
+/* Replaces a place and its user by a guarded access for each choice. */
+void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices, uint32_t count);
+/* Adds to `shape` what wf_apply_views() assumes of this place's view in the plain variant. */
+void wf_shape_place(const wf_ir *ir, const wf_inst *inst, wf_view_shape *shape);
+/* The bytes that an invocation's variables take, not counting constant tables. */
+uint64_t wf_local_memory_size(const wf_ir *ir);
 
-/* ---- Bounds ---- */
+/* A condition of an access, and what to report if it fails. */
+typedef struct wf_expectation {
+    wf_id holds; /* 0 for always */
+    wf_fault_site site;
+    wf_id slot, index;
+} wf_expectation;
 
-/* An operand that indexes something of a declared length, or of none for 0. */
-typedef struct wf_index {
-    uint32_t arg, length;
-} wf_index;
-
-/* Returns how many `inst` has. */
-uint32_t wf_indices_of(const wf_ir *ir, const wf_inst *inst, wf_index indices[WF_MAX_TERMS]);
-/* A power of two that divides a scalar integer, whatever its value. */
-uint32_t wf_divisor_of(const wf_ir *ir, wf_id value);
-/* For each instruction by id, a bit for each of those indices that is always below its length. */
-const uint32_t *wf_prove_indices(wf_ir *ir);
-
-/* Adds to `shape` what the plain variant assumes for this place. */
-void wf_shape_place(const wf_ir *ir, const wf_inst *inst, bool checked, wf_view_shape *shape);
-/* Applies all that depends on views: bounds checks, array lengths and shifts. */
-void wf_apply_views(wf_ir *ir, bool checked, unsigned variant, const wf_calling *calling);
-
-/* ---- Results ---- */
-
-/* A SPIR-V capability that code needs, and what a device needs for it. */
-typedef struct wf_need {
-    uint32_t capability;
-    uint32_t core_version; /* that took the extension in, or 0 */
-    weft_features features;
-    const char *extension; /* null if none is needed from SPIR-V 1.3 on */
-} wf_need;
-
-#define WF_MAX_NEEDS 64
-
-/* The feature that arithmetic on an 8- or 16-bit scalar or vector type needs; else 0. */
-weft_features wf_small_type_feature(const wf_ir *ir, wf_id type);
-/* Returns their count. Small types outside `arithmetic` are only stored and converted. */
-uint32_t wf_find_needs(const wf_ir *ir, weft_features arithmetic, wf_need needs[WF_MAX_NEEDS]);
-
-/* Memory for a reflection, zeroed and never null, which outlives the IR. */
-typedef struct wf_kept {
-    struct wf_kept *next;
-    uint64_t data[];
-} wf_kept;
-
-/* Fills in the resources, push members and constants. */
-void wf_reflect(wf_reader *reader, wf_reflection *reflection, wf_kept **kept);
+/* Builds code that records the failure if it is the invocation's first. It builds nothing unless
+ * wf_lower_log() has prepared the kernel for bounds reports. */
+void wf_expect(wf_ir *ir, const wf_expectation *expected);
+/* The slot number to report for an element of a resource, before slots are assigned. */
+wf_id wf_reported_slot(wf_ir *ir, uint32_t resource, wf_id element);
 
 #endif

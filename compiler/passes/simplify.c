@@ -1,5 +1,8 @@
-/* Folds constants and prunes branches in one walk, keeping control flow structured. */
+/* Folds constants, prunes the branches that they rule out and joins blocks, keeping control flow
+ * structured. One walk does all that; it is repeated only where a loop's phis may now fold too. */
 #include "compiler/passes/passes.h"
+
+#define MAX_WALKS 4
 
 /* What the walk knows of a label. */
 typedef struct state {
@@ -15,11 +18,13 @@ typedef struct state {
 typedef struct walk {
     wf_ir *ir;
     state *labels;
-    uint32_t bound; /* of `labels`; later ones are of blocks that the walk adds */
-    bool changed;
+    uint32_t bound;    /* of `labels`; later ones are of blocks that the walk adds */
+    bool flow_changed; /* a phi or a branch did */
+    bool changed;      /* anything else did */
+    bool has_phis;
 } walk;
 
-static void drop_dead_inputs(const walk *w, wf_inst *phi, wf_id label) {
+static void drop_dead_inputs(walk *w, wf_inst *phi, wf_id label) {
     uint32_t kept = 0;
     for (uint32_t n = 0; n < phi->count; n += 2) {
         const state *from = &w->labels[phi->args[n + 1]];
@@ -29,13 +34,8 @@ static void drop_dead_inputs(const walk *w, wf_inst *phi, wf_id label) {
             phi->args[kept++] = phi->args[n + 1];
         }
     }
+    w->changed |= kept < phi->count;
     phi->count = kept;
-}
-
-void wf_become_branch(wf_inst *terminator, wf_id target) {
-    terminator->op = SpvOpBranch;
-    terminator->args[0] = target;
-    terminator->count = 1;
 }
 
 static wf_id decide(const wf_ir *ir, const wf_inst *terminator) {
@@ -54,7 +54,7 @@ static void prune(walk *w, wf_inst *terminator, state *block) {
     const wf_inst *merge = terminator->previous;
     wf_id target = decide(w->ir, terminator);
     if (terminator->op == SpvOpSwitch) {
-        w->changed |= terminator->count > 2;
+        w->flow_changed |= terminator->count > 2;
         terminator->args[1] = target;
         terminator->count = 2;
     } else if (merge->op == SpvOpSelectionMerge) {
@@ -63,7 +63,7 @@ static void prune(walk *w, wf_inst *terminator, state *block) {
         return; /* a loop keeps its back edge */
     } else {
         wf_become_branch(terminator, target);
-        w->changed = true;
+        w->flow_changed = true;
     }
     block->only_target = target;
 }
@@ -95,8 +95,9 @@ static void settle_selection(walk *w, wf_inst *label, state *block) {
         wf_unlink(&ir->body, branch->previous);
         wf_become_branch(branch, target);
         block->merges = false;
-        w->changed = true;
+        w->flow_changed = true;
     } else {
+        w->changed = true;
         add_inst(ir, label, SpvOpLabel, 0, 0);
         branch->args[wf_constant_bits(ir, branch->args[0]) ? 2 : 1] = label->previous->id;
         add_inst(ir, label, SpvOpUnreachable, 0, 0);
@@ -109,6 +110,7 @@ static wf_inst *simplify_block(walk *w, wf_inst *label, state *block) {
     for (;; inst = inst->next) {
         wf_refresh(w->ir, inst);
         if (inst->op == SpvOpPhi) {
+            w->has_phis = true;
             drop_dead_inputs(w, inst, label->id);
         } else if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge) {
             w->labels[inst->args[0]].merges = true;
@@ -120,9 +122,14 @@ static wf_inst *simplify_block(walk *w, wf_inst *label, state *block) {
             follow(w, inst, block);
             return inst;
         }
+        /* Folding may also simplify the operands in place. */
+        uint32_t count = inst->count, first = count ? inst->args[0] : 0;
+        wf_id guard = inst->op == WF_OP_PLACE ? inst->args[WF_PLACE_GUARD] : 0;
         wf_id value = wf_fold(w->ir, inst);
+        w->changed |= value || count != inst->count || (count && first != inst->args[0]) ||
+                      (guard && !inst->args[WF_PLACE_GUARD]);
         if (value) {
-            w->changed |= inst->op == SpvOpPhi;
+            w->flow_changed |= inst->op == SpvOpPhi;
             wf_replace(w->ir, inst, value);
         }
     }
@@ -133,7 +140,7 @@ static void take_back_edge(walk *w, wf_id label, wf_id header) {
     for (wf_inst *phi = wf_def(w->ir, header)->next; phi->op == SpvOpPhi; phi = phi->next) {
         for (uint32_t n = 0; n < phi->count; n += 2) {
             if (!w->labels[phi->args[n + 1]].live) {
-                w->changed |= phi->args[n] != phi->id;
+                w->flow_changed |= phi->args[n] != phi->id;
                 phi->args[n] = phi->id;
                 phi->args[n + 1] = label;
             }
@@ -160,6 +167,7 @@ static wf_id needed_back_edge(const walk *w, const wf_inst *terminator) {
 static wf_inst *clear_block(walk *w, wf_inst *label, const state *block) {
     wf_ir *ir = w->ir;
     wf_inst *last;
+    w->changed = true;
     do {
         last = label->next;
         wf_unlink(&ir->body, last);
@@ -177,7 +185,7 @@ static wf_inst *clear_block(walk *w, wf_inst *label, const state *block) {
 }
 
 /* Joins each block to the one before, where nothing else leads to it or names it. */
-static void join_blocks(const walk *w) {
+static void join_blocks(walk *w) {
     wf_ir *ir = w->ir;
     wf_id current = 0;
     WF_EACH(inst, ir->body) {
@@ -192,14 +200,15 @@ static void join_blocks(const walk *w) {
             inst->next->op != SpvOpLoopMerge) {
             wf_unlink(&ir->body, branch);
             wf_replace(ir, inst, current);
+            w->changed = true;
         } else {
             current = inst->id;
         }
     }
 }
 
-bool wf_simplify(wf_ir *ir) {
-    walk w = {ir, wf_ir_alloc(ir, ir->bound, sizeof *w.labels), ir->bound, false};
+static walk walk_once(wf_ir *ir) {
+    walk w = {ir, wf_ir_alloc(ir, ir->bound, sizeof *w.labels), .bound = ir->bound};
     for (wf_inst *label = ir->body.first; label;) {
         state *block = &w.labels[label->id];
         block->seen = true;
@@ -212,5 +221,14 @@ bool wf_simplify(wf_ir *ir) {
     }
     join_blocks(&w);
     wf_refresh_all(ir);
-    return w.changed;
+    return w;
+}
+
+bool wf_simplify(wf_ir *ir) {
+    walk w = walk_once(ir);
+    bool changed = w.changed || w.flow_changed;
+    for (int count = 1; count < MAX_WALKS && w.flow_changed && w.has_phis; count++) {
+        w = walk_once(ir);
+    }
+    return changed;
 }

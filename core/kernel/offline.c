@@ -8,14 +8,14 @@
 #include <string.h>
 
 static weft_status translate(const wf_source *source, const weft_kernel_options *options,
-                             const wf_target *target, wf_bytes *text) {
+                             const wf_target *target, wf_generated *result) {
     wf_module *module = NULL;
     wf_digest digest;
     WF_TRY(wf_portable_module(source, options, &module, &digest));
-    wf_calling calling;
     /* As on a device: OpenCL cannot bind at an offset. */
     unsigned variant = target->language == WEFT_LANGUAGE_OPENCL ? WF_VARIANT_SHIFTED : 0;
-    weft_status status = wf_module_generate(module, target, variant, text, &calling);
+    weft_status status = wf_module_generate(
+        module, &(wf_generate_options){.target = target, .variant = variant}, result);
     wf_module_destroy(module);
     return status;
 }
@@ -27,20 +27,21 @@ static weft_status compile_for(const wf_backend *backend, const char *architectu
     memset(&target, 0, sizeof target);
     WF_TRY(backend->offline_target(architecture, &target));
     target.quirks |= wf_offline_quirks(&target);
-    wf_bytes text = {0};
-    wf_code code = {.text = &text, .name = source->name, .entry = WF_ENTRY_NAME};
+    wf_generated generated = {0};
+    wf_code code = {.text = &generated.code, .name = source->name, .entry = WF_ENTRY_NAME};
     weft_status status = WEFT_OK;
     if (wf_native_backend(source->language)) {
         code = wf_native_code(source, options);
     } else {
-        status = translate(source, options, &target, &text);
+        status = translate(source, options, &target, &generated);
+        code.language = generated.language;
     }
     if (status == WEFT_OK && architecture) {
         status = backend->offline_build(architecture, &code, result);
     } else if (status == WEFT_OK) {
         wf_bytes_append(result, code.text->data, code.text->size);
     }
-    wf_bytes_free(&text);
+    wf_bytes_free(&generated.code);
     return status;
 }
 

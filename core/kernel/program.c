@@ -71,14 +71,10 @@ static weft_status create_from_code(weft_device *device, const wf_digest *key,
     return wf_device_note(device, status);
 }
 
-static const char *ending_of(weft_language language, const wf_bytes *code) {
-    static const char *const endings[] = {[WEFT_LANGUAGE_SPIRV] = "spv",
-                                          [WEFT_LANGUAGE_OPENCL] = "cl",
-                                          [WEFT_LANGUAGE_CUDA] = "cu",
-                                          [WEFT_LANGUAGE_HIP] = "hip"};
-    bool wgsl = language == WEFT_LANGUAGE_SPIRV && wf_is_generated_wgsl(code);
-    return wgsl ? "wgsl" : endings[language];
-}
+static const char *const file_endings[] = {
+    [WEFT_LANGUAGE_SPIRV] = "spv", [WEFT_LANGUAGE_OPENCL] = "cl", [WEFT_LANGUAGE_CUDA] = "cu",
+    [WEFT_LANGUAGE_HIP] = "hip",   [WEFT_LANGUAGE_WGSL] = "wgsl",
+};
 
 weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, wf_variant *built) {
     weft_device *device = kernel->device;
@@ -98,18 +94,20 @@ weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, 
     if (!wf_dumps() && create_from_cache(device, key, desc, NULL, built)) {
         return WEFT_OK;
     }
-    wf_bytes code = {0};
-    desc.code.text = &code;
-    weft_status status = wf_module_generate_for(kernel->module, &device->traits.target, variant,
-                                                &built->modes, &code, &desc.calling);
+    const wf_generate_options options = {
+        .target = &device->traits.target, .variant = variant, .modes = &built->modes};
+    wf_generated generated;
+    weft_status status = wf_module_generate(kernel->module, &options, &generated);
+    desc.code.language = generated.language;
+    desc.code.text = &generated.code;
+    desc.calling = generated.calling;
     if (status == WEFT_OK) {
-        status =
-            wf_dump(kernel->info.label, ending_of(device->traits.target.language, &code), &code);
+        status = wf_dump(kernel->info.label, file_endings[generated.language], &generated.code);
     }
     if (status == WEFT_OK) {
         status = create_from_code(device, &key, &desc, NULL, built);
     }
-    wf_bytes_free(&code);
+    wf_bytes_free(&generated.code);
     return status;
 }
 

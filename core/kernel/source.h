@@ -28,8 +28,11 @@ weft_status wf_portable_module(const wf_source *source, const weft_kernel_option
                                wf_module **module, wf_digest *digest);
 
 static inline wf_code wf_native_code(const wf_source *source, const weft_kernel_options *options) {
-    return (wf_code){
-        .text = &source->code, .name = source->name, .entry = source->entry, .native = options};
+    return (wf_code){.language = source->language,
+                     .text = &source->code,
+                     .name = source->name,
+                     .entry = source->entry,
+                     .native = options};
 }
 
 /* Puts `name` in front of this thread's last error, unless the error already holds it. */

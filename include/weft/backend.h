@@ -42,9 +42,13 @@ typedef enum wf_subgroups {
     WF_SUBGROUPS_PTX,    /* inline PTX */
 } wf_subgroups;
 
-/* Who translates SPIR-V once more. It then has 32-bit types alone, and slot n is a storage buffer
- * at binding n, with no arrays of buffers. */
-typedef enum wf_onward { WF_ONWARD_NONE, WF_ONWARD_GLSL, WF_ONWARD_WEBGPU } wf_onward;
+/* For SPIR-V that is cross-compiled, the compiler that translates it once more. Such SPIR-V has
+ * only 32-bit types and no arrays of buffers: slot n is a storage buffer at binding n. */
+typedef enum wf_cross_compiler {
+    WF_CROSS_COMPILER_NONE,
+    WF_CROSS_COMPILER_SPIRV_CROSS, /* into ESSL, for OpenGL ES */
+    WF_CROSS_COMPILER_NAGA,        /* inside wgpu; some kernels are given to it as WGSL */
+} wf_cross_compiler;
 
 /* What code is made for. Its bytes are part of cache keys: it holds no pointers, and starts zeroed.
  */
@@ -60,7 +64,7 @@ typedef struct wf_target {
     bool native_half;       /* OpenCL: cl_khr_fp16 */
     bool cpu;
     bool dependent_launch; /* optional; see <weft/backend_hopper.h> */
-    wf_onward onward;
+    wf_cross_compiler cross_compiler;
     wf_quirks quirks; /* a backend may set some, and the core adds those of drivers that it knows */
 } wf_target;
 
@@ -162,11 +166,12 @@ typedef struct wf_signature {
     uint32_t group_size[3]; /* if the source fixes it; else zeros */
 } wf_signature;
 
-/* Source in the target's language. */
+/* Code for a driver. */
 typedef struct wf_code {
-    const wf_bytes *text; /* or SPIR-V words */
-    const char *name;     /* for messages */
-    const char *entry;    /* null for the only kernel of native source */
+    weft_language language; /* the target's, or WGSL */
+    const wf_bytes *text;   /* or SPIR-V words */
+    const char *name;       /* for messages */
+    const char *entry;      /* null for the only kernel of native source */
     /* Set for a user's native source, for its defines, include folders and headers. */
     const weft_kernel_options *native;
 } wf_code;

@@ -14,8 +14,7 @@ static void translate(subject *s, weft_language language, uint32_t sm, unsigned 
                         .subgroup_size = 32,
                         .sm = sm,
                         .subgroups = WF_SUBGROUPS_PTX};
-    wf_bytes_free(&s->text);
-    expect_success(wf_module_generate(s->module, &target, variant, &s->text, &s->calling));
+    expect_success(generate_for(s, &target, variant));
 }
 
 static void translate_glsl(subject *s, const char *source) {

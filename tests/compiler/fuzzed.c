@@ -95,7 +95,7 @@ static void undefined_pointer_is_a_variable_one(void **state) {
 
 static void valid_code_for_essl(void **state) {
     subject *s = *state;
-    s->target.onward = WF_ONWARD_GLSL;
+    s->target.cross_compiler = WF_CROSS_COMPILER_SPIRV_CROSS;
     s->target.spirv_version = WF_SPIRV_VERSION(1, 3);
     create_from_glsl(
         s, "#extension GL_KHR_shader_subgroup_quad : require\n"
@@ -112,8 +112,7 @@ static void broadcast_from_any_lane_on_an_older_driver(void **state) {
                         "void main() { a = subgroupBroadcast(a, lane); }");
     generate(s, 0);
     s->target.spirv_version = WF_SPIRV_VERSION(1, 4);
-    assert_int_equal(wf_module_generate(s->module, &s->target, 0, &s->text, &s->calling),
-                     WEFT_ERROR_UNSUPPORTED);
+    assert_int_equal(generate_for(s, &s->target, 0), WEFT_ERROR_UNSUPPORTED);
 }
 
 /* These go round the validator at hand. */

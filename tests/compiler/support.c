@@ -94,9 +94,20 @@ void expect_refusal(subject *s, weft_status status, const char *words) {
     }
 }
 
+weft_status generate_for(subject *s, const wf_target *target, unsigned variant) {
+    wf_generated result;
+    const wf_generate_options options = {.target = target, .variant = variant};
+    weft_status status = wf_module_generate(s->module, &options, &result);
+    wf_bytes_free(&s->text);
+    s->text = result.code;
+    s->calling = result.calling;
+    return status;
+}
+
 void generate(subject *s, unsigned variant) {
-    wf_bytes code = {0};
-    expect_success(wf_module_generate(s->module, &s->target, variant, &code, &s->calling));
+    expect_success(generate_for(s, &s->target, variant));
+    wf_bytes code = s->text;
+    s->text = (wf_bytes){0};
     bool older = s->target.spirv_version < WF_SPIRV_VERSION(1, 4);
     spv_context context = spvContextCreate(older ? SPV_ENV_VULKAN_1_1 : SPV_ENV_VULKAN_1_3);
     const uint32_t *words = (const uint32_t *)code.data;
@@ -108,7 +119,6 @@ void generate(subject *s, unsigned variant) {
     spvBinaryToText(context, words, code.size / sizeof *words,
                     SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, &diagnostic);
     expect_no_diagnostic(diagnostic);
-    wf_bytes_free(&s->text);
     wf_bytes_append(&s->text, text->str, text->length);
     spvTextDestroy(text);
     spvContextDestroy(context);

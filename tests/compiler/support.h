@@ -34,6 +34,8 @@ void create_from_glsl(subject *s, const char *source);
 void expect_success(weft_status status);
 void expect_refusal(subject *s, weft_status status, const char *words);
 
+/* Sets `text` and `calling`. */
+weft_status generate_for(subject *s, const wf_target *target, unsigned variant);
 /* Fails unless the result is valid with no relaxed layout rules. */
 void generate(subject *s, unsigned variant);
 /* How often the generated code holds `words`. */

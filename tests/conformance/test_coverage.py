@@ -62,8 +62,7 @@ def accepted_opcodes():
         prefix = "GroupNonUniform" if group in ("SUBGROUP", "REDUCTION") else ""
         names.update(prefix + name for name in re.findall(r"X\((\w+)", body))
     numbered = numbers_in(ROOT / "compiler/ir/ir.h", r"\b(WF_OP_\w+) = (\d+),")
-    compiler = ROOT / "compiler"
-    for path in [*compiler.glob("frontends/spirv/*.c"), *compiler.glob("passes/lower_*.c")]:
+    for path in ROOT.glob("compiler/frontends/spirv/*.c"):
         names.update(known.keys() & re.findall(r"\bSpvOp(\w+)", path.read_text()))
         numbered |= numbers_in(path, r"\b(OP_\w+) = (\d+)")
     return {name: known[name] for name in names - NAMED_TO_BE_REFUSED} | numbered

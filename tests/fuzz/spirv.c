@@ -14,8 +14,10 @@
 static const wf_target targets[] = {
     {WEFT_LANGUAGE_SPIRV, ALL, .subgroup_size = 32, .max_push_size = 128},
     {OLDER, ~WEFT_FEATURE_SHARED_LAYOUT, 8, .max_push_size = 8, .cpu = true},
-    {OLDER, WF_ONWARD_FEATURES | SUBGROUPS, 32, .onward = WF_ONWARD_GLSL},
-    {OLDER, WF_ONWARD_FEATURES, 1, .max_push_size = 128, .onward = WF_ONWARD_WEBGPU},
+    {OLDER, WF_CROSS_COMPILED_FEATURES | SUBGROUPS, 32,
+     .cross_compiler = WF_CROSS_COMPILER_SPIRV_CROSS},
+    {OLDER, WF_CROSS_COMPILED_FEATURES, 1, .max_push_size = 128,
+     .cross_compiler = WF_CROSS_COMPILER_NAGA},
     {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 90, .dependent_launch = true},
     {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 75},
     {WEFT_LANGUAGE_HIP, ALL, .subgroup_size = 64, .gfx = 0x942},
@@ -51,17 +53,17 @@ static void generate(const wf_module *module, const wf_target *target, choice ch
     bool wide = target->features & WEFT_FEATURE_INT64;
     unsigned variant = chosen.variant & ~(wide ? 0 : WF_VARIANT_LARGE);
     const wf_image_modes modes = choose_modes(reflection, chosen);
-    wf_bytes code = {0};
-    wf_calling calling;
-    if (wf_module_generate_for(module, target, variant, &modes, &code, &calling) == WEFT_OK) {
-        FUZZ_CHECK(calling.block_size <= WF_MAX_BLOCK_SIZE);
-        if (target->language == WEFT_LANGUAGE_SPIRV && !wf_is_generated_wgsl(&code) &&
-            wf_spirv_validate(code.data, code.size) != WEFT_OK) {
+    const wf_generate_options options = {.target = target, .variant = variant, .modes = &modes};
+    wf_generated result;
+    if (wf_module_generate(module, &options, &result) == WEFT_OK) {
+        FUZZ_CHECK(result.calling.block_size <= WF_MAX_BLOCK_SIZE);
+        if (result.language == WEFT_LANGUAGE_SPIRV &&
+            wf_spirv_validate(result.code.data, result.code.size) != WEFT_OK) {
             fprintf(stderr, "%s\n", weft_last_error());
             FUZZ_CHECK(!"the output is valid");
         }
     }
-    wf_bytes_free(&code);
+    wf_bytes_free(&result.code);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -35,8 +35,10 @@ static void each_quirk_names_a_conformance_case(void **state) {
 }
 
 static const wf_target vulkan = {.language = WEFT_LANGUAGE_SPIRV};
-static const wf_target gles = {.language = WEFT_LANGUAGE_SPIRV, .onward = WF_ONWARD_GLSL};
-static const wf_target webgpu = {.language = WEFT_LANGUAGE_SPIRV, .onward = WF_ONWARD_WEBGPU};
+static const wf_target gles = {.language = WEFT_LANGUAGE_SPIRV,
+                               .cross_compiler = WF_CROSS_COMPILER_SPIRV_CROSS};
+static const wf_target webgpu = {.language = WEFT_LANGUAGE_SPIRV,
+                                 .cross_compiler = WF_CROSS_COMPILER_NAGA};
 static const wf_target opencl = {.language = WEFT_LANGUAGE_OPENCL};
 
 #define NEGATIONS WF_QUIRK_WIDENS_SMALL_NEGATIONS

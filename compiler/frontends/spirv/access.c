@@ -1,5 +1,5 @@
 /* Loads, stores and atomics. Where memory has a layout, a value is moved in the widest pieces that
- * are known to be aligned. */
+ * are aligned if its buffer is; wf_split_wide_accesses() undoes that for views that are not. */
 #include "compiler/frontends/spirv/reader.h"
 #include "compiler/ir/opcodes.h"
 
@@ -45,13 +45,6 @@ static uint32_t read_memory_operands(access *to, const uint32_t *words, const ui
     return used;
 }
 
-static bool allows_wide(const wf_reader *reader, const wf_pointer *pointer) {
-    if (pointer->space != SpvStorageClassStorageBuffer) {
-        return pointer->space == SpvStorageClassWorkgroup;
-    }
-    return !(reader->variant & (WF_VARIANT_UNALIGNED | WF_VARIANT_RAGGED));
-}
-
 static void begin(access *to, wf_reader *reader, uint32_t pointer) {
     *to = (access){.reader = reader, .alignment = 1};
     wf_read_pointer(reader, pointer, &to->pointer);
@@ -60,7 +53,8 @@ static void begin(access *to, wf_reader *reader, uint32_t pointer) {
     }
     if (to->pointer.space == SpvStorageClassPhysicalStorageBuffer) {
         to->origin = to->pointer.layout.offset;
-    } else if (allows_wide(reader, &to->pointer)) {
+    } else if (to->pointer.space == SpvStorageClassStorageBuffer ||
+               to->pointer.space == SpvStorageClassWorkgroup) {
         uint64_t strides = MAX_PIECE_SIZE;
         for (uint32_t n = 0; n < to->pointer.term_count; n++) {
             strides |= to->pointer.terms[n].stride;
@@ -231,13 +225,10 @@ static wf_id read_matrix_access(wf_reader *reader, const uint32_t *words) {
     }
     wf_id type = wf_read_type(reader, to.pointer.layout.type);
     uint64_t size = wf_type_size(ir, type);
-    bool unaligned =
-        to.pointer.space == SpvStorageClassStorageBuffer && reader->variant & WF_VARIANT_UNALIGNED;
-    if (wf_part_count(ir, type) && (unaligned || lowest_bit(size) != size)) {
+    if (wf_part_count(ir, type) && lowest_bit(size) != size) {
         *stride = wf_binary_by(ir, SpvOpIMul, *stride, wf_part_count(ir, type));
         type = wf_scalar_type(ir, type);
     }
-    inst->flags |= unaligned ? WF_UNALIGNED : 0;
     inst->args[0] = insert_place(&to, type, to.pointer.layout.offset);
     return wf_insert(ir, inst);
 }

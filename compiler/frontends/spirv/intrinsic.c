@@ -1,6 +1,5 @@
 /* Calls that become one instruction instead of being inlined. */
 #include "compiler/frontends/spirv/reader.h"
-#include "compiler/ir/intrinsics.h"
 
 #include <string.h>
 
@@ -24,8 +23,10 @@ static uint32_t find_tile_memory(wf_reader *reader) {
 }
 
 bool wf_read_intrinsic(wf_reader *reader, const uint32_t *words, wf_id *result) {
-    wf_intrinsic which =
-        reader->target ? wf_find_intrinsic(reader->target, name_of(reader, words[3])) : 0;
+    const wf_read_options *options = reader->options;
+    wf_intrinsic which = options->find_intrinsic
+                             ? options->find_intrinsic(reader->ir, name_of(reader, words[3]))
+                             : WF_NO_INTRINSIC;
     if (!which || !(reader->tile_memory || find_tile_memory(reader))) {
         return false;
     }

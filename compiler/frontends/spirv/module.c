@@ -153,9 +153,9 @@ static void decorate_group(wf_reader *reader, const uint32_t *words) {
 /* ---- The index ---- */
 
 static void note_capability(wf_reader *reader, uint32_t capability) {
-    reader->declared |= capability == SpvCapabilityInt8 ? WEFT_FEATURE_INT8 : 0;
-    reader->declared |= capability == SpvCapabilityInt16 ? WEFT_FEATURE_INT16 : 0;
-    reader->declared |= capability == SpvCapabilityFloat16 ? WEFT_FEATURE_FLOAT16 : 0;
+    reader->ir->small_types |= capability == SpvCapabilityInt8 ? WEFT_FEATURE_INT8 : 0;
+    reader->ir->small_types |= capability == SpvCapabilityInt16 ? WEFT_FEATURE_INT16 : 0;
+    reader->ir->small_types |= capability == SpvCapabilityFloat16 ? WEFT_FEATURE_FLOAT16 : 0;
     reader->non_uniform |= capability == SpvCapabilityShaderNonUniform;
 }
 
@@ -179,7 +179,7 @@ static void index_instruction(wf_reader *reader, const uint32_t *words) {
         reader->entries[words[1 + typed]].words = words;
         reader->entries[words[1 + typed]].type = typed ? words[1] : 0;
     }
-    reader->declaration_count += is_resource(reader, words);
+    reader->ir->resource_count += is_resource(reader, words);
     switch (wf_opcode(words)) {
     case SpvOpCapability:
         note_capability(reader, words[1]);
@@ -209,31 +209,29 @@ static void index_instruction(wf_reader *reader, const uint32_t *words) {
 static void declare_resource(wf_reader *reader, const uint32_t *words, uint32_t number) {
     const uint32_t *set = wf_decoration(reader, words[2], SpvDecorationDescriptorSet);
     const uint32_t *binding = wf_decoration(reader, words[2], SpvDecorationBinding);
-    wf_declaration buffer = {.variable = words[2],
-                             .block_type = wf_words(reader, words[1])[3],
-                             .set = set ? *set : 0,
-                             .binding = binding ? *binding : 0,
-                             .count = 1};
+    uint32_t block_type = wf_words(reader, words[1])[3];
+    wf_resource buffer = {.set = set ? *set : 0, .binding = binding ? *binding : 0, .count = 1};
     if (buffer.set == UINT32_MAX) {
         wf_ir_refuse(reader->ir, "descriptor set %u is not supported", buffer.set);
     }
-    const uint32_t *type = wf_words(reader, buffer.block_type);
+    const uint32_t *type = wf_words(reader, block_type);
     buffer.unsized = wf_opcode(type) == SpvOpTypeRuntimeArray;
     buffer.arrayed = buffer.unsized || wf_opcode(type) == SpvOpTypeArray;
     if (buffer.arrayed) {
         uint32_t given = reader->options->unsized_array_length;
         buffer.count = given ? given : DEFAULT_UNSIZED_LENGTH;
         buffer.count = buffer.unsized ? buffer.count : wf_read_array_length(reader, type[1]);
-        buffer.block_type = type[2];
+        block_type = type[2];
     }
     if (words[3] == SpvStorageClassUniformConstant) {
-        wf_declare_image(reader, &buffer);
+        wf_declare_image(reader, block_type, &buffer);
     } else if (words[3] == SpvStorageClassUniform &&
-               !wf_decoration(reader, buffer.block_type, SpvDecorationBufferBlock)) {
+               !wf_decoration(reader, block_type, SpvDecorationBufferBlock)) {
         buffer.type = WEFT_RESOURCE_UNIFORM_BUFFER;
     }
-    reader->declarations[number] = buffer;
-    reader->entries[words[2]].declaration = number;
+    reader->ir->resources[number] = buffer;
+    reader->declarations[number] = (wf_declaration){words[2], block_type};
+    reader->entries[words[2]].resource = number;
 }
 
 /* ---- The entry point ---- */
@@ -331,20 +329,20 @@ static void check_group_size(wf_ir *ir) {
     }
 }
 
-void wf_read_module(wf_reader *reader, const char *entry) {
+static void read_declarations(wf_reader *reader) {
+    wf_ir *ir = reader->ir;
     const uint32_t *start = reader->words + WF_HEADER_WORDS;
     reader->entries = wf_ir_alloc(reader->ir, reader->words[3], sizeof *reader->entries);
     WF_EACH_WORDS(words, start, reader->end) {
         index_instruction(reader, words);
     }
     reader->first_function = reader->first_function ? reader->first_function : reader->end;
-    find_entry_point(reader, entry);
+    find_entry_point(reader, reader->options->entry);
 
-    reader->log = reader->declaration_count++;
-    reader->declarations =
-        wf_ir_alloc(reader->ir, reader->declaration_count, sizeof *reader->declarations);
-    reader->declarations[reader->log] =
-        (wf_declaration){.set = UINT32_MAX, .binding = UINT32_MAX, .count = 1};
+    uint32_t log = ir->resource_count++;
+    reader->declarations = wf_ir_alloc(ir, ir->resource_count, sizeof *reader->declarations);
+    ir->resources = wf_ir_alloc(ir, ir->resource_count, sizeof *ir->resources);
+    ir->resources[log] = (wf_resource){.set = UINT32_MAX, .binding = UINT32_MAX, .count = 1};
     uint32_t buffers = 0;
     uint32_t size_constant = 0;
     WF_EACH_WORDS(words, start, reader->first_function) {
@@ -363,4 +361,14 @@ void wf_read_module(wf_reader *reader, const char *entry) {
         read_size_constant(reader, size_constant);
     }
     check_group_size(reader->ir);
+}
+
+wf_reader *wf_read_spirv(wf_ir *ir, const wf_bytes *words, const wf_read_options *options) {
+    const uint32_t *start = (const uint32_t *)words->data;
+    wf_reader *reader = wf_ir_alloc(ir, 1, sizeof *reader);
+    *reader = (wf_reader){
+        .ir = ir, .words = start, .end = start + words->size / sizeof *start, .options = options};
+    read_declarations(reader);
+    wf_read_entry_point(reader);
+    return reader;
 }

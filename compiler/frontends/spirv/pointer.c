@@ -1,6 +1,7 @@
 /* Pointers. One is traced back to its variable at each use, and layout decorations turn the way
  * from there into an offset and a sum of terms. */
 #include "compiler/frontends/spirv/reader.h"
+#include "compiler/log.h"
 
 /* ---- Layout ---- */
 
@@ -125,17 +126,16 @@ static void read_shared_block(wf_reader *reader, wf_entry *entry, wf_pointer *po
 static void read_variable(wf_reader *reader, uint32_t id, wf_pointer *pointer) {
     wf_entry *entry = &reader->entries[id];
     pointer->layout.flags = wf_decoration_flags(reader, id);
-    reader->shares |= pointer->space == SpvStorageClassWorkgroup;
     if (pointer->space == SpvStorageClassUniformConstant &&
-        reader->declarations[entry->declaration].variable != id) {
+        reader->declarations[entry->resource].variable != id) {
         wf_read_type(reader, pointer->layout.type);
         wf_refuse_instruction(reader, entry->words);
     }
     if (pointer->space == SpvStorageClassStorageBuffer ||
         pointer->space == SpvStorageClassUniformConstant) {
         pointer->placed = true;
-        pointer->slot = entry->declaration;
-        pointer->at_array = reader->declarations[pointer->slot].arrayed;
+        pointer->slot = entry->resource;
+        pointer->at_array = reader->ir->resources[pointer->slot].arrayed;
     } else if (pointer->space == SpvStorageClassPushConstant) {
         pointer->placed = true;
         reader->push_variable = id;
@@ -175,35 +175,18 @@ static wf_id read_index(wf_reader *reader, uint32_t id, uint32_t least_width) {
     return wf_build(ir, op, wf_int_type(ir, least_width), index);
 }
 
-wf_id wf_slot_value(const wf_reader *reader, const wf_pointer *pointer) {
-    const wf_declaration *declaration = &reader->declarations[pointer->slot];
-    const weft_kernel_info *linkage = reader->reflection ? &reader->reflection->linkage : NULL;
-    uint32_t slot = 0;
-    for (size_t n = 0; linkage && n < linkage->resource_count; n++) {
-        const weft_resource_info *each = &linkage->resources[n];
-        if (each->set == declaration->set && each->binding == declaration->binding) {
-            break;
-        }
-        slot += each->count;
-    }
-    return pointer->base ? wf_binary_by(reader->ir, SpvOpIAdd, pointer->base, slot)
-                         : wf_uint(reader->ir, slot);
-}
-
 static void choose_element(wf_reader *reader, wf_pointer *pointer, uint32_t id) {
     wf_ir *ir = reader->ir;
     wf_id index = read_index(reader, id, 32);
-    wf_id count =
-        wf_constant(ir, wf_def(ir, index)->type, reader->declarations[pointer->slot].count);
+    wf_id count = wf_constant(ir, wf_def(ir, index)->type, ir->resources[pointer->slot].count);
     pointer->at_array = false;
     pointer->layout.type = reader->declarations[pointer->slot].block_type;
-    wf_id first = wf_slot_value(reader, pointer);
     pointer->base = wf_resize(ir, index, 32);
-    if (!reader->options->unchecked) {
+    if (!ir->unchecked) {
         pointer->guard = wf_compare(ir, SpvOpULessThan, index, count);
         wf_fault_site site = {.kind = WF_FAULT_ELEMENT, .is_signed = true};
-        if (reader->declarations[pointer->slot].type != WEFT_RESOURCE_SAMPLER) {
-            wf_expect(ir, &(wf_expectation){pointer->guard, site, first, index});
+        if (ir->report_bounds && ir->resources[pointer->slot].type != WEFT_RESOURCE_SAMPLER) {
+            wf_build(ir, WF_OP_EXPECT, 0, site.word, pointer->slot, pointer->guard, index);
         }
         pointer->base = wf_select(ir, pointer->guard, pointer->base, wf_uint(ir, 0));
     }
@@ -266,12 +249,9 @@ static wf_id buffer_value(wf_reader *reader, const wf_pointer *pointer) {
     if (pointer->at_array || pointer->layout.offset > UINT32_MAX) {
         wf_ir_refuse(ir, "a variable pointer must lead into the first 4 GiB of one buffer");
     }
-    if (reader->variant & WF_VARIANT_LARGE) {
-        wf_ir_refuse(ir, "variable pointers are not supported with views of 4 GiB or more");
-    }
     wf_id key = pointer->base ? pointer->base : wf_uint(ir, 0);
     if (pointer->slot != WF_ANY_BUFFER) {
-        reader->declarations[pointer->slot].escapes = true;
+        ir->resources[pointer->slot].escapes = true;
         key = wf_binary_by(ir, SpvOpIAdd, key, WF_BUFFER_KEY(pointer->slot));
     }
     wf_id valid = pointer->guard;

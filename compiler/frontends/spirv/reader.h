@@ -5,20 +5,11 @@
 #ifndef WEFT_COMPILER_READER_H
 #define WEFT_COMPILER_READER_H
 
+#include "compiler/frontends/spirv/spirv.h"
 #include "compiler/ir/build.h"
-#include "compiler/log.h"
 
 #define WF_HEADER_WORDS 5
 #define WF_MAX_NESTING 256 /* of calls, types, constants and access chains together */
-
-/* Until wf_assign_slots(), a place's slot is the number of a buffer's declaration, or this: the
- * place is behind a variable pointer, and its base is a key. */
-#define WF_ANY_BUFFER UINT32_MAX
-#define WF_BUFFER_KEY(declaration) (((declaration) + 1) * WEFT_MAX_BINDINGS) /* + element */
-
-/* While a module is analysed, the slot of a place among the arguments tells whose extents it has.
- */
-#define WF_EXTENTS_OF(declaration) ((declaration) + 1)
 
 /* An instruction that names or decorates an id, or one of its members. */
 typedef struct wf_note {
@@ -42,52 +33,35 @@ typedef struct wf_entry {
     bool in_variable;
     union {
         uint32_t argument;             /* of a parameter */
-        uint32_t declaration;          /* of a buffer variable */
+        uint32_t resource;             /* of a variable in a descriptor set */
         wf_member *members;            /* of a struct */
         struct wf_function *function;  /* of a function */
         struct wf_source_block *block; /* of a label */
     };
 } wf_entry;
 
-/* A variable in a descriptor set. */
+/* The module's ids for one of wf_ir.resources. */
 typedef struct wf_declaration {
     uint32_t variable, block_type;
-    uint32_t set, binding, count;
-    weft_resource_type type;
-    uint32_t dimensions;
-    weft_format format;
-    bool arrayed, unsized;
-    bool samples; /* its sampler is used */
-    bool escapes; /* a pointer into it is used as a value */
 } wf_declaration;
 
 typedef struct wf_reader {
     wf_ir *ir;
     const uint32_t *words, *end;
-    const weft_kernel_options *options;
-    /* Null or 0 while a module is analysed. */
-    const wf_reflection *reflection;
-    const wf_target *target;
-    const wf_image_modes *modes;
-    unsigned variant;
-    const wf_calling *calling;
+    const wf_read_options *options;
 
     wf_entry *entries;
     const uint32_t *entry_point;
     const uint32_t *first_function;
-    wf_declaration *declarations; /* the indirect group counts have the number after the last */
-    uint32_t declaration_count;
-    uint32_t log;           /* the last declaration, which is Weft's own */
-    uint32_t push_variable; /* that the entry point uses */
-    weft_features declared; /* the small types that the module may compute with */
-    bool non_uniform;       /* it may index arrays of buffers divergently */
+    wf_declaration *declarations; /* by resource */
+    uint32_t push_variable;       /* that the entry point uses */
+    bool non_uniform;             /* it may index arrays of buffers divergently */
 
     uint32_t depth;
     uint64_t work;
     wf_inst *prologue; /* code before this runs once a group, ahead of the entry point */
     wf_id group_id[3], group_count[3];
     uint32_t tile_memory; /* the variable of weft/tile.glsl, once it is looked for */
-    bool shares;          /* a Workgroup variable is used */
 } wf_reader;
 
 static inline uint32_t wf_opcode(const uint32_t *words) {
@@ -105,15 +79,8 @@ static inline const uint32_t *wf_words(const wf_reader *reader, uint32_t id) {
 #define WF_EACH_WORDS(words, start, end)                                                           \
     for (const uint32_t *(words) = (start); (words) < (end); (words) += wf_length(words))
 
-/* ---- validate.c ---- */
-
-/* Copies a module into this machine's byte order. */
-weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words);
-
 /* ---- module.c ---- */
 
-/* Indexes the module and reads the entry point's modes. A null `entry` picks the default. */
-void wf_read_module(wf_reader *reader, const char *entry);
 /* The instruction's result id, or 0. */
 uint32_t wf_result_id(const uint32_t *words);
 /* The operands of a decoration, or null. */
@@ -190,9 +157,6 @@ wf_id wf_pointer_value(wf_reader *reader, const wf_pointer *pointer);
 bool wf_read_access(wf_reader *reader, const uint32_t *words, wf_id *result);
 void wf_write_through(wf_reader *reader, uint32_t pointer, wf_id value);
 
-/* The slot that a pointer into a buffer or an image leads to, as a value for a report. */
-wf_id wf_slot_value(const wf_reader *reader, const wf_pointer *pointer);
-
 /* ---- contents.c ---- */
 
 /* The scalars within a type: a bit for each weft_type that can stand for one, and their bytes. */
@@ -206,43 +170,14 @@ const wf_contents *wf_describe_types(const wf_reader *reader);
 void wf_add_contents(const wf_reader *reader, const wf_contents *types, uint32_t block_type,
                      weft_resource_info *resource);
 
-/* ---- image.c and texel.c ---- */
+/* ---- image.c ---- */
 
 /* Whether a type is an image or a sampler. Values of those are traced back at each use. */
 bool wf_is_opaque(const wf_reader *reader, uint32_t type);
-void wf_declare_image(const wf_reader *reader, wf_declaration *declaration);
+void wf_declare_image(const wf_reader *reader, uint32_t type, wf_resource *resource);
 /* Translates an instruction with an image operand; false if it is another. */
 bool wf_read_image(wf_reader *reader, const uint32_t *words, wf_id *result);
 void wf_point_at_texel(wf_reader *reader, const uint32_t *words, wf_pointer *pointer);
-
-typedef struct wf_texel {
-    wf_reader *reader;
-    uint32_t slot;
-    wf_id base, index, guard;
-    weft_format format;
-    wf_id scalar; /* the type of a channel in the kernel */
-    uint32_t flags;
-} wf_texel;
-
-/* Values have four channels. */
-wf_id wf_load_texel(const wf_texel *texel);
-void wf_store_texel(const wf_texel *texel, wf_id value);
-
-/* ---- log.c ---- */
-
-void wf_read_print(wf_reader *reader, const uint32_t *words);
-
-/* A condition of an access, and what to report if it fails. */
-typedef struct wf_expectation {
-    wf_id holds; /* 0 for always */
-    wf_fault_site site;
-    wf_id slot, index;
-} wf_expectation;
-
-/* From here on wf_expect() takes note of the first failure; without this it does nothing. */
-void wf_start_faults(wf_ir *ir);
-void wf_expect(wf_ir *ir, const wf_expectation *expected);
-void wf_report_fault(wf_reader *reader, const wf_id invocation[3]);
 
 /* ---- intrinsic.c ---- */
 

@@ -1,6 +1,7 @@
 /* Types, constants with their specialisation, and operations on values. */
 #include "compiler/frontends/spirv/reader.h"
 #include "compiler/ir/opcodes.h"
+#include "compiler/log.h"
 
 #include <math.h>
 #include <string.h>
@@ -296,10 +297,48 @@ static wf_id insert_decorated(wf_reader *reader, wf_inst *inst, uint32_t id) {
     return wf_insert(reader->ir, inst);
 }
 
+/* How the log is to format an argument of debugPrintfEXT. */
+static wf_log_value describe_printed(wf_reader *reader, uint32_t id, wf_id value) {
+    wf_ir *ir = reader->ir;
+    const wf_inst *type = wf_type_of(ir, value);
+    bool vector = type->op == SpvOpTypeVector;
+    uint32_t op = vector ? wf_def(ir, type->args[0])->op : type->op;
+    if (op != SpvOpTypeInt && op != SpvOpTypeFloat && op != SpvOpTypeBool) {
+        wf_ir_refuse(ir, "debugPrintfEXT takes only scalars and vectors");
+    }
+    const uint32_t *declared = wf_words(reader, reader->entries[id].type);
+    uint32_t scalar = declared[wf_opcode(declared) == SpvOpTypeVector ? 2 : 1];
+    uint32_t width = wf_scalar_width(ir, type->id);
+    return (wf_log_value){.count = (uint8_t)(vector ? type->args[1] : 1),
+                          .width = (uint8_t)(op == SpvOpTypeFloat ? wf_max(width, 32) : width),
+                          .real = op == SpvOpTypeFloat,
+                          .is_signed = wf_is_signed(reader, scalar)};
+}
+
+static void read_print(wf_reader *reader, const uint32_t *words) {
+    enum { FORMAT = 5 };
+    wf_ir *ir = reader->ir;
+    /* The validator takes any ids for the operands of a non-semantic instruction. */
+    for (uint32_t n = FORMAT; n < wf_max(wf_length(words), FORMAT + 1); n++) {
+        const wf_entry *entry = n < wf_length(words) ? &reader->entries[words[n]] : NULL;
+        if (!entry || (n == FORMAT ? wf_opcode(entry->words) != SpvOpString : !entry->type)) {
+            wf_ir_fail(ir, WEFT_ERROR_INVALID, "debugPrintfEXT takes a string and then values");
+        }
+    }
+    wf_inst *print = wf_create(ir, WF_OP_PRINT, 0, 2 * (wf_length(words) - FORMAT) - 1, NULL);
+    print->args[0] = wf_uint(ir, (uint32_t)(wf_words(reader, words[FORMAT]) - reader->words));
+    for (uint32_t n = FORMAT + 1, arg = 1; n < wf_length(words); n++, arg += 2) {
+        print->args[arg + 1] = wf_read_value(reader, words[n]);
+        print->args[arg] =
+            wf_uint(ir, describe_printed(reader, words[n], print->args[arg + 1]).word);
+    }
+    wf_insert(ir, print);
+}
+
 static wf_id read_extended(wf_reader *reader, const uint32_t *words) {
     const char *set = (const char *)(wf_words(reader, words[3]) + 2);
     if (strcmp(set, "NonSemantic.DebugPrintf") == 0) {
-        wf_read_print(reader, words);
+        read_print(reader, words);
     }
     if (strstr(set, "NonSemantic.Shader.DebugInfo.") == set &&
         (words[4] == DEBUG_LINE || words[4] == DEBUG_NO_LINE)) {

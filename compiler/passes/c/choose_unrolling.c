@@ -2,9 +2,9 @@
  *
  * A Vulkan driver takes [[unroll]] as a hint, and unrolls unasked to keep arrays in registers. A C
  * compiler obeys its pragma even if that takes minutes, and unasked gives up early. */
-#include "compiler/ir/build.h"
-#include "compiler/targets/c/emitter.h"
+#include "compiler/passes/passes.h"
 
+#define WF_UNROLL_FULLY UINT32_MAX
 #define MAX_TRIPS 1024
 /* Instructions after unrolling, on a GPU and on a processor. */
 #define BUDGET 4096
@@ -78,7 +78,7 @@ static uint32_t count_trips_of(const wf_ir *ir, const wf_inst *phi, wf_id condit
 
 /* Of a loop that tests first, as `for` does. */
 static uint32_t count_trips(const wf_ir *ir, const wf_inst *merge) {
-    const wf_inst *test = wf_c_terminator(ir, merge->next->args[0]);
+    const wf_inst *test = wf_terminator(ir, merge->next->args[0]);
     uint32_t trips = 0;
     if (test->op == SpvOpBranchConditional && test->args[2] == merge->args[0]) {
         for (const wf_inst *phi = merge->previous; !trips && phi->op == SpvOpPhi;
@@ -119,10 +119,9 @@ typedef struct extent {
     bool indexes;  /* a local array, by something that is not yet constant */
 } extent;
 
-static uint32_t choose_count(const wf_emitter *e, const wf_inst *merge, uint32_t trips,
-                             extent body) {
+static uint32_t choose_count(wf_ir *ir, const wf_inst *merge, uint32_t trips, extent body) {
     uint32_t asked = asked_count(merge);
-    uint64_t budget = e->target->cpu ? CPU_BUDGET : BUDGET, size = body.size * trips;
+    uint64_t budget = ir->target->cpu ? CPU_BUDGET : BUDGET, size = body.size * trips;
     if (asked == 0) {
         return body.indexes && trips > 0 && trips <= 64 && size <= budget ? WF_UNROLL_FULLY : 0;
     }
@@ -132,27 +131,37 @@ static uint32_t choose_count(const wf_emitter *e, const wf_inst *merge, uint32_t
     return 1U << (63 - __builtin_clzll(wf_max(wf_min(budget / body.size / 4, 8), 1)));
 }
 
+static void set_count(wf_ir *ir, wf_inst *merge, uint32_t count) {
+    uint32_t control = count == WF_UNROLL_FULLY ? SpvLoopControlUnrollMask
+                       : count                  ? SpvLoopControlPartialCountMask
+                                                : 0;
+    merge->args =
+        wf_create(ir, merge->op, 0, WF_WORDS(merge->args[0], merge->args[1], control, count))->args;
+    merge->count = control == SpvLoopControlPartialCountMask ? 4 : 3;
+}
+
 /* Plans the loops from `inst` up to the block `end`. */
-static extent plan(const wf_emitter *e, const wf_inst *inst, wf_id end, uint32_t *counts) {
+static extent plan(wf_ir *ir, wf_inst *inst, wf_id end) {
     extent all = {0};
     for (; inst && inst->id != end; inst = inst->next) {
         all.size++;
-        all.indexes |= indexes_local_array(e->ir, inst);
+        all.indexes |= indexes_local_array(ir, inst);
         if (inst->op == SpvOpLoopMerge) {
-            extent body = plan(e, inst->next, inst->args[0], counts);
-            uint32_t trips = count_trips(e->ir, inst);
-            uint32_t count = counts[inst->id] = choose_count(e, inst, trips, body);
+            extent body = plan(ir, inst->next, inst->args[0]);
+            uint32_t trips = count_trips(ir, inst);
+            uint32_t count = choose_count(ir, inst, trips, body);
+            set_count(ir, inst, count);
             uint64_t copies = wf_max(count == WF_UNROLL_FULLY ? trips : count, 1);
             all.size = wf_min(all.size + body.size * copies, UINT32_MAX);
             all.indexes |= body.indexes;
-            inst = wf_def(e->ir, inst->args[0]);
+            inst = wf_def(ir, inst->args[0]);
         }
     }
     return all;
 }
 
-const uint32_t *wf_c_plan_unrolling(const wf_emitter *e) {
-    uint32_t *counts = wf_ir_alloc(e->ir, e->ir->bound, sizeof *counts);
-    plan(e, e->ir->body.first, 0, counts);
-    return counts;
+bool wf_choose_unrolling(wf_ir *ir) {
+    uint32_t bound = ir->bound;
+    plan(ir, ir->body.first, 0);
+    return ir->bound != bound;
 }

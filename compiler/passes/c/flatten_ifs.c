@@ -3,8 +3,7 @@
  * Front ends make a branch of each && and ?:, and a bounds check would nest another within it.
  * NVIDIA's compiler predicates one branch but not two, and carries a bool through a phi in a
  * register. */
-#include "compiler/ir/build.h"
-#include "compiler/targets/c/emitter.h"
+#include "compiler/passes/passes.h"
 
 #define MAX_COST 24 /* instructions in an arm */
 
@@ -159,8 +158,9 @@ static wf_inst *flatten(wf_ir *ir, wf_id header, wf_inst *branch) {
     return last;
 }
 
-void wf_c_flatten(wf_ir *ir) {
-    for (bool changed = true; changed;) {
+bool wf_flatten_ifs(wf_ir *ir) {
+    uint32_t walks = 0;
+    for (bool changed = true; changed; walks++) {
         changed = false;
         wf_id label = 0;
         WF_EACH(inst, ir->body) {
@@ -173,4 +173,5 @@ void wf_c_flatten(wf_ir *ir) {
         }
         wf_refresh_all(ir);
     }
+    return walks > 1;
 }

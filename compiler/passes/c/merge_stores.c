@@ -2,9 +2,8 @@
  *
  * Shaders fill shared memory a word at a time, and count on the driver to merge that: narrow stores
  * conflict in its banks. C compilers do so only when nothing that they cannot see through stands in
- * between. Halves in a local array are merged too, so that pairs.c finds them. */
+ * between. Halves in a local array are merged too, so that wf_pack_halves() finds them. */
 #include "compiler/passes/passes.h"
-#include "compiler/targets/c/emitter.h"
 
 #include <string.h>
 
@@ -26,6 +25,7 @@ typedef struct access {
 typedef struct pending {
     access stores[MAX_PENDING];
     uint32_t count;
+    bool merged; /* any so far */
 } pending;
 
 /* ---- Addresses ---- */
@@ -100,10 +100,10 @@ static bool may_overlap(const wf_ir *ir, const access *a, const access *b) {
 /* Of the address less its offset. A shared variable is aligned as far as its size allows. */
 static uint32_t alignment_of(const wf_ir *ir, const access *at) {
     uint32_t alignment =
-        wf_c_align_with(WIDEST_STORE, wf_type_size(ir, wf_type_of(ir, at->variable)->args[1]));
+        wf_align_with(WIDEST_STORE, wf_type_size(ir, wf_type_of(ir, at->variable)->args[1]));
     for (const wf_term *term = at->terms; term < at->terms + at->term_count; term++) {
         alignment =
-            wf_c_align_with(alignment, (uint64_t)term->stride * wf_divisor_of(ir, term->index));
+            wf_align_with(alignment, (uint64_t)term->stride * wf_divisor_of(ir, term->index));
     }
     return alignment;
 }
@@ -124,7 +124,7 @@ static bool is_candidate(const wf_ir *ir, const access *at) {
         return false;
     }
     return space_of(ir, at->inst) == SpvStorageClassWorkgroup ||
-           wf_c_is_half(ir, stored_type(ir, at));
+           wf_is_half(ir, stored_type(ir, at));
 }
 
 /* Makes the later of two stores do the work of both. */
@@ -133,7 +133,7 @@ static void merge(wf_ir *ir, const access *earlier, access *later) {
     const wf_inst *low = (ascends ? earlier : later)->inst;
     const wf_inst *high = (ascends ? later : earlier)->inst;
     wf_id part = stored_type(ir, later);
-    wf_id type = wf_c_is_half(ir, part)
+    wf_id type = wf_is_half(ir, part)
                      ? wf_vector_type(ir, part, 2)
                      : wf_intern(ir, SpvOpTypeArray, 0, WF_WORDS(part, wf_uint(ir, 2)));
     wf_seek(ir, later->inst);
@@ -157,7 +157,7 @@ static bool merge_with_pending(wf_ir *ir, pending *p, access *store) {
             store->offset % store->size == 0 && stored_type(ir, other) == stored_type(ir, store)) {
             merge(ir, other, store);
             drop(p, n);
-            return true;
+            return p->merged = true;
         }
     }
     return false;
@@ -192,7 +192,7 @@ static void note_access(wf_ir *ir, pending *p, wf_inst *inst) {
 }
 
 /* Whether a block runs exactly when `before` has, as the parts of an inlined function do. */
-static bool always_follows(const wf_block *block, const wf_block *before) {
+static bool always_follows(const wf_basic_block *block, const wf_basic_block *before) {
     bool follows = before && before->end->op == SpvOpBranch;
     for (uint32_t n = 0; n < block->predecessor_count; n++) {
         follows &= block->predecessors[n] == before || !block->predecessors[n]->reached;
@@ -200,11 +200,11 @@ static bool always_follows(const wf_block *block, const wf_block *before) {
     return follows;
 }
 
-void wf_c_merge_stores(wf_ir *ir) {
-    wf_flow flow = wf_analyse_flow(ir);
+bool wf_merge_stores(wf_ir *ir) {
+    wf_cfg flow = wf_build_cfg(ir);
     pending *p = wf_ir_alloc(ir, 1, sizeof *p);
-    const wf_block *before = NULL;
-    for (const wf_block *block = flow.blocks; block < flow.blocks + flow.count; block++) {
+    const wf_basic_block *before = NULL;
+    for (const wf_basic_block *block = flow.blocks; block < flow.blocks + flow.count; block++) {
         if (!block->reached) {
             continue;
         }
@@ -219,4 +219,5 @@ void wf_c_merge_stores(wf_ir *ir) {
             }
         }
     }
+    return p->merged;
 }

@@ -1,7 +1,6 @@
 /* Where two halves are worked out alike and then put side by side, works out the pair instead.
  * Chips have instructions for that, and Vulkan's compilers find such pairs; C compilers do not. */
 #include "compiler/passes/passes.h"
-#include "compiler/targets/c/emitter.h"
 
 #define MAX_DEPTH 64
 
@@ -9,11 +8,6 @@ typedef struct pairing {
     wf_ir *ir;
     uint32_t *uses; /* by id, for those that were there at the start */
 } pairing;
-
-bool wf_c_is_half(const wf_ir *ir, wf_id type) {
-    const wf_inst *inst = wf_def(ir, type);
-    return inst->op == SpvOpTypeFloat && inst->args[0] == 16 && !wf_is_bfloat(ir, type);
-}
 
 static bool has_paired_form(const wf_inst *inst) {
     return inst->op == SpvOpFAdd || inst->op == SpvOpFSub || inst->op == SpvOpFMul ||
@@ -46,7 +40,7 @@ static wf_id pair_of(const pairing *p, wf_id low, wf_id high, uint32_t depth) {
 static bool pair_operands(const pairing *p, wf_inst *vector) {
     wf_ir *ir = p->ir;
     if (wf_def(ir, vector->type)->op != SpvOpTypeVector ||
-        !wf_c_is_half(ir, wf_scalar_type(ir, vector->type)) ||
+        !wf_is_half(ir, wf_scalar_type(ir, vector->type)) ||
         vector->count != wf_part_count(ir, vector->type)) {
         return false;
     }
@@ -62,7 +56,7 @@ static bool pair_operands(const pairing *p, wf_inst *vector) {
     return count < scalars;
 }
 
-void wf_c_pair_halves(wf_ir *ir) {
+bool wf_pack_halves(wf_ir *ir) {
     pairing p = {ir, wf_ir_alloc(ir, ir->bound, sizeof *p.uses)};
     WF_EACH(inst, ir->body) {
         for (uint32_t n = 0; n < inst->count; n++) {
@@ -73,7 +67,5 @@ void wf_c_pair_halves(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         changed |= inst->op == SpvOpCompositeConstruct && pair_operands(&p, inst);
     }
-    if (changed) {
-        wf_remove_dead_code(ir);
-    }
+    return changed;
 }

@@ -1,12 +1,14 @@
-/* SPIR-V has no byte addresses, so memory is declared once for each type that is accessed in it, as
+/* Turns places into access chains, and their guards into branches.
+ *
+ * SPIR-V has no byte addresses, so memory is declared once for each type that is accessed in it, as
  * a plain array of that type. Push constants and uniform buffers have stricter rules, and are
  * declared as words that values are put together from. No layout then needs a device feature. */
-#include "compiler/targets/spirv/spirv.h"
+#include "compiler/passes/passes.h"
 
 #define ARGUMENTS_BINDING UINT32_MAX
 
-typedef struct wf_spirv_view {
-    struct wf_spirv_view *next;
+typedef struct view {
+    struct view *next;
     SpvStorageClass space;
     uint32_t binding;
     wf_id element;
@@ -22,32 +24,13 @@ typedef struct binding_use {
     bool mixed; /* accessed as more than one type */
 } binding_use;
 
-typedef struct raising {
-    wf_spirv *spirv;
+typedef struct lowering {
     wf_ir *ir;
+    view *views;
     binding_use uses[WF_MAX_SLOTS];
-} raising;
+} lowering;
 
-void wf_spirv_split_arrays(wf_spirv *spirv) {
-    wf_ir *ir = spirv->ir;
-    bool indexes = spirv->target->features & WEFT_FEATURE_BUFFER_ARRAYS && !spirv->target->onward;
-    WF_EACH(inst, ir->body) {
-        wf_id base = wf_is_buffer_place(ir, inst) ? inst->args[WF_PLACE_BASE] : 0;
-        if (base && (!indexes || inst->flags & WF_NON_UNIFORM)) {
-            wf_choice choices[WF_MAX_SLOTS];
-            uint32_t first = inst->args[WF_PLACE_SLOT];
-            wf_seek(ir, inst);
-            for (uint32_t n = 0; n < ir->slots[first].count; n++) {
-                choices[n] =
-                    (wf_choice){first + n, 0, wf_compare(ir, SpvOpIEqual, base, wf_uint(ir, n))};
-            }
-            wf_split_access(ir, inst, choices, ir->slots[first].count);
-        }
-    }
-    wf_refresh_all(ir);
-}
-
-static void survey(raising *r) {
+static void survey(lowering *r) {
     wf_ir *ir = r->ir;
     WF_EACH(inst, ir->body) {
         if (!wf_is_buffer_place(ir, inst)) {
@@ -69,8 +52,8 @@ static void survey(raising *r) {
 
 /* ---- Declarations ---- */
 
-static uint32_t binding_of(const wf_spirv *spirv, uint32_t slot) {
-    return spirv->target->onward ? slot : spirv->ir->slots[slot].binding;
+static uint32_t binding_of(const wf_ir *ir, uint32_t slot) {
+    return ir->target->cross_compiler ? slot : ir->slots[slot].binding;
 }
 
 static bool may_change(const wf_ir *ir, const wf_slot *slot) {
@@ -78,20 +61,19 @@ static bool may_change(const wf_ir *ir, const wf_slot *slot) {
 }
 
 /* naga drops `coherent` and `volatile`, but makes every access to a buffer atomic once one is. */
-static bool needs_atomics(const raising *r, const wf_slot *slot) {
-    return r->spirv->target->onward == WF_ONWARD_WEBGPU && may_change(r->ir, slot) &&
+static bool needs_atomics(const lowering *r, const wf_slot *slot) {
+    return r->ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA && may_change(r->ir, slot) &&
            r->uses[slot->binding].flags & (WF_COHERENT | WF_VOLATILE);
 }
 
 /* WebGPU allows one declaration of a buffer, and GLSL counts each against a small limit. */
-static bool is_words(const raising *r, const wf_slot *slot) {
-    bool single =
-        r->spirv->target->onward == WF_ONWARD_WEBGPU || r->spirv->as_words[slot - r->ir->slots];
+static bool is_words(const lowering *r, const wf_slot *slot) {
+    bool single = r->ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA || slot->as_words;
     return (single && r->uses[slot->binding].mixed) || needs_atomics(r, slot);
 }
 
-static bool is_array(const wf_spirv *spirv, const wf_slot *slot) {
-    return slot->count > 1 && !spirv->target->onward;
+static bool is_array(const wf_ir *ir, const wf_slot *slot) {
+    return slot->count > 1 && !ir->target->cross_compiler;
 }
 
 /* A type that is not shared with any other use, as it will be decorated. */
@@ -101,135 +83,132 @@ static wf_id own_type(wf_ir *ir, uint32_t op, uint32_t count, const uint32_t *ar
     return type->id;
 }
 
-static wf_id block_of(wf_spirv *spirv, wf_id member) {
-    wf_id block = own_type(spirv->ir, SpvOpTypeStruct, WF_WORDS(member));
-    WF_DECORATE(spirv, block, SpvDecorationBlock);
-    WF_DECORATE_MEMBER(spirv, block, SpvDecorationOffset, 0);
+static wf_id block_of(wf_ir *ir, wf_id member) {
+    wf_id block = own_type(ir, SpvOpTypeStruct, WF_WORDS(member));
+    WF_DECORATE(ir, block, SpvDecorationBlock);
+    WF_DECORATE_MEMBER(ir, block, SpvDecorationOffset, 0);
     return block;
 }
 
 /* A length of 0 leaves the array unsized. */
-static wf_id array_block(wf_spirv *spirv, wf_id element, uint64_t length) {
-    wf_ir *ir = spirv->ir;
+static wf_id array_block(wf_ir *ir, wf_id element, uint64_t length) {
     wf_id array =
         length ? own_type(ir, SpvOpTypeArray, WF_WORDS(element, wf_uint(ir, (uint32_t)length)))
                : own_type(ir, SpvOpTypeRuntimeArray, WF_WORDS(element));
-    WF_DECORATE(spirv, array, SpvDecorationArrayStride, (uint32_t)wf_type_size(ir, element));
-    return block_of(spirv, array);
+    WF_DECORATE(ir, array, SpvDecorationArrayStride, (uint32_t)wf_type_size(ir, element));
+    return block_of(ir, array);
 }
 
-static wf_id bind(wf_spirv *spirv, SpvStorageClass space, wf_id type, uint32_t binding) {
-    wf_id variable = wf_spirv_variable(spirv->ir, space, type);
-    WF_DECORATE(spirv, variable, SpvDecorationDescriptorSet, 0);
-    WF_DECORATE(spirv, variable, SpvDecorationBinding, binding);
+static wf_id bind(wf_ir *ir, SpvStorageClass space, wf_id type, uint32_t binding) {
+    wf_id variable = wf_global_variable(ir, space, type);
+    WF_DECORATE(ir, variable, SpvDecorationDescriptorSet, 0);
+    WF_DECORATE(ir, variable, SpvDecorationBinding, binding);
     return variable;
 }
 
-static void decorate_coherence(wf_spirv *spirv, wf_id block, uint32_t flags) {
-    if (!spirv->ir->vulkan_memory_model && flags & WF_COHERENT) {
-        WF_DECORATE_MEMBER(spirv, block, SpvDecorationCoherent);
+static void decorate_coherence(wf_ir *ir, wf_id block, uint32_t flags) {
+    if (!ir->vulkan_memory_model && flags & WF_COHERENT) {
+        WF_DECORATE_MEMBER(ir, block, SpvDecorationCoherent);
     }
-    if (!spirv->ir->vulkan_memory_model && flags & WF_VOLATILE) {
-        WF_DECORATE_MEMBER(spirv, block, SpvDecorationVolatile);
+    if (!ir->vulkan_memory_model && flags & WF_VOLATILE) {
+        WF_DECORATE_MEMBER(ir, block, SpvDecorationVolatile);
     }
 }
 
-static wf_id declare_buffer(const raising *r, const view *wanted, const wf_slot *slot) {
-    wf_spirv *spirv = r->spirv;
+static wf_id declare_buffer(const lowering *r, const view *wanted, const wf_slot *slot) {
+    wf_ir *ir = r->ir;
     const binding_use *use = &r->uses[slot->binding];
     bool uniform = wanted->space == SpvStorageClassUniform;
-    wf_id block = array_block(spirv, wanted->element, uniform ? wf_divide_up(use->end, 16) : 0);
-    wf_id type = !is_array(spirv, slot) ? block
-                                        : own_type(r->ir, SpvOpTypeArray,
-                                                   WF_WORDS(block, wf_uint(r->ir, slot->count)));
-    wf_id variable = bind(spirv, wanted->space, type, wanted->binding);
+    wf_id block = array_block(ir, wanted->element, uniform ? wf_divide_up(use->end, 16) : 0);
+    wf_id type = !is_array(ir, slot) ? block
+                                     : own_type(r->ir, SpvOpTypeArray,
+                                                WF_WORDS(block, wf_uint(r->ir, slot->count)));
+    wf_id variable = bind(ir, wanted->space, type, wanted->binding);
     if (uniform) {
         return variable;
     }
-    if (spirv->target->onward == WF_ONWARD_WEBGPU) { /* whose binding must say the same */
+    if (ir->target->cross_compiler ==
+        WF_CROSS_COMPILER_NAGA) { /* whose binding must say the same */
         if (!may_change(r->ir, slot)) {
-            WF_DECORATE(spirv, variable, SpvDecorationNonWritable);
+            WF_DECORATE(ir, variable, SpvDecorationNonWritable);
         }
         return variable;
     }
     bool written = slot->access & WEFT_ACCESS_WRITE;
     /* Only `coherent` passes through SPIRV-Cross. */
-    bool changes = spirv->target->onward && use->flags & WF_VOLATILE;
-    decorate_coherence(spirv, block, use->flags | (changes ? WF_COHERENT : 0));
+    bool changes = ir->target->cross_compiler && use->flags & WF_VOLATILE;
+    decorate_coherence(ir, block, use->flags | (changes ? WF_COHERENT : 0));
     /* Told more, llvmpipe 22.3 reuses a load from a loop that some lanes had left. */
-    bool untold = spirv->target->quirks & WF_QUIRK_REUSES_READONLY_LOADS;
+    bool untold = ir->target->quirks & WF_QUIRK_REUSES_READONLY_LOADS;
     if (r->ir->may_alias || (written && use->mixed) || untold) {
-        WF_DECORATE(spirv, variable, SpvDecorationAliased);
+        WF_DECORATE(ir, variable, SpvDecorationAliased);
         return variable;
     }
     if (!use->mixed) {
-        WF_DECORATE(spirv, variable, SpvDecorationRestrict);
+        WF_DECORATE(ir, variable, SpvDecorationRestrict);
     }
     if (!written) {
-        WF_DECORATE_MEMBER(spirv, block, SpvDecorationNonWritable);
+        WF_DECORATE_MEMBER(ir, block, SpvDecorationNonWritable);
     }
     return variable;
 }
 
-static wf_id declare(const raising *r, const view *wanted, const wf_place *place) {
-    wf_spirv *spirv = r->spirv;
+static wf_id declare(const lowering *r, const view *wanted, const wf_place *place) {
     wf_ir *ir = r->ir;
     uint64_t size = wf_type_size(ir, wanted->element);
     if (place->space == SpvStorageClassStorageBuffer) {
         return declare_buffer(r, wanted, &ir->slots[place->slot]);
     }
     if (place->space == SpvStorageClassPhysicalStorageBuffer) {
-        wf_id block = block_of(spirv, wanted->element);
-        decorate_coherence(spirv, block, WF_COHERENT);
+        wf_id block = block_of(ir, wanted->element);
+        decorate_coherence(ir, block, WF_COHERENT);
         return wf_pointer_type(ir, place->space, block);
     }
     if (place->space == SpvStorageClassWorkgroup) {
         uint32_t length = (uint32_t)wf_max(ir->placed_shared_size / size, 1);
-        if (spirv->target->onward) { /* its one declaration, which has no layout */
+        if (ir->target->cross_compiler) { /* its one declaration, which has no layout */
             wf_id array =
                 own_type(ir, SpvOpTypeArray, WF_WORDS(wanted->element, wf_uint(ir, length)));
-            return wf_spirv_variable(ir, place->space,
-                                     own_type(ir, SpvOpTypeStruct, WF_WORDS(array)));
+            return wf_global_variable(ir, place->space,
+                                      own_type(ir, SpvOpTypeStruct, WF_WORDS(array)));
         }
-        wf_id block = array_block(spirv, wanted->element, length);
-        wf_id variable = wf_spirv_variable(ir, place->space, block);
-        WF_DECORATE(spirv, variable, SpvDecorationAliased);
+        wf_id block = array_block(ir, wanted->element, length);
+        wf_id variable = wf_global_variable(ir, place->space, block);
+        WF_DECORATE(ir, variable, SpvDecorationAliased);
         return variable;
     }
-    wf_id block =
-        array_block(spirv, wanted->element, wf_divide_up(spirv->calling->block_size, size));
-    uint32_t binding = ir->slot_count ? binding_of(spirv, ir->slot_count - 1) + 1 : 0;
-    return spirv->calling->spilled ? bind(spirv, wanted->space, block, binding)
-                                   : wf_spirv_variable(ir, wanted->space, block);
+    wf_id block = array_block(ir, wanted->element, wf_divide_up(ir->calling->block_size, size));
+    uint32_t binding = ir->slot_count ? binding_of(ir, ir->slot_count - 1) + 1 : 0;
+    return ir->calling->spilled ? bind(ir, wanted->space, block, binding)
+                                : wf_global_variable(ir, wanted->space, block);
 }
 
-static const view *view_of(const raising *r, const wf_place *place) {
+static const view *view_of(lowering *r, const wf_place *place) {
     wf_ir *ir = r->ir;
-    wf_spirv *spirv = r->spirv;
-    view wanted = {spirv->views, place->space, ARGUMENTS_BINDING, place->pointee, 0, false};
-    bool uniform = place->space == SpvStorageClassPushConstant && spirv->calling->spilled;
+    view wanted = {r->views, place->space, ARGUMENTS_BINDING, place->pointee, 0, false};
+    bool uniform = place->space == SpvStorageClassPushConstant && ir->calling->spilled;
     if (place->space == SpvStorageClassStorageBuffer) {
-        wanted.binding = binding_of(spirv, place->slot);
-        wanted.indexed = is_array(spirv, &ir->slots[place->slot]);
-        uniform = ir->slots[place->slot].uniform && !(spirv->variant & WF_VARIANT_SHIFTED) &&
-                  !spirv->target->onward;
+        wanted.binding = binding_of(ir, place->slot);
+        wanted.indexed = is_array(ir, &ir->slots[place->slot]);
+        uniform = ir->slots[place->slot].uniform && !(ir->variant & WF_VARIANT_SHIFTED) &&
+                  !ir->target->cross_compiler;
     }
     bool words = place->space == SpvStorageClassStorageBuffer ? is_words(r, &ir->slots[place->slot])
-                                                              : spirv->target->onward;
+                                                              : ir->target->cross_compiler;
     if (uniform || words || place->space == SpvStorageClassPushConstant) {
         wanted.space = uniform ? SpvStorageClassUniform : place->space;
         wanted.element = wf_vector_type(ir, wf_int_type(ir, 32), uniform ? 4 : 1);
     }
-    for (const view *each = spirv->views; each; each = each->next) {
+    for (const view *each = r->views; each; each = each->next) {
         if (each->space == wanted.space && each->binding == wanted.binding &&
             each->element == wanted.element) {
             return each;
         }
     }
     wanted.id = declare(r, &wanted, place);
-    spirv->views = wf_ir_alloc(ir, 1, sizeof wanted);
-    *spirv->views = wanted;
-    return spirv->views;
+    r->views = wf_ir_alloc(ir, 1, sizeof wanted);
+    *r->views = wanted;
+    return r->views;
 }
 
 /* ---- Addresses ---- */
@@ -282,7 +261,7 @@ static wf_id point_into(wf_ir *ir, const view *in, const wf_place *place, wf_id 
     return wf_insert(ir, wf_create(ir, SpvOpAccessChain, type, count + (component != 0), args));
 }
 
-static wf_id point_by_address(const raising *r, const wf_inst *inst) {
+static wf_id point_by_address(lowering *r, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
     wf_id address = wf_binary(ir, SpvOpIAdd, place.base, offset_in(ir, inst, 0, 1, 64));
@@ -303,7 +282,7 @@ static wf_id load_word(wf_ir *ir, const view *in, const wf_inst *inst, uint32_t 
     return wf_load(ir, point_into(ir, in, &place, index, component));
 }
 
-static wf_id load_scalar(const raising *r, const view *in, const wf_inst *inst, wf_id type,
+static wf_id load_scalar(const lowering *r, const view *in, const wf_inst *inst, wf_id type,
                          uint32_t extra) {
     wf_ir *ir = r->ir;
     uint32_t width = wf_scalar_width(ir, type);
@@ -321,7 +300,7 @@ static wf_id load_scalar(const raising *r, const view *in, const wf_inst *inst, 
     if (wf_def(ir, type)->op == SpvOpTypeInt) {
         return wf_resize(ir, word, width);
     }
-    if (!(wf_small_type_feature(ir, type) & ~r->spirv->arithmetic)) {
+    if (!(wf_small_type_feature(ir, type) & ~wf_native_small_types(ir))) {
         return wf_extract(ir, wf_build(ir, SpvOpBitcast, wf_vector_type(ir, type, 2), word), 0);
     }
     wf_id pair = wf_vector_type(ir, wf_float_type(ir, 32), 2);
@@ -329,7 +308,7 @@ static wf_id load_scalar(const raising *r, const view *in, const wf_inst *inst, 
     return wf_build(ir, SpvOpFConvert, type, wf_extract(ir, pair, 0));
 }
 
-static wf_id load_from_words(const raising *r, const view *in, const wf_inst *inst) {
+static wf_id load_from_words(const lowering *r, const view *in, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
     wf_id scalar = wf_scalar_type(ir, place.pointee);
@@ -365,11 +344,11 @@ static void store_as_words(wf_ir *ir, const view *in, const wf_inst *inst) {
 /* ---- Accesses ---- */
 
 /* Builds the access anew before its place, and returns its result. */
-static wf_id make_access(const raising *r, const wf_inst *inst) {
+static wf_id make_access(lowering *r, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
     wf_inst *user = inst->next;
-    if (user->op == SpvOpAtomicLoad && r->spirv->target->onward == WF_ONWARD_WEBGPU &&
+    if (user->op == SpvOpAtomicLoad && r->ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA &&
         place.space == SpvStorageClassStorageBuffer && !may_change(ir, &ir->slots[place.slot])) {
         user->op = SpvOpLoad; /* WebGPU has atomics only where it can write */
         user->count = 1;
@@ -407,8 +386,8 @@ static wf_id make_access(const raising *r, const wf_inst *inst) {
     return wf_insert(ir, access);
 }
 
-static wf_id raise_access(void *context, wf_inst *inst, wf_id label) {
-    const raising *r = context;
+static wf_id lower_access(void *context, wf_inst *inst, wf_id label) {
+    lowering *r = context;
     wf_ir *ir = r->ir;
     if (inst->op != WF_OP_PLACE) {
         return label;
@@ -440,27 +419,13 @@ static wf_id raise_access(void *context, wf_inst *inst, wf_id label) {
     return label;
 }
 
-void wf_spirv_raise_places(wf_spirv *spirv) {
-    raising r = {.spirv = spirv, .ir = spirv->ir};
-    survey(&r);
-    wf_spirv_rewrite(spirv->ir, raise_access, &r);
-}
-
-void wf_spirv_rewrite(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), void *context) {
+bool wf_lower_places(wf_ir *ir) {
+    if (ir->variant & WF_VARIANT_LARGE) {
+        wf_ir_refuse(ir, "a view of 4 GiB or more is not supported on Vulkan");
+    }
     uint32_t bound = ir->bound;
-    wf_id *ends_in = wf_ir_alloc(ir, bound, sizeof *ends_in); /* by label: the last of its parts */
-    wf_id label = 0;
-    WF_EACH(inst, ir->body) {
-        if (inst->op == SpvOpLabel) {
-            label = ends_in[inst->id] = inst->id;
-        } else {
-            ends_in[label] = rewrite(context, inst, ends_in[label]);
-        }
-    }
-    WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
-        for (uint32_t n = 1; inst->op == SpvOpPhi && inst->id < bound && n < inst->count; n += 2) {
-            inst->args[n] = ends_in[inst->args[n]];
-        }
-    }
+    lowering r = {.ir = ir};
+    survey(&r);
+    wf_rewrite_blocks(ir, lower_access, &r);
+    return ir->bound != bound;
 }

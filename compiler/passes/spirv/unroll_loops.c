@@ -1,6 +1,6 @@
 /* Unrolls the loops for drivers that cannot be given the hint. */
 #include "compiler/ir/opcodes.h"
-#include "compiler/targets/spirv/spirv.h"
+#include "compiler/passes/passes.h"
 
 enum {
     MAX_ROUNDS = 256,
@@ -218,11 +218,14 @@ static bool unroll_outermost(wf_ir *ir, bool short_ones, uint64_t *added) {
     return changed;
 }
 
-void wf_unroll_loops(wf_ir *ir, bool short_ones) {
+bool wf_unroll_loops(wf_ir *ir) {
+    bool short_ones = ir->target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS, changed = false;
     uint64_t added = 0;
     while (unroll_outermost(ir, short_ones, &added)) {
         wf_refresh_all(ir);
         wf_simplify(ir);
         wf_remove_dead_code(ir);
+        changed = true;
     }
+    return changed;
 }

@@ -1,7 +1,7 @@
 /* A device may store 8- and 16-bit types without computing with them. SPIR-V then lets their values
  * be loaded, stored and converted, and no more: not even pass through a phi. So all other
  * instructions get 32-bit values here. */
-#include "compiler/targets/spirv/spirv.h"
+#include "compiler/passes/passes.h"
 
 typedef struct widening {
     wf_ir *ir;
@@ -55,9 +55,9 @@ static void add_wide_values(const widening *w, uint32_t bound) {
     }
 }
 
-void wf_spirv_widen(wf_ir *ir, weft_features arithmetic) {
+bool wf_widen_small_types(wf_ir *ir) {
     uint32_t bound = ir->bound;
-    widening w = {ir, arithmetic, wf_ir_alloc(ir, bound, sizeof *w.wide)};
+    widening w = {ir, wf_native_small_types(ir), wf_ir_alloc(ir, bound, sizeof *w.wide)};
     add_wide_values(&w, bound);
     WF_EACH(inst, ir->body) {
         for (uint32_t n = 0; n < inst->count; n++) {
@@ -72,4 +72,5 @@ void wf_spirv_widen(wf_ir *ir, weft_features arithmetic) {
             }
         }
     }
+    return ir->bound != bound;
 }

@@ -7,7 +7,7 @@
 #define WEFT_COMPILER_C_EMITTER_H
 
 #include "base/util.h"
-#include "compiler/ir/ir.h"
+#include "compiler/targets/targets.h"
 
 /* ---- dialect.c ---- */
 
@@ -174,19 +174,11 @@ typedef struct wf_c_address {
     const char *guard; /* if not null, the access is made only if this holds */
 } wf_c_address;
 
-/* The alignment of a sum of something so aligned and a multiple of `amount`. */
-static inline uint32_t wf_c_align_with(uint32_t alignment, uint64_t amount) {
-    uint64_t either = alignment | amount;
-    return (uint32_t)(either & -either);
-}
-
 wf_c_address wf_c_address_of(wf_emitter *e, wf_id pointer);
 /* Loads or stores scalars with as few accesses as alignment allows. With no `offsets`, they lie
  * side by side. */
 void wf_c_access_scalars(wf_emitter *e, wf_c_address start, wf_c_value value,
                          const uint32_t *offsets, bool store);
-/* The variable or place that a pointer comes from, or the instruction that chose it. */
-const wf_inst *wf_c_pointer_root(const wf_ir *ir, wf_id pointer);
 /* Writes the declarations of shared memory, and returns the bytes that must be dynamic. */
 uint32_t wf_c_declare_shared(wf_emitter *e);
 
@@ -197,7 +189,7 @@ wf_id wf_c_warpgroup_memory(const wf_ir *ir);
 /* The piece of the tile memory that an intrinsic's operand numbers. */
 wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
 
-/* ---- boxes.c ---- */
+/* ---- tensor_copies.c ---- */
 
 void wf_c_list_tensor_maps(const wf_ir *ir, wf_calling *calling);
 /* Whether one thread of the first subgroup carries an instruction out. */
@@ -214,45 +206,9 @@ void wf_c_access_local(wf_emitter *e, wf_id pointer, wf_c_value value, bool stor
 
 /* ---- subgroups.c ---- */
 
-/* Whether an instruction involves the other lanes that run it, and so needs their mask. */
-bool wf_c_needs_mask(const wf_emitter *e, const wf_inst *inst);
 /* The lanes that the subgroup started with, and those that run the block being written. */
 const char *wf_c_entry_mask(const wf_emitter *e);
 const char *wf_c_mask(const wf_emitter *e);
-
-/* ---- flatten.c ---- */
-
-void wf_c_flatten(wf_ir *ir);
-
-/* ---- stores.c ---- */
-
-/* A flag of the emitter's own. The store's value is wider than its pointer's type, and lies at a
- * multiple of its own size. */
-#define WF_MERGED (1U << 31)
-
-void wf_c_merge_stores(wf_ir *ir);
-
-/* ---- pairs.c ---- */
-
-/* Whether a type is the scalar f16. */
-bool wf_c_is_half(const wf_ir *ir, wf_id type);
-void wf_c_pair_halves(wf_ir *ir);
-
-/* ---- divergence.c ---- */
-
-/* Sets WF_DIVERGENT on each value and branch that may differ between the lanes that run it, and on
- * the label of each block that only some lanes of a subgroup may run. */
-void wf_c_find_divergence(wf_emitter *e);
-/* By id, the number of the block that holds each instruction of the body, counted from 1. */
-uint32_t *wf_c_number_blocks(wf_ir *ir);
-wf_inst *wf_c_terminator(const wf_ir *ir, wf_id label);
-
-/* ---- unroll.c ---- */
-
-#define WF_UNROLL_FULLY UINT32_MAX
-
-/* By the id of each OpLoopMerge, how many copies of its body to ask for; 0 leaves that open. */
-const uint32_t *wf_c_plan_unrolling(const wf_emitter *e);
 
 /* ---- flow.c ---- */
 

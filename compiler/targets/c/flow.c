@@ -5,6 +5,7 @@
  * operation stands in divergent flow, the variable `mask` is split by a ballot at each branch and
  * restored at each merge. Lanes that jump out of a construct whose lanes have parted stop at its
  * end first, for a ballot that tells the others who is left. */
+#include "compiler/ir/cfg.h"
 #include "compiler/targets/c/emitter.h"
 
 #define RETURN UINT32_MAX /* as the target of a jump */
@@ -41,9 +42,8 @@ typedef struct flow {
     uint32_t block_count;
     wf_c_value *incoming; /* by id: what the edges into a phi's block assign, so all act at once */
     bool *is_case, *written; /* by id */
-    const uint32_t *unrolling;
-    frame kernel; /* where returns go */
-    bool funnels; /* see funnel() */
+    frame kernel;            /* where returns go */
+    bool funnels;            /* see funnel() */
     uint32_t phase,
         phase_count; /* what is being written belongs to this stretch between barriers */
     frame *top;
@@ -59,7 +59,7 @@ static void open_frame(flow *f, frame *new, wf_id first, wf_id exit, wf_id heade
     wf_emitter *e = f->e;
     uint32_t start = f->block_of[first], end = f->block_of[exit];
     /* A selection starts with its header's branch. */
-    uint32_t inside = start + (wf_c_terminator(f->ir, first)->previous->op == SpvOpSelectionMerge);
+    uint32_t inside = start + (wf_terminator(f->ir, first)->previous->op == SpvOpSelectionMerge);
     *new = (frame){.outer = f->top, .exit = exit, .header = header, .phase = f->phase};
     new->label = wf_c_format(f->ir, "end%u", f->label_count++);
     new->splits = f->mask_users[end] > f->mask_users[inside];
@@ -360,10 +360,10 @@ static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
     wf_id continuing = merge->args[1];
     frame whole, body;
     open_frame(f, &whole, header, merge->args[0], header);
-    if (f->unrolling[merge->id] == WF_UNROLL_FULLY) {
+    if (merge->args[2] == SpvLoopControlUnrollMask) {
         wf_c_line(f->e, "#pragma unroll");
-    } else if (f->unrolling[merge->id] > 0) {
-        wf_c_line(f->e, "#pragma unroll %u", f->unrolling[merge->id]);
+    } else if (merge->args[2] == SpvLoopControlPartialCountMask) {
+        wf_c_line(f->e, "#pragma unroll %u", merge->args[3]);
     }
     wf_c_line(f->e, "for (;;) {");
     write_block(f, header);
@@ -407,7 +407,7 @@ static void write_sequence(flow *f, wf_id from, wf_id label, bool ends_frame) {
             jump(f, label, ends_frame);
             return;
         }
-        const wf_inst *end = wf_c_terminator(f->ir, label), *merge = end->previous;
+        const wf_inst *end = wf_terminator(f->ir, label), *merge = end->previous;
         if (merge->op != SpvOpLoopMerge) {
             write_block(f, label);
         }
@@ -437,7 +437,7 @@ static void count_by_block(flow *f) {
     bool divergent = false;
     WF_EACH(inst, f->ir->body) {
         divergent = inst->op == SpvOpLabel ? inst->flags & WF_DIVERGENT : divergent;
-        users += divergent && wf_c_needs_mask(f->e, inst);
+        users += divergent && wf_needs_lane_mask(f->ir, inst);
         branches += wf_is_terminator(inst) && (inst->flags & WF_DIVERGENT);
         f->mask_users[f->block_of[inst->id] + 1] = users;
         f->divergent_branches[f->block_of[inst->id] + 1] = branches;
@@ -446,16 +446,14 @@ static void count_by_block(flow *f) {
 
 void wf_c_write_body(wf_emitter *e) {
     wf_ir *ir = e->ir;
-    flow f = {.e = e, .ir = ir, .block_of = wf_c_number_blocks(ir), .kernel.label = "end"};
+    flow f = {.e = e, .ir = ir, .block_of = wf_number_blocks(ir), .kernel.label = "end"};
     f.incoming = wf_ir_alloc(ir, ir->bound, sizeof *f.incoming);
     f.is_case = wf_ir_alloc(ir, ir->bound, sizeof *f.is_case);
     f.written = wf_ir_alloc(ir, ir->bound, sizeof *f.written);
-    wf_c_find_divergence(e);
     count_by_block(&f);
     if (splits(&f)) {
         wf_c_line(e, "wf_mask mask = %s;", wf_c_entry_mask(e));
     }
-    f.unrolling = wf_c_plan_unrolling(e);
     WF_EACH(inst, ir->body) {
         f.funnels |= e->target->cpu && wf_c_is_group_barrier(ir, inst);
     }

@@ -161,10 +161,9 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
     wf_bytes_printf(e->code, "%s}\n", body);
 }
 
-void wf_emit_c(wf_ir *ir, const wf_target *target, wf_calling *calling, wf_bytes *code) {
-    wf_c_flatten(ir);
-    wf_c_merge_stores(ir);
-    wf_c_pair_halves(ir);
+void wf_emit_c(wf_ir *ir, wf_bytes *code) {
+    const wf_target *target = ir->target;
+    wf_calling *calling = ir->calling;
     wf_c_list_tensor_maps(ir, calling);
     wf_emitter e = {
         .ir = ir,

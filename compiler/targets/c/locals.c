@@ -34,7 +34,7 @@ static uint32_t scalars_in_word(const wf_emitter *e, const wf_inst *variable) {
     }
     /* A CPU gains nothing, and Intel's compiler mixes up lanes that store parts of such words. */
     bool halves =
-        !e->target->cpu && type->op == SpvOpTypeVector && wf_c_is_half(e->ir, type->args[0]);
+        !e->target->cpu && type->op == SpvOpTypeVector && wf_is_half(e->ir, type->args[0]);
     if ((type->op != WF_OP_TYPE_COOPERATIVE && !halves) || is_table(variable)) {
         return 1;
     }
@@ -111,8 +111,8 @@ static void access_packed(wf_emitter *e, wf_id pointer, wf_c_value value, uint32
         const char *index = wf_c_format(e->ir, "(u32)(%s%u)", at.terms, at.constant + n);
         wf_c_scalar word = {.type = WF_C_U32};
         const char *element =
-            wf_c_format(e->ir, "%s[%s / %u]",
-                        array_name(e, wf_c_pointer_root(e->ir, pointer), kind), index, packed);
+            wf_c_format(e->ir, "%s[%s / %u]", array_name(e, wf_pointer_root(e->ir, pointer), kind),
+                        index, packed);
         const char *type = wf_c_name(kind, false);
         if (value.count == 1 && store) {
             wf_c_line(e, "%s = wf_with_part_%s(%s, %s %% %u, %s);", element, type, element, index,
@@ -131,7 +131,7 @@ static void access_packed(wf_emitter *e, wf_id pointer, wf_c_value value, uint32
 }
 
 void wf_c_access_local(wf_emitter *e, wf_id pointer, wf_c_value value, bool store) {
-    const wf_inst *variable = wf_c_pointer_root(e->ir, pointer);
+    const wf_inst *variable = wf_pointer_root(e->ir, pointer);
     if (scalars_in_word(e, variable) > 1) {
         access_packed(e, pointer, value, scalars_in_word(e, variable), store);
         return;

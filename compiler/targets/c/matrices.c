@@ -79,9 +79,9 @@ static transfer plan_transfer(wf_emitter *e, const matrix *m) {
     /* Vulkan has the pointer and the stride aligned as a row or column is, up to 16 bytes. */
     uint32_t contiguous = t.lines_in_order ? m->layout.line_length : m->layout.line_count;
     t.start.alignment =
-        wf_c_align_with(inst->flags & WF_UNALIGNED ? t.size : 16, (uint64_t)contiguous * t.size);
+        wf_align_with(inst->flags & WF_UNALIGNED ? t.size : 16, (uint64_t)contiguous * t.size);
     if (wf_is_constant(e->ir, stride)) {
-        t.start.alignment = wf_c_align_with(t.start.alignment, constant(e, stride) * unit);
+        t.start.alignment = wf_align_with(t.start.alignment, constant(e, stride) * unit);
     }
     return t;
 }
@@ -144,7 +144,7 @@ static void load_or_store(wf_emitter *e, matrix m, bool store) {
     uint32_t run = t.lines_in_order && layout->element_step == 1 ? layout->run : 1;
     wf_c_address own =
         move(e, &t, t.start, lane_line(e, layout, "wf_lane()"), lane_along(e, layout, "wf_lane()"));
-    own.alignment = (uint32_t)wf_max(t.size, wf_c_align_with(own.alignment, run * t.size));
+    own.alignment = (uint32_t)wf_max(t.size, wf_align_with(own.alignment, run * t.size));
     for (uint32_t n = 0; n < m.value.count; n += run) {
         wf_c_access_scalars(e, move_to_element(e, &t, &m, own, n),
                             (wf_c_value){&m.value.at[n], run}, NULL, store);

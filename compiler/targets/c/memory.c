@@ -20,14 +20,6 @@ static uint32_t part_offset(const wf_ir *ir, wf_id type, uint32_t part) {
     return (uint32_t)offset;
 }
 
-const wf_inst *wf_c_pointer_root(const wf_ir *ir, wf_id pointer) {
-    const wf_inst *root = wf_def(ir, pointer);
-    while (root->op == SpvOpAccessChain) {
-        root = wf_def(ir, root->args[0]);
-    }
-    return root;
-}
-
 /* ---- Shared memory ---- */
 
 static bool has_shared_pointers(const wf_ir *ir) {
@@ -86,7 +78,7 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
             if (ir->features & WEFT_FEATURE_COOPERATIVE_MATRIX) { /* which count on the alignment */
                 bytes = wf_round_up(bytes, WIDEST_ACCESS);
             }
-            if (bytes > 0 && wf_c_align_with(WIDEST_ACCESS, bytes) == alignment) {
+            if (bytes > 0 && wf_align_with(WIDEST_ACCESS, bytes) == alignment) {
                 allot(e, variable->id, (uint32_t)bytes, alignment, pooled);
             }
         }
@@ -106,13 +98,13 @@ static void add_term(wf_emitter *e, wf_c_address *address, wf_id index, uint64_t
                      bool small) {
     address->text = wf_c_format(e->ir, "%s + (%s)%s * %llu", address->text, small ? "i32" : "u64",
                                 wf_c_value_of(e, index).at[0].text, (unsigned long long)stride);
-    address->alignment = wf_c_align_with(address->alignment, stride);
+    address->alignment = wf_align_with(address->alignment, stride);
 }
 
 static void add_offset(wf_emitter *e, wf_c_address *address, uint32_t offset) {
     if (offset > 0) {
         address->text = wf_c_format(e->ir, "%s + %u", address->text, offset);
-        address->alignment = wf_c_align_with(address->alignment, offset);
+        address->alignment = wf_align_with(address->alignment, offset);
     }
 }
 
@@ -156,7 +148,7 @@ static void add_terms(wf_emitter *e, wf_c_address *address, const wf_inst *inst)
         if (summed) {
             sum = wf_c_format(e->ir, "%s%s(u32)%s * %uu", sum, n > 0 ? " + " : "",
                               wf_c_value_of(e, term.index).at[0].text, term.stride);
-            address->alignment = wf_c_align_with(address->alignment, term.stride);
+            address->alignment = wf_align_with(address->alignment, term.stride);
         } else {
             add_term(e, address, term.index, term.stride, place.space == SpvStorageClassWorkgroup);
         }

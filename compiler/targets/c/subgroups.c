@@ -31,19 +31,6 @@ static const struct {
 
 /* ---- Masks ---- */
 
-static bool reads_a_ballot(uint32_t op) {
-    return op >= SpvOpGroupNonUniformInverseBallot && op <= SpvOpGroupNonUniformBallotFindMSB;
-}
-
-bool wf_c_needs_mask(const wf_emitter *e, const wf_inst *inst) {
-    if (inst->op == SpvOpControlBarrier) {
-        return wf_constant_bits(e->ir, inst->args[0]) == SpvScopeSubgroup;
-    }
-    return (inst->op >= SpvOpGroupNonUniformElect && inst->op <= SpvOpGroupNonUniformQuadSwap &&
-            !reads_a_ballot(inst->op)) ||
-           inst->op == SpvOpGroupNonUniformRotateKHR;
-}
-
 const char *wf_c_entry_mask(const wf_emitter *e) {
     return e->whole_subgroups ? "wf_full" : "wf_first_lanes(wf_subgroup_members())";
 }
@@ -214,7 +201,7 @@ static wf_c_scalar all_equal(wf_emitter *e, wf_c_value x) {
 
 bool wf_c_subgroup(wf_emitter *e, wf_c_value result) {
     uint32_t op = e->inst->op;
-    if (reads_a_ballot(op)) {
+    if (op >= SpvOpGroupNonUniformInverseBallot && op <= SpvOpGroupNonUniformBallotFindMSB) {
         result.at[0] = read_ballot(e, result.at[0].type);
     } else if (op == SpvOpGroupNonUniformElect) {
         result.at[0] = e->block->flags & WF_DIVERGENT ? wf_c_let(e, WF_C_BOOL, "wf_elect(mask)")
@@ -228,7 +215,7 @@ bool wf_c_subgroup(wf_emitter *e, wf_c_value result) {
     } else if (op == SpvOpGroupNonUniformBallot) {
         ballot(e, result);
     } else {
-        return wf_c_needs_mask(e, e->inst) && (reduce(e, result) || shuffle(e, result));
+        return wf_needs_lane_mask(e->ir, e->inst) && (reduce(e, result) || shuffle(e, result));
     }
     return true;
 }

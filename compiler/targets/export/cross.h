@@ -14,9 +14,9 @@ typedef enum wf_cross_dialect {
 typedef struct wf_cross_options {
     wf_cross_dialect dialect;
     const char *entry; /* default: the first */
-    /* The module was made for WF_ONWARD_GLSL, with its arguments spilled. They become a plain
-     * uniform. Nothing else in it is Vulkan's alone, so it is written as Vulkan's ESSL: only there
-     * does SPIRV-Cross have all subgroup operations. */
+    /* The module was made for WF_CROSS_COMPILER_SPIRV_CROSS, with its arguments spilled. They
+     * become a plain uniform. Nothing else in it is Vulkan's alone, so it is written as Vulkan's
+     * ESSL: only there does SPIRV-Cross have all subgroup operations. */
     bool generated;
 } wf_cross_options;
 

@@ -4,7 +4,8 @@
 #define WEFT_COMPILER_WGSL_WRITER_H
 
 #include "base/bytes.h"
-#include "compiler/targets/wgsl/wgsl.h"
+#include "compiler/ir/build.h"
+#include "compiler/targets/targets.h"
 
 typedef struct wf_wgsl {
     wf_ir *ir;

@@ -1,0 +1,176 @@
+/* Divergence analysis. It sets WF_DIVERGENT on each value and branch that may differ between the
+ * lanes that run it, and on the label of each block that only some lanes of a subgroup may run.
+ * Marks spread until nothing changes. A kernel with no subgroup operations gets none. */
+#include "compiler/passes/passes.h"
+
+typedef struct analysis {
+    wf_ir *ir;
+    uint32_t lanes; /* in a subgroup */
+    uint32_t *block_of;
+    wf_id *reached_from; /* by block: the latest branch whose lanes can come here apart */
+    uint32_t *left_at;   /* by block: the end of a loop around it that lanes leave in turns, or 0 */
+    bool *joins;         /* by block: lanes may arrive by different edges */
+    bool changed;
+} analysis;
+
+/* ---- Branches ---- */
+
+/* Lanes go around a loop without the others, so all of it is divergent. Returns its end. */
+static uint32_t spread_through_loop(analysis *a, wf_id header, wf_id branch) {
+    wf_id merge = wf_terminator(a->ir, header)->previous->args[0];
+    uint32_t end = a->block_of[merge];
+    for (wf_inst *inst = wf_def(a->ir, header); inst->id != merge; inst = inst->next) {
+        uint32_t block = a->block_of[inst->id];
+        inst->flags |= inst->op == SpvOpLabel ? WF_DIVERGENT : 0;
+        a->left_at[block] = a->left_at[block] ? (uint32_t)wf_min(a->left_at[block], end) : end;
+        a->reached_from[block] = branch;
+    }
+    return end;
+}
+
+/* Marks the blocks from a divergent branch to the first that all its lanes come to together. */
+static void spread(analysis *a, wf_inst *branch) {
+    uint32_t end = a->block_of[branch->id] + 1, outermost_loop = UINT32_MAX;
+    if (branch->previous->op == SpvOpSelectionMerge) {
+        end = a->block_of[branch->previous->args[0]];
+    }
+    uint32_t first = a->block_of[branch->id];
+    a->reached_from[first] = branch->id;
+    for (wf_inst *inst = branch; inst && a->block_of[inst->id] < end; inst = inst->next) {
+        uint32_t block = a->block_of[inst->id];
+        if (a->reached_from[block] != branch->id) {
+            continue;
+        }
+        inst->flags |= inst->op == SpvOpLabel ? WF_DIVERGENT : 0;
+        if (inst->op == SpvOpReturn) {
+            end = UINT32_MAX;
+        }
+        for (uint32_t n = 0; wf_is_terminator(inst) && n < wf_successor_count(inst); n++) {
+            wf_id label = wf_successor(inst, n);
+            uint32_t next = a->block_of[label];
+            if (next > block) {
+                a->joins[next] |= a->reached_from[next] == branch->id;
+                a->reached_from[next] = branch->id;
+                end = (uint32_t)wf_max(end, next);
+            } else if (next <= first && next < outermost_loop) {
+                outermost_loop = next;
+                end = (uint32_t)wf_max(end, spread_through_loop(a, label, branch->id));
+                inst = wf_def(a->ir, label); /* its other exits count too */
+                break;
+            }
+        }
+    }
+}
+
+/* ---- Values ---- */
+
+static bool is_multiple_of_lanes(const analysis *a, wf_id value) {
+    return wf_is_constant(a->ir, value) && wf_def(a->ir, value)->op == SpvOpConstant &&
+           wf_constant_bits(a->ir, value) % a->lanes == 0;
+}
+
+static bool differs_at(const analysis *a, wf_id value, const wf_inst *user) {
+    uint32_t left_at = a->left_at[a->block_of[value]];
+    return (wf_def(a->ir, value)->flags & WF_DIVERGENT) ||
+           (left_at && a->block_of[user->id] >= left_at);
+}
+
+/* Whether a value is the lane's number plus a multiple of the subgroup size that all share. */
+static bool counts_lanes(const analysis *a, wf_id value, const wf_inst *user) {
+    const wf_inst *inst = wf_def(a->ir, value);
+    if (inst->op == WF_OP_BUILTIN) {
+        return inst->args[0] == SpvBuiltInLocalInvocationId && inst->args[1] == 0 &&
+               a->ir->group_size[0] % a->lanes == 0;
+    }
+    for (uint32_t side = 0; side < 2 && inst->op == SpvOpIAdd; side++) {
+        const wf_inst *term = wf_def(a->ir, inst->args[side]);
+        if (term->op == SpvOpIMul && !differs_at(a, term->id, user) &&
+            (is_multiple_of_lanes(a, term->args[0]) || is_multiple_of_lanes(a, term->args[1]))) {
+            return counts_lanes(a, inst->args[1 - side], user);
+        }
+    }
+    return false;
+}
+
+/* Such as gl_LocalInvocationID.x / 32. */
+static bool numbers_subgroups(const analysis *a, const wf_inst *inst) {
+    if (inst->op != SpvOpUDiv && inst->op != SpvOpShiftRightLogical) {
+        return false;
+    }
+    const wf_inst *by = wf_def(a->ir, inst->args[1]);
+    bool drops_lane =
+        inst->op == SpvOpUDiv
+            ? is_multiple_of_lanes(a, by->id)
+            : by->op == SpvOpConstant && 1U << wf_constant_bits(a->ir, by->id) % 32 >= a->lanes;
+    return drops_lane && counts_lanes(a, inst->args[0], inst);
+}
+
+static bool builtin_differs(const analysis *a, const wf_inst *inst) {
+    const uint32_t *size = a->ir->group_size, axis = inst->args[1];
+    if (inst->args[0] != SpvBuiltInLocalInvocationId) {
+        return inst->args[0] == SpvBuiltInSubgroupLocalInvocationId;
+    }
+    return size[axis] > 1 && (axis == 0 || size[0] % a->lanes != 0);
+}
+
+static bool load_may_differ(const analysis *a, const wf_inst *load) {
+    const wf_inst *root = wf_pointer_root(a->ir, load->args[0]);
+    bool own = wf_def(a->ir, root->type)->args[0] == SpvStorageClassFunction && root->count < 2;
+    return own || (load->flags & (WF_VOLATILE | WF_COHERENT));
+}
+
+static bool differs(const analysis *a, const wf_inst *inst) {
+    uint32_t op = inst->op;
+    if (op == WF_OP_BUILTIN) {
+        return builtin_differs(a, inst);
+    }
+    if (op >= SpvOpGroupNonUniformIAdd && op <= SpvOpGroupNonUniformLogicalXor) {
+        return inst->args[1] != SpvGroupOperationReduce;
+    }
+    if (op >= SpvOpGroupNonUniformAll && op <= SpvOpGroupNonUniformBallot) {
+        return op == SpvOpGroupNonUniformBroadcast && differs_at(a, inst->args[2], inst);
+    }
+    if (op == SpvOpGroupNonUniformShuffle) {
+        return differs_at(a, inst->args[2], inst);
+    }
+    if (wf_needs_lane_mask(a->ir, inst) || wf_is_atomic(inst) || op == WF_OP_INTRINSIC ||
+        op == WF_OP_COOPERATIVE_LOAD || op == WF_OP_COOPERATIVE_MUL_ADD ||
+        op == SpvOpGroupNonUniformInverseBallot ||
+        (op == SpvOpGroupNonUniformBallotBitCount && inst->args[1] != SpvGroupOperationReduce) ||
+        (op == SpvOpLoad && load_may_differ(a, inst)) ||
+        (op == SpvOpPhi && a->joins[a->block_of[inst->id]])) {
+        return true;
+    }
+    for (uint32_t n = 0; n < inst->count && !numbers_subgroups(a, inst); n++) {
+        wf_id arg = wf_arg_is_id(inst, n) ? inst->args[n] : 0;
+        if (arg && wf_def(a->ir, arg)->op != SpvOpLabel && differs_at(a, arg, inst)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wf_find_divergence(wf_ir *ir) {
+    analysis a = {.ir = ir, .lanes = ir->target->subgroup_size, .block_of = wf_number_blocks(ir)};
+    WF_EACH(inst, ir->body) {
+        a.changed |= a.lanes > 1 && wf_needs_lane_mask(ir, inst);
+    }
+    uint32_t blocks = a.block_of[ir->body.last->id] + 1;
+    a.reached_from = wf_ir_alloc(ir, blocks, sizeof *a.reached_from);
+    a.left_at = wf_ir_alloc(ir, blocks, sizeof *a.left_at);
+    a.joins = wf_ir_alloc(ir, blocks, sizeof *a.joins);
+    uint32_t walks = 0;
+    for (; a.changed; walks++) {
+        a.changed = false;
+        WF_EACH(inst, ir->body) {
+            if (!(inst->flags & WF_DIVERGENT) && differs(&a, inst)) {
+                inst->flags |= WF_DIVERGENT;
+                a.changed = true;
+                if (wf_is_terminator(inst)) {
+                    spread(&a, inst);
+                }
+            }
+        }
+    }
+    return walks > 1;
+}

@@ -1,0 +1,104 @@
+/* The one list of passes, in order, with the condition for each. */
+#include "compiler/passes/pipeline.h"
+
+#include "compiler/passes/passes.h"
+
+static bool observe(wf_ir *ir, const char *step, bool changed) {
+    if (ir->observer.after_pass) {
+        ir->observer.after_pass(ir, step, changed, ir->observer.context);
+    }
+    return changed;
+}
+
+/* Runs wf_NAME() if the condition holds, and gives whether that changed anything. */
+#define PASS_IF(condition, name) run_if(ir, condition, #name, wf_##name)
+#define PASS(name) PASS_IF(true, name)
+
+static bool run_if(wf_ir *ir, bool condition, const char *name, bool (*pass)(wf_ir *)) {
+    return condition && observe(ir, name, pass(ir));
+}
+
+static bool has_quirk(const wf_ir *ir, wf_quirks quirk) {
+    return ir->target && ir->target->quirks & quirk;
+}
+
+void wf_run_common_passes(wf_ir *ir) {
+    observe(ir, "reading", true);
+    PASS_IF(ir->variant & (WF_VARIANT_UNALIGNED | WF_VARIANT_RAGGED), split_wide_accesses);
+    PASS(lower_log);
+    PASS(lower_images);
+    PASS_IF(ir->variant & (WF_VARIANT_SPLIT | WF_VARIANT_INDIRECT), lower_grid);
+    PASS_IF(has_quirk(ir, WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN), round_up_subgroup_count);
+    PASS(simplify);
+    PASS(promote_variables);
+    PASS(simplify);
+    PASS(lower_variable_pointers);
+    PASS(find_constant_tables);
+    PASS(remove_dead_code);
+}
+
+static void prepare_c(wf_ir *ir) {
+    PASS(flatten_ifs);
+    PASS(merge_stores);
+    bool packed = PASS(pack_halves);
+    PASS_IF(packed, remove_dead_code);
+    PASS(find_divergence);
+    PASS(choose_unrolling);
+}
+
+static void prepare_spirv(wf_ir *ir) {
+    const wf_target *target = ir->target;
+    bool cross_compiled = target->cross_compiler != WF_CROSS_COMPILER_NONE;
+    bool essl = target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS;
+    bool naga = target->cross_compiler == WF_CROSS_COMPILER_NAGA;
+
+    PASS_IF(cross_compiled, unroll_loops);
+    PASS(split_buffer_arrays);
+    PASS_IF(essl, order_essl_blocks);
+    PASS(declare_capabilities);
+    PASS(lower_places);
+    PASS_IF(cross_compiled, emulate_hints);
+    PASS_IF(essl, lower_for_essl);
+    PASS_IF(has_quirk(ir, WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS), relax_subgroup_barriers);
+    PASS(lower_builtins); /* no pass after this may use wf_builtin() */
+    PASS_IF(target->spirv_version < WF_SPIRV_VERSION(1, 5), lower_to_older_spirv);
+    PASS_IF(wf_native_small_types(ir) != WF_SMALL_TYPES, widen_small_types);
+    PASS_IF(cross_compiled, expand_arithmetic);
+    PASS_IF(naga, expand_for_naga);
+    PASS_IF(cross_compiled, lower_signed_atomics);
+    PASS_IF(cross_compiled, add_signed_types);
+    PASS_IF(naga, restructure_for_naga);
+}
+
+/* naga cannot read the result of a compare-and-swap from SPIR-V, so a kernel that has one reaches
+ * it as WGSL. The others stay SPIR-V, because WGSL has no memory barrier but that of a whole group.
+ */
+static weft_language choose_language(const wf_ir *ir) {
+    WF_EACH(inst, ir->body) {
+        if (inst->op == SpvOpAtomicCompareExchange &&
+            ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA) {
+            return WEFT_LANGUAGE_WGSL;
+        }
+    }
+    return ir->target->language;
+}
+
+weft_language wf_run_target_passes(wf_ir *ir) {
+    const wf_target *target = ir->target;
+    bool spirv = target->language == WEFT_LANGUAGE_SPIRV;
+
+    PASS(assign_slots);
+    PASS(apply_views);
+    PASS(remove_dead_code);
+    PASS_IF(has_quirk(ir, WF_QUIRK_WIDENS_SMALL_NEGATIONS), guard_negations);
+    PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SIGN_OF_NEGATIONS), hide_negations);
+    PASS(measure_memory);
+    PASS_IF(target->cpu && target->language == WEFT_LANGUAGE_OPENCL, check_group_stack);
+    PASS_IF(!target->cpu && target->cross_compiler == WF_CROSS_COMPILER_NAGA, check_webgpu_locals);
+    if (spirv) {
+        prepare_spirv(ir);
+    } else {
+        prepare_c(ir);
+    }
+    return choose_language(ir);
+}
