@@ -10,3 +10,5 @@ if(WIN32)
 else()
     target_sources(weft_objects PRIVATE linux.c process_linux.c)
 endif()
+
+target_sources(weft_objects PRIVATE worker.c lifecycle_$<IF:$<BOOL:${WIN32}>,windows,linux>.c)

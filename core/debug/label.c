@@ -1,6 +1,6 @@
 /* The names that users give to objects. */
-#include "core/device/device.h"
 #include "core/graph/graph.h"
+#include "core/memory/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +22,7 @@ weft_status weft_buffer_set_label(weft_buffer *buffer, const char *label) {
 
 weft_status weft_queue_set_label(weft_queue *queue, const char *label) {
     WF_REQUIRE(queue);
+    WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
     pthread_mutex_lock(&queue->lock);
     weft_status status = replace(&queue->label, label);
     pthread_mutex_unlock(&queue->lock);

@@ -4,8 +4,8 @@
 
 #include "base/platform.h"
 #include "base/utf8.h"
-#include "core/device/device.h"
 #include "core/graph/graph.h"
+#include "core/memory/buffer.h"
 
 #include <cjson/cJSON.h>
 #include <errno.h>
@@ -35,12 +35,17 @@ typedef struct track {
     char *label;     /* as last written */
 } track;
 
-struct wf_trace {
+typedef struct tracer {
+    wf_tracer hooks;
     pthread_mutex_t lock;
     unsigned process, threads;
     anchor origin;
     track tracks[WEFT_MAX_QUEUES];
-};
+} tracer;
+
+static tracer *tracer_of(const weft_device *device) {
+    return (tracer *)device->queues->tracer;
+}
 
 /* ---- The file, which all devices share ---- */
 
@@ -103,7 +108,7 @@ static void write_event(cJSON *event) {
 
 /* ---- Events ---- */
 
-static cJSON *create_event(const wf_trace *trace, unsigned thread, const char *phase,
+static cJSON *create_event(const tracer *trace, unsigned thread, const char *phase,
                            const char *name, cJSON **details) {
     cJSON *event = cJSON_CreateObject();
     cJSON_AddStringToObject(event, "name", name);
@@ -114,14 +119,14 @@ static cJSON *create_event(const wf_trace *trace, unsigned thread, const char *p
     return event;
 }
 
-static void write_name(const wf_trace *trace, unsigned thread, const char *kind, const char *name) {
+static void write_name(const tracer *trace, unsigned thread, const char *kind, const char *name) {
     cJSON *details = NULL;
     cJSON *event = create_event(trace, thread, "M", kind, &details);
     cJSON_AddStringToObject(details, "name", name);
     write_event(event);
 }
 
-static void name_track(wf_trace *trace, track *own, const weft_queue *queue) {
+static void name_track(tracer *trace, track *own, const weft_queue *queue) {
     own->thread = own->thread ? own->thread : ++trace->threads;
     char numbered[32];
     snprintf(numbered, sizeof numbered, "queue %u", queue->position.queue);
@@ -133,49 +138,48 @@ static void name_track(wf_trace *trace, track *own, const weft_queue *queue) {
     }
 }
 
-void wf_trace_end_track(const weft_queue *queue) {
-    wf_trace *trace = queue->device->trace;
-    if (trace) {
-        pthread_mutex_lock(&trace->lock);
-        track *own = &trace->tracks[queue->position.queue];
-        free(own->label);
-        own->label = NULL;
-        own->thread = 0;
-        pthread_mutex_unlock(&trace->lock);
-    }
+/* The next queue in this one's slot is another thread of the timeline. */
+static void end_track(const weft_queue *queue) {
+    tracer *trace = tracer_of(queue->device);
+    pthread_mutex_lock(&trace->lock);
+    track *own = &trace->tracks[queue->position.queue];
+    free(own->label);
+    own->label = NULL;
+    own->thread = 0;
+    pthread_mutex_unlock(&trace->lock);
 }
 
-static const char *name_of(const wf_step *step) {
-    if (step->type != WF_COPY) {
-        return step->type == WF_FILL ? "fill" : step->kernel->info.label;
+static const char *name_of(const wf_call *call) {
+    if (call->type != WF_COPY) {
+        return call->type == WF_FILL ? "fill" : call->kernel->info.label;
     }
-    weft_memory to = step->views[0].buffer->kind;
-    return to == step->views[1].buffer->kind ? "copy"
+    weft_memory to = call->views[0].buffer->kind;
+    return to == call->views[1].buffer->kind ? "copy"
            : to == WEFT_MEMORY_HOST          ? "download"
                                              : "upload";
 }
 
-static cJSON *describe(const wf_trace *trace, unsigned thread, const wf_step *step) {
+static cJSON *describe(const tracer *trace, unsigned thread, const wf_call *call) {
     cJSON *details = NULL;
-    cJSON *event = create_event(trace, thread, "X", name_of(step), &details);
-    cJSON_AddStringToObject(event, "cat", step->type == WF_DISPATCH ? "dispatch" : "transfer");
-    if (step->type != WF_DISPATCH) {
-        cJSON_AddNumberToObject(details, "bytes", (double)step->views[0].size);
+    cJSON *event = create_event(trace, thread, "X", name_of(call), &details);
+    cJSON_AddStringToObject(event, "cat", call->type == WF_DISPATCH ? "dispatch" : "transfer");
+    if (call->type != WF_DISPATCH) {
+        cJSON_AddNumberToObject(details, "bytes", (double)call->views[0].size);
     }
-    cJSON *groups = step->type == WF_DISPATCH && !step->indirect
+    cJSON *groups = call->type == WF_DISPATCH && !call->indirect
                         ? cJSON_AddArrayToObject(details, "groups")
                         : NULL;
     for (int axis = 0; groups && axis < 3; axis++) {
-        cJSON_AddItemToArray(groups, cJSON_CreateNumber(step->groups[axis]));
+        cJSON_AddItemToArray(groups, cJSON_CreateNumber(call->groups[axis]));
     }
     cJSON *buffers = cJSON_AddArrayToObject(details, "buffers");
-    for (uint32_t i = 0; buffers && i < step->view_count; i++) {
-        const weft_buffer *buffer = step->views[i].buffer;
+    for (uint32_t i = 0; buffers && i < call->view_count; i++) {
+        const weft_buffer *buffer = call->views[i].buffer;
         cJSON_AddItemToArray(buffers,
                              cJSON_CreateString(buffer && buffer->label ? buffer->label : ""));
     }
-    if (step->graph) {
-        cJSON_AddStringToObject(details, "graph", step->graph->label ? step->graph->label : "");
+    if (call->graph) {
+        cJSON_AddStringToObject(details, "graph", call->graph->label ? call->graph->label : "");
     }
     return event;
 }
@@ -216,16 +220,17 @@ static void set_times(cJSON *event, uint64_t start, uint64_t duration) {
     cJSON_AddNumberToObject(event, "dur", (double)duration / 1e3);
 }
 
-weft_status wf_trace_enqueue(weft_queue *queue, const wf_work *work) {
+/* Enqueues the item's command between two timestamps. */
+static weft_status enqueue_timed(weft_queue *queue, const wf_queue_item *item) {
     weft_device *device = queue->device;
-    wf_trace *trace = device->trace;
+    tracer *trace = tracer_of(device);
     span *made = calloc(1, sizeof *made);
     if (!made) {
         return wf_out_of_memory();
     }
     weft_status status = stamp(queue, &made->start);
     if (status == WEFT_OK) {
-        status = device->backend->enqueue(queue->handle, work->command);
+        status = device->backend->enqueue(queue->handle, item->command);
     }
     /* Once the command is in, a failure costs only its span. */
     if (status != WEFT_OK || stamp(queue, &made->end) != WEFT_OK) {
@@ -236,7 +241,7 @@ weft_status wf_trace_enqueue(weft_queue *queue, const wf_work *work) {
     pthread_mutex_lock(&trace->lock);
     track *own = &trace->tracks[queue->position.queue];
     name_track(trace, own, queue);
-    made->event = describe(trace, own->thread, work->step);
+    made->event = describe(trace, own->thread, item->call);
     if (!made->end) {
         set_times(made->event, wf_now_ns(), 0);
     }
@@ -248,7 +253,7 @@ weft_status wf_trace_enqueue(weft_queue *queue, const wf_work *work) {
 
 /* Sets the times of a finished span, and makes its end the track's anchor. */
 static weft_status measure(weft_device *device, track *own, span *done) {
-    anchor from = own->latest.fence ? own->latest : device->trace->origin;
+    anchor from = own->latest.fence ? own->latest : tracer_of(device)->origin;
     double gap = 0;
     double duration = 0;
     WF_TRY(wf_fence_wait(device, done->end, WEFT_FOREVER));
@@ -262,13 +267,11 @@ static weft_status measure(weft_device *device, track *own, span *done) {
     return WEFT_OK;
 }
 
-void wf_trace_collect(weft_queue *queue) {
+static void write_finished(weft_queue *queue) {
     weft_device *device = queue->device;
-    if (!device->trace) {
-        return;
-    }
-    pthread_mutex_lock(&device->trace->lock);
-    track *own = &device->trace->tracks[queue->position.queue];
+    tracer *trace = tracer_of(device);
+    pthread_mutex_lock(&trace->lock);
+    track *own = &trace->tracks[queue->position.queue];
     while (own->first && own->first->serial <= queue->completed) {
         span *done = own->first;
         own->first = done->next;
@@ -278,7 +281,7 @@ void wf_trace_collect(weft_queue *queue) {
         }
         free_span(device, done);
     }
-    pthread_mutex_unlock(&device->trace->lock);
+    pthread_mutex_unlock(&trace->lock);
 }
 
 /* ---- Lifetime ---- */
@@ -288,17 +291,19 @@ weft_status wf_trace_open(weft_device *device) {
     if (!path || !*path) {
         return WEFT_OK;
     }
-    wf_trace *trace = device->trace = calloc(1, sizeof *trace);
+    tracer *trace = calloc(1, sizeof *trace);
     if (!trace) {
         return wf_out_of_memory();
     }
+    trace->hooks = (wf_tracer){enqueue_timed, write_finished, end_track};
+    device->queues->tracer = &trace->hooks;
     pthread_mutex_init(&trace->lock, NULL);
     WF_TRY(join_output(path, &trace->process));
     char name[sizeof device->info.name + 64];
     snprintf(name, sizeof name, "%s:%u %s", device->info.backend, device->info.index,
              device->info.name);
     write_name(trace, 1, "process_name", name);
-    WF_TRY(stamp(&device->queues[0], &trace->origin.fence));
+    WF_TRY(stamp(weft_device_queue(device), &trace->origin.fence));
     if (trace->origin.fence) {
         WF_TRY(wf_fence_wait(device, trace->origin.fence, WEFT_FOREVER));
     }
@@ -307,7 +312,7 @@ weft_status wf_trace_open(weft_device *device) {
 }
 
 void wf_trace_close(weft_device *device) {
-    wf_trace *trace = device->trace;
+    tracer *trace = tracer_of(device);
     if (!trace) {
         return;
     }
@@ -322,5 +327,5 @@ void wf_trace_close(weft_device *device) {
     release_fence(device, trace->origin.fence);
     pthread_mutex_destroy(&trace->lock);
     free(trace);
-    device->trace = NULL;
+    device->queues->tracer = NULL;
 }

@@ -25,6 +25,7 @@ weft_status weft_device_attachment(weft_device *device, const weft_attachment *k
     WF_REQUIRE(kind->create);
     WF_REQUIRE(kind->destroy);
     WF_REQUIRE(data);
+    WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
     wf_attached *first = device->attached;
     if (find(first, kind, data)) {
         return WEFT_OK;

@@ -2,6 +2,8 @@
 
 #include "backends/quirks.h"
 #include "base/architecture.h"
+#include "core/device/process.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,10 +74,12 @@ static void insert_by_rank(weft_device_list *list, const weft_device_info *info)
 static void add_devices_of(weft_device_list *list, const wf_backend *backend,
                            const device_filter *filter) {
     wf_bytes found = {0};
+    wf_driver_starting();
     weft_status status = backend->enumerate(&found);
     size_t count = status == WEFT_OK ? found.size / sizeof(weft_device_info) : 0;
     list->devices.failed |= found.failed;
     if (count == 0) {
+        wf_driver_absent();
         weft_absent_backend *absent = &list->absent[list->absent_count++];
         absent->backend = backend->name;
         snprintf(absent->reason, sizeof absent->reason, "%s",
@@ -100,6 +104,7 @@ static bool may_do_better(const wf_backend *backend, const weft_device_list *lis
 
 static weft_status list_devices(const char *selector, bool best_only, weft_device_list **list) {
     device_filter filter;
+    WF_TRY(wf_drivers_check(WEFT_ERROR_UNSUPPORTED));
     WF_TRY(wf_load_outside_backends());
     WF_TRY(parse_selector(selector ? selector : "", &filter));
     weft_device_list *made = calloc(1, sizeof *made);

@@ -1,27 +1,28 @@
-/* Recorded steps. graph.c keeps and edits them; replay.c runs them. */
-#ifndef WEFT_CORE_GRAPH_H
-#define WEFT_CORE_GRAPH_H
+/* Recorded calls. graph.c stores and edits them, and replay.c runs them. */
+#ifndef WEFT_CORE_GRAPH_GRAPH_H
+#define WEFT_CORE_GRAPH_GRAPH_H
 
-#include "core/queue/step.h"
+#include "core/kernel/launch.h"
 
-/* A step that owns what it points to, and holds a reference to its kernel and its buffers. */
+/* A call that owns what it points to, and holds references to its kernel and its buffers. */
 typedef struct wf_node {
-    wf_step step;
-    weft_buffer **recorded; /* the buffer that each view had at first; also referenced */
-    void *push;             /* what `step.push` points to */
-    bool edited;            /* since the backend's graph last matched */
+    wf_call call;
+    weft_buffer **recorded; /* The buffer that each view was recorded with, also referenced. */
+    void *push;             /* The storage behind `call.push`. */
+    bool edited;            /* It has changed since the native graph last matched it. */
 } wf_node;
 
 typedef struct wf_replay wf_replay;
 
 struct weft_graph {
+    wf_recording recording; /* It comes first, so that a pointer to it is one to the graph. */
     weft_device *device;
     char *label;
-    wf_bytes nodes;      /* of wf_node */
-    wf_bytes dispatches; /* of size_t: the node of each */
-    bool edited;         /* some node is */
-    bool rebound;        /* and not in its push constants alone */
-    wf_replay *replay;   /* the backend's own graph, if there is one */
+    wf_bytes nodes;      /* An array of wf_node. */
+    wf_bytes dispatches; /* An array of size_t, with the node of each dispatch. */
+    bool edited;         /* Some node is edited. */
+    bool rebound;        /* Some node has had a buffer replaced. */
+    wf_replay *replay;   /* The native graph, if there is one. */
 };
 
 static inline wf_node *wf_graph_nodes(const weft_graph *graph, size_t *count) {
@@ -29,11 +30,7 @@ static inline wf_node *wf_graph_nodes(const weft_graph *graph, size_t *count) {
     return (wf_node *)graph->nodes.data;
 }
 
-weft_status wf_recording_add(weft_graph *graph, const wf_step *step);
-/* Ends the queue's recording, if it has one, and keeps nothing. */
-void wf_recording_discard(weft_queue *queue);
-
-/* Gives the graph a native form, where the backend has them. */
+/* Gives the graph a native form, if the backend has native graphs. */
 weft_status wf_replay_create(weft_graph *graph);
 void wf_replay_release(weft_graph *graph);
 

@@ -1,11 +1,12 @@
-/* Runs a graph: as the backend's own graph while that matches the nodes or can be patched to, and
- * otherwise step by step, until the nodes hold still for long enough to make a new one worthwhile.
- */
+/* Runs a graph. It runs as the backend's native graph while that matches the nodes or can be
+ * patched to match them. Otherwise it runs call by call, until a replay finds the nodes unchanged
+ * and makes a new native graph. */
 #include "core/graph/graph.h"
-
-#include "core/device/device.h"
 #include "core/graph/pack.h"
-#include "core/memory/buffer.h"
+#include "core/kernel/dispatch.h"
+#include "core/memory/command.h"
+#include "core/memory/pool.h"
+#include "core/queue/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +18,24 @@ typedef struct shape {
 } shape;
 
 struct wf_replay {
-    wf_retiree retiree;
+    wf_deferred_object deferred;
     wf_graph *handle;
     wf_bytes uses;            /* of wf_use: one for each buffer, to order a launch as a whole */
     wf_bytes shapes;          /* of shape: one for each command */
     uint64_t addressed_count; /* the device's, when the barriers were placed */
 };
+
+static size_t call_uses(const wf_call *call, wf_use uses[WF_MAX_USES]) {
+    return call->type == WF_DISPATCH ? wf_launch_uses(call, uses) : wf_transfer_uses(call, uses);
+}
+
+static uint64_t command_count(const wf_call *call) {
+    return call->type == WF_DISPATCH ? wf_launch_count(call) : call->views[0].size != 0;
+}
+
+static bool call_writes(const wf_call *call, uint32_t index) {
+    return call->type == WF_DISPATCH ? wf_launch_writes(call, index) : index == 0;
+}
 
 /* ---- Barriers ---- */
 
@@ -39,7 +52,7 @@ static weft_status merge_uses(const weft_graph *graph, wf_bytes *merged) {
     wf_bytes_extend(merged, 0);
     for (size_t i = 0; i < node_count; i++) {
         wf_use uses[WF_MAX_USES];
-        wf_bytes_append(merged, uses, wf_step_uses(&nodes[i].step, uses) * sizeof *uses);
+        wf_bytes_append(merged, uses, call_uses(&nodes[i].call, uses) * sizeof *uses);
     }
     WF_TRY(wf_bytes_status(merged));
     wf_use *uses = (wf_use *)merged->data;
@@ -57,7 +70,7 @@ static weft_status merge_uses(const weft_graph *graph, wf_bytes *merged) {
     return WEFT_OK;
 }
 
-/* Runs the steps on an imaginary queue, with a stand-in for each buffer's usage. Appends a shape
+/* Runs the calls on an imaginary queue, with a stand-in for each buffer's usage. Appends a shape
  * for each command, with its barrier alone. */
 static weft_status place_barriers(const weft_graph *graph, wf_bytes *merged, wf_bytes *shapes) {
     WF_TRY(merge_uses(graph, merged));
@@ -76,7 +89,7 @@ static weft_status place_barriers(const weft_graph *graph, wf_bytes *merged, wf_
     for (size_t i = 0; i < node_count; i++) {
         wf_use uses[WF_MAX_USES];
         size_t count = 0;
-        for (size_t j = 0, found = wf_step_uses(&nodes[i].step, uses); j < found; j++) {
+        for (size_t j = 0, found = call_uses(&nodes[i].call, uses); j < found; j++) {
             /* No match if another thread has just taken an address; the next replay sees to it. */
             const wf_use *match =
                 bsearch(&uses[j], distinct, distinct_count, sizeof *uses, by_usage);
@@ -85,7 +98,7 @@ static weft_status place_barriers(const weft_graph *graph, wf_bytes *merged, wf_
                 uses[count++].usage = &stand_ins[match - distinct];
             }
         }
-        for (uint64_t part = wf_step_parts(&nodes[i].step); part > 0 && !shapes->failed; part--) {
+        for (uint64_t part = command_count(&nodes[i].call); part > 0 && !shapes->failed; part--) {
             shape next = {.barrier = wf_needs_barrier(&position, uses, count)};
             wf_advance(&position, next.barrier, uses, count);
             wf_bytes_append(shapes, &next, sizeof next);
@@ -127,16 +140,19 @@ static weft_status lower_all(const weft_graph *graph, shape *shapes, wf_command 
     size_t node_count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &node_count);
     for (size_t i = 0; i < node_count; i++) {
-        const wf_step *step = &nodes[i].step;
-        for (uint64_t part = 0, parts = wf_step_parts(step); part < parts; part++) {
-            wf_lowered lowered;
-            WF_TRY(wf_step_lower(step, part, &lowered));
-            wf_command command = lowered.command;
-            command.barrier = shapes[*count].barrier;
-            if (command.type == WF_DISPATCH) {
+        const wf_call *call = &nodes[i].call;
+        for (uint64_t part = 0, parts = command_count(call); part < parts; part++) {
+            wf_command command;
+            if (call->type == WF_DISPATCH) {
+                wf_lowered lowered;
+                WF_TRY(wf_launch_prepare(call, part, &lowered));
+                command = lowered.command;
                 shapes[*count].program = command.dispatch.program;
-                WF_TRY(detach(&lowered, step->kernel, &command.dispatch));
+                WF_TRY(detach(&lowered, call->kernel, &command.dispatch));
+            } else {
+                command = wf_transfer_command(call);
             }
+            command.barrier = shapes[*count].barrier;
             commands[(*count)++] = command;
         }
     }
@@ -145,7 +161,7 @@ static weft_status lower_all(const weft_graph *graph, shape *shapes, wf_command 
 
 static weft_status build(const weft_graph *graph, wf_replay *replay) {
     weft_device *device = graph->device;
-    replay->addressed_count = device->addressed_count;
+    replay->addressed_count = device->pool->addressed_count;
     WF_TRY(place_barriers(graph, &replay->uses, &replay->shapes));
     if (replay->shapes.size == 0) {
         return WEFT_OK;
@@ -170,8 +186,8 @@ static weft_status build(const weft_graph *graph, wf_replay *replay) {
     return wf_device_note(device, status);
 }
 
-static void destroy_replay(weft_device *device, wf_retiree *retiree) {
-    wf_replay *replay = (wf_replay *)retiree;
+static void destroy_replay(weft_device *device, wf_deferred_object *deferred) {
+    wf_replay *replay = (wf_replay *)deferred;
     if (replay->handle) {
         device->backend->graph_destroy(device->handle, replay->handle);
     }
@@ -184,7 +200,7 @@ static void destroy_replay(weft_device *device, wf_retiree *retiree) {
 static bool holds_logs(const weft_graph *graph) {
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
-    while (count > 0 && !(nodes[count - 1].step.kernel && nodes[count - 1].step.kernel->logs)) {
+    while (count > 0 && !(nodes[count - 1].call.kernel && nodes[count - 1].call.kernel->logs)) {
         count--;
     }
     return count > 0;
@@ -194,6 +210,7 @@ weft_status wf_replay_create(weft_graph *graph) {
     if (!graph->device->backend->graph_create || holds_logs(graph)) {
         return WEFT_OK;
     }
+    WF_TRY(wf_deferred_make_room(graph->device));
     wf_replay *replay = calloc(1, sizeof *replay);
     if (!replay) {
         return wf_out_of_memory();
@@ -202,14 +219,16 @@ weft_status wf_replay_create(weft_graph *graph) {
     if (replay->handle) {
         graph->replay = replay;
     } else {
-        destroy_replay(graph->device, &replay->retiree);
+        destroy_replay(graph->device, &replay->deferred);
     }
     return status;
 }
 
 void wf_replay_release(weft_graph *graph) {
     if (graph->replay) {
-        wf_retire(graph->device, &graph->replay->retiree, destroy_replay);
+        size_t commands = graph->replay->shapes.size / sizeof(shape);
+        wf_defer_destroy(graph->device, &graph->replay->deferred, WF_OBJECT_WEIGHT + commands,
+                         destroy_replay);
         graph->replay = NULL;
     }
 }
@@ -218,7 +237,7 @@ void wf_replay_release(weft_graph *graph) {
 
 static bool same_barriers(weft_graph *graph) {
     wf_replay *replay = graph->replay;
-    replay->addressed_count = graph->device->addressed_count;
+    replay->addressed_count = graph->device->pool->addressed_count;
     wf_bytes fresh = {0};
     bool same = place_barriers(graph, &replay->uses, &fresh) == WEFT_OK;
     for (size_t i = 0; same && i < fresh.size / sizeof(shape); i++) {
@@ -228,14 +247,14 @@ static bool same_barriers(weft_graph *graph) {
     return same;
 }
 
-static bool patch_command(const weft_graph *graph, const wf_step *step, uint64_t part,
+static bool patch_command(const weft_graph *graph, const wf_call *call, uint64_t part,
                           size_t index) {
     const weft_device *device = graph->device;
     const wf_replay *replay = graph->replay;
     wf_lowered lowered;
     const wf_dispatch *dispatch = &lowered.command.dispatch;
-    return step->type == WF_DISPATCH && device->backend->graph_update &&
-           wf_step_lower(step, part, &lowered) == WEFT_OK &&
+    return call->type == WF_DISPATCH && device->backend->graph_update &&
+           wf_launch_prepare(call, part, &lowered) == WEFT_OK &&
            dispatch->program == ((const shape *)replay->shapes.data)[index].program &&
            device->backend->graph_update(device->handle, replay->handle, index, dispatch) ==
                WEFT_OK;
@@ -244,7 +263,7 @@ static bool patch_command(const weft_graph *graph, const wf_step *step, uint64_t
 /* Whether the backend's graph could be brought up to date. */
 static bool patch(weft_graph *graph) {
     bool new_hazards =
-        graph->rebound || graph->replay->addressed_count != graph->device->addressed_count;
+        graph->rebound || graph->replay->addressed_count != graph->device->pool->addressed_count;
     if (new_hazards && !same_barriers(graph)) {
         return false;
     }
@@ -252,9 +271,9 @@ static bool patch(weft_graph *graph) {
     wf_node *nodes = wf_graph_nodes(graph, &node_count);
     size_t index = 0;
     for (size_t i = 0; graph->edited && i < node_count; i++) {
-        uint64_t parts = wf_step_parts(&nodes[i].step);
+        uint64_t parts = command_count(&nodes[i].call);
         for (uint64_t part = 0; nodes[i].edited && part < parts; part++) {
-            if (!patch_command(graph, &nodes[i].step, part, index + part)) {
+            if (!patch_command(graph, &nodes[i].call, part, index + part)) {
                 return false;
             }
         }
@@ -263,13 +282,13 @@ static bool patch(weft_graph *graph) {
     return true;
 }
 
-/* Of a view that the step writes with another, which the recording had in different buffers. */
+/* Of a view that the call writes with another, which the recording had in different buffers. */
 static bool has_new_overlap(const wf_node *node) {
-    const wf_step *step = &node->step;
-    for (uint32_t i = 0; i < step->view_count; i++) {
-        for (uint32_t j = 0; wf_step_writes(step, i) && j < step->view_count; j++) {
+    const wf_call *call = &node->call;
+    for (uint32_t i = 0; i < call->view_count; i++) {
+        for (uint32_t j = 0; call_writes(call, i) && j < call->view_count; j++) {
             if (node->recorded[i] != node->recorded[j] &&
-                wf_views_overlap(step->views[i], step->views[j])) {
+                wf_views_overlap(call->views[i], call->views[j])) {
                 return true;
             }
         }
@@ -282,14 +301,14 @@ static weft_status check_overlaps(const weft_graph *graph) {
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
     for (size_t i = 0; graph->rebound && i < count; i++) {
-        const wf_step *step = &nodes[i].step;
-        bool copies = step->type == WF_COPY;
-        if ((copies || (step->kernel && step->kernel->no_new_overlaps)) &&
+        const wf_call *call = &nodes[i].call;
+        bool copies = call->type == WF_COPY;
+        if ((copies || (call->kernel && call->kernel->no_new_overlaps)) &&
             has_new_overlap(&nodes[i])) {
             return wf_fail(WEFT_ERROR_INVALID,
                            "with the graph's replaced buffers, what %s writes overlaps another of "
                            "its views, and did not when it was recorded",
-                           copies ? "a copy" : step->kernel->info.label);
+                           copies ? "a copy" : call->kernel->info.label);
         }
     }
     return WEFT_OK;
@@ -321,15 +340,18 @@ weft_status weft_graph_replay(weft_queue *queue, weft_graph *graph) {
     WF_TRY(wf_device_check(queue->device));
     WF_TRY(take_in_edits(graph));
     const wf_replay *replay = graph->replay;
-    if (replay && !queue->recording && !graph->device->trace) {
-        return wf_queue_run(queue, &(wf_work){.graph = replay->handle,
-                                              .uses = (const wf_use *)replay->uses.data,
-                                              .use_count = replay->uses.size / sizeof(wf_use)});
+    if (replay && !queue->recording && !graph->device->queues->tracer) {
+        return wf_queue_run(queue,
+                            &(wf_queue_item){.graph = replay->handle,
+                                             .uses = (const wf_use *)replay->uses.data,
+                                             .use_count = replay->uses.size / sizeof(wf_use)});
     }
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
     for (size_t i = 0; i < count; i++) {
-        WF_TRY(wf_step_issue(queue, &nodes[i].step));
+        const wf_call *call = &nodes[i].call;
+        WF_TRY(call->type == WF_DISPATCH ? wf_dispatch_issue(queue, call)
+                                         : wf_transfer_issue(queue, call));
     }
     return WEFT_OK;
 }

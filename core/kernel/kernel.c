@@ -3,9 +3,9 @@
 #include "base/stack.h"
 #include "base/util.h"
 #include "core/device/device.h"
+#include "core/kernel/images.h"
 #include "core/kernel/program.h"
 #include "core/kernel/source.h"
-#include "core/memory/image.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,11 +61,11 @@ static weft_status check_against_device(weft_kernel *kernel) {
 
 /* ---- Slots ---- */
 
-static wf_slot describe_slot(const weft_kernel *kernel, const weft_resource_info *resource,
-                             uint32_t element) {
+static wf_binding_slot describe_slot(const weft_kernel *kernel, const weft_resource_info *resource,
+                                     uint32_t element) {
     const wf_traits *traits = &kernel->device->traits;
     bool uniform = resource->type == WEFT_RESOURCE_UNIFORM_BUFFER;
-    return (wf_slot){
+    return (wf_binding_slot){
         .set = resource->set,
         .binding = resource->binding,
         .element = element,
@@ -217,6 +217,7 @@ static weft_status build_variant(void *context) {
 
 weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
                                     const wf_image_modes *modes, const wf_variant **built) {
+    WF_TRY(wf_device_check(kernel->device));
     pthread_mutex_lock(&kernel->build_lock);
     weft_status status = WEFT_OK;
     if (!wf_kernel_variant(kernel, variant, modes)) {
@@ -275,8 +276,8 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
 
 /* ---- Lifetime ---- */
 
-static void destroy_kernel(weft_device *device, wf_retiree *retiree) {
-    weft_kernel *kernel = (weft_kernel *)retiree;
+static void destroy_kernel(weft_device *device, wf_deferred_object *deferred) {
+    weft_kernel *kernel = (weft_kernel *)deferred;
     for (size_t i = 0; i < WF_VARIANT_COUNT; i++) {
         for (wf_variant *variant = kernel->variants[i], *next; variant; variant = next) {
             next = variant->next;
@@ -327,7 +328,7 @@ static weft_status create_from_source(const wf_source *source, const weft_kernel
         status = wf_blame_source(create_portable(made, source, options), made->label);
     }
     if (status != WEFT_OK) {
-        destroy_kernel(device, &made->retiree);
+        destroy_kernel(device, &made->deferred);
         return status;
     }
     wf_device_retain(device);
@@ -342,6 +343,7 @@ weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *o
     WF_REQUIRE(device);
     WF_REQUIRE(options);
     WF_TRY(wf_device_check(device));
+    WF_TRY(wf_deferred_make_room(device));
     weft_kernel_options chosen = *options;
     const char *check = getenv("WEFT_CHECK");
     chosen.report_bounds |= check && *check && strcmp(check, "0") != 0;
@@ -358,9 +360,9 @@ weft_kernel *wf_kernel_retain(weft_kernel *kernel) {
 }
 
 void weft_kernel_release(weft_kernel *kernel) {
-    if (kernel && --kernel->references == 0) {
+    if (kernel && !wf_drivers_abandoned() && --kernel->references == 0) {
         weft_device *device = kernel->device;
-        wf_retire(device, &kernel->retiree, destroy_kernel);
+        wf_defer_destroy(device, &kernel->deferred, WF_OBJECT_WEIGHT, destroy_kernel);
         wf_device_drop(device);
     }
 }

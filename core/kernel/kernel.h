@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "base/digest.h"
-#include "core/queue/retire.h"
+#include "core/queue/deferred.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 #define WF_PUSH_PADDING 16
 
 /* One thing to bind: an element of a used resource. */
-typedef struct wf_slot {
+typedef struct wf_binding_slot {
     uint32_t set, binding, element;
     uint32_t alignment;
     uint64_t offset_mask; /* the bits of an offset at which the driver cannot bind */
@@ -21,7 +21,7 @@ typedef struct wf_slot {
     wf_view_shape shape;  /* that the plain variant assumes */
     bool writes;
     const weft_resource_info *resource;
-} wf_slot;
+} wf_binding_slot;
 
 typedef struct wf_variant {
     wf_program *program;
@@ -32,7 +32,7 @@ typedef struct wf_variant {
 } wf_variant;
 
 struct weft_kernel {
-    wf_retiree retiree;
+    wf_deferred_object deferred;
     weft_device *device;
     _Atomic uint32_t references;
     weft_kernel_info info;
@@ -40,9 +40,10 @@ struct weft_kernel {
     uint32_t max_groups[3];
 
     uint32_t slot_count;
-    wf_slot slots[WF_MAX_SLOTS]; /* the one after the last is for an indirect grid's counts */
+    wf_binding_slot
+        slots[WF_MAX_SLOTS]; /* the one after the last is for an indirect grid's counts */
     uint32_t value_count;
-    wf_slot *value_slots;
+    wf_binding_slot *value_slots;
 
     /* Portable source has a module, and perhaps a native variant; native source has no module. */
     wf_module *module;

@@ -1,9 +1,10 @@
-#include "core/memory/buffer.h"
-
+/* Creates, maps and releases buffers. */
 #include "base/util.h"
-#include "core/device/device.h"
+#include "core/memory/command.h"
+#include "core/memory/interop.h"
+#include "core/memory/pool.h"
 #include "core/memory/transfer.h"
-#include "core/queue/step.h"
+#include "core/queue/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,35 +13,6 @@
 /* Up to this size the host clears mapped memory sooner than it could ask the device to. */
 enum { MAX_HOST_CLEAR_SIZE = 256 << 10 };
 
-weft_status wf_view_refuse(const weft_device *device, weft_view view, const char *role) {
-    if (!view.buffer) {
-        return wf_fail(WEFT_ERROR_INVALID, "%s has no buffer", role);
-    }
-    const weft_buffer *buffer = view.buffer;
-    if (buffer->device != device) {
-        wf_set_error("%s is a buffer of another device (%s on %s)", role, buffer->device->info.name,
-                     buffer->device->info.backend);
-    } else {
-        wf_set_error("%s, %" PRIu64 " bytes at offset %" PRIu64
-                     ", is outside its buffer of %" PRIu64 " bytes",
-                     role, view.size, view.offset, buffer->size);
-    }
-    if (buffer->label) {
-        wf_set_error("%s, labelled \"%s\"", weft_last_error(), buffer->label);
-    }
-    return WEFT_ERROR_INVALID;
-}
-
-bool wf_buffer_idle(const weft_buffer *buffer) {
-    return wf_usage_idle(buffer->device, &buffer->usage) &&
-           (!buffer->addressed || wf_usage_idle(buffer->device, &buffer->device->addressed));
-}
-
-weft_status wf_buffer_wait(const weft_buffer *buffer) {
-    WF_TRY(wf_usage_wait(buffer->device, &buffer->usage));
-    return buffer->addressed ? wf_usage_wait(buffer->device, &buffer->device->addressed) : WEFT_OK;
-}
-
 static weft_status clear(weft_queue *queue, weft_buffer *buffer) {
     weft_view words = {buffer, 0, wf_round_up(buffer->size, sizeof(uint32_t))};
     char *bytes = wf_block_bytes(buffer);
@@ -48,7 +20,7 @@ static weft_status clear(weft_queue *queue, weft_buffer *buffer) {
         memset(bytes, 0, words.size);
         return WEFT_OK;
     }
-    return wf_step_run(queue, &(wf_step){.type = WF_FILL, .views = &words, .view_count = 1});
+    return wf_transfer_run(queue, &(wf_call){.type = WF_FILL, .views = &words, .view_count = 1});
 }
 
 weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buffer_options *options,
@@ -90,26 +62,17 @@ uint64_t weft_buffer_size(const weft_buffer *buffer) {
     return buffer ? buffer->size : 0;
 }
 
-weft_buffer *wf_buffer_retain(weft_buffer *buffer) {
-    buffer->references++;
-    return buffer;
-}
-
-wf_use wf_addressed_use(weft_view view, bool writes) {
-    uint64_t address = view.buffer->memory->address + view.buffer->offset + view.offset;
-    return (wf_use){&view.buffer->device->addressed, address, address + view.size, writes};
-}
-
-/* Orders what follows on either of an addressed buffer's two records after what came on both. */
+/* A buffer with a known address has two hazard records: its own, and the pool's for addresses. This
+ * orders later commands that use either after earlier commands that use either. */
 static weft_status join_address_record(weft_buffer *buffer) {
     weft_view whole = {buffer, 0, wf_max(buffer->size, 1)};
     wf_use uses[] = {{&buffer->usage, 0, UINT64_MAX, true}, wf_addressed_use(whole, true)};
     return wf_queue_run(weft_device_queue(buffer->device),
-                        &(wf_work){.uses = uses, .use_count = WF_COUNT(uses)});
+                        &(wf_queue_item){.uses = uses, .use_count = WF_COUNT(uses)});
 }
 
 void weft_buffer_release(weft_buffer *buffer) {
-    if (!buffer || --buffer->references > 0) {
+    if (!buffer || wf_drivers_abandoned() || --buffer->references > 0) {
         return;
     }
     weft_device *device = buffer->device;
@@ -154,7 +117,7 @@ weft_status weft_buffer_address(weft_buffer *buffer, uint64_t *address) {
     if (!buffer->addressed) {
         WF_TRY(join_address_record(buffer));
         buffer->addressed = true;
-        buffer->device->addressed_count++;
+        buffer->device->pool->addressed_count++;
     }
     *address = buffer->memory->address + buffer->offset;
     return WEFT_OK;

@@ -1,14 +1,36 @@
-/* Buffers and views of them. The struct itself is the pool's. */
-#ifndef WEFT_CORE_BUFFER_H
-#define WEFT_CORE_BUFFER_H
+/* Buffers, and views of them. */
+#ifndef WEFT_CORE_MEMORY_BUFFER_H
+#define WEFT_CORE_MEMORY_BUFFER_H
 
-#include "core/memory/pool.h"
+#include "core/queue/event.h"
 
-weft_buffer *wf_buffer_retain(weft_buffer *buffer);
-/* In place of wf_pool_give(), for a buffer of weft_buffer_wrap(), which has no slab. */
-void wf_buffer_unwrap(weft_buffer *buffer);
+/* Unless it is wrapped, a buffer is a block of the pool, and this struct outlives it. */
+struct weft_buffer {
+    weft_device *device;
+    const wf_memory *memory;
+    uint64_t offset; /* In `memory`. It is a multiple of 256 unless the buffer is wrapped. */
+    uint64_t size;   /* As asked for. The block has a multiple of 256 bytes, and is never empty. */
+    weft_memory kind;
+    _Atomic uint32_t references;
+    _Atomic bool addressed; /* The user has taken its address. */
+    wf_usage usage;
+    char *label;
+    struct wf_slab *slab; /* Null if the buffer is wrapped. */
+    weft_buffer *next_free;
+};
 
-/* Explains what is wrong with a view that wf_view_valid() rejects. `role` is as "the source". */
+static inline weft_buffer *wf_buffer_retain(weft_buffer *buffer) {
+    buffer->references++;
+    return buffer;
+}
+
+/* Where the host sees the buffer, or null if it is not mapped. */
+static inline char *wf_block_bytes(const weft_buffer *block) {
+    return block->memory->host ? (char *)block->memory->host + block->offset : NULL;
+}
+
+/* Explains what is wrong with a view that wf_view_valid() rejects. `role` names it, as "the
+ * source". */
 weft_status wf_view_refuse(const weft_device *device, weft_view view, const char *role);
 
 static inline bool wf_view_valid(const weft_device *device, weft_view view) {
@@ -30,10 +52,20 @@ static inline wf_range wf_view_range(weft_view view) {
     return (wf_range){view.buffer->memory, view.buffer->offset + view.offset, view.size};
 }
 
-/* A use of a view as kernels that go by addresses see it. */
+/* The use of a view as it appears to kernels that reach memory through addresses. */
 wf_use wf_addressed_use(weft_view view, bool writes);
 
-/* Whether the host may touch the buffer now, and the wait until it may. */
+/* Sets the one or two uses that stand for an access to the view, and returns their count. */
+static inline size_t wf_view_uses(weft_view view, bool writes, wf_use uses[2]) {
+    uses[0] = (wf_use){&view.buffer->usage, view.offset, view.offset + view.size, writes};
+    if (!atomic_load_explicit(&view.buffer->addressed, memory_order_relaxed)) {
+        return 1;
+    }
+    uses[1] = wf_addressed_use(view, writes);
+    return 2;
+}
+
+/* Whether no command may still use the buffer, and the wait until that is so. */
 bool wf_buffer_idle(const weft_buffer *buffer);
 weft_status wf_buffer_wait(const weft_buffer *buffer);
 

@@ -1,14 +1,14 @@
 /* The public calls that move or fill bytes. */
 #include "base/util.h"
-#include "core/device/device.h"
-#include "core/memory/buffer.h"
+#include "core/memory/command.h"
+#include "core/memory/readback.h"
 #include "core/memory/transfer.h"
-#include "core/queue/step.h"
+#include "core/queue/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Of the host memory through which a copy between devices passes. */
+/* The most host memory that a copy between devices passes through at a time. */
 enum { MAX_RELAY_SIZE = 64 << 20 };
 
 static weft_status check_host_transfer(const weft_queue *queue, weft_view view, const void *data,
@@ -102,20 +102,20 @@ weft_status weft_copy(weft_queue *queue, weft_view to, weft_view from) {
         return copy_between_devices(queue, to, from);
     }
     weft_view views[] = {to, from};
-    wf_step step = wf_copy_step(views);
-    return wf_step_issue(queue, &step);
+    wf_call call = wf_copy_call(views);
+    return wf_transfer_issue(queue, &call);
 }
 
 weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern) {
     WF_REQUIRE(queue);
     WF_TRY(wf_view_check(queue->device, to, "the view to fill"));
-    /* Drivers fill whole words, so ragged ends are written. */
+    /* Drivers fill only whole words, so the bytes before and after those are uploaded. */
     uint64_t head = wf_min(-wf_view_range(to).offset % sizeof pattern, to.size);
     uint64_t tail = (to.size - head) % sizeof pattern;
     weft_view words = {to.buffer, to.offset + head, to.size - head - tail};
     uint32_t rotated = (uint32_t)(((uint64_t)pattern << 32 | pattern) >> (8 * head));
     WF_TRY(weft_write(queue, weft_slice(to.buffer, to.offset, head), &pattern));
     WF_TRY(weft_write(queue, weft_slice(to.buffer, words.offset + words.size, tail), &rotated));
-    wf_step step = {.type = WF_FILL, .views = &words, .view_count = 1, .pattern = rotated};
-    return wf_step_issue(queue, &step);
+    wf_call call = {.type = WF_FILL, .views = &words, .view_count = 1, .pattern = rotated};
+    return wf_transfer_issue(queue, &call);
 }

@@ -1,7 +1,7 @@
 #include "core/memory/pool.h"
 
 #include "base/util.h"
-#include "core/device/device.h"
+#include "core/queue/deferred.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ enum {
     SEARCH_DEPTH = 16,
     /* Past this much busy host memory of one size, wait for it rather than pin more. */
     MAX_BUSY_HOST_SIZE = 64 << 20,
-    MAX_SPARE_HOST_SIZE = 1 << 30,
+    MAX_FREE_HOST_SIZE = 1 << 30,
 };
 
 /* One allocation of the driver's, in equal blocks. */
@@ -27,8 +27,8 @@ struct wf_slab {
     wf_memory memory;
     uint64_t block_size;
     uint32_t block_count;
-    uint32_t spare_count;
-    bool leaving;
+    uint32_t free_count;
+    bool detached;
     weft_buffer blocks[];
 };
 
@@ -43,50 +43,50 @@ static uint64_t block_size_for(const weft_device *device, uint64_t size) {
     return rounded <= device->info.limits.max_buffer_size ? rounded : size;
 }
 
-static wf_shelf *shelf_for(wf_pool *pool, weft_memory kind, uint64_t block_size) {
+static wf_free_list *free_list_for(wf_pool *pool, weft_memory kind, uint64_t block_size) {
     unsigned exponent = log2_of(block_size);
-    return &pool->kinds[kind].shelves[4 * exponent + (block_size >> (exponent - 2) & 3)];
+    return &pool->kinds[kind].free_lists[4 * exponent + (block_size >> (exponent - 2) & 3)];
 }
 
-static void shelve(wf_shelf *shelf, weft_buffer *block, bool in_front) {
-    block->next_spare = in_front ? shelf->first : NULL;
-    *(in_front || !shelf->last ? &shelf->first : &shelf->last->next_spare) = block;
-    shelf->last = block->next_spare ? shelf->last : block;
-    shelf->count++;
-    block->slab->spare_count++;
+static void add_free(wf_free_list *list, weft_buffer *block, bool in_front) {
+    block->next_free = in_front ? list->first : NULL;
+    *(in_front || !list->last ? &list->first : &list->last->next_free) = block;
+    list->last = block->next_free ? list->last : block;
+    list->count++;
+    block->slab->free_count++;
 }
 
-static void unshelve(wf_shelf *shelf, weft_buffer *previous, weft_buffer *block) {
-    *(previous ? &previous->next_spare : &shelf->first) = block->next_spare;
-    shelf->last = block->next_spare ? shelf->last : previous;
-    shelf->count--;
-    block->slab->spare_count--;
+static void remove_free(wf_free_list *list, weft_buffer *previous, weft_buffer *block) {
+    *(previous ? &previous->next_free : &list->first) = block->next_free;
+    list->last = block->next_free ? list->last : previous;
+    list->count--;
+    block->slab->free_count--;
 }
 
 /* Whether taking a spare block holds nothing up. Device memory that this same queue is using costs
  * a barrier at most; another queue's would tie the two together. */
-static bool is_ready(const weft_queue *queue, const weft_buffer *block, const wf_shelf *shelf) {
+static bool is_ready(const weft_queue *queue, const weft_buffer *block, const wf_free_list *list) {
     if (block->kind == WEFT_MEMORY_DEVICE
             ? block->usage.readers == 1U << queue->position.queue
-            : shelf->count * block->slab->block_size >= MAX_BUSY_HOST_SIZE) {
+            : list->count * block->slab->block_size >= MAX_BUSY_HOST_SIZE) {
         return true;
     }
     return wf_usage_idle(queue->device, &block->usage);
 }
 
-static weft_buffer *take_spare(weft_queue *queue, weft_memory kind, uint64_t block_size) {
-    wf_pool *pool = &queue->device->pool;
-    wf_shelf *shelf = shelf_for(pool, kind, block_size);
+static weft_buffer *take_free(weft_queue *queue, weft_memory kind, uint64_t block_size) {
+    wf_pool *pool = queue->device->pool;
+    wf_free_list *list = free_list_for(pool, kind, block_size);
     weft_buffer *previous = NULL;
-    weft_buffer *block = shelf->first;
+    weft_buffer *block = list->first;
     for (unsigned i = 0; block && i < SEARCH_DEPTH; i++) {
-        if (block->slab->block_size >= block_size && is_ready(queue, block, shelf)) {
+        if (block->slab->block_size >= block_size && is_ready(queue, block, list)) {
             pool->kinds[kind].used += block->slab->block_size;
-            unshelve(shelf, previous, block);
+            remove_free(list, previous, block);
             return block;
         }
         previous = block;
-        block = block->next_spare;
+        block = block->next_free;
     }
     return NULL;
 }
@@ -102,11 +102,11 @@ static bool slab_idle(const weft_device *device, const wf_slab *slab) {
     return true;
 }
 
-static void unshelve_leaving(wf_shelf *shelf) {
+static void remove_detached(wf_free_list *list) {
     weft_buffer *previous = NULL;
-    for (weft_buffer *block = shelf->first; block; block = block->next_spare) {
-        if (block->slab->leaving) {
-            unshelve(shelf, previous, block);
+    for (weft_buffer *block = list->first; block; block = block->next_free) {
+        if (block->slab->detached) {
+            remove_free(list, previous, block);
         } else {
             previous = block;
         }
@@ -115,14 +115,14 @@ static void unshelve_leaving(wf_shelf *shelf) {
 
 /* Takes the slabs that hold no buffer out of the pool. */
 static wf_slab *detach_unused(weft_device *device, bool busy_too) {
-    wf_pool *pool = &device->pool;
+    wf_pool *pool = device->pool;
     wf_slab *detached = NULL;
     pthread_mutex_lock(&pool->lock);
     for (wf_slab **link = &pool->slabs; *link;) {
         wf_slab *slab = *link;
-        slab->leaving =
-            slab->spare_count == slab->block_count && (busy_too || slab_idle(device, slab));
-        if (slab->leaving) {
+        slab->detached =
+            slab->free_count == slab->block_count && (busy_too || slab_idle(device, slab));
+        if (slab->detached) {
             pool->kinds[slab->blocks[0].kind].allocated -= slab->block_size * slab->block_count;
             *link = slab->next;
             slab->next = detached;
@@ -131,9 +131,9 @@ static wf_slab *detach_unused(weft_device *device, bool busy_too) {
             link = &slab->next;
         }
     }
-    for (size_t i = 0; detached && i < WF_SHELVES; i++) {
-        unshelve_leaving(&pool->kinds[WEFT_MEMORY_DEVICE].shelves[i]);
-        unshelve_leaving(&pool->kinds[WEFT_MEMORY_HOST].shelves[i]);
+    for (size_t i = 0; detached && i < WF_SIZE_CLASSES; i++) {
+        remove_detached(&pool->kinds[WEFT_MEMORY_DEVICE].free_lists[i]);
+        remove_detached(&pool->kinds[WEFT_MEMORY_HOST].free_lists[i]);
     }
     pthread_mutex_unlock(&pool->lock);
     return detached;
@@ -141,7 +141,7 @@ static wf_slab *detach_unused(weft_device *device, bool busy_too) {
 
 static void free_slab(weft_device *device, wf_slab *slab) {
     device->backend->memory_free(device->handle, &slab->memory);
-    device->pool.slab_count--;
+    device->pool->slab_count--;
     free(slab);
 }
 
@@ -156,35 +156,45 @@ static weft_status free_when_idle(weft_device *device, wf_slab *slabs) {
         if (status == WEFT_OK) {
             free_slab(device, slab);
         } else {
-            pthread_mutex_lock(&device->pool.lock);
-            slab->next = device->pool.slabs;
-            device->pool.slabs = slab;
-            pthread_mutex_unlock(&device->pool.lock);
+            pthread_mutex_lock(&device->pool->lock);
+            slab->next = device->pool->slabs;
+            device->pool->slabs = slab;
+            pthread_mutex_unlock(&device->pool->lock);
         }
     }
     return status;
 }
 
 void wf_pool_give(weft_buffer *block) {
-    wf_pool *pool = &block->device->pool;
+    wf_pool *pool = block->device->pool;
     pthread_mutex_lock(&pool->lock);
     pool->kinds[block->kind].used -= block->slab->block_size;
-    shelve(shelf_for(pool, block->kind, block->slab->block_size), block, false);
+    add_free(free_list_for(pool, block->kind, block->slab->block_size), block, false);
     pthread_mutex_unlock(&pool->lock);
 }
 
+void wf_pool_init(weft_device *device) {
+    pthread_mutex_init(&device->pool->lock, NULL);
+    wf_usage_init(&device->pool->addressed, 0);
+}
+
+weft_status wf_pool_start(weft_device *device) {
+    return wf_pool_take(weft_device_queue(device), WEFT_MEMORY_DEVICE, MIN_BLOCK_SIZE,
+                        &device->pool->placeholder);
+}
+
 void wf_pool_destroy(weft_device *device) {
-    for (wf_slab *slab = device->pool.slabs, *next = NULL; slab; slab = next) {
+    for (wf_slab *slab = device->pool->slabs, *next = NULL; slab; slab = next) {
         next = slab->next;
         free_slab(device, slab);
     }
-    pthread_mutex_destroy(&device->pool.lock);
+    pthread_mutex_destroy(&device->pool->lock);
 }
 
 weft_status weft_device_trim(weft_device *device) {
     WF_REQUIRE(device);
     WF_TRY(wf_device_check(device));
-    wf_retired_collect(device);
+    wf_deferred_collect(device);
     return free_when_idle(device, detach_unused(device, true));
 }
 
@@ -211,7 +221,7 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
     weft_device *device = queue->device;
     bool alone = block_size > MAX_SHARED_BLOCK_SIZE ||
                  (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations &&
-                  device->pool.slab_count < MAX_LONE_BLOCKS);
+                  device->pool->slab_count < MAX_LONE_BLOCKS);
     uint32_t count = alone ? 1 : (uint32_t)wf_min(SLAB_SIZE / block_size, MAX_SLAB_BLOCKS);
     wf_slab *slab = malloc(sizeof *slab + count * sizeof *slab->blocks);
     if (!slab) {
@@ -223,7 +233,7 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
         free(slab);
         return status;
     }
-    wf_pool *pool = &device->pool;
+    wf_pool *pool = device->pool;
     pthread_mutex_lock(&pool->lock);
     for (uint32_t i = count; i-- > 0;) {
         slab->blocks[i] = (weft_buffer){.device = device,
@@ -232,7 +242,7 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
                                         .kind = kind,
                                         .slab = slab};
         if (i > 0) {
-            shelve(shelf_for(pool, kind, block_size), &slab->blocks[i], true);
+            add_free(free_list_for(pool, kind, block_size), &slab->blocks[i], true);
         }
     }
     slab->next = pool->slabs;
@@ -247,16 +257,17 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
 
 weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, weft_buffer **block) {
     weft_device *device = queue->device;
-    wf_pool *pool = &device->pool;
+    wf_pool *pool = device->pool;
     uint64_t block_size = block_size_for(device, size);
+    WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
     pthread_mutex_lock(&pool->lock);
-    weft_buffer *taken = take_spare(queue, kind, block_size);
+    weft_buffer *taken = take_free(queue, kind, block_size);
     uint64_t spare = pool->kinds[kind].allocated - pool->kinds[kind].used;
     pthread_mutex_unlock(&pool->lock);
     if (!taken) {
         /* Much spare memory and none that fits: the program has moved on to other sizes. */
         if (spare >
-            (kind == WEFT_MEMORY_HOST ? MAX_SPARE_HOST_SIZE : device->info.memory_size / 8)) {
+            (kind == WEFT_MEMORY_HOST ? MAX_FREE_HOST_SIZE : device->info.memory_size / 8)) {
             WF_TRY(free_when_idle(device, detach_unused(device, false)));
         }
         WF_TRY(take_new(queue, kind, block_size, &taken));
@@ -275,7 +286,7 @@ weft_status weft_device_memory(weft_device *device, weft_memory_usage *usage) {
     WF_REQUIRE(device);
     WF_REQUIRE(usage);
     WF_TRY(wf_device_check(device));
-    wf_pool *pool = &device->pool;
+    wf_pool *pool = device->pool;
     pthread_mutex_lock(&pool->lock);
     uint64_t used = pool->kinds[WEFT_MEMORY_DEVICE].used;
     uint64_t allocated = pool->kinds[WEFT_MEMORY_DEVICE].allocated;

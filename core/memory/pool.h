@@ -1,63 +1,47 @@
-/* A device's memory, cut into blocks that outlive the buffers in them.
+/* A device's memory pool. It cuts the driver's allocations, called slabs, into equal blocks.
  *
- * A block keeps its wf_usage from one buffer to the next. It can therefore be handed out again
- * while commands still use it: the next owner's commands are ordered after those like any other
- * hazard.
- */
-#ifndef WEFT_CORE_POOL_H
-#define WEFT_CORE_POOL_H
+ * A block keeps its hazard record from one buffer to the next. It can therefore be handed out again
+ * while commands still use it, since the next owner's commands are ordered after those. */
+#ifndef WEFT_CORE_MEMORY_POOL_H
+#define WEFT_CORE_MEMORY_POOL_H
 
-#include "backends/backend.h"
-#include "core/queue/hazard.h"
+#include "core/memory/buffer.h"
 
-#include <pthread.h>
-
-typedef struct wf_slab wf_slab;
-
-/* A block. */
-struct weft_buffer {
-    weft_device *device;
-    const wf_memory *memory;
-    uint64_t offset; /* in `memory`, a multiple of 256 unless wrapped */
-    uint64_t size;   /* as asked for; the block has at least 256 bytes and a multiple of that */
-    weft_memory kind;
-    _Atomic uint32_t references;
-    _Atomic bool addressed;
-    wf_usage usage;
-    char *label;
-    wf_slab *slab;
-    weft_buffer *next_spare;
-};
-
-/* The spare blocks of about one size, the longest unused first. */
-typedef struct wf_shelf {
+/* The free blocks of about one size, with the one that has been free longest first. */
+typedef struct wf_free_list {
     weft_buffer *first;
     weft_buffer *last;
     size_t count;
-} wf_shelf;
+} wf_free_list;
 
-#define WF_SHELVES (4 * 64)
+#define WF_SIZE_CLASSES (4 * 64)
+
+typedef struct wf_slab wf_slab;
 
 typedef struct wf_pool {
+    /* One hazard record for all buffers whose address was taken, with addresses as its offsets. */
+    wf_usage addressed;
+    _Atomic uint64_t addressed_count; /* It grows whenever a buffer joins those. */
+    weft_buffer *placeholder;         /* What is bound in place of an empty view. */
+
     pthread_mutex_t lock;
     wf_slab *slabs;
     _Atomic uint32_t slab_count;
     struct {
         uint64_t allocated, used;
-        wf_shelf shelves[WF_SHELVES];
-    } kinds[2]; /* by weft_memory */
+        wf_free_list free_lists[WF_SIZE_CLASSES];
+    } kinds[2]; /* Indexed by weft_memory. */
 } wf_pool;
 
-/* A block with one reference, which does not keep the device alive. Commands may still be using it,
- * so the host must wait for its `usage` before touching it; for host memory that is rare. */
-weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, weft_buffer **block);
-void wf_pool_give(weft_buffer *block);
+/* `device->pool` arrives zeroed. Starting it needs the default queue. */
+void wf_pool_init(weft_device *device);
+weft_status wf_pool_start(weft_device *device);
 /* For a device that is closing, once nothing is running. */
 void wf_pool_destroy(weft_device *device);
 
-/* Where the host sees a block, or null. */
-static inline char *wf_block_bytes(const weft_buffer *block) {
-    return block->memory->host ? (char *)block->memory->host + block->offset : NULL;
-}
+/* Gives a block with one reference, which does not keep the device alive. Commands may still be
+ * using the block, so the host must wait for its `usage` before touching it. */
+weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, weft_buffer **block);
+void wf_pool_give(weft_buffer *block);
 
 #endif

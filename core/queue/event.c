@@ -2,7 +2,7 @@
 
 #include "base/platform.h"
 #include "base/util.h"
-#include "core/device/device.h"
+#include "core/queue/batch.h"
 
 #include <stdlib.h>
 
@@ -13,8 +13,8 @@ enum {
     MAX_NAP_NS = 1000000,
 };
 
-static weft_status create_mark(weft_queue *queue, bool timed, weft_event **mark) {
-    weft_event *made = atomic_exchange(&queue->spare_mark, NULL);
+weft_status wf_event_create_locked(weft_queue *queue, bool timed, weft_event **event) {
+    weft_event *made = atomic_exchange(&queue->spare_event, NULL);
     if (!made && !(made = malloc(sizeof *made))) {
         return wf_out_of_memory();
     }
@@ -25,56 +25,56 @@ static weft_status create_mark(weft_queue *queue, bool timed, weft_event **mark)
         free(made);
         return wf_device_note(queue->device, status);
     }
-    wf_queue_submitted(queue);
-    weft_event **oldest = &queue->marks[queue->mark_count++ % WF_RECENT_MARKS];
-    wf_mark_release(*oldest);
-    *mark = *oldest = made;
+    wf_batch_submitted(queue);
+    weft_event **oldest = &queue->events[queue->event_count++ % WF_RECENT_EVENTS];
+    wf_event_drop(*oldest);
+    *event = *oldest = made;
     return WEFT_OK;
 }
 
-weft_status wf_mark_locked(weft_queue *queue, uint64_t serial, weft_event **mark) {
-    for (uint64_t i = 0; i < WF_RECENT_MARKS; i++) {
-        *mark = queue->marks[(queue->mark_count + i) % WF_RECENT_MARKS];
-        if (*mark && !(*mark)->timed && (*mark)->serial >= serial) {
+weft_status wf_event_find_locked(weft_queue *queue, uint64_t serial, weft_event **event) {
+    for (uint64_t i = 0; i < WF_RECENT_EVENTS; i++) {
+        *event = queue->events[(queue->event_count + i) % WF_RECENT_EVENTS];
+        if (*event && !(*event)->timed && (*event)->serial >= serial) {
             return WEFT_OK;
         }
     }
-    return create_mark(queue, false, mark);
+    return wf_event_create_locked(queue, false, event);
 }
 
-static weft_status take_mark(weft_queue *queue, uint64_t serial, bool timed, weft_event **mark) {
+static weft_status take_event(weft_queue *queue, uint64_t serial, bool timed, weft_event **event) {
     WF_TRY(wf_device_check(queue->device));
     pthread_mutex_lock(&queue->lock);
     weft_event *found = NULL;
     weft_status status =
-        timed ? create_mark(queue, true, &found)
-              : wf_mark_locked(queue, wf_min(serial, queue->position.serial), &found);
+        timed ? wf_event_create_locked(queue, true, &found)
+              : wf_event_find_locked(queue, wf_min(serial, queue->position.serial), &found);
     if (status == WEFT_OK) {
-        *mark = wf_mark_retain(found);
+        *event = wf_event_retain(found);
     }
     pthread_mutex_unlock(&queue->lock);
     return status;
 }
 
-weft_status wf_mark(weft_queue *queue, weft_event **mark) {
-    return take_mark(queue, UINT64_MAX, false, mark);
+weft_status wf_event_take(weft_queue *queue, bool timed, weft_event **event) {
+    return take_event(queue, UINT64_MAX, timed, event);
 }
 
-weft_event *wf_mark_retain(weft_event *mark) {
-    mark->references++;
-    return mark;
+weft_event *wf_event_retain(weft_event *event) {
+    event->references++;
+    return event;
 }
 
-void wf_mark_release(weft_event *mark) {
-    if (mark && --mark->references == 0) {
-        weft_queue *queue = mark->queue;
-        queue->device->backend->fence_release(queue->device->handle, mark->fence);
-        free(atomic_exchange(&queue->spare_mark, mark));
+void wf_event_drop(weft_event *event) {
+    if (event && --event->references == 0) {
+        weft_queue *queue = event->queue;
+        queue->device->backend->fence_release(queue->device->handle, event->fence);
+        free(atomic_exchange(&queue->spare_event, event));
     }
 }
 
-/* Polls briefly, then sleeps: in the driver if it can, or else in naps that grow with the wait. A
- * CPU device needs the core that polling would take. */
+/* Polls briefly and then sleeps, in the driver if it can, or else in naps that grow with the wait.
+ * On a CPU device it sleeps at once, because the device needs the core that polling would take. */
 weft_status wf_fence_wait(weft_device *device, wf_fence *fence, uint64_t timeout_ns) {
     const wf_backend *backend = device->backend;
     uint64_t spin_ns = device->info.type == WEFT_DEVICE_CPU ? 0 : SPIN_NS;
@@ -96,36 +96,54 @@ weft_status wf_fence_wait(weft_device *device, wf_fence *fence, uint64_t timeout
     }
 }
 
-static weft_status finish_fence(weft_event *mark, uint64_t timeout_ns) {
-    weft_queue *queue = mark->queue;
-    WF_TRY(wf_device_note(queue->device, wf_fence_wait(queue->device, mark->fence, timeout_ns)));
+weft_status wf_event_wait_fully(weft_event *event, uint64_t timeout_ns) {
+    weft_queue *queue = event->queue;
+    WF_TRY(wf_device_note(queue->device, wf_fence_wait(queue->device, event->fence, timeout_ns)));
     uint64_t known = queue->completed;
-    while (known < mark->serial &&
-           !atomic_compare_exchange_weak(&queue->completed, &known, mark->serial)) {
+    while (known < event->serial &&
+           !atomic_compare_exchange_weak(&queue->completed, &known, event->serial)) {
     }
-    wf_trace_collect(queue);
+    wf_tracer *tracer = queue->device->queues->tracer;
+    if (tracer) {
+        tracer->progressed(queue);
+    }
     return WEFT_OK;
 }
 
-weft_status wf_mark_wait(weft_event *mark, uint64_t timeout_ns) {
-    WF_TRY(wf_device_check(mark->queue->device));
-    return mark->queue->completed >= mark->serial ? WEFT_OK : finish_fence(mark, timeout_ns);
+weft_status wf_event_wait(weft_event *event, uint64_t timeout_ns) {
+    WF_TRY(wf_device_check(event->queue->device));
+    return event->queue->completed >= event->serial ? WEFT_OK
+                                                    : wf_event_wait_fully(event, timeout_ns);
 }
 
 weft_status wf_serial_wait(weft_queue *queue, uint64_t serial, uint64_t timeout_ns) {
     if (serial <= queue->completed) {
         return WEFT_OK;
     }
-    weft_event *mark = NULL;
-    WF_TRY(take_mark(queue, serial, false, &mark));
-    weft_status status = wf_mark_wait(mark, timeout_ns);
-    wf_mark_release(mark);
+    weft_event *event = NULL;
+    WF_TRY(take_event(queue, serial, false, &event));
+    weft_status status = wf_event_wait(event, timeout_ns);
+    wf_event_drop(event);
+    return status;
+}
+
+weft_status wf_queue_settle(weft_queue *queue, uint64_t timeout_ns) {
+    pthread_mutex_lock(&queue->lock);
+    uint64_t serial = queue->position.serial;
+    weft_event *latest = queue->events[(queue->event_count - 1) % WF_RECENT_EVENTS];
+    latest = latest && latest->timed ? wf_event_retain(latest) : NULL;
+    pthread_mutex_unlock(&queue->lock);
+    weft_status status = wf_serial_wait(queue, serial, timeout_ns);
+    if (status == WEFT_OK && latest) {
+        status = wf_event_wait_fully(latest, timeout_ns);
+    }
+    wf_event_drop(latest);
     return status;
 }
 
 bool wf_usage_idle(const weft_device *device, const wf_usage *usage) {
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
-        if (usage->last_use[i] > device->queues[i].completed) {
+        if (usage->last_use[i] > device->queues->at[i].completed) {
             return false;
         }
     }
@@ -134,74 +152,7 @@ bool wf_usage_idle(const weft_device *device, const wf_usage *usage) {
 
 weft_status wf_usage_wait(weft_device *device, const wf_usage *usage) {
     for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
-        WF_TRY(wf_serial_wait(&device->queues[i], usage->last_use[i], WEFT_FOREVER));
+        WF_TRY(wf_serial_wait(&device->queues->at[i], usage->last_use[i], WEFT_FOREVER));
     }
     return wf_device_check(device);
-}
-
-/* Does the host's share of work that has finished. */
-static void catch_up(weft_queue *queue) {
-    wf_readbacks_deliver(queue);
-    wf_retired_collect(queue->device);
-}
-
-weft_status weft_wait(weft_queue *queue) {
-    WF_REQUIRE(queue);
-    WF_TRY(wf_refuse_recording(queue, "a wait"));
-    WF_TRY(wf_serial_wait(queue, UINT64_MAX, WEFT_FOREVER));
-    catch_up(queue);
-    return WEFT_OK;
-}
-
-weft_status weft_event_record(weft_queue *queue, const weft_event_options *options,
-                              weft_event **event) {
-    WF_REQUIRE(event);
-    *event = NULL;
-    WF_REQUIRE(queue);
-    WF_TRY(wf_refuse_recording(queue, "an event"));
-    if (options) {
-        WF_CHECK_RESERVED(options);
-    }
-    bool timed = options && options->timed;
-    WF_TRY(wf_device_require(queue->device, timed ? WEFT_FEATURE_TIMESTAMPS : 0, "a timed event"));
-    WF_TRY(take_mark(queue, UINT64_MAX, timed, event));
-    wf_device_retain(queue->device);
-    return WEFT_OK;
-}
-
-weft_status weft_event_wait(weft_event *event, uint64_t timeout_ns) {
-    WF_REQUIRE(event);
-    weft_status status = wf_mark_wait(event, timeout_ns);
-    if (status == WEFT_OK) {
-        catch_up(event->queue);
-    }
-    return status == WEFT_TIMEOUT ? wf_fail(status, "the event has not completed yet") : status;
-}
-
-weft_status weft_event_elapsed(weft_event *start, weft_event *end, double *seconds) {
-    WF_REQUIRE(start);
-    WF_REQUIRE(end);
-    WF_REQUIRE(seconds);
-    weft_device *device = start->queue->device;
-    if (end->queue->device != device) {
-        return wf_fail(WEFT_ERROR_INVALID, "the two events belong to different devices");
-    }
-    if (!start->timed || !end->timed) {
-        return wf_fail(WEFT_ERROR_INVALID, "the %s event was not recorded with .timed",
-                       start->timed ? "end" : "start");
-    }
-    WF_TRY(wf_device_check(device));
-    /* A timestamp can lag behind the commands that it follows, so ask the fences themselves. */
-    WF_TRY(finish_fence(end, WEFT_FOREVER));
-    WF_TRY(finish_fence(start, WEFT_FOREVER));
-    return wf_device_note(
-        device, device->backend->fence_elapsed(device->handle, start->fence, end->fence, seconds));
-}
-
-void weft_event_release(weft_event *event) {
-    if (event) {
-        weft_device *device = event->queue->device;
-        wf_mark_release(event);
-        wf_device_drop(device);
-    }
 }

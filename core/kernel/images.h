@@ -1,11 +1,11 @@
 /* Images and samplers among a dispatch's bindings. An image is bound as a view; its extents become
  * arguments, and its format and sampler choose the kernel's variant. */
-#ifndef WEFT_CORE_IMAGE_H
-#define WEFT_CORE_IMAGE_H
+#ifndef WEFT_CORE_KERNEL_IMAGES_H
+#define WEFT_CORE_KERNEL_IMAGES_H
 
 #include "core/kernel/kernel.h"
 
-/* What stands for the push constants in a step of a kernel with images. */
+/* What stands for the push constants in a call of a kernel with images. */
 typedef struct wf_image_arguments {
     char block[WF_MAX_ARGUMENT_SIZE];
     wf_image_modes modes;

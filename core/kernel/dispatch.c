@@ -1,55 +1,30 @@
-#include "core/queue/dispatch.h"
-
 #include "base/util.h"
-#include "core/device/device.h"
+#include "core/kernel/binding.h"
+#include "core/kernel/images.h"
+#include "core/kernel/launch.h"
+#include "core/kernel/log.h"
 #include "core/memory/buffer.h"
-#include "core/memory/image.h"
-#include "core/queue/step.h"
+#include "core/queue/queue.h"
 
 #include <inttypes.h>
 
 enum { COUNTS_SIZE = 3 * sizeof(uint32_t) };
 
-/* A step with the storage that it points to. */
-typedef struct call {
-    wf_step step;
+/* A call with the storage that it points to. */
+typedef struct call_storage {
+    wf_call call;
     weft_view views[WF_MAX_SLOTS];
     weft_value values[WF_MAX_SLOTS];
     wf_image_arguments images;
-} call;
+} call_storage;
 
-void wf_name_binding(const weft_kernel *kernel, const weft_resource_info *resource,
-                     uint32_t element, wf_bytes *name) {
-    wf_bytes_printf(name, kernel->module ? "binding " : "parameter ");
-    if (resource->set) {
-        wf_bytes_printf(name, "%" PRIu32 ".", resource->set);
-    }
-    wf_bytes_printf(name, "%" PRIu32, resource->binding);
-    if (resource->count > 1) {
-        wf_bytes_printf(name, "[%" PRIu32 "]", element);
-    }
-    if (resource->name_count) {
-        wf_bytes_printf(name, " (%s)", resource->names[0]);
-    }
-}
-
-weft_status wf_blame_binding(weft_status status, const weft_kernel *kernel,
-                             const weft_resource_info *resource, uint32_t element) {
-    if (status != WEFT_OK) {
-        wf_bytes name = {0};
-        wf_name_binding(kernel, resource, element, &name);
-        wf_set_error("%s: %s: %s", kernel->info.label, name.failed ? "a binding" : name.data,
-                     weft_last_error());
-        wf_bytes_free(&name);
-    }
-    return status;
-}
-
-static weft_status blame(weft_status status, const weft_kernel *kernel, const wf_slot *slot) {
+static weft_status blame(weft_status status, const weft_kernel *kernel,
+                         const wf_binding_slot *slot) {
     return wf_blame_binding(status, kernel, slot->resource, slot->element);
 }
 
-static weft_status check_view(const weft_device *device, const wf_slot *slot, weft_view view) {
+static weft_status check_view(const weft_device *device, const wf_binding_slot *slot,
+                              weft_view view) {
     WF_TRY(wf_view_check(device, view, "the view"));
     uint64_t offset = wf_view_range(view).offset; /* a wrapped buffer may start anywhere */
     if (offset & (slot->alignment - 1) && view.size) {
@@ -94,14 +69,14 @@ weft_status wf_check_push(const weft_kernel *kernel, const void *push, size_t si
     return WEFT_OK;
 }
 
-static bool names_slot(const weft_binding *binding, const wf_slot *slot) {
+static bool names_slot(const weft_binding *binding, const wf_binding_slot *slot) {
     return binding->binding == slot->binding && binding->set == slot->set &&
            binding->element == slot->element;
 }
 
 /* Bindings usually come in the kernel's own order, so the search starts at `guess`. */
-static const wf_slot *find_slot(const wf_slot *slots, uint32_t count, const weft_binding *binding,
-                                size_t guess) {
+static const wf_binding_slot *find_slot(const wf_binding_slot *slots, uint32_t count,
+                                        const weft_binding *binding, size_t guess) {
     if (guess < count && names_slot(binding, &slots[guess])) {
         return &slots[guess];
     }
@@ -113,8 +88,9 @@ static const wf_slot *find_slot(const wf_slot *slots, uint32_t count, const weft
     return NULL;
 }
 
-static weft_status bind_view(call *made, const wf_slot *slot, const weft_binding *binding) {
-    const weft_kernel *kernel = made->step.kernel;
+static weft_status bind_view(call_storage *made, const wf_binding_slot *slot,
+                             const weft_binding *binding) {
+    const weft_kernel *kernel = made->call.kernel;
     weft_view *view = &made->views[slot - kernel->slots];
     if (slot->resource->dimensions) { /* wf_bind_images() has seen to it */
         return view->buffer ? check_view(kernel->device, slot, *view) : WEFT_OK;
@@ -129,7 +105,8 @@ static weft_status bind_view(call *made, const wf_slot *slot, const weft_binding
     return check_view(kernel->device, slot, *view);
 }
 
-static weft_status bind_value(call *made, const wf_slot *slot, const weft_binding *binding) {
+static weft_status bind_value(call_storage *made, const wf_binding_slot *slot,
+                              const weft_binding *binding) {
     uint32_t expected = slot->resource->value_size;
     if (binding->type != WEFT_BINDING_VALUE) {
         return wf_fail(WEFT_ERROR_INVALID, "it takes a value, not a buffer");
@@ -148,16 +125,16 @@ static weft_status bind_value(call *made, const wf_slot *slot, const weft_bindin
     return WEFT_OK;
 }
 
-static weft_status bind_all(call *made, const weft_arguments *arguments) {
-    const weft_kernel *kernel = made->step.kernel;
+static weft_status bind_all(call_storage *made, const weft_arguments *arguments) {
+    const weft_kernel *kernel = made->call.kernel;
     uint32_t bound_count = kernel->slot_count - kernel->logs;
     if (kernel->has_images) {
         WF_TRY(wf_bind_images(kernel, arguments, made->views, &made->images));
-        made->step.push = &made->images;
+        made->call.push = &made->images;
     }
     for (size_t i = 0; i < arguments->binding_count; i++) {
         const weft_binding *binding = &arguments->bindings[i];
-        const wf_slot *slot = find_slot(kernel->slots, bound_count, binding, i);
+        const wf_binding_slot *slot = find_slot(kernel->slots, bound_count, binding, i);
         weft_status status = WEFT_OK;
         if (slot) {
             status = bind_view(made, slot, binding);
@@ -168,14 +145,14 @@ static weft_status bind_all(call *made, const weft_arguments *arguments) {
             return blame(status, kernel, slot);
         }
     }
-    for (const wf_slot *slot = kernel->slots; slot < kernel->slots + bound_count; slot++) {
+    for (const wf_binding_slot *slot = kernel->slots; slot < kernel->slots + bound_count; slot++) {
         if (!made->views[slot - kernel->slots].buffer && !slot->resource->unsized) {
             const char *what = slot->resource->dimensions ? "image" : "buffer";
             return blame(wf_fail(WEFT_ERROR_INVALID, "no %s is bound", what), kernel, slot);
         }
     }
     for (uint32_t i = 0; i < kernel->value_count; i++) {
-        const wf_slot *slot = &kernel->value_slots[i];
+        const wf_binding_slot *slot = &kernel->value_slots[i];
         if (!made->values[slot->binding].data) {
             return blame(wf_fail(WEFT_ERROR_INVALID, "no value is given"), kernel, slot);
         }
@@ -184,7 +161,7 @@ static weft_status bind_all(call *made, const weft_arguments *arguments) {
 }
 
 static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
-                           const weft_arguments *arguments, call *made) {
+                           const weft_arguments *arguments, call_storage *made) {
     static const weft_arguments none;
     arguments = arguments ? arguments : &none;
     WF_TRY(wf_check_reserved(arguments->reserved, sizeof arguments->reserved, "weft_arguments"));
@@ -195,7 +172,7 @@ static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
         return wf_fail(WEFT_ERROR_INVALID, "%s: the bindings are null", kernel->info.label);
     }
     WF_TRY(wf_check_push(kernel, arguments->push, arguments->push_size));
-    made->step = (wf_step){.type = WF_DISPATCH,
+    made->call = (wf_call){.type = WF_DISPATCH,
                            .kernel = kernel,
                            .views = made->views,
                            .view_count = kernel->slot_count,
@@ -210,8 +187,15 @@ static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
     return bind_all(made, arguments);
 }
 
-static weft_status issue_grid(weft_queue *queue, wf_step *step, weft_grid grid) {
-    const weft_kernel *kernel = step->kernel;
+weft_status wf_dispatch_issue(weft_queue *queue, const wf_call *call) {
+    if (queue->recording) {
+        return queue->recording->add(queue->recording, call);
+    }
+    return call->kernel->logs ? wf_log_run(queue, call) : wf_launch_run(queue, call);
+}
+
+static weft_status issue_grid(weft_queue *queue, wf_call *call, weft_grid grid) {
+    const weft_kernel *kernel = call->kernel;
     const uint64_t groups[] = {grid.x, grid.y, grid.z};
     bool empty = !grid.x || !grid.y || !grid.z;
     for (int axis = 0; axis < 3 && !empty; axis++) {
@@ -222,18 +206,18 @@ static weft_status issue_grid(weft_queue *queue, wf_step *step, weft_grid grid) 
                            "%s: %" PRIu64 " groups along %c are over the limit of %" PRIu32,
                            kernel->info.label, groups[axis], "xyz"[axis], limit);
         }
-        step->groups[axis] = (uint32_t)groups[axis];
+        call->groups[axis] = (uint32_t)groups[axis];
     }
-    return wf_step_issue(queue, step);
+    return wf_dispatch_issue(queue, call);
 }
 
 weft_status weft_dispatch(weft_queue *queue, weft_kernel *kernel, weft_grid groups,
                           const weft_arguments *arguments) {
     WF_REQUIRE(queue);
     WF_REQUIRE(kernel);
-    call made;
+    call_storage made;
     WF_TRY(prepare(queue, kernel, arguments, &made));
-    return issue_grid(queue, &made.step, groups);
+    return issue_grid(queue, &made.call, groups);
 }
 
 weft_status weft_dispatch_threads(weft_queue *queue, weft_kernel *kernel, weft_grid threads,
@@ -249,7 +233,7 @@ weft_status weft_dispatch_indirect(weft_queue *queue, weft_kernel *kernel, weft_
                                    const weft_arguments *arguments) {
     WF_REQUIRE(queue);
     WF_REQUIRE(kernel);
-    call made;
+    call_storage made;
     WF_TRY(prepare(queue, kernel, arguments, &made));
     WF_TRY(check_view(queue->device, &kernel->slots[kernel->slot_count], groups));
     if (groups.size < COUNTS_SIZE) {
@@ -262,9 +246,9 @@ weft_status weft_dispatch_indirect(weft_queue *queue, weft_kernel *kernel, weft_
         uint32_t counts[3];
         WF_TRY(wf_refuse_recording(queue, "an indirect dispatch of native source"));
         WF_TRY(weft_read(queue, groups, counts));
-        return issue_grid(queue, &made.step, weft_grid3(counts[0], counts[1], counts[2]));
+        return issue_grid(queue, &made.call, weft_grid3(counts[0], counts[1], counts[2]));
     }
-    made.step.indirect = true;
-    made.views[made.step.view_count++] = groups;
-    return wf_step_issue(queue, &made.step);
+    made.call.indirect = true;
+    made.views[made.call.view_count++] = groups;
+    return wf_dispatch_issue(queue, &made.call);
 }

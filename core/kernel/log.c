@@ -1,8 +1,8 @@
-#include "core/debug/log.h"
+#include "core/kernel/log.h"
 
 #include "compiler/log.h"
-#include "core/device/device.h"
-#include "core/queue/dispatch.h"
+#include "core/kernel/binding.h"
+#include "core/kernel/launch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ typedef struct list {
 
 weft_status weft_device_set_log(weft_device *device, weft_log_callback *callback, void *context) {
     WF_REQUIRE(device);
+    WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
     pthread_mutex_lock(&device->log.lock);
     device->log.callback = callback;
     device->log.context = context;
@@ -76,7 +77,7 @@ static bool comes_before(const wf_fault *a, const wf_fault *b) {
     return a->invocation[axis] < b->invocation[axis];
 }
 
-static void describe_index(const wf_fault *fault, const wf_slot *slot, wf_bytes *text) {
+static void describe_index(const wf_fault *fault, const wf_binding_slot *slot, wf_bytes *text) {
     const uint32_t *words = fault->index;
     uint64_t bits = words[0] | (uint64_t)words[1] << 32;
     if (fault->site.kind == WF_FAULT_TEXEL) {
@@ -94,7 +95,7 @@ static void describe_index(const wf_fault *fault, const wf_slot *slot, wf_bytes 
     }
 }
 
-static void describe_target(const wf_step *step, const wf_fault *fault, uint32_t slot,
+static void describe_target(const wf_call *call, const wf_fault *fault, uint32_t slot,
                             wf_bytes *text) {
     switch (fault->site.kind) {
     case WF_FAULT_SHARED:
@@ -109,18 +110,18 @@ static void describe_target(const wf_step *step, const wf_fault *fault, uint32_t
     default:
         wf_bytes_printf(text,
                         fault->site.kind == WF_FAULT_ELEMENT ? "the array that starts at " : "");
-        wf_name_binding(step->kernel, step->kernel->slots[slot].resource,
-                        step->kernel->slots[slot].element, text);
+        wf_name_binding(call->kernel, call->kernel->slots[slot].resource,
+                        call->kernel->slots[slot].element, text);
         if (fault->site.kind <= WF_FAULT_OFFSET) {
-            wf_bytes_printf(text, ", which has %" PRIu64 " bytes", step->views[slot].size);
+            wf_bytes_printf(text, ", which has %" PRIu64 " bytes", call->views[slot].size);
         }
     }
 }
 
 /* Of the invocations that found room in the log, reports the one with the lowest id. */
-static weft_status report(const wf_step *step, const list *faults, uint32_t dropped) {
+static weft_status report(const wf_call *call, const list *faults, uint32_t dropped) {
     static const char *const accesses[] = {"access", "load", "store", "atomic"};
-    const weft_kernel *kernel = step->kernel;
+    const weft_kernel *kernel = call->kernel;
     const wf_fault *records = (const wf_fault *)faults->words;
     size_t count = faults->count * sizeof *faults->words / sizeof *records;
     if (!count) {
@@ -136,7 +137,7 @@ static weft_status report(const wf_step *step, const list *faults, uint32_t drop
     wf_bytes_printf(&text, "out-of-range %s at ", accesses[first->site.access & 3]);
     describe_index(first, &kernel->slots[slot], &text);
     wf_bytes_printf(&text, " of ");
-    describe_target(step, first, slot, &text);
+    describe_target(call, first, slot, &text);
     wf_bytes_printf(&text, ", by invocation (%" PRIu32 ", %" PRIu32 ", %" PRIu32 ") of %s",
                     first->invocation[0], first->invocation[1], first->invocation[2],
                     kernel->info.label);
@@ -150,24 +151,24 @@ static weft_status report(const wf_step *step, const list *faults, uint32_t drop
     return status;
 }
 
-static weft_status run_with(weft_queue *queue, wf_step step, weft_buffer *log, list lists[2]) {
+static weft_status run_with(weft_queue *queue, wf_call call, weft_buffer *log, list lists[2]) {
     weft_view views[WF_MAX_SLOTS];
-    step.views = memcpy(views, step.views, step.view_count * sizeof *views);
-    views[step.kernel->slot_count - 1] = weft_whole(log);
+    call.views = memcpy(views, call.views, call.view_count * sizeof *views);
+    views[call.kernel->slot_count - 1] = weft_whole(log);
     uint32_t header[WF_LOG_HEADER];
-    WF_TRY(wf_step_run(queue, &step));
+    WF_TRY(wf_launch_run(queue, &call));
     WF_TRY(weft_read(queue, weft_slice(log, 0, sizeof header), header));
     WF_TRY(read_list(queue, log, header, WF_LOG_MESSAGES, &lists[0]));
-    WF_TRY(deliver(step.kernel, &lists[0], header[WF_LOG_DROPPED(WF_LOG_MESSAGES)]));
+    WF_TRY(deliver(call.kernel, &lists[0], header[WF_LOG_DROPPED(WF_LOG_MESSAGES)]));
     WF_TRY(read_list(queue, log, header, WF_LOG_FAULTS, &lists[1]));
-    return report(&step, &lists[1], header[WF_LOG_DROPPED(WF_LOG_FAULTS)]);
+    return report(&call, &lists[1], header[WF_LOG_DROPPED(WF_LOG_FAULTS)]);
 }
 
-weft_status wf_log_run(weft_queue *queue, const wf_step *step) {
+weft_status wf_log_run(weft_queue *queue, const wf_call *call) {
     weft_buffer *log = NULL;
     WF_TRY(weft_buffer_create(queue, LOG_WORDS * sizeof(uint32_t), NULL, &log));
     list lists[2] = {0};
-    weft_status status = run_with(queue, *step, log, lists);
+    weft_status status = run_with(queue, *call, log, lists);
     free(lists[0].words);
     free(lists[1].words);
     weft_buffer_release(log);

@@ -1,9 +1,9 @@
-#include "core/queue/launch.h"
+#include "core/kernel/launch.h"
 
 #include "base/util.h"
-#include "core/device/device.h"
-#include "core/memory/buffer.h"
-#include "core/memory/image.h"
+#include "core/kernel/images.h"
+#include "core/memory/pool.h"
+#include "core/queue/queue.h"
 
 #include <string.h>
 
@@ -14,31 +14,31 @@ enum {
     MAX_GROUPS_PER_UNIT = 32,
 };
 
-static bool fits_one_launch(const wf_step *step) {
-    const uint32_t *limit = step->kernel->max_groups;
-    return step->groups[0] <= limit[0] && step->groups[1] <= limit[1] &&
-           step->groups[2] <= limit[2];
+static bool fits_one_launch(const wf_call *call) {
+    const uint32_t *limit = call->kernel->max_groups;
+    return call->groups[0] <= limit[0] && call->groups[1] <= limit[1] &&
+           call->groups[2] <= limit[2];
 }
 
-uint64_t wf_launch_count(const wf_step *step) {
-    if (fits_one_launch(step)) {
-        return step->indirect || (step->groups[0] && step->groups[1] && step->groups[2]);
+uint64_t wf_launch_count(const wf_call *call) {
+    if (fits_one_launch(call)) {
+        return call->indirect || (call->groups[0] && call->groups[1] && call->groups[2]);
     }
     uint64_t count = 1;
     for (int axis = 0; axis < 3; axis++) {
-        count *= wf_divide_up(step->groups[axis], step->kernel->max_groups[axis]);
+        count *= wf_divide_up(call->groups[axis], call->kernel->max_groups[axis]);
     }
     return count;
 }
 
 /* Sets the groups of one part of the grid, and wf_calling's six words that place it. */
-static void place_part(const wf_step *step, uint64_t part, uint32_t groups[3], uint32_t grid[6]) {
+static void place_part(const wf_call *call, uint64_t part, uint32_t groups[3], uint32_t grid[6]) {
     for (int axis = 0; axis < 3; axis++) {
-        uint32_t limit = step->kernel->max_groups[axis];
-        uint64_t parts = part ? wf_divide_up(step->groups[axis], limit) : 1;
+        uint32_t limit = call->kernel->max_groups[axis];
+        uint64_t parts = part ? wf_divide_up(call->groups[axis], limit) : 1;
         grid[axis] = part ? (uint32_t)(part % parts) * limit : 0;
-        grid[3 + axis] = step->groups[axis];
-        groups[axis] = (uint32_t)wf_min(step->groups[axis] - grid[axis], limit);
+        grid[3 + axis] = call->groups[axis];
+        groups[axis] = (uint32_t)wf_min(call->groups[axis] - grid[axis], limit);
         part = part ? part / parts : 0;
     }
 }
@@ -50,12 +50,12 @@ static uint32_t resident_groups(const weft_kernel *kernel) {
     return (uint32_t)wf_min(units * wf_min(per_unit, MAX_GROUPS_PER_UNIT), kernel->max_groups[0]);
 }
 
-static bool written_views_overlap(const wf_step *step, uint32_t count, const wf_range *ranges) {
-    bool whole = step->kernel->device->traits.tracks_allocations;
-    for (uint32_t i = 0; i < step->kernel->slot_count; i++) {
-        for (uint32_t j = 0; step->kernel->slots[i].writes && j < count; j++) {
+static bool written_views_overlap(const wf_call *call, uint32_t count, const wf_range *ranges) {
+    bool whole = call->kernel->device->traits.tracks_allocations;
+    for (uint32_t i = 0; i < call->kernel->slot_count; i++) {
+        for (uint32_t j = 0; call->kernel->slots[i].writes && j < count; j++) {
             if (j != i && (whole ? ranges[i].memory->allocation == ranges[j].memory->allocation
-                                 : wf_views_overlap(step->views[i], step->views[j]))) {
+                                 : wf_views_overlap(call->views[i], call->views[j]))) {
                 return true;
             }
         }
@@ -68,10 +68,11 @@ static wf_range bindable_range(const weft_device *device, weft_view view) {
     if (view.size) {
         return wf_view_range(view);
     }
-    return wf_view_range(weft_slice(device->placeholder, 0, device->placeholder->size));
+    weft_buffer *placeholder = device->pool->placeholder;
+    return wf_view_range(weft_slice(placeholder, 0, placeholder->size));
 }
 
-static bool is_ragged(const wf_slot *slot, uint64_t size) {
+static bool is_ragged(const wf_binding_slot *slot, uint64_t size) {
     uint32_t granule = slot->shape.granule;
     size = wf_min(size, slot->max_size);
     return size < slot->shape.least_size ||
@@ -79,19 +80,19 @@ static bool is_ragged(const wf_slot *slot, uint64_t size) {
 }
 
 /* Sets the ranges to the views themselves, and says what they need of the kernel. */
-static unsigned inspect_views(const wf_step *step, uint32_t count, wf_range *ranges) {
-    const weft_kernel *kernel = step->kernel;
+static unsigned inspect_views(const wf_call *call, uint32_t count, wf_range *ranges) {
+    const weft_kernel *kernel = call->kernel;
     unsigned variant = kernel->plain_variant;
     for (uint32_t i = 0; i < count; i++) {
-        wf_range range = ranges[i] = bindable_range(kernel->device, step->views[i]);
+        wf_range range = ranges[i] = bindable_range(kernel->device, call->views[i]);
         uint64_t mask = kernel->slots[i].offset_mask;
         variant |=
             range.offset & (kernel->slots[i].shape.wide_alignment - 1) ? WF_VARIANT_UNALIGNED : 0;
-        variant |= is_ragged(&kernel->slots[i], step->views[i].size) ? WF_VARIANT_RAGGED : 0;
+        variant |= is_ragged(&kernel->slots[i], call->views[i].size) ? WF_VARIANT_RAGGED : 0;
         variant |= range.offset & mask ? WF_VARIANT_SHIFTED : 0;
         variant |= (range.offset & mask) + range.size > UINT32_MAX ? WF_VARIANT_LARGE : 0;
     }
-    return variant | (written_views_overlap(step, count, ranges) ? WF_VARIANT_OVERLAPPING : 0);
+    return variant | (written_views_overlap(call, count, ranges) ? WF_VARIANT_OVERLAPPING : 0);
 }
 
 static void put_table_entry(char *block, uint32_t table, unsigned variant, uint32_t index,
@@ -105,14 +106,14 @@ static void put_table_entry(char *block, uint32_t table, unsigned variant, uint3
 }
 
 /* Moves each range back to where the driver can bind it, and tells the kernel the rest. */
-static void fill_tables(const wf_step *step, unsigned variant, const wf_calling *calling,
+static void fill_tables(const wf_call *call, unsigned variant, const wf_calling *calling,
                         wf_lowered *lowered) {
-    const weft_kernel *kernel = step->kernel;
+    const weft_kernel *kernel = call->kernel;
     uint64_t shift_mask = variant & WF_VARIANT_SHIFTED ? kernel->shift_mask : 0;
     for (uint32_t i = 0; i < lowered->command.dispatch.slot_count; i++) {
         wf_range *range = &lowered->slots[i];
         uint64_t shift = range->offset & shift_mask;
-        uint64_t size = wf_min(step->views[i].size, kernel->slots[i].max_size);
+        uint64_t size = wf_min(call->views[i].size, kernel->slots[i].max_size);
         range->offset -= shift;
         range->size = shift + (size ? size : range->size);
         if (kernel->slots[i].resource->dimensions) {
@@ -123,23 +124,23 @@ static void fill_tables(const wf_step *step, unsigned variant, const wf_calling 
     }
 }
 
-static void fill_push(const wf_step *step, uint32_t block_size, char *block) {
-    uint32_t push_size = step->kernel->argument_size;
+static void fill_push(const wf_call *call, uint32_t block_size, char *block) {
+    uint32_t push_size = call->kernel->argument_size;
     memset(block, 0, block_size);
     if (push_size) {
-        memcpy(block, step->push, push_size);
+        memcpy(block, call->push, push_size);
     }
 }
 
-static void prepare_native(const wf_step *step, wf_lowered *lowered) {
-    const weft_kernel *kernel = step->kernel;
+static void prepare_native(const wf_call *call, wf_lowered *lowered) {
+    const weft_kernel *kernel = call->kernel;
     wf_dispatch *dispatch = &lowered->command.dispatch;
     dispatch->program = kernel->native->program;
-    dispatch->values = step->values;
+    dispatch->values = call->values;
     if (kernel->module) {
         /* A native variant: a pointer for each slot, then the push constants. */
         memset(lowered->values, 0, kernel->slot_count * sizeof *lowered->values);
-        fill_push(step, kernel->native->calling.block_size, lowered->block);
+        fill_push(call, kernel->native->calling.block_size, lowered->block);
         lowered->values[kernel->slot_count] =
             (weft_value){lowered->block, kernel->native->calling.block_size};
         dispatch->values = lowered->values;
@@ -152,31 +153,32 @@ static weft_status find_variant(weft_kernel *kernel, unsigned variant, const wf_
     return *built ? WEFT_OK : wf_kernel_build_variant(kernel, variant, modes, built);
 }
 
-weft_status wf_launch_prepare(const wf_step *step, uint64_t part, wf_lowered *lowered) {
-    weft_kernel *kernel = step->kernel;
+weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lowered) {
+    weft_kernel *kernel = call->kernel;
     wf_dispatch *dispatch = &lowered->command.dispatch;
-    bool loops = step->indirect && !kernel->device->traits.indirect;
+    bool loops = call->indirect && !kernel->device->traits.indirect;
+    lowered->command.type = WF_DISPATCH;
     *dispatch = (wf_dispatch){.slots = lowered->slots, .slot_count = kernel->slot_count + loops};
-    unsigned variant = inspect_views(step, dispatch->slot_count, lowered->slots);
+    unsigned variant = inspect_views(call, dispatch->slot_count, lowered->slots);
     uint32_t grid[6];
-    place_part(step, part, dispatch->groups, grid);
-    if (step->indirect) {
+    place_part(call, part, dispatch->groups, grid);
+    if (call->indirect) {
         dispatch->groups[0] = resident_groups(kernel);
         dispatch->groups[1] = dispatch->groups[2] = 1;
     }
     if (loops) {
         variant |= WF_VARIANT_INDIRECT;
-    } else if (step->indirect) {
-        dispatch->indirect = wf_view_range(step->views[kernel->slot_count]);
-    } else if (!fits_one_launch(step)) {
+    } else if (call->indirect) {
+        dispatch->indirect = wf_view_range(call->views[kernel->slot_count]);
+    } else if (!fits_one_launch(call)) {
         variant |= WF_VARIANT_SPLIT;
     }
     if (kernel->native && !(variant & (WF_VARIANT_INDIRECT | WF_VARIANT_SPLIT))) {
-        prepare_native(step, lowered);
+        prepare_native(call, lowered);
         return WEFT_OK;
     }
     const wf_image_modes *modes =
-        kernel->has_images ? &((const wf_image_arguments *)step->push)->modes : NULL;
+        kernel->has_images ? &((const wf_image_arguments *)call->push)->modes : NULL;
     const wf_variant *built = NULL;
     WF_TRY(find_variant(kernel, variant, modes, &built));
     if (built->calling.hopper.clustered && dispatch->groups[0] % 2 != 0) {
@@ -187,10 +189,45 @@ weft_status wf_launch_prepare(const wf_step *step, uint64_t part, wf_lowered *lo
     dispatch->program = built->program;
     dispatch->block = lowered->block;
     dispatch->block_size = calling->block_size;
-    fill_push(step, calling->block_size, lowered->block);
-    fill_tables(step, variant, calling, lowered);
+    fill_push(call, calling->block_size, lowered->block);
+    fill_tables(call, variant, calling, lowered);
     if (calling->grid_at != WF_ABSENT) {
         memcpy(lowered->block + calling->grid_at, grid, sizeof grid);
     }
     return WEFT_OK;
+}
+
+bool wf_launch_writes(const wf_call *call, uint32_t index) {
+    return index < call->kernel->slot_count && call->kernel->slots[index].writes;
+}
+
+size_t wf_launch_uses(const wf_call *call, wf_use uses[WF_MAX_USES]) {
+    const weft_kernel *kernel = call->kernel;
+    uint64_t shift_mask = kernel->shift_mask == UINT64_MAX ? 0 : kernel->shift_mask;
+    size_t count = 0;
+    for (uint32_t i = 0; i < call->view_count; i++) {
+        if (call->views[i].size) {
+            wf_use *use = &uses[count];
+            count += wf_view_uses(call->views[i], wf_launch_writes(call, i), use);
+            /* Validation layers count all that is bound as used, even before the view's start. */
+            use->begin &= ~shift_mask;
+        }
+    }
+    if (kernel->address_access) {
+        uses[count++] = (wf_use){&kernel->device->pool->addressed, 0, UINT64_MAX,
+                                 kernel->address_access & WEFT_ACCESS_WRITE};
+    }
+    return count;
+}
+
+weft_status wf_launch_run(weft_queue *queue, const wf_call *call) {
+    wf_use uses[WF_MAX_USES];
+    wf_lowered lowered;
+    wf_queue_item item = {.command = &lowered.command, .call = call, .uses = uses};
+    item.use_count = wf_launch_uses(call, uses);
+    for (uint64_t part = 0, parts = wf_launch_count(call); part < parts; part++) {
+        WF_TRY(wf_launch_prepare(call, part, &lowered));
+        WF_TRY(wf_queue_run(queue, &item));
+    }
+    return wf_device_check(queue->device);
 }
