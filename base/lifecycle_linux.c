@@ -2,9 +2,10 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -49,4 +50,53 @@ void wf_on_exit(void (*handler)(void)) {
     exit_handler = handler;
     watch_main_thread();
     atexit(handler);
+}
+
+/* ---- Signal handlers ---- */
+
+enum { STANDARD_SIGNALS = 32 };
+
+static struct {
+    pthread_mutex_t lock;
+    struct sigaction action; /* The handler is null until a driver's has been removed. */
+} division = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Another thread of the program may have set a handler meanwhile, so each is traced to its file. */
+static bool is_in_library(const struct sigaction *action, const char *name_part) {
+    Dl_info info = {0};
+    const char *slash =
+        dladdr((void *)action->sa_handler, &info) ? strrchr(info.dli_fname, '/') : NULL;
+    return slash && strstr(slash, name_part);
+}
+
+weft_status wf_call_keeping_signal_handlers(weft_status (*function)(void *context), void *context) {
+    struct sigaction before[STANDARD_SIGNALS] = {0};
+    for (int number = 1; number < STANDARD_SIGNALS; number++) {
+        sigaction(number, NULL, &before[number]);
+    }
+    weft_status status = function(context);
+    for (int number = 1; number < STANDARD_SIGNALS; number++) {
+        struct sigaction after = before[number];
+        sigaction(number, NULL, &after);
+        if (after.sa_handler != before[number].sa_handler &&
+            (is_in_library(&after, "/libLLVM") || is_in_library(&after, "/libpocl"))) {
+            sigaction(number, &before[number], NULL);
+            if (number == SIGFPE && is_in_library(&after, "/libpocl")) {
+                pthread_mutex_lock(&division.lock);
+                division.action = after;
+                pthread_mutex_unlock(&division.lock);
+            }
+        }
+    }
+    return status;
+}
+
+void wf_tolerate_division_by_zero(void) {
+    struct sigaction current;
+    pthread_mutex_lock(&division.lock);
+    if (division.action.sa_handler && sigaction(SIGFPE, NULL, &current) == 0 &&
+        current.sa_handler == SIG_DFL) {
+        sigaction(SIGFPE, &division.action, NULL);
+    }
+    pthread_mutex_unlock(&division.lock);
 }

@@ -15,3 +15,10 @@ void wf_on_fork(void (*handler)(void)) {
 void wf_on_exit(void (*handler)(void)) {
     (void)handler;
 }
+
+weft_status wf_call_keeping_signal_handlers(weft_status (*function)(void *context), void *context) {
+    return function(context);
+}
+
+void wf_tolerate_division_by_zero(void) {
+}

@@ -48,6 +48,11 @@ weft_status wf_load_library_apart(const char *what, const char *const *names,
     return load_library(true, what, names, symbols, symbol_count, table);
 }
 
+bool wf_variable_is_on(const char *name) {
+    const char *value = getenv(name);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
 weft_status wf_io_error(const char *verb, const char *path) {
     return wf_fail(WEFT_ERROR_IO, "cannot %s %s: %s", verb, path, strerror(errno));
 }

@@ -35,6 +35,9 @@ void wf_library_folder(void (*function)(void), char *folder, size_t size);
 /* An environment variable, or null in a program with more rights than the user who started it. */
 const char *wf_trusted_variable(const char *name);
 
+/* Whether an environment variable is set to anything but "" or "0". */
+bool wf_variable_is_on(const char *name);
+
 /* ---- Files ---- */
 
 /* Appends a file's contents. A file of more than `limit` bytes is refused. */

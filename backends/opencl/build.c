@@ -1,6 +1,8 @@
 /* From source or a binary to a cl_program. */
 #include "backends/opencl/opencl.h"
 
+#include "base/lifecycle.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,13 +99,29 @@ static weft_status build(const wf_cl_device *device, const wf_code *code, wf_byt
                        wf_cl.BuildProgram(*program, 1, &device->id, options->data, NULL, NULL));
 }
 
-weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, cl_program *program) {
+typedef struct build_request {
+    const wf_cl_device *device;
+    const wf_code *code;
+    cl_program *program;
+} build_request;
+
+static weft_status build_requested(void *context) {
+    const build_request *request = context;
     wf_bytes text = {0};
     wf_bytes options = {0};
-    weft_status status = build(device, code, &text, &options, program);
+    weft_status status = build(request->device, request->code, &text, &options, request->program);
     wf_bytes_free(&text);
     wf_bytes_free(&options);
     return status;
+}
+
+/* LLVM installs its signal handlers when it first writes a file, if the driver's start has not. */
+weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, cl_program *program) {
+    if (code->native) { /* Generated code never divides by zero. */
+        wf_tolerate_division_by_zero();
+    }
+    return wf_call_keeping_signal_handlers(build_requested,
+                                           &(build_request){device, code, program});
 }
 
 weft_status wf_cl_load_binary(const wf_cl_device *device, weft_value binary, cl_program *program) {

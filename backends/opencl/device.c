@@ -1,5 +1,6 @@
 #include "backends/opencl/opencl.h"
 
+#include "base/lifecycle.h"
 #include "base/util.h"
 
 #include <stdio.h>
@@ -68,7 +69,8 @@ static void add_devices(cl_platform_id platform, bool cpus, device_ids *found) {
 }
 
 /* GPUs come first, whatever the loader's order of platforms. */
-static weft_status find_devices(device_ids *found) {
+static weft_status ask_platforms(void *context) {
+    device_ids *found = context;
     /* PoCL shows no device to a second thread while the first is starting it. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
     WF_TRY(wf_cl_load());
@@ -92,6 +94,11 @@ static weft_status find_devices(device_ids *found) {
         return wf_fail(WEFT_ERROR_NO_DEVICE, "no device has the full profile of OpenCL 1.2");
     }
     return WEFT_OK;
+}
+
+/* PoCL replaces most signal handlers as it starts, by its own doing and by LLVM's. */
+static weft_status find_devices(device_ids *found) {
+    return wf_call_keeping_signal_handlers(ask_platforms, found);
 }
 
 static bool has(const description *device, const char *extension) {

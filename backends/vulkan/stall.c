@@ -4,13 +4,14 @@
 
 #include <stdlib.h>
 
-enum { PROBE_INTERVAL_NS = 200000000, DEFAULT_PATIENCE_S = 5 };
+enum { PROBE_INTERVAL_NS = 200000000, CHECKING_PATIENCE_S = 5 };
 
 void wf_vk_stalls_open(wf_vk_device *device) {
     const char *text = getenv("WEFT_VULKAN_STALL_SECONDS");
     char *end = NULL;
     uint64_t seconds = text ? strtoull(text, &end, 10) : 0;
-    seconds = text && end != text && !*end ? (uint32_t)seconds : DEFAULT_PATIENCE_S;
+    uint64_t by_default = wf_variable_is_on("WEFT_CHECK") ? CHECKING_PATIENCE_S : 0;
+    seconds = text && end != text && !*end ? (uint32_t)seconds : by_default;
     bool hides_faults = device->adapter.driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     device->stalls.patience_ns = hides_faults ? seconds * 1000000000 : 0;
     pthread_mutex_init(&device->stalls.lock, NULL);

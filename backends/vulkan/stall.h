@@ -2,8 +2,11 @@
  *
  * NVIDIA's driver reports a loss to no wait or query, but only to a submission. And a kernel that
  * faults there merely stops: the driver gives the device up only once another context has waited
- * over 4 s for the chip. So a stall is probed with empty submissions, and if it may be a fault, in
- * the end by opening a second VkDevice. A sound kernel makes way for that between its groups. */
+ * over 4 s for the chip. So a stall is always probed with empty submissions, which are harmless.
+ *
+ * Opening a second VkDevice makes the driver report such a fault, but it also loses the device
+ * under a sound kernel with a group that runs for over 4 s. That is done only under WEFT_CHECK or
+ * WEFT_VULKAN_STALL_SECONDS. */
 #ifndef WEFT_BACKENDS_VULKAN_STALL_H
 #define WEFT_BACKENDS_VULKAN_STALL_H
 

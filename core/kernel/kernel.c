@@ -1,5 +1,6 @@
 #include "core/kernel/kernel.h"
 
+#include "base/platform.h"
 #include "base/stack.h"
 #include "base/util.h"
 #include "core/device/device.h"
@@ -345,8 +346,7 @@ weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *o
     WF_TRY(wf_device_check(device));
     WF_TRY(wf_deferred_make_room(device));
     weft_kernel_options chosen = *options;
-    const char *check = getenv("WEFT_CHECK");
-    chosen.report_bounds |= check && *check && strcmp(check, "0") != 0;
+    chosen.report_bounds |= wf_variable_is_on("WEFT_CHECK");
     return wf_with_source(&chosen, create_from_source, &(kernel_request){device, kernel});
 }
 

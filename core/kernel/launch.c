@@ -106,11 +106,11 @@ static void put_table_entry(char *block, uint32_t table, unsigned variant, uint3
 }
 
 /* Moves each range back to where the driver can bind it, and tells the kernel the rest. */
-static void fill_tables(const wf_call *call, unsigned variant, const wf_calling *calling,
-                        wf_lowered *lowered) {
+static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
+                        const wf_calling *calling, wf_lowered *lowered) {
     const weft_kernel *kernel = call->kernel;
     uint64_t shift_mask = variant & WF_VARIANT_SHIFTED ? kernel->shift_mask : 0;
-    for (uint32_t i = 0; i < lowered->command.dispatch.slot_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         wf_range *range = &lowered->slots[i];
         uint64_t shift = range->offset & shift_mask;
         uint64_t size = wf_min(call->views[i].size, kernel->slots[i].max_size);
@@ -158,8 +158,9 @@ weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lo
     wf_dispatch *dispatch = &lowered->command.dispatch;
     bool loops = call->indirect && !kernel->device->traits.indirect;
     lowered->command.type = WF_DISPATCH;
-    *dispatch = (wf_dispatch){.slots = lowered->slots, .slot_count = kernel->slot_count + loops};
-    unsigned variant = inspect_views(call, dispatch->slot_count, lowered->slots);
+    uint32_t slot_count = kernel->slot_count + loops;
+    *dispatch = (wf_dispatch){.slots = lowered->slots, .slot_count = slot_count};
+    unsigned variant = inspect_views(call, slot_count, lowered->slots);
     uint32_t grid[6];
     place_part(call, part, dispatch->groups, grid);
     if (call->indirect) {
@@ -190,7 +191,7 @@ weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lo
     dispatch->block = lowered->block;
     dispatch->block_size = calling->block_size;
     fill_push(call, calling->block_size, lowered->block);
-    fill_tables(call, variant, calling, lowered);
+    fill_tables(call, slot_count, variant, calling, lowered);
     if (calling->grid_at != WF_ABSENT) {
         memcpy(lowered->block + calling->grid_at, grid, sizeof grid);
     }

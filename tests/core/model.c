@@ -277,7 +277,7 @@ static weft_status await(wf_queue *queue, wf_fence *fence) {
     return WEFT_OK;
 }
 
-static weft_status fence_poll(wf_device *device, wf_fence *fence) {
+static weft_status fence_block(wf_device *device, wf_fence *fence) {
     (void)device;
     WF_TRY(health());
     if (model.stalled) {
@@ -287,6 +287,10 @@ static weft_status fence_poll(wf_device *device, wf_fence *fence) {
     run_until(fence->queue, fence->end);
     pthread_mutex_unlock(&engine);
     return WEFT_OK;
+}
+
+static weft_status fence_poll(wf_device *device, wf_fence *fence) {
+    return model.lazy ? WEFT_TIMEOUT : fence_block(device, fence);
 }
 
 static void fence_release(wf_device *device, wf_fence *fence) {
@@ -354,6 +358,7 @@ const wf_backend model_backend __asm__("__wrap_wf_opencl_backend") = {
     .signal = signal_fence,
     .await = await,
     .fence_poll = fence_poll,
+    .fence_block = fence_block,
     .fence_release = fence_release,
     .graph_create = graph_create,
     .graph_update = graph_update,

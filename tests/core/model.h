@@ -25,6 +25,7 @@ typedef struct model_state {
     /* Set by tests. */
     uint64_t memory_limit;
     _Atomic bool stalled; /* no fence completes */
+    _Atomic bool lazy;    /* a fence completes only when the core blocks on it */
     _Atomic bool broken;  /* the device is lost */
 
     /* Counted by the backend. */

@@ -64,7 +64,7 @@ static void work_starts_with_no_further_call(void **state) {
             wf_sleep_ns(100000);
         }
         assert_int_equal(model.submitted, model.enqueued);
-        wf_sleep_ns(round % 10 * 1000000); /* some rounds find the pump asleep */
+        wf_sleep_ns(round % 10 * 1000000); /* some rounds find the flush timer asleep */
     }
     weft_buffer_release(buffer);
 }
@@ -119,6 +119,24 @@ static void a_kernel_outlives_its_release_until_its_work_ends(void **state) {
     weft_buffer_release(buffer);
 }
 
+static void released_graphs_do_not_pile_up(void **state) {
+    const fixture *f = *state;
+    enum { ROUNDS = 2000, MOST_PENDING = 260 };
+    weft_buffer *buffer = model_buffer(f->queue, 32);
+    model.lazy = true;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        weft_graph *graph = NULL;
+        OK(weft_graph_begin(f->queue));
+        count_up(f, buffer, 1);
+        OK(weft_graph_end(f->queue, &graph));
+        OK(weft_graph_replay(f->queue, graph));
+        weft_graph_release(graph);
+        assert_true(model.graphs < MOST_PENDING);
+    }
+    assert_true(model.graphs > MOST_PENDING / 2); /* The host still runs ahead of the device. */
+    weft_buffer_release(buffer);
+}
+
 static void a_lost_device_stays_lost_and_can_be_released(void **state) {
     const fixture *f = *state;
     weft_buffer *buffer = model_buffer(f->queue, 32);
@@ -140,6 +158,7 @@ int main(void) {
         MODEL_TEST(a_released_buffer_is_reused_while_in_flight),
         MODEL_TEST(running_out_of_memory_empties_the_pool_first),
         MODEL_TEST(a_kernel_outlives_its_release_until_its_work_ends),
+        MODEL_TEST(released_graphs_do_not_pile_up),
         MODEL_TEST(a_lost_device_stays_lost_and_can_be_released),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

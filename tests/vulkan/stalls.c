@@ -47,14 +47,14 @@ static void hide_faults(wf_vk_functions *functions) {
 }
 
 /* Stalls in a kernel on one queue, and waits on another that follows it. */
-static void stall(bool unchecked, uint64_t timeout_ns, weft_status expected) {
+static void stall(const char *seconds, bool unchecked, uint64_t timeout_ns, weft_status expected) {
     weft_device *device = NULL;
     weft_queue *second = NULL;
     weft_kernel *kernel = NULL;
     weft_buffer *buffer = NULL;
     weft_event *event = NULL;
     stalled = lost = false;
-    setenv("WEFT_VULKAN_STALL_SECONDS", "1", 1);
+    setenv("WEFT_VULKAN_STALL_SECONDS", seconds, 1);
     OK(open_disguised((disguise){be_nvidia, hide_faults}, &device));
     OK(weft_queue_create(device, &second));
     OK(create_step(device, unchecked, &kernel));
@@ -75,17 +75,24 @@ static void stall(bool unchecked, uint64_t timeout_ns, weft_status expected) {
 
 static void a_blocking_wait_finds_the_fault(void **state) {
     (void)state;
-    stall(true, WEFT_FOREVER, WEFT_ERROR_DEVICE_LOST);
+    stall("1", true, WEFT_FOREVER, WEFT_ERROR_DEVICE_LOST);
 }
 
 static void a_wait_with_a_time_out_finds_the_fault(void **state) {
     (void)state;
-    stall(true, 60000000000, WEFT_ERROR_DEVICE_LOST);
+    stall("1", true, 60000000000, WEFT_ERROR_DEVICE_LOST);
 }
 
 static void a_kernel_that_cannot_fault_is_left_alone(void **state) {
     (void)state;
-    stall(false, 1600000000, WEFT_TIMEOUT);
+    stall("1", false, 1600000000, WEFT_TIMEOUT);
+    assert_false(lost);
+}
+
+/* The wait is longer than the patience under WEFT_CHECK, and sleeps throughout. */
+static void by_default_a_long_kernel_is_left_alone(void **state) {
+    (void)state;
+    stall("", true, 5800000000, WEFT_TIMEOUT);
     assert_false(lost);
 }
 
@@ -93,6 +100,7 @@ int test_stalls(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blocking_wait_finds_the_fault),
         cmocka_unit_test(a_wait_with_a_time_out_finds_the_fault),
+        cmocka_unit_test(by_default_a_long_kernel_is_left_alone),
         cmocka_unit_test(a_kernel_that_cannot_fault_is_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
