@@ -1,6 +1,6 @@
 add_library(weft_bench STATIC
     launches.c results.c script.c suite.c user_kernel.c
-    harness/check.c harness/data.c harness/devices.c harness/filter.c harness/heat.c
+    harness/check.c harness/data.c harness/devices.c harness/filter.c harness/comparison.c
     harness/record.c harness/selection.c harness/trial.c
     report/analysis.c report/charts.c report/format.c report/markdown.c report/markup.c
     report/page.c report/rows.c report/table.c report/terminal.c
@@ -10,7 +10,7 @@ add_library(weft_bench STATIC
     areas/untuned.c
     baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
     baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
-    baselines/pytorch.c baselines/vulkan.c baselines/vulkan_exercise.c baselines/vulkan_launches.c)
+    baselines/pytorch.c baselines/vulkan.c baselines/vulkan_translated.c baselines/vulkan_launches.c)
 target_include_directories(weft_bench SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(weft_bench PUBLIC weft_job
     PRIVATE ${CJSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
@@ -19,7 +19,7 @@ weft_embed(weft_bench wf_bench_files
     ../examples/kernels/reduce.comp kernels/reduce.cl kernels/reduce.cu
     ../examples/kernels/matmul.comp kernels/matmul.cl kernels/matmul.cu
     kernels/step.comp kernels/step.cl kernels/step.cu kernels/step.wgsl
-    kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/survey.comp
+    kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/summary.comp
     kernels/arithmetic.comp kernels/copy.comp
     areas/python.py baselines/pytorch.py report/head.html)
 

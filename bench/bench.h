@@ -13,6 +13,7 @@ typedef struct wf_bench_options {
      * leading '!' excludes, and a trailing @SIZE or @* gives other sizes. */
     const char *filter;
     bool quick;
+    uint32_t seed; /* of the sizes in the area `untuned`; 0 takes a new one */
     const char *json_path, *csv_path, *html_path, *markdown_path, *svg_path; /* each may be null */
     /* How far the floats that a user's kernel writes may differ between devices, as a part of the
      * value's magnitude plus the buffer's root mean square. 0 is a default that fits the type. */

@@ -26,7 +26,7 @@ static void draw_launches(wf_trial *trial) {
     bool independent = plan->kind == WF_PLAN_INDEPENDENT;
     for (uint32_t i = 0; i < plan->count; i++) {
         uint32_t random = wf_scramble(++plan->drawn);
-        plan->launches[i] = (wf_launch){
+        plan->launches[i] = (wf_planned_launch){
             .kernel = random % plan->kernel_count,
             .groups = is_mixed(plan) ? 1 + (random >> 16) % WF_STEP_GROUPS : 1,
             .from = independent ? 0 : i % 2,
@@ -41,7 +41,7 @@ void wf_plan_prepare(wf_trial *trial) {
     if (count > MAX_LAUNCHES) {
         wf_trial_fault(trial, WF_ABSENT, "a plan has at most %d launches", MAX_LAUNCHES);
     }
-    wf_plan *plan = wf_trial_allocate(trial, sizeof *plan + count * sizeof(wf_launch));
+    wf_plan *plan = wf_trial_allocate(trial, sizeof *plan + count * sizeof(wf_planned_launch));
     if (!plan) {
         return;
     }
@@ -62,7 +62,7 @@ void wf_plan_verify(wf_trial *trial, const uint32_t *words) {
     if (!slots) {
         return;
     }
-    for (const wf_launch *launch = plan->launches; launch < plan->launches + plan->count;
+    for (const wf_planned_launch *launch = plan->launches; launch < plan->launches + plan->count;
          launch++) {
         for (uint32_t i = 0; i < launch->groups * WF_STEP_THREADS; i++) {
             slots[launch->to][i] =

@@ -19,13 +19,13 @@ typedef enum wf_plan_kind {
     WF_PLAN_REPLAY,      /* dependent, and recorded beforehand */
 } wf_plan_kind;
 
-typedef struct wf_launch {
+typedef struct wf_planned_launch {
     uint32_t kernel;
     uint32_t groups;
     uint32_t from; /* the same in all launches that have the same `to` */
     uint32_t to;
     uint32_t value;
-} wf_launch;
+} wf_planned_launch;
 
 typedef struct wf_plan {
     wf_plan_kind kind;
@@ -33,7 +33,7 @@ typedef struct wf_plan {
     uint32_t slot_count;
     uint32_t count;
     uint32_t drawn; /* random numbers so far */
-    wf_launch launches[];
+    wf_planned_launch launches[];
 } wf_plan;
 
 /* Prepares a plan of size[0] launches, whose kind is the benchmark's variant. */

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static wf_exit render(bool (*write)(FILE *, const wf_rows *), const wf_rows *rows, char **text,
-                      size_t *size) {
+static wf_exit render(bool (*write)(FILE *, const wf_result_rows *), const wf_result_rows *rows,
+                      char **text, size_t *size) {
     FILE *file = open_memstream(text, size);
     if (!file) {
         return wf_report_no_memory();
@@ -21,10 +21,10 @@ static wf_exit render(bool (*write)(FILE *, const wf_rows *), const wf_rows *row
     return WF_EXIT_DONE;
 }
 
-static wf_exit write_files(const wf_rows *rows, const wf_bench_options *options) {
+static wf_exit write_files(const wf_result_rows *rows, const wf_bench_options *options) {
     const struct {
         const char *path;
-        bool (*write)(FILE *, const wf_rows *);
+        bool (*write)(FILE *, const wf_result_rows *);
     } formats[] = {
         {options->json_path, wf_write_json},    {options->csv_path, wf_write_csv},
         {options->html_path, wf_write_page},    {options->markdown_path, wf_write_markdown},
@@ -46,7 +46,7 @@ static wf_exit write_files(const wf_rows *rows, const wf_bench_options *options)
     return status;
 }
 
-wf_exit wf_bench_conclude(const wf_rows *rows, const wf_bench_options *options) {
+wf_exit wf_bench_conclude(const wf_result_rows *rows, const wf_bench_options *options) {
     wf_print_summary(rows);
     fflush(stdout);
     wf_exit status = write_files(rows, options);
@@ -71,13 +71,17 @@ static bool is_on(const wf_row *row, const char *selectors) {
     return false;
 }
 
-static wf_exit load_chosen(const char *path, const wf_bench_options *options, wf_rows *rows) {
+static wf_exit load_chosen(const char *path, const wf_bench_options *options,
+                           wf_result_rows *rows) {
     if (options->filter && strchr(options->filter, '@')) {
         return wf_report(WF_EXIT_USAGE, "--filter takes no @SIZE for stored results");
     }
     wf_filter filter = {0};
     WF_STEP(wf_filter_parse(options->filter, &filter));
     WF_STEP(wf_rows_load(rows, path));
+    for (size_t i = 0; i < rows->count; i++) {
+        rows->items[i].ceiling_share = wf_against_ceiling(rows, &rows->items[i]);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++) {
         wf_row row = rows->items[i];
@@ -97,7 +101,7 @@ static wf_exit load_chosen(const char *path, const wf_bench_options *options, wf
 }
 
 wf_exit wf_bench_report(const wf_bench_options *options, const char *path) {
-    wf_rows rows = {0};
+    wf_result_rows rows = {0};
     wf_exit status = load_chosen(path, options, &rows);
     if (status == WF_EXIT_DONE) {
         wf_print_head();
@@ -110,8 +114,8 @@ wf_exit wf_bench_report(const wf_bench_options *options, const char *path) {
 
 wf_exit wf_bench_compare(const wf_bench_options *options, const char *old_path,
                          const char *new_path) {
-    wf_rows before = {0};
-    wf_rows after = {0};
+    wf_result_rows before = {0};
+    wf_result_rows after = {0};
     wf_exit status = load_chosen(old_path, options, &before);
     if (status == WF_EXIT_DONE) {
         status = load_chosen(new_path, options, &after);

@@ -97,8 +97,8 @@ void wf_scripts_stop(void) {
 }
 
 /* Returns the number in the answer. */
-static double ask(wf_trial *trial, const wf_contender *contender, const char *request) {
-    const server *own = find_server(contender->script, trial->info);
+static double ask(wf_trial *trial, const wf_implementation *implementation, const char *request) {
+    const server *own = find_server(implementation->script, trial->info);
     if (!own || !own->channel) {
         wf_trial_fault(trial, WF_ABSENT, "python3 cannot be started");
         return 0;
@@ -118,18 +118,19 @@ static double ask(wf_trial *trial, const wf_contender *contender, const char *re
 }
 
 void wf_script_open(wf_trial *trial, void *state) {
-    const wf_contender *contender = state;
+    const wf_implementation *implementation = state;
     char request[REQUEST_SIZE];
     snprintf(request, sizeof request, "open %s %s %s %" PRIu64 " %" PRIu64 " %" PRIu64 " %s\n",
-             contender->name, trial->benchmark->name, weft_type_name(trial->benchmark->type),
+             implementation->name, trial->benchmark->name, weft_type_name(trial->benchmark->type),
              trial->size[0], trial->size[1], trial->size[2], trial->info->name);
-    ask(trial, contender, request);
+    ask(trial, implementation, request);
 }
 
 double wf_script_sample(wf_trial *trial, void *state, unsigned runs) {
+    const wf_implementation *implementation = state;
     char request[REQUEST_SIZE];
-    snprintf(request, sizeof request, "time %u\n", runs);
-    return ask(trial, state, request);
+    snprintf(request, sizeof request, "time %u %s\n", runs, implementation->name);
+    return ask(trial, implementation, request);
 }
 
 void wf_script_close(wf_trial *trial, void *state) {

@@ -1,9 +1,9 @@
-/* Contenders that run in Python. A script is one process for each device, whose selector is its
- * argument, and serves all trials there. A request is a line:
+/* Implementations that run in Python. A script is one process for each device, whose selector is
+ * its argument, and serves all trials there. A request is a line:
  *
  *     greet                                     nothing; the answer shows that it has started
  *     open WHO NAME TYPE SIZE SIZE SIZE CHIP    make random inputs, run once and check the result
- *     time RUNS                                 run so many times, through completion
+ *     time RUNS WHO                             run so many times, through completion
  *     close
  *
  * An answer is a line too: "done SECONDS", "absent REASON" or "failed REASON". */
@@ -18,8 +18,8 @@ void wf_script_start(const char *file, const weft_device_info *device, char *con
 void wf_scripts_await(void);
 void wf_scripts_stop(void);
 
-wf_step wf_script_open;
-wf_step wf_script_close;
+wf_trial_action wf_script_open;
+wf_trial_action wf_script_close;
 double wf_script_sample(wf_trial *trial, void *state, unsigned runs);
 
 #define WF_SCRIPTED(file)                                                                          \

@@ -14,10 +14,10 @@
 typedef struct suite {
     const wf_bench_options *options;
     wf_bench_devices devices;
-    wf_choices choices;
+    wf_bench_cases choices;
     char **environment;
-    wf_rows rows;
-    wf_heat heats[WF_MAX_BENCH_DEVICES];
+    wf_result_rows rows;
+    wf_comparison comparisons[WF_MAX_BENCH_DEVICES];
 } suite;
 
 static volatile sig_atomic_t interrupted;
@@ -35,21 +35,21 @@ static void catch_interrupts(void) {
     sigaction(SIGTERM, &action, NULL);
 }
 
-static void *prepare_heat(void *heat) {
-    wf_heat_prepare(heat);
+static void *prepare_comparison(void *comparison) {
+    wf_comparison_prepare(comparison);
     return NULL;
 }
 
 /* Compiling and checking take longer than timing, so they run side by side. */
-static void prepare_together(wf_heat *heats, size_t count) {
+static void prepare_together(wf_comparison *comparisons, size_t count) {
     pthread_t threads[WF_MAX_BENCH_DEVICES];
     size_t started = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + 1 < count &&
-            pthread_create(&threads[started], NULL, prepare_heat, &heats[i]) == 0) {
+            pthread_create(&threads[started], NULL, prepare_comparison, &comparisons[i]) == 0) {
             started++;
         } else {
-            wf_heat_prepare(&heats[i]);
+            wf_comparison_prepare(&comparisons[i]);
         }
     }
     while (started > 0) {
@@ -80,7 +80,7 @@ static bool fit_together(const wf_bench_devices *devices) {
 }
 
 /* On a terminal, a line that the next one replaces; null clears it. */
-static void show_progress(const suite *run, const wf_choice *choice) {
+static void show_progress(const suite *run, const wf_bench_case *choice) {
     if (isatty(STDERR_FILENO)) {
         fputs("\r\033[K", stderr);
         if (choice) {
@@ -90,12 +90,12 @@ static void show_progress(const suite *run, const wf_choice *choice) {
     }
 }
 
-static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
+static wf_exit run_benchmark(suite *run, const wf_bench_case *choice) {
     show_progress(run, choice);
     size_t count = run->devices.count;
     for (size_t i = 0; i < count; i++) {
-        run->heats[i] = (wf_heat){.trial = {.benchmark = choice->benchmark}};
-        wf_trial *trial = &run->heats[i].trial;
+        run->comparisons[i] = (wf_comparison){.trial = {.benchmark = choice->benchmark}};
+        wf_trial *trial = &run->comparisons[i].trial;
         memcpy(trial->size, choice->size, sizeof trial->size);
         trial->offset = choice->offset;
         trial->environment = run->environment;
@@ -103,10 +103,10 @@ static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
     }
     size_t batch = fit_together(&run->devices) ? count : 1;
     for (size_t first = 0; first < count; first += batch) {
-        prepare_together(&run->heats[first], batch);
+        prepare_together(&run->comparisons[first], batch);
         for (size_t i = first; i < first + batch; i++) {
-            wf_heat_time(&run->heats[i], run->options->quick || choice->brief);
-            wf_heat_end(&run->heats[i]);
+            wf_comparison_time(&run->comparisons[i], run->options->quick || choice->brief);
+            wf_comparison_end(&run->comparisons[i]);
             (void)weft_device_trim(run->devices.items[i]); /* a lost device fails the next trial */
         }
     }
@@ -114,15 +114,16 @@ static wf_exit run_benchmark(suite *run, const wf_choice *choice) {
     if (interrupted) { /* a terminal's signal has ended the scripts too */
         return WF_EXIT_DONE;
     }
-    return wf_record_heats(&run->rows, choice->name, choice, run->heats, count);
+    return wf_record_comparisons(&run->rows, choice->name, choice, run->comparisons, count);
 }
 
 static void start_scripts(const suite *run, const weft_device_info *device) {
     for (size_t i = 0; i < run->choices.count; i++) {
-        const wf_contender *const *contenders = run->choices.items[i].benchmark->contenders;
-        for (size_t k = 0; k < WF_MAX_CONTENDERS && contenders[k]; k++) {
-            if (contenders[k]->script && wf_runs_beside(contenders[k], device)) {
-                wf_script_start(contenders[k]->script, device, run->environment);
+        const wf_implementation *const *implementations =
+            run->choices.items[i].benchmark->implementations;
+        for (size_t k = 0; k < WF_MAX_IMPLEMENTATIONS && implementations[k]; k++) {
+            if (implementations[k]->script && wf_runs_beside(implementations[k], device)) {
+                wf_script_start(implementations[k]->script, device, run->environment);
             }
         }
     }
@@ -145,6 +146,12 @@ static char **copy_environment(void) {
     return copy;
 }
 
+static void print_seed(const wf_bench_cases *choices, uint32_t seed) {
+    if (strcmp(choices->items[choices->count - 1].area, WF_UNTUNED) == 0) {
+        printf("The untuned sizes are drawn from --seed %u.\n\n", seed);
+    }
+}
+
 static wf_exit run_suite(suite *run) {
     const wf_bench_options *options = run->options;
     WF_STEP(wf_bench_devices_open(options->device, &run->devices));
@@ -152,11 +159,13 @@ static wf_exit run_suite(suite *run) {
     for (size_t i = 0; i < run->devices.count; i++) {
         on_cpu |= weft_device_get_info(run->devices.items[i])->type == WEFT_DEVICE_CPU;
     }
-    WF_STEP(wf_choose_benchmarks(options->filter, options->quick, on_cpu, &run->choices));
+    uint32_t seed = options->seed ? options->seed : wf_scramble(wf_unseen_number()) % 999999 + 1;
+    WF_STEP(wf_choose_benchmarks(options->filter, options->quick, on_cpu, seed, &run->choices));
     for (size_t i = 0; i < run->devices.count; i++) {
         start_scripts(run, weft_device_get_info(run->devices.items[i]));
     }
     wf_bench_devices_print(&run->devices);
+    print_seed(&run->choices, seed);
     wf_scripts_await();
     wf_print_head();
     catch_interrupts();

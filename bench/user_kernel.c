@@ -12,17 +12,17 @@ typedef struct reference {
     double scale; /* the root mean square of its finite values */
 } reference;
 
-typedef struct comparison {
+typedef struct kernel_run {
     const wf_bench_options *options;
     const wf_job_options *job_options;
     wf_bench_devices devices;
     reference *references; /* one for each --bind */
     const wf_trial *reference_trial;
     wf_job jobs[WF_MAX_BENCH_DEVICES];
-    wf_heat heats[WF_MAX_BENCH_DEVICES];
+    wf_comparison comparisons[WF_MAX_BENCH_DEVICES];
     size_t count; /* of devices that can run the kernel */
-    wf_rows rows;
-} comparison;
+    wf_result_rows rows;
+} kernel_run;
 
 /* Raw bytes are taken for floats wherever their number allows it. */
 static weft_type element_type(const wf_array *array) {
@@ -30,7 +30,7 @@ static weft_type element_type(const wf_array *array) {
 }
 
 /* 0 for integers, which must be equal. */
-static double tolerance_for(const comparison *run, weft_type type) {
+static double tolerance_for(const kernel_run *run, weft_type type) {
     static const double defaults[WEFT_TYPE_BOOL + 1] = {
         [WEFT_TYPE_F64] = 1e-12,
         [WEFT_TYPE_F32] = 1e-4,
@@ -50,7 +50,7 @@ static double root_mean_square(weft_type type, const void *data, size_t count) {
     return (double)sqrtl(squares / count);
 }
 
-static void adopt(const comparison *run, wf_trial *trial, const wf_job_buffer *buffer, void *data,
+static void adopt(const kernel_run *run, wf_trial *trial, const wf_job_buffer *buffer, void *data,
                   reference *kept) {
     weft_type type = element_type(&buffer->initial);
     double tolerance = tolerance_for(run, type);
@@ -65,7 +65,7 @@ static void adopt(const comparison *run, wf_trial *trial, const wf_job_buffer *b
     }
 }
 
-static void compare(const comparison *run, wf_trial *trial, const wf_job_buffer *buffer,
+static void compare(const kernel_run *run, wf_trial *trial, const wf_job_buffer *buffer,
                     const char *data, const reference *kept) {
     weft_type type = element_type(&buffer->initial);
     double tolerance = tolerance_for(run, type);
@@ -96,7 +96,7 @@ static void compare(const comparison *run, wf_trial *trial, const wf_job_buffer 
 
 static void verify_job(wf_trial *trial, void *state) {
     (void)state;
-    comparison *run = trial->shared;
+    kernel_run *run = trial->shared;
     const wf_job *job = &run->jobs[run->count];
     if (!run->reference_trial) {
         run->reference_trial = trial;
@@ -123,7 +123,7 @@ static void verify_job(wf_trial *trial, void *state) {
 }
 
 static void find_job(wf_trial *trial, void *state) {
-    comparison *run = trial->shared;
+    kernel_run *run = trial->shared;
     *(const wf_job **)state = &run->jobs[run->count];
 }
 
@@ -132,33 +132,33 @@ static void run_job(wf_trial *trial, void *state) {
     wf_trial_call(trial, weft_dispatch(job->queue, job->kernel, job->groups, &job->arguments));
 }
 
-static const wf_contender job_contender = {
+static const wf_implementation job_implementation = {
     .name = "weft",
     .state_size = sizeof(const wf_job *),
     .open = find_job,
     .run = run_job,
     .verify = verify_job,
 };
-static const wf_benchmark job_benchmark = {.contenders = {&job_contender}};
+static const wf_benchmark job_benchmark = {.implementations = {&job_implementation}};
 
 /* Leaves out a device that cannot run the kernel; wf_job_load() has said why. */
-static wf_exit enter_device(comparison *run, weft_device *device) {
+static wf_exit enter_device(kernel_run *run, weft_device *device) {
     wf_job *job = &run->jobs[run->count];
     wf_exit status = wf_job_load(run->job_options, device, job);
     if (status != WF_EXIT_DONE) {
         wf_job_release(job);
         return status == WF_EXIT_UNSUPPORTED ? WF_EXIT_DONE : status;
     }
-    wf_heat *heat = &run->heats[run->count];
-    heat->trial = (wf_trial){.benchmark = &job_benchmark, .shared = run};
-    wf_trial_begin(&heat->trial, device);
-    wf_heat_prepare(heat);
+    wf_comparison *comparison = &run->comparisons[run->count];
+    comparison->trial = (wf_trial){.benchmark = &job_benchmark, .shared = run};
+    wf_trial_begin(&comparison->trial, device);
+    wf_comparison_prepare(comparison);
     run->count++;
     return WF_EXIT_DONE;
 }
 
 /* Vulkan comes first and so is the reference, because nothing is translated for it. */
-static wf_exit enter_devices(comparison *run) {
+static wf_exit enter_devices(kernel_run *run) {
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < run->devices.count; i++) {
             weft_device *device = run->devices.items[i];
@@ -171,7 +171,7 @@ static wf_exit enter_devices(comparison *run) {
                           : wf_report(WF_EXIT_UNSUPPORTED, "no device can run this kernel");
 }
 
-static wf_exit compare_and_time(comparison *run) {
+static wf_exit compare_and_time(kernel_run *run) {
     run->references = calloc(run->job_options->binds.count + 1, sizeof *run->references);
     if (!run->references) {
         return wf_report_no_memory();
@@ -183,16 +183,16 @@ static wf_exit compare_and_time(comparison *run) {
         puts("Only one device runs this kernel, so its results are not checked.");
     }
     for (size_t i = 0; i < run->count; i++) {
-        wf_heat_time(&run->heats[i], run->options->quick);
+        wf_comparison_time(&run->comparisons[i], run->options->quick);
     }
     wf_print_head();
     const char *name = basename(run->job_options->kernel.source.path);
-    WF_STEP(wf_record_heats(&run->rows, name, NULL, run->heats, run->count));
+    WF_STEP(wf_record_comparisons(&run->rows, name, NULL, run->comparisons, run->count));
     return wf_bench_conclude(&run->rows, run->options);
 }
 
 wf_exit wf_bench_run_kernel(const wf_bench_options *options, const wf_job_options *job) {
-    comparison *run = calloc(1, sizeof *run);
+    kernel_run *run = calloc(1, sizeof *run);
     if (!run) {
         return wf_report_no_memory();
     }
@@ -200,7 +200,7 @@ wf_exit wf_bench_run_kernel(const wf_bench_options *options, const wf_job_option
     run->job_options = job;
     wf_exit status = compare_and_time(run);
     for (size_t i = 0; i < run->count; i++) {
-        wf_heat_end(&run->heats[i]);
+        wf_comparison_end(&run->comparisons[i]);
         wf_job_release(&run->jobs[i]);
     }
     wf_bench_devices_release(&run->devices);

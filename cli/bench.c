@@ -3,7 +3,7 @@
 
 static wf_exit use_stored_results(const wf_options *options, const wf_bench_options *bench) {
     const char *operand = options->job.kernel.source.path;
-    bool runs = options->job_option || options->quick;
+    bool runs = options->job_option || options->quick || options->seed;
     if (!options->compare_path) {
         return runs || operand ? wf_report(WF_EXIT_USAGE, "--load takes one file, and runs nothing")
                                : wf_bench_report(bench, options->load_path);
@@ -22,6 +22,7 @@ wf_exit wf_bench_command(const wf_options *options) {
         .device = options->device,
         .filter = options->filter[0] ? options->filter : NULL,
         .quick = options->quick,
+        .seed = options->seed,
         .json_path = options->json_path,
         .csv_path = options->csv_path,
         .html_path = options->html_path,

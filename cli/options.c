@@ -38,6 +38,7 @@ enum {
     JOBS,
     TIMEOUT,
     QUICK,
+    SEED,
     CSV,
     HTML,
     MARKDOWN,
@@ -71,6 +72,7 @@ static const option_spec specs[] = {
     {JOBS, WF_TAKES_CONFORM, "jobs", "N", "run N cases at a time"},
     {TIMEOUT, WF_TAKES_CONFORM, "timeout", "SECONDS", "fail a case that takes longer"},
     {QUICK, WF_TAKES_BENCH, "quick", NULL, "small sizes and few runs"},
+    {SEED, WF_TAKES_BENCH, "seed", "N", "draw the untuned sizes as an earlier run did"},
     {CSV, WF_TAKES_BENCH, "csv", "FILE", "the results as CSV"},
     {HTML, WF_TAKES_BENCH, "html", "FILE", "one page with charts"},
     {MARKDOWN, WF_TAKES_BENCH, "markdown", "FILE", "tables of the figures and the worst gaps"},
@@ -257,6 +259,8 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_filter(text, options->filter);
     case JOBS:
         return take_count(text, &options->jobs);
+    case SEED:
+        return take_count(text, &options->seed) && options->seed;
     case TIMEOUT:
         return take_count(text, &options->timeout);
     default:

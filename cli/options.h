@@ -36,6 +36,7 @@ typedef struct wf_options {
     const char *name;
     uint32_t jobs;
     uint32_t timeout;
+    uint32_t seed;
     double tolerance;
     bool help;
     bool json;

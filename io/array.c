@@ -14,7 +14,7 @@ static wf_exit describe_zeros(const char *source, wf_array *array) {
     weft_type type = WEFT_TYPE_U8;
     array->typed = wf_scan_type(&cursor, &type);
     array->type = type;
-    wf_shape shape;
+    wf_array_shape shape;
     shape.rank = wf_parse_counts(cursor, SIZE_MAX, shape.extents, array->typed ? WF_MAX_RANK : 1);
     if (shape.rank == 0 || !wf_shape_size(&shape, weft_type_size(type), &array->size)) {
         return wf_report(WF_EXIT_USAGE,
@@ -28,7 +28,8 @@ wf_exit wf_array_decode(const char *path, wf_array *array) {
     if (wf_is_npy_file(path, (weft_value){array->data, array->size})) {
         return wf_npy_unpack(path, array);
     }
-    return wf_npy_describe(array, WEFT_TYPE_U8, &(wf_shape){.rank = 1, .extents = {array->size}});
+    return wf_npy_describe(array, WEFT_TYPE_U8,
+                           &(wf_array_shape){.rank = 1, .extents = {array->size}});
 }
 
 bool wf_is_zeros(const char *source) {

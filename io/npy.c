@@ -24,10 +24,10 @@ typedef struct layout {
     char description[16]; /* such as "<f4"; empty for records */
     size_t element_size;
     bool fortran_order;
-    wf_shape shape;
+    wf_array_shape shape;
 } layout;
 
-bool wf_shape_size(const wf_shape *shape, size_t element_size, size_t *size) {
+bool wf_shape_size(const wf_array_shape *shape, size_t element_size, size_t *size) {
     *size = element_size;
     for (size_t i = 0; i < shape->rank; i++) {
         if (__builtin_mul_overflow(*size, shape->extents[i], size)) {
@@ -41,7 +41,7 @@ bool wf_is_npy_file(const char *path, weft_value contents) {
     return wf_is_format(path, contents, ".npy", magic);
 }
 
-static wf_exit make_header(wf_array *array, const char *description, const wf_shape *shape) {
+static wf_exit make_header(wf_array *array, const char *description, const wf_array_shape *shape) {
     enum { CAPACITY = 256 + WF_MAX_RANK * sizeof "18446744073709551615, " };
     free(array->header);
     char *header = array->header = malloc(CAPACITY);
@@ -65,14 +65,14 @@ static wf_exit make_header(wf_array *array, const char *description, const wf_sh
     return WF_EXIT_DONE;
 }
 
-static void keep_shape(wf_array *array, const wf_shape *shape) {
+static void keep_shape(wf_array *array, const wf_array_shape *shape) {
     array->rank = shape->rank;
     for (size_t i = 0; i < shape->rank && i < sizeof array->extents / sizeof *array->extents; i++) {
         array->extents[i] = shape->extents[i];
     }
 }
 
-wf_exit wf_npy_describe(wf_array *array, weft_type type, const wf_shape *shape) {
+wf_exit wf_npy_describe(wf_array *array, weft_type type, const wf_array_shape *shape) {
     keep_shape(array, shape);
     return make_header(array, descriptions[type], shape);
 }
@@ -125,7 +125,7 @@ static const char *measure_header(const wf_array *file, size_t *text_offset, siz
 }
 
 static wf_exit reorder_from_fortran(wf_array *array, const layout *parsed) {
-    const wf_shape *shape = &parsed->shape;
+    const wf_array_shape *shape = &parsed->shape;
     size_t size = parsed->element_size;
     char *ordered = malloc(array->size + 1);
     if (!ordered) {

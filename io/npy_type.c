@@ -17,7 +17,7 @@ static bool accept(const char **cursor, char wanted) {
     return found;
 }
 
-bool wf_npy_scan_shape(const char **cursor, wf_shape *shape) {
+bool wf_npy_scan_shape(const char **cursor, wf_array_shape *shape) {
     if (!accept(cursor, '(')) {
         return false;
     }
@@ -83,7 +83,7 @@ static const char *scan_type(const char **cursor, unsigned depth, size_t *size) 
         if (fault) {
             return fault;
         }
-        wf_shape shape = {0};
+        wf_array_shape shape = {0};
         if ((accept(cursor, ',') && !wf_npy_scan_shape(cursor, &shape)) || !accept(cursor, ')') ||
             !wf_shape_size(&shape, field_size, &field_size) ||
             __builtin_add_overflow(*size, field_size, size)) {

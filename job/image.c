@@ -27,7 +27,7 @@ static const struct {
 /* `extents` start with the width. */
 static wf_exit shape_array(wf_array *array, weft_format format, const uint64_t *extents,
                            size_t count) {
-    wf_shape shape = {0};
+    wf_array_shape shape = {0};
     while (count > 0) {
         shape.extents[shape.rank++] = extents[--count];
     }

@@ -11,14 +11,14 @@
 
 /* Slots are those of `binds` and then those of `values`. */
 typedef struct wf_job_storage {
-    wf_slot *slots;
+    wf_job_slot *slots;
     size_t slot_count;
     weft_binding *bindings;
     wf_array push;
 } wf_job_storage;
 
 /* Returns `slot_count` if it is not there. */
-static size_t slot_position(const wf_job_storage *storage, const wf_slot *slot) {
+static size_t slot_position(const wf_job_storage *storage, const wf_job_slot *slot) {
     size_t i = 0;
     while (i < storage->slot_count && !wf_same_slot(&storage->slots[i], slot)) {
         i++;
@@ -26,10 +26,10 @@ static size_t slot_position(const wf_job_storage *storage, const wf_slot *slot) 
     return i;
 }
 
-static wf_exit add_slot(wf_job *job, const char *text, wf_slot **added) {
+static wf_exit add_slot(wf_job *job, const char *text, wf_job_slot **added) {
     const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
     wf_job_storage *storage = job->storage;
-    wf_slot *slot = *added = &storage->slots[storage->slot_count];
+    wf_job_slot *slot = *added = &storage->slots[storage->slot_count];
     WF_STEP(wf_find_slot(kernel, text, slot));
     size_t earlier = slot_position(storage, slot);
     if (earlier < storage->slot_count) {
@@ -43,7 +43,7 @@ static wf_exit add_slot(wf_job *job, const char *text, wf_slot **added) {
     return WF_EXIT_DONE;
 }
 
-static void warn_of_type(const wf_pair *bind, const wf_array *array, const wf_slot *slot) {
+static void warn_of_type(const wf_pair *bind, const wf_array *array, const wf_job_slot *slot) {
     const weft_resource_info *resource = slot->resource;
     if (array->typed && resource && resource->used && resource->scalar_types &&
         !(resource->scalar_types >> array->type & 1)) {
@@ -53,7 +53,7 @@ static void warn_of_type(const wf_pair *bind, const wf_array *array, const wf_sl
 }
 
 static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
-    wf_slot *slot;
+    wf_job_slot *slot;
     WF_STEP(add_slot(job, bind->name, &slot));
     wf_job_buffer *buffer = &job->buffers[job->buffer_count++];
     buffer->slot = bind->name;
@@ -76,7 +76,7 @@ static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
 /* A sampler may share its slot with an image. */
 static wf_exit add_sampler(wf_job *job, const wf_pair *sampler) {
     const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
-    wf_slot slot;
+    wf_job_slot slot;
     WF_STEP(wf_find_slot(kernel, sampler->name, &slot));
     slot.place.type = WEFT_BINDING_SAMPLER;
     slot.place.sampler = (weft_sampler){0};
@@ -90,7 +90,7 @@ static wf_exit add_sampler(wf_job *job, const wf_pair *sampler) {
 }
 
 static wf_exit add_value(wf_job *job, const wf_pair *argument) {
-    wf_slot *slot;
+    wf_job_slot *slot;
     WF_STEP(add_slot(job, argument->name, &slot));
     const char *list = argument->value;
     weft_type type;
@@ -144,7 +144,7 @@ static wf_exit load_push(wf_job *job, const wf_job_options *options) {
 }
 
 static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_buffer **buffer) {
-    wf_slot slot;
+    wf_job_slot slot;
     WF_STEP(wf_find_slot(weft_kernel_get_info(job->kernel), save->name, &slot));
     size_t position = slot_position(job->storage, &slot);
     if (position >= job->buffer_count) {
@@ -191,7 +191,7 @@ wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *
         .storage = calloc(1, sizeof *job->storage),
     };
     if (!job->buffers || !job->storage ||
-        !(job->storage->slots = calloc(capacity, sizeof(wf_slot))) ||
+        !(job->storage->slots = calloc(capacity, sizeof(wf_job_slot))) ||
         !(job->storage->bindings = calloc(capacity, sizeof(weft_binding)))) {
         return wf_report_no_memory();
     }

@@ -19,7 +19,7 @@ static size_t split_index(const char *text, uint32_t *index) {
     return strlen(text);
 }
 
-static wf_exit find_by_number(const weft_kernel_info *kernel, size_t length, wf_slot *slot) {
+static wf_exit find_by_number(const weft_kernel_info *kernel, size_t length, wf_job_slot *slot) {
     const char *cursor = slot->text;
     uint64_t set = 0;
     uint64_t binding = 0;
@@ -59,7 +59,7 @@ static bool has_name(const weft_resource_info *resource, const char *text, size_
     return false;
 }
 
-static wf_exit find_by_name(const weft_kernel_info *kernel, size_t length, wf_slot *slot) {
+static wf_exit find_by_name(const weft_kernel_info *kernel, size_t length, wf_job_slot *slot) {
     for (size_t i = 0; i < kernel->resource_count; i++) {
         const weft_resource_info *resource = &kernel->resources[i];
         if (!has_name(resource, slot->text, length)) {
@@ -78,14 +78,14 @@ static wf_exit find_by_name(const weft_kernel_info *kernel, size_t length, wf_sl
     return WF_EXIT_DONE;
 }
 
-wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_slot *slot) {
-    *slot = (wf_slot){.text = text};
+wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_job_slot *slot) {
+    *slot = (wf_job_slot){.text = text};
     size_t length = split_index(text, &slot->place.element);
     bool named = text[0] == '_' || isalpha((unsigned char)text[0]) || (unsigned char)text[0] > 127;
     return named ? find_by_name(kernel, length, slot) : find_by_number(kernel, length, slot);
 }
 
-bool wf_same_slot(const wf_slot *a, const wf_slot *b) {
+bool wf_same_slot(const wf_job_slot *a, const wf_job_slot *b) {
     if (!a->located || !b->located) {
         return strcmp(a->text, b->text) == 0;
     }

@@ -4,16 +4,16 @@
 
 #include "io/report.h"
 
-typedef struct wf_slot {
+typedef struct wf_job_slot {
     const char *text;
     bool located;                       /* false for a name that the kernel does not have */
     weft_binding place;                 /* its set, binding and element */
     const weft_resource_info *resource; /* null if the kernel declares nothing there */
-} wf_slot;
+} wf_job_slot;
 
 /* `text` is BINDING, SET.BINDING or a name, and then perhaps [INDEX]. */
-wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_slot *slot);
-bool wf_same_slot(const wf_slot *a, const wf_slot *b);
+wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_job_slot *slot);
+bool wf_same_slot(const wf_job_slot *a, const wf_job_slot *b);
 
 /* Warns of each constant in `given` that the kernel does not declare; the library ignores those. */
 void wf_check_constants(const weft_kernel_info *kernel, const weft_kernel_options *given);

@@ -20,7 +20,7 @@ extern const wf_benchmark wf_call_benchmarks[];
 extern const wf_benchmark wf_command_benchmarks[];
 extern const wf_benchmark wf_python_benchmarks[];
 
-/* A benchmark of another area at another size. */
+/* A benchmark of another area, with the largest sizes that are drawn for it. */
 typedef struct wf_resizing {
     const char *name; /* null ends the table */
     uint64_t size[WF_SIZE_AXES];
@@ -29,6 +29,7 @@ typedef struct wf_resizing {
 } wf_resizing;
 
 extern const wf_resizing wf_untuned_sizes[];
+uint64_t wf_draw_extent(uint64_t most, uint32_t random);
 
 /* The tolerance for a result that is right to `in_f32`, and is then rounded to `type`. */
 double wf_tolerance(weft_type type, double in_f32);
@@ -41,7 +42,7 @@ void wf_prepare_add(wf_trial *trial);
 void wf_prepare_sum(wf_trial *trial);
 /* Prepares out = in[0] in rising order, of size[0] unsigned keys. */
 void wf_prepare_sort(wf_trial *trial);
-wf_step wf_run_sort;
+wf_trial_action wf_run_sort;
 /* Prepares out = in[0] in[1], for the sizes m, n and k, stored by rows unless `b_transposed`. */
 void wf_prepare_product(wf_trial *trial);
 

@@ -254,9 +254,9 @@ static double sample_asking(wf_trial *trial, void *state, unsigned runs) {
 }
 
 #define CALLS(opener, runner)                                                                      \
-    .contenders = {&(const wf_contender){WF_SPINNER("weft", opener), .run = (runner),              \
-                                         .wait = wf_wait_plainly, .verify = verify}}
-#define TIMED(sampler) .contenders = {&(const wf_contender){"weft", .sample = (sampler)}}
+    .implementations = {&(const wf_implementation){WF_SPINNER("weft", opener), .run = (runner),    \
+                                                   .wait = wf_wait_plainly, .verify = verify}}
+#define TIMED(sampler) .implementations = {&(const wf_implementation){"weft", .sample = (sampler)}}
 
 const wf_benchmark wf_call_benchmarks[] = {
     {"call/event", {256}, {16}, prepare_many, CALLS(wf_spinner_open, run_events)},

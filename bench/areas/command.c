@@ -108,7 +108,7 @@ static void close_command(wf_trial *trial, void *state) {
     }
 }
 
-static const wf_contender weft = {
+static const wf_implementation weft = {
     .name = "weft",
     .state_size = sizeof(command),
     .open = open_command,
@@ -119,7 +119,7 @@ static const wf_contender weft = {
 };
 
 const wf_benchmark wf_command_benchmarks[] = {
-    {"command/cold", {1024}, {1024}, prepare, .contenders = {&weft}, COLD},
-    {"command/warm", {1024}, {1024}, prepare, .contenders = {&weft}, WARM},
+    {"command/cold", {1024}, {1024}, prepare, .implementations = {&weft}, COLD},
+    {"command/warm", {1024}, {1024}, prepare, .implementations = {&weft}, WARM},
     {0},
 };

@@ -18,7 +18,7 @@ static void launch_all(wf_trial *trial, const launcher *own, uint32_t count) {
     const wf_plan *plan = trial->shared;
     weft_status status = WEFT_OK;
     for (uint32_t i = 0; i < count && status == WEFT_OK; i++) {
-        const wf_launch *launch = &plan->launches[i];
+        const wf_planned_launch *launch = &plan->launches[i];
         weft_binding bindings[] = {weft_bind(0, own->slots[launch->from]),
                                    weft_bind(1, own->slots[launch->to])};
         weft_arguments arguments = {bindings, 2, &launch->value, sizeof launch->value, {0}};
@@ -73,7 +73,7 @@ static void close_launcher(wf_trial *trial, void *state) {
     weft_graph_release(((launcher *)state)->graph);
 }
 
-static const wf_contender weft = {
+static const wf_implementation weft = {
     .name = "weft",
     .state_size = sizeof(launcher),
     .open = open_launcher,
@@ -127,7 +127,7 @@ static double sample_sustained(wf_trial *trial, void *state, unsigned runs) {
     return wf_bench_clock() - start;
 }
 
-static const wf_contender sustained = {
+static const wf_implementation sustained = {
     .name = "weft",
     .state_size = sizeof(launcher),
     .open = open_sustained,
@@ -145,7 +145,8 @@ static const wf_contender sustained = {
 #define RAW_WEBGPU
 #endif
 #define PLAN(...)                                                                                  \
-    wf_plan_prepare, .contenders = {&weft, &wf_raw_cuda, &wf_raw_vulkan, RAW_WEBGPU __VA_ARGS__}
+    wf_plan_prepare,                                                                               \
+        .implementations = {&weft, &wf_raw_cuda, &wf_raw_vulkan, RAW_WEBGPU __VA_ARGS__}
 
 const wf_benchmark wf_dispatch_benchmarks[] = {
     {"dispatch/dependent", {2048}, {128}, PLAN(&wf_raw_opencl, RAW_GLES), WF_PLAN_DEPENDENT},
@@ -163,7 +164,7 @@ const wf_benchmark wf_dispatch_benchmarks[] = {
      {10000},
      {1000},
      prepare_sustained,
-     .contenders = {&sustained},
+     .implementations = {&sustained},
      WF_PLAN_DEPENDENT},
     {0},
 };

@@ -94,7 +94,7 @@ static double processor_clock(void) {
     return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
 }
 
-static double processor_share(wf_trial *trial, wf_step *pass_time) {
+static double processor_share(wf_trial *trial, wf_trial_action *pass_time) {
     double start = wf_bench_clock();
     double used = processor_clock();
     pass_time(trial, NULL);
@@ -153,25 +153,27 @@ static void run_overlap(wf_trial *trial, void *state) {
     wf_trial_call(trial, weft_wait(copier));
 }
 
-static const wf_contender cached = {.name = "weft", .open = fill_cache, .sample = sample_cached};
-static const wf_contender unflushed = {WF_SPINNER("weft", open_watched),
-                                       .sample = sample_unflushed};
-static const wf_contender idle = {WF_SPINNER("weft", wf_spinner_open), .sample = sample_idle};
-static const wf_contender waiting = {WF_SPINNER("weft", wf_spinner_open), .sample = sample_waiting};
-static const wf_contender two_queues = {WF_SPINNER("weft", wf_spinner_open_with_queue),
-                                        .run = run_overlap, .collect = check_spin};
-static const wf_contender one_queue = {WF_SPINNER("one-queue", wf_spinner_open), .run = run_overlap,
-                                       .collect = check_spin};
+static const wf_implementation cached = {
+    .name = "weft", .open = fill_cache, .sample = sample_cached};
+static const wf_implementation unflushed = {WF_SPINNER("weft", open_watched),
+                                            .sample = sample_unflushed};
+static const wf_implementation idle = {WF_SPINNER("weft", wf_spinner_open), .sample = sample_idle};
+static const wf_implementation waiting = {WF_SPINNER("weft", wf_spinner_open),
+                                          .sample = sample_waiting};
+static const wf_implementation two_queues = {WF_SPINNER("weft", wf_spinner_open_with_queue),
+                                             .run = run_overlap, .collect = check_spin};
+static const wf_implementation one_queue = {WF_SPINNER("one-queue", wf_spinner_open),
+                                            .run = run_overlap, .collect = check_spin};
 
 const wf_benchmark wf_host_benchmarks[] = {
-    {"host/cached-kernel", .contenders = {&cached}},
-    {"host/unflushed-start", {20}, {20}, prepare_unflushed, .contenders = {&unflushed}},
-    {"host/idle-cpu", {100}, {20}, take_few_samples, .contenders = {&idle}},
-    {"host/waiting-cpu", {128}, {32}, prepare_waiting, .contenders = {&waiting}},
+    {"host/cached-kernel", .implementations = {&cached}},
+    {"host/unflushed-start", {20}, {20}, prepare_unflushed, .implementations = {&unflushed}},
+    {"host/idle-cpu", {100}, {20}, take_few_samples, .implementations = {&idle}},
+    {"host/waiting-cpu", {128}, {32}, prepare_waiting, .implementations = {&waiting}},
     {"host/overlap",
      {256 << 20},
      {16 << 20},
      prepare_overlap,
-     .contenders = {&two_queues, &one_queue}},
+     .implementations = {&two_queues, &one_queue}},
     {0},
 };

@@ -147,7 +147,7 @@ const wf_benchmark wf_key_benchmarks[] = {
      {1 << 16},
      prepare_pairs,
      run_pairs,
-     .contenders = {&wf_cub_sort_pairs}},
+     .implementations = {&wf_cub_sort_pairs}},
     {"histogram/random", {1 << 26, 256}, {1 << 18, 256}, prepare_histogram, .run = run_histogram},
     {"histogram/constant",
      {1 << 26, 256},

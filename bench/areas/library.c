@@ -253,25 +253,22 @@ static void run_convolution(wf_trial *trial, void *state) {
                                        wf_tensor_array(&trial->in[1]), &options));
 }
 
+#define TORCH .implementations = {&wf_pytorch, &wf_torch_compile}
+
 /* The small size has fewer rows, or where there are few, shorter ones. */
 #define ROWS(family, kind, rows, columns, small_rows, small_columns)                               \
     {                                                                                              \
         family "/" #rows "x" #columns, {rows, columns}, {small_rows, small_columns}, prepare_rows, \
-            run_rows, {&wf_pytorch}, .variant = (kind)                                             \
+            run_rows, TORCH, .variant = (kind)                                                     \
     }
 
 const wf_benchmark wf_library_benchmarks[] = {
     {"map/add", {1 << 28}, {1 << 20}, wf_prepare_add, run_add, {&wf_device_copy}, .curve = true},
     {"reduce/sum", {1 << 28}, {1 << 20}, wf_prepare_sum, run_sum, {&wf_cub_sum}, .curve = true},
-    {"scan/sum", {1 << 28}, {1 << 20}, prepare_scan, run_scan, .contenders = {&wf_cub_scan}},
+    {"scan/sum", {1 << 28}, {1 << 20}, prepare_scan, run_scan, .implementations = {&wf_cub_scan}},
     {"sort/u32", {1 << 28}, {1 << 18}, wf_prepare_sort, wf_run_sort, {&wf_cub_sort}, .curve = true},
-    {"map/fused", {1 << 26}, {1 << 20}, prepare_fused, run_fused, .contenders = {&wf_pytorch}},
-    {"transpose/f32",
-     {16384, 16384},
-     {1024, 1024},
-     prepare_transpose,
-     run_transpose,
-     .contenders = {&wf_pytorch}},
+    {"map/fused", {1 << 26}, {1 << 20}, prepare_fused, run_fused, TORCH},
+    {"transpose/f32", {16384, 16384}, {1024, 1024}, prepare_transpose, run_transpose, TORCH},
     ROWS("softmax", SOFTMAX, 1048576, 128, 4096, 128),
     ROWS("softmax", SOFTMAX, 65536, 1024, 512, 1024),
     ROWS("softmax", SOFTMAX, 16384, 8192, 64, 8192),
@@ -284,8 +281,6 @@ const wf_benchmark wf_library_benchmarks[] = {
     ROWS("layer-norm", LAYER_NORM, 1, 16777216, 1, 524288),
     {0},
 };
-
-#define TORCH .contenders = {&wf_pytorch}
 
 const wf_benchmark wf_extra_benchmarks[] = {
     {"map/fused-f16", {1 << 27}, {1 << 20}, prepare_fused, run_fused, TORCH, .type = WEFT_TYPE_F16},

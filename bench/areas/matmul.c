@@ -31,7 +31,7 @@ const wf_benchmark wf_matmul_benchmarks[] = {
      {256, 256, 256},
      wf_prepare_product,
      run_product,
-     .contenders = {&wf_cublas, &wf_clblast}},
+     .implementations = {&wf_cublas, &wf_clblast}},
     {"matmul/f16",
      {4096, 4096, 4096},
      {128, 128, 128},

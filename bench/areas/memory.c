@@ -5,7 +5,7 @@
 /* `shared` is as many bytes from malloc() as the tensors have. */
 static void prepare_transfer(wf_trial *trial) {
     wf_prepare_copy(trial);
-    trial->work = (wf_work){.transferred = (double)trial->out.view.size};
+    trial->work = (wf_work_amounts){.transferred = (double)trial->out.view.size};
     trial->waits_each_run = true;
     trial->shared = wf_trial_allocate(trial, trial->out.view.size);
 }
@@ -48,36 +48,37 @@ static double sample_reuse(wf_trial *trial, void *state, unsigned runs) {
     return wf_bench_clock() - start;
 }
 
-static const wf_contender upload = {.name = "weft", .run = run_upload, .wait = wf_wait_plainly};
-static const wf_contender download = {
+static const wf_implementation upload = {
+    .name = "weft", .run = run_upload, .wait = wf_wait_plainly};
+static const wf_implementation download = {
     .name = "weft",
     .run = run_download,
     .wait = wf_wait_plainly,
     .collect = wf_collect_download,
 };
-static const wf_contender reuse = {.name = "weft", .sample = sample_reuse};
+static const wf_implementation reuse = {.name = "weft", .sample = sample_reuse};
 
 const wf_benchmark wf_memory_benchmarks[] = {
     {"transfer/upload",
      {1 << 30},
      {16 << 20},
      prepare_upload,
-     .contenders = {&upload, &wf_cuda_upload, &wf_hip_upload}},
+     .implementations = {&upload, &wf_cuda_upload, &wf_hip_upload, &wf_pinned_upload}},
     {"transfer/download",
      {1 << 30},
      {16 << 20},
      prepare_transfer,
-     .contenders = {&download, &wf_cuda_download, &wf_hip_download}},
+     .implementations = {&download, &wf_cuda_download, &wf_hip_download, &wf_pinned_download}},
     {"memory/copy",
      {1 << 30},
      {16 << 20},
      wf_prepare_copy,
      run_copy,
-     .contenders = {&wf_device_copy}},
+     .implementations = {&wf_device_copy}},
     {"memory/reuse",
      {4 << 20},
      {4 << 20},
-     .contenders = {&reuse, &wf_cuda_malloc, &wf_cuda_malloc_async, &wf_hip_malloc,
-                    &wf_hip_malloc_async}},
+     .implementations = {&reuse, &wf_cuda_malloc, &wf_cuda_malloc_async, &wf_hip_malloc,
+                         &wf_hip_malloc_async}},
     {0},
 };

@@ -3,7 +3,7 @@
 #include "bench/baselines/baselines.h"
 #include "bench/script.h"
 
-static const wf_contender weft = {"weft", WF_SCRIPTED("python.py")};
+static const wf_implementation weft = {"weft", WF_SCRIPTED("python.py")};
 
 static void prepare(wf_trial *trial) {
     trial->work.calls = 1;
@@ -11,7 +11,7 @@ static void prepare(wf_trial *trial) {
 
 #define CALL(name, baseline)                                                                       \
     {                                                                                              \
-        "python/" name, {32}, {32}, prepare, .contenders = { &weft, (baseline) }                   \
+        "python/" name, {32}, {32}, prepare, .implementations = { &weft, (baseline) }              \
     }
 
 const wf_benchmark wf_python_benchmarks[] = {

@@ -6,7 +6,7 @@
 
 #define WF_SPIN_SEED 1 /* in word 0; the other words start as zeros */
 
-/* A contender's state, or its first member. */
+/* An implementation's state, or its first member. */
 typedef struct wf_spinner {
     weft_kernel *kernel;
     weft_view words;
@@ -18,9 +18,9 @@ typedef struct wf_spinner {
 } wf_spinner;
 
 void wf_spinner_open_in(wf_trial *trial, wf_spinner *own, weft_memory memory);
-wf_step wf_spinner_open;
-wf_step wf_spinner_open_with_queue;
-wf_step wf_spinner_close;
+wf_trial_action wf_spinner_open;
+wf_trial_action wf_spinner_open_with_queue;
+wf_trial_action wf_spinner_close;
 
 /* Sets the arguments that make word `to` the seed, scrambled `rounds` times. */
 const weft_arguments *wf_spinner_aim(wf_spinner *own, uint32_t to, uint32_t rounds);

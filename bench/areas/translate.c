@@ -1,7 +1,7 @@
 /* The first kernels, translated from GLSL, beside the same kernels written for each backend. */
 #include "bench/areas/areas.h"
 #include "bench/baselines/baselines.h"
-#include "bench/exercise.h"
+#include "bench/translated.h"
 
 #include <string.h>
 
@@ -14,10 +14,10 @@ static uint32_t divide_up(uint64_t count, uint32_t divisor) {
     return (uint32_t)((count + divisor - 1) / divisor);
 }
 
-static void keep(wf_trial *trial, const wf_exercise *exercise) {
-    trial->shared = wf_trial_allocate(trial, sizeof *exercise);
+static void keep(wf_trial *trial, const wf_translated_work *translated) {
+    trial->shared = wf_trial_allocate(trial, sizeof *translated);
     if (trial->shared) {
-        memcpy(trial->shared, exercise, sizeof *exercise);
+        memcpy(trial->shared, translated, sizeof *translated);
     }
 }
 
@@ -26,9 +26,9 @@ static void keep(wf_trial *trial, const wf_exercise *exercise) {
 static void prepare_add(wf_trial *trial) {
     wf_prepare_add(trial);
     uint32_t count = (uint32_t)trial->size[0];
-    wf_pass pass = {
+    wf_translated_launch pass = {
         {divide_up(count, GROUP), 1}, {&trial->in[0], &trial->in[1], &trial->out}, {count}};
-    keep(trial, &(wf_exercise){FILES("add"), {GROUP, 1}, 3, 1, 1, {pass}});
+    keep(trial, &(wf_translated_work){FILES("add"), {GROUP, 1}, 3, 1, 1, {pass}});
 }
 
 /* The passes' sums go to in[1] and in[2] by turns. */
@@ -37,26 +37,28 @@ static void prepare_reduce(wf_trial *trial) {
     uint32_t count = (uint32_t)trial->size[0];
     trial->in[1] = wf_tensor_blank(trial, WEFT_TYPE_F32, divide_up(count, GROUP));
     trial->in[2] = wf_tensor_blank(trial, WEFT_TYPE_F32, divide_up(count, GROUP));
-    wf_exercise exercise = {FILES("reduce"), {GROUP, 1}, .tensor_count = 2, .number_count = 1};
+    wf_translated_work translated = {
+        FILES("reduce"), {GROUP, 1}, .tensor_count = 2, .number_count = 1};
     for (const wf_tensor *from = &trial->in[0]; from != &trial->out;) {
         uint32_t groups = divide_up(count, GROUP);
-        const wf_tensor *to = groups == 1 ? &trial->out : &trial->in[1 + exercise.pass_count % 2];
-        exercise.passes[exercise.pass_count++] = (wf_pass){{groups, 1}, {from, to}, {count}};
+        const wf_tensor *to = groups == 1 ? &trial->out : &trial->in[1 + translated.pass_count % 2];
+        translated.passes[translated.pass_count++] =
+            (wf_translated_launch){{groups, 1}, {from, to}, {count}};
         from = to;
         count = groups;
     }
-    keep(trial, &exercise);
+    keep(trial, &translated);
 }
 
 static void prepare_matmul(wf_trial *trial) {
     wf_prepare_product(trial);
     const uint64_t *size = trial->size;
-    wf_pass pass = {
+    wf_translated_launch pass = {
         {divide_up(size[1], TILE), divide_up(size[0], TILE)},
         {&trial->in[0], &trial->in[1], &trial->out},
         {(uint32_t)size[0], (uint32_t)size[1], (uint32_t)size[2]},
     };
-    keep(trial, &(wf_exercise){FILES("matmul"), {TILE, TILE}, 3, 3, 1, {pass}});
+    keep(trial, &(wf_translated_work){FILES("matmul"), {TILE, TILE}, 3, 3, 1, {pass}});
 }
 
 typedef struct program {
@@ -65,59 +67,60 @@ typedef struct program {
 } program;
 
 static void open_portable(wf_trial *trial, void *state) {
-    const wf_exercise *exercise = trial->shared;
+    const wf_translated_work *translated = trial->shared;
     weft_kernel_options options = {.unchecked = trial->benchmark->variant == UNCHECKED};
     *(program *)state =
-        (program){wf_trial_kernel(trial, exercise->files[WF_IN_GLSL], options), false};
+        (program){wf_trial_kernel(trial, translated->files[WF_IN_GLSL], options), false};
 }
 
 static void open_native(wf_trial *trial, void *state) {
-    const wf_exercise *exercise = trial->shared;
+    const wf_translated_work *translated = trial->shared;
     weft_kernel_options options = {
-        .group_size = {exercise->group_size[0], exercise->group_size[1], 1}};
+        .group_size = {translated->group_size[0], translated->group_size[1], 1}};
     if (strcmp(trial->info->backend, "hip") == 0) {
         options.source.language = WEFT_LANGUAGE_HIP;
     }
     const char *file =
-        exercise->files[strcmp(trial->info->backend, "opencl") == 0 ? WF_IN_OPENCL : WF_IN_CUDA];
+        translated->files[strcmp(trial->info->backend, "opencl") == 0 ? WF_IN_OPENCL : WF_IN_CUDA];
     *(program *)state = (program){wf_trial_kernel(trial, file, options), true};
 }
 
-static void launch(wf_trial *trial, const program *code, const wf_pass *pass) {
-    const wf_exercise *exercise = trial->shared;
+static void launch(wf_trial *trial, const program *code, const wf_translated_launch *pass) {
+    const wf_translated_work *translated = trial->shared;
     weft_binding bindings[6];
-    weft_arguments arguments = {.bindings = bindings, .binding_count = exercise->tensor_count};
-    for (uint32_t i = 0; i < exercise->tensor_count; i++) {
+    weft_arguments arguments = {.bindings = bindings, .binding_count = translated->tensor_count};
+    for (uint32_t i = 0; i < translated->tensor_count; i++) {
         bindings[i] = weft_bind(i, pass->tensors[i]->view);
     }
-    for (uint32_t i = 0; code->native && i < exercise->number_count; i++) {
+    for (uint32_t i = 0; code->native && i < translated->number_count; i++) {
         bindings[arguments.binding_count++] = (weft_binding){
             .type = WEFT_BINDING_VALUE,
-            .binding = exercise->tensor_count + i,
+            .binding = translated->tensor_count + i,
             .value = {&pass->numbers[i], sizeof *pass->numbers},
         };
     }
     if (!code->native) {
         arguments.push = pass->numbers;
-        arguments.push_size = exercise->number_count * sizeof *pass->numbers;
+        arguments.push_size = translated->number_count * sizeof *pass->numbers;
     }
     weft_grid groups = weft_grid2(pass->groups[0], pass->groups[1]);
     wf_trial_call(trial, weft_dispatch(trial->queue, code->kernel, groups, &arguments));
 }
 
 static void run_program(wf_trial *trial, void *state) {
-    const wf_exercise *exercise = trial->shared;
-    for (uint32_t i = 0; i < exercise->pass_count; i++) {
-        launch(trial, state, &exercise->passes[i]);
+    const wf_translated_work *translated = trial->shared;
+    for (uint32_t i = 0; i < translated->pass_count; i++) {
+        launch(trial, state, &translated->passes[i]);
     }
 }
 
 #define PROGRAM .state_size = sizeof(program), .run = run_program
 
-static const wf_contender portable = {"weft", PROGRAM, .open = open_portable};
-static const wf_contender native = {"handwritten", "cuda hip opencl", PROGRAM, .open = open_native};
+static const wf_implementation portable = {"weft", PROGRAM, .open = open_portable};
+static const wf_implementation native = {"handwritten", "cuda hip opencl", PROGRAM,
+                                         .open = open_native};
 
-#define ALL .contenders = {&portable, &native, &wf_handwritten_vulkan}
+#define ALL .implementations = {&portable, &native, &wf_handwritten_vulkan}
 #define CUBE(side)                                                                                 \
     { side, side, side }
 

@@ -1,5 +1,13 @@
-/* Sizes that no kernel was tuned for: one element, primes, skinny shapes and unaligned views. */
+/* Kinds of shape for the area `untuned`: tiny, odd, skinny and unaligned ones. Each run draws its
+ * own sizes, so that no kernel can have been tuned for them. */
 #include "bench/areas/areas.h"
+
+/* Between half of `most` and all of it. A multiple of 2, 4, 8 or 16 stays one, since some
+ * benchmarks require that, and since vendors' libraries are at their best there. */
+uint64_t wf_draw_extent(uint64_t most, uint32_t random) {
+    uint64_t step = (most | 16) & -(most | 16);
+    return most ? most - random % ((most / step + 1) / 2) * step : 0;
+}
 
 const wf_resizing wf_untuned_sizes[] = {
     {"transfer/upload", {4}, {4}, 0},

@@ -79,7 +79,7 @@ static void close_clblast(wf_trial *trial, void *state) {
     wf_raw_opencl_close(trial, state);
 }
 
-const wf_contender wf_clblast = {
+const wf_implementation wf_clblast = {
     WF_OPENCL_BASELINE("clblast", clblast),
     .open = open_clblast,
     .run = run_clblast,

@@ -52,7 +52,7 @@ static void open_sort_pairs(wf_trial *trial, void *state) {
 
 #define CUB WF_CUDA_BASELINE("cub", cub), .vendor = true, .run = run_cub, .close = wf_raw_cuda_close
 
-const wf_contender wf_cub_sum = {CUB, .open = open_sum};
-const wf_contender wf_cub_scan = {CUB, .open = open_scan};
-const wf_contender wf_cub_sort = {CUB, .open = open_sort};
-const wf_contender wf_cub_sort_pairs = {CUB, .open = open_sort_pairs};
+const wf_implementation wf_cub_sum = {CUB, .open = open_sum};
+const wf_implementation wf_cub_scan = {CUB, .open = open_scan};
+const wf_implementation wf_cub_sort = {CUB, .open = open_sort};
+const wf_implementation wf_cub_sort_pairs = {CUB, .open = open_sort_pairs};

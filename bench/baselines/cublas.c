@@ -95,7 +95,7 @@ static void close_cublas(wf_trial *trial, void *state) {
     wf_raw_cuda_close(trial, state);
 }
 
-const wf_contender wf_cublas = {
+const wf_implementation wf_cublas = {
     WF_CUDA_BASELINE("cublas", cublas),
     .vendor = true,
     .open = open_cublas,

@@ -96,20 +96,26 @@ void wf_raw_cuda_close(wf_trial *trial, void *state) {
 
 /* ---- Transfers ---- */
 
-static void run_upload(wf_trial *trial, void *state) {
+static void upload_from(wf_trial *trial, void *state, const void *host) {
     wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
-    size_t size = trial->out.view.size;
     wf_raw_cuda_call(trial, cuda,
-                     cuda->api.cuMemcpyHtoDAsync_v2(wf_raw_cuda_out(trial, cuda), trial->shared,
-                                                    size, cuda->stream));
+                     cuda->api.cuMemcpyHtoDAsync_v2(wf_raw_cuda_out(trial, cuda), host,
+                                                    trial->out.view.size, cuda->stream));
+}
+
+static void download_to(wf_trial *trial, void *state, void *host) {
+    wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
+    wf_raw_cuda_call(trial, cuda,
+                     cuda->api.cuMemcpyDtoHAsync_v2(host, wf_raw_cuda_in(trial, cuda, 0),
+                                                    trial->out.view.size, cuda->stream));
+}
+
+static void run_upload(wf_trial *trial, void *state) {
+    upload_from(trial, state, trial->shared);
 }
 
 static void run_download(wf_trial *trial, void *state) {
-    wf_raw_cuda_state *cuda = wf_raw_cuda_enter(state);
-    size_t size = trial->out.view.size;
-    wf_raw_cuda_call(trial, cuda,
-                     cuda->api.cuMemcpyDtoHAsync_v2(trial->shared, wf_raw_cuda_in(trial, cuda, 0),
-                                                    size, cuda->stream));
+    download_to(trial, state, trial->shared);
 }
 
 #define PLAIN(backend, call)                                                                       \
@@ -117,10 +123,54 @@ static void run_download(wf_trial *trial, void *state) {
         .vendor = true, .open = wf_raw_cuda_open, .close = wf_raw_cuda_close
 #define DOWNLOAD .run = run_download, .collect = wf_collect_download
 
-const wf_contender wf_cuda_upload = {PLAIN("cuda", "Memcpy"), .run = run_upload};
-const wf_contender wf_hip_upload = {PLAIN("hip", "Memcpy"), .run = run_upload};
-const wf_contender wf_cuda_download = {PLAIN("cuda", "Memcpy"), DOWNLOAD};
-const wf_contender wf_hip_download = {PLAIN("hip", "Memcpy"), DOWNLOAD};
+const wf_implementation wf_cuda_upload = {PLAIN("cuda", "Memcpy"), .run = run_upload};
+const wf_implementation wf_hip_upload = {PLAIN("hip", "Memcpy"), .run = run_upload};
+const wf_implementation wf_cuda_download = {PLAIN("cuda", "Memcpy"), DOWNLOAD};
+const wf_implementation wf_hip_download = {PLAIN("hip", "Memcpy"), DOWNLOAD};
+
+/* The same calls on pinned memory, which is the speed of the bus. A host buffer supplies it. */
+typedef struct pinned_transfer {
+    wf_raw_cuda_state cuda;
+    void *host;
+} pinned_transfer;
+
+static void open_pinned(wf_trial *trial, pinned_transfer *own, const void *contents) {
+    weft_buffer_options options = {.memory = WEFT_MEMORY_HOST, .data = contents};
+    weft_buffer *buffer = wf_trial_buffer(trial, trial->out.view.size, &options);
+    if (buffer && wf_trial_call(trial, weft_buffer_map(buffer, &own->host))) {
+        wf_raw_cuda_open(trial, own);
+    }
+}
+
+static void open_pinned_upload(wf_trial *trial, void *state) {
+    open_pinned(trial, state, trial->shared);
+}
+
+static void open_pinned_download(wf_trial *trial, void *state) {
+    open_pinned(trial, state, NULL);
+}
+
+static void run_pinned_upload(wf_trial *trial, void *state) {
+    upload_from(trial, state, ((const pinned_transfer *)state)->host);
+}
+
+static void run_pinned_download(wf_trial *trial, void *state) {
+    download_to(trial, state, ((const pinned_transfer *)state)->host);
+}
+
+static void collect_pinned(wf_trial *trial, void *state) {
+    wf_trial_call(
+        trial, weft_write(trial->queue, trial->out.view, ((const pinned_transfer *)state)->host));
+}
+
+#define PINNED                                                                                     \
+    WF_STREAM_BASELINE("pinned", "cuda hip", pinned_transfer), .vendor = true,                     \
+                                                               .close = wf_raw_cuda_close
+
+const wf_implementation wf_pinned_upload = {PINNED, .open = open_pinned_upload,
+                                            .run = run_pinned_upload};
+const wf_implementation wf_pinned_download = {
+    PINNED, .open = open_pinned_download, .run = run_pinned_download, .collect = collect_pinned};
 
 /* ---- Allocators ---- */
 
@@ -156,12 +206,12 @@ static double sample_malloc_async(wf_trial *trial, void *state, unsigned runs) {
     return time_allocations(trial, state, runs, true);
 }
 
-const wf_contender wf_cuda_malloc = {PLAIN("cuda", "Malloc"), .sample = sample_malloc};
-const wf_contender wf_hip_malloc = {PLAIN("hip", "Malloc"), .sample = sample_malloc};
-const wf_contender wf_cuda_malloc_async = {PLAIN("cuda", "MallocAsync"),
-                                           .sample = sample_malloc_async};
-const wf_contender wf_hip_malloc_async = {PLAIN("hip", "MallocAsync"),
-                                          .sample = sample_malloc_async};
+const wf_implementation wf_cuda_malloc = {PLAIN("cuda", "Malloc"), .sample = sample_malloc};
+const wf_implementation wf_hip_malloc = {PLAIN("hip", "Malloc"), .sample = sample_malloc};
+const wf_implementation wf_cuda_malloc_async = {PLAIN("cuda", "MallocAsync"),
+                                                .sample = sample_malloc_async};
+const wf_implementation wf_hip_malloc_async = {PLAIN("hip", "MallocAsync"),
+                                               .sample = sample_malloc_async};
 
 /* ---- The device's copy, from a last input to a tensor of its own ---- */
 
@@ -196,7 +246,7 @@ static void verify_copy(wf_trial *trial, void *state) {
     wf_tensor_require_same(trial, &trial->in[SOURCE], &((const copier *)state)->to);
 }
 
-const wf_contender wf_device_copy = {
+const wf_implementation wf_device_copy = {
     WF_STREAM_BASELINE("copy", "cuda hip", copier),
     .vendor = true,
     .open = open_copy,

@@ -64,9 +64,9 @@ typedef struct wf_raw_cuda_state {
     uint64_t out;
 } wf_raw_cuda_state;
 
-wf_step wf_raw_cuda_open;
-wf_step wf_raw_cuda_wait;
-wf_step wf_raw_cuda_close;
+wf_trial_action wf_raw_cuda_open;
+wf_trial_action wf_raw_cuda_wait;
+wf_trial_action wf_raw_cuda_close;
 
 /* Makes the context current: Weft may have changed it, and steps run on more than one thread. */
 wf_raw_cuda_state *wf_raw_cuda_enter(void *state);

@@ -17,7 +17,7 @@ static void launch_all(wf_trial *trial, const launcher *own) {
     const wf_plan *plan = trial->shared;
     int result = 0;
     for (uint32_t i = 0; i < plan->count && result == 0; i++) {
-        const wf_launch *launch = &plan->launches[i];
+        const wf_planned_launch *launch = &plan->launches[i];
         uint64_t from = own->address + launch->from * WF_SLOT_SIZE;
         uint64_t to = own->address + launch->to * WF_SLOT_SIZE;
         uint32_t value = launch->value;
@@ -103,7 +103,7 @@ static void close_launcher(wf_trial *trial, void *state) {
     wf_raw_cuda_close(trial, state);
 }
 
-const wf_contender wf_raw_cuda = {
+const wf_implementation wf_raw_cuda = {
     WF_STREAM_BASELINE("raw", "cuda hip", launcher),
     .open = open_launcher,
     .run = run_launcher,

@@ -126,7 +126,7 @@ static void run_launcher(wf_trial *trial, void *state) {
         return;
     }
     for (uint32_t i = 0; i < plan->count; i++) {
-        const wf_launch *launch = &plan->launches[i];
+        const wf_planned_launch *launch = &plan->launches[i];
         if (i == 0 || plan->kind != WF_PLAN_INDEPENDENT) {
             gl->glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
         }
@@ -163,7 +163,7 @@ static void verify_launcher(wf_trial *trial, void *state) {
     leave_context(gl);
 }
 
-const wf_contender wf_raw_gles = {
+const wf_implementation wf_raw_gles = {
     .name = "raw",
     .backend = "gles",
     .state_size = sizeof(launcher),

@@ -12,7 +12,7 @@
 #define WF_DECLARED_NAME(name) #name,
 
 /* Opens the first of `files` that loads, and fills `table`, a struct with a function pointer for
- * each of `functions`. Both lists end with null. Else the trial's contender is absent. */
+ * each of `functions`. Both lists end with null. Else the trial's implementation is absent. */
 bool wf_baseline_load(wf_trial *trial, const char *const *files, const char *const *functions,
                       void *table);
 

@@ -42,8 +42,8 @@ typedef struct wf_raw_opencl_state {
 
 /* Leaves room for `buffer_capacity` buffers. Returns whether the trial is still fine. */
 bool wf_raw_opencl_open(wf_trial *trial, wf_raw_opencl_state *cl, size_t buffer_capacity);
-wf_step wf_raw_opencl_wait;
-wf_step wf_raw_opencl_close;
+wf_trial_action wf_raw_opencl_wait;
+wf_trial_action wf_raw_opencl_close;
 
 /* Takes an OpenCL status, and returns whether the trial is still fine. */
 bool wf_raw_opencl_call(wf_trial *trial, cl_int status);

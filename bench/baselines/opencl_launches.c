@@ -45,7 +45,7 @@ static void run_launcher(wf_trial *trial, void *state) {
     const size_t group = WF_STEP_THREADS;
     cl_int status = CL_SUCCESS;
     for (uint32_t i = 0; i < plan->count && status == CL_SUCCESS; i++) {
-        const wf_launch *launch = &plan->launches[i];
+        const wf_planned_launch *launch = &plan->launches[i];
         cl_kernel kernel = own->kernels[launch->kernel];
         size_t threads = launch->groups * group;
         /* An argument that is refused shows in the launch's status, or in the result. */
@@ -77,7 +77,7 @@ static void close_launcher(wf_trial *trial, void *state) {
     wf_raw_opencl_close(trial, state);
 }
 
-const wf_contender wf_raw_opencl = {
+const wf_implementation wf_raw_opencl = {
     WF_OPENCL_BASELINE("raw", launcher), .open = open_launcher,   .run = run_launcher,
     .verify = verify_launcher,           .close = close_launcher,
 };

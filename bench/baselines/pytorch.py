@@ -1,4 +1,4 @@
-"""PyTorch's side of `weft bench`: eager calls, and CuPy's for a kernel of the user's own.
+"""PyTorch's side of `weft bench`: eager calls, torch.compile, and CuPy's RawKernel.
 
 script.h describes the requests.
 """
@@ -37,6 +37,7 @@ class Problem:
     inputs: list[Any]
 
     def __post_init__(self) -> None:
+        self.reference = self.function  # This one stays eager.
         turns = zip(*map(rotate, self.inputs), strict=True)
         self.turns = turns if self.inputs else itertools.repeat(())
 
@@ -119,10 +120,20 @@ def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
     return Problem(by_rows[family], [random(*size)])
 
 
+def compile_problem(problem: Problem) -> None:
+    """With the default mode, for this one shape."""
+    torch.compiler.reset()
+    problem.function = torch.compile(problem.function, dynamic=False, fullgraph=True)
+    try:
+        problem.function(*problem.inputs)
+    except torch._dynamo.exc.TorchDynamoException as error:
+        raise ImportError("torch.compile fails: " + " ".join(str(error).split())[:100]) from error
+
+
 def check(problem: Problem) -> None:
     inputs = problem.inputs
     part = max(1, 2**16 // inputs[0][0].numel())
-    expected = problem.function(*(x[-part:].double() for x in inputs)).double()
+    expected = problem.reference(*(x[-part:].double() for x in inputs)).double()
     result = problem.function(*inputs)[-part:].double()
     error = float((result - expected).norm())
     tolerance = max(1e-4, 4 * torch.finfo(inputs[0].dtype).eps)
@@ -139,27 +150,30 @@ def time_runs(problem: Problem, runs: int) -> float:
     return time.perf_counter() - start
 
 
-def serve(request: str, opened: list[Problem]) -> float:
+def serve(request: str, opened: dict[str, Problem]) -> float:
     verb, *words = request.split()
     if verb == "greet":
         return 0.0
     device = int(sys.argv[1].partition(":")[2])
     torch.cuda.set_device(device)
     if verb == "time":
-        return time_runs(opened[0], int(words[0]))
+        return time_runs(opened[words[1]], int(words[0]))
     if verb == "open" and words[0] == "cupy":
-        opened.append(make_raw_kernel(device, int(words[3])))
+        opened[words[0]] = make_raw_kernel(device, int(words[3]))
     elif verb == "open":
         torch.backends.cudnn.allow_tf32 = False
-        opened.append(make_problem(words[1], words[2], [int(n) for n in words[3:6] if n != "0"]))
-        check(opened[0])
+        problem = make_problem(words[1], words[2], [int(n) for n in words[3:6] if n != "0"])
+        if words[0] == "torch-compile":
+            compile_problem(problem)
+        check(problem)
+        opened[words[0]] = problem
     else:
         opened.clear()
         torch.cuda.empty_cache()
     return 0.0
 
 
-def answer(request: str, opened: list[Problem]) -> str:
+def answer(request: str, opened: dict[str, Problem]) -> str:
     if torch is None or not torch.cuda.is_available():
         return "absent python3 has no torch with CUDA"
     try:
@@ -173,7 +187,7 @@ def answer(request: str, opened: list[Problem]) -> str:
 
 
 def main() -> None:
-    opened: list[Problem] = []
+    opened: dict[str, Problem] = {}
     for request in sys.stdin:
         print(answer(request, opened), flush=True)
 

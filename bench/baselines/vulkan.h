@@ -101,7 +101,7 @@ bool wf_raw_vulkan_open(wf_trial *trial, wf_raw_vulkan_state *vk, uint32_t set_c
 /* Takes the SPIR-V as the compiler's front end makes it, with none of Weft's passes. */
 bool wf_raw_vulkan_add_pipeline(wf_trial *trial, wf_raw_vulkan_state *vk, const char *file,
                                 const char *define);
-wf_step wf_raw_vulkan_close;
+wf_trial_action wf_raw_vulkan_close;
 
 /* Adds a buffer in the device's own memory with the bytes of `data`. */
 VkResult wf_raw_vulkan_upload(wf_raw_vulkan_state *vk, const void *data, size_t size,
@@ -117,7 +117,7 @@ void wf_raw_vulkan_barrier(const wf_raw_vulkan_state *vk);
 /* Submits them, or with a count of 0 only the fence. */
 VkResult wf_raw_vulkan_submit(const wf_raw_vulkan_state *vk, uint32_t count, bool fenced);
 
-wf_step wf_raw_vulkan_block; /* on the fence */
-wf_step wf_raw_vulkan_poll;
+wf_trial_action wf_raw_vulkan_block; /* on the fence */
+wf_trial_action wf_raw_vulkan_poll;
 
 #endif

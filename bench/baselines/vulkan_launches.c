@@ -15,7 +15,7 @@ static VkResult record(const launcher *own, const wf_plan *plan) {
     bool once = plan->kind != WF_PLAN_REPLAY;
     WF_VK_TRY(wf_raw_vulkan_begin(vk, once ? VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT : 0));
     for (uint32_t i = 0; i < plan->count; i++) {
-        const wf_launch *launch = &plan->launches[i];
+        const wf_planned_launch *launch = &plan->launches[i];
         if (i > 0 && plan->kind != WF_PLAN_INDEPENDENT) {
             wf_raw_vulkan_barrier(vk);
         }
@@ -41,7 +41,7 @@ static void run_launcher(wf_trial *trial, void *state) {
 
 static VkResult set_up(launcher *own, const wf_plan *plan, const void *zeros) {
     WF_VK_TRY(wf_raw_vulkan_upload(&own->vk, zeros, plan->slot_count * WF_SLOT_SIZE, &own->slots));
-    for (const wf_launch *launch = plan->launches; launch < plan->launches + plan->count;
+    for (const wf_planned_launch *launch = plan->launches; launch < plan->launches + plan->count;
          launch++) {
         VkDescriptorBufferInfo views[] = {
             {own->slots, launch->from * WF_SLOT_SIZE, WF_SLOT_SIZE},
@@ -82,6 +82,6 @@ static void verify_launcher(wf_trial *trial, void *state) {
     .backend = "vulkan", .state_size = sizeof(launcher), .open = open_launcher,                    \
     .run = run_launcher, .verify = verify_launcher, .close = wf_raw_vulkan_close
 
-const wf_contender wf_raw_vulkan = {.name = "raw", LAUNCHER, .wait = wf_raw_vulkan_block};
-const wf_contender wf_raw_vulkan_polled = {
+const wf_implementation wf_raw_vulkan = {.name = "raw", LAUNCHER, .wait = wf_raw_vulkan_block};
+const wf_implementation wf_raw_vulkan_polled = {
     .name = "raw-polled", LAUNCHER, .wait = wf_raw_vulkan_poll};

@@ -172,7 +172,7 @@ static void make_slots(launcher *own, const wf_plan *plan, WGPUBindGroupLayout b
         own->slots[i].buffer =
             make_buffer(own, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, WF_SLOT_SIZE);
     }
-    for (const wf_launch *launch = plan->launches; launch < plan->launches + plan->count;
+    for (const wf_planned_launch *launch = plan->launches; launch < plan->launches + plan->count;
          launch++) {
         slot *to = &own->slots[launch->to];
         const WGPUBindGroupEntry entries[] = {
@@ -226,7 +226,7 @@ static void run_launcher(wf_trial *trial, void *state) {
         WGPUCommandEncoder encoder = own->wgpuDeviceCreateCommandEncoder(own->device, NULL);
         WGPUComputePassEncoder pass = own->wgpuCommandEncoderBeginComputePass(encoder, NULL);
         for (uint32_t i = first; i < plan->count && i < first + LAUNCHES_PER_SUBMISSION; i++) {
-            const wf_launch *launch = &plan->launches[i];
+            const wf_planned_launch *launch = &plan->launches[i];
             if (i == first || launch->kernel != launch[-1].kernel) {
                 own->wgpuComputePassEncoderSetPipeline(pass, own->pipelines[launch->kernel]);
             }
@@ -314,5 +314,5 @@ static void close_launcher(wf_trial *trial, void *state) {
     .backend = "webgpu", .state_size = sizeof(launcher), .open = open_launcher,                    \
     .run = run_launcher, .verify = verify_launcher, .close = close_launcher
 
-const wf_contender wf_raw_webgpu = {.name = "raw", LAUNCHER, .wait = poll};
-const wf_contender wf_raw_webgpu_blocking = {.name = "raw-blocking", LAUNCHER, .wait = block};
+const wf_implementation wf_raw_webgpu = {.name = "raw", LAUNCHER, .wait = poll};
+const wf_implementation wf_raw_webgpu_blocking = {.name = "raw-blocking", LAUNCHER, .wait = block};

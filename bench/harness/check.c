@@ -87,7 +87,7 @@ void wf_poison_output(wf_trial *trial) {
 void wf_collect_download(wf_trial *trial, void *state) {
     (void)state;
     wf_trial_call(trial, weft_write(trial->queue, trial->out.view, trial->shared));
-    memset(trial->shared, 0, trial->out.view.size); /* the next contender gets no head start */
+    memset(trial->shared, 0, trial->out.view.size); /* the next implementation gets no head start */
 }
 
 static void check_window(wf_trial *trial, const wf_reference *reference, size_t window) {
@@ -119,15 +119,15 @@ void wf_check_output(wf_trial *trial, const wf_reference *reference) {
     for (size_t w = 0; w < reference->window_count; w++) {
         check_window(trial, reference, w);
     }
-    wf_survey survey = wf_tensor_survey(trial, &trial->out);
+    wf_summary summary = wf_tensor_summarize(trial, &trial->out);
     if (trial->permutes) { /* random words may equal the poison */
         wf_tensor_require_same(trial, &trial->in[0], &trial->out);
-    } else if (survey.poisoned != 0) {
+    } else if (summary.poisoned != 0) {
         wf_trial_fault(trial, WF_FAILED, "wrong result: %" PRIu32 " words were never written",
-                       survey.poisoned);
+                       summary.poisoned);
     }
-    if (trial->sorts && survey.descents != 0) {
+    if (trial->sorts && summary.descents != 0) {
         wf_trial_fault(trial, WF_FAILED, "wrong result: %" PRIu32 " keys are out of order",
-                       survey.descents);
+                       summary.descents);
     }
 }

@@ -113,21 +113,21 @@ double wf_tensor_sum(const wf_tensor *tensor, uint64_t first, uint64_t end) {
     return (double)sum * 0x1p-31;
 }
 
-wf_survey wf_tensor_survey(wf_trial *trial, const wf_tensor *tensor) {
-    wf_survey survey = {0};
-    weft_buffer *totals = wf_trial_buffer(trial, sizeof survey, NULL);
+wf_summary wf_tensor_summarize(wf_trial *trial, const wf_tensor *tensor) {
+    wf_summary summary = {0};
+    weft_buffer *totals = wf_trial_buffer(trial, sizeof summary, NULL);
     if (totals) {
         uint32_t push[] = {(uint32_t)(tensor->view.size / 4), weft_type_size(tensor->type) == 2};
         weft_binding bindings[] = {weft_bind(0, tensor->view), weft_bind(1, weft_whole(totals))};
-        run_over(trial, "survey.comp", push[0],
+        run_over(trial, "summary.comp", push[0],
                  &(weft_arguments){bindings, 2, push, sizeof push, {0}});
-        wf_trial_call(trial, weft_read(trial->queue, weft_whole(totals), &survey));
+        wf_trial_call(trial, weft_read(trial->queue, weft_whole(totals), &summary));
     }
-    return survey;
+    return summary;
 }
 
 void wf_tensor_require_same(wf_trial *trial, const wf_tensor *a, const wf_tensor *b) {
-    if (wf_tensor_survey(trial, a).checksum != wf_tensor_survey(trial, b).checksum) {
+    if (wf_tensor_summarize(trial, a).checksum != wf_tensor_summarize(trial, b).checksum) {
         wf_trial_fault(trial, WF_FAILED, "wrong result: the output's values are not the input's");
     }
 }

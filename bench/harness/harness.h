@@ -48,7 +48,7 @@ bool wf_filter_takes(wf_filter *filter, const char *area, const char *name);
 
 /* ---- selection.c ---- */
 
-typedef struct wf_choice {
+typedef struct wf_bench_case {
     const wf_benchmark *benchmark;
     const char *area;
     uint64_t size[WF_SIZE_AXES];
@@ -56,14 +56,16 @@ typedef struct wf_choice {
     bool curve_only;
     bool brief;              /* timed as with --quick */
     char name[WF_NAME_SIZE]; /* with @SIZE unless that is the benchmark's own */
-} wf_choice;
+} wf_bench_case;
 
-typedef struct wf_choices {
-    wf_choice *items; /* to be freed, after a failure too */
+typedef struct wf_bench_cases {
+    wf_bench_case *items; /* to be freed, after a failure too */
     size_t count;
-} wf_choices;
+} wf_bench_cases;
 
-wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, wf_choices *choices);
+/* `seed` draws the sizes of the area `untuned`. */
+wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, uint32_t seed,
+                             wf_bench_cases *choices);
 /* Empty for a user's kernel, and for a benchmark that this version lacks. */
 const char *wf_area_of(const char *name);
 
@@ -95,55 +97,55 @@ double wf_deviation(double value, double expected, double scale);
 
 /* ---- data.c ---- */
 
-/* A NaN in every float type. kernels/survey.comp counts it. */
+/* A NaN in every float type. kernels/summary.comp counts it. */
 #define WF_POISON 0xffc5ffc5U
 
 /* Facts about the whole 32-bit words of a tensor. */
-typedef struct wf_survey {
+typedef struct wf_summary {
     uint32_t poisoned;
     uint32_t descents;
     uint32_t checksum; /* does not depend on their order */
-} wf_survey;
+} wf_summary;
 
 /* Moves each input on to its next copy. */
 void wf_inputs_rotate(wf_trial *trial);
 
-wf_survey wf_tensor_survey(wf_trial *trial, const wf_tensor *tensor);
+wf_summary wf_tensor_summarize(wf_trial *trial, const wf_tensor *tensor);
 
-/* ---- heat.c: the contenders of one trial ---- */
+/* ---- comparison.c: the implementations of one trial ---- */
 
-typedef struct wf_entry {
-    wf_contender contender;
+typedef struct wf_timing {
+    wf_implementation implementation;
     void *state;
     bool opened;
-    wf_fault fault;
+    wf_trial_failure fault;
     wf_figure figure;
     unsigned runs; /* in each sample */
     unsigned sample_count;
     double samples[WF_MAX_SAMPLES]; /* seconds a run; in rising order once timing is over */
-} wf_entry;
+} wf_timing;
 
-typedef struct wf_heat {
+typedef struct wf_comparison {
     wf_trial trial;
-    wf_entry entries[WF_MAX_CONTENDERS + 1];
+    wf_timing entries[WF_MAX_IMPLEMENTATIONS + 1];
     size_t entry_count;
-} wf_heat;
+} wf_comparison;
 
-bool wf_runs_beside(const wf_contender *contender, const weft_device_info *info);
-/* Prepares `heat->trial.benchmark`, then opens and checks its contenders. */
-void wf_heat_prepare(wf_heat *heat);
-void wf_heat_time(wf_heat *heat, bool quick);
-void wf_heat_end(wf_heat *heat);
+bool wf_runs_beside(const wf_implementation *implementation, const weft_device_info *info);
+/* Prepares `comparison->trial.benchmark`, then opens and checks its implementations. */
+void wf_comparison_prepare(wf_comparison *comparison);
+void wf_comparison_time(wf_comparison *comparison, bool quick);
+void wf_comparison_end(wf_comparison *comparison);
 
 /* ---- record.c ---- */
 
 /* Keeps and prints the rows of one benchmark. A user's kernel has no `choice`. */
-wf_exit wf_record_heats(wf_rows *rows, const char *name, const wf_choice *choice,
-                        const wf_heat *heats, size_t count);
+wf_exit wf_record_comparisons(wf_result_rows *rows, const char *name, const wf_bench_case *choice,
+                              const wf_comparison *comparisons, size_t count);
 
 /* ---- ../results.c ---- */
 
 /* Prints the summary and writes the files. Fails if any row has. */
-wf_exit wf_bench_conclude(const wf_rows *rows, const wf_bench_options *options);
+wf_exit wf_bench_conclude(const wf_result_rows *rows, const wf_bench_options *options);
 
 #endif

@@ -12,7 +12,7 @@
 static const struct area {
     const char *name;
     const wf_benchmark *benchmarks;
-    bool survey; /* it gets fewer samples, and --quick leaves it out unless a filter asks for it */
+    bool brief; /* it gets fewer samples, and --quick leaves it out unless a filter asks for it */
 } areas[] = {
     {"ceiling", wf_ceiling_benchmarks, false},  {"translate", wf_translate_benchmarks, false},
     {"runtime", wf_dispatch_benchmarks, false}, {"runtime", wf_memory_benchmarks, false},
@@ -27,6 +27,7 @@ typedef struct selection {
     wf_filter filter;
     bool small;
     bool unfiltered;
+    uint32_t seed;
 } selection;
 
 static size_t axis_count(const uint64_t *size) {
@@ -37,7 +38,7 @@ static size_t axis_count(const uint64_t *size) {
     return count;
 }
 
-static void name_choice(wf_choice *choice) {
+static void name_choice(wf_bench_case *choice) {
     const wf_benchmark *benchmark = choice->benchmark;
     char *end = choice->name + sizeof choice->name;
     char *at = stpcpy(choice->name, benchmark->name);
@@ -52,7 +53,7 @@ static void name_choice(wf_choice *choice) {
     }
 }
 
-static wf_exit add_choice(wf_choice choice, wf_choices *choices) {
+static wf_exit add_choice(wf_bench_case choice, wf_bench_cases *choices) {
     size_t axes = axis_count(choice.benchmark->size);
     if (axis_count(choice.size) != axes) {
         return wf_report(WF_EXIT_USAGE, "--filter: the size does not fit %s, which has %zu axes",
@@ -65,7 +66,7 @@ static wf_exit add_choice(wf_choice choice, wf_choices *choices) {
             return WF_EXIT_DONE;
         }
     }
-    wf_choice *items = realloc(choices->items, (choices->count + 1) * sizeof choice);
+    wf_bench_case *items = realloc(choices->items, (choices->count + 1) * sizeof choice);
     if (!items) {
         return wf_report_no_memory();
     }
@@ -76,7 +77,7 @@ static wf_exit add_choice(wf_choice choice, wf_choices *choices) {
 
 /* Each point has about a sixteenth of the last one's size. Axes that the small size leaves alone,
  * such as the length of a row, stay as they are. */
-static wf_exit add_curve(wf_choice choice, wf_choices *choices) {
+static wf_exit add_curve(wf_bench_case choice, wf_bench_cases *choices) {
     static const uint64_t divisors[WF_SIZE_AXES + 1] = {1, 16, 4, 2};
     const wf_benchmark *benchmark = choice.benchmark;
     size_t free_axes = 0;
@@ -96,17 +97,17 @@ static wf_exit add_curve(wf_choice choice, wf_choices *choices) {
 }
 
 static wf_exit consider(selection *chosen, const struct area *area, const wf_benchmark *benchmark,
-                        wf_choices *choices) {
+                        wf_bench_cases *choices) {
     const uint64_t *usual = chosen->small ? benchmark->small_size : benchmark->size;
     for (size_t i = 0; i < chosen->filter.pattern_count; i++) {
         wf_pattern *filter = &chosen->filter.patterns[i];
         if (!wf_pattern_fits(filter, area->name, benchmark->name)) {
             continue;
         }
-        wf_choice choice = {.benchmark = benchmark,
-                            .area = area->name,
-                            .offset = filter->offset,
-                            .brief = area->survey};
+        wf_bench_case choice = {.benchmark = benchmark,
+                                .area = area->name,
+                                .offset = filter->offset,
+                                .brief = area->brief};
         memcpy(choice.size, filter->size[0] != 0 ? filter->size : usual, sizeof choice.size);
         WF_STEP(add_choice(choice, choices));
         if (filter->sweeps || (chosen->unfiltered && benchmark->curve)) {
@@ -131,16 +132,20 @@ static const wf_benchmark *find_benchmark(const char *name, const char **area) {
 
 /* Only the area's name selects these sizes, but a benchmark's name or its own area excludes them.
  */
-static wf_exit consider_untuned(selection *chosen, bool wanted, wf_choices *choices) {
+static wf_exit consider_untuned(selection *chosen, bool wanted, wf_bench_cases *choices) {
     for (size_t i = 0; i < chosen->filter.pattern_count; i++) {
         wanted |= strcmp(chosen->filter.patterns[i].glob, WF_UNTUNED) == 0;
     }
     for (const wf_resizing *resizing = wf_untuned_sizes; wanted && resizing->name; resizing++) {
         const char *area = "";
-        wf_choice choice = {find_benchmark(resizing->name, &area), WF_UNTUNED,
-                            .offset = resizing->offset, .brief = true};
-        memcpy(choice.size, chosen->small ? resizing->small_size : resizing->size,
-               sizeof choice.size);
+        wf_bench_case choice = {find_benchmark(resizing->name, &area), WF_UNTUNED,
+                                .offset = resizing->offset, .brief = true};
+        const uint64_t *most = chosen->small ? resizing->small_size : resizing->size;
+        for (uint32_t axis = 0; axis < WF_SIZE_AXES; axis++) {
+            uint32_t place = (uint32_t)(resizing - wf_untuned_sizes) * WF_SIZE_AXES + axis;
+            choice.size[axis] =
+                wf_draw_extent(most[axis], wf_scramble(wf_scramble(chosen->seed) + place));
+        }
         if (!wf_filter_excludes(&chosen->filter, WF_UNTUNED, "") &&
             !wf_filter_excludes(&chosen->filter, area, resizing->name)) {
             WF_STEP(add_choice(choice, choices));
@@ -149,11 +154,12 @@ static wf_exit consider_untuned(selection *chosen, bool wanted, wf_choices *choi
     return WF_EXIT_DONE;
 }
 
-wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, wf_choices *choices) {
-    selection chosen = {.small = quick || on_cpu, .unfiltered = !filter};
+wf_exit wf_choose_benchmarks(const char *filter, bool quick, bool on_cpu, uint32_t seed,
+                             wf_bench_cases *choices) {
+    selection chosen = {.small = quick || on_cpu, .unfiltered = !filter, .seed = seed};
     WF_STEP(wf_filter_parse(filter, &chosen.filter));
     for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
-        bool passed_over = areas[i].survey && quick && chosen.filter.takes_all;
+        bool passed_over = areas[i].brief && quick && chosen.filter.takes_all;
         for (const wf_benchmark *benchmark = areas[i].benchmarks; benchmark->name; benchmark++) {
             if (!wf_filter_excludes(&chosen.filter, areas[i].name, benchmark->name) &&
                 !passed_over) {

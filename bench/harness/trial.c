@@ -10,8 +10,8 @@
 extern const weft_source wf_bench_files[];
 extern const size_t wf_bench_files_count;
 
-struct wf_holding {
-    struct wf_holding *next;
+struct wf_owned_object {
+    struct wf_owned_object *next;
     void *memory;
     weft_buffer *buffer;
     weft_kernel *kernel;
@@ -36,13 +36,13 @@ void wf_trial_begin(wf_trial *trial, weft_device *device) {
 void wf_trial_end(wf_trial *trial) {
     /* A failure here has been reported by the call that met it first. */
     (void)weft_wait(trial->queue);
-    while (trial->holdings) {
-        struct wf_holding *holding = trial->holdings;
-        trial->holdings = holding->next;
-        free(holding->memory);
-        weft_buffer_release(holding->buffer);
-        weft_kernel_release(holding->kernel);
-        free(holding);
+    while (trial->owned) {
+        struct wf_owned_object *object = trial->owned;
+        trial->owned = object->next;
+        free(object->memory);
+        weft_buffer_release(object->buffer);
+        weft_kernel_release(object->kernel);
+        free(object);
     }
 }
 
@@ -73,31 +73,31 @@ static void *allocate(wf_trial *trial, size_t size) {
     return memory;
 }
 
-static struct wf_holding *hold(wf_trial *trial) {
-    struct wf_holding *holding = allocate(trial, sizeof *holding);
-    if (holding) {
-        holding->next = trial->holdings;
-        trial->holdings = holding;
+static struct wf_owned_object *hold(wf_trial *trial) {
+    struct wf_owned_object *object = allocate(trial, sizeof *object);
+    if (object) {
+        object->next = trial->owned;
+        trial->owned = object;
     }
-    return holding;
+    return object;
 }
 
 void *wf_trial_allocate(wf_trial *trial, size_t size) {
-    struct wf_holding *holding = hold(trial);
-    if (!holding) {
+    struct wf_owned_object *object = hold(trial);
+    if (!object) {
         return NULL;
     }
-    holding->memory = allocate(trial, size);
-    return holding->memory;
+    object->memory = allocate(trial, size);
+    return object->memory;
 }
 
 weft_buffer *wf_trial_buffer(wf_trial *trial, uint64_t size, const weft_buffer_options *options) {
-    struct wf_holding *holding = hold(trial);
-    if (!holding) {
+    struct wf_owned_object *object = hold(trial);
+    if (!object) {
         return NULL;
     }
-    wf_trial_call(trial, weft_buffer_create(trial->queue, size, options, &holding->buffer));
-    return holding->buffer;
+    wf_trial_call(trial, weft_buffer_create(trial->queue, size, options, &object->buffer));
+    return object->buffer;
 }
 
 weft_source wf_bench_source(const char *file) {
@@ -112,8 +112,8 @@ weft_source wf_bench_source(const char *file) {
 }
 
 weft_kernel *wf_trial_kernel(wf_trial *trial, const char *file, weft_kernel_options options) {
-    struct wf_holding *holding = hold(trial);
-    if (!holding) {
+    struct wf_owned_object *object = hold(trial);
+    if (!object) {
         return NULL;
     }
     weft_language language = options.source.language;
@@ -121,6 +121,6 @@ weft_kernel *wf_trial_kernel(wf_trial *trial, const char *file, weft_kernel_opti
     options.source.language = language;
     options.headers = wf_bench_files;
     options.header_count = wf_bench_files_count;
-    wf_trial_call(trial, weft_kernel_create(trial->device, &options, &holding->kernel));
-    return holding->kernel;
+    wf_trial_call(trial, weft_kernel_create(trial->device, &options, &object->kernel));
+    return object->kernel;
 }

@@ -42,7 +42,7 @@ bool wf_same_series(const wf_row *a, const wf_row *b) {
     return wf_same_device(a, b) && strcmp(a->implementation, b->implementation) == 0;
 }
 
-bool wf_row_leads(const wf_rows *rows, const wf_row *row, wf_row_test *test,
+bool wf_row_leads(const wf_result_rows *rows, const wf_row *row, wf_row_test *test,
                   wf_row_relation *same) {
     for (const wf_row *earlier = rows->items; earlier < row; earlier++) {
         if (same(earlier, row) && test(earlier)) {
@@ -58,7 +58,7 @@ bool wf_is_baseline(const wf_row *other, const wf_row *row) {
            (other->vendor != 0 ? wf_same_chip(other, row) : wf_same_device(other, row));
 }
 
-const wf_row *wf_best_baseline(const wf_rows *rows, const wf_row *row) {
+const wf_row *wf_best_baseline(const wf_result_rows *rows, const wf_row *row) {
     const wf_row *best = NULL;
     WF_EACH_ROW (other, rows) {
         if (wf_is_baseline(other, row) && (!best || other->seconds < best->seconds)) {
@@ -80,7 +80,7 @@ static bool is_16_bit(const wf_row *row) {
     return strcmp(row->type, "f16") == 0 || strcmp(row->type, "bf16") == 0;
 }
 
-wf_ceilings wf_ceilings_of(const wf_rows *rows, const wf_row *row) {
+wf_ceilings wf_ceilings_of(const wf_result_rows *rows, const wf_row *row) {
     wf_ceilings probed = {0};
     double f16 = 0;
     WF_EACH_ROW (other, rows) {
@@ -100,14 +100,14 @@ wf_ceilings wf_ceilings_of(const wf_rows *rows, const wf_row *row) {
     return probed;
 }
 
-double wf_against_baseline(const wf_rows *rows, const wf_row *row) {
+double wf_against_baseline(const wf_result_rows *rows, const wf_row *row) {
     const wf_row *best = wf_best_baseline(rows, row);
     return best ? best->seconds / row->seconds : 0;
 }
 
 /* Weft's row on the fastest device, or null if `row` is alone or is not work to be compared. */
-static const wf_row *fastest_device(const wf_rows *rows, const wf_row *row) {
-    const wf_work *work = &row->work;
+static const wf_row *fastest_device(const wf_result_rows *rows, const wf_row *row) {
+    const wf_work_amounts *work = &row->work;
     if (!wf_row_is_weft(row) ||
         work->bytes + work->flops + work->transferred + work->keys + work->calls == 0) {
         return NULL;
@@ -123,12 +123,15 @@ static const wf_row *fastest_device(const wf_rows *rows, const wf_row *row) {
     return count > 1 ? best : NULL;
 }
 
-static double against_backends(const wf_rows *rows, const wf_row *row) {
+static double against_backends(const wf_result_rows *rows, const wf_row *row) {
     const wf_row *best = fastest_device(rows, row);
     return best ? best->seconds / row->seconds : 0;
 }
 
-static double against_ceiling(const wf_rows *rows, const wf_row *row) {
+double wf_against_ceiling(const wf_result_rows *rows, const wf_row *row) {
+    if (row->ceiling_share > 0) {
+        return row->ceiling_share;
+    }
     if (!wf_row_is_weft(row) || is_ceiling(row) || is_named(row, "translate/")) {
         return 0;
     }
@@ -141,10 +144,10 @@ static double against_ceiling(const wf_rows *rows, const wf_row *row) {
     return least >= LONG_ENOUGH ? least / row->seconds : 0;
 }
 
-const wf_verdict wf_verdicts[WF_VERDICTS] = {
+const wf_question wf_questions[WF_QUESTIONS] = {
     {"Which backend should I use here?", "that on the fastest device", against_backends},
     {"What does Weft cost me?", "the best baseline's", wf_against_baseline},
-    {"How near are the chip's limits?", "what the chip's ceilings allow", against_ceiling},
+    {"How near are the chip's limits?", "what the chip's ceilings allow", wf_against_ceiling},
 };
 
 static int compare_numbers(const void *left, const void *right) {
@@ -164,7 +167,8 @@ double wf_quantile(const double *sorted, size_t count, double part) {
     return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
 }
 
-wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_standing *standing) {
+wf_average wf_average_standing(const wf_result_rows *rows, const wf_row *lead,
+                               wf_standing *standing) {
     double values[WF_MAX_ROWS];
     size_t count = 0;
     double logarithms = 0;
@@ -182,7 +186,7 @@ wf_average wf_average_standing(const wf_rows *rows, const wf_row *lead, wf_stand
     return (wf_average){count, wf_quantile(values, count, 0.5), exp(logarithms / (double)count)};
 }
 
-const wf_row *wf_best_device(const wf_rows *rows) {
+const wf_row *wf_best_device(const wf_result_rows *rows) {
     wf_columns devices = wf_find_columns(rows);
     const wf_row *best = NULL;
     double highest = 0;
@@ -194,16 +198,16 @@ const wf_row *wf_best_device(const wf_rows *rows) {
     return best;
 }
 
-static wf_gap gap_of(const wf_rows *rows, const wf_row *row) {
-    const wf_row *rival = wf_best_baseline(rows, row);
-    double ratio = rival ? 0 : against_ceiling(rows, row);
-    if (!rival && ratio == 0) {
-        rival = fastest_device(rows, row);
+static wf_gap gap_of(const wf_result_rows *rows, const wf_row *row) {
+    const wf_row *reference = wf_best_baseline(rows, row);
+    double ratio = reference ? 0 : wf_against_ceiling(rows, row);
+    if (!reference && ratio == 0) {
+        reference = fastest_device(rows, row);
     }
-    return (wf_gap){row, rival, rival ? rival->seconds / row->seconds : ratio};
+    return (wf_gap){row, reference, reference ? reference->seconds / row->seconds : ratio};
 }
 
-size_t wf_rank_gaps(const wf_rows *rows, const wf_row *lead, wf_gap *gaps, size_t capacity) {
+size_t wf_rank_gaps(const wf_result_rows *rows, const wf_row *lead, wf_gap *gaps, size_t capacity) {
     size_t count = 0;
     WF_EACH_ROW (row, rows) {
         wf_gap gap =

@@ -92,12 +92,12 @@ static void draw_key(FILE *file, double x, double y, const wf_row *row, const ch
 #define BAR 13.0
 #define BAR_GAP 9.0
 
-static double speedup(const wf_rows *rows, const wf_row *row) {
+static double speedup(const wf_result_rows *rows, const wf_row *row) {
     return row->curve_only == 0 ? wf_against_baseline(rows, row) : 0;
 }
 
 /* Returns where the last bar ends. With no file it only measures. */
-static double draw_bars(FILE *file, const wf_rows *rows, const axis *x, double y) {
+static double draw_bars(FILE *file, const wf_result_rows *rows, const axis *x, double y) {
     const wf_row *previous = NULL;
     WF_EACH_ROW (row, rows) {
         double ratio = speedup(rows, row);
@@ -125,7 +125,7 @@ static double draw_bars(FILE *file, const wf_rows *rows, const axis *x, double y
     return y;
 }
 
-bool wf_write_speedups(FILE *file, const wf_rows *rows) {
+bool wf_write_speedups(FILE *file, const wf_result_rows *rows) {
     const double top = 44;
     axis x = {270, 680, 0.5, 2};
     WF_EACH_ROW (row, rows) {
@@ -165,7 +165,7 @@ static bool same_curve(const wf_row *a, const wf_row *b) {
 }
 
 /* The point of the same curve with the next size above `elements`, or null. */
-static const wf_row *next_point(const wf_rows *rows, const wf_row *lead, double elements) {
+static const wf_row *next_point(const wf_result_rows *rows, const wf_row *lead, double elements) {
     const wf_row *next = NULL;
     WF_EACH_ROW (row, rows) {
         if (wf_on_curve(row, lead) && wf_same_series(row, lead) && row->elements > elements &&
@@ -176,7 +176,7 @@ static const wf_row *next_point(const wf_rows *rows, const wf_row *lead, double 
     return next;
 }
 
-static void draw_curve(FILE *file, const wf_rows *rows, const wf_row *lead, const axis *x,
+static void draw_curve(FILE *file, const wf_result_rows *rows, const wf_row *lead, const axis *x,
                        const axis *y) {
     wf_markup(file,
               "<polyline fill='none' stroke='%s' stroke-width='2' stroke-dasharray='%s' points='",
@@ -192,7 +192,7 @@ static void draw_curve(FILE *file, const wf_rows *rows, const wf_row *lead, cons
     }
 }
 
-void wf_draw_curves(FILE *file, const wf_rows *rows, const wf_row *lead) {
+void wf_draw_curves(FILE *file, const wf_result_rows *rows, const wf_row *lead) {
     axis x = {.first = 56, .last = 420};
     axis y = {.first = 270, .last = 36};
     WF_EACH_ROW (row, rows) {
@@ -242,7 +242,7 @@ static void draw_roof(FILE *file, const axis *x, const axis *y, double bandwidth
     }
 }
 
-void wf_draw_roofline(FILE *file, const wf_rows *rows, const wf_row *lead) {
+void wf_draw_roofline(FILE *file, const wf_result_rows *rows, const wf_row *lead) {
     wf_ceilings roof = wf_ceilings_of(rows, lead);
     double highest = fmax(roof.f32, roof.f16);
     axis x = {.first = 56, .last = 740};

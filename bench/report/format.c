@@ -39,7 +39,7 @@ wf_label wf_label_time(double seconds) {
 }
 
 wf_label wf_label_rate(const wf_row *row) {
-    const wf_work *work = &row->work;
+    const wf_work_amounts *work = &row->work;
     double nanoseconds = row->seconds * 1e9;
     if (work->flops > ARITHMETIC_BOUND * work->bytes) {
         double giga = work->flops / nanoseconds;
@@ -64,13 +64,13 @@ wf_label wf_label_family(const wf_row *row) {
     return wf_label_of("%.*s", (int)strcspn(row->benchmark, "@"), row->benchmark);
 }
 
-wf_label wf_label_rival(const wf_gap *gap) {
-    if (!gap->rival) {
+wf_label wf_label_reference(const wf_gap *gap) {
+    if (!gap->reference) {
         return wf_label_of("the chip's ceiling");
     }
-    const wf_row *rival = gap->rival;
-    return wf_row_is_weft(rival) ? wf_label_of("weft on %s", rival->backend)
-                                 : wf_label_of("%s", rival->implementation);
+    const wf_row *reference = gap->reference;
+    return wf_row_is_weft(reference) ? wf_label_of("weft on %s", reference->backend)
+                                     : wf_label_of("%s", reference->implementation);
 }
 
 wf_label wf_label_ratio(double ratio) {

@@ -33,17 +33,20 @@ static wf_label name_column(const wf_columns *columns, const wf_row *lead) {
     return name;
 }
 
-static void write_benchmarks(FILE *file, const wf_rows *rows, const wf_columns *columns) {
+static void write_benchmarks(FILE *file, const wf_result_rows *rows, const wf_columns *columns) {
     bool compared = false;
+    bool bounded = false;
     WF_EACH_ROW (row, rows) {
         compared |= wf_row_listed(row) && wf_best_baseline(rows, row);
+        bounded |= wf_row_listed(row) && wf_against_ceiling(rows, row) > 0;
     }
     fputs("| Benchmark |", file);
     for (size_t i = 0; i < columns->count; i++) {
         write_cell(file, name_column(columns, columns->leads[i]).text);
     }
-    fputs(compared ? " Best baseline |\n|---|" : "\n|---|", file);
-    for (size_t i = 0; i < columns->count; i++) {
+    fputs(bounded ? " Of ceiling |" : "", file);
+    fputs(compared ? " Baselines |\n|---|" : "\n|---|", file);
+    for (size_t i = 0; i < columns->count + bounded; i++) {
         fputs("--:|", file);
     }
     fputs(compared ? "---|\n" : "\n", file);
@@ -56,6 +59,10 @@ static void write_benchmarks(FILE *file, const wf_rows *rows, const wf_columns *
         for (size_t i = 0; i < columns->count; i++) {
             write_cell(file, wf_label_cell(rows, wf_find_cell(rows, lead, columns->leads[i])).text);
         }
+        if (bounded) {
+            double share = wf_best_share_of_ceiling(rows, lead);
+            write_cell(file, share > 0 ? wf_label_of("%.0f%%", 100 * share).text : "");
+        }
         if (compared) {
             write_cell(file, wf_label_baselines(rows, lead).text);
         }
@@ -63,7 +70,7 @@ static void write_benchmarks(FILE *file, const wf_rows *rows, const wf_columns *
     }
 }
 
-static void write_gaps(FILE *file, const wf_rows *rows, const wf_columns *columns) {
+static void write_gaps(FILE *file, const wf_result_rows *rows, const wf_columns *columns) {
     bool opened = false;
     for (size_t i = 0; i < columns->count; i++) {
         wf_gap gaps[WORST];
@@ -78,13 +85,13 @@ static void write_gaps(FILE *file, const wf_rows *rows, const wf_columns *column
             write_cell(file, gap->row->benchmark);
             write_cell(file, wf_label_time(gap->row->seconds).text);
             write_cell(file, wf_label_ratio(gap->ratio).text);
-            write_cell(file, wf_label_rival(gap).text);
+            write_cell(file, wf_label_reference(gap).text);
             fputc('\n', file);
         }
     }
 }
 
-bool wf_write_markdown(FILE *file, const wf_rows *rows) {
+bool wf_write_markdown(FILE *file, const wf_result_rows *rows) {
     wf_columns columns = wf_find_columns(rows);
     write_benchmarks(file, rows, &columns);
     write_gaps(file, rows, &columns);

@@ -22,7 +22,7 @@ static void open_once(FILE *file, bool *opened, const char *opening) {
     *opened = true;
 }
 
-static void write_devices(FILE *file, const wf_rows *rows) {
+static void write_devices(FILE *file, const wf_result_rows *rows) {
     wf_markup(
         file,
         "<p>Weft %s. Times are medians on the host's clock, through completion. The spread is "
@@ -43,7 +43,7 @@ static void write_device(FILE *file, const char *tag, const wf_row *row) {
               wf_label_device(row).text);
 }
 
-static void write_verdicts(FILE *file, const wf_rows *rows, const wf_columns *devices) {
+static void write_verdicts(FILE *file, const wf_result_rows *rows, const wf_columns *devices) {
     fputs("<h2>Summary</h2>\n<p>", file);
     const wf_row *best = wf_best_device(rows);
     if (best) {
@@ -53,16 +53,17 @@ static void write_verdicts(FILE *file, const wf_rows *rows, const wf_columns *de
     fputs("Each figure is a median over the benchmarks that have such a measure.</p>\n<table "
           "class=summary><tr><th>",
           file);
-    for (const wf_verdict *verdict = wf_verdicts; verdict < wf_verdicts + WF_VERDICTS; verdict++) {
-        wf_markup(file, "<th>%s<br><small>Weft's speed over %s</small>", verdict->question,
-                  verdict->measure);
+    for (const wf_question *question = wf_questions; question < wf_questions + WF_QUESTIONS;
+         question++) {
+        wf_markup(file, "<th>%s<br><small>Weft's speed over %s</small>", question->question,
+                  question->measure);
     }
     for (size_t i = 0; i < devices->count; i++) {
         fputs("\n<tr>", file);
         write_device(file, "th", devices->leads[i]);
-        for (size_t k = 0; k < WF_VERDICTS; k++) {
+        for (size_t k = 0; k < WF_QUESTIONS; k++) {
             wf_average average =
-                wf_average_standing(rows, devices->leads[i], wf_verdicts[k].standing);
+                wf_average_standing(rows, devices->leads[i], wf_questions[k].standing);
             fputs("<td>", file);
             if (average.count > 0) {
                 wf_markup(file, "<b>%s</b> <small>geometric mean %s, of %g</small>",
@@ -76,7 +77,7 @@ static void write_verdicts(FILE *file, const wf_rows *rows, const wf_columns *de
     fputs("\n</table>\n", file);
 }
 
-static void write_gaps(FILE *file, const wf_rows *rows, const wf_columns *devices) {
+static void write_gaps(FILE *file, const wf_result_rows *rows, const wf_columns *devices) {
     bool opened = false;
     for (size_t i = 0; i < devices->count; i++) {
         wf_gap gaps[WORST];
@@ -95,14 +96,14 @@ static void write_gaps(FILE *file, const wf_rows *rows, const wf_columns *device
                       "\n<tr><td class=number><b>%s</b><td>%s<td class=number>%s<td><small>against "
                       "%s</small>",
                       wf_label_ratio(gap->ratio).text, gap->row->benchmark,
-                      wf_label_time(gap->row->seconds).text, wf_label_rival(gap).text);
+                      wf_label_time(gap->row->seconds).text, wf_label_reference(gap).text);
         }
         fputs("</table>\n", file);
     }
     fputs(opened ? "</div>\n" : "", file);
 }
 
-static void write_rooflines(FILE *file, const wf_rows *rows) {
+static void write_rooflines(FILE *file, const wf_result_rows *rows) {
     bool opened = false;
     WF_EACH_ROW (row, rows) {
         if (!wf_row_leads(rows, row, wf_row_measured, wf_same_chip)) {
@@ -118,7 +119,7 @@ static void write_rooflines(FILE *file, const wf_rows *rows) {
     }
 }
 
-static void write_curves(FILE *file, const wf_rows *rows) {
+static void write_curves(FILE *file, const wf_result_rows *rows) {
     bool opened = false;
     WF_EACH_ROW (lead, rows) {
         if (!wf_row_leads(rows, lead, wf_row_measured, wf_same_family)) {
@@ -135,7 +136,7 @@ static void write_curves(FILE *file, const wf_rows *rows) {
     }
 }
 
-static double least_seconds(const wf_rows *rows, const wf_row *lead) {
+static double least_seconds(const wf_result_rows *rows, const wf_row *lead) {
     double best = INFINITY;
     WF_EACH_ROW (row, rows) {
         best = wf_row_listed(row) && wf_same_benchmark(row, lead) ? fmin(best, row->seconds) : best;
@@ -143,7 +144,7 @@ static double least_seconds(const wf_rows *rows, const wf_row *lead) {
     return best;
 }
 
-static void write_bars(FILE *file, const wf_rows *rows, const wf_row *lead) {
+static void write_bars(FILE *file, const wf_result_rows *rows, const wf_row *lead) {
     double best = least_seconds(rows, lead);
     wf_markup(file, "<tbody><tr><th colspan=5>%s\n", lead->benchmark);
     WF_EACH_ROW (row, rows) {
@@ -158,7 +159,7 @@ static void write_bars(FILE *file, const wf_rows *rows, const wf_row *lead) {
 }
 
 /* Its bar is the speed over that of the fastest in the line, baselines included. */
-static void write_cell(FILE *file, const wf_rows *rows, const wf_row *cell) {
+static void write_cell(FILE *file, const wf_result_rows *rows, const wf_row *cell) {
     if (!cell || !wf_row_measured(cell)) {
         wf_markup(file, "<td class=%s>%s", cell ? "failed" : "absent",
                   wf_label_cell(rows, cell).text);
@@ -174,13 +175,13 @@ static bool same_area(const wf_row *a, const wf_row *b) {
     return strcmp(a->area, b->area) == 0;
 }
 
-static void write_area(FILE *file, const wf_rows *rows, const wf_row *area,
+static void write_area(FILE *file, const wf_result_rows *rows, const wf_row *area,
                        const wf_columns *devices) {
     wf_markup(file, "<h3>%s</h3>\n<div class=wide><table class=cells><tr><th>", area->area);
     for (size_t i = 0; i < devices->count; i++) {
         write_device(file, "th", devices->leads[i]);
     }
-    fputs("<th>Best baseline", file);
+    fputs("<th>Baselines", file);
     WF_EACH_ROW (line, rows) {
         if (same_area(line, area) && wf_row_leads(rows, line, wf_row_tabled, wf_same_benchmark)) {
             wf_markup(file, "\n<tr><td>%s", line->benchmark);
@@ -202,7 +203,7 @@ static void write_area(FILE *file, const wf_rows *rows, const wf_row *area,
     fputs("</table></details>\n", file);
 }
 
-static void write_areas(FILE *file, const wf_rows *rows, const wf_columns *devices) {
+static void write_areas(FILE *file, const wf_result_rows *rows, const wf_columns *devices) {
     fputs("<h2>Each benchmark by backend</h2>\n<p>A ratio is Weft's speed over the best "
           "baseline's, and "
           "is red below 0.9x. The longest bar of a line is the fastest.</p>\n",
@@ -227,7 +228,8 @@ static bool same_fault(const wf_row *a, const wf_row *b) {
 }
 
 /* A line for each reason, with all the benchmarks that it holds for. */
-static void write_faults(FILE *file, const wf_rows *rows, wf_row_test *test, const char *opening) {
+static void write_faults(FILE *file, const wf_result_rows *rows, wf_row_test *test,
+                         const char *opening) {
     bool opened = false;
     WF_EACH_ROW (lead, rows) {
         if (!wf_row_leads(rows, lead, test, same_fault)) {
@@ -245,7 +247,7 @@ static void write_faults(FILE *file, const wf_rows *rows, wf_row_test *test, con
     fputs(opened ? "</table>\n" : "", file);
 }
 
-bool wf_write_page(FILE *file, const wf_rows *rows) {
+bool wf_write_page(FILE *file, const wf_result_rows *rows) {
     fputs(wf_bench_source("head.html").code, file);
     write_devices(file, rows);
     write_faults(file, rows, has_failed, "<h2 class=failed>Failed</h2>\n<table class=faults>\n");

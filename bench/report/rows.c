@@ -21,7 +21,7 @@ typedef struct field {
 #define NUMBER(name, always)                                                                       \
     { #name, offsetof(wf_row, name), false, (always) }
 #define WORK(name)                                                                                 \
-    { #name, offsetof(wf_row, work) + offsetof(wf_work, name), false, false }
+    { #name, offsetof(wf_row, work) + offsetof(wf_work_amounts, name), false, false }
 
 static const field fields[] = {
     TEXT(benchmark, true), TEXT(implementation, true), TEXT(backend, true),
@@ -70,7 +70,7 @@ void wf_set_text(char text[WF_TEXT_SIZE], const char *value) {
     }
 }
 
-wf_exit wf_rows_add(wf_rows *rows, const wf_row *row) {
+wf_exit wf_rows_add(wf_result_rows *rows, const wf_row *row) {
     if (rows->count == WF_MAX_ROWS) {
         return wf_report(WF_EXIT_FAILED, "a report holds at most %d rows", WF_MAX_ROWS);
     }
@@ -99,7 +99,7 @@ static bool read_row(const cJSON *object, wf_row *row) {
            (!wf_row_measured(row) || row->seconds > 0);
 }
 
-static wf_exit read_document(const cJSON *document, const char *path, wf_rows *rows) {
+static wf_exit read_document(const cJSON *document, const char *path, wf_result_rows *rows) {
     const cJSON *version = cJSON_GetObjectItem(document, "version");
     if (!cJSON_IsNumber(version) || !cJSON_IsArray(cJSON_GetObjectItem(document, lists[WF_FINE]))) {
         return wf_report(WF_EXIT_FAILED, "%s holds no results of 'weft bench --json'", path);
@@ -125,7 +125,7 @@ static wf_exit read_document(const cJSON *document, const char *path, wf_rows *r
     return WF_EXIT_DONE;
 }
 
-wf_exit wf_rows_load(wf_rows *rows, const char *path) {
+wf_exit wf_rows_load(wf_result_rows *rows, const char *path) {
     void *text = NULL;
     size_t size = 0;
     wf_exit status = wf_read_input(path, &text, &size);
@@ -154,7 +154,7 @@ static bool add_row(cJSON *list, const wf_row *row) {
     return added;
 }
 
-bool wf_write_json(FILE *file, const wf_rows *rows) {
+bool wf_write_json(FILE *file, const wf_result_rows *rows) {
     cJSON *document = cJSON_CreateObject();
     bool whole = cJSON_AddNumberToObject(document, "version", FORMAT_VERSION) &&
                  cJSON_AddStringToObject(document, "weft_version", rows->weft_version);
@@ -180,7 +180,7 @@ static void write_cell(FILE *file, const char *text) {
     fputc('"', file);
 }
 
-bool wf_write_csv(FILE *file, const wf_rows *rows) {
+bool wf_write_csv(FILE *file, const wf_result_rows *rows) {
     static const char *const outcomes[] = {"measured", "absent", "failed"};
     for (const field *which = fields; which < FIELDS_END; which++) {
         fprintf(file, "%s,", which->name);

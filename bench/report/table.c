@@ -1,6 +1,7 @@
 /* The table of benchmarks by device, which the page and the Markdown both show. */
 #include "bench/report/rows.h"
 
+#include <math.h>
 #include <string.h>
 
 bool wf_row_tabled(const wf_row *row) {
@@ -8,7 +9,7 @@ bool wf_row_tabled(const wf_row *row) {
            row->outcome != WF_ABSENT;
 }
 
-wf_columns wf_find_columns(const wf_rows *rows) {
+wf_columns wf_find_columns(const wf_result_rows *rows) {
     wf_columns columns = {0};
     WF_EACH_ROW (row, rows) {
         if (columns.count < WF_MAX_COLUMNS &&
@@ -19,7 +20,7 @@ wf_columns wf_find_columns(const wf_rows *rows) {
     return columns;
 }
 
-const wf_row *wf_find_cell(const wf_rows *rows, const wf_row *line, const wf_row *column) {
+const wf_row *wf_find_cell(const wf_result_rows *rows, const wf_row *line, const wf_row *column) {
     WF_EACH_ROW (row, rows) {
         if (wf_same_benchmark(row, line) && wf_same_device(row, column) && wf_row_tabled(row)) {
             return row;
@@ -28,7 +29,7 @@ const wf_row *wf_find_cell(const wf_rows *rows, const wf_row *line, const wf_row
     return NULL;
 }
 
-wf_label wf_label_cell(const wf_rows *rows, const wf_row *row) {
+wf_label wf_label_cell(const wf_result_rows *rows, const wf_row *row) {
     if (!row || !wf_row_measured(row)) {
         return wf_label_of("%s", row ? "FAILED" : "absent");
     }
@@ -41,26 +42,51 @@ wf_label wf_label_cell(const wf_rows *rows, const wf_row *row) {
                              : wf_label_of("%s (%s)", wf_label_figure(row).text, ratio.text);
 }
 
-static bool has_baseline_named(const wf_rows *rows, const wf_row *row, const char *name) {
-    const wf_row *best = wf_best_baseline(rows, row);
-    return best && strcmp(best->implementation, name) == 0;
+static bool same_baseline(const wf_row *a, const wf_row *b) {
+    return strcmp(a->implementation, b->implementation) == 0 &&
+           (a->vendor == 0 || wf_same_chip(a, b));
 }
 
-wf_label wf_label_baselines(const wf_rows *rows, const wf_row *line) {
-    wf_label names = {""};
+/* Whether the row stands for its baseline in the list: it is the fastest row of that baseline. */
+static bool is_listed(const wf_result_rows *rows, const wf_row *baseline) {
+    bool used = false;
     WF_EACH_ROW (row, rows) {
-        const wf_row *best = wf_same_benchmark(row, line) ? wf_best_baseline(rows, row) : NULL;
-        for (const wf_row *earlier = rows->items; best && earlier < row; earlier++) {
-            bool named = wf_same_benchmark(earlier, line) &&
-                         has_baseline_named(rows, earlier, best->implementation) &&
-                         (best->vendor == 0 || wf_same_chip(earlier, row));
-            best = named ? NULL : best;
-        }
-        if (best) {
-            names = wf_label_of("%s%s%s%s%s", names.text, *names.text ? "; " : "",
-                                best->implementation, best->vendor != 0 ? ", " : "",
-                                best->vendor != 0 ? wf_label_figure(best).text : "");
+        used |= wf_is_baseline(baseline, row);
+        if (wf_same_benchmark(row, baseline) && wf_row_measured(row) &&
+            same_baseline(row, baseline) &&
+            (row->seconds < baseline->seconds ||
+             (row->seconds == baseline->seconds && row < baseline))) {
+            return false;
         }
     }
+    return used;
+}
+
+wf_label wf_label_baselines(const wf_result_rows *rows, const wf_row *line) {
+    const wf_row *listed[WF_MAX_COLUMNS];
+    size_t count = 0;
+    WF_EACH_ROW (row, rows) {
+        if (count < WF_MAX_COLUMNS && wf_same_benchmark(row, line) && is_listed(rows, row)) {
+            size_t place = count++;
+            for (; place > 0 && listed[place - 1]->seconds > row->seconds; place--) {
+                listed[place] = listed[place - 1];
+            }
+            listed[place] = row;
+        }
+    }
+    wf_label names = {""};
+    for (size_t i = 0; i < count; i++) {
+        bool vendor = listed[i]->vendor != 0;
+        names = wf_label_of("%s%s%s%s%s", names.text, i ? "; " : "", listed[i]->implementation,
+                            vendor ? ", " : "", vendor ? wf_label_figure(listed[i]).text : "");
+    }
     return names;
+}
+
+double wf_best_share_of_ceiling(const wf_result_rows *rows, const wf_row *line) {
+    double best = 0;
+    WF_EACH_ROW (row, rows) {
+        best = fmax(best, wf_same_benchmark(row, line) ? wf_against_ceiling(rows, row) : 0);
+    }
+    return best;
 }

@@ -19,7 +19,7 @@ void wf_print_head(void) {
            "spread", "rate", "speed-up");
 }
 
-void wf_print_rows(const wf_rows *rows, size_t first) {
+void wf_print_rows(const wf_result_rows *rows, size_t first) {
     for (size_t i = first; i < rows->count; i++) {
         const wf_row *row = &rows->items[i];
         print_names(row);
@@ -43,15 +43,15 @@ void wf_print_rows(const wf_rows *rows, size_t first) {
     fflush(stdout);
 }
 
-static void print_standing(const wf_rows *rows, const wf_verdict *verdict) {
+static void print_standing(const wf_result_rows *rows, const wf_question *question) {
     bool any = false;
     wf_columns devices = wf_find_columns(rows);
     for (size_t i = 0; i < devices.count; i++) {
         const wf_row *row = devices.leads[i];
-        wf_average average = wf_average_standing(rows, row, verdict->standing);
+        wf_average average = wf_average_standing(rows, row, question->standing);
         if (average.count > 1) {
             if (!any) {
-                printf("\nWeft's speed over %s:\n", verdict->measure);
+                printf("\nWeft's speed over %s:\n", question->measure);
             }
             printf("  %-9s %7s  median of %zu benchmarks; geometric mean %s\n",
                    wf_label_device(row).text, wf_label_ratio(average.median).text, average.count,
@@ -61,7 +61,7 @@ static void print_standing(const wf_rows *rows, const wf_verdict *verdict) {
     }
 }
 
-static void print_gaps(const wf_rows *rows) {
+static void print_gaps(const wf_result_rows *rows) {
     const char *heading = "\nThe worst gaps on each device:\n";
     wf_columns devices = wf_find_columns(rows);
     for (size_t i = 0; i < devices.count; i++) {
@@ -70,14 +70,15 @@ static void print_gaps(const wf_rows *rows) {
         for (const wf_gap *gap = gaps; gap < gaps + count; gap++, heading = "") {
             printf("%s  %-9s %7s  %s, against %s\n", heading,
                    gap == gaps ? wf_label_device(gap->row).text : "",
-                   wf_label_ratio(gap->ratio).text, gap->row->benchmark, wf_label_rival(gap).text);
+                   wf_label_ratio(gap->ratio).text, gap->row->benchmark,
+                   wf_label_reference(gap).text);
         }
     }
 }
 
-void wf_print_summary(const wf_rows *rows) {
-    for (size_t i = 0; i < WF_VERDICTS; i++) {
-        print_standing(rows, &wf_verdicts[i]);
+void wf_print_summary(const wf_result_rows *rows) {
+    for (size_t i = 0; i < WF_QUESTIONS; i++) {
+        print_standing(rows, &wf_questions[i]);
     }
     print_gaps(rows);
     const wf_row *best = wf_best_device(rows);
@@ -88,7 +89,7 @@ void wf_print_summary(const wf_rows *rows) {
 
 /* ---- Two runs ---- */
 
-static const wf_row *counterpart(const wf_rows *rows, const wf_row *row) {
+static const wf_row *counterpart(const wf_result_rows *rows, const wf_row *row) {
     WF_EACH_ROW (other, rows) {
         if (wf_same_benchmark(other, row) && wf_same_series(other, row) && wf_row_measured(other)) {
             return other;
@@ -97,7 +98,8 @@ static const wf_row *counterpart(const wf_rows *rows, const wf_row *row) {
     return NULL;
 }
 
-static size_t print_unmatched(const wf_rows *rows, const wf_rows *others, const char *remark) {
+static size_t print_unmatched(const wf_result_rows *rows, const wf_result_rows *others,
+                              const char *remark) {
     size_t count = 0;
     WF_EACH_ROW (row, rows) {
         if (wf_row_measured(row) && !counterpart(others, row)) {
@@ -109,7 +111,7 @@ static size_t print_unmatched(const wf_rows *rows, const wf_rows *others, const 
     return count;
 }
 
-void wf_print_changes(const wf_rows *before, const wf_rows *after) {
+void wf_print_changes(const wf_result_rows *before, const wf_result_rows *after) {
     size_t slower = 0;
     size_t faster = 0;
     size_t steady = 0;

@@ -1,4 +1,4 @@
-/* The benchmarks' checks must catch a wrong result, and a caught contender is never timed. */
+/* The benchmarks' checks must catch a wrong result, and a caught implementation is never timed. */
 #include "bench/harness/harness.h"
 
 #include <setjmp.h>
@@ -62,17 +62,17 @@ static void spoil_last(wf_trial *trial, void *state) {
 
 /* `reason` is part of the message, or null where the result is right. */
 static void judge(void **device, wf_benchmark benchmark, const char *reason) {
-    static const wf_contender honest = {.name = "baseline", .run = copy_all};
-    wf_step *run = benchmark.run;
+    static const wf_implementation honest = {.name = "baseline", .run = copy_all};
+    wf_trial_action *run = benchmark.run;
     benchmark.run = NULL;
-    benchmark.contenders[0] = &honest; /* its result must not pass for the next one's */
-    benchmark.contenders[1] = &(wf_contender){.name = "weft", .run = run};
-    wf_heat heat = {.trial.benchmark = &benchmark};
-    wf_trial_begin(&heat.trial, *device);
-    wf_heat_prepare(&heat);
-    wf_heat_time(&heat, true);
-    wf_heat_end(&heat);
-    const wf_entry *entry = &heat.entries[1];
+    benchmark.implementations[0] = &honest; /* its result must not pass for the next one's */
+    benchmark.implementations[1] = &(wf_implementation){.name = "weft", .run = run};
+    wf_comparison comparison = {.trial.benchmark = &benchmark};
+    wf_trial_begin(&comparison.trial, *device);
+    wf_comparison_prepare(&comparison);
+    wf_comparison_time(&comparison, true);
+    wf_comparison_end(&comparison);
+    const wf_timing *entry = &comparison.entries[1];
     assert_int_equal(entry->fault.outcome, reason ? WF_FAILED : WF_FINE);
     assert_non_null(strstr(entry->fault.reason, reason ? reason : ""));
     assert_int_equal(entry->sample_count == 0, reason != NULL);

@@ -1,6 +1,7 @@
 import json
 import os
 import pathlib
+import re
 import signal
 import subprocess
 import sys
@@ -38,9 +39,14 @@ def test_every_benchmark_passes_its_check(weft, device, monkeypatch):
         assert {("command/cold", "weft", device), ("python/map", "weft", device)} <= rows()
 
 
-def test_untuned_sizes_are_an_area(weft):
-    weft("bench --quick --json r.json --filter untuned,!library,!extra,!matmul")
-    assert ("transfer/upload@400012+4", "weft", "vulkan") in rows()
+def test_untuned_sizes_are_drawn_from_the_printed_seed(weft):
+    line = "bench --quick --json r.json --filter untuned,!library,!extra,!matmul"
+    seed = int(re.search(rb"--seed (\d+)", weft(line).stdout)[1])
+    drawn = rows()
+    weft(f"{line} --seed {seed}")
+    assert rows() == drawn
+    weft(f"{line} --seed {seed + 1}")
+    assert rows() != drawn and len(rows()) == len(drawn)
     assert {row["area"] for row in report()["results"]} == {"untuned"}
     assert "leave no result" in weft.fails("bench --load r.json --filter runtime", status=2)
 

@@ -73,7 +73,7 @@ def test_markdown_has_a_column_for_each_chosen_device(weft):
     )
     weft("bench --load r.json --device cuda:0,gles --markdown r.md")
     assert pathlib.Path("r.md").read_text().splitlines() == [
-        "| Benchmark | cuda | gles | Best baseline |",
+        "| Benchmark | cuda | gles | Baselines |",
         "|---|--:|--:|---|",
         "| a | 1.50x | 0.75x | library, 333 GB/s |",
         r"| \<b\>\|\* | 1.00 us each (2.00x) | absent | raw |",
@@ -83,6 +83,22 @@ def test_markdown_has_a_column_for_each_chosen_device(weft):
         "| gles | a | 4 s | 0.75x | library |",
     ]
     assert "leave no result" in weft.fails("bench --load r.json --device hip", status=2)
+
+
+def test_markdown_has_all_baselines_and_the_share_of_the_ceiling(weft):
+    store(
+        weft,
+        "r.json",
+        row("ceiling/copy", 1, bytes=1e12),
+        row("a", 2, bytes=1e12),
+        row("a", 80, "slow", vendor=1, bytes=1e12),
+        row("a", 4, "fast", vendor=1, bytes=1e12),
+    )
+    weft("bench --load r.json --filter a --markdown r.md")
+    assert pathlib.Path("r.md").read_text().splitlines()[::2] == [
+        "| Benchmark | cuda | Of ceiling | Baselines |",
+        "| a | 2.00x | 50% | fast, 250 GB/s; slow, 12.5 GB/s |",
+    ]
 
 
 def test_page_has_its_charts_and_keeps_names_as_text(weft):

@@ -1,4 +1,4 @@
-// Adds facts about a buffer's words to a wf_survey.
+// Adds facts about a buffer's words to a wf_summary.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/scramble.glsl"

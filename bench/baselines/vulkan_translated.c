@@ -1,7 +1,7 @@
-/* An exercise's GLSL on bare Vulkan, from a command buffer that is recorded once, with copies of
- * the trial's tensors. */
+/* A `translate` benchmark's GLSL on bare Vulkan, from a command buffer that is recorded once, with
+ * copies of the trial's tensors. */
 #include "bench/baselines/vulkan.h"
-#include "bench/exercise.h"
+#include "bench/translated.h"
 
 typedef struct runner {
     wf_raw_vulkan_state vk;
@@ -30,19 +30,19 @@ static void mirror_tensors(wf_trial *trial, runner *own) {
 }
 
 static VkResult record(const wf_trial *trial, const runner *own) {
-    const wf_exercise *exercise = trial->shared;
+    const wf_translated_work *translated = trial->shared;
     const wf_raw_vulkan_state *vk = &own->vk;
     WF_VK_TRY(wf_raw_vulkan_begin(vk, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
     vk->vkCmdBindPipeline(vk->commands, VK_PIPELINE_BIND_POINT_COMPUTE, vk->pipelines[0]);
-    for (const wf_pass *pass = exercise->passes; pass < exercise->passes + exercise->pass_count;
-         pass++) {
+    for (const wf_translated_launch *pass = translated->passes;
+         pass < translated->passes + translated->pass_count; pass++) {
         VkDescriptorBufferInfo views[WF_RAW_VULKAN_BINDINGS];
-        for (uint32_t i = 0; i < exercise->tensor_count; i++) {
+        for (uint32_t i = 0; i < translated->tensor_count; i++) {
             views[i] = (VkDescriptorBufferInfo){own->buffers[slot_of(trial, pass->tensors[i])], 0,
                                                 VK_WHOLE_SIZE};
         }
         VkDescriptorSet set;
-        WF_VK_TRY(wf_raw_vulkan_make_set(vk, views, exercise->tensor_count, &set));
+        WF_VK_TRY(wf_raw_vulkan_make_set(vk, views, translated->tensor_count, &set));
         wf_raw_vulkan_barrier(vk);
         vk->vkCmdBindDescriptorSets(vk->commands, VK_PIPELINE_BIND_POINT_COMPUTE, vk->layout, 0, 1,
                                     &set, 0, NULL);
@@ -54,15 +54,15 @@ static VkResult record(const wf_trial *trial, const runner *own) {
 }
 
 static void open_runner(wf_trial *trial, void *state) {
-    const wf_exercise *exercise = trial->shared;
-    const uint32_t *groups = exercise->passes[0].groups;
+    const wf_translated_work *translated = trial->shared;
+    const uint32_t *groups = translated->passes[0].groups;
     if (groups[0] > trial->info->limits.max_groups[0] ||
         groups[1] > trial->info->limits.max_groups[1]) {
         wf_trial_fault(trial, WF_ABSENT, "the grid is too large for one vkCmdDispatch");
     }
     runner *own = state;
-    if (wf_raw_vulkan_open(trial, &own->vk, exercise->pass_count) &&
-        wf_raw_vulkan_add_pipeline(trial, &own->vk, exercise->files[WF_IN_GLSL], NULL)) {
+    if (wf_raw_vulkan_open(trial, &own->vk, translated->pass_count) &&
+        wf_raw_vulkan_add_pipeline(trial, &own->vk, translated->files[WF_IN_GLSL], NULL)) {
         mirror_tensors(trial, own);
     }
     if (wf_trial_fine(trial)) {
@@ -89,7 +89,7 @@ static void collect_runner(wf_trial *trial, void *state) {
     }
 }
 
-const wf_contender wf_handwritten_vulkan = {
+const wf_implementation wf_handwritten_vulkan = {
     .name = "handwritten",
     .backend = "vulkan",
     .state_size = sizeof(runner),
