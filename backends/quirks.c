@@ -2,6 +2,7 @@
 
 #include "base/architecture.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +47,10 @@ const wf_quirk_entry wf_quirk_table[] = {
      "subgroup/group_of_several_rows", MESA_26_2},
     {WF_QUIRK_LOOPS_IN_UNUSED_LANES, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "subgroup/control_flow",
      MESA_26_2},
+
+    /* From AMD's documents. It has not been seen on hardware. */
+    {WF_QUIRK_MATRIX_FLUSHES_HALVES, WF_DRIVER_CDNA2, WF_INPUT_C, "ops_matmul/subnormal_halves",
+     NOT_FIXED},
     {0},
 };
 
@@ -62,6 +67,8 @@ static bool has_driver(const weft_device_info *info, wf_driver_family driver) {
         return mentions(info, "Mesa") || mentions(info, "llvmpipe");
     case WF_DRIVER_LLVMPIPE:
         return mentions(info, "llvmpipe");
+    case WF_DRIVER_CDNA2:
+        return strncmp(info->architecture, "gfx90a", strlen("gfx90a")) == 0;
     case WF_DRIVER_INTEL_CPU:
         return info->type == WEFT_DEVICE_CPU && strstr(info->driver, "Intel");
     }
@@ -101,6 +108,7 @@ wf_quirks wf_device_quirks(const weft_device_info *info, const wf_target *target
 }
 
 wf_quirks wf_offline_quirks(const wf_target *target) {
-    const weft_device_info implied = {.vendor_id = target->sm ? WF_VENDOR_NVIDIA : 0};
+    weft_device_info implied = {.vendor_id = target->sm ? WF_VENDOR_NVIDIA : 0};
+    snprintf(implied.architecture, sizeof implied.architecture, "gfx%x", target->gfx);
     return wf_device_quirks(&implied, target);
 }

@@ -8,6 +8,11 @@
 
 #define WF_MODE_MAXIMALLY_RECONVERGES 6023 /* an SpvExecutionMode that older headers lack */
 
+/* The features with which a kernel can tell how invocations form subgroups. */
+#define WF_SUBGROUP_FEATURES                                                                       \
+    (((WEFT_FEATURE_SUBGROUP_ROTATE << 1) - WEFT_FEATURE_SUBGROUP_BASIC) |                         \
+     WEFT_FEATURE_COOPERATIVE_MATRIX)
+
 /* One entry point of a module, specialised and analysed. Never changed once made, so several
  * threads may generate code from it at once. */
 typedef struct wf_module wf_module;

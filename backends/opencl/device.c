@@ -1,5 +1,6 @@
 #include "backends/opencl/opencl.h"
 
+#include "base/architecture.h"
 #include "base/lifecycle.h"
 #include "base/util.h"
 
@@ -121,9 +122,6 @@ static void describe_names(description *device) {
     wf_cl.GetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
     wf_cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
     snprintf(info->driver, sizeof info->driver, "%s %s", platform_name, driver);
-    if (device->target.sm) {
-        snprintf(info->architecture, sizeof info->architecture, "sm_%u", device->target.sm);
-    }
     uint64_t vendor = number(device->id, CL_DEVICE_VENDOR_ID);
     info->vendor_id = vendor <= UINT16_MAX ? (uint32_t)vendor : 0;
 }
@@ -145,24 +143,8 @@ static void describe_limits(description *device) {
     device->info.memory_size = number(device->id, CL_DEVICE_GLOBAL_MEM_SIZE);
 }
 
-static bool has_khr_subgroups(const description *device) {
-    static const char *const needed[] = {
-        "cl_khr_subgroups",
-        "cl_khr_subgroup_ballot",
-        "cl_khr_subgroup_shuffle",
-        "cl_khr_subgroup_non_uniform_vote",
-        "cl_khr_subgroup_non_uniform_arithmetic",
-    };
-    for (size_t i = 0; i < WF_COUNT(needed); i++) {
-        if (!has(device, needed[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Code is generated for one subgroup size, so a driver's subgroups serve only if theirs is known.
- */
+/* Translated code is made for one subgroup size, so a driver's subgroups serve only where their
+ * size is known in advance. Elsewhere each invocation is a subgroup of its own. */
 static void describe_subgroups(description *device) {
     size_t sizes[16] = {1};
     size_t bytes = sizeof sizes[0];
@@ -174,8 +156,8 @@ static void describe_subgroups(description *device) {
                wf_cl.GetDeviceInfo(device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes,
                                    &bytes) == CL_SUCCESS) {
         device->target.subgroups = WF_SUBGROUPS_INTEL;
-    } else if (has_khr_subgroups(device) && number(device->id, CL_DEVICE_WAVEFRONT_WIDTH_AMD)) {
-        device->target.subgroups = WF_SUBGROUPS_KHR;
+    } else if (device->target.gfx) {
+        device->target.subgroups = WF_SUBGROUPS_AMDGCN;
         sizes[0] = number(device->id, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
     }
     uint64_t least = sizes[0];
@@ -189,6 +171,53 @@ static void describe_subgroups(description *device) {
     limits->max_subgroup_size = (uint32_t)most;
     limits->subgroup_size = (uint32_t)wf_min(wf_max(PREFERRED_SUBGROUP_SIZE, least), most);
     device->target.subgroup_size = limits->subgroup_size;
+}
+
+/* NVIDIA's compute capability, as 90, or 0 on any other driver. */
+static uint32_t find_sm(const description *device) {
+    if (!has(device, "cl_nv_compiler_options")) {
+        return 0;
+    }
+    return (uint32_t)(number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
+                      number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+}
+
+/* AMD's drivers name a device after its architecture, as "gfx90a:sramecc+:xnack-". A version such
+ * as "3635.0 (HSA1.1,LC)" says that the compiler is LLVM, which has the built-ins that Weft uses.
+ */
+static uint32_t find_gfx(const description *device) {
+    const weft_device_info *info = &device->info;
+    bool usable_compiler = strncmp(info->name, "gfx", 3) == 0 && strstr(info->driver, ",LC)") &&
+                           number(device->id, CL_DEVICE_WAVEFRONT_WIDTH_AMD) &&
+                           has(device, "cl_khr_fp16");
+    return usable_compiler ? (uint32_t)strtoul(info->name + 3, NULL, 16) : 0;
+}
+
+/* Intel's generations are told apart by what they can do, since the encoding of
+ * CL_DEVICE_IP_VERSION_INTEL differs between drivers. Chips before Xe count as Xe-LP, whose
+ * register file they have. Xe-HPC alone has no samplers. */
+static const char *intel_architecture(const description *device) {
+    if (device->info.limits.min_subgroup_size < 16) {
+        return device->target.dpas_lanes ? "xe-hpg" : "xe-lp";
+    }
+    return number(device->id, CL_DEVICE_IMAGE_SUPPORT) ? "xe2" : "xe-hpc";
+}
+
+static void describe_architecture(description *device) {
+    wf_target *target = &device->target;
+    char *name = device->info.architecture;
+    const size_t size = sizeof device->info.architecture;
+    if (target->sm) {
+        snprintf(name, size, "sm_%u", target->sm);
+    } else if (target->gfx) {
+        snprintf(name, size, "gfx%x", target->gfx);
+    } else if (target->subgroups == WF_SUBGROUPS_INTEL && !target->cpu &&
+               device->info.vendor_id == WF_VENDOR_INTEL) {
+        if (has(device, "cl_intel_subgroup_matrix_multiply_accumulate")) {
+            target->dpas_lanes = device->info.limits.min_subgroup_size;
+        }
+        snprintf(name, size, "%s", intel_architecture(device));
+    }
 }
 
 static wf_cl_backing choose_backing(const description *device) {
@@ -241,16 +270,15 @@ static void describe(cl_device_id id, description *device) {
     target->spirv_version = WF_SPIRV_VERSION(1, 6);
     target->native_half = has(device, "cl_khr_fp16");
     target->cpu = is_cpu(id);
-    if (has(device, "cl_nv_compiler_options")) {
-        target->sm = (uint32_t)(number(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
-                                number(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-    }
     device->info.type = target->cpu                                 ? WEFT_DEVICE_CPU
                         : number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) ? WEFT_DEVICE_INTEGRATED_GPU
                                                                     : WEFT_DEVICE_DISCRETE_GPU;
     describe_names(device);
     describe_limits(device);
+    target->sm = find_sm(device);
+    target->gfx = find_gfx(device);
     describe_subgroups(device);
+    describe_architecture(device);
     device->backing = choose_backing(device);
     target->features = device->info.features = find_features(device);
 }
@@ -281,7 +309,7 @@ weft_status wf_cl_offline_target(const char *architecture, wf_target *target) {
 static const char *choose_standard(const description *device) {
     wf_subgroups subgroups = device->target.subgroups;
     unsigned newest = version(device->id);
-    if (subgroups == WF_SUBGROUPS_SINGLE || subgroups == WF_SUBGROUPS_PTX || newest < 20) {
+    if (subgroups != WF_SUBGROUPS_INTEL || newest < 20) {
         return "-cl-std=CL1.2";
     }
     return newest < 30 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";

@@ -6,15 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SUBGROUP_FEATURES                                                                          \
-    (((WEFT_FEATURE_SUBGROUP_ROTATE << 1) - WEFT_FEATURE_SUBGROUP_BASIC) |                         \
-     WEFT_FEATURE_COOPERATIVE_MATRIX)
-
 /* Some drivers pick a subgroup size for each pipeline. A kernel that could tell gets the device's
  * stated size or its own, and full subgroups where Vulkan can promise them. */
 static weft_status pin_subgroups(const wf_vk_adapter *adapter, const wf_program_desc *desc,
                                  wf_vk_program *program) {
-    if (!desc->subgroup_size && !(desc->info->features & SUBGROUP_FEATURES)) {
+    if (!desc->subgroup_size && !(desc->info->features & WF_SUBGROUP_FEATURES)) {
         return WEFT_OK;
     }
     const uint32_t *group = desc->info->group_size;

@@ -37,7 +37,7 @@ typedef struct wf_bytes {
 /* How OpenCL C reaches a subgroup. */
 typedef enum wf_subgroups {
     WF_SUBGROUPS_SINGLE, /* no help from the driver: each invocation is a subgroup */
-    WF_SUBGROUPS_KHR,    /* cl_khr_subgroups with its non-uniform, ballot and shuffle extensions */
+    WF_SUBGROUPS_AMDGCN, /* clang's built-in functions for the AMD chip `gfx` */
     WF_SUBGROUPS_INTEL,  /* cl_intel_subgroups and cl_intel_required_subgroup_size */
     WF_SUBGROUPS_PTX,    /* inline PTX */
 } wf_subgroups;
@@ -59,7 +59,8 @@ typedef struct wf_target {
     uint32_t subgroup_size;
     uint32_t max_push_size; /* SPIR-V: a larger argument block spills into a uniform buffer */
     uint32_t sm;            /* NVIDIA's compute capability, as 90, under CUDA and OpenCL; else 0 */
-    uint32_t gfx;           /* AMD's chip under HIP, as 0x942; else 0 */
+    uint32_t gfx;           /* AMD's chip, as 0x942, under HIP and OpenCL; else 0 */
+    uint32_t dpas_lanes;    /* OpenCL: the subgroup size that Intel's matrix units take, or 0 */
     wf_subgroups subgroups; /* OpenCL */
     bool native_half;       /* OpenCL: cl_khr_fp16 */
     bool cpu;

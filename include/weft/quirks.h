@@ -51,7 +51,12 @@ typedef enum wf_quirk {
     /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
     WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 16,
 
-    WF_QUIRK_END = 1 << 17, /* the first unused bit */
+    /* ---- Matrix units ---- */
+
+    /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
+    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 17,
+
+    WF_QUIRK_END = 1 << 18, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

@@ -7,9 +7,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(build_library build_library.c)
 target_link_libraries(build_library PRIVATE weft)
 
-# A driver that runs nothing: NAME.c becomes NAME/libLIBRARY.so.VERSION.
+# A driver that runs nothing: NAME.c, with any further files, becomes NAME/libLIBRARY.so.VERSION.
 function(add_stand_in name library version)
-    add_library(chips_${name} MODULE ${name}.c report.c)
+    add_library(chips_${name} MODULE ${name}.c report.c ${ARGN})
     target_include_directories(chips_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     set_target_properties(chips_${name} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.${version}
         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name} C_VISIBILITY_PRESET default)
@@ -48,12 +48,25 @@ add_test(NAME chips/cuda/compilers WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(chips/cuda/compilers PROPERTIES SKIP_REGULAR_EXPRESSION "needs NVRTC 12 and 13"
     ENVIRONMENT "WEFT=$<TARGET_FILE:weft_command>;STAND_IN=${CMAKE_CURRENT_BINARY_DIR}/cuda")
 
-add_stand_in(hip amdhip64 6)
+add_stand_in(hip amdhip64 6 code_object.c)
 add_chip(gfx90a)
 add_chip(gfx942 matmul/f16)
 add_chip(gfx1030)
 add_chip(gfx1100)
 add_chip(gfx1201)
+
+add_stand_in(opencl_intel OpenCL 1 opencl.c)
+add_chip(intel-tgllp)
+add_chip(intel-dg2 matmul/f16)
+add_chip(intel-pvc)
+
+if(WEFT_ROCM_DIR)
+    add_stand_in(opencl_rocm OpenCL 1 opencl.c code_object.c)
+    target_include_directories(chips_opencl_rocm SYSTEM PRIVATE ${WEFT_ROCM_DIR}/include)
+    target_link_libraries(chips_opencl_rocm PRIVATE ${WEFT_ROCM_DIR}/lib/libamd_comgr.so)
+    add_chip(opencl-gfx90a)
+    add_chip(opencl-gfx1100 softmax/short-rows matmul/f16-odd)
+endif()
 
 if(VULKAN_LIBRARY)
     add_stand_in(radv vulkan 1)

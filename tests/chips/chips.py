@@ -57,13 +57,28 @@ def nvidia(nvrtc: int, sm: int) -> Chip:
     return Chip("cuda", "cuda", f"sm_{sm}", environment, str(needs), libraries)
 
 
+def opencl_rocm(gfx: str) -> Chip:
+    """An AMD chip under ROCm's OpenCL."""
+    return dataclasses.replace(hip(gfx), backend="opencl", driver="opencl_rocm")
+
+
+def opencl_intel(device: str, architecture: str) -> Chip:
+    """An Intel GPU under OpenCL, by ocloc's name for it."""
+    return Chip("opencl", "opencl_intel", architecture, {"WEFT_CHIP": device}, "ocloc")
+
+
 CHIPS = {
     **{f"nvrtc12-sm_{sm}": nvidia(12, sm) for sm in (52, 61, 70, 75, 80, 86, 89, 90, 100, 120)},
     **{f"nvrtc13-sm_{sm}": nvidia(13, sm) for sm in (75, 80, 86, 89, 90, 100, 120)},
     **{gfx: hip(gfx) for gfx in ("gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201")},
-    "radv-polaris10": radv("polaris10", "unknown"),
-    "radv-navi21": radv("navi21", "unknown"),
-    "radv-gfx1100": radv("gfx1100", "unknown"),
+    "radv-polaris10": radv("polaris10", "gfx803"),
+    "radv-navi21": radv("navi21", "gfx1030"),
+    "radv-gfx1100": radv("gfx1100", "gfx1100"),
+    "opencl-gfx90a": opencl_rocm("gfx90a"),
+    "opencl-gfx1100": opencl_rocm("gfx1100"),
+    "intel-tgllp": opencl_intel("tgllp", "xe-lp"),
+    "intel-dg2": opencl_intel("dg2-g10", "xe-hpg"),
+    "intel-pvc": opencl_intel("pvc", "xe-hpc"),
 }
 
 
@@ -102,6 +117,8 @@ def build(chip: Chip, folder: pathlib.Path, globs: list[str], dump: str) -> list
                 case ["kernel", file, registers, spilled]:
                     kernels.append(Kernel(workload, file, int(registers), int(spilled)))
                     print(f"{workload:28}{file:40}{registers:>9}{spilled:>15}", flush=True)
+                case _:
+                    print(line, end="")
     if process.returncode != 0:
         sys.exit(f"The library does not build: {workload or 'the device'} failed.")
     return kernels

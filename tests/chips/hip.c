@@ -1,31 +1,17 @@
 /* A HIP runtime that has one device of the architecture WEFT_CHIP, and runs nothing. It reads each
  * kernel's registers and scratch from the code object that the real hiprtc has made. */
 #include "backends/hip/api.h"
-#include "tests/chips/report.h"
+#include "tests/chips/code_object.h"
 
-#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MEMORY_SIZE (16ULL << 30)
 
-static unsigned metadata_number(const void *image, size_t size, const char *key) {
-    const unsigned char *at = memmem(image, size, key, strlen(key));
-    if (!at) {
-        chips_fail("the code object has no metadata");
-    }
-    at += strlen(key);
-    return at[0] < 0x80 ? at[0] : at[0] == 0xcc ? at[1] : at[1] << 8 | at[2];
-}
-
 int hipModuleLoadData(void **module, const void *image) {
-    const Elf64_Ehdr *header = image;
-    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     chips_kernel kernel = chips_claim_kernel();
-    kernel.registers = metadata_number(image, size, ".vgpr_count");
-    kernel.spilled = metadata_number(image, size, ".private_segment_fixed_size");
-    chips_keep_binary(&kernel, image, size);
+    chips_read_code_object(image, &kernel);
     chips_report(&kernel);
     *module = module;
     return 0;
@@ -44,7 +30,7 @@ int hipDeviceGetAttribute(int *value, int attribute) {
              : attribute == numbers[WF_MAX_SHARED]              ? 65536
              : attribute == numbers[WF_PROCESSORS]              ? 96
              : attribute == numbers[WF_INTEGRATED]              ? 0
-             : attribute - (unsigned)numbers[WF_MAX_GRID_X] < 3 ? INT32_MAX
+             : attribute - (unsigned)numbers[WF_MAX_GRID_X] < 3 ? INT_MAX
                                                                 : 1024;
     return 0;
 }

@@ -33,6 +33,18 @@ chips_kernel chips_claim_kernel(void) {
     return kernel;
 }
 
+char *chips_read_file(const char *path, size_t *size) {
+    struct stat facts;
+    FILE *file = fopen(path, "rb");
+    char *contents = file && stat(path, &facts) == 0 ? calloc(facts.st_size + 1, 1) : NULL;
+    if (!contents) {
+        chips_fail("cannot read a file in WEFT_DUMP");
+    }
+    *size = fread(contents, 1, facts.st_size, file);
+    fclose(file);
+    return contents;
+}
+
 void chips_keep_binary(const chips_kernel *kernel, const void *binary, size_t size) {
     char path[PATH_MAX + 4];
     snprintf(path, sizeof path, "%s.bin", kernel->path);

@@ -21,6 +21,9 @@ void chips_keep_binary(const chips_kernel *kernel, const void *binary, size_t si
 /* Prints the kernel's line for chips.py. */
 void chips_report(const chips_kernel *kernel);
 
+/* The contents, with a NUL after them, for the caller to free. */
+char *chips_read_file(const char *path, size_t *size);
+
 /* Ends the process with a message. */
 _Noreturn void chips_fail(const char *message);
 

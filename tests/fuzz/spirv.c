@@ -25,7 +25,7 @@ static const wf_target targets[] = {
     {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 1, .cpu = true},
     {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 32, .sm = 90, .subgroups = WF_SUBGROUPS_PTX},
     {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 16, .subgroups = WF_SUBGROUPS_INTEL},
-    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 64, .subgroups = WF_SUBGROUPS_KHR,
+    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 64, .subgroups = WF_SUBGROUPS_AMDGCN, .gfx = 0x90a,
      .native_half = true},
 };
 

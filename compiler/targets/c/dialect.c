@@ -1,10 +1,11 @@
 #include "compiler/targets/c/emitter.h"
 
 static const wf_dialect opencl = {
-    .kernel = "#if defined(cl_intel_required_subgroup_size) && WF_LANES > 1\n"
-              "__attribute__((intel_reqd_sub_group_size(WF_LANES)))\n"
-              "#endif\n"
-              "__kernel __attribute__((reqd_work_group_size(WF_X, WF_Y, WF_Z))) void",
+    .kernel =
+        "#if defined(cl_intel_required_subgroup_size) && WF_LANES > 1 && !defined(WF_ANY_LANES)\n"
+        "__attribute__((intel_reqd_sub_group_size(WF_LANES)))\n"
+        "#endif\n"
+        "__kernel __attribute__((reqd_work_group_size(WF_X, WF_Y, WF_Z))) void",
     .restrict_ = "restrict",
     .shared = "__local",
     .table = "__constant",
@@ -38,6 +39,7 @@ void wf_c_choose_preludes(const wf_ir *ir, const wf_target *target,
     bool is_hip = target->language == WEFT_LANGUAGE_HIP;
     bool is_opencl = !is_cuda && !is_hip;
     bool ptx = wf_c_has_ptx(target);
+    bool amdgcn = target->gfx != 0;
     bool plain_opencl = is_opencl && !ptx;
     bool half = plain_opencl && target->native_half;
     const wf_float_controls *controls = &ir->float_controls;
@@ -54,15 +56,16 @@ void wf_c_choose_preludes(const wf_ir *ir, const wf_target *target,
         {"cuda", is_cuda},
         {"hip_fast", is_hip && fast},
         {"hip", is_hip},
-        {"hip_matrix", is_hip},
+        {"amdgcn_subnormals", amdgcn && target->quirks & WF_QUIRK_MATRIX_FLUSHES_HALVES},
+        {"amdgcn_matrix", amdgcn},
+        {"amdgcn", amdgcn},
         {"cxx", !is_opencl},
         {"opencl_ptx", is_opencl && ptx},
         {"opencl_half", half},
         {"native_half", half || is_hip},
         {"subgroups_single", plain_opencl && target->subgroups == WF_SUBGROUPS_SINGLE},
-        {"subgroups_khr", plain_opencl && target->subgroups == WF_SUBGROUPS_KHR},
         {"subgroups_intel", plain_opencl && target->subgroups == WF_SUBGROUPS_INTEL},
-        {"subgroups_opencl", plain_opencl && target->subgroups != WF_SUBGROUPS_SINGLE},
+        {"intel_matrix", target->dpas_lanes != 0},
         {"cpu", target->cpu},
         {"opencl", is_opencl},
         {"subgroups", true},

@@ -108,7 +108,12 @@ static void write_settings(const wf_emitter *e) {
     wf_bytes_printf(e->code, "#define WF_X %u\n#define WF_Y %u\n#define WF_Z %u\n", size[0],
                     size[1], size[2]);
     wf_bytes_printf(e->code, "#define WF_LANES %u\n", e->lanes);
-    if (e->target->language == WEFT_LANGUAGE_HIP) {
+    /* Intel's GPU compiler narrows a subgroup to give each invocation more registers, if it may. */
+    if (e->target->subgroups == WF_SUBGROUPS_INTEL && !e->target->cpu &&
+        !(e->ir->features & WF_SUBGROUP_FEATURES)) {
+        wf_bytes_printf(e->code, "#define WF_ANY_LANES\n");
+    }
+    if (e->target->gfx) {
         wf_bytes_printf(e->code, "#define WF_GFX 0x%x\n", e->target->gfx);
     } else if (e->ptx) {
         wf_bytes_printf(e->code, "#define WF_SM %u\n", e->target->sm);
@@ -178,7 +183,7 @@ void wf_emit_c(wf_ir *ir, wf_bytes *code) {
     };
     /* An OpenCL driver may start a new subgroup with each row of the group. */
     const uint32_t *size = ir->group_size;
-    bool spans_rows = e.ptx || target->language == WEFT_LANGUAGE_HIP;
+    bool spans_rows = e.ptx || target->gfx;
     e.whole_subgroups = (spans_rows ? size[0] * size[1] * size[2] : size[0]) % e.lanes == 0;
 
     write_settings(&e);

@@ -3,12 +3,18 @@
 #include "compiler/targets/c/emitter.h"
 
 static wf_matrix_unit unit_of(const wf_target *target) {
-    uint32_t gfx = target->language == WEFT_LANGUAGE_HIP ? target->gfx : 0;
+    uint32_t gfx = target->gfx;
     if (gfx == 0x908 || gfx == 0x90a || (gfx >= 0x940 && gfx < 0x1000)) {
         return WF_UNIT_MFMA;
     }
     if (gfx >> 8 == 0x11 && target->subgroup_size == 32) {
         return WF_UNIT_WMMA;
+    }
+    if (gfx >> 4 == 0x120 && target->subgroup_size == 32) {
+        return WF_UNIT_WMMA_GFX12;
+    }
+    if (target->dpas_lanes && target->subgroup_size == target->dpas_lanes) {
+        return WF_UNIT_DPAS;
     }
     return wf_c_has_ptx(target) && target->sm >= 75 ? WF_UNIT_MMA : WF_UNIT_NONE;
 }
@@ -20,12 +26,15 @@ bool wf_unit_takes(const wf_target *target, weft_type factor) {
     case WF_UNIT_MFMA:
         return factor != WEFT_TYPE_U8 && (factor != WEFT_TYPE_BF16 || target->gfx != 0x908);
     default:
-        return unit_of(target) == WF_UNIT_WMMA;
+        return unit_of(target) != WF_UNIT_NONE;
     }
 }
 
 wf_matrix_tile wf_matrix_tile_for(const wf_target *target, uint32_t width) {
     wf_matrix_unit unit = unit_of(target);
+    if (unit == WF_UNIT_DPAS) {
+        return (wf_matrix_tile){8, target->dpas_lanes, width == 8 ? 32 : 16};
+    }
     bool deep = unit == WF_UNIT_MMA || (unit == WF_UNIT_MFMA && target->gfx >= 0x940);
     return (wf_matrix_tile){16, unit == WF_UNIT_MMA ? 8 : 16, deep && width == 8 ? 32 : 16};
 }
@@ -57,6 +66,16 @@ static wf_matrix_layout block_layout(const wf_target *target, wf_matrix_unit uni
         layout.groups = layout.element_step = sum ? 2 : 1;
         layout.run = 16 / layout.groups;
         layout.group_step = 1;
+        break;
+    case WF_UNIT_WMMA_GFX12:
+        layout.groups = 2;
+        layout.run = layout.group_step = 8;
+        break;
+    case WF_UNIT_DPAS: /* a lane holds a whole column, but of A a part of each row */
+        layout.block_lines = use == WF_MATRIX_A ? 1 : target->dpas_lanes;
+        layout.groups = use == WF_MATRIX_A ? target->dpas_lanes : 1;
+        layout.lanes_per_group = 1;
+        layout.run = layout.group_step = sum ? 8 : depth / layout.groups;
         break;
     default:
         layout.block_lines = layout.lanes_per_group = (uint32_t)wf_min(target->subgroup_size, 8);
@@ -102,17 +121,21 @@ uint32_t wf_list_matrix_shapes(const wf_target *target,
         {WEFT_TYPE_BF16, WEFT_TYPE_F32}, {WEFT_TYPE_I8, WEFT_TYPE_I32},
         {WEFT_TYPE_U8, WEFT_TYPE_U32},
     };
+    /* Every target lists 16 by 16, and then its unit's own tile if that is smaller. */
+    wf_target on_unit = *target;
+    on_unit.subgroup_size = target->dpas_lanes ? target->dpas_lanes : target->subgroup_size;
+    const wf_matrix_tile tiles[] = {{16, 16, 16}, wf_matrix_tile_for(&on_unit, 16)};
     uint32_t count = 0;
-    for (uint32_t n = 16; n >= wf_matrix_tile_for(target, 16).n; n /= 2) {
+    for (size_t i = 0; i < (tiles[1].m * tiles[1].n < 256 ? 2U : 1U); i++) {
         for (size_t pair = 0; pair < WF_COUNT(types); pair++) {
             weft_type factor = types[pair][0];
             shapes[count++] = (weft_matrix_shape){
-                .m = 16,
-                .n = n,
+                .m = tiles[i].m,
+                .n = tiles[i].n,
                 .k = 32 / (uint32_t)weft_type_size(factor),
                 .factor = factor,
                 .sum = types[pair][1],
-                .accelerated = wf_unit_takes(target, factor),
+                .accelerated = wf_unit_takes(&on_unit, factor),
             };
         }
     }

@@ -9,9 +9,11 @@ typedef enum wf_matrix_use { WF_MATRIX_A, WF_MATRIX_B, WF_MATRIX_SUM } wf_matrix
 
 typedef enum wf_matrix_unit {
     WF_UNIT_NONE,
-    WF_UNIT_MMA,  /* NVIDIA, from sm_75 */
-    WF_UNIT_MFMA, /* AMD's CDNA */
-    WF_UNIT_WMMA, /* AMD's RDNA 3 */
+    WF_UNIT_MMA,        /* NVIDIA, from sm_75 */
+    WF_UNIT_MFMA,       /* AMD's CDNA */
+    WF_UNIT_WMMA,       /* AMD's RDNA 3 */
+    WF_UNIT_WMMA_GFX12, /* AMD's RDNA 4 */
+    WF_UNIT_DPAS,       /* Intel's XMX, from Xe-HPG on */
 } wf_matrix_unit;
 
 /* A matrix is a set of lines, either its rows or its columns, and is tiled by blocks. In each block
