@@ -1,6 +1,7 @@
 /* Names a chip's architecture as CUDA, HIP and OpenCL do. Vulkan has no general query for it. */
 #include "backends/vulkan/adapter.h"
 
+#include "base/architecture.h"
 #include "base/util.h"
 
 #include <stdio.h>
@@ -71,6 +72,14 @@ void wf_vk_name_architecture(const wf_vk_adapter *adapter, char *name, size_t si
     } else if (numbered) {
         const char *digits = numbered + strlen("(RADV GFX");
         snprintf(name, size, "gfx%.*s", (int)strspn(digits, "0123456789"), digits);
+    } else if (adapter->properties.vendorID == WF_VENDOR_INTEL && adapter->sizes.minSubgroupSize) {
+        /* Intel's own driver gives no code name. Subgroups of 8 ended with Xe-HPG. */
+        bool matrices = false;
+        WF_VK_RECENT(matrices = adapter->matrix.cooperativeMatrix;)
+        snprintf(name, size, "%s",
+                 adapter->sizes.minSubgroupSize >= 16 ? "xe2"
+                 : matrices                           ? "xe-hpg"
+                                                      : "xe-lp");
     }
     for (size_t i = 0; i < WF_COUNT(mesa_names); i++) {
         if (strstr(device, mesa_names[i].code_name)) {

@@ -27,6 +27,7 @@ typedef struct attention {
     weft_tile tile;
     uint32_t width, strips;
     bool plain;         /* attention_plain.comp runs, for which `tile` gives only m and n */
+    uint32_t parts;     /* of that kernel: the invocations for each query */
     uint32_t slices;    /* of the keys */
     weft_array partial; /* their results, if there are several */
 } attention;
@@ -90,6 +91,13 @@ static void join_heads(const wf_op *op, attention *a) {
     }
 }
 
+/* Several invocations share a query if one lacks the registers for all of its sums. */
+static void plan_plain(const wf_op *op, attention *a) {
+    uint64_t parts = op->cpu ? 1 : wf_divide_up(a->push.head_size, op->tiling->attention_sums);
+    a->parts = (uint32_t)wf_min(wf_power_of_two_up(parts), 4);
+    a->tile = (weft_tile){.m = wf_group_size(op, 64 * a->parts) / a->parts, .n = 16};
+}
+
 /* Takes the table's tile, and shrinks it to fit the queries, the group and shared memory. */
 static void plan(const wf_op *op, attention *a) {
     weft_tile *tile = &a->tile;
@@ -101,9 +109,10 @@ static void plan(const wf_op *op, attention *a) {
     /* A CPU driver with a GPU's schedule is a test, and the only one of the plain tile body. */
     bool tests_tiles =
         op->device->type == WEFT_DEVICE_CPU && op->device->limits.max_shared_size >= 32 << 10;
-    a->plain = op->cpu || (tile->body == WEFT_TILE_PLAIN && !tests_tiles);
+    a->plain = op->cpu || tile->lanes < 32 /* whose registers cannot hold 16 queries */ ||
+               (tile->body == WEFT_TILE_PLAIN && !tests_tiles);
     if (a->plain) {
-        *tile = (weft_tile){.m = wf_group_size(op, 64), .n = 16};
+        plan_plain(op, a);
         return;
     }
     a->width = a->push.head_size > 64 ? 128 : 64;
@@ -193,8 +202,9 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
         .defines = {{"TILE_M", a->tile.m},
                     {"TILE_N", a->tile.n},
                     {"SLICED", sliced},
+                    {"PARTS", a->parts},
                     {"WIDTH", p->head_size}},
-        .group_size = a->tile.m,
+        .group_size = a->tile.m * a->parts,
         .access = WF_WIDE,
         .value_type = WEFT_TYPE_F32,
         .arrays = arrays,

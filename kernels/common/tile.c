@@ -5,15 +5,17 @@
 
 #define PIECE_SIZE 16 /* bytes, by which the cooperative bodies pad each row of a stage */
 
-static bool has_matrix_unit(const weft_device *device, weft_type type) {
+/* Whether the device has the shape that weft/tile/cooperative.glsl uses with such subgroups. */
+static bool has_matrix_unit(const weft_device *device, weft_type type, uint32_t lanes) {
+    const bool in_parts = lanes == 8 || lanes == 16;
     const weft_matrix_shape *shapes = NULL;
     size_t count = weft_device_matrix_shapes(device, &shapes);
     bool bytes = type == WEFT_TYPE_I8;
     for (size_t n = 0; n < count; n++) {
         const weft_matrix_shape *shape = &shapes[n];
-        if (shape->accelerated && shape->m == 16 && shape->n == 16 &&
-            shape->k == (bytes ? 32 : 16) && shape->factor == type &&
-            shape->sum == (bytes ? WEFT_TYPE_I32 : WEFT_TYPE_F32)) {
+        if (shape->accelerated && shape->m == (in_parts ? 8 : 16) &&
+            shape->n == (in_parts ? lanes : 16) && shape->k == (bytes ? 32 : 16) &&
+            shape->factor == type && shape->sum == (bytes ? WEFT_TYPE_I32 : WEFT_TYPE_F32)) {
             return true;
         }
     }
@@ -32,7 +34,7 @@ weft_tile wf_choose_tile(const weft_device *device, const wf_tiling *tiling, wef
         tile.stages = (uint32_t)wf_min(tile.stages, limits->max_shared_size / stage_size(&tile));
         bool fits = tile.stages >= (tile.body == WEFT_TILE_COOPERATIVE_ASYNC ? 2 : 1) &&
                     lanes * tile.warps_down * tile.warps_across <= limits->max_group_threads;
-        if (!fits || !has_matrix_unit(device, type) || lanes < 32 || lanes > 64) {
+        if (!fits || !has_matrix_unit(device, type, lanes) || lanes < 8 || lanes > 64) {
             uint32_t stages = limits->max_shared_size >= 32 << 10 ? 2 : 1; /* of 16 KiB each */
             tile = (wf_product_tile){WEFT_TILE_PLAIN, 64, 64, .depth_bytes = 128, .stages = stages};
             lanes = 32;

@@ -36,6 +36,36 @@ static const struct row {
     {{.vendor_id = WF_VENDOR_NVIDIA},
      {.half = {WEFT_TILE_COOPERATIVE, 128, 128, 128, 1, 2, 2},
       .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 128, 1, 2, 2}}},
+
+    /* The rows for AMD and Intel are the largest tiles that compile without spills (tests/chips).
+     * None has been timed. CDNA's waves of 64 need no row. */
+    {{.architecture = "gfx9*"}, {.integer_sums = 64}},
+    /* RDNA 4. Vulkan also offers waves of 64 on RDNA, but WMMA is no faster with them. */
+    {{.architecture = "gfx12*"},
+     {.lanes = 32,
+      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
+      .integer_sums = 64,
+      .attention_64 = {128, 64, 1, 1},
+      .attention_128 = {64, 32, 1, 1}}},
+    /* On RDNA 3 both halves of a wave hold each factor, which so takes twice the registers. Older
+     * chips have no matrix units. */
+    {{.vendor_id = WF_VENDOR_AMD},
+     {.lanes = 32,
+      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
+      .integer_sums = 64,
+      .attention_64 = {64, 32, 1, 1},
+      .attention_128 = {64, 32, 1, 1}}},
+    /* Intel's matrix units take the chip's narrowest subgroups, which have 128 registers a lane. */
+    {{.architecture = "xe-hpg"},
+     {.lanes = 8,
+      .half = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
+      .int8 = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2}}},
+    {{.vendor_id = WF_VENDOR_INTEL},
+     {.lanes = 16,
+      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 4, 4},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 4, 4}}},
 };
 
 /* ---- Rules ---- */
@@ -118,6 +148,7 @@ static wf_tiling apply_rules(const budget *b) {
         .int8 = product_rule(b),
         .float_sums = sums,
         .integer_sums = sums,
+        .attention_sums = b->registers >= 192 ? 128 : 32,
         .attention_64 = attention_rule(b, 64),
         .attention_128 = attention_rule(b, 128),
         .sort_32 = sort_rule(b, 1, 36),
@@ -145,6 +176,7 @@ wf_tiling wf_choose_tiling(const weft_device_info *device) {
         .int8 = row.int8.m ? row.int8 : rule.int8,
         .float_sums = row.float_sums ? row.float_sums : rule.float_sums,
         .integer_sums = row.integer_sums ? row.integer_sums : rule.integer_sums,
+        .attention_sums = row.attention_sums ? row.attention_sums : rule.attention_sums,
         .attention_64 = row.attention_64.queries ? row.attention_64 : rule.attention_64,
         .attention_128 = row.attention_128.queries ? row.attention_128 : rule.attention_128,
         .sort_32 = row.sort_32.group_size ? row.sort_32 : rule.sort_32,

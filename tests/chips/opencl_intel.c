@@ -18,7 +18,8 @@ chips_opencl_device chips_opencl_describe(const char *chip) {
     bool pvc = strcmp(chip, "pvc") == 0, dg2 = strncmp(chip, "dg2", 3) == 0;
     return (chips_opencl_device){
         .name = chip,
-        .version = "OpenCL 3.0 NEO",
+        /* Debian 12's ocloc fails on its own header as OpenCL C 3.0 for a chip with no images. */
+        .version = pvc ? "OpenCL 2.1 NEO" : "OpenCL 3.0 NEO",
         .driver_version = "22.43",
         .extensions = pvc   ? COMMON MATRICES " cl_khr_fp64"
                       : dg2 ? COMMON MATRICES

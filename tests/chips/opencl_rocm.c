@@ -52,12 +52,12 @@ static amd_comgr_data_set_t read_source(const char *path) {
 
 bool chips_opencl_compile(const char *chip, const char *options, chips_kernel *kernel) {
     static const amd_comgr_action_kind_t steps[] = {
-        AMD_COMGR_ACTION_ADD_PRECOMPILED_HEADERS,
         AMD_COMGR_ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC,
         AMD_COMGR_ACTION_CODEGEN_BC_TO_RELOCATABLE,
         AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE,
     };
-    const char *flags[] = {"-O3", "-w"};
+    /* conda-forge's comgr cannot load its precompiled header, so clang's plain one serves. */
+    const char *flags[] = {"-O3", "-w", "-include", OPENCL_C_HEADER};
     char isa[64];
     snprintf(isa, sizeof isa, "amdgcn-amd-amdhsa--%s", chip);
     amd_comgr_action_info_t info;

@@ -1,11 +1,10 @@
 #include "compiler/targets/c/emitter.h"
 
 static const wf_dialect opencl = {
-    .kernel =
-        "#if defined(cl_intel_required_subgroup_size) && WF_LANES > 1 && !defined(WF_ANY_LANES)\n"
-        "__attribute__((intel_reqd_sub_group_size(WF_LANES)))\n"
-        "#endif\n"
-        "__kernel __attribute__((reqd_work_group_size(WF_X, WF_Y, WF_Z))) void",
+    .kernel = "#ifdef WF_REQUIRES_LANES\n"
+              "__attribute__((intel_reqd_sub_group_size(WF_LANES)))\n"
+              "#endif\n"
+              "__kernel __attribute__((reqd_work_group_size(WF_X, WF_Y, WF_Z))) void",
     .restrict_ = "restrict",
     .shared = "__local",
     .table = "__constant",

@@ -68,8 +68,10 @@ static void check(wf_test *t, const product *p, const weft_tile *tile, weft_kern
 static bool multiplies_blocks(const wf_test *t) {
     const weft_matrix_shape *shapes = NULL;
     for (size_t n = weft_device_matrix_shapes(t->device, &shapes); n--;) {
-        if (shapes[n].m == 16 && shapes[n].n == 16 && shapes[n].k == 16 &&
-            shapes[n].factor == WEFT_TYPE_F16 && shapes[n].sum == WEFT_TYPE_F32) {
+        bool whole = shapes[n].m == 16 && shapes[n].n == 16;
+        bool part = shapes[n].m == 8 && shapes[n].n == t->info->limits.subgroup_size;
+        if ((whole || part) && shapes[n].k == 16 && shapes[n].factor == WEFT_TYPE_F16 &&
+            shapes[n].sum == WEFT_TYPE_F32) {
             return true;
         }
     }

@@ -12,11 +12,12 @@
 #endif
 
 #define TILE_MATRIX(type, rows, columns, use) coopmat<type, gl_ScopeSubgroup, rows, columns, use>
-#define TILE_BLOCK TILE_MATRIX(TILE_SUM, 16, 16, gl_MatrixUseAccumulator)
-#define TILE_LEFT TILE_MATRIX(TILE_ELEMENT, 16, TILE_DEPTH, gl_MatrixUseA)
-#define TILE_RIGHT TILE_MATRIX(TILE_ELEMENT, TILE_DEPTH, 16, gl_MatrixUseB)
 #define TILE_BY_ROWS gl_CooperativeMatrixLayoutRowMajor
 #define TILE_BY_COLUMNS gl_CooperativeMatrixLayoutColumnMajor
+
+// Intel's matrix units have 8 rows and a column for each of 8 or 16 lanes, and its Vulkan drivers
+// offer no other shape. So with such subgroups, a block is made of several matrices.
+#define TILE_IN_PARTS (TILE_LANES == 8 || TILE_LANES == 16)
 
 #define TILE_SLOTS TILE_HELD
 #define TILE_QUADS (TILE_HELD / 4)
@@ -41,6 +42,19 @@ uint tile_scratch() {
                     factor.z + 1, across_depth);                                                   \
     }
 
+#if TILE_IN_PARTS
+#include "weft/tile/cooperative_parts.glsl"
+#else
+
+#define TILE_BLOCK TILE_MATRIX(TILE_SUM, 16, 16, gl_MatrixUseAccumulator)
+#define TILE_LEFT TILE_MATRIX(TILE_ELEMENT, 16, TILE_DEPTH, gl_MatrixUseA)
+#define TILE_RIGHT TILE_MATRIX(TILE_ELEMENT, TILE_DEPTH, 16, gl_MatrixUseB)
+
+#define tile_zero_block() TILE_BLOCK(0)
+#define tile_multiply_block coopMatMulAdd
+#define tile_load_scratch(block) coopMatLoad(block, weft_tile_memory, tile_scratch(), 4, TILE_BY_ROWS)
+#define tile_store_scratch(block) coopMatStore(block, weft_tile_memory, tile_scratch(), 4, TILE_BY_ROWS)
+
 TILE_LEFT tile_load_left(const uvec4 factor, const uint row, const uint depth) {
     TILE_LEFT left;
     TILE_LOAD(left, factor, row, depth, TILE_BY_ROWS, TILE_BY_COLUMNS)
@@ -52,6 +66,8 @@ TILE_RIGHT tile_load_right(const uvec4 factor, const uint column, const uint dep
     TILE_LOAD(right, factor, column, depth, TILE_BY_COLUMNS, TILE_BY_ROWS)
     return right;
 }
+
+#endif
 
 void tile_commit() {}
 
@@ -68,7 +84,7 @@ void tile_prepare() {
     }
     subgroupBarrier();
     TILE_BLOCK numbers;
-    coopMatLoad(numbers, weft_tile_memory, tile_scratch(), 4, TILE_BY_ROWS);
+    tile_load_scratch(numbers);
     [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
         tile_positions[n] = uint(numbers[n]);
     }
@@ -91,7 +107,7 @@ uint tile_slot(const uint n) {
 
 void tile_quads(const TILE_BLOCK block, out uvec2 positions[TILE_QUADS],
                 out TILE_SUM4 quads[TILE_QUADS]) {
-    coopMatStore(block, weft_tile_memory, tile_scratch(), 4, TILE_BY_ROWS);
+    tile_store_scratch(block);
     subgroupBarrier();
     [[unroll]] for (uint n = 0; n < TILE_QUADS; n++) {
         uint quad = gl_SubgroupInvocationID + n * TILE_LANES;
@@ -124,6 +140,7 @@ void tile_fold_rows(inout float slots[TILE_SLOTS], const bool largest) {
     }
 }
 
+#if !TILE_IN_PARTS
 bool tile_converts_in_place = false;
 
 TILE_LEFT tile_as_left(const TILE_BLOCK block) {
@@ -156,10 +173,11 @@ bool tile_layouts_agree() {
     return subgroupAll(agree);
 }
 #endif
+#endif
 
 // Runs `statement`, in a copy whose tile_as_left() needs no scratch if the layouts allow that. A
 // test at each call would cost what it saves. With asynchronous copies, little is saved.
-#if TILE_ASYNC
+#if TILE_ASYNC || TILE_IN_PARTS
 #define TILE_FOR_LAYOUT(statement) statement;
 #else
 #define TILE_FOR_LAYOUT(statement)                                                                 \

@@ -192,7 +192,7 @@ void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint
     tile_fill_stage(0);
     [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
         [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
-            sums[strip][block] = coopMatMulAdd(left[strip], right[block], sums[strip][block]);
+            sums[strip][block] = tile_multiply_block(left[strip], right[block], sums[strip][block]);
         }
     }
     tile_fetch_stage(k);

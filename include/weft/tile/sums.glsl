@@ -17,9 +17,9 @@ void tile_multiply(inout TILE_SUMS(sums, TILE_WIDTH), const TILE_LEFT left[TILE_
         TILE_RIGHT right = tile_load_right(b, tile_first_column(TILE_WIDTH) + 16 * block, depth);
         [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
             if (!adds) {
-                sums[strip][block] = TILE_BLOCK(0);
+                sums[strip][block] = tile_zero_block();
             }
-            sums[strip][block] = coopMatMulAdd(left[strip], right, sums[strip][block]);
+            sums[strip][block] = tile_multiply_block(left[strip], right, sums[strip][block]);
         }
     }
 }

@@ -23,17 +23,27 @@
 //: wf_right_u8
 #define wf_right_u8(b) vload8(0, b)
 
+// Debian 12's driver lists the extension but does not declare its functions, so this does.
+//: wf_declare_dpas
+#define wf_declare_dpas(sums, name, left, right) \
+    __attribute__((overloadable)) sums intel_sub_group_##name(__typeof__(left((u32 *)0)), __typeof__(right((u32 *)0)), sums)
+
 //: wf_mma_f16_f16_f32
+wf_declare_dpas(float8, f16_f16_matrix_mad_k16, wf_left_i8, wf_right_i8);
 WF_FN void wf_mma_f16_f16_f32(f32 *d, const u32 *a, const u32 *b) {
-    vstore8(intel_sub_group_f16_f16_matrix_mad_k16(wf_left_i8(a), wf_right_i8(b), vload8(0, d)), 0, d);
+    float8 sum = vload8(0, d);
+    vstore8(intel_sub_group_f16_f16_matrix_mad_k16(wf_left_i8(a), wf_right_i8(b), sum), 0, d);
 }
 
 //: wf_mma_b16_b16_f32
+wf_declare_dpas(float8, bf16_bf16_matrix_mad_k16, wf_left_i8, wf_right_i8);
 WF_FN void wf_mma_b16_b16_f32(f32 *d, const u32 *a, const u32 *b) {
-    vstore8(intel_sub_group_bf16_bf16_matrix_mad_k16(wf_left_i8(a), wf_right_i8(b), vload8(0, d)), 0, d);
+    float8 sum = vload8(0, d);
+    vstore8(intel_sub_group_bf16_bf16_matrix_mad_k16(wf_left_i8(a), wf_right_i8(b), sum), 0, d);
 }
 
 //: wf_mma_$T_$U_i32
+wf_declare_dpas(int8, $T_$U_matrix_mad_k32, wf_left_$T, wf_right_$U);
 WF_FN void wf_mma_$T_$U_i32(u32 *d, const u32 *a, const u32 *b) {
     int8 sum = as_int8(vload8(0, d));
     sum = intel_sub_group_$T_$U_matrix_mad_k32(wf_left_$T(a), wf_right_$U(b), sum);
