@@ -216,6 +216,9 @@ static void describe_architecture(description *device) {
         if (has(device, "cl_intel_subgroup_matrix_multiply_accumulate")) {
             target->dpas_lanes = device->info.limits.min_subgroup_size;
         }
+        /* Left free, the compiler narrows subgroups to 8 for more registers. Where 16 is the
+         * least, it widens them to 32 and spills. */
+        target->free_subgroup_size = device->info.limits.min_subgroup_size == 8;
         snprintf(name, size, "%s", intel_architecture(device));
     }
 }

@@ -38,6 +38,8 @@ void wf_run_common_passes(wf_ir *ir) {
 }
 
 static void prepare_c(wf_ir *ir) {
+    /* Intel's GPU compiler leaves a long loop rolled despite the hint, and its arrays in memory. */
+    PASS_IF(ir->target->subgroups == WF_SUBGROUPS_INTEL && !ir->target->cpu, unroll_loops);
     PASS(flatten_ifs);
     PASS(merge_stores);
     bool packed = PASS(pack_halves);

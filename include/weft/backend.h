@@ -57,12 +57,13 @@ typedef struct wf_target {
     uint32_t spirv_version; /* the highest that the driver takes; 1.6 for translated targets */
     weft_features features;
     uint32_t subgroup_size;
-    uint32_t max_push_size; /* SPIR-V: a larger argument block spills into a uniform buffer */
-    uint32_t sm;            /* NVIDIA's compute capability, as 90, under CUDA and OpenCL; else 0 */
-    uint32_t gfx;           /* AMD's chip, as 0x942, under HIP and OpenCL; else 0 */
-    uint32_t dpas_lanes;    /* OpenCL: the subgroup size that Intel's matrix units take, or 0 */
-    wf_subgroups subgroups; /* OpenCL */
-    bool native_half;       /* OpenCL: cl_khr_fp16 */
+    uint32_t max_push_size;  /* SPIR-V: a larger argument block spills into a uniform buffer */
+    uint32_t sm;             /* NVIDIA's compute capability, as 90, under CUDA and OpenCL; else 0 */
+    uint32_t gfx;            /* AMD's chip, as 0x942, under HIP and OpenCL; else 0 */
+    uint32_t dpas_lanes;     /* OpenCL: the subgroup size that Intel's matrix units take, or 0 */
+    wf_subgroups subgroups;  /* OpenCL */
+    bool free_subgroup_size; /* OpenCL: the driver picks it for kernels that cannot tell */
+    bool native_half;        /* OpenCL: cl_khr_fp16 */
     bool cpu;
     bool dependent_launch; /* optional; see <weft/backend_hopper.h> */
     wf_cross_compiler cross_compiler;

@@ -107,10 +107,11 @@ static void plan(const wf_op *op, attention *a) {
         tile->body = WEFT_TILE_PLAIN;
     }
     /* A CPU driver with a GPU's schedule is a test, and the only one of the plain tile body. */
-    bool tests_tiles =
-        op->device->type == WEFT_DEVICE_CPU && op->device->limits.max_shared_size >= 32 << 10;
-    a->plain = op->cpu || tile->lanes < 32 /* whose registers cannot hold 16 queries */ ||
-               (tile->body == WEFT_TILE_PLAIN && !tests_tiles);
+    bool tests_tiles = op->device->type == WEFT_DEVICE_CPU &&
+                       op->device->limits.max_shared_size >= 32 << 10 &&
+                       op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
+    /* A subgroup of fewer than 32 lacks the registers for a strip of 16 queries. */
+    a->plain = op->cpu || tile->lanes < 32 || (tile->body == WEFT_TILE_PLAIN && !tests_tiles);
     if (a->plain) {
         plan_plain(op, a);
         return;

@@ -75,7 +75,8 @@ static uint64_t power_of_two_down(uint64_t value) {
 static void describe_device(wf_op *op, const weft_ops_settings *settings) {
     const weft_limits *limits = &op->device->limits;
     op->features = op->device->features & ~settings->without;
-    op->subgroup_size = settings->subgroup_size ? settings->subgroup_size : limits->subgroup_size;
+    op->subgroup_size =
+        settings->subgroup_size ? settings->subgroup_size : op->library->tiling.subgroup_size;
     if ((op->features & SUBGROUP_FEATURES) != SUBGROUP_FEATURES) {
         op->subgroup_size = 1;
     }

@@ -6,6 +6,16 @@
 
 #define KIB 1024U
 
+#define WIDE_XE                                                                                    \
+    {                                                                                              \
+        .lanes = 16, .subgroup_size = 16, .half = {WEFT_TILE_COOPERATIVE, 128, 128, 32, 2, 4, 4},  \
+        .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 32, 2, 4, 4}, .float_sums = 64,                  \
+        .integer_sums = 64, .sort_32 = {256, 16}, .sort_64 = {                                     \
+            256,                                                                                   \
+            8                                                                                      \
+        }                                                                                          \
+    }
+
 /* The first row that matches a device counts. A member that it leaves zero comes from the rules
  * below, and so does everything for a device with no row. The columns of the tiles are:
  *
@@ -35,7 +45,8 @@ static const struct row {
     /* NVIDIA's Vulkan compiler finds the registers for a stage of whole cache lines. */
     {{.vendor_id = WF_VENDOR_NVIDIA},
      {.half = {WEFT_TILE_COOPERATIVE, 128, 128, 128, 1, 2, 2},
-      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 128, 1, 2, 2}}},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 128, 1, 2, 2},
+      .attention_sums = 128}},
 
     /* The rows for AMD and Intel are the largest tiles that compile without spills (tests/chips).
      * None has been timed. CDNA's waves of 64 need no row. */
@@ -57,15 +68,20 @@ static const struct row {
       .integer_sums = 64,
       .attention_64 = {64, 32, 1, 1},
       .attention_128 = {64, 32, 1, 1}}},
-    /* Intel's matrix units take the chip's narrowest subgroups, which have 128 registers a lane. */
-    {{.architecture = "xe-hpg"},
+    /* Intel's narrowest subgroups have 128 registers a lane, and only they reach the matrix units.
+     * They are of 16 from Xe-HPC and Xe2 on. */
+    {{.architecture = "xe-hpc"}, WIDE_XE},
+    {{.architecture = "xe2*"}, WIDE_XE},
+    {{.architecture = "xe3*"}, WIDE_XE},
+    {{.architecture = "xe-*"},
      {.lanes = 8,
+      .subgroup_size = 16,
       .half = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
-      .int8 = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2}}},
-    {{.vendor_id = WF_VENDOR_INTEL},
-     {.lanes = 16,
-      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 4, 4},
-      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 4, 4}}},
+      .int8 = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
+      .float_sums = 64,
+      .integer_sums = 64,
+      .sort_32 = {256, 8},
+      .sort_64 = {256, 8}}},
 };
 
 /* ---- Rules ---- */
@@ -148,13 +164,18 @@ static wf_tiling apply_rules(const budget *b) {
         .int8 = product_rule(b),
         .float_sums = sums,
         .integer_sums = sums,
-        .attention_sums = b->registers >= 192 ? 128 : 32,
+        .attention_sums = b->registers >= 192 ? 64 : 32,
         .attention_64 = attention_rule(b, 64),
         .attention_128 = attention_rule(b, 128),
         .sort_32 = sort_rule(b, 1, 36),
         .sort_64 = sort_rule(b, 2, 16),
         .long_sort = ample ? (wf_sort_tile){512, 24} : (wf_sort_tile){0},
     };
+}
+
+static uint32_t offered_or_default(const weft_limits *limits, uint32_t size) {
+    bool offered = size >= limits->min_subgroup_size && size <= limits->max_subgroup_size;
+    return size && offered ? size : limits->subgroup_size;
 }
 
 wf_tiling wf_choose_tiling(const weft_device_info *device) {
@@ -166,12 +187,12 @@ wf_tiling wf_choose_tiling(const weft_device_info *device) {
         }
     }
     const weft_limits *limits = &device->limits;
-    bool offered = row.lanes >= limits->min_subgroup_size && row.lanes <= limits->max_subgroup_size;
-    uint32_t lanes = row.lanes && offered ? row.lanes : (uint32_t)wf_max(limits->subgroup_size, 1);
+    uint32_t lanes = (uint32_t)wf_max(offered_or_default(limits, row.lanes), 1);
     const budget b = budget_of(device, lanes);
     const wf_tiling rule = apply_rules(&b);
     return (wf_tiling){
         .lanes = lanes,
+        .subgroup_size = offered_or_default(limits, row.subgroup_size),
         .half = row.half.m ? row.half : rule.half,
         .int8 = row.int8.m ? row.int8 : rule.int8,
         .float_sums = row.float_sums ? row.float_sums : rule.float_sums,

@@ -26,7 +26,8 @@ typedef struct wf_sort_tile {
 } wf_sort_tile;
 
 typedef struct wf_tiling {
-    uint32_t lanes; /* the subgroup size of the kernels that use matrix units */
+    uint32_t lanes;         /* the subgroup size of the kernels that use matrix units */
+    uint32_t subgroup_size; /* that of the other kernels */
     wf_product_tile half, int8;
     /* The registers that an invocation spends on sums, in a product without matrix units. */
     uint32_t float_sums, integer_sums;

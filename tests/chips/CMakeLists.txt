@@ -57,8 +57,8 @@ add_chip(gfx1201)
 
 add_stand_in(opencl_intel OpenCL 1 opencl.c)
 add_chip(intel-tgllp)
-add_chip(intel-dg2 matmul/f16)
-add_chip(intel-pvc)
+add_chip(intel-dg2)
+add_chip(intel-pvc matmul/i8)
 
 file(GLOB clang_headers /usr/lib/llvm-*/lib/clang/*/include)
 find_file(OPENCL_C_HEADER opencl-c.h PATHS ${clang_headers})

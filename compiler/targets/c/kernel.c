@@ -108,10 +108,8 @@ static void write_settings(const wf_emitter *e) {
     wf_bytes_printf(e->code, "#define WF_X %u\n#define WF_Y %u\n#define WF_Z %u\n", size[0],
                     size[1], size[2]);
     wf_bytes_printf(e->code, "#define WF_LANES %u\n", e->lanes);
-    /* Unless a kernel could tell, Intel's GPU compiler picks the widest subgroup that has registers
-     * enough. */
-    if (e->target->subgroups == WF_SUBGROUPS_INTEL && e->lanes > 1 &&
-        (e->target->cpu || e->ir->features & WF_SUBGROUP_FEATURES)) {
+    bool may_vary = e->target->free_subgroup_size && !(e->ir->features & WF_SUBGROUP_FEATURES);
+    if (e->target->subgroups == WF_SUBGROUPS_INTEL && e->lanes > 1 && !may_vary) {
         wf_bytes_printf(e->code, "#define WF_REQUIRES_LANES\n");
     }
     if (e->target->gfx) {

@@ -103,6 +103,33 @@ static void pieces(wf_test *t) {
     check(t, (problem){WEFT_TYPE_F16, 10, 5, 70, 200, 64, .causal = true, WF_IN_PIECES});
 }
 
+/* The first key outweighs each of the others 20,000 times, so their weights are subnormal in f16.
+ * Together they make up 1% of the result, which is 1 because every value is. */
+static void subnormal_weights(wf_test *t) {
+    enum { QUERIES = 16, KEYS = 250, SIZE = 64 };
+    double *ones = wf_doubles(t, KEYS * SIZE), *keys = wf_doubles(t, KEYS * SIZE);
+    for (size_t i = 0; i < KEYS * SIZE; i++) {
+        ones[i] = 1;
+    }
+    keys[0] = log(20000) * sqrt(SIZE);
+    weft_array out = wf_poisoned(t, WEFT_TYPE_F16, QUERIES * SIZE, 0);
+    wf_configure(t, (weft_ops_settings){0});
+    WF_OK(t, weft_attention(t->queue, out,
+                            wf_sample_of(t, WEFT_TYPE_F16, ones, QUERIES * SIZE, 0).array,
+                            wf_sample_of(t, WEFT_TYPE_F16, keys, KEYS * SIZE, 0).array,
+                            wf_sample_of(t, WEFT_TYPE_F16, ones, KEYS * SIZE, 0).array,
+                            &(weft_attention_options){QUERIES, KEYS, .head_size = SIZE}));
+    wf_expect_near(t, "the result", WEFT_TYPE_F16, out.view, ones, (wf_tolerance){.ulps = 1});
+}
+
+/* The kernel without matrix units, which a GPU with few registers spreads over more invocations. */
+static void without_matrix_units(wf_test *t) {
+    const weft_ops_settings plain = {.schedule = WEFT_SCHEDULE_GPU,
+                                     .without = WEFT_FEATURE_COOPERATIVE_MATRIX};
+    check_once(t, (problem){WEFT_TYPE_F16, 2, 1, 70, 90, 128, .causal = true, .settings = plain});
+    check_once(t, (problem){WEFT_TYPE_F16, 1, 1, 3, 600, 104, .settings = plain});
+}
+
 static void refusals(wf_test *t) {
     weft_array three = wf_poisoned(t, WEFT_TYPE_F16, 3 * 64, 0);
     weft_array two = wf_poisoned(t, WEFT_TYPE_F16, 2 * 64, 0);
@@ -121,6 +148,8 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_attention_cases[] = {
-    WF_CASE(head_size_64), WF_CASE(head_size_128), WF_CASE(few_queries),
-    WF_CASE(pieces),       WF_CASE(refusals),      {0},
+    WF_CASE(head_size_64),      WF_CASE(head_size_128),
+    WF_CASE(few_queries),       WF_CASE(pieces),
+    WF_CASE(subnormal_weights), WF_CASE(without_matrix_units),
+    WF_CASE(refusals),          {0},
 };

@@ -242,10 +242,34 @@ static void refusals(wf_test *t) {
     wf_expect_filled(t, "c", out.view, WF_POISON);
 }
 
+/* Some matrix units count such factors as zero. Some rows of a, and columns of b, are subnormal,
+ * so each pairing of small and large factors occurs. */
+static void subnormal_halves(wf_test *t) {
+    enum { SIDE = 48, K = 64, COUNT = SIDE * K };
+    double *values = wf_doubles(t, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t line = i / K;
+        values[i] = line % 2 && line > 16 ? 5e-5 : 1000;
+    }
+    wf_sample a = wf_sample_of(t, WEFT_TYPE_F16, values, COUNT, 0);
+    weft_array c = wf_poisoned(t, WEFT_TYPE_F32, SIDE * SIDE, 0);
+    wf_configure(t, (weft_ops_settings){0});
+    WF_OK(t, weft_matmul(t->queue, weft_dense(c), weft_dense(a.array),
+                         (weft_matrix){a.array, .transposed = true},
+                         &(weft_matmul_options){SIDE, SIDE, .k = K}));
+    double *want = wf_doubles(t, SIDE * SIDE);
+    for (size_t i = 0; i < SIDE * SIDE; i++) {
+        want[i] = K * a.values[i / SIDE * K] * a.values[i % SIDE * K];
+    }
+    wf_expect_near(t, "c", WEFT_TYPE_F32, c.view, want,
+                   (wf_tolerance){.relative = K * wf_epsilon(WEFT_TYPE_F32)});
+}
+
 const wf_case wf_ops_matmul_cases[] = {
     WF_CASE(f32),
     WF_CASE(skinny),
     WF_CASE(halves),
+    WF_CASE(subnormal_halves),
     WF_CASE(i8),
     WF_CASE(f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(many_tiles),
