@@ -1,7 +1,6 @@
 #include "compiler/frontends/include.h"
 
 #include "base/platform.h"
-#include "compiler/frontends/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,8 +137,9 @@ static bool has_pragma_once(const char *text) {
     return false;
 }
 
-/* glslang ignores #pragma once. Files are compared by contents, as a file has many paths. */
-static bool is_spent(const included *file) {
+/* Whether #pragma once keeps the file out. Files are compared by contents, as a file has many
+ * paths. */
+static bool is_repeated(const included *file) {
     const char *text = file->source.code.data;
     if (has_pragma_once(text)) {
         for (const included *other = file->next; other; other = other->next) {
@@ -164,7 +164,6 @@ static weft_status add_file(wf_includer *includer, const char *name, const char 
     file->next = includer->files;
     includer->files = file;
     WF_TRY(find(includer, name, requester, file));
-    WF_TRY(wf_check_expressions(&file->source));
     includer->total_size += sizeof *file + file->source.code.size;
     if (includer->total_size > WF_MAX_SOURCE_SIZE) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "the included files are over the limit of %zu bytes",
@@ -174,7 +173,7 @@ static weft_status add_file(wf_includer *includer, const char *name, const char 
         .source_name = file->source.name,
         .source_name_length = strlen(file->source.name),
         .content = file->source.code.data,
-        .content_length = is_spent(file) ? 0 : file->source.code.size,
+        .content_length = is_repeated(file) ? 0 : file->source.code.size,
     };
     return wf_bytes_status(includer->consulted);
 }
@@ -195,15 +194,6 @@ shaderc_include_result *wf_include(void *state, const char *requested, int type,
         .content_length = strlen(weft_last_error()),
     };
     return &includer->failure;
-}
-
-bool wf_includer_any(const wf_includer *includer, bool (*holds)(const char *text)) {
-    for (const included *file = includer->files; file; file = file->next) {
-        if (file->source.code.data && holds(file->source.code.data)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void wf_includer_free(wf_includer *includer) {

@@ -1,4 +1,4 @@
-/* Resolves #include for shaderc. */
+/* Resolves #include for Weft's preprocessor and for shaderc. */
 #ifndef WEFT_COMPILER_FRONTEND_INCLUDE_H
 #define WEFT_COMPILER_FRONTEND_INCLUDE_H
 
@@ -19,8 +19,6 @@ typedef struct wf_includer {
 /* A shaderc_include_resolve_fn. Its results live until wf_includer_free(). */
 shaderc_include_result *wf_include(void *state, const char *requested, int type,
                                    const char *requester, size_t depth);
-/* Whether `holds` is true of the text of any file included so far. */
-bool wf_includer_any(const wf_includer *includer, bool (*holds)(const char *text));
 void wf_includer_free(wf_includer *includer);
 
 #endif

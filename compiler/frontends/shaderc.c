@@ -1,10 +1,7 @@
-/* Runs shaderc, which is loaded on first use. */
+#include "compiler/frontends/shaderc.h"
+
 #include "base/platform.h"
 #include "base/util.h"
-#include "compiler/compiler.h"
-#include "compiler/frontends/hlsl/hlsl.h"
-#include "compiler/frontends/include.h"
-#include "compiler/frontends/text.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -12,7 +9,6 @@
 
 #define SHADERC_FUNCTIONS(X)                                                                       \
     X(compiler_initialize)                                                                         \
-    X(compile_into_preprocessed_text)                                                              \
     X(compile_into_spv)                                                                            \
     X(compile_options_initialize)                                                                  \
     X(compile_options_release)                                                                     \
@@ -81,25 +77,11 @@ static weft_status load_shaderc(void) {
     return WEFT_OK;
 }
 
-static bool starts_with_version(const char *text) {
-    text = wf_skip_blanks_and_comments(text);
-    return *text == '#' && strncmp(wf_skip_blanks_and_comments(text + 1), "version", 7) == 0;
-}
-
-static const char name_characters[] =
-    "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-
-static weft_status add_define(shaderc_compile_options_t settings, const char *define) {
-    size_t name = strspn(define, name_characters);
-    bool named = name && !strspn(define, "0123456789") && strchr("=(", define[name]);
-    if (!named || strpbrk(define, "\r\n") || define[strlen(define) - 1] == '\\') {
-        return wf_fail(WEFT_ERROR_INVALID,
-                       "the define \"%s\" is not NAME or NAME=VALUE on one line", define);
-    }
+/* The preprocessor has checked the define's form. */
+static void add_define(shaderc_compile_options_t settings, const char *define) {
     size_t head = strcspn(define, "=");
     const char *value = define[head] ? define + head + 1 : "1";
     shaderc.compile_options_add_macro_definition(settings, define, head, value, strlen(value));
-    return WEFT_OK;
 }
 
 static void set_target(shaderc_compile_options_t settings, uint32_t spirv_version) {
@@ -118,7 +100,7 @@ static void set_target(shaderc_compile_options_t settings, uint32_t spirv_versio
 }
 
 static weft_status take_result(shaderc_compilation_result_t result, const char *name,
-                               wf_bytes *output) {
+                               wf_bytes *output, wf_bytes *warnings) {
     if (!result) {
         return wf_out_of_memory();
     }
@@ -127,6 +109,9 @@ static weft_status take_result(shaderc_compilation_result_t result, const char *
         wf_bytes_append(output, shaderc.result_get_bytes(result),
                         shaderc.result_get_length(result));
         status = wf_bytes_status(output);
+        if (warnings) {
+            wf_bytes_printf(warnings, "%s", shaderc.result_get_error_message(result));
+        }
     } else {
         const char *message = shaderc.result_get_error_message(result);
         size_t length = strlen(message);
@@ -150,157 +135,43 @@ static void keep_include(void *includer, shaderc_include_result *result) {
     (void)result;
 }
 
-/* What one run of the compiler needs. */
-typedef struct job {
-    const wf_source *source;
-    uint32_t spirv_version;
-    wf_includer includer;
-    shaderc_compile_options_t settings;
-} job;
-
-/* Gives the job new settings, with the first `define_count` of the user's defines. */
-static weft_status configure(job *work, size_t define_count) {
-    if (work->settings) {
-        shaderc.compile_options_release(work->settings);
+static void configure_glsl(shaderc_compile_options_t settings, const wf_shaderc_job *job) {
+    const weft_kernel_options *options = job->includer->options;
+    for (size_t i = 0; i < options->define_count; i++) {
+        add_define(settings, options->defines[i]);
     }
-    shaderc_compile_options_t settings = work->settings = shaderc.compile_options_initialize();
+    if (job->extra_define) {
+        add_define(settings, job->extra_define);
+    }
+    shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include,
+                                                  job->includer);
+    shaderc.compile_options_set_suppress_warnings(settings);
+    if (job->lacks_version) {
+        shaderc.compile_options_set_forced_version_profile(settings, 460, shaderc_profile_core);
+    }
+}
+
+static void configure_hlsl(shaderc_compile_options_t settings, const wf_shaderc_job *job) {
+    shaderc.compile_options_set_source_language(settings, shaderc_source_language_hlsl);
+    shaderc.compile_options_set_auto_bind_uniforms(settings, true);
+    shaderc.compile_options_set_nan_clamp(settings, true);
+    shaderc.compile_options_set_hlsl_16bit_types(settings, job->has_16_bit_types);
+}
+
+weft_status wf_shaderc_compile(const wf_shaderc_job *job, wf_bytes *spirv, wf_bytes *warnings) {
+    WF_TRY(load_shaderc());
+    shaderc_compile_options_t settings = shaderc.compile_options_initialize();
     if (!settings) {
         return wf_out_of_memory();
     }
-    for (size_t i = 0; i < define_count; i++) {
-        WF_TRY(add_define(settings, work->includer.options->defines[i]));
-    }
-    /* Older versions of glslang give HLSL's buffers a decoration that SPIR-V 1.4 dropped. */
-    bool is_hlsl = work->source->language == WEFT_LANGUAGE_HLSL;
-    set_target(settings, is_hlsl ? WF_SPIRV_VERSION(1, 3) : work->spirv_version);
-    shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include,
-                                                  &work->includer);
-    shaderc.compile_options_set_suppress_warnings(settings);
-    if (work->includer.options->report_bounds) {
+    set_target(settings, job->spirv_version);
+    if (job->keeps_lines) {
         shaderc.compile_options_set_generate_debug_info(settings);
     }
-    if (is_hlsl) {
-        shaderc.compile_options_set_source_language(settings, shaderc_source_language_hlsl);
-        shaderc.compile_options_set_auto_bind_uniforms(settings, true);
-        shaderc.compile_options_set_nan_clamp(settings, true);
-    } else if (!starts_with_version(work->source->code.data)) {
-        shaderc.compile_options_set_forced_version_profile(settings, 460, shaderc_profile_core);
-    }
-    return WEFT_OK;
-}
-
-static weft_status run(const job *work, __typeof__(shaderc_compile_into_spv) *step,
-                       const wf_bytes *text, const char *entry, wf_bytes *output) {
-    const char *name = work->source->name;
-    return take_result(step(shaderc.compiler, text->data, text->size, shaderc_compute_shader, name,
-                            entry, work->settings),
-                       name, output);
-}
-
-static bool calls_sign(const char *text) {
-    while (*(text = wf_skip_blanks_and_comments(text))) {
-        size_t word = strspn(text, name_characters);
-        if (word == strlen("sign") && strncmp(text, "sign", word) == 0 &&
-            *wf_skip_blanks_and_comments(text + word) == '(') {
-            return true;
-        }
-        text += word ? word : 1;
-    }
-    return false;
-}
-
-static bool enables_sized_integers(const char *text) {
-    return strstr(text, "GL_EXT_shader_explicit_arithmetic_types") ||
-           strstr(text, "_gpu_shader_int");
-}
-
-static bool any_text(const job *work, bool (*holds)(const char *text)) {
-    const weft_kernel_options *options = work->includer.options;
-    bool found = holds(work->source->code.data) || wf_includer_any(&work->includer, holds);
-    for (size_t i = 0; i < options->define_count; i++) {
-        found |= holds(options->defines[i]);
-    }
-    return found;
-}
-
-/* glslang folds sign() of a constant integer wrongly unless it has 32 bits. Source that could meet
- * this is compiled again, with a comma that keeps each operand from being a constant. */
-static weft_status compile_glsl(job *work, wf_bytes *spirv) {
-    size_t start = spirv->size;
-    WF_TRY(run(work, shaderc.compile_into_spv, &work->source->code, "main", spirv));
-    if (!any_text(work, calls_sign) || !any_text(work, enables_sized_integers)) {
-        return WEFT_OK;
-    }
-    wf_bytes_truncate(spirv, start);
-    wf_includer fresh = {.options = work->includer.options, .consulted = work->includer.consulted};
-    wf_includer_free(&work->includer);
-    work->includer = fresh;
-    WF_TRY(add_define(work->settings, "sign(x)=sign((0, x))"));
-    weft_status status = run(work, shaderc.compile_into_spv, &work->source->code, "main", spirv);
-    if (status == WEFT_ERROR_COMPILE) {
-        return wf_fail(
-            WEFT_ERROR_UNSUPPORTED,
-            "%s\nglslang miscomputes sign() of constant integers of 8, 16 and 64 bits. So "
-            "with those types enabled, write out the value of a sign() in a constant "
-            "expression, and give a function of your own another name.",
-            weft_last_error());
-    }
-    return status;
-}
-
-typedef struct hlsl_stages {
-    wf_hlsl hlsl;
-    wf_bytes preprocessed, mended, compiled;
-} hlsl_stages;
-
-static weft_status pass_stages(job *work, hlsl_stages *made, wf_bytes *spirv) {
-    wf_hlsl *hlsl = &made->hlsl;
-    WF_TRY(run(work, shaderc.compile_into_preprocessed_text, &work->source->code, "main",
-               &made->preprocessed));
-    WF_TRY(wf_tokenize(made->preprocessed.data, hlsl->name, &hlsl->tokens));
-    WF_TRY(wf_hlsl_outline(hlsl, work->source->entry));
-    WF_TRY(wf_hlsl_mend(hlsl, &made->mended));
-    WF_TRY(configure(work, 0));
-    shaderc.compile_options_set_hlsl_16bit_types(work->settings, hlsl->small_types);
-    weft_status status =
-        run(work, shaderc.compile_into_spv, &made->mended, hlsl->entry, &made->compiled);
-    if (status == WEFT_OK) {
-        return wf_hlsl_patch(hlsl, &made->compiled, spirv);
-    }
-    if (strstr(weft_last_error(), "failed to optimize")) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                       "%s: glslang makes invalid code of this HLSL; avoid what docs/hlsl.md "
-                       "lists, or give Weft SPIR-V from DXC\n%s",
-                       hlsl->name, weft_last_error());
-    }
-    return wf_fail(
-        status, "%s\nIf the HLSL is valid, glslang lacks a part of it: give Weft SPIR-V from DXC.",
-        weft_last_error());
-}
-
-static weft_status compile_hlsl(job *work, wf_bytes *spirv) {
-    hlsl_stages made = {.hlsl.name = work->source->name};
-    weft_status status = pass_stages(work, &made, spirv);
-    wf_bytes_free(&made.hlsl.tokens);
-    wf_bytes_free(&made.hlsl.resources);
-    wf_bytes_free(&made.preprocessed);
-    wf_bytes_free(&made.mended);
-    wf_bytes_free(&made.compiled);
-    return status;
-}
-
-weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_options *options,
-                               uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
-    WF_TRY(wf_check_expressions(source));
-    WF_TRY(load_shaderc());
-    job work = {source, spirv_version, {.options = options, .consulted = consulted}, NULL};
-    weft_status status = configure(&work, options->define_count);
-    if (status == WEFT_OK) {
-        status = source->language == WEFT_LANGUAGE_HLSL ? compile_hlsl(&work, spirv)
-                                                        : compile_glsl(&work, spirv);
-    }
-    status = work.includer.status == WEFT_ERROR_OUT_OF_MEMORY ? work.includer.status : status;
-    wf_includer_free(&work.includer);
-    shaderc.compile_options_release(work.settings);
-    return status;
+    (job->hlsl_entry ? configure_hlsl : configure_glsl)(settings, job);
+    shaderc_compilation_result_t result = shaderc.compile_into_spv(
+        shaderc.compiler, job->text->data, job->text->size, shaderc_compute_shader, job->name,
+        job->hlsl_entry ? job->hlsl_entry : "main", settings);
+    shaderc.compile_options_release(settings);
+    return take_result(result, job->name, spirv, warnings);
 }

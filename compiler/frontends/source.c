@@ -2,7 +2,7 @@
 #include "base/platform.h"
 #include "base/util.h"
 #include "compiler/frontends/frontend.h"
-#include "compiler/frontends/text.h"
+#include "compiler/frontends/source_limits.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>
@@ -106,6 +106,15 @@ static weft_status clean_text(wf_source *source) {
     return WEFT_OK;
 }
 
+/* naga recurses, as glslang does. */
+static weft_status check_wgsl(const wf_source *source) {
+    wf_bytes tokens = {0};
+    weft_status status = wf_tokenize(source->code.data, source->name, &tokens);
+    status = status == WEFT_OK ? wf_check_nesting(wf_first_token(&tokens)) : status;
+    wf_bytes_free(&tokens);
+    return status;
+}
+
 static weft_status fetch(const weft_source *given, wf_source *source) {
     if (!given->code) {
         return given->path ? wf_read_file(given->path, WF_MAX_SOURCE_SIZE, &source->code)
@@ -136,7 +145,7 @@ weft_status wf_source_load(const weft_source *given, wf_source *source) {
     }
     if (source->language != WEFT_LANGUAGE_SPIRV) {
         WF_TRY(clean_text(source));
-        return source->language == WEFT_LANGUAGE_WGSL ? wf_check_expressions(source) : WEFT_OK;
+        return source->language == WEFT_LANGUAGE_WGSL ? check_wgsl(source) : WEFT_OK;
     }
     if (given->code && !given->size) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: SPIR-V in memory needs its size", source->name);

@@ -1,10 +1,6 @@
 #include "compiler/frontends/text.h"
 
-#include "base/util.h"
-
 #include <string.h>
-
-enum { MAX_DEPTH = 8192 }; /* glslang takes about 600 bytes of stack for each level */
 
 const char *wf_skip_blanks_and_comments(const char *text) {
     for (;;) {
@@ -20,47 +16,64 @@ const char *wf_skip_blanks_and_comments(const char *text) {
     }
 }
 
-/* The height of an expression's tree, taking each operator to stand over all that came before. */
-typedef struct nesting {
-    uint32_t height, open;
-    uint16_t outer[MAX_DEPTH + 1]; /* for each open bracket, the least height once it closes */
-} nesting;
-
-static void take_character(nesting *state, char character) {
-    if (strchr(";{}#", character)) {
-        state->height = state->open = 0;
-    } else if (strchr("([", character)) {
-        state->outer[state->open++] = (uint16_t)state->height;
-        state->height = 0;
-    } else if (state->open && strchr(",)]", character)) {
-        uint16_t *outer = &state->outer[state->open - 1];
-        *outer = (uint16_t)wf_max(*outer, state->height);
-        state->open -= character != ',';
-        state->height = character == ',' ? 0 : wf_max(*outer, state->height + 1);
-    } else if (character == ',') {
-        state->height = 0;
-    } else {
-        state->height += strchr("+-*/%&|^<>=?!~", character) != NULL;
+bool wf_is_among(const char *text, size_t length, const char *choices) {
+    for (const char *at = choices; length && (at = strchr(at, *text)); at++) {
+        if ((at == choices || at[-1] == ' ') && strncmp(at, text, length) == 0 &&
+            (at[length] == ' ' || !at[length])) {
+            return true;
+        }
     }
+    return false;
 }
 
-weft_status wf_check_expressions(const wf_source *source) {
-    nesting state = {0};
-    const char *start = source->code.data;
-    for (const char *at = start; source->code.size > MAX_DEPTH && *at; at++) {
-        if (*at == '/' && !*(at = wf_skip_blanks_and_comments(at))) {
-            break;
-        }
-        take_character(&state, *at);
-        if (state.height + state.open > MAX_DEPTH) {
-            size_t line = 1;
-            while (at > start) {
-                line += *--at == '\n';
-            }
-            return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                           "%s:%zu: an expression is over %d operators deep; split it up",
-                           source->name, line, MAX_DEPTH);
-        }
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+/* Bytes outside ASCII count as letters, so that a name in another script stays one token. */
+static bool is_in_word(char character) {
+    int lower = character | ('a' - 'A');
+    return is_digit(character) || (lower >= 'a' && lower <= 'z') || character == '_' ||
+           (character & 0x80);
+}
+
+static size_t number_length(const char *text) {
+    bool hexadecimal = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    size_t length = 1;
+    while (is_in_word(text[length]) || text[length] == '.' ||
+           (!hexadecimal && (text[length] == '+' || text[length] == '-') &&
+            strchr("eE", text[length - 1]))) {
+        length++;
     }
-    return WEFT_OK;
+    return length;
+}
+
+static size_t mark_length(const char *text) {
+    if (*text == '"') {
+        size_t length = 1;
+        while (text[length] && !strchr("\"\n", text[length])) {
+            length += 1 + (text[length] == '\\' && text[length + 1] == '"');
+        }
+        return length + (text[length] == '"');
+    }
+    if (!text[1] || text[1] == ' ') {
+        return 1;
+    }
+    return text[2] && wf_is_among(text, 3, "<<= >>= ...") ? 3
+           : wf_is_among(text, 2, "<< >> <= >= == != && || ++ -- += -= *= /= %= &= |= ^= :: ##")
+               ? 2
+               : 1;
+}
+
+size_t wf_measure_token(const char *text, wf_token_kind *kind) {
+    if (is_digit(text[*text == '.'])) {
+        *kind = WF_TOKEN_NUMBER;
+        return number_length(text);
+    }
+    size_t length = 0;
+    while (is_in_word(text[length])) {
+        length++;
+    }
+    *kind = length ? WF_TOKEN_WORD : *text ? WF_TOKEN_MARK : WF_TOKEN_END;
+    return *kind == WF_TOKEN_MARK ? mark_length(text) : length;
 }

@@ -181,6 +181,7 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
     wf_digest_add(&key, &contents, sizeof contents);
     wf_digest_add(&key, &spirv_version, sizeof spirv_version);
     wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds); /* keeps lines */
+    WF_TRY(wf_add_compiler_to_key(source, &key));
     if (wf_cached_spirv(key, spirv)) {
         return WEFT_OK;
     }

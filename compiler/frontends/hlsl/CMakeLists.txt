@@ -1,1 +1,1 @@
-weft_embed(weft_objects wf_hlsl_prelude prelude.hlsl)
+weft_embed(weft_objects wf_hlsl_prelude glslang/prelude.hlsl)

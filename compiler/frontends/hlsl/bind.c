@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define COUNTER_SUFFIX "@count"
+#define DXC_COUNTER_PREFIX "counter.var."
 #define LETTERS "btus"
 enum { LETTER_RANGE = 1000 };
 
@@ -22,28 +23,41 @@ static uint32_t *find_name(const wf_hlsl_module *module, uint32_t id) {
 }
 
 static void add_name(wf_hlsl_module *module, uint32_t id, const char *name) {
-    uint32_t operands[1 + WF_HLSL_NAME_SIZE / sizeof(uint32_t)] = {id};
-    memcpy(operands + 1, name, strlen(name) + 1);
-    wf_hlsl_emit(&module->names, SpvOpName, operands, 2 + strlen(name) / sizeof(uint32_t));
+    uint32_t operands[1 + (WF_HLSL_MAX_NAME + sizeof COUNTER_SUFFIX + 3) / sizeof(uint32_t)] = {id};
+    snprintf((char *)(operands + 1), sizeof operands - sizeof *operands, "%s", name);
+    wf_hlsl_emit(&module->names, SpvOpName, operands,
+                 2 + strlen((char *)(operands + 1)) / sizeof(uint32_t));
 }
 
 static wf_hlsl_resource *find_resource(const wf_hlsl *hlsl, const char *name, size_t length) {
     WF_EACH_RESOURCE(hlsl, resource) {
-        if (strlen(resource->name) == length && strncmp(resource->name, name, length) == 0) {
+        if (strlen(resource->compiled_name) == length &&
+            strncmp(resource->compiled_name, name, length) == 0) {
             return resource;
         }
     }
     return NULL;
 }
 
-/* A resource that the outline does not know: a counter, the loose uniforms, or a typedef's. */
-static wf_hlsl_resource *add_resource(wf_hlsl *hlsl, const char *name) {
-    wf_hlsl_resource added = {.binding = WF_HLSL_UNSET};
-    snprintf(added.name, sizeof added.name, "%s", name);
+/* glslang calls the counter of x "x@count", and DXC "counter.var.x". */
+static const wf_hlsl_resource *find_counted(const wf_hlsl *hlsl, const char *name) {
+    size_t prefix = strlen(DXC_COUNTER_PREFIX);
+    if (strncmp(name, DXC_COUNTER_PREFIX, prefix) == 0) {
+        return find_resource(hlsl, name + prefix, strlen(name + prefix));
+    }
     const char *suffix = strstr(name, COUNTER_SUFFIX);
-    const wf_hlsl_resource *counted =
-        suffix ? find_resource(hlsl, name, (size_t)(suffix - name)) : NULL;
+    return suffix ? find_resource(hlsl, name, (size_t)(suffix - name)) : NULL;
+}
+
+/* Adds what the outline does not list: a counter, the globals, or a resource of a typedef's type.
+ */
+static wf_hlsl_resource *add_resource(wf_hlsl *hlsl, const char *name) {
+    wf_hlsl_resource added = {
+        .name = *name == '$' ? "Globals" : name, .compiled_name = name, .binding = WF_HLSL_UNSET};
+    const wf_hlsl_resource *counted = find_counted(hlsl, name);
     if (counted) {
+        added.name = wf_symbol_printf(&hlsl->symbols, "%s" COUNTER_SUFFIX, counted->name);
+        added.counted = counted->name;
         added.set = added.space = counted->placed ? counted->set : counted->space;
         added.binding = counted->counter_binding;
     }
@@ -74,10 +88,8 @@ static weft_status match_variable(wf_hlsl *hlsl, wf_hlsl_module *module, const u
         return wf_out_of_memory();
     }
     if (resource->variable) {
-        return wf_fail(
-            WEFT_ERROR_UNSUPPORTED,
-            "%s: glslang made two resources of '%s'; rename one, or give Weft SPIR-V from DXC",
-            hlsl->name, name);
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s: two resources are called '%s'; rename one",
+                       hlsl->source->name, name);
     }
     resource->variable = id;
     uint32_t set = take_decoration(module, id, SpvDecorationDescriptorSet);
@@ -86,11 +98,12 @@ static weft_status match_variable(wf_hlsl *hlsl, wf_hlsl_module *module, const u
         resource->set = set;
         resource->binding = binding;
     }
-    if (own_name && block_name) { /* buffers of one type share a block, named after the first */
+    if (own_name && block_name) { /* it names a type, which several buffers may share */
         wf_set_opcode(block_name, SpvOpNop);
     }
-    if (strcmp(name, "$Global") == 0) {
-        add_name(module, id, "Globals");
+    if ((own_name || block_name) && strcmp(name, resource->name) != 0) {
+        wf_set_opcode(own_name ? own_name : block_name, SpvOpNop);
+        add_name(module, id, resource->name);
     }
     return WEFT_OK;
 }
@@ -124,19 +137,30 @@ static bool number_registers(wf_hlsl *hlsl, uint32_t range) {
     return collide;
 }
 
+/* Numbers the counters of the buffer `counted`, or for null all that are no counters. */
+static void take_free_bindings(wf_hlsl *hlsl, const char *counted) {
+    const wf_hlsl_resource *previous = NULL;
+    WF_EACH_RESOURCE(hlsl, resource) {
+        if (resource->binding == WF_HLSL_UNSET && resource->counted == counted) {
+            resource->binding = previous && previous->set == resource->set ? previous->binding : 0;
+            while (is_taken(hlsl, resource)) {
+                resource->binding++;
+            }
+            previous = resource;
+        }
+    }
+}
+
 static weft_status number(wf_hlsl *hlsl) {
     if (number_registers(hlsl, 0) && number_registers(hlsl, LETTER_RANGE)) {
         return wf_fail(
             WEFT_ERROR_UNSUPPORTED,
             "%s: its registers collide; keep their numbers under %d, or use [[vk::binding]]",
-            hlsl->name, LETTER_RANGE);
+            hlsl->source->name, LETTER_RANGE);
     }
+    take_free_bindings(hlsl, NULL);
     WF_EACH_RESOURCE(hlsl, resource) {
-        if (resource->binding == WF_HLSL_UNSET) {
-            do {
-                resource->binding++;
-            } while (is_taken(hlsl, resource));
-        }
+        take_free_bindings(hlsl, resource->name);
     }
     return WEFT_OK;
 }

@@ -1,7 +1,8 @@
-/* A compiled module while it is being patched. */
+/* A compiled module while it is being finished. */
 #ifndef WEFT_COMPILER_FRONTEND_HLSL_MODULE_H
 #define WEFT_COMPILER_FRONTEND_HLSL_MODULE_H
 
+#include "compiler/compiler.h"
 #include "compiler/frontends/hlsl/hlsl.h"
 #include "compiler/frontends/spirv/reader.h"
 
@@ -33,8 +34,19 @@ uint32_t *wf_hlsl_decoration(const wf_hlsl_module *module, uint32_t id, uint32_t
 /* The struct of a variable that is a buffer or an array of them; else the type of its element. */
 uint32_t wf_hlsl_block_of(const wf_hlsl_module *module, const uint32_t *variable);
 
+/* Appends the module with its bindings, names and operations put right. `compiled` is valid SPIR-V,
+ * and is changed on the way. */
+weft_status wf_hlsl_finish_module(wf_hlsl *hlsl, wf_bytes *compiled, wf_bytes *spirv);
+
 /* Gives every resource its binding and names, and brings back the buffers that were unused. */
 weft_status wf_hlsl_bind(wf_hlsl *hlsl, wf_hlsl_module *module);
+
+/* The rest is for glslang's modules alone. */
+
+/* Makes the prelude's opaque factors plain constants. */
+void wf_hlsl_reveal_factors(wf_hlsl_module *module);
+/* Corrects an instruction, after appending to `code` what must come before it. */
+void wf_hlsl_patch_operation(wf_hlsl_module *module, uint32_t *at, wf_bytes *code);
 /* Lays buffers and push constants out as DXC does. Comes after wf_hlsl_bind(). */
 weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_hlsl_module *module);
 

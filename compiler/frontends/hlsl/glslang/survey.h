@@ -1,8 +1,8 @@
-/* What is known of a source while it is being mended. */
-#ifndef WEFT_COMPILER_FRONTEND_HLSL_SURVEY_H
-#define WEFT_COMPILER_FRONTEND_HLSL_SURVEY_H
+/* What mend.c needs to know of the source, and the lists of intrinsics that it treats. */
+#ifndef WEFT_COMPILER_FRONTEND_HLSL_GLSLANG_SURVEY_H
+#define WEFT_COMPILER_FRONTEND_HLSL_GLSLANG_SURVEY_H
 
-#include "compiler/frontends/hlsl/hlsl.h"
+#include "compiler/frontends/hlsl/scopes.h"
 
 /* Intrinsics that the prelude replaces with _wf_NAME. */
 #define WF_REPLACED                                                                                \
@@ -25,23 +25,23 @@
 typedef struct wf_mender {
     wf_hlsl *hlsl;
     wf_token *first;
-    wf_bytes constants; /* sets of names, as tokens */
-    wf_bytes byte_buffers;
-    wf_bytes own_functions;
     wf_bytes uses; /* defines for the prelude */
     wf_bytes body;
-    const wf_token *function_end; /* of the latest parameters or body that the survey has entered */
-    bool doubles, longs;          /* it names these 64-bit types */
+    bool doubles, longs; /* it names these 64-bit types */
 } wf_mender;
 
 /* Takes note of a token, or refuses it. Called on each in order. */
 weft_status wf_survey(wf_mender *state, wf_token *token);
 
-bool wf_has_name(const wf_bytes *names, const wf_token *token);
 /* Whether the tokens up to `end` name no variable. */
-bool wf_names_no_variable(const wf_mender *state, const wf_token *token, const wf_token *end);
+bool wf_names_no_variable(const wf_token *token, const wf_token *end);
 /* What follows `scalar` in a type's name, such as "", "3" or "4x4"; null for another type. */
 const char *wf_shape_of(const wf_token *token, const char *scalar, int *length);
+/* Whether it is a matrix type of floats. */
 bool wf_is_matrix_type(const wf_token *token);
+
+static inline bool wf_is_constant(const wf_token *name) {
+    return name->declaration && name->declaration->is_constant;
+}
 
 #endif

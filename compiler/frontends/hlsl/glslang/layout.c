@@ -5,6 +5,7 @@
 #include "compiler/frontends/hlsl/module.h"
 
 #include "base/util.h"
+#include "compiler/frontends/hlsl/glslang/rewrite.h"
 
 enum { ROW = 16 };
 
@@ -93,13 +94,37 @@ static extent lay_out_struct(layout *rules, const uint32_t *type, bool keep_offs
     return whole;
 }
 
-static bool is_hand_packed(const wf_hlsl *hlsl, uint32_t variable) {
+static const wf_hlsl_resource *find_resource(const wf_hlsl *hlsl, uint32_t variable) {
     WF_EACH_RESOURCE(hlsl, resource) {
         if (resource->variable == variable) {
-            return resource->hand_packed;
+            return resource;
         }
     }
-    return false;
+    return NULL;
+}
+
+/* glslang loses the order of the matrices in push constants and in arrays of ConstantBuffer<T>.
+ * SPIR-V's rows are HLSL's columns. */
+static void restore_matrix_order(const wf_hlsl_module *module, uint32_t block,
+                                 const wf_token *name) {
+    const wf_token *type = name && name->declaration ? name->declaration->type : NULL;
+    if (!type || type->instead) { /* a cbuffer, as written or as rewritten */
+        return;
+    }
+    type = wf_plain_type(wf_token_is(type, "ConstantBuffer") ? name - 2 : type);
+    const wf_hlsl_decl *member = wf_declares(type, WF_DECLARES_STRUCT) ? type->declaration : NULL;
+    for (uint32_t index = 0; member; member = member->next) {
+        if (member->scope != type->declaration || member->kind != WF_DECLARES_VARIABLE ||
+            wf_find_qualifier(member, "static")) {
+            continue;
+        }
+        bool by_rows = wf_is_row_major(member);
+        uint32_t *wrong = wf_hlsl_decoration(
+            module, block, index++, by_rows ? SpvDecorationRowMajor : SpvDecorationColMajor);
+        if (wrong) {
+            wrong[3] = by_rows ? SpvDecorationColMajor : SpvDecorationRowMajor;
+        }
+    }
 }
 
 weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_hlsl_module *module) {
@@ -113,13 +138,14 @@ weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_hlsl_module *module) {
         bool constant_buffer = at[3] == SpvStorageClassUniform &&
                                wf_hlsl_decoration(module, block, WF_HLSL_UNSET, SpvDecorationBlock);
         layout rules = {.module = module, .least_alignment = constant_buffer ? ROW : 1};
-        lay_out_struct(&rules, module->definitions[block], is_hand_packed(hlsl, at[2]));
+        const wf_hlsl_resource *resource = find_resource(hlsl, at[2]);
+        restore_matrix_order(module, block, resource ? resource->token : hlsl->push_constants);
+        lay_out_struct(&rules, module->definitions[block], resource && resource->hand_packed);
         if (rules.stride_changed && hlsl->asks_stride) {
             return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                           "%s: GetDimensions would give a wrong stride for a struct in which a "
-                           "vector follows a scalar; "
-                           "put its vectors first, or give Weft SPIR-V from DXC",
-                           hlsl->name);
+                           "%s glslang would give a wrong stride for a struct in which a vector "
+                           "follows a scalar; put its vectors first, or " WF_INSTALL_DXC,
+                           hlsl->asks_stride);
         }
     }
     return WEFT_OK;

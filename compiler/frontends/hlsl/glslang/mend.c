@@ -1,8 +1,7 @@
-/* Edits the tokens so that glslang compiles them right, and prints them after prelude.hlsl. Lines
- * stay where they were, for the sake of messages. */
-#include "compiler/frontends/hlsl/survey.h"
-
+/* Edits expressions so that glslang compiles them right, and prints them after prelude.hlsl. */
 #include "base/util.h"
+#include "compiler/frontends/hlsl/glslang/rewrite.h"
+#include "compiler/frontends/hlsl/glslang/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +33,6 @@ static bool mend_small_type(wf_mender *state, const wf_token *token) {
         int length = 0;
         const char *shape = wf_shape_of(token, names[i][0], &length);
         if (shape) {
-            state->hlsl->small_types |= strstr(names[i][0], "16") != NULL;
             wf_bytes_printf(&state->body, "%s%.*s", names[i][1], length, shape);
             return true;
         }
@@ -59,8 +57,7 @@ static bool mend_call(wf_mender *state, const wf_token *token) {
     bool replaced = wf_token_is(token, WF_REPLACED) ||
                     ((state->doubles || state->longs) && wf_token_is(token, WF_REPLACED_IF_WIDE));
     if (!replaced || !wf_token_is(token + 1, "(") || wf_token_is(token - 1, ". ::") ||
-        wf_has_name(&state->own_functions, token) ||
-        (token->folded && wf_token_is(token, "abs " WF_REPLACED_IF_WIDE))) {
+        token->declaration || (token->folded && wf_token_is(token, "abs " WF_REPLACED_IF_WIDE))) {
         return false;
     }
     use(state, token->text, token->length);
@@ -91,10 +88,10 @@ static void mend_matrix(wf_token *type) {
 
 /* To convert an intrinsic's only argument, glslang takes the operands of a call, a constructor or a
  * cast for the arguments, and gives 0 if no overload fits them. An operator hides them. */
-static void mend_only_argument(const wf_mender *state, wf_token *name) {
+static void mend_only_argument(wf_token *name) {
     bool of_number = wf_token_is(name, WF_OF_NUMBER);
     if (!(of_number || wf_token_is(name, WF_OF_CONDITION)) || wf_token_is(name - 1, ". ::") ||
-        wf_has_name(&state->own_functions, name)) {
+        name->declaration) {
         return;
     }
     wf_token *close = wf_token_after(name + 1) - 1;
@@ -140,13 +137,22 @@ static bool mend_typed_access(wf_mender *state, wf_token *buffer) {
     return false;
 }
 
+static bool is_image(const wf_token *type) {
+    return wf_token_starts(type, "Texture") || wf_token_starts(type, "RWTexture");
+}
+
 static bool mend_method(wf_mender *state, wf_token *object) {
     wf_token *method = object + 2;
     if (!wf_token_is(object + 1, ".") || !method->kind || !wf_token_is(method + 1, "( <")) {
         return false;
     }
-    if (wf_token_is(object - 1, ". ::") || !wf_has_name(&state->byte_buffers, object)) {
-        state->hlsl->asks_stride |= wf_token_is(method, "GetDimensions");
+    const wf_token *type = object->declaration ? object->declaration->type : NULL;
+    if (!type || !wf_token_is(wf_plain_type(type), "ByteAddressBuffer RWByteAddressBuffer")) {
+        if (wf_token_is(method, "GetDimensions") && !(type && is_image(wf_plain_type(type)))) {
+            state->hlsl->asks_stride = wf_symbol_printf(
+                &state->hlsl->symbols, "%.*s:%d: error: 'GetDimensions' :", method->file_length,
+                method->file, method->line);
+        }
         return false;
     }
     if (wf_token_is(method + 1, "<")) {
@@ -174,12 +180,12 @@ static void print_operator(wf_mender *state, const wf_token *token, int length) 
 }
 
 /* A comparison of constant vectors would be folded to one bool. */
-static bool compares_constant(const wf_mender *state, wf_token *token) {
+static bool compares_constant(wf_token *token) {
     const wf_token *left = wf_operand_start(token - 1);
-    bool named = wf_token_is(token - 1, ")") || wf_has_name(&state->constants, token - 1);
+    bool named = wf_token_is(token - 1, ")") || wf_is_constant(token - 1);
     bool in_template = !named || (wf_token_is(token, ">") && wf_token_is(left - 1, ","));
     return (wf_token_is(token, "== != <= >=") || (wf_token_is(token, "< >") && !in_template)) &&
-           wf_names_no_variable(state, left, token);
+           wf_names_no_variable(left, token);
 }
 
 /* glslang converts the right side of "i *= 0.5" to an integer first. This makes "i = i * (0.5)". */
@@ -221,14 +227,13 @@ static bool mend_operator(wf_mender *state, wf_token *token) {
         print_operator(state, token, token->length);
         return true;
     }
-    if (wf_token_is(token, "== != < > <= >=") && token[-1].kind &&
-        compares_constant(state, token)) {
+    if (wf_token_is(token, "== != < > <= >=") && token[-1].kind && compares_constant(token)) {
         print(state, "* _wf_one ");
     }
     return false;
 }
 
-static bool mend(wf_mender *state, wf_token *token) {
+static bool mend(void *state, wf_token *token) {
     switch (token->kind) {
     case WF_TOKEN_NUMBER:
         return mend_number(state, token);
@@ -238,12 +243,12 @@ static bool mend(wf_mender *state, wf_token *token) {
         if (wf_is_matrix_type(token)) {
             mend_matrix(token);
         } else if (wf_token_is(token, "any all") && wf_token_is(token + 1, "(") && !token->folded &&
-                   wf_names_no_variable(state, token + 1, wf_token_after(token + 1))) {
+                   wf_names_no_variable(token + 1, wf_token_after(token + 1))) {
             token[1].instead =
                 "(_wf_one * ("; /* or numbers would be folded as if they were bools */
             wf_token_after(token + 1)[-1].closers++;
         } else if (wf_token_is(token + 1, "(")) {
-            mend_only_argument(state, token);
+            mend_only_argument(token);
         }
         /* "groupshared static" would be private. */
         return (wf_token_is(token, "static") && wf_token_is(token - 1, "groupshared")) ||
@@ -252,48 +257,36 @@ static bool mend(wf_mender *state, wf_token *token) {
     }
 }
 
-static void print_body(wf_mender *state) {
-    for (wf_token *token = state->first;; token++) {
-        const char *gap = token[-1].text + token[-1].length;
-        wf_bytes_append(&state->body, gap, (size_t)(token->text - gap));
-        if (!token->kind) {
-            return;
-        }
-        print(state, token->before);
-        if (token->instead) {
-            print(state, token->instead);
-        } else if (!mend(state, token)) {
-            print_token(state, token);
-        }
-        for (int i = 0; i < token->closers; i++) {
-            print(state, ")");
-        }
-    }
-}
-
 static weft_status run(wf_mender *state, wf_bytes *text) {
+    WF_TRY(wf_match_brackets(state->first));
+    wf_hlsl_resolve(&state->hlsl->symbols, state->first);
+    WF_TRY(wf_bytes_status(&state->hlsl->symbols.blocks));
     for (wf_token *token = state->first; token->kind; token++) {
         WF_TRY(wf_survey(state, token));
     }
-    print_body(state);
-    wf_bytes_printf(text, "%s%s", state->doubles ? "#define _wf_uses_double\n" : "",
-                    state->longs ? "#define _wf_uses_uint64_t\n" : "");
-    wf_bytes_printf(text, "%s", state->hlsl->small_types ? "#define _wf_small_types\n" : "");
+    wf_hlsl_print(state->first, mend, state, &state->body);
+    wf_bytes_printf(text, "#line 1 \"" WF_PRELUDE_NAME "\"\n%s%s%s",
+                    state->doubles ? "#define _wf_uses_double\n" : "",
+                    state->longs ? "#define _wf_uses_uint64_t\n" : "",
+                    state->hlsl->has_16_bit_types ? "#define _wf_small_types\n" : "");
     wf_bytes_append(text, state->uses.data, state->uses.size);
-    wf_bytes_printf(text, "%s#line 1\n", (const char *)wf_hlsl_prelude[0].code);
+    wf_bytes_printf(text, "%s", (const char *)wf_hlsl_prelude[0].code);
     wf_bytes_append(text, state->body.data, state->body.size);
+    WF_TRY(wf_bytes_status(&state->uses));
+    WF_TRY(wf_bytes_status(&state->body));
     return wf_bytes_status(text);
 }
 
-weft_status wf_hlsl_mend(wf_hlsl *hlsl, wf_bytes *text) {
-    wf_mender state = {.hlsl = hlsl, .first = (wf_token *)hlsl->tokens.data + 1};
-    state.function_end = state.first;
-    weft_status status = run(&state, text);
-    wf_bytes *owned[] = {&state.constants, &state.byte_buffers, &state.own_functions, &state.uses,
-                         &state.body};
-    for (size_t i = 0; i < WF_COUNT(owned); i++) {
-        status = status == WEFT_OK ? wf_bytes_status(owned[i]) : status;
-        wf_bytes_free(owned[i]);
+weft_status wf_hlsl_mend(wf_hlsl *hlsl, const wf_bytes *rewritten, wf_bytes *text) {
+    wf_bytes tokens = {0};
+    wf_mender state = {.hlsl = hlsl};
+    weft_status status = wf_tokenize(rewritten->data, hlsl->source->name, &tokens);
+    if (status == WEFT_OK) {
+        state.first = wf_first_token(&tokens);
+        status = run(&state, text);
     }
+    wf_bytes_free(&tokens);
+    wf_bytes_free(&state.uses);
+    wf_bytes_free(&state.body);
     return status;
 }

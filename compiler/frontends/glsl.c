@@ -1,0 +1,85 @@
+#include "compiler/frontends/glsl.h"
+
+#include "compiler/frontends/preprocessor/preprocessor.h"
+#include "compiler/frontends/shaderc.h"
+#include "compiler/frontends/source_limits.h"
+
+#include <string.h>
+
+static bool starts_with_version(const char *text) {
+    text = wf_skip_blanks_and_comments(text);
+    return *text == '#' && strncmp(wf_skip_blanks_and_comments(text + 1), "version", 7) == 0;
+}
+
+/* glslang folds sign() of a constant integer wrongly unless it has 32 bits. */
+static bool may_misfold_sign(const char *text, const wf_token *token) {
+    while (token->kind && !(wf_token_is(token, "sign") && wf_token_is(token + 1, "("))) {
+        token++;
+    }
+    return token->kind && (strstr(text, "GL_EXT_shader_explicit_arithmetic_types") ||
+                           strstr(text, "_gpu_shader_int"));
+}
+
+static weft_status check_text(const char *name, const wf_bytes *text, wf_bytes *tokens,
+                              bool *guards_sign) {
+    WF_TRY(wf_tokenize(text->data, name, tokens));
+    wf_token *first = wf_first_token(tokens);
+    *guards_sign = may_misfold_sign(text->data, first);
+    WF_TRY(wf_check_nesting(first));
+    /* glslang reports brackets that do not match. */
+    return wf_match_brackets(first) == WEFT_OK ? wf_check_expansion(first, false) : WEFT_OK;
+}
+
+/* Preprocesses the source, only to refuse what is past a limit before glslang tries it. */
+static weft_status check_source(const wf_source *source, const weft_kernel_options *options,
+                                bool *guards_sign) {
+    wf_bytes consulted = {0}, text = {0}, tokens = {0};
+    weft_status status = wf_preprocess(
+        source, options, "#define VULKAN 100\n#define __VERSION__ 460\n", &consulted, &text);
+    if (status == WEFT_OK) {
+        status = check_text(source->name, &text, &tokens, guards_sign);
+    }
+    wf_bytes_free(&consulted);
+    wf_bytes_free(&text);
+    wf_bytes_free(&tokens);
+    return status;
+}
+
+static weft_status compile(wf_shaderc_job job, const weft_kernel_options *options, wf_bytes *spirv,
+                           wf_bytes *consulted) {
+    wf_includer includer = {.options = options, .consulted = consulted};
+    job.includer = &includer;
+    weft_status status = wf_shaderc_compile(&job, spirv, NULL);
+    wf_includer_free(&includer);
+    return includer.status == WEFT_ERROR_OUT_OF_MEMORY ? includer.status : status;
+}
+
+weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options *options,
+                             uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
+    bool guards_sign = false;
+    WF_TRY(check_source(source, options, &guards_sign));
+    wf_shaderc_job job = {.name = source->name,
+                          .text = &source->code,
+                          .spirv_version = spirv_version,
+                          .keeps_lines = options->report_bounds,
+                          .lacks_version = !starts_with_version(source->code.data)};
+    size_t start = spirv->size;
+    WF_TRY(compile(job, options, spirv, consulted));
+    if (!guards_sign) {
+        return WEFT_OK;
+    }
+    /* The source is sound. Compile it again, with a comma that keeps each operand of sign() from
+     * being a constant. */
+    wf_bytes_truncate(spirv, start);
+    job.extra_define = "sign(x)=sign((0, x))";
+    weft_status status = compile(job, options, spirv, consulted);
+    if (status == WEFT_ERROR_COMPILE) {
+        return wf_fail(
+            WEFT_ERROR_UNSUPPORTED,
+            "%s\nglslang miscomputes sign() of constant integers of 8, 16 and 64 bits. So "
+            "with those types enabled, write out the value of a sign() in a constant "
+            "expression, and give a function of your own another name.",
+            weft_last_error());
+    }
+    return status;
+}

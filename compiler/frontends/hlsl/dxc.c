@@ -1,0 +1,107 @@
+/* Finds and runs DXC, Microsoft's compiler. */
+#include "base/platform.h"
+#include "base/process.h"
+#include "compiler/frontends/hlsl/module.h"
+#include "compiler/frontends/hlsl/scopes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+weft_status wf_find_dxc(wf_bytes *path) {
+    const char *chosen = wf_trusted_variable("WEFT_DXC");
+    const char *sdk = wf_trusted_variable("VULKAN_SDK");
+    if (chosen && *chosen) {
+        wf_bytes_printf(path, "%s", strcmp(chosen, "0") == 0 ? "" : chosen);
+        return wf_bytes_status(path);
+    }
+    wf_bytes folder = {0};
+    if (sdk && *sdk) {
+        wf_bytes_printf(&folder, "%s/bin", sdk);
+    }
+    path->failed |= folder.failed;
+    if (!wf_find_program("dxc", folder.data, path)) {
+        wf_find_program("dxc", wf_trusted_variable("PATH"), path);
+    }
+    wf_bytes_free(&folder);
+    return wf_bytes_status(path);
+}
+
+/* DXC names a variable without its namespace, so two resources could get one name. */
+static void rename_namesakes(wf_hlsl *hlsl) {
+    bool has_namesakes = false;
+    WF_EACH_RESOURCE(hlsl, resource) {
+        const wf_token *name = resource->token;
+        has_namesakes |=
+            wf_symbol_get(&hlsl->symbols, hlsl, name->text, (size_t)name->length) != NULL;
+        wf_symbol_set(&hlsl->symbols, hlsl, name->text, (size_t)name->length, resource);
+    }
+    if (has_namesakes) {
+        wf_token *first = wf_first_token(&hlsl->tokens);
+        wf_hlsl_resolve(&hlsl->symbols, first);
+        WF_EACH_RESOURCE(hlsl, resource) {
+            wf_hlsl_rename(&hlsl->symbols, resource->token->declaration);
+        }
+        wf_hlsl_apply_names(hlsl);
+    }
+}
+
+static weft_status run(wf_hlsl *hlsl, const wf_bytes *text, wf_process_result *result) {
+    char version[16];
+    snprintf(version, sizeof version, "%d", hlsl->version);
+    const char *arguments[20] = {
+        hlsl->dxc,      "-spirv",     "-T", "cs_6_7",    "-fspv-target-env=vulkan1.1",
+        "-HV",          version,      "-E", hlsl->entry, "-Fo",
+        wf_output_file, wf_input_file};
+    const char **next = arguments;
+    while (*next) {
+        next++;
+    }
+    if (hlsl->has_16_bit_types) {
+        *next++ = "-enable-16bit-types";
+    }
+    if (hlsl->options->report_bounds) {
+        *next++ = "-fspv-debug=line";
+    }
+    return wf_run_process(arguments, text, result);
+}
+
+static weft_status take_result(wf_hlsl *hlsl, wf_process_result *result, wf_bytes *spirv) {
+    wf_bytes *messages = &result->messages;
+    while (messages->size && strchr("\r\n", messages->data[messages->size - 1])) {
+        wf_bytes_truncate(messages, messages->size - 1);
+    }
+    const char *said = messages->size ? messages->data : "";
+    if (result->signal) {
+        return wf_fail(WEFT_ERROR_DRIVER,
+                       "%s: DXC (%s) was ended by signal %d; set WEFT_DXC=0 to use glslang\n%s",
+                       hlsl->source->name, hlsl->dxc, result->signal, said);
+    }
+    if (result->failed || !result->output.size) {
+        hlsl->lacks_spirv = strstr(said, "SPIR-V CodeGen not available") != NULL;
+        return wf_fail(WEFT_ERROR_COMPILE, "DXC (%s) cannot compile %s as HLSL %d:\n%s", hlsl->dxc,
+                       hlsl->source->name, hlsl->version, said);
+    }
+    if (*said) {
+        wf_bytes_printf(&hlsl->warnings, "DXC warns:\n%s\n", said);
+    }
+    weft_status status = wf_spirv_validate(result->output.data, result->output.size);
+    if (status != WEFT_OK) {
+        return wf_fail(status, "%s: from DXC (%s): %s", hlsl->source->name, hlsl->dxc,
+                       weft_last_error());
+    }
+    return wf_hlsl_finish_module(hlsl, &result->output, spirv);
+}
+
+weft_status wf_hlsl_compile_with_dxc(wf_hlsl *hlsl, wf_bytes *spirv) {
+    wf_bytes text = {0};
+    wf_process_result result = {0};
+    rename_namesakes(hlsl);
+    wf_hlsl_print(wf_first_token(&hlsl->tokens), NULL, NULL, &text);
+    weft_status status = wf_bytes_status(&text);
+    status = status == WEFT_OK ? run(hlsl, &text, &result) : status;
+    status = status == WEFT_OK ? take_result(hlsl, &result, spirv) : status;
+    wf_bytes_free(&text);
+    wf_bytes_free(&result.output);
+    wf_bytes_free(&result.messages);
+    return status;
+}

@@ -1,0 +1,120 @@
+/* Finds what mending must know beforehand, and what is to be refused. */
+#include "compiler/frontends/hlsl/glslang/survey.h"
+
+#include "base/util.h"
+#include "compiler/frontends/hlsl/glslang/rewrite.h"
+
+#include <string.h>
+
+const char *wf_shape_of(const wf_token *token, const char *scalar, int *length) {
+    if (!wf_token_starts(token, scalar)) {
+        return NULL;
+    }
+    const char *shape = token->text + strlen(scalar);
+    *length = token->length - (int)strlen(scalar);
+    return strspn(shape, "1234x") == (size_t)*length ? shape : NULL;
+}
+
+int wf_component_count(const wf_token *type) {
+    static const char *const scalars[] = {
+        "float",     "int",        "uint",     "bool",      "half",      "double",
+        "dword",     "min16float", "min16int", "min16uint", "float16_t", "float32_t",
+        "float64_t", "int16_t",    "int32_t",  "uint16_t",  "uint32_t",  "uint64_t"};
+    for (size_t i = 0; i < WF_COUNT(scalars); i++) {
+        int length = 0;
+        const char *shape = wf_shape_of(type, scalars[i], &length);
+        if (shape) {
+            return length ? (shape[0] - '0') * (length == 3 ? shape[2] - '0' : 1) : 1;
+        }
+    }
+    return 0;
+}
+
+bool wf_is_matrix(const wf_token *type) {
+    return wf_token_is(type, "matrix") ||
+           (wf_component_count(type) && type->text[type->length - 2] == 'x');
+}
+
+static bool is_type(const wf_token *token, const char *scalar) {
+    int length = 0;
+    return wf_shape_of(token, scalar, &length) != NULL;
+}
+
+static bool is_real_type(const wf_token *token) {
+    return is_type(token, "float") || is_type(token, "half") || is_type(token, "double");
+}
+
+bool wf_is_matrix_type(const wf_token *token) {
+    return is_real_type(token) && token->text[token->length - 2] == 'x';
+}
+
+bool wf_names_no_variable(const wf_token *token, const wf_token *end) {
+    for (; token < end; token++) {
+        bool variable = token->kind == WF_TOKEN_WORD && !wf_token_is(token + 1, "( ::") &&
+                        !wf_token_is(token - 1, ".") && !wf_token_is(token, "true false") &&
+                        !is_type(token, "int") && !is_type(token, "uint") && !is_real_type(token);
+        if (variable && !wf_is_constant(token)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Array sizes, case labels and the constants that they name must stay constant. glslang folds
+ * integers rightly there, so such expressions are left alone. */
+static bool keep_if_constant(wf_token *token, const wf_token *end) {
+    bool constant = wf_names_no_variable(token, end);
+    for (; constant && token < end; token++) {
+        token->folded = true;
+    }
+    return constant;
+}
+
+static bool has_remainder(const wf_token *token, const wf_token *end) {
+    while (token < end && !wf_token_is(token, "%")) {
+        token++;
+    }
+    return token < end;
+}
+
+static void survey_variable(wf_hlsl_decl *variable) {
+    wf_token *keyword = wf_find_qualifier(variable, "const");
+    wf_token *equals = variable->name + 1;
+    while (wf_token_is(equals, "[")) {
+        equals = wf_token_after(equals);
+    }
+    if (!keyword || !wf_token_is(equals, "=")) {
+        return;
+    }
+    const wf_token *type = wf_plain_type(variable->type);
+    wf_token *end = wf_expression_end(equals + 1);
+    if (wf_is_matrix_type(type)) {
+        keyword->instead = ""; /* glslang would multiply constant matrices as in GLSL */
+    } else if (!(is_real_type(type) && has_remainder(equals, end))) {
+        variable->is_constant = keep_if_constant(equals, end);
+    }
+}
+
+weft_status wf_survey(wf_mender *state, wf_token *token) {
+    if (wf_declares(token, WF_DECLARES_VARIABLE) && token->declaration->name == token) {
+        survey_variable(token->declaration);
+    } else if (wf_token_is(token, WF_COMPOUND_ASSIGNMENTS)) {
+        for (wf_token *part = wf_assigned_variable(token); part && part < token;
+             part = wf_token_after(part)) {
+            part->saves_index = wf_token_is(part, "[") && part->to_partner > 2;
+        }
+    } else if (wf_token_is(token, "[")) {
+        keep_if_constant(token, token + token->to_partner);
+    } else if (wf_token_is(token, "case")) {
+        keep_if_constant(token + 1, wf_expression_end(token + 1));
+    } else if (wf_token_is(token, "msad4") && !token->declaration) {
+        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, token, "glslang lacks it; " WF_INSTALL_DXC);
+    } else if (wf_token_is(token - 1, "::") && wf_token_is(token - 2, "vk") &&
+               !wf_token_is(token, "binding builtin constant_id counter_binding push_constant")) {
+        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, token,
+                          "glslang ignores or lacks this part of vk::; " WF_INSTALL_DXC);
+    }
+    state->doubles |= is_type(token, "double") || is_type(token, "float64_t");
+    state->longs |= is_type(token, "uint64_t");
+    return WEFT_OK;
+}
