@@ -28,6 +28,7 @@ wf_exit wf_compile_command(const wf_options *options) {
     size_t size;
     WF_STEP(wf_report_call(
         weft_compile(&options->job.kernel, options->target, options->architecture, &code, &size)));
+    wf_print_compiler_warnings();
     check_constants(&options->job.kernel);
     wf_output output = {.path = options->output_path ? options->output_path : "-",
                         .body = {code, size}};

@@ -196,6 +196,7 @@ wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *
         return wf_report_no_memory();
     }
     WF_STEP(wf_report_call(weft_kernel_create(device, &options->kernel, &job->kernel)));
+    wf_print_compiler_warnings();
     wf_check_constants(weft_kernel_get_info(job->kernel), &options->kernel);
     return load_arguments(job, options);
 }

@@ -133,6 +133,13 @@ wf_exit wf_set_member(const weft_kernel_info *kernel, const char *name, const ch
                            (char *)push + member->offset + first * member->stride);
 }
 
+void wf_print_compiler_warnings(void) {
+    const char *warnings = weft_last_warnings();
+    if (*warnings) {
+        wf_print_error("%.*s", (int)strlen(warnings) - 1, warnings); /* less its last line end */
+    }
+}
+
 void wf_check_constants(const weft_kernel_info *kernel, const weft_kernel_options *given) {
     for (size_t i = 0; i < given->constant_count; i++) {
         size_t n = 0;

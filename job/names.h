@@ -15,6 +15,8 @@ typedef struct wf_job_slot {
 wf_exit wf_find_slot(const weft_kernel_info *kernel, const char *text, wf_job_slot *slot);
 bool wf_same_slot(const wf_job_slot *a, const wf_job_slot *b);
 
+/* Prints what the compiler warned of in the kernel that was just compiled. */
+void wf_print_compiler_warnings(void);
 /* Warns of each constant in `given` that the kernel does not declare; the library ignores those. */
 void wf_check_constants(const weft_kernel_info *kernel, const weft_kernel_options *given);
 

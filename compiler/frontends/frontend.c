@@ -1,6 +1,6 @@
 #include "compiler/frontends/frontend.h"
 
-#include "compiler/frontends/glsl.h"
+#include "compiler/frontends/glsl/glsl.h"
 #include "compiler/frontends/hlsl/hlsl.h"
 
 weft_status wf_add_compiler_to_key(const wf_source *source, wf_digest *key) {

@@ -1,6 +1,6 @@
 /* From a user's source to SPIR-V. Every function may run on several threads at once. */
-#ifndef WEFT_COMPILER_FRONTEND_H
-#define WEFT_COMPILER_FRONTEND_H
+#ifndef WEFT_COMPILER_FRONTENDS_FRONTEND_H
+#define WEFT_COMPILER_FRONTENDS_FRONTEND_H
 
 #include "base/bytes.h"
 #include "base/digest.h"

@@ -1,6 +1,6 @@
 /* Resolves #include for Weft's preprocessor and for shaderc. */
-#ifndef WEFT_COMPILER_FRONTEND_INCLUDE_H
-#define WEFT_COMPILER_FRONTEND_INCLUDE_H
+#ifndef WEFT_COMPILER_FRONTENDS_INCLUDE_H
+#define WEFT_COMPILER_FRONTENDS_INCLUDE_H
 
 #include "compiler/frontends/frontend.h"
 

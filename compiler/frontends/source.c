@@ -2,7 +2,7 @@
 #include "base/platform.h"
 #include "base/util.h"
 #include "compiler/frontends/frontend.h"
-#include "compiler/frontends/source_limits.h"
+#include "compiler/frontends/text/source_limits.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>

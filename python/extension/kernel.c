@@ -77,7 +77,9 @@ static PyObject *create(weft_queue *queue, const weft_kernel_options *options) {
     if (status != WEFT_OK) {
         return wf_py_result(status);
     }
-    PyObject *capsule = PyCapsule_New(kernel, kernel_name, destroy_kernel);
+    const char *warnings = weft_last_warnings();
+    bool raised = *warnings && PyErr_WarnFormat(PyExc_UserWarning, 2, "%s", warnings) != 0;
+    PyObject *capsule = raised ? NULL : PyCapsule_New(kernel, kernel_name, destroy_kernel);
     if (!capsule) {
         weft_kernel_release(kernel);
         return NULL;

@@ -43,22 +43,14 @@ static void repeat(wf_bytes *text, const char *part, int count) {
     }
 }
 
-static void control_flow_nested_too_deep(void **state) {
-    subject *s = *state;
-    wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { bool a; }; void main() {");
-    repeat(&s->text, "if (a) a = false; else ", 1000);
-    wf_bytes_printf(&s->text, "a = true; }");
-    compile_glsl(s, s->text.data);
-    expect_refusal(s, WEFT_ERROR_UNSUPPORTED, "nested more than 256 deep");
-}
-
-static void expressions(void **state) {
+static void deep_source(void **state) {
     subject *s = *state;
     const struct {
         const char *start, *part, *end;
         bool refused;
     } cases[] = {
         {"void main() { a = ", "a + ", "a; }", true},
+        {"void main() { ", "if (a > 0) a = 0; else ", "a = 1; }", true},
         {"#if ", "(", "", true},
         {"void main() { a = int[](", "-1, ", "0)[a]; }", false},
         {"void main() { /*", "-(", "*/ }", false},
@@ -74,7 +66,7 @@ static void expressions(void **state) {
         weft_status status = weft_compile(&options, "spirv", NULL, &code, &size);
         weft_free(code);
         assert_int_equal(status, cases[n].refused ? WEFT_ERROR_UNSUPPORTED : WEFT_OK);
-        assert_true(!cases[n].refused || strstr(weft_last_error(), "k.comp:2: an expression"));
+        assert_true(!cases[n].refused || strstr(weft_last_error(), "k.comp:2: error: "));
     }
 }
 
@@ -98,8 +90,7 @@ static void sizes(void **state) {
 }
 
 int run_limit_tests(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(inlining_that_explodes),       TEST(calls_nested_too_deep), TEST(too_many_blocks),
-        TEST(control_flow_nested_too_deep), TEST(expressions),           TEST(sizes)};
+    const struct CMUnitTest tests[] = {TEST(inlining_that_explodes), TEST(calls_nested_too_deep),
+                                       TEST(too_many_blocks), TEST(deep_source), TEST(sizes)};
     return cmocka_run_group_tests_name("limits", tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "base/platform.h"
 #include "compiler/frontends/preprocessor/preprocessor.h"
-#include "compiler/frontends/source_limits.h"
+#include "compiler/frontends/text/source_limits.h"
 
 #include <stdlib.h>
 #include <string.h>

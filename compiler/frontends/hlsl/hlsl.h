@@ -8,8 +8,8 @@
 #define WEFT_COMPILER_FRONTENDS_HLSL_HLSL_H
 
 #include "compiler/frontends/frontend.h"
-#include "compiler/frontends/symbols.h"
-#include "compiler/frontends/tokens.h"
+#include "compiler/frontends/text/symbols.h"
+#include "compiler/frontends/text/tokens.h"
 
 #define WF_HLSL_MAX_NAME 255
 #define WF_HLSL_UNSET UINT32_MAX

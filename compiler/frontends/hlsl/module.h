@@ -1,6 +1,6 @@
 /* A compiled module while it is being finished. */
-#ifndef WEFT_COMPILER_FRONTEND_HLSL_MODULE_H
-#define WEFT_COMPILER_FRONTEND_HLSL_MODULE_H
+#ifndef WEFT_COMPILER_FRONTENDS_HLSL_MODULE_H
+#define WEFT_COMPILER_FRONTENDS_HLSL_MODULE_H
 
 #include "compiler/compiler.h"
 #include "compiler/frontends/hlsl/hlsl.h"

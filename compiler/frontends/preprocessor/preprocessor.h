@@ -7,8 +7,6 @@
 
 #include "compiler/frontends/frontend.h"
 
-#define WF_MAX_TOKENS (1 << 20) /* in a source, once it is preprocessed */
-
 /* Appends the source with its includes, conditions and macros resolved. #pragma lines stay, and
  * #line directives give each token's origin. `predefined` is #define lines, which those of
  * `options` override. `consulted` is as for wf_source_to_spirv().

@@ -4,8 +4,8 @@
 #define WEFT_COMPILER_FRONTENDS_PREPROCESSOR_STATE_H
 
 #include "compiler/frontends/include.h"
-#include "compiler/frontends/symbols.h"
-#include "compiler/frontends/text.h"
+#include "compiler/frontends/text/symbols.h"
+#include "compiler/frontends/text/text.h"
 
 typedef struct wf_pp_token {
     const char *text;

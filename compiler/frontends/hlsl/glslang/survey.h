@@ -1,6 +1,6 @@
 /* What mend.c needs to know of the source, and the lists of intrinsics that it treats. */
-#ifndef WEFT_COMPILER_FRONTEND_HLSL_GLSLANG_SURVEY_H
-#define WEFT_COMPILER_FRONTEND_HLSL_GLSLANG_SURVEY_H
+#ifndef WEFT_COMPILER_FRONTENDS_HLSL_GLSLANG_SURVEY_H
+#define WEFT_COMPILER_FRONTENDS_HLSL_GLSLANG_SURVEY_H
 
 #include "compiler/frontends/hlsl/scopes.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/frontends/text.h"
+#include "compiler/frontends/text/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,10 @@
 /* Splits the text of C-like languages into tokens. */
-#ifndef WEFT_COMPILER_FRONTENDS_TEXT_H
-#define WEFT_COMPILER_FRONTENDS_TEXT_H
+#ifndef WEFT_COMPILER_FRONTENDS_TEXT_TEXT_H
+#define WEFT_COMPILER_FRONTENDS_TEXT_TEXT_H
 
 #include "base/bytes.h"
+
+#define WF_MAX_TOKENS (1 << 20) /* in a source, once it is preprocessed */
 
 /* glslang and naga recurse once for each level of an expression. */
 #define WF_MAX_EXPRESSION_DEPTH 8192

@@ -1,6 +1,4 @@
-#include "compiler/frontends/tokens.h"
-
-#include "compiler/frontends/preprocessor/preprocessor.h"
+#include "compiler/frontends/text/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>

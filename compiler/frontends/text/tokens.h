@@ -1,8 +1,8 @@
 /* Preprocessed source as an array of tokens, with a blank one at either end. */
-#ifndef WEFT_COMPILER_FRONTENDS_TOKENS_H
-#define WEFT_COMPILER_FRONTENDS_TOKENS_H
+#ifndef WEFT_COMPILER_FRONTENDS_TEXT_TOKENS_H
+#define WEFT_COMPILER_FRONTENDS_TEXT_TOKENS_H
 
-#include "compiler/frontends/text.h"
+#include "compiler/frontends/text/text.h"
 
 /* The keywords that a value may follow. After any other word, a name is being declared. */
 #define WF_BEFORE_VALUES "return else do case"

@@ -1,4 +1,4 @@
-#include "compiler/frontends/symbols.h"
+#include "compiler/frontends/text/symbols.h"
 
 #include "base/digest.h"
 

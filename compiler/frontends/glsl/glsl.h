@@ -1,5 +1,5 @@
-#ifndef WEFT_COMPILER_FRONTENDS_GLSL_H
-#define WEFT_COMPILER_FRONTENDS_GLSL_H
+#ifndef WEFT_COMPILER_FRONTENDS_GLSL_GLSL_H
+#define WEFT_COMPILER_FRONTENDS_GLSL_GLSL_H
 
 #include "compiler/frontends/frontend.h"
 

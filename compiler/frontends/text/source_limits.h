@@ -1,9 +1,9 @@
 /* Limits on source, checked before a compiler sees it. Compilers have none of their own: on a short
  * text they can recurse until they crash, or use time and memory without bound. */
-#ifndef WEFT_COMPILER_FRONTENDS_SOURCE_LIMITS_H
-#define WEFT_COMPILER_FRONTENDS_SOURCE_LIMITS_H
+#ifndef WEFT_COMPILER_FRONTENDS_TEXT_SOURCE_LIMITS_H
+#define WEFT_COMPILER_FRONTENDS_TEXT_SOURCE_LIMITS_H
 
-#include "compiler/frontends/tokens.h"
+#include "compiler/frontends/text/tokens.h"
 
 /* Refuses expressions and control flow that nest too deep. Brackets need not match. */
 weft_status wf_check_nesting(const wf_token *first);

@@ -1,6 +1,6 @@
 /* A hash table of names, and an arena for what they stand for. */
-#ifndef WEFT_COMPILER_FRONTENDS_SYMBOLS_H
-#define WEFT_COMPILER_FRONTENDS_SYMBOLS_H
+#ifndef WEFT_COMPILER_FRONTENDS_TEXT_SYMBOLS_H
+#define WEFT_COMPILER_FRONTENDS_TEXT_SYMBOLS_H
 
 #include "base/bytes.h"
 

@@ -1,8 +1,8 @@
-#include "compiler/frontends/glsl.h"
+#include "compiler/frontends/glsl/glsl.h"
 
 #include "compiler/frontends/preprocessor/preprocessor.h"
 #include "compiler/frontends/shaderc.h"
-#include "compiler/frontends/source_limits.h"
+#include "compiler/frontends/text/source_limits.h"
 
 #include <string.h>
 

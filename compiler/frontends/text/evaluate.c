@@ -1,5 +1,5 @@
 /* Integer constant expressions, in 64 bits, as C's preprocessor has them. */
-#include "compiler/frontends/text.h"
+#include "compiler/frontends/text/text.h"
 
 #include "base/util.h"
 

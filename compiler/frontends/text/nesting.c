@@ -1,4 +1,4 @@
-#include "compiler/frontends/source_limits.h"
+#include "compiler/frontends/text/source_limits.h"
 
 #include "base/util.h"
 

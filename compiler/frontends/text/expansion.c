@@ -1,10 +1,9 @@
 /* Estimates what compilers expand source to. Names are not resolved by scope; where that leaves a
  * doubt, the estimate is the smaller one. */
-#include "compiler/frontends/source_limits.h"
+#include "compiler/frontends/text/source_limits.h"
 
 #include "base/util.h"
-#include "compiler/frontends/preprocessor/preprocessor.h"
-#include "compiler/frontends/symbols.h"
+#include "compiler/frontends/text/symbols.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
