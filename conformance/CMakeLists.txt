@@ -10,7 +10,7 @@ target_link_libraries(weft_conformance_harness PUBLIC weft_conformance_kernels w
     ${CMOCKA_LIBRARY} ${CJSON_LIBRARY} Threads::Threads m)
 
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS cases/*.c)
-add_library(weft_conformance STATIC groups.c known_faults.c ${cases})
+add_library(weft_conformance STATIC groups.c ${cases})
 target_link_libraries(weft_conformance PUBLIC weft_conformance_harness)
 # References round after each operation, on every host.
 target_compile_options(weft_conformance PRIVATE -ffp-contract=off)

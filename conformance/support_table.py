@@ -38,6 +38,7 @@ def cell(results: Results, cases: list[str]) -> str:
     passed = found.count("passed")
     if passed == len(cases):
         return "all"
+    # Files from release 0.1 may also hold the result "known fault".
     marks = {"failed": "**{} failed**", "known fault": "{} known", "not run": "{} not run"}
     notes = [mark.format(found.count(result)) for result, mark in marks.items() if result in found]
     return ", ".join([str(passed), *notes])

@@ -53,7 +53,7 @@ static void put_attribute(FILE *file, const char *name, const char *text) {
     fputc('"', file);
 }
 
-/* JUnit has no word for a known fault or a case that was not run, so each counts as skipped. */
+/* JUnit has no word for a case that was not run, so that counts as skipped. */
 static void put_case(FILE *file, const wf_result *result) {
     const char *slash = strchr(result->name, '/');
     wf_case_verdict verdict = result->outcome.verdict;

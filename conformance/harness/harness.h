@@ -14,23 +14,10 @@ typedef struct wf_group {
 /* Ends with {0}. */
 extern const wf_group wf_groups[];
 
-/* All but the reason are globs. */
-typedef struct wf_known_fault {
-    const char *cases;
-    const char *device; /* its name */
-    const char *driver;
-    const char *symptom; /* the failure's message: any other failure of the case still counts */
-    const char *reason;
-} wf_known_fault;
-
-/* Ends with {0}. */
-extern const wf_known_fault wf_known_faults[];
-
 typedef enum wf_case_verdict {
     WF_PASSED,
     WF_FAILED,
     WF_SKIPPED,
-    WF_KNOWN_FAULT,
     WF_NOT_RUN,
     WF_VERDICT_COUNT
 } wf_case_verdict;

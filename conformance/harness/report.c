@@ -1,38 +1,15 @@
 /* Results as text, while the run goes on. */
 #include "conformance/harness/harness.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 const char *wf_verdict_name(wf_case_verdict verdict) {
-    return (const char *[]){"passed", "failed", "skipped", "known fault", "not run"}[verdict];
+    return (const char *[]){"passed", "failed", "skipped", "not run"}[verdict];
 }
 
 void wf_report_device(const wf_run *run) {
     printf("%s: %s, %s\n", run->selector, run->device.name, run->device.driver);
-}
-
-static bool fits(const char *glob, const char *text) {
-    return fnmatch(glob, text, FNM_EXTMATCH) == 0;
-}
-
-/* A failure on the list of known faults is excused. A pass there is not: the list is stale. */
-static void apply_known_faults(const wf_run *run, wf_result *result) {
-    wf_case_outcome *outcome = &result->outcome;
-    for (const wf_known_fault *fault = wf_known_faults; fault->cases; fault++) {
-        if (!fits(fault->cases, result->name) || !fits(fault->device, run->device.name) ||
-            !fits(fault->driver, run->device.driver)) {
-            continue;
-        }
-        bool passed = outcome->verdict == WF_PASSED;
-        if (passed || (outcome->verdict == WF_FAILED && fits(fault->symptom, outcome->message))) {
-            snprintf(outcome->message, sizeof outcome->message, "%s%s",
-                     passed ? "passed, but is listed as a known fault: " : "", fault->reason);
-            outcome->verdict = passed ? WF_FAILED : WF_KNOWN_FAULT;
-            return;
-        }
-    }
 }
 
 static size_t finished_count(const wf_run *run) {
@@ -53,12 +30,11 @@ static void print_failure(const wf_run *run, const wf_result *result) {
 }
 
 void wf_report_result(wf_run *run, wf_result *result) {
-    apply_known_faults(run, result);
     wf_case_verdict verdict = result->outcome.verdict;
     run->tally[verdict]++;
     printf("[%3zu/%zu] %-7s %s", finished_count(run), run->count,
            verdict == WF_FAILED ? "FAILED" : wf_verdict_name(verdict), result->name);
-    if (verdict == WF_SKIPPED || verdict == WF_KNOWN_FAULT) {
+    if (verdict == WF_SKIPPED) {
         printf(": %s\n", result->outcome.message);
     } else {
         printf(" (%.2f s)\n", result->seconds);
@@ -71,8 +47,8 @@ void wf_report_result(wf_run *run, wf_result *result) {
 
 int wf_report_run(const wf_run *run) {
     const size_t *tally = run->tally;
-    printf("%s: %zu passed, %zu failed, %zu skipped, %zu known faults\n", run->selector,
-           tally[WF_PASSED], tally[WF_FAILED], tally[WF_SKIPPED], tally[WF_KNOWN_FAULT]);
+    printf("%s: %zu passed, %zu failed, %zu skipped\n", run->selector,
+           tally[WF_PASSED], tally[WF_FAILED], tally[WF_SKIPPED]);
     for (size_t i = 0; i < run->count; i++) {
         if (run->results[i].outcome.verdict == WF_FAILED) {
             printf("    failed: %s\n", run->results[i].name);

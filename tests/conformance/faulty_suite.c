@@ -82,18 +82,10 @@ static const wf_case bad_cases[] = {
     WF_CASE(past_the_end), WF_CASE(not_refused),       WF_CASE(crashes),
     WF_CASE(hangs),        WF_CASE(upsets_validation), {0},
 };
-static const wf_case known_cases[] = {
-    WF_CASE(wrong_value), WF_CASE(unwritten), WF_CASE(passes), {0}};
 static const wf_case good_cases[] = {WF_CASE(passes), WF_CASE(skips), WF_CASE(short_floats), {0}};
 
 const wf_group wf_groups[] = {
-    {"bad", bad_cases}, {"known", known_cases}, {"good", good_cases}, {0}};
-
-const wf_known_fault wf_known_faults[] = {
-    {"known/*", "*", "*", "*words*", "the driver miscounts"},
-    {"bad/*", "another device", "*", "*", "excuses nothing here"},
-    {0},
-};
+    {"bad", bad_cases}, {"good", good_cases}, {0}};
 
 int main(int argc, char **argv) {
     if (argc < 3) {

@@ -46,18 +46,11 @@ def test_each_fault_fails_its_own_case_and_the_run_goes_on(suite, tmp_path):
     assert '<"&??>' in junit.find("*[@name='upsets_validation']/failure").get("message")
 
 
-def test_a_known_fault_excuses_its_own_symptom_alone(suite):
-    _, results = suite("known/*")
-    assert results["known/wrong_value"] == ("known fault", "the driver miscounts")
-    assert results["known/unwritten"][0] == "failed"
-    assert results["known/passes"][0] == "failed"
-
-
 @pytest.mark.parametrize(
     ("globs", "status", "count"),
     [
-        ("good/*,known/wrong_value", 0, 4),
-        ("!bad/*,!known/*", 0, 3),
+        ("good/*,bad/wrong_value", 1, 4),
+        ("!bad/*", 0, 3),
         ("good/skips", 3, 1),
         ("no/such", 1, 0),
     ],
