@@ -9,7 +9,8 @@
 #define NOT_FIXED 0
 #define MESA_26_2 WF_MESA_VERSION(26, 2)
 
-/* Faults were seen on NVIDIA 580, Mesa 22.3 and 26.2, and Intel's CPU runtime of 2026. */
+/* Faults were seen on NVIDIA 580, Mesa 22.3 and 26.2, Intel's CPU runtime of 2026, and the
+ * SwiftShader of Chromium 156. */
 const wf_quirk_entry wf_quirk_table[] = {
     {WF_QUIRK_WIDENS_SMALL_NEGATIONS, WF_DRIVER_NVIDIA, WF_INPUT_SPIRV | WF_INPUT_C,
      "found_at_random/widening_a_negated_short", NOT_FIXED},
@@ -45,8 +46,17 @@ const wf_quirk_entry wf_quirk_table[] = {
      MESA_26_2},
     {WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV,
      "subgroup/group_of_several_rows", MESA_26_2},
-    {WF_QUIRK_LOOPS_IN_UNUSED_LANES, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "subgroup/control_flow",
-     MESA_26_2},
+    {WF_QUIRK_LOOPS_IN_UNUSED_LANES, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+     "subgroup/control_flow", MESA_26_2},
+
+    {WF_QUIRK_ROUNDS_UNSIGNED_TWICE, WF_DRIVER_SWIFTSHADER, WF_INPUT_SPIRV,
+     "integer/bit_operations", NOT_FIXED},
+    {WF_QUIRK_TAKES_SIGN_FROM_TYPES, WF_DRIVER_SWIFTSHADER, WF_INPUT_SPIRV,
+     "integer/constant_operands", NOT_FIXED},
+    {WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS, WF_DRIVER_SWIFTSHADER, WF_INPUT_SPIRV,
+     "subgroup/vote_and_ballot", NOT_FIXED},
+    {WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS, WF_DRIVER_SWIFTSHADER, WF_INPUT_SPIRV,
+     "ops_attention/head_size_64", NOT_FIXED},
 
     /* From AMD's documents. It has not been seen on hardware. */
     {WF_QUIRK_MATRIX_FLUSHES_HALVES, WF_DRIVER_CDNA2, WF_INPUT_C, "ops_matmul/subnormal_halves",
@@ -71,6 +81,8 @@ static bool has_driver(const weft_device_info *info, wf_driver_family driver) {
         return strncmp(info->architecture, "gfx90a", strlen("gfx90a")) == 0;
     case WF_DRIVER_INTEL_CPU:
         return info->type == WEFT_DEVICE_CPU && strstr(info->driver, "Intel");
+    case WF_DRIVER_SWIFTSHADER:
+        return mentions(info, "SwiftShader");
     }
     return false;
 }

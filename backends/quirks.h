@@ -12,6 +12,7 @@ typedef enum wf_driver_family {
     WF_DRIVER_LLVMPIPE,  /* Mesa on a CPU: llvmpipe and lavapipe */
     WF_DRIVER_INTEL_CPU, /* Intel's OpenCL runtime for CPUs */
     WF_DRIVER_CDNA2,     /* any driver of AMD's MI200 series, gfx90a */
+    WF_DRIVER_SWIFTSHADER,
 } wf_driver_family;
 
 /* The form in which a driver's compiler receives kernels. */

@@ -48,6 +48,7 @@ typedef struct wf_reflection {
      * buffers, and last, if the kernel `logs`, that of compiler/log.h. */
     weft_kernel_info linkage;
     bool logs;
+    bool logs_records; /* without this, it needs only the log's header */
     wf_image_resource images[WF_MAX_IMAGES];
     uint32_t image_count;
     uint32_t argument_size; /* of the push constants and the extents */
@@ -59,6 +60,9 @@ weft_status wf_spirv_validate(const void *spirv, size_t size);
 /* Takes valid SPIR-V, and from `options` the constants, subgroup size, array length and checks. */
 weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
                              const weft_kernel_options *options, wf_module **module);
+/* For a driver with WF_QUIRK_LIMITS_LOOPS. If the kernel has loops, it gets a log in which it says
+ * whether the driver cut any short. Call this before any other use of the module. */
+weft_status wf_module_report_cut_loops(wf_module *module);
 const wf_reflection *wf_module_reflection(const wf_module *module);
 /* In this machine's byte order. */
 const wf_bytes *wf_module_spirv(const wf_module *module);

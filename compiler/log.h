@@ -11,7 +11,8 @@ typedef enum wf_log_list { WF_LOG_FAULTS, WF_LOG_MESSAGES } wf_log_list;
 
 #define WF_LOG_TAKEN(list) (2 * (list))
 #define WF_LOG_DROPPED(list) (2 * (list) + 1)
-#define WF_LOG_HEADER 4U
+#define WF_LOG_LOOPS_CUT 4U /* a word that is set if the driver ended a loop early */
+#define WF_LOG_HEADER 5U
 #define WF_LOG_START(list) (WF_LOG_HEADER + (list)*WF_LOG_CAPACITY(WF_LOG_FAULTS))
 #define WF_LOG_CAPACITY(list) ((list) == WF_LOG_FAULTS ? 1U << 14 : 1U << 18)
 

@@ -13,6 +13,7 @@ struct wf_module {
     weft_kernel_options options;
     wf_reflection reflection;
     bool needs_sizes;
+    bool has_loops, reports_cut_loops;
     wf_kept *kept;
 };
 
@@ -28,8 +29,9 @@ typedef struct generation {
 } generation;
 
 /* Gives the IR the kernel's options, and returns those that are for the reader. */
-static wf_read_options apply_options(wf_ir *ir, const weft_kernel_options *options,
-                                     const char *entry) {
+static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const char *entry) {
+    const weft_kernel_options *options = &module->options;
+    ir->reports_cut_loops = module->reports_cut_loops;
     ir->unchecked = options->unchecked;
     ir->report_bounds = options->report_bounds;
     ir->required_subgroup_size = options->subgroup_size;
@@ -38,7 +40,8 @@ static wf_read_options apply_options(wf_ir *ir, const weft_kernel_options *optio
         .constants = options->constants,
         .constant_count = options->constant_count,
         .unsized_array_length = options->unsized_array_length,
-        .single_return = ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT,
+        .single_return =
+            ir->reports_cut_loops || ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT,
     };
 }
 
@@ -66,22 +69,35 @@ static void reflect_places(const wf_ir *ir, wf_module *module) {
     }
 }
 
+/* Leaves out the loops that never repeat, which stand for early returns. */
+static bool has_loops(wf_ir *ir) {
+    wf_cfg cfg = wf_build_cfg(ir);
+    WF_EACH(inst, ir->body) {
+        if (inst->op == SpvOpLoopMerge && cfg.of_label[inst->args[1]]->reached) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void analyse(wf_ir *ir, void *context) {
     const creation *task = context;
     wf_module *module = task->module;
     weft_kernel_info *info = &module->reflection.info;
-    const wf_read_options reading = apply_options(ir, &module->options, task->entry);
+    const wf_read_options reading = apply_options(ir, module, task->entry);
     struct wf_reader *reader = wf_read_spirv(ir, &module->words, &reading);
     wf_run_common_passes(ir);
     wf_measure_memory(ir);
     memcpy(info->group_size, ir->group_size, sizeof info->group_size);
     info->shared_size = ir->shared_size;
+    module->has_loops = has_loops(ir);
 
     wf_capability needs[WF_MAX_CAPABILITIES];
     for (uint32_t n = wf_find_capabilities(ir, ir->small_types, needs); n--;) {
         info->features |= needs[n].features;
     }
     wf_reflect(reader, &module->reflection, &module->kept);
+    module->reflection.logs_records = module->reflection.logs;
     ir->reflection = &module->reflection;
     wf_assign_slots(ir);
     reflect_places(ir, module);
@@ -121,6 +137,18 @@ weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
     return WEFT_OK;
 }
 
+weft_status wf_module_report_cut_loops(wf_module *module) {
+    if (!module->has_loops) {
+        return WEFT_OK;
+    }
+    const wf_reflection plain = module->reflection;
+    module->reflection = (wf_reflection){0};
+    module->reports_cut_loops = true;
+    WF_TRY(wf_ir_run(analyse, &(creation){module, plain.info.entry}));
+    module->reflection.logs_records = plain.logs;
+    return WEFT_OK;
+}
+
 const wf_reflection *wf_module_reflection(const wf_module *module) {
     return &module->reflection;
 }
@@ -153,8 +181,13 @@ static wf_calling lay_out_block(const wf_module *module, const wf_target *target
                                 unsigned variant) {
     const weft_kernel_info *info = &module->reflection.linkage;
     uint32_t slots = variant & WF_VARIANT_INDIRECT ? 1 : 0;
+    uint32_t uniforms = 0;
     for (size_t n = 0; n < info->resource_count; n++) {
         slots += info->resources[n].count;
+        if (info->resources[n].type == WEFT_RESOURCE_UNIFORM_BUFFER &&
+            !(variant & WF_VARIANT_SHIFTED)) {
+            uniforms += info->resources[n].count;
+        }
     }
     uint32_t entry = variant & WF_VARIANT_LARGE ? 8 : 4;
     wf_calling calling = {.block_size =
@@ -163,6 +196,9 @@ static wf_calling lay_out_block(const wf_module *module, const wf_target *target
     calling.shifts_at = add_table(&calling, variant & WF_VARIANT_SHIFTED, slots * entry);
     calling.grid_at = add_table(&calling, variant & WF_VARIANT_SPLIT, 6 * sizeof(uint32_t));
     calling.block_size = (uint32_t)wf_round_up(calling.block_size, 8);
+    calling.by_address =
+        target->max_storage_buffers && slots - uniforms > target->max_storage_buffers;
+    calling.addresses_at = add_table(&calling, calling.by_address, slots * sizeof(uint64_t));
     calling.spilled =
         target->language == WEFT_LANGUAGE_SPIRV && calling.block_size > target->max_push_size;
     return calling;
@@ -183,7 +219,7 @@ static void generate(wf_ir *ir, void *context) {
     ir->calling = &result->calling;
     ir->reflection = &module->reflection;
     ir->features = module->reflection.info.features;
-    wf_read_options reading = apply_options(ir, &module->options, module->reflection.info.entry);
+    wf_read_options reading = apply_options(ir, module, module->reflection.info.entry);
     reading.find_intrinsic = find_intrinsic;
 
     wf_read_spirv(ir, &module->words, &reading);

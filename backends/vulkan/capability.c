@@ -60,7 +60,8 @@ bool wf_vk_controls_subgroups(const wf_vk_adapter *adapter) {
     X(GroupNonUniformQuad, WEFT_FEATURE_SUBGROUP_QUAD, SUBGROUP(QUAD))                             \
     X(SubgroupBallotKHR, 0, wf_vk_has_extension(a, "VK_EXT_shader_subgroup_ballot"))               \
     X(SubgroupVoteKHR, 0, wf_vk_has_extension(a, "VK_EXT_shader_subgroup_vote"))                   \
-    X(PhysicalStorageBufferAddresses, WEFT_FEATURE_BUFFER_ADDRESS, a->address.bufferDeviceAddress) \
+    X(PhysicalStorageBufferAddresses, WEFT_FEATURE_BUFFER_ADDRESS,                                 \
+      a->address.bufferDeviceAddress && a->core.shaderInt64)                                       \
     X(StorageBufferArrayDynamicIndexing, WEFT_FEATURE_BUFFER_ARRAYS,                               \
       a->core.shaderStorageBufferArrayDynamicIndexing)                                             \
     X(UniformBufferArrayDynamicIndexing, 0, a->core.shaderUniformBufferArrayDynamicIndexing)       \

@@ -99,6 +99,10 @@ static void fill_traits(const wf_vk_adapter *adapter, const weft_device_info *in
     traits->target.features = info->features;
     traits->target.subgroup_size = info->limits.subgroup_size;
     traits->target.max_push_size = limits->maxPushConstantsSize;
+    if (info->features & WEFT_FEATURE_BUFFER_ADDRESS) {
+        traits->target.max_storage_buffers = (uint32_t)wf_min(
+            limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers);
+    }
     traits->target.cpu = info->type == WEFT_DEVICE_CPU;
     traits->storage_alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
     traits->uniform_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment;

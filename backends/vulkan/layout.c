@@ -18,7 +18,7 @@ weft_status wf_vk_list_bindings(const wf_vk_adapter *adapter, const wf_program_d
         const weft_resource_info *resource = &desc->info->resources[i];
         bool uniform =
             resource->type == WEFT_RESOURCE_UNIFORM_BUFFER && !(desc->variant & WF_VARIANT_SHIFTED);
-        if (resource->used) {
+        if (resource->used && !desc->calling.by_address) {
             add_binding(bindings, uniform, resource->count, &uniforms);
         }
     }

@@ -10,7 +10,7 @@ typedef struct wf_vk_pipeline {
 } wf_vk_pipeline;
 
 typedef struct wf_vk_program {
-    bool spilled;
+    bool spilled, by_address; /* as in wf_calling */
     bool uses_addresses;
     bool unsafe; /* it may fault */
     wf_vk_pipeline pipeline;

@@ -121,15 +121,21 @@ static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     recorder->pipeline = NULL; /* until nothing can fail any more */
     bool addressed = true;
     bool rebind = take_slots(recorder, dispatch, &addressed);
+    if (!addressed && program->by_address) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "a kernel with more buffers than the device can bind needs their addresses, "
+                       "and a wrapped buffer has none");
+    }
     if (!addressed && pipeline->layout.way == WF_VK_IN_MEMORY) {
         WF_TRY(wf_vk_program_fallback(recorder->device, program, &pipeline));
     }
     bool fresh = pipeline != previous;
     uint32_t size = dispatch->block_size;
     bool new_block = size && (fresh || memcmp(recorder->block, dispatch->block, size) != 0);
-    if (new_block && program->spilled) {
+    if ((new_block || program->by_address) && program->spilled) {
+        uint32_t place = program->by_address ? 0 : dispatch->slot_count;
         WF_TRY(wf_vk_scratch_copy(&recorder->scratch, dispatch->block, size,
-                                  &recorder->ranges[dispatch->slot_count]));
+                                  &recorder->ranges[place]));
         rebind = true;
     }
     if ((rebind || fresh) && pipeline->layout.descriptor_count) {

@@ -242,6 +242,7 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     traits->target.features = info->features;
     traits->target.subgroup_size = info->limits.subgroup_size;
     traits->target.max_push_size = device->max_push_size;
+    device->limits_loops = info->limits.max_loop_iterations != 0;
     traits->target.cpu = device->cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.cross_compiler = WF_CROSS_COMPILER_NAGA;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;

@@ -145,6 +145,7 @@ typedef struct wf_wg_device {
     uint32_t alignment, max_slots, max_push_size;
     uint64_t max_binding_size;
     bool cpu;
+    bool limits_loops;       /* see weft_limits.max_loop_iterations */
     wf_wg_program *transfer; /* null until it is needed */
     /* The counts of an indirect dispatch, which may not also write their buffer; or a timestamp. */
     WGPUBuffer scratch;
@@ -229,7 +230,8 @@ weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc,
 void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed);
 weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program);
 /* Appends native source with every buffer made writable storage, and describes it. */
-weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature *signature);
+weft_status wf_wg_prepare_wgsl(const wf_code *code, bool limits_loops, wf_bytes *text,
+                               wf_signature *signature);
 
 /* ---- dispatch.c, copy.c, staging.c ---- */
 

@@ -134,7 +134,7 @@ weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc,
     wf_bytes prepared = {0};
     weft_status status = WEFT_OK;
     if (signature) {
-        status = wf_wg_prepare_wgsl(&desc->code, &prepared, signature);
+        status = wf_wg_prepare_wgsl(&desc->code, device->limits_loops, &prepared, signature);
         code.text = &prepared;
         bool pushes = signature->count && !signature->parameters[signature->count - 1].pointer;
         shape = (wf_wg_program){.slot_count = signature->count - pushes,

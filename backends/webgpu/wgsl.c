@@ -134,7 +134,22 @@ static void make_writable(const char *source, wf_bytes *text) {
     wf_bytes_printf(text, "%s", copied);
 }
 
-weft_status wf_wg_prepare_wgsl(const wf_code *code, wf_bytes *text, wf_signature *signature) {
+static bool has_loop(const char *source) {
+    const char *at = skip_blanks(source);
+    while (*at && !after(at, "for") && !after(at, "while") && !after(at, "loop")) {
+        at = next_token(at);
+    }
+    return *at != 0;
+}
+
+weft_status wf_wg_prepare_wgsl(const wf_code *code, bool limits_loops, wf_bytes *text,
+                               wf_signature *signature) {
+    if (limits_loops && has_loop(code->text->data)) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "%s: this driver ends long loops early, and Weft cannot detect that in "
+                       "WGSL; use a portable kernel or a newer driver",
+                       code->name);
+    }
     if (code->native->define_count) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
                        "%s: WGSL has no preprocessor, so it takes no defines", code->name);

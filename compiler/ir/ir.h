@@ -196,6 +196,7 @@ typedef struct wf_ir {
 
     /* The kernel's options. */
     bool unchecked, report_bounds;
+    bool reports_cut_loops;          /* see wf_module_report_cut_loops() */
     uint32_t required_subgroup_size; /* or 0 */
 
     /* What code is being generated for. These are null or 0 while a module is first analysed. */

@@ -7,7 +7,7 @@
 /* The words of a wf_fault that an invocation keeps in an array until it ends. */
 enum { KEPT_FIRST = offsetof(wf_fault, site) / 4, KEPT_END = offsetof(wf_fault, invocation) / 4 };
 
-static wf_id log_word(wf_ir *ir, uint32_t word, wf_id index, wf_id guard) {
+wf_id wf_log_word(wf_ir *ir, uint32_t word, wf_id index, wf_id guard) {
     wf_place place = {SpvStorageClassStorageBuffer, wf_int_type(ir, 32), ir->resource_count - 1,
                       .offset = 4 * word,           .guard = guard,      .term_count = index != 0};
     wf_inst *inst = wf_create_place(ir, &place, &(wf_term){index, 4, 0});
@@ -17,7 +17,7 @@ static wf_id log_word(wf_ir *ir, uint32_t word, wf_id index, wf_id guard) {
 
 static wf_id count_up(wf_ir *ir, uint32_t word, uint32_t amount, wf_id guard) {
     wf_id scope = wf_uint(ir, ir->vulkan_memory_model ? SpvScopeQueueFamily : SpvScopeDevice);
-    wf_id counter = log_word(ir, word, 0, guard);
+    wf_id counter = wf_log_word(ir, word, 0, guard);
     return wf_build(ir, SpvOpAtomicIAdd, wf_int_type(ir, 32), counter, scope, wf_uint(ir, 0),
                     wf_uint(ir, amount));
 }
@@ -33,7 +33,7 @@ static void append(wf_ir *ir, wf_log_list list, wf_id condition, wf_id *words, u
     fits = wf_both(ir, open, fits);
     words[0] = wf_uint(ir, length);
     for (uint32_t n = 0; n < length; n++) {
-        wf_store(ir, log_word(ir, WF_LOG_START(list) + n, at, fits), words[n]);
+        wf_store(ir, wf_log_word(ir, WF_LOG_START(list) + n, at, fits), words[n]);
     }
     wf_id dropped = wf_build(ir, SpvOpLogicalNot, wf_bool_type(ir), fits);
     count_up(ir, WF_LOG_DROPPED(list), 1, wf_both(ir, condition, dropped));

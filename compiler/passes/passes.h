@@ -38,6 +38,7 @@ bool wf_declare_capabilities(wf_ir *ir);
 bool wf_lower_builtins(wf_ir *ir);
 bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
+bool wf_pass_buffers_by_address(wf_ir *ir);
 bool wf_split_buffer_arrays(wf_ir *ir);
 bool wf_unroll_loops(wf_ir *ir);
 bool wf_widen_small_types(wf_ir *ir);
@@ -57,9 +58,15 @@ bool wf_restructure_for_naga(wf_ir *ir);
 
 bool wf_check_group_stack(wf_ir *ir);
 bool wf_check_webgpu_locals(wf_ir *ir);
+bool wf_detect_cut_loops(wf_ir *ir);
+bool wf_expand_faulty_operations(wf_ir *ir);
+bool wf_flatten_group(wf_ir *ir);
+bool wf_forbid_unrolling(wf_ir *ir);
 bool wf_guard_negations(wf_ir *ir);
 bool wf_hide_negations(wf_ir *ir);
+bool wf_mask_address_loads(wf_ir *ir);
 bool wf_relax_subgroup_barriers(wf_ir *ir);
+bool wf_retire_unused_lanes(wf_ir *ir);
 bool wf_round_up_subgroup_count(wf_ir *ir);
 
 /* ---- What passes share ---- */
@@ -76,6 +83,9 @@ void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices,
 void wf_shape_place(const wf_ir *ir, const wf_inst *inst, wf_view_shape *shape);
 /* The bytes that an invocation's variables take, not counting constant tables. */
 uint64_t wf_local_memory_size(const wf_ir *ir);
+
+/* Builds a place for the log's word at `word + index`. `index` and `guard` may be 0 for none. */
+wf_id wf_log_word(wf_ir *ir, uint32_t word, wf_id index, wf_id guard);
 
 /* A condition of an access, and what to report if it fails. */
 typedef struct wf_expectation {

@@ -29,6 +29,7 @@ void wf_run_common_passes(wf_ir *ir) {
     PASS(lower_images);
     PASS_IF(ir->variant & (WF_VARIANT_SPLIT | WF_VARIANT_INDIRECT), lower_grid);
     PASS_IF(has_quirk(ir, WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN), round_up_subgroup_count);
+    PASS_IF(ir->reports_cut_loops, detect_cut_loops);
     PASS(simplify);
     PASS(promote_variables);
     PASS(simplify);
@@ -55,6 +56,12 @@ static void prepare_spirv(wf_ir *ir) {
     bool naga = target->cross_compiler == WF_CROSS_COMPILER_NAGA;
 
     PASS_IF(cross_compiled, unroll_loops);
+    PASS_IF(has_quirk(ir, WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS), forbid_unrolling);
+    PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS), flatten_group);
+    PASS_IF(has_quirk(ir, WF_QUIRK_LOOPS_IN_UNUSED_LANES), retire_unused_lanes);
+    PASS_IF(target->quirks, expand_faulty_operations);
+    PASS_IF(ir->calling->by_address, pass_buffers_by_address);
+    PASS_IF(has_quirk(ir, WF_QUIRK_LOADS_WHILE_INACTIVE), mask_address_loads);
     PASS(split_buffer_arrays);
     PASS_IF(essl, order_essl_blocks);
     PASS(declare_capabilities);
@@ -68,7 +75,7 @@ static void prepare_spirv(wf_ir *ir) {
     PASS_IF(cross_compiled, expand_arithmetic);
     PASS_IF(naga, expand_for_naga);
     PASS_IF(cross_compiled, lower_signed_atomics);
-    PASS_IF(cross_compiled, add_signed_types);
+    PASS_IF(cross_compiled || has_quirk(ir, WF_QUIRK_TAKES_SIGN_FROM_TYPES), add_signed_types);
     PASS_IF(naga, restructure_for_naga);
 }
 

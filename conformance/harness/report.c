@@ -47,8 +47,8 @@ void wf_report_result(wf_run *run, wf_result *result) {
 
 int wf_report_run(const wf_run *run) {
     const size_t *tally = run->tally;
-    printf("%s: %zu passed, %zu failed, %zu skipped\n", run->selector,
-           tally[WF_PASSED], tally[WF_FAILED], tally[WF_SKIPPED]);
+    printf("%s: %zu passed, %zu failed, %zu skipped\n", run->selector, tally[WF_PASSED],
+           tally[WF_FAILED], tally[WF_SKIPPED]);
     for (size_t i = 0; i < run->count; i++) {
         if (run->results[i].outcome.verdict == WF_FAILED) {
             printf("    failed: %s\n", run->results[i].name);

@@ -245,6 +245,9 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
                                    const weft_kernel_options *options) {
     const wf_traits *traits = &kernel->device->traits;
     WF_TRY(wf_portable_module(source, options, &kernel->module, &kernel->digest));
+    if (traits->target.quirks & WF_QUIRK_LIMITS_LOOPS) {
+        WF_TRY(wf_module_report_cut_loops(kernel->module));
+    }
     const wf_reflection *reflection = wf_module_reflection(kernel->module);
     kernel->reflection = reflection;
     kernel->argument_size = reflection->argument_size;

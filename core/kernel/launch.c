@@ -121,6 +121,11 @@ static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
         }
         put_table_entry(lowered->block, calling->sizes_at, variant, i, size);
         put_table_entry(lowered->block, calling->shifts_at, variant, i, shift);
+        if (calling->by_address) {
+            uint64_t address = range->memory->address + range->offset;
+            memcpy(lowered->block + calling->addresses_at + i * sizeof address, &address,
+                   sizeof address);
+        }
     }
 }
 

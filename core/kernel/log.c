@@ -151,6 +151,15 @@ static weft_status report(const wf_call *call, const list *faults, uint32_t drop
     return status;
 }
 
+static weft_status report_cut_loops(const weft_kernel *kernel) {
+    const weft_device_info *device = &kernel->device->info;
+    return wf_fail(
+        WEFT_ERROR_UNSUPPORTED,
+        "%s: the results are wrong, because the driver (%s) ended its loops after %" PRIu32
+        " iterations in total; use another device or a newer driver",
+        kernel->info.label, device->driver, device->limits.max_loop_iterations);
+}
+
 static weft_status run_with(weft_queue *queue, wf_call call, weft_buffer *log, list lists[2]) {
     weft_view views[WF_MAX_SLOTS];
     call.views = memcpy(views, call.views, call.view_count * sizeof *views);
@@ -158,6 +167,12 @@ static weft_status run_with(weft_queue *queue, wf_call call, weft_buffer *log, l
     uint32_t header[WF_LOG_HEADER];
     WF_TRY(wf_launch_run(queue, &call));
     WF_TRY(weft_read(queue, weft_slice(log, 0, sizeof header), header));
+    if (header[WF_LOG_LOOPS_CUT]) {
+        return report_cut_loops(call.kernel);
+    }
+    if (!call.kernel->reflection->logs_records) {
+        return WEFT_OK;
+    }
     WF_TRY(read_list(queue, log, header, WF_LOG_MESSAGES, &lists[0]));
     WF_TRY(deliver(call.kernel, &lists[0], header[WF_LOG_DROPPED(WF_LOG_MESSAGES)]));
     WF_TRY(read_list(queue, log, header, WF_LOG_FAULTS, &lists[1]));
@@ -166,7 +181,8 @@ static weft_status run_with(weft_queue *queue, wf_call call, weft_buffer *log, l
 
 weft_status wf_log_run(weft_queue *queue, const wf_call *call) {
     weft_buffer *log = NULL;
-    WF_TRY(weft_buffer_create(queue, LOG_WORDS * sizeof(uint32_t), NULL, &log));
+    size_t words = call->kernel->reflection->logs_records ? LOG_WORDS : WF_LOG_HEADER;
+    WF_TRY(weft_buffer_create(queue, words * sizeof(uint32_t), NULL, &log));
     list lists[2] = {0};
     weft_status status = run_with(queue, *call, log, lists);
     free(lists[0].words);

@@ -67,6 +67,8 @@ typedef struct wf_target {
     bool cpu;
     bool dependent_launch; /* optional; see <weft/backend_hopper.h> */
     wf_cross_compiler cross_compiler;
+    /* SPIR-V: a kernel with more takes its buffers by address. 0 where that cannot be done. */
+    uint32_t max_storage_buffers;
     wf_quirks quirks; /* a backend may set some, and the core adds those of drivers that it knows */
 } wf_target;
 
@@ -107,6 +109,8 @@ typedef struct wf_calling {
     uint32_t sizes_at;  /* each view's bytes */
     uint32_t shifts_at; /* bytes from the start of what is bound to the start of the view */
     uint32_t grid_at;   /* six uint32_t: this launch's first group, and the whole grid's counts */
+    uint32_t addresses_at; /* under `by_address`, a uint64_t for each slot */
+    bool by_address;       /* no slot is bound, and a spilled block is binding 0 */
     bool spilled;
     uint32_t dynamic_shared_size; /* CUDA and HIP: to be given at launch */
     wf_hopper_calling hopper;     /* zero without WEFT_FEATURE_WARPGROUP_MATRIX */

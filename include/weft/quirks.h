@@ -24,39 +24,47 @@ typedef enum wf_quirk {
     WF_QUIRK_COARSE_ASIN = 1 << 5,
     /* !(a > b) becomes a <= b, which differs for NaN. */
     WF_QUIRK_INVERTS_FLOAT_COMPARISONS = 1 << 6,
+    /* An unsigned integer of 2^31 or more is rounded twice on its way to a float. */
+    WF_QUIRK_ROUNDS_UNSIGNED_TWICE = 1 << 7,
+    /* Constants are folded by the sign of their type, where SPIR-V says that of the operation. */
+    WF_QUIRK_TAKES_SIGN_FROM_TYPES = 1 << 8,
 
     /* ---- Memory ---- */
 
     /* A store to a vector's component at a computed index is lost. */
-    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 7,
+    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 9,
     /* A load is reused or repeated across barriers, and across stores to other buffers. */
-    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 8,
+    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 10,
     /* A load from a `readonly` buffer is reused after a loop that some lanes had left. */
-    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 9,
+    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 11,
     /* A load through a buffer address is made even when no invocation is active. */
-    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 10,
+    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 12,
 
     /* ---- Control flow and subgroups ---- */
 
     /* An invocation's loops all end once they have run WF_QUIRK_MAX_LOOP_ITERATIONS in total. */
-    WF_QUIRK_LIMITS_LOOPS = 1 << 11,
+    WF_QUIRK_LIMITS_LOOPS = 1 << 13,
     /* Invocations that skip a subgroup barrier never go on. */
-    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 12,
+    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 14,
     /* A subgroup barrier is a fence for the whole device, and far slower than a workgroup's. */
-    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 13,
+    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 15,
     /* gl_NumSubgroups leaves out a partial subgroup. */
-    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 14,
+    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 16,
     /* Each row of a workgroup starts a new subgroup, but gl_SubgroupID does not count so. */
-    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 15,
+    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 17,
     /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
-    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 16,
+    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 18,
+    /* subgroupAllEqual() of a vector ignores some components. */
+    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 19,
+    /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
+    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 20,
 
     /* ---- Matrix units ---- */
 
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
-    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 17,
+    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 21,
 
-    WF_QUIRK_END = 1 << 18, /* the first unused bit */
+    WF_QUIRK_END = 1 << 22, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

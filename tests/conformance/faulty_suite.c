@@ -84,8 +84,7 @@ static const wf_case bad_cases[] = {
 };
 static const wf_case good_cases[] = {WF_CASE(passes), WF_CASE(skips), WF_CASE(short_floats), {0}};
 
-const wf_group wf_groups[] = {
-    {"bad", bad_cases}, {"good", good_cases}, {0}};
+const wf_group wf_groups[] = {{"bad", bad_cases}, {"good", good_cases}, {0}};
 
 int main(int argc, char **argv) {
     if (argc < 3) {

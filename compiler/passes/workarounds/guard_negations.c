@@ -1,7 +1,7 @@
 /* NVIDIA's compilers keep an 8- or 16-bit integer sign-extended in a register, and assume that its
  * negation is too. That is wrong for the least value. So this pass sends whatever they could turn
  * into a negation through OpBitFieldUExtract and OpUConvert before its sign is read. */
-#include "compiler/passes/passes.h"
+#include "compiler/passes/cross/helpers.h"
 
 static bool is_small_integer(const wf_ir *ir, wf_id value) {
     wf_id type = wf_def(ir, value)->type;
@@ -52,8 +52,12 @@ static wf_id guard(wf_ir *ir, wf_id value) {
     wf_id wide =
         wf_vector_type(ir, wf_int_type(ir, 32), (uint32_t)wf_max(wf_part_count(ir, type), 1));
     wf_id extended = wf_build(ir, SpvOpUConvert, wide, value);
-    wf_id bits = wf_build(ir, SpvOpBitFieldUExtract, wide, extended, wf_uint(ir, 0),
-                          wf_uint(ir, wf_scalar_width(ir, type)));
+    wf_id width = wf_uint(ir, wf_scalar_width(ir, type));
+    /* A C compiler sees through a constant width, unless inline PTX stands in for the guard. */
+    if (ir->target->language != WEFT_LANGUAGE_SPIRV && !ir->target->sm) {
+        width = wf_binary(ir, SpvOpIAdd, width, wf_hidden_zero(ir, 0));
+    }
+    wf_id bits = wf_build(ir, SpvOpBitFieldUExtract, wide, extended, wf_uint(ir, 0), width);
     return wf_build(ir, SpvOpUConvert, type, bits);
 }
 

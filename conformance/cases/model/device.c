@@ -104,6 +104,18 @@ static void list_all(wf_test *t) {
     }
 }
 
+/* So the default device has no such limit, if there is another of its type. */
+static void drivers_that_limit_loops_rank_last(wf_test *t) {
+    weft_device_list *list = list_devices(t, "");
+    for (size_t i = 1; weft_device_list_get(list, i); i++) {
+        const weft_device_info *better = weft_device_list_get(list, i - 1);
+        const weft_device_info *worse = weft_device_list_get(list, i);
+        wf_context(t, "%s before %s", better->driver, worse->driver);
+        WF_EXPECT(t, better->type > worse->type || !better->limits.max_loop_iterations ||
+                         worse->limits.max_loop_iterations);
+    }
+}
+
 static void absent_index(wf_test *t) {
     const char *selector = wf_text(t, "%s:999", t->info->backend);
     weft_device *device = NULL;
@@ -194,6 +206,7 @@ const wf_case wf_device_cases[] = {
     WF_CASE(select_by_name),
     WF_CASE(select_by_variable),
     WF_CASE(list_all),
+    WF_CASE(drivers_that_limit_loops_rank_last),
     WF_CASE(absent_index),
     WF_CASE(released_before_objects),
     WF_CASE(attachment),

@@ -122,10 +122,29 @@ static void beyond_two_billion_groups(wf_test *t) {
     check_long_axis(t, 0, (1U << 31) + 20);
 }
 
+static void check_loop(wf_test *t, const char *path, uint32_t count) {
+    wf_context(t, "%s, %u iterations", path, count);
+    weft_view rounds = wf_words(t, 1, count);
+    const weft_binding binding = weft_bind(0, rounds);
+    const weft_arguments arguments = {.bindings = &binding, .binding_count = 1};
+    weft_status status = weft_dispatch(t->queue, wf_kernel(t, path), weft_grid1(1), &arguments);
+    uint32_t limit = t->info->limits.max_loop_iterations;
+    if (status != WEFT_OK && limit && count > limit) {
+        WF_REFUSED(t, status, WEFT_ERROR_UNSUPPORTED, "loops");
+    } else {
+        WF_OK(t, status);
+        wf_expect_filled(t, "rounds", rounds, count);
+    }
+}
+
+/* A driver that limits loops may give an error, but never a wrong count. */
 static void long_loop(wf_test *t) {
-    weft_view rounds = wf_words(t, 1, 200000);
-    WF_RUN(t, wf_kernel(t, "model/long_loop.comp"), 1, rounds);
-    wf_expect_filled(t, "rounds", rounds, 200000);
+    const char *const kernels[] = {"model/long_loop.comp", "model/long_loop.comp RETURNS"};
+    for (size_t i = 0; i < WF_LENGTH(kernels); i++) {
+        check_loop(t, kernels[i], 200000);
+        check_loop(t, kernels[i], 65536);
+        check_loop(t, kernels[i], 65000);
+    }
 }
 
 static void split_grid_ids(wf_test *t) {

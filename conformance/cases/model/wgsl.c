@@ -1,5 +1,5 @@
 /* WGSL, the native language of WebGPU. The other backends refuse it. */
-#include "conformance/case.h"
+#include "conformance/cases/steps.h"
 
 #include <string.h>
 
@@ -143,6 +143,28 @@ static void deep_expression(wf_test *t) {
     refused(t, options_for(text, NULL), WEFT_ERROR_UNSUPPORTED, "operators deep");
 }
 
-const wf_case wf_wgsl_cases[] = {
-    WF_CASE(buffers), WF_CASE(push_constants),  WF_CASE(comments_in_latin1),
-    WF_CASE(errors),  WF_CASE(deep_expression), {0}};
+/* Weft adds no checks to native source, so it must refuse loops that the driver might cut. */
+static void loop(wf_test *t) {
+    require_wgsl(t);
+    weft_kernel_options options =
+        options_for("@group(0) @binding(0) var<storage, read_write> x: u32;\n"
+                    "@compute @workgroup_size(1) fn main() { while x > 9 { x /= 2; } }\n",
+                    NULL);
+    weft_kernel *kernel = NULL;
+    if (t->info->limits.max_loop_iterations) {
+        WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,
+                   "loops");
+        return;
+    }
+    weft_view x = wf_words(t, 1, 100);
+    WF_RUN(t, wf_kernel_from(t, &options), 1, x);
+    wf_expect_filled(t, "x", x, 6);
+}
+
+const wf_case wf_wgsl_cases[] = {WF_CASE(loop),
+                                 WF_CASE(buffers),
+                                 WF_CASE(push_constants),
+                                 WF_CASE(comments_in_latin1),
+                                 WF_CASE(errors),
+                                 WF_CASE(deep_expression),
+                                 {0}};
