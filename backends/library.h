@@ -19,16 +19,19 @@ weft_status wf_library_load(wf_library *library, weft_status (*load)(void));
 
 /* Where a vendor installs libraries that the system's loader may not know of. */
 typedef struct wf_toolkit {
-    const char *variable; /* may name a root */
-    const char *roots[2];
-    const char *libraries; /* their folder in a root */
+    const char *variable;  /* the environment variable that may name a root folder */
+    const char *roots[2];  /* the usual root folders */
+    const char *libraries; /* the libraries' folder in a root */
+    /* Optional. A root may hold releases side by side, as in "core-7.10", and the newest counts. */
+    const char *release_prefix;
 } wf_toolkit;
 
 /* wf_load_library() or wf_load_library_apart(). */
 typedef weft_status wf_loader(const char *what, const char *const *names, const wf_symbol *symbols,
                               size_t symbol_count, void *table);
 
-/* Like `load`, but then tries the toolkit. */
+/* Calls `load` for the best of `names`. A library that the process already has comes first, then
+ * LD_LIBRARY_PATH, the toolkit's variable, the system's folders, and the toolkit's usual roots. */
 weft_status wf_load_from_toolkit(wf_loader *load, const char *what, const char *const *names,
                                  const wf_toolkit *toolkit, const wf_symbol *symbols,
                                  size_t symbol_count, void *table);

@@ -49,7 +49,8 @@ static weft_status open_nvrtc(nvrtc *self) {
 #define TABLE wf_nvrtc_api
     static const wf_symbol symbols[] = {WF_RTC_SYMBOLS(SHARED) WF_NVRTC_SYMBOLS(OWN)};
 #undef TABLE
-    static const wf_toolkit toolkit = {"CUDA_PATH", {"/usr/local/cuda", "/opt/cuda"}, "lib64"};
+    static const wf_toolkit toolkit = {
+        "CUDA_PATH", {"/usr/local/cuda", "/opt/cuda"}, "lib64", NULL};
     WF_TRY(wf_load_from_toolkit(wf_load_library, "NVRTC", (const char *const[]){self->file, NULL},
                                 &toolkit, symbols, WF_COUNT(symbols), &self->api));
     int major = 0;

@@ -18,7 +18,7 @@ static struct {
     char include_folder[PATH_MAX];
 } hiprtc;
 
-static const wf_toolkit rocm = {"ROCM_PATH", {"/opt/rocm"}, "lib"};
+static const wf_toolkit rocm = {"ROCM_PATH", {"/opt/rocm"}, "lib", "core-"};
 
 #define OWN(member, name, optional, ...) {#name, offsetof(TABLE, member), optional},
 

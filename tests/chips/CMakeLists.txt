@@ -13,6 +13,7 @@ function(add_stand_in name library version)
     target_include_directories(chips_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     set_target_properties(chips_${name} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.${version}
         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name} C_VISIBILITY_PRESET default)
+    target_link_options(chips_${name} PRIVATE LINKER:-soname,lib${library}.so.${version})
     add_dependencies(build_library chips_${name})
 endfunction()
 
@@ -54,6 +55,12 @@ add_chip(gfx942 matmul/f16)
 add_chip(gfx1030)
 add_chip(gfx1100)
 add_chip(gfx1201)
+if(WEFT_ROCM_DIR)
+    add_test(NAME chips/hip/search WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider test_hip.py)
+    set_tests_properties(chips/hip/search PROPERTIES ENVIRONMENT
+        "WEFT=$<TARGET_FILE:weft_command>;STAND_IN=$<TARGET_FILE:chips_hip>;ROCM=${WEFT_ROCM_DIR}")
+endif()
 
 add_stand_in(opencl_intel OpenCL 1 opencl.c)
 add_chip(intel-tgllp)

@@ -35,8 +35,8 @@ class Chip:
 
 def hip(gfx: str) -> Chip:
     """An AMD chip under HIP, with the hiprtc of ROCM_PATH."""
-    libraries = os.environ.get("ROCM_PATH", "/opt/rocm") + "/lib"
-    return Chip("hip", "hip", gfx, {"WEFT_CHIP": gfx}, f"{libraries}/libhiprtc.so", libraries)
+    hiprtc = os.environ.get("ROCM_PATH", "/opt/rocm") + "/lib/libhiprtc.so"
+    return Chip("hip", "hip", gfx, {"WEFT_CHIP": gfx}, hiprtc)
 
 
 def radv(family: str, gfx: str) -> Chip:
