@@ -44,6 +44,8 @@ typedef struct wf_reflection {
     weft_kernel_info info;   /* all but `label` */
     uint32_t address_access; /* WEFT_ACCESS_ bits, of accesses through buffer addresses */
     wf_view_shape shapes[WEFT_MAX_BINDINGS]; /* by slot */
+    bool atomic_slots[WEFT_MAX_BINDINGS];    /* whether an atomic updates each slot */
+    bool address_atomics;                    /* or memory behind a buffer address */
     /* `info` as a backend sees it: the resources are the used buffers, the used images as storage
      * buffers, and last, if the kernel `logs`, that of compiler/log.h. */
     weft_kernel_info linkage;

@@ -80,6 +80,22 @@ static bool has_loops(wf_ir *ir) {
     return false;
 }
 
+static void reflect_atomics(const wf_ir *ir, wf_reflection *reflection) {
+    WF_EACH(inst, ir->body) {
+        if (inst->op != WF_OP_PLACE || !wf_is_atomic(inst->next) ||
+            wf_place_access(inst) != (WEFT_ACCESS_READ | WEFT_ACCESS_WRITE)) {
+            continue;
+        }
+        wf_place place = wf_place_of(ir, inst);
+        reflection->address_atomics |= place.space == SpvStorageClassPhysicalStorageBuffer;
+        if (place.space == SpvStorageClassStorageBuffer) {
+            for (uint32_t n = 0; n < (place.base ? ir->slots[place.slot].count : 1); n++) {
+                reflection->atomic_slots[place.slot + n] = true;
+            }
+        }
+    }
+}
+
 static void analyse(wf_ir *ir, void *context) {
     const creation *task = context;
     wf_module *module = task->module;
@@ -101,6 +117,7 @@ static void analyse(wf_ir *ir, void *context) {
     ir->reflection = &module->reflection;
     wf_assign_slots(ir);
     reflect_places(ir, module);
+    reflect_atomics(ir, &module->reflection);
 }
 
 static weft_status create(wf_module *module, const void *spirv, size_t size, const char *entry,

@@ -106,6 +106,7 @@ static weft_status device_open(const weft_device_info *info, wf_traits *traits,
     WF_TRY(wf_cuhip_device_create(&amd, info, &device));
     traits->storage_alignment = traits->uniform_alignment = 1;
     traits->max_axis_threads = UINT32_MAX;
+    traits->pcie_atomics = true;
     *handle = (wf_device *)device;
     return WEFT_OK;
 }

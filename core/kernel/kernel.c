@@ -262,6 +262,10 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
     WF_TRY(list_slots(kernel));
     for (uint32_t i = 0; i < kernel->slot_count; i++) {
         kernel->slots[i].shape = reflection->shapes[i];
+        kernel->slots[i].pcie_atomics = traits->pcie_atomics && reflection->atomic_slots[i];
+    }
+    if (traits->pcie_atomics && reflection->address_atomics) { /* an address may lead anywhere */
+        kernel->plain_variant |= WF_VARIANT_HOST_ATOMICS;
     }
     for (size_t i = 0; i < options->native_variant_count; i++) {
         wf_source variant = {0};

@@ -20,6 +20,7 @@ typedef struct wf_binding_slot {
     uint64_t max_size;    /* the kernel sees no more of a view than this */
     wf_view_shape shape;  /* that the plain variant assumes */
     bool writes;
+    bool pcie_atomics; /* a view of host memory needs WF_VARIANT_HOST_ATOMICS */
     const weft_resource_info *resource;
 } wf_binding_slot;
 

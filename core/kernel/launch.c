@@ -79,6 +79,11 @@ static bool is_ragged(const wf_binding_slot *slot, uint64_t size) {
            (granule & (granule - 1) ? size % granule : size & (granule - 1));
 }
 
+/* Wrapped memory may be pinned or managed, and so lie in the host's. */
+static bool may_be_host_memory(weft_view view) {
+    return view.size && (view.buffer->kind == WEFT_MEMORY_HOST || !view.buffer->slab);
+}
+
 /* Sets the ranges to the views themselves, and says what they need of the kernel. */
 static unsigned inspect_views(const wf_call *call, uint32_t count, wf_range *ranges) {
     const weft_kernel *kernel = call->kernel;
@@ -91,6 +96,9 @@ static unsigned inspect_views(const wf_call *call, uint32_t count, wf_range *ran
         variant |= is_ragged(&kernel->slots[i], call->views[i].size) ? WF_VARIANT_RAGGED : 0;
         variant |= range.offset & mask ? WF_VARIANT_SHIFTED : 0;
         variant |= (range.offset & mask) + range.size > UINT32_MAX ? WF_VARIANT_LARGE : 0;
+        if (kernel->slots[i].pcie_atomics && may_be_host_memory(call->views[i])) {
+            variant |= WF_VARIANT_HOST_ATOMICS;
+        }
     }
     return variant | (written_views_overlap(call, count, ranges) ? WF_VARIANT_OVERLAPPING : 0);
 }

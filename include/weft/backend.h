@@ -74,14 +74,15 @@ typedef struct wf_target {
 
 /* What a dispatch may need beyond the plain case. Each combination is compiled when first used. */
 enum {
-    WF_VARIANT_UNALIGNED = 1 << 0,   /* a view starts off its wide alignment: no wide accesses */
-    WF_VARIANT_SHIFTED = 1 << 1,     /* views start some way into what the driver binds */
-    WF_VARIANT_OVERLAPPING = 1 << 2, /* a written view overlaps another: no `restrict` */
-    WF_VARIANT_LARGE = 1 << 3,       /* a size or a shift needs more than 32 bits */
-    WF_VARIANT_SPLIT = 1 << 4,       /* the launch is one part of a larger grid */
-    WF_VARIANT_INDIRECT = 1 << 5,    /* a row of groups loops over a grid that a buffer gives */
-    WF_VARIANT_RAGGED = 1 << 6,      /* a view ends within an element: each scalar is checked */
-    WF_VARIANT_COUNT = 1 << 7,
+    WF_VARIANT_UNALIGNED = 1 << 0,    /* a view starts off its wide alignment: no wide accesses */
+    WF_VARIANT_SHIFTED = 1 << 1,      /* views start some way into what the driver binds */
+    WF_VARIANT_OVERLAPPING = 1 << 2,  /* a written view overlaps another: no `restrict` */
+    WF_VARIANT_LARGE = 1 << 3,        /* a size or a shift needs more than 32 bits */
+    WF_VARIANT_SPLIT = 1 << 4,        /* the launch is one part of a larger grid */
+    WF_VARIANT_INDIRECT = 1 << 5,     /* a row of groups loops over a grid that a buffer gives */
+    WF_VARIANT_RAGGED = 1 << 6,       /* a view ends within an element: each scalar is checked */
+    WF_VARIANT_HOST_ATOMICS = 1 << 7, /* atomics may reach host memory: see `pcie_atomics` */
+    WF_VARIANT_COUNT = 1 << 8,
 };
 
 /* How generated code is called.
@@ -141,6 +142,8 @@ typedef struct wf_traits {
     /* The driver finds hazards itself, between whole allocations. Each buffer then gets its own,
      * and any two views of one count as overlapping. */
     bool tracks_allocations;
+    /* HIP: host memory takes only PCIe's atomics: integer add, swap and compare-and-swap. */
+    bool pcie_atomics;
     uint32_t batch_size; /* the core submits when this many commands are held; 0 for time alone */
     char compiler[128];  /* with the device's name and driver, what binaries depend on */
     /* Of cooperative matrices, for a driver that takes SPIR-V; the translator knows its own. */

@@ -123,7 +123,7 @@ static void every_variant_is_valid(void **state) {
            "    item.place = turn * item.place * float(gains[i]) + float(wide[uint(small[i])]);"
            "    lists[1].items[atomicAdd(lists[i].count, 1)] = item;"
            "}");
-    for (unsigned variant = 0; variant < WF_VARIANT_COUNT; variant++) {
+    for (unsigned variant = 0; variant < WF_VARIANT_HOST_ATOMICS; variant++) { /* HIP's alone */
         /* Alternately a current driver, and Vulkan 1.1 with no feature to spare. */
         bool bare = __builtin_parity(variant);
         s->target.spirv_version = WF_SPIRV_VERSION(1, bare ? 3 : 6);

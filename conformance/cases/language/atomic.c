@@ -69,8 +69,25 @@ static void check_cells(wf_test *t, const integer_run *run, size_t set, size_t f
     }
 }
 
+/* Host buffers are checked too, because PCIe carries only some of a GPU's atomics. */
+typedef struct cell_kind {
+    weft_type type;
+    bool on_host;
+} cell_kind;
+
+static weft_view new_cells(wf_test *t, bool on_host, const void *values, size_t size) {
+    if (!on_host) {
+        return wf_input(t, values, size);
+    }
+    weft_view cells =
+        weft_whole(wf_buffer(t, size, &(weft_buffer_options){.memory = WEFT_MEMORY_HOST}));
+    WF_OK(t, weft_write(t->queue, cells, values));
+    return cells;
+}
+
 static void integers(wf_test *t) {
-    weft_type type = *(const weft_type *)t->data;
+    const cell_kind *kind = t->data;
+    weft_type type = kind->type;
     size_t size = weft_type_size(type);
     size_t count = (size_t)GROUPS * GROUP_SIZE;
     weft_kernel *kernel = wf_kernel(t, wf_text(t, "language/atomic.comp BITS=%zu", 8 * size));
@@ -78,7 +95,7 @@ static void integers(wf_test *t) {
         wf_context(t, "in %s", in_shared ? "shared memory" : "a buffer");
         integer_run run = {type, wf_random_bytes(t, count * size),
                            .before = wf_random_bytes(t, size * GROUPS * CELLS)};
-        weft_view cells = wf_input(t, run.before, size * GROUPS * CELLS);
+        weft_view cells = new_cells(t, kind->on_host, run.before, size * GROUPS * CELLS);
         weft_view returned = wf_output(t, 2 * count * size);
         WF_RUN_PUSH(t, kernel, GROUPS, in_shared, wf_input(t, run.values, count * size), cells,
                     returned);
@@ -96,7 +113,9 @@ static void integers(wf_test *t) {
 enum { FLOAT_GROUP_SIZE = 64, FLOAT_GROUPS = 8, FLOAT_COUNT = FLOAT_GROUP_SIZE * FLOAT_GROUPS };
 
 /* The values are small whole numbers, so that sums are exact. Gives what was returned. */
-static const void *check_floats(wf_test *t, weft_type type, bool min_max) {
+static const void *check_floats(wf_test *t, bool min_max) {
+    const cell_kind *kind = t->data;
+    weft_type type = kind->type;
     size_t size = weft_type_size(type);
     uint32_t limit = min_max ? 100000 : 3;
     void *values = wf_scratch(t, FLOAT_COUNT * size);
@@ -113,7 +132,8 @@ static const void *check_floats(wf_test *t, weft_type type, bool min_max) {
     }
     const char *name =
         wf_text(t, "language/float_atomic.comp BITS=%zu%s", 8 * size, min_max ? " MIN_MAX" : "");
-    weft_view cells = wf_input(t, wf_scratch(t, sizeof want), WF_LENGTH(want) * size);
+    weft_view cells =
+        new_cells(t, kind->on_host, wf_scratch(t, sizeof want), WF_LENGTH(want) * size);
     weft_view returned = wf_output(t, FLOAT_COUNT * size);
     WF_RUN(t, wf_kernel(t, name), FLOAT_GROUPS, wf_input(t, values, FLOAT_COUNT * size), cells,
            returned);
@@ -122,8 +142,8 @@ static const void *check_floats(wf_test *t, weft_type type, bool min_max) {
 }
 
 static void float_add(wf_test *t) {
-    weft_type type = *(const weft_type *)t->data;
-    const void *returned = check_floats(t, type, false);
+    weft_type type = ((const cell_kind *)t->data)->type;
+    const void *returned = check_floats(t, false);
     bool seen[FLOAT_COUNT] = {0};
     for (size_t i = 0; i < FLOAT_COUNT; i++) {
         double ticket = wf_load_real(type, returned, i);
@@ -133,12 +153,25 @@ static void float_add(wf_test *t) {
 }
 
 static void float_min_max(wf_test *t) {
-    const float *returned = check_floats(t, WEFT_TYPE_F32, true);
+    const float *returned = check_floats(t, true);
     float lowest = INFINITY;
     for (size_t i = 0; i < FLOAT_COUNT; i++) {
         lowest = fminf(lowest, returned[i]);
     }
     WF_EXPECT(t, lowest == 0);
+}
+
+/* ---- Through an address, as in language/address_atomic.comp ---- */
+
+static void host_address(wf_test *t) {
+    enum { THREADS = 64, START = 0x5500 };
+    weft_view cells = new_cells(t, true, (uint32_t[]){0, START, START, 0}, 16);
+    uint64_t address = 0;
+    WF_OK(t, weft_buffer_address(cells.buffer, &address));
+    wf_launch(t, t->queue, wf_kernel(t, "language/address_atomic.comp"), weft_grid1(1), &address,
+              sizeof address, NULL, 0);
+    wf_expect_exact(t, "maximum, or, sum of zeros and its old value", WEFT_TYPE_U32, cells,
+                    (uint32_t[]){THREADS - 1, START | (THREADS - 1), START, START});
 }
 
 /* ---- Between groups ---- */
@@ -158,18 +191,24 @@ static void last_group_sees_all(wf_test *t) {
     }
 }
 
-#define TYPE(name)                                                                                 \
-    &(const weft_type) {                                                                           \
-        WEFT_TYPE_##name                                                                           \
-    }
+#define TYPE(name) (&(const cell_kind){WEFT_TYPE_##name, false})
+#define ON_HOST(name) (&(const cell_kind){WEFT_TYPE_##name, true})
+#define HOST WEFT_FEATURE_HOST_BINDINGS
+#define INT64_ATOMICS (WEFT_FEATURE_INT64 | WEFT_FEATURE_ATOMIC_INT64)
 
 const wf_case wf_atomic_cases[] = {
     {"32_bits", integers, 0, TYPE(U32)},
-    {"64_bits", integers, WEFT_FEATURE_INT64 | WEFT_FEATURE_ATOMIC_INT64, TYPE(U64)},
+    {"64_bits", integers, INT64_ATOMICS, TYPE(U64)},
     {"float_16_bits", float_add, WEFT_FEATURE_ATOMIC_FLOAT16, TYPE(F16)},
     {"float_32_bits", float_add, WEFT_FEATURE_ATOMIC_FLOAT32, TYPE(F32)},
     {"float_64_bits", float_add, WEFT_FEATURE_ATOMIC_FLOAT64, TYPE(F64)},
-    WF_CASE(float_min_max, .needs = WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX),
+    {"float_min_max", float_min_max, WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, TYPE(F32)},
+    {"host_32_bits", integers, HOST, ON_HOST(U32)},
+    {"host_64_bits", integers, HOST | INT64_ATOMICS, ON_HOST(U64)},
+    {"host_float_32_bits", float_add, HOST | WEFT_FEATURE_ATOMIC_FLOAT32, ON_HOST(F32)},
+    {"host_float_64_bits", float_add, HOST | WEFT_FEATURE_ATOMIC_FLOAT64, ON_HOST(F64)},
+    {"host_float_min_max", float_min_max, HOST | WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, ON_HOST(F32)},
+    WF_CASE(host_address, .needs = HOST | WEFT_FEATURE_BUFFER_ADDRESS),
     {"coherent_and_volatile", last_group_sees_all, 0, "language/last_group.comp COHERENT"},
     {"memory_model", last_group_sees_all, WEFT_FEATURE_MEMORY_MODEL,
      "language/last_group.comp MEMORY_MODEL"},
