@@ -82,11 +82,16 @@ typedef struct wf_pass_observer {
     void *context;
 } wf_pass_observer;
 
+/* The observer that the variable WEFT_DEBUG asks for; usually none. */
+wf_pass_observer wf_debug_observer(void);
+/* Whether that prints the IR, so that a cache must not stand in for the compiler. */
+bool wf_prints_passes(void);
+
 typedef struct wf_generate_options {
     const wf_target *target;
     unsigned variant;            /* WF_VARIANT_ bits */
     const wf_image_modes *modes; /* null for the declared formats and the default sampler */
-    wf_pass_observer observer;   /* optional */
+    wf_pass_observer observer;   /* zero for wf_debug_observer() */
 } wf_generate_options;
 
 typedef struct wf_generated {

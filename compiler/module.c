@@ -100,6 +100,7 @@ static void analyse(wf_ir *ir, void *context) {
     const creation *task = context;
     wf_module *module = task->module;
     weft_kernel_info *info = &module->reflection.info;
+    ir->observer = wf_debug_observer();
     const wf_read_options reading = apply_options(ir, module, task->entry);
     struct wf_reader *reader = wf_read_spirv(ir, &module->words, &reading);
     wf_run_common_passes(ir);
@@ -232,7 +233,8 @@ static void generate(wf_ir *ir, void *context) {
     ir->target = task->options->target;
     ir->variant = task->options->variant;
     ir->modes = task->options->modes;
-    ir->observer = task->options->observer;
+    ir->observer =
+        task->options->observer.after_pass ? task->options->observer : wf_debug_observer();
     ir->calling = &result->calling;
     ir->reflection = &module->reflection;
     ir->features = module->reflection.info.features;

@@ -18,6 +18,18 @@ const uint32_t *wf_prove_indices(wf_ir *ir);
 /* A power of two that divides a scalar integer, whatever its value. */
 uint32_t wf_divisor_of(const wf_ir *ir, wf_id value);
 
+/* ---- trip_count.c ---- */
+
+#define WF_MAX_TRIPS 1024
+#define WF_UNKNOWN_TRIPS UINT32_MAX
+
+/* How often the body of a loop that tests first, as `for` does, runs if it takes no other exit.
+ * `merge` is its OpLoopMerge. Any count above WF_MAX_TRIPS is given as WF_MAX_TRIPS + 1. */
+uint32_t wf_trip_count(const wf_ir *ir, const wf_inst *merge);
+/* For a loop whose count is unknown here, a guess at the count that a driver's compiler might find,
+ * from the constants in its exit conditions. It serves only to judge hints. */
+uint32_t wf_estimate_trip_count(const wf_ir *ir, const wf_inst *merge);
+
 /* ---- capabilities.c ---- */
 
 /* A SPIR-V capability, and what a device needs for it. */

@@ -114,9 +114,15 @@ void wf_rewrite_blocks(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), vo
 /* A value that exists and equals the result of `inst`, or 0. May simplify the operands. */
 wf_id wf_fold(wf_ir *ir, wf_inst *inst);
 
+/* Computes an integer or logical operation on scalars of `width` bits; `b` is ignored if it takes
+ * one. The result may have stray high bits. Returns false for any other operation. */
+bool wf_evaluate_integer(uint32_t op, uint64_t a, uint64_t b, uint32_t width, uint64_t *result);
+
 /* ---- Types and constants, each made once ---- */
 
 wf_id wf_intern(wf_ir *ir, uint32_t op, wf_id type, uint32_t count, const uint32_t *args);
+/* Sets the size and alignment of a type that wf_intern() did not make. */
+void wf_measure_type(wf_ir *ir, wf_inst *type);
 /* To be called after removing globals. */
 void wf_reintern(wf_ir *ir);
 

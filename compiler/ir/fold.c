@@ -74,8 +74,7 @@ static uint64_t divide_signed(uint32_t op, int64_t a, int64_t b) {
         *result = (uint64_t)(value);                                                               \
         return true
 
-static bool evaluate_integer(uint32_t op, uint64_t a, uint64_t b, uint32_t width,
-                             uint64_t *result) {
+bool wf_evaluate_integer(uint32_t op, uint64_t a, uint64_t b, uint32_t width, uint64_t *result) {
     int64_t x = wf_sign_extend(a, width);
     int64_t y = wf_sign_extend(b, width);
     uint32_t shift = (uint32_t)(b & (width - 1));
@@ -169,7 +168,7 @@ static wf_id fold_component(wf_ir *ir, const wf_inst *inst, uint32_t n) {
     bool known =
         wf_type_of(ir, a)->op == SpvOpTypeFloat && inst->op != SpvOpBitcast
             ? evaluate_float(ir, inst, wf_float_value(x, width), wf_float_value(y, width), &bits)
-            : evaluate_integer(inst->op, x, y, width, &bits);
+            : wf_evaluate_integer(inst->op, x, y, width, &bits);
     return known ? wf_constant(ir, wf_scalar_type(ir, inst->type), bits) : 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/build.h"
 #include "compiler/ir/opcodes.h"
+#include "compiler/ir/text.h"
 
 #include <spirv-tools/libspirv.h>
 
@@ -48,6 +49,10 @@ bool wf_has_effect(const wf_inst *inst) {
     wf_op_kind kind = wf_kind_of(inst->op);
     return kind == WF_KIND_ATOMIC || kind == WF_KIND_EFFECT || kind == WF_KIND_TERMINATOR ||
            (kind == WF_KIND_READ && inst->flags & WF_VOLATILE);
+}
+
+bool wf_is_type(uint32_t op) {
+    return (op >= SpvOpTypeVoid && op <= SpvOpTypePointer) || op == WF_OP_TYPE_COOPERATIVE;
 }
 
 bool wf_is_atomic(const wf_inst *inst) {
@@ -107,6 +112,11 @@ wf_id wf_successor(const wf_inst *terminator, uint32_t n) {
 }
 
 const char *wf_op_name(uint32_t op) {
+    for (const wf_enumerant *each = wf_opcode_names; op > WF_OP_GLSL && each->name; each++) {
+        if (each->value == op) {
+            return each->name;
+        }
+    }
     return spvOpcodeString(op == WF_OP_GLSL ? SpvOpExtInst : op);
 }
 

@@ -67,7 +67,6 @@ enum {
     WF_OP_IMAGE_LOCATE, /* gives a struct of the texel's index and whether it is in the image */
     WF_OP_IMAGE_SAMPLE,
     WF_OP_IMAGE_GATHER,
-    WF_OP_END,
 };
 
 /* The operands of an image instruction. Those that do not apply are 0. */
@@ -223,6 +222,11 @@ WF_PRINTF(3, 4) _Noreturn void wf_ir_fail(wf_ir *ir, weft_status status, const c
 /* Zeroed, and never null. */
 __attribute__((returns_nonnull)) void *wf_ir_alloc(wf_ir *ir, size_t count, size_t size);
 
+/* Fails, with a message that names the instruction and `step`, unless the IR keeps the rules that
+ * this header gives. That would be a fault in the step that made it, so only tests and
+ * WEFT_DEBUG=validate call this. */
+void wf_validate_ir(wf_ir *ir, const char *step);
+
 /* ---- Reading ---- */
 
 static inline wf_inst *wf_def(const wf_ir *ir, wf_id id) {
@@ -238,6 +242,7 @@ static inline wf_inst *wf_type_of(const wf_ir *ir, wf_id value) {
 bool wf_arg_is_id(const wf_inst *inst, uint32_t n);
 /* Whether it must run even if its result is unused. */
 bool wf_has_effect(const wf_inst *inst);
+bool wf_is_type(uint32_t op);
 bool wf_is_atomic(const wf_inst *inst);
 bool wf_is_matrix_access(const wf_inst *inst);
 bool wf_is_terminator(const wf_inst *inst);

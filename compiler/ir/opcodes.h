@@ -86,7 +86,7 @@ typedef enum wf_op_kind {
     X(COOPERATIVE_STORE, CooperativeMatrixStoreKHR, EFFECT, 0, 0)                                  \
     X(COOPERATIVE_MUL_ADD, CooperativeMatrixMulAddKHR, SUBGROUP, 3, 1)                             \
     X(COOPERATIVE_LENGTH, CooperativeMatrixLengthKHR, PURE, 0, 0)                                  \
-    X(GLSL, ExtInst, PURE, 0, 1) X(BUILTIN, BuiltIn, PURE, 0, 2)                                   \
+    X(GLSL, GLSL, PURE, 0, 1) X(BUILTIN, BuiltIn, PURE, 0, 2)                                      \
     X(INTRINSIC, Intrinsic, EFFECT, 0, 1) X(PLACE, Place, PURE, 0, 2)                              \
     X(ARRAY_LENGTH, ArrayLength, PURE, 1, 1) X(PRINT, Print, EFFECT, 0, 0)                         \
     X(EXPECT, Expect, EFFECT, 0, 2) X(IMAGE_SIZE, ImageSize, READ, 0, 2)                           \

@@ -190,7 +190,7 @@ void wf_reintern(wf_ir *ir) {
     }
 }
 
-static void measure(wf_ir *ir, wf_inst *type) {
+void wf_measure_type(wf_ir *ir, wf_inst *type) {
     uint64_t size = 0;
     uint32_t alignment = 1;
     if (type->op == SpvOpTypeStruct) {
@@ -226,7 +226,7 @@ wf_id wf_intern(wf_ir *ir, uint32_t op, wf_id type, uint32_t count, const uint32
         store->interned_count++;
         wf_link(&ir->globals, NULL, *entry);
         if (!type) {
-            measure(ir, *entry);
+            wf_measure_type(ir, *entry);
         }
     }
     return (*entry)->id;

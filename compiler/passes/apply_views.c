@@ -279,6 +279,7 @@ static void find_length(pass *p, wf_inst *inst) {
     length = wf_resize(ir, length, width);
     wf_replace(ir, user,
                place.guard ? wf_select(ir, place.guard, length, wf_zero(ir, user->type)) : length);
+    wf_unlink(&ir->body, inst);
 }
 
 static void shift_place(pass *p, wf_inst *inst) {

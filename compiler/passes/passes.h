@@ -13,6 +13,8 @@
 
 bool wf_apply_views(wf_ir *ir);
 bool wf_assign_slots(wf_ir *ir);
+bool wf_check_flow_depth(wf_ir *ir);
+bool wf_choose_unrolling(wf_ir *ir);
 bool wf_find_constant_tables(wf_ir *ir);
 bool wf_lower_grid(wf_ir *ir);
 bool wf_lower_images(wf_ir *ir);
@@ -26,7 +28,6 @@ bool wf_split_wide_accesses(wf_ir *ir);
 
 /* ---- c/: for OpenCL C, CUDA and HIP ---- */
 
-bool wf_choose_unrolling(wf_ir *ir);
 bool wf_find_divergence(wf_ir *ir);
 bool wf_flatten_ifs(wf_ir *ir);
 bool wf_merge_stores(wf_ir *ir);

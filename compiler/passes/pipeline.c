@@ -56,6 +56,7 @@ static void prepare_spirv(wf_ir *ir) {
     bool naga = target->cross_compiler == WF_CROSS_COMPILER_NAGA;
 
     PASS_IF(cross_compiled, unroll_loops);
+    PASS(choose_unrolling);
     PASS_IF(has_quirk(ir, WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS), forbid_unrolling);
     PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS), flatten_group);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOOPS_IN_UNUSED_LANES), retire_unused_lanes);
@@ -96,6 +97,7 @@ weft_language wf_run_target_passes(wf_ir *ir) {
     const wf_target *target = ir->target;
     bool spirv = target->language == WEFT_LANGUAGE_SPIRV;
 
+    PASS(check_flow_depth);
     PASS(assign_slots);
     PASS(apply_views);
     PASS(remove_dead_code);

@@ -91,7 +91,7 @@ weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, 
     wf_digest key = program_key(kernel, kernel->digest);
     wf_digest_add(&key, &variant, sizeof variant);
     wf_digest_add(&key, &built->modes, sizeof built->modes);
-    if (!wf_dumps() && create_from_cache(device, key, desc, NULL, built)) {
+    if (!wf_dumps() && !wf_prints_passes() && create_from_cache(device, key, desc, NULL, built)) {
         return WEFT_OK;
     }
     const wf_generate_options options = {

@@ -5,6 +5,14 @@ set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
 add_test(NAME compiler COMMAND compiler_tests)
 set_tests_properties(compiler PROPERTIES LABELS sanitize)
 
+# Every kernel of the conformance suite, with the IR checked after each pass.
+add_executable(compiler_pipeline pipeline.c)
+target_link_libraries(compiler_pipeline PRIVATE weft_objects)
+set_target_properties(compiler_pipeline PROPERTIES LINKER_LANGUAGE CXX)
+set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
+add_test(NAME compiler/pipeline COMMAND sh -c "rm -rf \"$2\" && mkdir \"$2\" && \"$0\" spirv \"$2\" && \"$1\" \"$2\""
+    $<TARGET_FILE:offline> $<TARGET_FILE:compiler_pipeline> ${modules})
+
 if(Python3_FOUND AND WEFT_ROCM_DIR)
     add_test(NAME compiler/amd_instructions WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider test_amd_instructions.py)

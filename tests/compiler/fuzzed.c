@@ -143,7 +143,7 @@ static void subgroup_barrier_that_orders_nothing(void **state) {
     assemble_parts(s, "", "%subgroup = OpConstant %uint 3 %unordered = OpConstant %uint 256",
                    "OpControlBarrier %subgroup %subgroup %unordered");
     expect_success(wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module));
-    s->target.cpu = true;
+    s->target.quirks = WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS;
     generate(s, 0);
     assert_int_equal(count_of(s, "Barrier"), 0);
 }

@@ -1,33 +1,11 @@
 /* Whatever validates must translate or be refused, and SPIR-V that comes out must validate too. */
 #include "tests/fuzz/fuzz.h"
 
-#include "backends/backend.h"
 #include "base/util.h"
 #include "compiler/compiler.h"
+#include "tests/compiler/targets.h"
 
 #include <string.h>
-
-#define ALL .spirv_version = WF_SPIRV_VERSION(1, 6), .features = UINT64_MAX
-#define OLDER WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 3)
-#define SUBGROUPS (2 * WEFT_FEATURE_SUBGROUP_ROTATE - WEFT_FEATURE_SUBGROUP_BASIC)
-
-static const wf_target targets[] = {
-    {WEFT_LANGUAGE_SPIRV, ALL, .subgroup_size = 32, .max_push_size = 128},
-    {OLDER, ~WEFT_FEATURE_SHARED_LAYOUT, 8, .max_push_size = 8, .cpu = true},
-    {OLDER, WF_CROSS_COMPILED_FEATURES | SUBGROUPS, 32,
-     .cross_compiler = WF_CROSS_COMPILER_SPIRV_CROSS},
-    {OLDER, WF_CROSS_COMPILED_FEATURES, 1, .max_push_size = 128,
-     .cross_compiler = WF_CROSS_COMPILER_NAGA},
-    {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 90, .dependent_launch = true},
-    {WEFT_LANGUAGE_CUDA, ALL, .subgroup_size = 32, .sm = 75},
-    {WEFT_LANGUAGE_HIP, ALL, .subgroup_size = 64, .gfx = 0x942},
-    {WEFT_LANGUAGE_HIP, ALL, .subgroup_size = 32, .gfx = 0x1100},
-    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 1, .cpu = true},
-    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 32, .sm = 90, .subgroups = WF_SUBGROUPS_PTX},
-    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 16, .subgroups = WF_SUBGROUPS_INTEL},
-    {WEFT_LANGUAGE_OPENCL, ALL, .subgroup_size = 64, .subgroups = WF_SUBGROUPS_AMDGCN, .gfx = 0x90a,
-     .native_half = true},
-};
 
 /* The header's generator word, which nothing else reads. */
 typedef struct choice {
@@ -79,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                          .report_bounds = chosen.report_bounds};
     wf_module *module = NULL;
     if (wf_module_create(data, size, NULL, &options, &module) == WEFT_OK) {
-        generate(module, &targets[chosen.target % WF_COUNT(targets)], chosen);
+        generate(module, &test_targets[chosen.target % WF_COUNT(test_targets)], chosen);
     }
     wf_module_destroy(module);
     return 0;

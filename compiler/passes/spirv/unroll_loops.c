@@ -1,14 +1,16 @@
-/* Unrolls the loops for drivers that cannot be given the hint. */
-#include "compiler/ir/opcodes.h"
+/* Unrolls loops for the cross compilers, whose drivers cannot be given a hint. It takes each loop
+ * with a constant trip count and no `break` or `continue` that is marked [[unroll]], and for ESSL
+ * also the short ones that have no mark. */
 #include "compiler/passes/passes.h"
 
 enum {
-    MAX_ROUNDS = 256,
+    MAX_TRIPS = 256,
     MAX_PHIS = 64,
-    MAX_DEPTH = 6,          /* of the expressions that count rounds */
     MAX_ADDED = 200 * 1000, /* instructions, in all */
     SHORT_SIZE = 1024,      /* instructions of a loop once it is unrolled */
 };
+
+enum { ENTRY = 0, BACK_EDGE = 2 }; /* operands of a header's phi */
 
 /* A loop that is left only by the branch of the block after its header. */
 typedef struct loop {
@@ -21,18 +23,6 @@ typedef struct loop {
     uint32_t phi_count;
     wf_inst *phis[MAX_PHIS];
 } loop;
-
-static wf_inst *terminator_of(wf_inst *inst) {
-    while (!wf_is_terminator(inst)) {
-        inst = inst->next;
-    }
-    return inst;
-}
-
-/* Where a phi of the header has its input from the back edge, or from before the loop. */
-static uint32_t input(const loop *l, const wf_inst *phi, bool back) {
-    return (phi->args[1] == l->latch) == back ? 0 : 2;
-}
 
 /* ---- Shape ---- */
 
@@ -51,7 +41,7 @@ static uint32_t edges_to(const loop *l, wf_id label) {
 static wf_id find_latch(const loop *l) {
     bool continued = false;
     for (wf_id label = l->test->args[l->stay]; label != l->end->id;) {
-        const wf_inst *last = terminator_of(wf_def(l->ir, label));
+        const wf_inst *last = wf_terminator(l->ir, label);
         bool nests =
             last->previous->op == SpvOpSelectionMerge || last->previous->op == SpvOpLoopMerge;
         continued |= label == l->merge->args[1];
@@ -75,7 +65,7 @@ static bool has_plain_shape(wf_ir *ir, wf_inst *merge, loop *l) {
         }
         l->phis[l->phi_count++] = l->header;
     }
-    l->test = terminator_of(merge->next->next);
+    l->test = wf_terminator(ir, merge->next->next->id);
     if (l->test->op != SpvOpBranchConditional || l->test->previous->op == SpvOpSelectionMerge ||
         edges_to(l, l->end->id) != 1) {
         return false;
@@ -86,52 +76,8 @@ static bool has_plain_shape(wf_ir *ir, wf_inst *merge, loop *l) {
     l->stay = l->test->args[1] == l->end->id ? 2 : 1;
     l->latch = l->test->args[3 - l->stay] == l->end->id ? find_latch(l) : 0;
     const wf_inst *entry = l->header->previous;
-    return l->latch && terminator_of(wf_def(ir, l->latch))->next == l->end &&
-           entry->op == SpvOpBranch && entry->args[0] == l->header->id;
-}
-
-/* ---- Counting ---- */
-
-/* The constant that `id` is while the phis are `values`; else 0. */
-static wf_id evaluate(const loop *l, const wf_id *values, wf_id id, int depth) {
-    const wf_inst *inst = wf_def(l->ir, id);
-    if (wf_is_constant(l->ir, id)) {
-        return id;
-    }
-    for (uint32_t n = 0; n < l->phi_count; n++) {
-        if (l->phis[n] == inst) {
-            return values[n];
-        }
-    }
-    if (!depth || inst->op == SpvOpPhi || wf_kind_of(inst->op) != WF_KIND_PURE ||
-        inst->count != 2 || !wf_arg_is_id(inst, 0) || !wf_arg_is_id(inst, 1)) {
-        return 0;
-    }
-    wf_id args[] = {evaluate(l, values, inst->args[0], depth - 1),
-                    evaluate(l, values, inst->args[1], depth - 1)};
-    wf_inst known = {.op = inst->op, .type = inst->type, .count = 2, .args = args};
-    wf_id value = args[0] && args[1] ? wf_fold(l->ir, &known) : 0;
-    return value && wf_is_constant(l->ir, value) ? value : 0;
-}
-
-/* Returns more than MAX_ROUNDS if they cannot be counted. */
-static uint32_t count_rounds(const loop *l) {
-    wf_id values[2][MAX_PHIS] = {0};
-    for (uint32_t round = 0; round <= MAX_ROUNDS; round++) {
-        wf_id *now = values[round % 2];
-        for (uint32_t n = 0; n < l->phi_count; n++) {
-            wf_id given = l->phis[n]->args[input(l, l->phis[n], round > 0)];
-            now[n] = evaluate(l, values[(round + 1) % 2], given, MAX_DEPTH);
-        }
-        wf_id condition = evaluate(l, now, l->test->args[0], MAX_DEPTH);
-        if (!condition) {
-            break;
-        }
-        if ((wf_constant_bits(l->ir, condition) ? 1U : 2U) != l->stay) {
-            return round;
-        }
-    }
-    return MAX_ROUNDS + 1;
+    return l->latch && wf_terminator(ir, l->latch)->next == l->end && entry->op == SpvOpBranch &&
+           entry->args[0] == l->header->id;
 }
 
 /* ---- Copying ---- */
@@ -146,17 +92,15 @@ static wf_id copy_of(const copies *made, wf_id id) {
     return id < made->bound && made->of[id] ? made->of[id] : id;
 }
 
-/* Puts a copy of the first round between the loop and the branch that leads to it. */
+/* Puts a copy of the first iteration between the loop and the branch that leads to it. */
 static void peel(const loop *l, const copies *made) {
     wf_ir *ir = l->ir;
     wf_inst *entry = l->header->previous;
     for (uint32_t n = 0; n < l->phi_count; n++) {
-        made->of[l->phis[n]->id] = l->phis[n]->args[input(l, l->phis[n], false)];
+        made->of[l->phis[n]->id] = l->phis[n]->args[ENTRY];
     }
     for (const wf_inst *inst = l->merge->next->next; inst != l->end; inst = inst->next) {
-        wf_inst *copy = wf_create(ir, inst->op, inst->type, inst->count, inst->args);
-        copy->flags = inst->flags;
-        copy->line = inst->line;
+        wf_inst *copy = wf_clone(ir, inst);
         wf_link(&ir->body, l->header, copy);
         made->of[inst->id] = copy->id;
     }
@@ -169,7 +113,7 @@ static void peel(const loop *l, const copies *made) {
     entry->args[0] = entry->next->id;
     for (uint32_t n = 0; n < l->phi_count; n++) {
         wf_inst *phi = l->phis[n];
-        phi->args[input(l, phi, false)] = copy_of(made, phi->args[input(l, phi, true)]);
+        phi->args[ENTRY] = copy_of(made, phi->args[BACK_EDGE]);
     }
 }
 
@@ -177,7 +121,7 @@ static void peel(const loop *l, const copies *made) {
 static void dissolve(const loop *l) {
     wf_ir *ir = l->ir;
     for (uint32_t n = 0; n < l->phi_count; n++) {
-        wf_replace(ir, l->phis[n], l->phis[n]->args[input(l, l->phis[n], false)]);
+        wf_replace(ir, l->phis[n], l->phis[n]->args[ENTRY]);
     }
     wf_unlink(&ir->body, l->merge);
     wf_become_branch(l->test, l->end->id);
@@ -200,11 +144,11 @@ static bool unroll_outermost(wf_ir *ir, bool short_ones, uint64_t *added) {
         for (wf_inst *each = l.header; each != l.end; each = each->next) {
             wf_refresh(ir, each);
         }
-        uint32_t rounds = count_rounds(&l);
-        uint64_t size = (uint64_t)rounds * l.size;
-        if (rounds <= MAX_ROUNDS && *added + size <= MAX_ADDED && (asks || size <= SHORT_SIZE)) {
+        uint32_t trips = wf_trip_count(ir, inst);
+        uint64_t size = (uint64_t)trips * l.size;
+        if (trips <= MAX_TRIPS && *added + size <= MAX_ADDED && (asks || size <= SHORT_SIZE)) {
             *added += size;
-            for (uint32_t round = 0; round < rounds; round++) {
+            for (uint32_t n = 0; n < trips; n++) {
                 peel(&l, &made);
             }
             for (const wf_inst *each = l.header; each != l.end; each = each->next) {
