@@ -5,6 +5,7 @@
 
 #define MAX_OPERANDS 4
 
+/* Instructions that become a call of the prelude. A leading `-` selects the signed version. */
 static const struct {
     SpvOp op;
     const char *name;
@@ -35,8 +36,9 @@ static const struct {
     {SpvOpBitCount, "popcount"},
 };
 
-/* In a form, `a` and `b` are the operands, `A` and `B` the same as signed numbers or as floats that
- * C knows, and `m` the largest shift. */
+/* Instructions that become a C expression. In a form, `a` and `b` are the operands. `A` and `B` are
+ * the same operands as signed integers, or as floats of at least 32 bits. `m` is the width less 1,
+ * which keeps a shift count in the range that C defines. */
 static const struct {
     SpvOp op;
     const char *form;
@@ -261,16 +263,24 @@ wf_c_scalar wf_c_select(wf_emitter *e, wf_c_scalar condition, wf_c_scalar yes, w
 
 wf_c_scalar wf_c_convert(wf_emitter *e, wf_c_scalar from, wf_c_type to, bool is_signed) {
     bool from_float = wf_c_is_float(from.type);
-    const char *source = wf_c_name(from.type, is_signed);
+    /* as_number() widens a 16-bit float. */
+    const char *source =
+        wf_c_name(from_float && from.type != WF_C_F64 ? WF_C_F32 : from.type, is_signed);
     const char *text = from_float || is_signed ? as_number(e, from) : from.text;
-    bool exact = from_float && wf_c_width(to) >= wf_c_width(from.type);
+    if (from_float && !wf_c_is_float(to)) {
+        return wf_c_let(e, to, "wf_cast_%s_%s(%s)",
+                        wf_c_name(to == WF_C_U64 ? to : WF_C_U32, is_signed), source, text);
+    }
+    bool exact = from_float && (to == from.type || wf_c_width(to) > wf_c_width(from.type));
     if (wf_c_is_float(to) && !exact && rounds_to_zero(e, to)) {
         return flushed(e, wf_c_let(e, to, "wf_rtz_%s_%s(%s)", wf_c_name(to, false), source, text));
     }
-    if (to == WF_C_F16 || to == WF_C_BF16) {
-        source = from.type == WF_C_F64 ? "f64" : "f32";
-        return flushed(e, wf_c_let(e, to, "wf_%s_%s((%s)%s)", to == WF_C_F16 ? "narrow" : "bfloat",
-                                   source, source, text));
+    if (to == WF_C_BF16) {
+        return wf_c_let(e, to, "wf_bfloat_%s(%s)", source, text);
+    }
+    if (to == WF_C_F16) { /* f32 holds every integer in the range of f16 exactly */
+        source = from_float ? source : "f32";
+        return flushed(e, wf_c_let(e, to, "wf_narrow_%s((%s)%s)", source, source, text));
     }
     return flushed(e, wf_c_let(e, to, "(%s)%s", wf_c_name(to, is_signed), text));
 }

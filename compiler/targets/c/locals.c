@@ -60,7 +60,21 @@ static void declare_table(wf_emitter *e, const wf_inst *variable, wf_c_type kind
     wf_bytes_printf(e->code, "\n};\n");
 }
 
+/* C's optimisers take a use of an uninitialised value as proof that the path is never taken, and
+ * drop guards such as that of `mix(0, a[0], was_set)`. They can do so for an array that has only
+ * constant indices. Such an array becomes registers, so it costs nothing to zero it. */
+static bool *find_computed_indices(wf_ir *ir) {
+    bool *computed = wf_ir_alloc(ir, ir->bound, sizeof *computed);
+    WF_EACH(inst, ir->body) {
+        for (uint32_t n = 1; inst->op == SpvOpAccessChain && n < inst->count; n++) {
+            computed[wf_pointer_root(ir, inst->id)->id] |= !wf_is_constant(ir, inst->args[n]);
+        }
+    }
+    return computed;
+}
+
 void wf_c_declare_locals(wf_emitter *e, bool tables) {
+    const bool *computed = find_computed_indices(e->ir);
     WF_EACH(variable, e->ir->locals) {
         for (wf_c_type kind = 0; kind < WF_C_TYPE_COUNT && is_table(variable) == tables; kind++) {
             uint32_t count = count_of(e, pointee(e->ir, variable->id), kind, UINT32_MAX);
@@ -68,8 +82,9 @@ void wf_c_declare_locals(wf_emitter *e, bool tables) {
                 declare_table(e, variable, kind);
             } else if (count > 0) {
                 uint32_t packed = scalars_in_word(e, variable);
-                wf_c_line(e, "%s %s[%u];", wf_c_name(packed > 1 ? WF_C_U32 : kind, false),
-                          array_name(e, variable, kind), count / packed);
+                wf_c_line(e, "%s %s[%u]%s;", wf_c_name(packed > 1 ? WF_C_U32 : kind, false),
+                          array_name(e, variable, kind), count / packed,
+                          computed[variable->id] ? "" : " = {0}");
             }
         }
     }

@@ -56,6 +56,7 @@ EXACT(isnan(c * u), 0);
 
 EXACT(INT(a), trunc(a));
 EXACT(UINT(p), trunc(p));
+EXACT(mix(V(UINT(a)), p, COMPARE(a, <, lessThan, V(0))), a < 0 ? p : trunc(a));
 NEAR(FLOAT(a), a, 0, BITS == 64 ? wf_ulp(WEFT_TYPE_F32, a) : 0);
 NEAR(FLOAT(p) * 0.3, p * 0.3, 1, 3 * wf_ulp(WEFT_TYPE_F32, p * 0.3));
 NEAR(p * V(0.1lf), p * 0.1, 3, 0);

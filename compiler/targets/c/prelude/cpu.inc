@@ -1,6 +1,7 @@
-// What suits OpenCL on a processor.
+// Faster versions of some functions for OpenCL on a CPU.
 
-// PoCL's vload_half and vstore_half are large, and branch. These vectorise.
+// PoCL's vload_half and vstore_half branch, which keeps its compiler from vectorising a kernel.
+// These conversions have no branches.
 //: wf_widen_f16
 WF_FN f32 wf_widen_f16(f16 x) {
     u32 size = (u32)(x & 0x7fff) << 13;
@@ -19,7 +20,8 @@ WF_FN f16 wf_narrow_f32(f32 x) {
     return (f16)((size >= 0x47800000 ? large : finite) | (wf_bits_f32(x) >> 16 & 0x8000));
 }
 
-// So do these, in a third of the steps of PoCL's. exp2 is off by 1.2 ULP at most.
+// This exp2 vectorises too, and takes a third of the instructions of PoCL's. Its error is at most
+// 1.2 ulp. It splits x into a whole number and a fraction f, and evaluates a polynomial in f.
 //: wf_exp2_f32
 WF_FN f32 wf_exp2_f32(f32 x) {
     x = x < -151.0f ? -151.0f : x > 129.0f ? 129.0f : x;
@@ -27,7 +29,8 @@ WF_FN f32 wf_exp2_f32(f32 x) {
     f32 f = x - (shifted - 0x1.8p23f);
     f32 p = (0x1.444004p-13f * f + 0x1.5f0896p-10f) * f + 0x1.3b2a1cp-7f;
     p = (((p * f + 0x1.c6af6cp-5f) * f + 0x1.ebfbep-3f) * f + 0x1.62e43p-1f) * f + 1.0f;
-    u32 scales = wf_bits_f32(shifted) - 0x4b400000 + 254; /* two, for the ends of the range */
+    // The power of two is applied as two factors, as one could overflow or underflow.
+    u32 scales = wf_bits_f32(shifted) - 0x4b400000 + 254;
     return p * wf_as_f32(scales / 2 << 23) * wf_as_f32((scales - scales / 2) << 23);
 }
 

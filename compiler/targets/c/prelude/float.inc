@@ -1,6 +1,9 @@
 // Floating-point arithmetic and GLSL.std.450, from the functions that every dialect's library has.
+// A compiler may fuse any `+` or `-` here with the product that made an argument, and then sees that
+// product unrounded. Where a function uses an argument twice and needs the same value both times, it
+// calls a wf_precise_ function instead.
 
-// ---- Half precision, through single ----
+// ---- f16, computed in f32 ----
 
 //: wf_neg_f16
 WF_FN f16 wf_neg_f16(f16 x) { return x ^ 0x8000; }
@@ -35,15 +38,16 @@ WF_FN f16 wf_ldexp_f16(f16 x, i32 n) { return wf_narrow_f32(wf_ldexp_f32(wf_wide
 //: wf_exponent_f16
 WF_FN i32 wf_exponent_f16(f16 x) { return wf_exponent_f32(wf_widen_f16(x)); }
 
-// Rounding twice could differ from rounding once, unless the first rounding is to an odd number.
-//: wf_round_to_odd
-WF_FN f32 wf_round_to_odd(f64 x) {
-    f32 below = wf_rtz_f32_f64(x);
-    return wf_as_f32(wf_bits_f32(below) | ((f64)below != x));
+// Rounding to f32 and then to 16 bits could differ from rounding once. It cannot if the first step
+// truncates, and sets the lowest bit when that lost anything.
+//: wf_round_to_odd_$T
+WF_FN f32 wf_round_to_odd_$T($T x) {
+    f32 below = wf_rtz_f32_$T(x);
+    return wf_as_f32(wf_bits_f32(below) | (($T)below != x));
 }
 
 //: wf_narrow_f64
-WF_FN f16 wf_narrow_f64(f64 x) { return wf_narrow_f32(wf_round_to_odd(x)); }
+WF_FN f16 wf_narrow_f64(f64 x) { return wf_narrow_f32(wf_round_to_odd_f64(x)); }
 
 //: wf_join_f16
 WF_FN u32 wf_join_f16(f16 low, f16 high) { return (u32)high << 16 | low; }
@@ -54,6 +58,7 @@ WF_FN f16 wf_low_f16(u32 x) { return (f16)x; }
 //: wf_high_f16
 WF_FN f16 wf_high_f16(u32 x) { return (f16)(x >> 16); }
 
+// These get and set one of the two halves in a word.
 //: wf_part_f16
 WF_FN f16 wf_part_f16(u32 word, u32 n) { return n ? wf_high_f16(word) : wf_low_f16(word); }
 
@@ -62,11 +67,12 @@ WF_FN u32 wf_with_part_f16(u32 word, u32 n, f16 x) {
     return n ? wf_join_f16(wf_low_f16(word), x) : wf_join_f16(x, wf_high_f16(word));
 }
 
-// ---- bfloat16, through single ----
+// ---- bfloat16, computed in f32 ----
 
 //: wf_widen_b16
 WF_FN f32 wf_widen_b16(b16 x) { return wf_as_f32((u32)x << 16); }
 
+// Rounds to nearest even with integer arithmetic. A NaN stays a NaN.
 //: wf_plain_bfloat
 WF_FN b16 wf_plain_bfloat(f32 x) {
     u32 bits = wf_bits_f32(x);
@@ -76,8 +82,11 @@ WF_FN b16 wf_plain_bfloat(f32 x) {
 //: wf_bfloat_f32
 #define wf_bfloat_f32 wf_plain_bfloat
 
-//: wf_bfloat_f64
-WF_FN b16 wf_bfloat_f64(f64 x) { return wf_bfloat_f32(wf_round_to_odd(x)); }
+//: wf_bfloat_$T T=?8,?16
+WF_FN b16 wf_bfloat_$T($T x) { return wf_bfloat_f32((f32)x); }
+
+//: wf_bfloat_$T
+WF_FN b16 wf_bfloat_$T($T x) { return wf_bfloat_f32(wf_round_to_odd_$T(x)); }
 
 //: wf_rtz_b16_f32
 WF_FN b16 wf_rtz_b16_f32(f32 x) { return (b16)(wf_bits_f32(x) >> 16 | (x != x) << 6); }
@@ -127,7 +136,7 @@ WF_FN bool wf_isinf_$T($T x) { return wf_isinf_f32(wf_widen_$T(x)); }
 WF_FN $T wf_sign_$T($T x) { return x > 0 ? 1 : x < 0 ? -1 : 0; }
 
 //: wf_fract_$T
-WF_FN $T wf_fract_$T($T x) { return x - floor(x); }
+WF_FN $T wf_fract_$T($T x) { return wf_precise_sub_$T(x, floor(x)); }
 
 //: wf_radians_f32
 WF_FN f32 wf_radians_f32(f32 x) { return x * 0x1.1df46ap-6f; }
@@ -139,7 +148,7 @@ WF_FN f32 wf_degrees_f32(f32 x) { return x * 0x1.ca5dc2p+5f; }
 WF_FN $T wf_rem_$T($T a, $T b) { return fmod(a, b); }
 
 //: wf_mod_$T T=f*
-WF_FN $T wf_mod_$T($T a, $T b) { return a - b * floor(wf_precise_div_$T(a, b)); }
+WF_FN $T wf_mod_$T($T a, $T b) { return fma(-b, floor(wf_precise_div_$T(a, b)), a); }
 
 //: wf_mad_$T
 WF_FN $T wf_mad_$T($T a, $T b, $T c) { return a * b + c; }
@@ -163,7 +172,9 @@ WF_FN $T wf_smoothstep_$T($T low, $T high, $T x) {
 WF_FN $T wf_ldexp_$T($T x, i32 n) { return ldexp(x, n); }
 
 //: wf_fraction_$T
-WF_FN $T wf_fraction_$T($T x) { return copysign(isinf(x) ? ($T)0 : x - trunc(x), x); }
+WF_FN $T wf_fraction_$T($T x) {
+    return copysign(wf_isinf_$T(x) ? ($T)0 : wf_precise_sub_$T(x, trunc(x)), x);
+}
 
 //: wf_significand_$T
 WF_FN $T wf_significand_$T($T x) {
@@ -171,15 +182,30 @@ WF_FN $T wf_significand_$T($T x) {
     return frexp(x, &exponent);
 }
 
+// C's frexp() need not store an exponent for infinity or NaN.
 //: wf_exponent_$T
 WF_FN i32 wf_exponent_$T($T x) {
-    int exponent;
+    int exponent = 0;
     frexp(x, &exponent);
-    return exponent;
+    return x != x || wf_isinf_$T(x) ? 0 : exponent;
 }
 
 //: wf_quantize_f32
 WF_FN f32 wf_quantize_f32(f32 x) { return wf_widen_f16(wf_flush_f16(wf_narrow_f32(x))); }
+
+// Converts a float to an integer as GPUs do: it saturates, and NaN gives 0. C's cast is undefined out
+// of range, and an optimiser may then drop the kernel's own checks, bounds checks included.
+//: wf_cast_$T_$U T=u*
+WF_FN $T wf_cast_$T_$U($U x) {
+    return x >= ($U)(($T)1 << ($B - 1)) * 2 ? ($T)-1 : ($T)(x > 0 ? x : 0);
+}
+
+//: wf_cast_$T_$U T=i*
+WF_FN $T wf_cast_$T_$U($U x) {
+    const u$B half_range = (u$B)1 << ($B - 1);
+    $T inside = ($T)(fabs(x) < ($U)half_range ? x : 0);
+    return fabs(x) >= ($U)half_range ? ($T)(half_range - (x > 0)) : inside;
+}
 
 // ---- NoContraction ----
 
@@ -206,13 +232,15 @@ WF_FN $T wf_precise_div_$T($T a, $T b) { return a / b; }
 
 // ---- Float controls ----
 
+// Turns a subnormal number into a zero of the same sign.
 //: wf_flush_$T
 WF_FN $T wf_flush_$T($T x) {
     u$B sign = (u$B)1 << ($B - 1), least = (u$B)1 << ($B == 16 ? 10 : $B == 32 ? 23 : 52) % $B;
     return (wf_bits_$T(x) & (sign - 1)) < least ? wf_as_$T(wf_bits_$T(x) & sign) : x;
 }
 
-// Rounding toward zero starts from the nearest value, and steps back if that lies beyond the truth.
+// To round toward zero, these functions round to nearest, and then step back by one ulp if the
+// result is larger in magnitude than the exact value.
 //: wf_back_$T
 WF_FN $T wf_back_$T($T nearest, bool beyond) { return wf_as_$T(wf_bits_$T(nearest) - beyond); }
 
@@ -231,7 +259,7 @@ WF_FN $T wf_rtz_add_$T($T a, $T b) {
 //: wf_rtz_sub_$T
 WF_FN $T wf_rtz_sub_$T($T a, $T b) { return wf_rtz_add_$T(a, -b); }
 
-// The error is taken between significands, where it cannot underflow.
+// The rounding error is computed from the significands alone, so that it cannot underflow.
 //: wf_rtz_mul_$T
 WF_FN $T wf_rtz_mul_$T($T a, $T b) {
     $T product = wf_precise_mul_$T(a, b);

@@ -1,4 +1,5 @@
-// Integer arithmetic. It wraps, and a shift count is taken modulo the width.
+// Integer arithmetic. Every function is defined for all arguments: results wrap, and a shift count
+// is taken modulo the width.
 
 //: wf_bits_$T
 #define wf_bits_$T(x) ((u$B)(x))
@@ -12,7 +13,7 @@ WF_FN $T wf_add_$T($T a, $T b) { return a + b; }
 //: wf_sub_$T T=u*,f32,f64
 WF_FN $T wf_sub_$T($T a, $T b) { return a - b; }
 
-// C would multiply these as int, and overflow.
+// C would promote these to int, whose overflow is undefined.
 //: wf_mul_$T T=u8,u16
 WF_FN $T wf_mul_$T($T a, $T b) { return (u32)a * b; }
 
@@ -61,7 +62,7 @@ WF_FN $T wf_min_$T($T a, $T b) { return b < a ? b : a; }
 //: wf_max_$T T=[ui]*
 WF_FN $T wf_max_$T($T a, $T b) { return a < b ? b : a; }
 
-// The nth of the narrow scalars in a word.
+// These get and set the nth of the 8- or 16-bit scalars that are packed in a word.
 //: wf_part_$T T=u*,b16
 WF_FN $T wf_part_$T(u32 word, u32 n) { return ($T)(word >> n * $B); }
 
@@ -92,7 +93,7 @@ WF_FN $T wf_addsat_$T($T a, $T b) {
     return ((a ^ sum) & (b ^ sum)) < 0 ? (a < 0 ? ~most : most) : sum;
 }
 
-// The dot product of the bytes of two words, signed as the two types are.
+// Adds the dot product of the four bytes of a and b to `sum`. The two types say which are signed.
 //: wf_plain_dot4_$T_$U
 WF_FN u32 wf_plain_dot4_$T_$U(u32 a, u32 b, u32 sum) {
 #pragma unroll
@@ -138,6 +139,7 @@ WF_FN u64 wf_reverse_u64(u64 x) {
 //: wf_reverse_$T
 WF_FN $T wf_reverse_$T($T x) { return wf_reverse_u32(x) >> (32 - $B); }
 
+// A mask of the lowest `count` bits.
 //: wf_ones_$T
 WF_FN $T wf_ones_$T(u32 count) { return count >= $B ? ($T)-1 : ($T)((($T)1 << count) - 1); }
 

@@ -1,4 +1,4 @@
-// Aligned accesses, those that other invocations may watch, and atomics that a dialect lacks.
+// Types for aligned accesses, volatile loads and stores, and the atomics that a dialect lacks.
 
 //: wf_aligned$A_vec$N_$T
 typedef struct __attribute__((aligned($A), may_alias)) { wf_vec$N_$T first; } wf_aligned$A_vec$N_$T;
@@ -16,7 +16,8 @@ WF_FN $T wf_load_acquire_$S_$T(const WF_$S void *p) {
 //: wf_store_relaxed_$S_$T
 WF_FN void wf_store_relaxed_$S_$T(WF_$S void *p, $T x) { *(volatile WF_$S wf_vec1_$T *)p = x; }
 
-// Through the word that holds it, again if only the other half changed.
+// A 16-bit compare-and-swap works on the word that holds the value. It tries again if only the other
+// half of that word has changed.
 //: wf_atomic_cas_$S_u16
 WF_FN u16 wf_atomic_cas_$S_u16(WF_$S void *p, u16 expected, u16 x) {
     u32 byte = (u32)(u64)p & 2, shift = 8 * byte;
@@ -32,6 +33,7 @@ WF_FN u16 wf_atomic_cas_$S_u16(WF_$S void *p, u16 expected, u16 x) {
 //: wf_xchg_$T
 WF_FN $T wf_xchg_$T($T old, $T x) { return x; }
 
+// Any other atomic is a loop of compare-and-swap.
 //: wf_atomic_$O_$S_$T
 WF_FN $T wf_atomic_$O_$S_$T(WF_$S void *p, $T x) {
     u$B seen = wf_load_relaxed_$S_u$B(p), old;

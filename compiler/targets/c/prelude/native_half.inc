@@ -1,4 +1,4 @@
-// Half precision where the language has a type for it, named wf_half.
+// f16 arithmetic for dialects with a native half type, which their own prelude names wf_half.
 
 //: wf_widen_f16
 WF_FN f32 wf_widen_f16(f16 x) { return (f32)wf_to_half(x); }

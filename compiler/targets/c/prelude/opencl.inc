@@ -88,7 +88,7 @@ WF_FN i64 wf_mulhi_i64(i64 a, i64 b) { return mul_hi(a, b); }
 //: wf_fence_group
 #define wf_fence_group() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-// OpenCL 1.2 promises no order between groups, and so the compiler's own fence is used if it can.
+// OpenCL 1.2's mem_fence() promises no order between groups, so it is the last choice here.
 //: wf_fence_device
 #if defined(__x86_64__) || defined(__aarch64__) || defined(__AMDGCN__)
 #define wf_fence_device() __sync_synchronize()

@@ -52,6 +52,14 @@ WF_FN f16 wf_narrow_$T($T x) {
     return r;
 }
 
+// The instruction saturates, and gives 0 for NaN; see float.inc.
+//: wf_cast_$T_$U
+WF_FN $T wf_cast_$T_$U($U x) {
+    $T r;
+    asm("cvt.rzi" wf_type_$T ".$U %0, %1;" : "=" wf_reg_$T(r) : wf_reg_$U(x));
+    return r;
+}
+
 //: wf_bfloat_f32
 WF_FN b16 wf_bfloat_f32(f32 x) {
 #if WF_SM >= 80

@@ -42,7 +42,7 @@ WF_FN wf_mask wf_lanes_gt(void) { return wf_full & ~wf_lanes_le(); }
 //: wf_lanes_ge
 WF_FN wf_mask wf_lanes_ge(void) { return wf_full & ~wf_lanes_lt(); }
 
-// Of the bits in a mask: how many, the lowest and the highest. The last two give ~0 for none.
+// These count the lanes in a mask, or find the lowest or the highest, which is ~0 for an empty mask.
 //: wf_lanes_$O O=popcount,lsb,msb
 WF_FN u32 wf_lanes_$O(wf_mask bits) {
     return WF_LANES > 32 ? (u32)wf_$O_u64(bits) : wf_$O_u32((u32)bits);
@@ -98,14 +98,15 @@ WF_FN $T wf_shuffle_$O_$T(wf_mask mask, $T x, u32 lane) {
 
 // ---- Arithmetic ----
 
-// Fused with the product that made x, a sum would not be the same in every lane.
+// If a sum were fused with the product that made x, lanes would get different totals.
 //: wf_fold_add_$T T=f*
 #define wf_fold_add_$T wf_precise_add_$T
 
 //: wf_fold_$O_$T
 #define wf_fold_$O_$T wf_$O_$T
 
-// Folds x over the lanes of `members` up to this one, by pointer jumping: any lanes may be absent.
+// An inclusive scan over the lanes in `members`, which may have gaps. It uses pointer jumping: in
+// each step a lane reads from its predecessor, and then takes over that lane's predecessor.
 //: wf_sparse_$O_$T
 WF_FN $T wf_sparse_$O_$T(wf_mask mask, wf_mask members, $T x) {
     u32 previous = wf_lanes_msb(members & wf_lanes_lt());
