@@ -34,6 +34,7 @@ static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const c
     ir->reports_cut_loops = module->reports_cut_loops;
     ir->unchecked = options->unchecked;
     ir->report_bounds = options->report_bounds;
+    ir->strict_math = options->strict_math;
     ir->required_subgroup_size = options->subgroup_size;
     return (wf_read_options){
         .entry = entry,
@@ -136,6 +137,7 @@ static weft_status create(wf_module *module, const void *spirv, size_t size, con
         .unsized_array_length = options->unsized_array_length,
         .unchecked = options->unchecked && !options->report_bounds,
         .report_bounds = options->report_bounds,
+        .strict_math = options->strict_math,
     };
     return wf_ir_run(analyse, &(creation){module, entry});
 }

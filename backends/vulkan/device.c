@@ -104,6 +104,10 @@ static void fill_traits(const wf_vk_adapter *adapter, const weft_device_info *in
             limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers);
     }
     traits->target.cpu = info->type == WEFT_DEVICE_CPU;
+    traits->target.preserves_specials =
+        (adapter->float_controls.shaderSignedZeroInfNanPreserveFloat16 ? 16 : 0) |
+        (adapter->float_controls.shaderSignedZeroInfNanPreserveFloat32 ? 32 : 0) |
+        (adapter->float_controls.shaderSignedZeroInfNanPreserveFloat64 ? 64 : 0);
     traits->storage_alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
     traits->uniform_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment;
     traits->max_uniform_size = limits->maxUniformBufferRange;

@@ -194,7 +194,7 @@ typedef struct wf_ir {
     wf_id fault; /* the variable that keeps an invocation's first access out of range, or 0 */
 
     /* The kernel's options. */
-    bool unchecked, report_bounds;
+    bool unchecked, report_bounds, strict_math;
     bool reports_cut_loops;          /* see wf_module_report_cut_loops() */
     uint32_t required_subgroup_size; /* or 0 */
 

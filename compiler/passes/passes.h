@@ -23,6 +23,7 @@ bool wf_lower_variable_pointers(wf_ir *ir);
 bool wf_measure_memory(wf_ir *ir);
 bool wf_promote_variables(wf_ir *ir);
 bool wf_remove_dead_code(wf_ir *ir);
+bool wf_resize_math_operands(wf_ir *ir);
 bool wf_simplify(wf_ir *ir);
 bool wf_split_wide_accesses(wf_ir *ir);
 
@@ -36,6 +37,7 @@ bool wf_pack_halves(wf_ir *ir);
 /* ---- spirv/: for SPIR-V and WGSL ---- */
 
 bool wf_declare_capabilities(wf_ir *ir);
+bool wf_fix_float_order(wf_ir *ir);
 bool wf_lower_builtins(wf_ir *ir);
 bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
@@ -64,6 +66,7 @@ bool wf_expand_faulty_operations(wf_ir *ir);
 bool wf_flatten_group(wf_ir *ir);
 bool wf_forbid_unrolling(wf_ir *ir);
 bool wf_guard_negations(wf_ir *ir);
+bool wf_hide_float_operands(wf_ir *ir);
 bool wf_hide_negations(wf_ir *ir);
 bool wf_mask_address_loads(wf_ir *ir);
 bool wf_relax_subgroup_barriers(wf_ir *ir);

@@ -54,7 +54,10 @@ static void prepare_spirv(wf_ir *ir) {
     bool cross_compiled = target->cross_compiler != WF_CROSS_COMPILER_NONE;
     bool essl = target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS;
     bool naga = target->cross_compiler == WF_CROSS_COMPILER_NAGA;
+    bool folds = has_quirk(ir, WF_QUIRK_FOLDS_FLOAT_IDENTITIES);
+    bool strict = ir->strict_math || (folds && ir->float_controls.preserve_specials);
 
+    PASS_IF(strict, fix_float_order);
     PASS_IF(cross_compiled, unroll_loops);
     PASS(choose_unrolling);
     PASS_IF(has_quirk(ir, WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS), forbid_unrolling);
@@ -63,6 +66,7 @@ static void prepare_spirv(wf_ir *ir) {
     PASS_IF(target->quirks, expand_faulty_operations);
     PASS_IF(ir->calling->by_address, pass_buffers_by_address);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOADS_WHILE_INACTIVE), mask_address_loads);
+    PASS_IF(cross_compiled || (strict && folds && target->cpu), hide_float_operands);
     PASS(split_buffer_arrays);
     PASS_IF(essl, order_essl_blocks);
     PASS(declare_capabilities);
@@ -100,6 +104,7 @@ weft_language wf_run_target_passes(wf_ir *ir) {
     PASS(check_flow_depth);
     PASS(assign_slots);
     PASS(apply_views);
+    PASS(resize_math_operands);
     PASS(remove_dead_code);
     PASS_IF(has_quirk(ir, WF_QUIRK_WIDENS_SMALL_NEGATIONS), guard_negations);
     PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SIGN_OF_NEGATIONS), hide_negations);

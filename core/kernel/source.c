@@ -198,7 +198,7 @@ static wf_digest module_digest(const wf_bytes *spirv, const char *entry,
                                const weft_kernel_options *options) {
     wf_digest digest = wf_digest_of(spirv->data, spirv->size);
     uint32_t settings[] = {options->subgroup_size, options->unsized_array_length,
-                           options->unchecked, options->report_bounds};
+                           options->unchecked, options->report_bounds, options->strict_math};
     wf_digest_add(&digest, settings, sizeof settings);
     wf_digest_add_text(&digest, entry);
     for (size_t i = 0; i < options->constant_count; i++) {

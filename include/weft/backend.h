@@ -65,7 +65,8 @@ typedef struct wf_target {
     bool free_subgroup_size; /* OpenCL: the driver picks it for kernels that cannot tell */
     bool native_half;        /* OpenCL: cl_khr_fp16 */
     bool cpu;
-    bool dependent_launch; /* optional; see <weft/backend_hopper.h> */
+    uint8_t preserves_specials; /* SPIR-V: the sum of the widths with SignedZeroInfNanPreserve */
+    bool dependent_launch;      /* optional; see <weft/backend_hopper.h> */
     wf_cross_compiler cross_compiler;
     /* SPIR-V: a kernel with more takes its buffers by address. 0 where that cannot be done. */
     uint32_t max_storage_buffers;

@@ -401,7 +401,11 @@ typedef struct weft_kernel_options {
     /* For a kernel whose caller plans around overlaps: a graph refuses to replay it once replaced
      * buffers make a written binding overlap one that it did not in the recording. */
     bool no_new_overlaps;
-    uint64_t reserved[8];
+    uint64_t reserved[7];
+    /* Float arithmetic treats NaN and infinity as IEEE 754 does and keeps the order that is
+     * written, on every backend. Products and sums may still fuse, and functions keep their
+     * precision. */
+    bool strict_math;
 } weft_kernel_options;
 
 /* Compiles a kernel or takes it from the cache. What the device lacks is refused here, by name. */

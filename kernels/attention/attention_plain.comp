@@ -105,7 +105,7 @@ void add_values(uint count) {
     [[dont_unroll]] for (uint key = 0; key < count; key++) {
         float weight = weights[key * TILE_M + ROW];
         UNROLLED(quad, OWN_QUADS) {
-            sums[quad] += weight * block[key * QUADS + OWN_QUAD(quad)];
+            sums[quad] = add_product(sums[quad], weight, block[key * QUADS + OWN_QUAD(quad)]);
         }
     }
 }

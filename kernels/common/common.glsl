@@ -90,4 +90,10 @@ bvec4 quad_inside(uint first, uint step, uint end) {
 #define from_words words_to_uint
 #endif
 
+// Returns sum + a * b, for inner loops. The library is compiled with `strict_math`, which on OpenGL ES
+// and WebGPU adds instructions to every `*` and `+`, but leaves fma() alone.
+vec4 add_product(vec4 sum, float a, vec4 b) { return fma(vec4(a), b, sum); }
+dvec4 add_product(dvec4 sum, double a, dvec4 b) { return fma(dvec4(a), b, sum); }
+ivec4 add_product(ivec4 sum, int a, ivec4 b) { return sum + a * b; }
+
 #include "convert.glsl"

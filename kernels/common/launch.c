@@ -83,6 +83,7 @@ static weft_status create_kernel(const wf_op *op, const recipe *r, const wf_byte
         .subgroup_size = r->subgroup_size > 1 ? r->subgroup_size : 0,
         .unchecked = true,
         .no_new_overlaps = true,
+        .strict_math = true,
     };
     for (size_t i = 0; i < wf_kernel_files_count; i++) {
         if (strcmp(wf_kernel_files[i].path, r->file) == 0) {

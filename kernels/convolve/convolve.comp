@@ -87,8 +87,8 @@ VALUE4 add_taps(VALUE4 sum, uint filter_row, uint first) {
     }
     UNROLLED(i, FILTER_COLUMNS) {
         uint at = SKIPPED + i;
-        sum += taps[filter_row * FILTER_COLUMNS + i] *
-               VALUE4(window[at], window[at + 1], window[at + 2], window[at + 3]);
+        sum = add_product(sum, taps[filter_row * FILTER_COLUMNS + i],
+                          VALUE4(window[at], window[at + 1], window[at + 2], window[at + 3]));
     }
     return sum;
 }

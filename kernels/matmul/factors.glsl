@@ -28,7 +28,7 @@ void read_block(uint column, uint depth, out SUM4 block[4], bool whole) {
 SUM4 add_block(SUM4 sums, SUM4 a, SUM4 block[4]) {
     UNROLLED(j, 4) {
         SUM4 across = SUM4(block[0][j], block[1][j], block[2][j], block[3][j]);
-        sums += a[j] * (B_ALONG_K != 0 ? across : block[j]);
+        sums = add_product(sums, a[j], B_ALONG_K != 0 ? across : block[j]);
     }
     return sums;
 }

@@ -97,7 +97,7 @@ void read_step(uint side, uint step) {
 void multiply(uint step) {
     UNROLLED(r, 4 * ROW_QUADS) {
         UNROLLED(q, COLUMN_QUADS) {
-            sums[r][q] += a_step[step % 2][r / 4][r % 4] * b_step[step % 2][q];
+            sums[r][q] = add_product(sums[r][q], a_step[step % 2][r / 4][r % 4], b_step[step % 2][q]);
         }
     }
 }

@@ -107,7 +107,10 @@ Summary from_stored(VALUE4 stored, VALUE count) {
     return Summary(count, stored.x, stored.yzw);
 }
 
+// For values near the type's largest, 1 / deviation is subnormal, and a device may flush it to zero.
+// So the values of such a row are first multiplied by `shrink`, and the other members allow for that.
 struct Scaling {
+    VALUE shrink;
     VALUE center;
     VALUE correction;
     VALUE factor;
@@ -119,14 +122,18 @@ Scaling scaling_of(Summary summary) {
     bool huge = isinf(means.z) || isnan(means.z);
     VALUE variance = huge ? means.y - means.x * means.x : means.z - correction * correction;
     VALUE factor = inversesqrt(max(variance, 0) + (huge ? 0 : PARAMETER));
-    return Scaling(summary.center, correction, isnan(variance) ? variance : factor * (huge ? SHRINK : 1));
+    VALUE shrink = huge ? SHRINK : 1;
+    return Scaling(shrink, summary.center * shrink, huge ? means.x : correction,
+                   isnan(variance) ? variance : factor);
 }
 
 VALUE4 rescale(VALUE4 x, Scaling scaling) {
 #if CENTERED
-    return minus(minus(x, scaling.center), scaling.correction) * scaling.factor;
+    // The product is exact, so fusing it changes no result.
+    VALUE4 deviation = x * scaling.shrink - scaling.center;
+    return minus(deviation, scaling.correction) * scaling.factor;
 #else
-    return x * scaling.factor;
+    return x * scaling.shrink * scaling.factor;
 #endif
 }
 

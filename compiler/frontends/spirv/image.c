@@ -37,6 +37,13 @@ static void trace(wf_reader *reader, uint32_t id, bool sampler, wf_pointer *poin
     wf_ascend(reader);
 }
 
+static bool has_several_integer_channels(uint32_t format) {
+    return (format >= SpvImageFormatRgba32i && format <= SpvImageFormatRgba8i) ||
+           (format >= SpvImageFormatRg32i && format <= SpvImageFormatRg8i) ||
+           (format >= SpvImageFormatRgba32ui && format <= SpvImageFormatRgba8ui) ||
+           (format >= SpvImageFormatRgb10a2ui && format <= SpvImageFormatRg8ui);
+}
+
 static weft_format declared_format(uint32_t format) {
     static const uint32_t pairs[][2] = {
         {SpvImageFormatR8, WEFT_FORMAT_R8},       {SpvImageFormatRgba8, WEFT_FORMAT_RGBA8},
@@ -88,6 +95,10 @@ static wf_inst *create_for(wf_reader *reader, uint32_t op, const wf_pointer *ima
     if ((type[DIM] > SpvDim3D && type[DIM] != SpvDimBuffer) || type[ARRAYED] ||
         type[MULTISAMPLED]) {
         wf_ir_refuse(ir, "cube, arrayed and multisampled images are not supported");
+    }
+    if (has_several_integer_channels(type[FORMAT])) {
+        wf_ir_refuse(ir, "integer images of several channels, such as rgba8ui or uint4, are not "
+                         "supported: use r32ui or r32i, and pack the channels into it");
     }
     if (wf_scalar_width(ir, scalar) != 32) {
         wf_ir_refuse(ir,

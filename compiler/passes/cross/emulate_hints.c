@@ -1,48 +1,11 @@
-/* What SPIR-V says with a decoration or an operand, and the translators cannot pass on: `precise`,
- * the order of atomics, and loops that must stay rolled. */
+/* What SPIR-V says with a decoration or an operand, and the translators cannot pass on: the
+ * order of atomics, and loops that must stay rolled. */
 #include "compiler/passes/cross/helpers.h"
 
 #define ORDERS_EARLIER (SpvMemorySemanticsReleaseMask | ORDERS_BOTH)
 #define ORDERS_LATER (SpvMemorySemanticsAcquireMask | ORDERS_BOTH)
 #define ORDERS_BOTH                                                                                \
     (SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask)
-
-/* ---- Precision ---- */
-
-/* A float scalar or vector, after an exclusive or with a zero that depends on the grid. */
-static wf_id hide(wf_ir *ir, wf_id value) {
-    wf_id type = wf_def(ir, value)->type;
-    if (wf_is_constant(ir, value) || wf_scalar_width(ir, type) != 32) {
-        return value;
-    }
-    wf_id bits = wf_shaped(ir, wf_int_type(ir, 32), value);
-    value = wf_binary(ir, SpvOpBitwiseXor, wf_build(ir, SpvOpBitcast, bits, value),
-                      wf_hidden_zero(ir, value));
-    return wf_build(ir, SpvOpBitcast, type, value);
-}
-
-static bool is_hidden(const wf_ir *ir, wf_id value) {
-    const wf_inst *made = wf_def(ir, value);
-    return made->op == SpvOpConvertUToF ||
-           (made->op == SpvOpBitcast && wf_def(ir, made->args[0])->op == SpvOpBitwiseXor);
-}
-
-static bool is_precise(const wf_inst *inst) {
-    return inst->flags & WF_PRECISE &&
-           (inst->op == SpvOpFAdd || inst->op == SpvOpFSub || inst->op == SpvOpFMul ||
-            inst->op == SpvOpFDiv || inst->op == SpvOpVectorTimesScalar || inst->op == SpvOpDot ||
-            wf_is_glsl(inst, GLSLstd450Fma));
-}
-
-/* Hiding the result alone would let a driver regroup `a - (b + c)`, of which only the difference is
- * precise. */
-static void keep_precise(wf_ir *ir, wf_inst *inst) {
-    wf_inst *copy = wf_create(ir, inst->op, inst->type, inst->count, inst->args);
-    for (uint32_t n = inst->op == WF_OP_GLSL; n < inst->count; n++) {
-        copy->args[n] = is_hidden(ir, inst->args[n]) ? inst->args[n] : hide(ir, inst->args[n]);
-    }
-    wf_replace(ir, inst, hide(ir, wf_put(ir, inst, copy)));
-}
 
 /* ---- Memory ---- */
 
@@ -82,9 +45,7 @@ bool wf_emulate_hints(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         wf_refresh(ir, inst);
         wf_seek(ir, inst);
-        if (is_precise(inst)) {
-            keep_precise(ir, inst);
-        } else if (wf_is_atomic(inst)) {
+        if (wf_is_atomic(inst)) {
             order_atomic(ir, inst);
         } else if (inst->op == SpvOpLoopMerge && inst->args[2] & SpvLoopControlDontUnrollMask) {
             keep_rolled(ir, inst);

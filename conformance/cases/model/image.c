@@ -279,9 +279,33 @@ static void refusals(wf_test *t) {
     }
 }
 
+/* No format stores more than one integer channel, so the others would be lost. */
+static void several_integer_channels(wf_test *t) {
+    const char *const sources[][2] = {
+        {"k.comp", "#version 450\nlayout(local_size_x = 1) in;\n"
+                   "layout(binding = 0, rgba8ui) uniform uimage2D t;\n"
+                   "void main() { imageStore(t, ivec2(0), uvec4(1, 2, 3, 4)); }"},
+        {"k.hlsl", "RWTexture2D<int2> t;\n"
+                   "[numthreads(1, 1, 1)] void main() { t[uint2(0, 0)] = int2(1, 2); }"},
+        {"k.hlsl", "Buffer<uint4> b; RWStructuredBuffer<uint> y;\n"
+                   "[numthreads(1, 1, 1)] void main() { y[0] = b[1].y; }"},
+    };
+    for (size_t i = 0; i < WF_LENGTH(sources); i++) {
+        weft_kernel_options options = {.source = {.path = sources[i][0], .code = sources[i][1]}};
+        weft_kernel *kernel = NULL;
+        WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,
+                   "several channels");
+    }
+}
+
 const wf_case wf_image_cases[] = {
-    WF_CASE(every_format),     WF_CASE(volumes),
-    WF_CASE(atomics),          WF_CASE(sampling),
-    WF_CASE(sampling_volumes), WF_CASE(created_and_recorded),
-    WF_CASE(refusals),         {0},
+    WF_CASE(every_format),
+    WF_CASE(volumes),
+    WF_CASE(atomics),
+    WF_CASE(sampling),
+    WF_CASE(sampling_volumes),
+    WF_CASE(created_and_recorded),
+    WF_CASE(refusals),
+    WF_CASE(several_integer_channels),
+    {0},
 };

@@ -182,6 +182,63 @@ static void operators(wf_test *t) {
     }
 }
 
+/* Algebra that holds for real numbers and not for floats. No row can differ by fusing. */
+#define IDENTITIES(X)                                                                              \
+    X(x * 0)                                                                                       \
+    X(0 * x + y)                                                                                   \
+    X(x - x)                                                                                       \
+    X(x + -x) X(x * 1 - x) X((x + y) - (x + y)) X((x + y) - y) X((x + y) - x)                      \
+        X((x + 12582912.0F) - 12582912.0F) X((x + 1e30F) + -1e30F + 1)                             \
+            X(x * 0x1p100F * 0x1p100F * 0x1p-100F * 0x1p-100F) X((x > 2) * y) X(x == x) X(x != x)  \
+                X(!(x < y)) X(!(x >= y)) X(x < y ? x : y) X(x > y ? x : y) X(x - y >= 0)           \
+                    X(x *x >= 0) X(x / x > 0.5F) X(0 / x) X((x + y) + (x - y))
+
+static void check_identities(wf_test *t, weft_type type) {
+    enum { KINDS = 8, COUNT = KINDS * KINDS };
+    const double kinds[KINDS] = {NAN, INFINITY, -INFINITY, 0, 1.25, -3, 0x1p60, 0x1p-60};
+    double xs[COUNT], ys[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        xs[i] = kinds[i % KINDS];
+        ys[i] = kinds[i / KINDS];
+    }
+#define TEXT(expression) #expression,
+    const char *const texts[] = {IDENTITIES(TEXT)};
+    const char *text = "0";
+    for (size_t r = 0; r < WF_LENGTH(texts); r++) {
+        text = add_choice(t, text, r, texts[r]);
+    }
+    weft_operand operands[] = {weft_input("x", wf_sample_of(t, type, xs, COUNT, 0).array),
+                               weft_input("y", wf_sample_of(t, type, ys, COUNT, 0).array),
+                               {0}};
+    for (size_t r = 0; r < WF_LENGTH(texts); r++) {
+        double want[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            // NOLINTBEGIN(misc-redundant-expression)
+#define VALUE(expression) (double)(expression),
+            if (type == WEFT_TYPE_F32) {
+                volatile float x = (float)xs[i], y = (float)ys[i];
+                want[i] = ((const double[]){IDENTITIES(VALUE)})[r];
+            } else {
+                volatile double x = xs[i], y = ys[i];
+                want[i] = ((const double[]){IDENTITIES(VALUE)})[r];
+            }
+            // NOLINTEND(misc-redundant-expression)
+        }
+        weft_array out = wf_poisoned(t, type, COUNT, 0);
+        operands[2] = which(r);
+        WF_OK(t, weft_map(t->queue, out, text, operands, WF_LENGTH(operands)));
+        wf_expect_near(t, texts[r], type, out.view, want, (wf_tolerance){0});
+    }
+}
+
+static void ieee_f32(wf_test *t) {
+    check_identities(t, WEFT_TYPE_F32);
+}
+
+static void ieee_f64(wf_test *t) {
+    check_identities(t, WEFT_TYPE_F64);
+}
+
 static void faults(wf_test *t) {
     static const char *const texts[][2] = {
         {"", "expected a value, but the expression ends"},
@@ -222,6 +279,8 @@ const wf_case wf_ops_expression_cases[] = {
     WF_CASE(functions_f32),
     WF_CASE(functions_f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(operators),
+    WF_CASE(ieee_f32),
+    WF_CASE(ieee_f64, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(faults),
     {0},
 };

@@ -190,6 +190,25 @@ static void hard_values(wf_test *t) {
                     {WEFT_TYPE_F32, HARD_ROWS, 40001, .variant = LAYER, WF_AS_GPU});
 }
 
+/* The squares overflow, and the reciprocal of the deviation is subnormal. */
+static void check_largest(wf_test *t, const wf_shape *shape) {
+    const double sizes[] = {1e36, 1e37, 5e37, 1e38, 2e38, 3e38};
+    size_t count = WF_LENGTH(sizes) * shape->columns;
+    double *values = wf_doubles(t, count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = shape->variant == LAYER && i % 2 ? 0 : sizes[i / shape->columns];
+    }
+    check_sample(t, shape->variant, wf_sample_of(t, shape->type, values, count, 0),
+                 WF_LENGTH(sizes), 0);
+}
+
+static void largest_values(wf_test *t) {
+    WF_CHECK_SHAPES(t, check_largest, {WEFT_TYPE_F32, 6, 4, .variant = LAYER},
+                    {WEFT_TYPE_F32, 6, 4, .variant = RMS},
+                    {WEFT_TYPE_F32, 6, 768, .variant = LAYER},
+                    {WEFT_TYPE_F32, 6, 4096, .variant = LAYER, WF_AS_GPU});
+}
+
 /* A GPU shares each among groups that wait for each other, if there are enough to leave its cache.
  * On a CPU driver, most give up and try again. */
 static void long_rows(wf_test *t) {
@@ -233,6 +252,7 @@ const wf_case wf_ops_normalize_cases[] = {
     WF_CASE(short_rows),
     WF_CASE(long_rows, .needs = WEFT_FEATURE_SUBGROUP_ARITHMETIC),
     WF_CASE(hard_values),
+    WF_CASE(largest_values),
     WF_CASE(refusals),
     {0},
 };

@@ -20,6 +20,9 @@ EXACT(mat2(A) == mat2(x.xy, A[1].x, y.x), A[1][1] == y[0]);
 EXACT(determinant(mat2(A)), determinant(A, 3, 3));
 EXACT(determinant(mat3(A)), determinant(A, 7, 7));
 EXACT(determinant(A), determinant(A, 15, 15));
+// The products in these are too large for f16 to hold exactly, and the results are not.
+EXACT(determinant(mat2(A) + T(50)), (A[0][0] + 50) * (A[1][1] + 50) - (A[0][1] + 50) * (A[1][0] + 50));
+NEAR(length(x * T(128)), 128 * sqrt(dot(x, x, 4)), 4.5, 0);
 NEAR(inverse(mat2(D))[c2][r2], inverse(D, 3, c2, r2), 0, 8 * ULP(1));
 NEAR(inverse(mat3(D))[c3][r3], inverse(D, 7, c3, r3), 0, 12 * ULP(1));
 NEAR(inverse(D)[c][r], inverse(D, 15, c, r), 0, 16 * ULP(1));

@@ -24,6 +24,8 @@ EXACT(int64_t(float(int64_t(a) >> 40 << 40)), a >> 40 << 40);
 EXACT(pack64(unpackDouble2x32(double(n) / 4)), double_bits((double)n / 4));
 EXACT(packDouble2x32(uvec2(a, 0x43300000)), (uint64_t)1 << 52 | (uint32_t)a);
 EXACT(doubleBitsToUint64(double[](0.1lf, 1.7976931348623157e308lf)[uint(n % 2)]), double_bits(n % 2 ? DBL_MAX : 0.1));
+EXACT(floatBitsToUint(Ldexp(1.5, int64_t(n) - 30)), float_bits(1.5 * (double)(1ULL << n) / 0x1p30));
+EXACT(floatBitsToUint(Ldexp(1.5, int64_t(n) - 0x100000000l)), 0);
 
 EXACT(float16BitsToUint16(float16_t(int8_t(a))), half_bits((double)extend_sign(a, 8)));
 EXACT(float16BitsToUint16(float16_t(double(n) / 8)), half_bits((double)n / 8));
