@@ -30,6 +30,7 @@ enum {
     SHARED_SIZE,
     SUBGROUP_SIZE,
     UNCHECKED,
+    STRICT_MATH,
     JSON,
     JSON_FILE,
     JUNIT,
@@ -103,6 +104,7 @@ static const option_spec specs[] = {
     {SHARED_SIZE, WF_TAKES_KERNEL, "shared-size", "BYTES", "its extern __shared__ memory"},
     {SUBGROUP_SIZE, WF_TAKES_KERNEL, "subgroup-size", "N", "require subgroups of N"},
     {UNCHECKED, WF_TAKES_KERNEL, "unchecked", NULL, "leave out bounds checks"},
+    {STRICT_MATH, WF_TAKES_KERNEL, "strict-math", NULL, "keep IEEE 754's NaN, infinity and order"},
     {HELP, ~0U, "help", NULL, "print this help"},
 };
 enum { SPEC_COUNT = sizeof specs / sizeof specs[0] };
@@ -286,6 +288,7 @@ static wf_exit take_option(int id, char *text, wf_options *options) {
     options->dry_run |= id == DRY_RUN;
     options->verbose |= id == VERBOSE;
     options->job.kernel.unchecked |= id == UNCHECKED;
+    options->job.kernel.strict_math |= id == STRICT_MATH;
     if (spec->value && !take_value(id, text, options)) {
         return wf_report(WF_EXIT_USAGE, "--%s takes %s (%s), not '%s'", spec->name, spec->value,
                          spec->help, text);

@@ -92,17 +92,18 @@ WF_PY_FUNCTION(create_kernel) {
     weft_kernel_options options = {0};
     PyObject *defines, *folders, *constants;
     Py_ssize_t size;
-    int unchecked;
-    if (!PyArg_ParseTuple(arguments, "O&yz#zO!O!O!(III)IIp", wf_py_to_queue, &queue,
+    int unchecked, strict_math;
+    if (!PyArg_ParseTuple(arguments, "O&yz#zO!O!O!(III)IIpp", wf_py_to_queue, &queue,
                           &options.source.path, &options.source.code, &size, &options.source.entry,
                           &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
                           &constants, &options.group_size[0], &options.group_size[1],
                           &options.group_size[2], &options.dynamic_shared_size,
-                          &options.subgroup_size, &unchecked)) {
+                          &options.subgroup_size, &unchecked, &strict_math)) {
         return NULL;
     }
     options.source.size = (size_t)size;
     options.unchecked = unchecked;
+    options.strict_math = strict_math;
     bool converted = to_texts(defines, &options.defines, &options.define_count) &&
                      to_texts(folders, &options.include_dirs, &options.include_dir_count) &&
                      to_constants(constants, &options);

@@ -74,6 +74,7 @@ class Kernel:
         shared_size: int = 0,
         subgroup_size: int = 0,
         unchecked: bool = False,
+        strict_math: bool = False,
     ) -> None:
         if path is None and source is None:
             raise TypeError("a kernel needs a path or source")
@@ -91,6 +92,7 @@ class Kernel:
             shared_size,
             subgroup_size,
             unchecked,
+            strict_math,
         )
         self.resources = [Resource(*fields) for fields in resources]
         self.push_members = [PushMember(*fields) for fields in members]

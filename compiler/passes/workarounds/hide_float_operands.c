@@ -1,8 +1,8 @@
 /* ESSL 3.10 and WGSL cannot say NoContraction, and their drivers simplify float arithmetic as if it
  * were on real numbers. llvmpipe folds `x * 0` and `0 / x` even under NoContraction. This pass
  * leaves them nothing to simplify: it passes operands through an exclusive or with a zero that is
- * known only at run time. Each operand position has a zero of its own, so that the two sides of `x
- * - x` look unrelated. */
+ * known only at run time. Each operand position has a zero of its own, so that the two sides of
+ * `x - x` look unrelated. */
 #include "compiler/passes/cross/helpers.h"
 
 #include <math.h>

@@ -183,15 +183,14 @@ static void operators(wf_test *t) {
 }
 
 /* Algebra that holds for real numbers and not for floats. No row can differ by fusing. */
-#define IDENTITIES(X)                                                                              \
-    X(x * 0)                                                                                       \
-    X(0 * x + y)                                                                                   \
-    X(x - x)                                                                                       \
-    X(x + -x) X(x * 1 - x) X((x + y) - (x + y)) X((x + y) - y) X((x + y) - x)                      \
-        X((x + 12582912.0F) - 12582912.0F) X((x + 1e30F) + -1e30F + 1)                             \
-            X(x * 0x1p100F * 0x1p100F * 0x1p-100F * 0x1p-100F) X((x > 2) * y) X(x == x) X(x != x)  \
-                X(!(x < y)) X(!(x >= y)) X(x < y ? x : y) X(x > y ? x : y) X(x - y >= 0)           \
-                    X(x *x >= 0) X(x / x > 0.5F) X(0 / x) X((x + y) + (x - y))
+// clang-format off
+#define IDENTITIES(X) \
+    X(x * 0) X(0 * x + y) X(x - x) X(x + -x) X(x * 1 - x) X((x + y) - (x + y)) X((x + y) - y) \
+    X((x + y) - x) X((x + 12582912.0F) - 12582912.0F) X((x + 1e30F) + -1e30F + 1) \
+    X(x * 0x1p100F * 0x1p100F * 0x1p-100F * 0x1p-100F) X((x > 2) * y) X(x == x) X(x != x) \
+    X(!(x < y)) X(!(x >= y)) X(x < y ? x : y) X(x > y ? x : y) X(x - y >= 0) X(x * x >= 0) \
+    X(x / x > 0.5F) X(0 / x) X((x + y) + (x - y))
+// clang-format on
 
 static void check_identities(wf_test *t, weft_type type) {
     enum { KINDS = 8, COUNT = KINDS * KINDS };

@@ -52,7 +52,7 @@ WF_FN f16 wf_narrow_$T($T x) {
     return r;
 }
 
-// The instruction saturates, and gives 0 for NaN; see float.inc.
+// Unlike C's cast, the instruction is defined for every float: it saturates.
 //: wf_cast_$T_$U
 WF_FN $T wf_cast_$T_$U($U x) {
     $T r;
