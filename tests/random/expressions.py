@@ -1,8 +1,12 @@
 """Random GLSL expressions that have one right value on every device.
 
-Integer operands are masked into the range where an operation is defined. Float variables are
-*tidy*: multiples of 1/4 within 16 (of 1/2 within 4 for f16). Any one operation on tidy values is
-exact, whatever the order or fusing of its steps, and its result is folded back into that set.
+Float variables are *quantized*: they are multiples of 1/4 between -16 and 16, or for f16, multiples
+of 1/2 between -4 and 4. Any one operation on such values is exact, whatever the order or fusing of
+its steps, and quantize() maps its result back into that set.
+
+Where an operation has no defined result for some operands, a template either masks the operands or
+*guards* the result: it computes `a / b` even if b is 0, and then discards it with mix(). An
+optimiser that takes the operation as proof that b is not 0 removes the guard, and so is found out.
 """
 
 import dataclasses
@@ -25,10 +29,15 @@ from glsl_types import (
     parts,
 )
 
-# In a template, T is the result's type. $ stands for a random operand, with a type after it: T; S
-# its scalar; B, I, U and F bools, ints, uints and floats of its width; N any number of its width,
-# and M the same; or a type's name. A digit after that repeats an operand.
-# MASK is the bits in S, less one.
+# In a template, T(...) constructs the result's type, and B(...), U(...) and F(...) construct bools,
+# uints and floats of its width. MASK is the number of bits in its scalar, less one. These stand for
+# random operands:
+#
+#     $T, $S           the result's type, and its scalar
+#     $B, $I, $U, $F   bools, ints, uints and floats of the result's width
+#     $N, $M           numbers of the result's width, both of one random type
+#     $vec3            the named type
+#     $T1, $U2         with a digit, the same operand each time that it appears
 INTEGER = [
     *(f"$T {op} $T" for op in "+-*&|^"),
     *(f"$T {op} $S" for op in "+*"),
@@ -36,14 +45,29 @@ INTEGER = [
     *("-$T", "~$T", "min($T, $T)", "max($T, $S)", "mix($T, $T, $B)"),
     *("$T / (($T & T(63)) + T(1))", "($T & T(127)) % (($T & T(63)) + T(1))", "$T / T(7)"),
     "clamp($T, min($T1, $T2), max($T1, $T2))",
+    # Guarded: zero divisors, wide shifts, and floats that are out of range or infinite.
+    "mix($T / ($T1 & T(3)), $T, equal($T1 & T(3), T(0)))",
+    *(f"mix($T, $T {op} ($U1 & 127u), lessThan($U1 & 127u, U(MASK + 1)))" for op in ("<<", ">>")),
+    "mix($T, T(max($F1, 0.0) * 1e30), lessThan($F1, F(0.125)))",
+    "mix(T(round(5.0 / step(0.0, $F1))), $T, lessThan($F1, F(0)))",
 ]
 # glslang gets sign() of a constant wrong unless it has 32 bits, so the operand is never one.
-SIGNED = ["abs($T)", "sign($T ^ T(same(0u)))", "$T / (T(-2) - ($T & T(63)))"]
-UNSIGNED = ["$T / ($T | T(1))", "$T % ($T | T(1))"]
+SIGNED = [
+    *("abs($T)", "sign($T ^ T(same(0u)))", "$T / (T(-2) - ($T & T(63)))"),
+    "mix($T / $T1, $T, equal(($T1 + T(1)) >> 1, T(0)))",  # guarded against 0 and -1
+]
+UNSIGNED = [
+    *("$T / ($T | T(1))", "$T % ($T | T(1))"),
+    *(f"mix($T {op} $T1, $T, equal($T1, T(0)))" for op in "/%"),
+    "mix(T($F1), $T, lessThan($F1, F(0)))",
+]
 WORD = [
-    *(f"{name}($T)" for name in ("bitCount", "findLSB", "findMSB", "bitfieldReverse")),
+    *(f"{name}($T)" for name in ("bitCount", "findLSB", "bitfieldReverse")),
+    "findMSB($T * T(3))",  # Mesa 26.2, the reference, is wrong if the operand is a converted float
     "bitfieldExtract($T, $int & 15, int($uint % 17u))",
     "bitfieldInsert($T, $T, $int & 15, int($uint % 17u))",
+    "mix($T, bitfieldExtract($T, int($uint1 & 63u), 9), B(($uint1 & 63u) < 24u))",
+    "mix($T, bitfieldInsert($T, $T, 9, int($uint1 & 63u)), B(($uint1 & 63u) < 24u))",
     "floatBitsToUint($F)",
     "floatBitsToInt($F)",
     "T(packHalf2x16($vec2)) ^ $T",
@@ -68,6 +92,14 @@ SINGLE = [
     "T(determinant($mat2x2)) + $T",
     "T(determinant($mat3x3)) - $T",
     "T(cross($vec3, $vec3).y) + $T",
+    # Guarded: NaN and infinity that arithmetic makes, and those that are made from bits.
+    "mix(round($T * $T1 / $T1 * 4.0), $T, equal($T1, T(0)))",
+    "mix(round(sqrt($T1 * abs($T1)) * 4.0), $T, lessThan($T1, T(0)))",
+    "mix(round(log2(exp2(trunc($T1)) * sign($T1))), $T, lessThan($T1, T(0.125)))",
+    "mix($T + nan_if_odd($U1, $T), $T, isnan(nan_if_odd($U1, T(1))))",
+    "mix(fract(infinity_if_odd($U1, $T1)), $T, isinf(infinity_if_odd($U1, $T1)))",
+    "T(isinf(($T + 0.1) * $T)) + $T",  # an inexact product is not infinite, fused or not
+    "T(isinf($T * 1e38)) + $T",
 ]
 TRUTH = [
     *(f"$N {op} $M" for op in ("<", "<=", ">", ">=", "==", "!=")),
@@ -99,20 +131,27 @@ NAMED_TYPES: dict[str, Type] = {
     **{str(Vector(s, w)): Vector(s, w) for s in (BOOL, INT, UINT, FLOAT) for w in range(1, 5)},
     **{str(Matrix(FLOAT, n, n)): Matrix(FLOAT, n, n) for n in range(2, 5)},
 }
-OPERAND = re.compile(r"\$(?:([A-Z])(\d?)|([a-z]\w+))")
+OPERAND = re.compile(r"\$([A-Z]|[a-z]?vec\d|mat\dx\d|u?int)(\d?)")
+CONSTRUCTOR = re.compile(r"\b([TBUF])\(")
 
 
-def tidy_functions(scalars: list[Scalar]) -> list[str]:
-    """Their results are never -0, so tidy floats can be compared bit by bit."""
-    lines = []
+def helper_functions(scalars: list[Scalar]) -> list[str]:
+    """Returns the GLSL that expressions call. quantize() never gives -0, so that its results can be
+    compared bit by bit."""
+    lines = ["#define EQUAL(a, b) ((a) == (b))", "#define LESS_THAN(a, b) ((a) < (b))"]
+    for name, bits in (("nan", "0x7fc00000u"), ("infinity", "0x7f800000u")):
+        for f, u in ((Vector(FLOAT, width), Vector(UINT, width)) for width in range(1, 5)):
+            chosen = f"(n & 1u) * {bits} | (~n & 1u) * floatBitsToUint(x)"
+            lines.append(f"{f} {name}_if_odd({u} n, {f} x) {{ return uintBitsToFloat({chosen}); }}")
     for scalar in (s for s in scalars if s.is_float):
         limit, steps = (4, 2) if scalar is HALF else (16, 4)
         a, b, c, d = map(scalar.literal, (0.5 / limit, 2 * limit * steps, 1 / steps, limit))
         for t in (Vector(scalar, width) for width in range(1, 5)):
-            lines.append(f"{t} tidy({t} x) {{ return floor(fract(x * {a}) * {b}) * {c} - {d}; }}")
+            result = f"floor(fract(x * {a}) * {b}) * {c} - {d}"
+            lines.append(f"{t} quantize({t} x) {{ return {result}; }}")
         for m in (Matrix(scalar, columns, rows) for columns in (2, 3, 4) for rows in (2, 3, 4)):
-            columns = ", ".join(f"tidy(x[{i}])" for i in range(m.columns))
-            lines.append(f"{m} tidy({m} x) {{ return {m}({columns}); }}")
+            columns = ", ".join(f"quantize(x[{i}])" for i in range(m.columns))
+            lines.append(f"{m} quantize({m} x) {{ return {m}({columns}); }}")
     return lines
 
 
@@ -148,7 +187,7 @@ class Expressions:
         return Variable(place.text + text, inner[index], place.writable)
 
     def find(self, wanted: Type, writable: bool = False, depth: int = 0) -> Variable | None:
-        """Some variable, or part of one, of exactly this type."""
+        """Picks a variable, or a part of one, that has exactly this type."""
         fitting = [v for v in self.variables if v.writable >= writable and contains(v.type, wanted)]
         if not fitting:
             return None
@@ -175,7 +214,7 @@ class Expressions:
             elif wanted.scalar.is_float:
                 text = f"{text} >> {given.scalar.bits - 7}"
         if wanted.scalar.is_float:
-            return f"tidy({wanted}({text}))"
+            return f"quantize({wanted}({text}))"
         if given.scalar.is_float and not wanted.scalar.is_signed:
             text = f"abs({text})"
         return f"{wanted}({text})"
@@ -195,11 +234,14 @@ class Expressions:
 
         def operand(found: re.Match[str]) -> str:
             if not (found[2] and found[0] in repeated):
-                wanted = kinds[found[1]] if found[1] else NAMED_TYPES[found[3]]
+                wanted = kinds.get(found[1]) or NAMED_TYPES[found[1]]
                 repeated[found[0]] = self.make(wanted, depth - 1 - self.rng.randrange(2))
             return repeated[found[0]]
 
-        template = template.replace("T(", f"{result}(").replace("MASK", str(result.scalar.bits - 1))
+        template = CONSTRUCTOR.sub(lambda found: f"{kinds[found[1]]}(", template)
+        template = template.replace("MASK", str(result.scalar.bits - 1))
+        if result.width == 1:
+            template = template.replace("equal(", "EQUAL(").replace("lessThan(", "LESS_THAN(")
         return OPERAND.sub(operand, template)
 
     def vector(self, wanted: Vector, depth: int) -> str:
@@ -217,14 +259,14 @@ class Expressions:
         if wanted.width > 1 and self.chance(0.15):
             return self.transformed(wanted, depth - 1)
         templates = REAL + (SINGLE if scalar is FLOAT else [])
-        return f"tidy({self.expand(self.rng.choice(templates), wanted, depth)})"
+        return f"quantize({self.expand(self.rng.choice(templates), wanted, depth)})"
 
     def transformed(self, wanted: Vector, depth: int) -> str:
         scalar, inner = wanted.scalar, self.rng.randint(2, 4)
         vector = self.make(Vector(scalar, inner), depth)
         if self.chance(0.5):
-            return f"tidy({self.make(Matrix(scalar, inner, wanted.width), depth)} * {vector})"
-        return f"tidy({vector} * {self.make(Matrix(scalar, wanted.width, inner), depth)})"
+            return f"quantize({self.make(Matrix(scalar, inner, wanted.width), depth)} * {vector})"
+        return f"quantize({vector} * {self.make(Matrix(scalar, wanted.width, inner), depth)})"
 
     def matrix(self, wanted: Matrix, depth: int) -> str:
         scalar, columns, rows = wanted.scalar, wanted.columns, wanted.rows
@@ -238,10 +280,11 @@ class Expressions:
             ("{} - {}", [wanted, wanted]),
         ]
         form, operands = self.rng.choice(forms)
-        return f"tidy({form.format(*(self.make(operand, depth - 1) for operand in operands))})"
+        made = [self.make(operand, depth - 1) for operand in operands]
+        return f"quantize({form.format(*made)})"
 
     def make(self, wanted: Type, depth: int) -> str:
-        """The result needs no brackets around it."""
+        """Returns a random expression of the wanted type, which needs no brackets around it."""
         if depth <= 0:
             if isinstance(wanted, Vector):
                 return self.literal(wanted) if self.chance(0.15) else self.load(wanted)

@@ -31,7 +31,7 @@ class Scalar:
         return self.code in "bhiq"
 
     def random_value(self, rng: random.Random) -> float:
-        """Floats are tidy: see `tidy` in expressions.py."""
+        """Floats are quantized, as expressions.py describes."""
         if self is BOOL:
             return rng.randrange(2)
         if self.is_float:
@@ -72,7 +72,7 @@ OPTIONAL_SCALARS = [
 
 @dataclasses.dataclass(frozen=True)
 class Vector:
-    """Of width 1, a scalar."""
+    """A vector, or a scalar if its width is 1."""
 
     scalar: Scalar
     width: int = 1
@@ -116,7 +116,7 @@ Type = Vector | Matrix | Array | Struct
 
 
 def parts(whole: Type) -> list[Type]:
-    """What one step of indexing or member selection reaches."""
+    """Returns the types of the elements, columns, components or members of a type."""
     match whole:
         case Struct():
             return list(whole.members)

@@ -1,11 +1,11 @@
-"""Random kernels with no races and no undefined operations, and the inputs to run them on."""
+"""Random kernels that have no races and exactly one right result, and inputs to run them on."""
 
 import dataclasses
 import math
 import random
 from collections.abc import Callable, Iterator
 
-from expressions import Expressions, Variable, tidy_functions
+from expressions import Expressions, Variable, helper_functions
 from glsl_types import (
     BOOL,
     FLOAT,
@@ -34,7 +34,7 @@ PROLOGUE = """#version 460
 
 @dataclasses.dataclass(eq=False)
 class Statement:
-    """A line, or a block. The kernel stays well defined without any that is `optional`."""
+    """A line or a block. Reduction may remove it if it is `optional`."""
 
     head: str
     body: list["Statement"] = dataclasses.field(default_factory=list)
@@ -158,7 +158,7 @@ class Generator:
         return self.observe(Variable(self.e.make(wanted, 2), wanted))
 
     def swap(self, _: Context) -> Statement:
-        """Optimised, this makes phi nodes that depend on each other."""
+        """Swaps two variables. An optimiser turns this into phi nodes that use each other."""
         a = self.target()
         b = self.e.find(a.type, writable=True) or a
         return Statement(f"{{ {a.type} t = {a.text}; {a.text} = {b.text}; {b.text} = t; }}")
@@ -244,7 +244,7 @@ class Generator:
         return [self.statement(inner) for _ in range(self.rng.randint(1, most))]
 
     def exchange(self) -> Statement:
-        """Passes values between the invocations of a group, perhaps in a loop that all take."""
+        """Passes values between invocations through shared memory, in a uniform loop."""
         place, tile = self.target(), self.name("tile")
         self.top.append(Statement(f"shared {place.type} {tile}[{self.threads}];"))
         index = f"{self.word(0)} % {self.threads}u"
@@ -272,7 +272,7 @@ class Generator:
         body = [
             fixed("uvec3 grid = gl_NumWorkGroups * gl_WorkGroupSize, at = gl_GlobalInvocationID;"),
             fixed("id = (at.z * grid.y + at.y) * grid.x + at.x;"),
-            fixed("hash += uint(push.m2.x > 1); // lest spirv-opt shorten the block"),
+            fixed("hash += uint(push.m2.x > 1); // spirv-opt would drop an unused last member"),
             *self.locals(4),
         ]
         for _ in range(self.rng.randint(3, 6)):
@@ -313,7 +313,7 @@ class Generator:
         self.top.append(
             fixed(f"layout({', '.join(f'local_size_{a} = {n}' for a, n in sizes)}) in;")
         )
-        self.top += map(Statement, tidy_functions(self.e.numbers))
+        self.top += map(Statement, helper_functions(self.e.numbers))
         for _ in range(rng.randint(1, 3)):
             struct = self.new_struct(24)
             self.top.append(fixed(f"struct {struct} {{ {struct.body()} }};"))
