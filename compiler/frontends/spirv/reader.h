@@ -174,7 +174,7 @@ void wf_add_contents(const wf_reader *reader, const wf_contents *types, uint32_t
 
 /* Whether a type is an image or a sampler. Values of those are traced back at each use. */
 bool wf_is_opaque(const wf_reader *reader, uint32_t type);
-void wf_declare_image(const wf_reader *reader, uint32_t type, wf_resource *resource);
+void wf_declare_image(const wf_reader *reader, uint32_t declared, wf_resource *resource);
 /* Translates an instruction with an image operand; false if it is another. */
 bool wf_read_image(wf_reader *reader, const uint32_t *words, wf_id *result);
 void wf_point_at_texel(wf_reader *reader, const uint32_t *words, wf_pointer *pointer);
