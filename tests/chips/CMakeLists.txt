@@ -7,9 +7,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(build_library build_library.c)
 target_link_libraries(build_library PRIVATE weft)
 
-# A driver that runs nothing: NAME.c, with any further files, becomes NAME/libLIBRARY.so.VERSION.
+# A stand-in for a driver: the sources that follow become NAME/libLIBRARY.so.VERSION.
 function(add_stand_in name library version)
-    add_library(chips_${name} MODULE ${name}.c report.c ${ARGN})
+    add_library(chips_${name} MODULE report.c ${ARGN})
     target_include_directories(chips_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     set_target_properties(chips_${name} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.${version}
         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name} C_VISIBILITY_PRESET default)
@@ -31,7 +31,7 @@ function(add_chip chip)
         ENVIRONMENT ROCM_PATH=${WEFT_ROCM_DIR})
 endfunction()
 
-add_stand_in(cuda cuda 1)
+add_stand_in(cuda cuda 1 cuda.c)
 add_chip(nvrtc12-sm_61 scan/* histogram/* sort/u32)
 add_chip(nvrtc13-sm_86 matmul/f16 matmul/i8 attention/f16-128)
 foreach(chip 12-sm_75 12-sm_86 12-sm_89 12-sm_100 12-sm_120 13-sm_75 13-sm_89 13-sm_100 13-sm_120)
@@ -49,7 +49,7 @@ add_test(NAME chips/cuda/compilers WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(chips/cuda/compilers PROPERTIES SKIP_REGULAR_EXPRESSION "needs NVRTC 12 and 13"
     ENVIRONMENT "WEFT=$<TARGET_FILE:weft_command>;STAND_IN=${CMAKE_CURRENT_BINARY_DIR}/cuda")
 
-add_stand_in(hip amdhip64 6 code_object.c)
+add_stand_in(hip amdhip64 6 hip.c code_object.c)
 add_chip(gfx90a)
 add_chip(gfx942 matmul/f16)
 add_chip(gfx1030)
@@ -62,24 +62,65 @@ if(WEFT_ROCM_DIR)
         "WEFT=$<TARGET_FILE:weft_command>;STAND_IN=$<TARGET_FILE:chips_hip>;ROCM=${WEFT_ROCM_DIR}")
 endif()
 
-add_stand_in(opencl_intel OpenCL 1 opencl.c)
+# Runs conformance cases on an OpenCL device that passes for a chip. The rest is its environment.
+function(add_opencl_run name chip filter)
+    add_test(NAME chips/${name} COMMAND weft_command conform --device opencl --filter ${filter})
+    set_tests_properties(chips/${name} PROPERTIES ENVIRONMENT "WEFT_CHIP=${chip};${ARGN}"
+        PASS_REGULAR_EXPRESSION "opencl:0: ${chip},.* 0 failed, 0 skipped")
+    if(NOT name MATCHES /slice$)
+        set_tests_properties(chips/${name} PROPERTIES LABELS long)
+    endif()
+endfunction()
+set(matrix_cases cooperative_matrix/*,tile/cooperative_body,ops_matmul/*halves,ops_matmul/i8)
+
+add_stand_in(opencl_intel OpenCL 1 opencl_intel.c opencl.c opencl_device.c opencl_idle.c)
 add_chip(intel-tgllp)
 add_chip(intel-dg2)
 add_chip(intel-pvc matmul/i8)
 
+set(intel_vendors ${PROJECT_SOURCE_DIR}/.deps/intel/etc/OpenCL/vendors)
+if(EXISTS ${intel_vendors})
+    add_stand_in(intel_layer intel_layer 1 intel_layer.c opencl_intel.c opencl_device.c)
+    target_compile_definitions(chips_intel_layer PRIVATE
+        MODEL_PATH="${CMAKE_CURRENT_SOURCE_DIR}/intel_matrix.cl")
+    set(on_cpu OCL_ICD_VENDORS=${intel_vendors} OPENCL_LAYERS=$<TARGET_FILE:chips_intel_layer>)
+    add_opencl_run(intel-dg2/results/slice dg2-g10 ops_matmul/subnormal_halves ${on_cpu})
+    add_opencl_run(intel-dg2/results dg2-g10 ${matrix_cases},ops_attention/head_size_128 ${on_cpu})
+    add_opencl_run(intel-pvc/results pvc ${matrix_cases} ${on_cpu})
+endif()
+
 file(GLOB clang_headers /usr/lib/llvm-*/lib/clang/*/include)
 find_file(OPENCL_C_HEADER opencl-c.h PATHS ${clang_headers})
-if(WEFT_ROCM_DIR AND OPENCL_C_HEADER)
-    add_stand_in(opencl_rocm OpenCL 1 opencl.c code_object.c)
-    target_include_directories(chips_opencl_rocm SYSTEM PRIVATE ${WEFT_ROCM_DIR}/include)
-    target_compile_definitions(chips_opencl_rocm PRIVATE OPENCL_C_HEADER="${OPENCL_C_HEADER}")
-    target_link_libraries(chips_opencl_rocm PRIVATE ${WEFT_ROCM_DIR}/lib/libamd_comgr.so)
+function(add_rocm_stand_in name commands)
+    add_stand_in(${name} OpenCL 1 opencl_rocm.c opencl.c opencl_device.c code_object.c ${commands})
+    target_include_directories(chips_${name} SYSTEM PRIVATE ${WEFT_ROCM_DIR}/include)
+    target_compile_definitions(chips_${name} PRIVATE OPENCL_C_HEADER="${OPENCL_C_HEADER}")
+    target_link_libraries(chips_${name} PRIVATE ${WEFT_ROCM_DIR}/lib/libamd_comgr.so)
+endfunction()
+
+include(../Toolkits.cmake)
+if(WEFT_ROCM_DIR AND OPENCL_C_HEADER AND HIP_INCLUDE_DIR)
+    add_rocm_stand_in(opencl_rocm opencl_idle.c)
     add_chip(opencl-gfx90a)
-    add_chip(opencl-gfx1100 softmax/short-rows matmul/f16-odd)
+    add_chip(opencl-gfx1100)
+
+    add_rocm_stand_in(opencl_emulated opencl_emulated.c)
+    target_compile_definitions(chips_opencl_emulated PRIVATE __HIP_PLATFORM_AMD__)
+    target_include_directories(chips_opencl_emulated SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
+    target_include_directories(chips_opencl_emulated PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(chips_opencl_emulated PRIVATE hip_emulator)
+    set(emulated LD_LIBRARY_PATH=$<TARGET_FILE_DIR:chips_opencl_emulated>)
+    add_opencl_run(opencl-gfx90a/results/slice gfx90a subgroup/shuffle,ops_*/subnormal_*
+        ${emulated} WEFT_EMULATED_ARCH=gfx90a)
+    foreach(chip gfx90a gfx1100)
+        add_opencl_run(opencl-${chip}/results ${chip}
+            subgroup/*,${matrix_cases},ops_attention/head_size_128 ${emulated}
+            WEFT_EMULATED_ARCH=${chip})
+    endforeach()
 endif()
 
 if(VULKAN_LIBRARY)
-    add_stand_in(radv vulkan 1)
+    add_stand_in(radv vulkan 1 radv.c)
     target_include_directories(chips_radv SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
     target_compile_definitions(chips_radv PRIVATE VULKAN_LOADER="${VULKAN_LIBRARY}")
     add_chip(radv-polaris10)

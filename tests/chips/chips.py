@@ -40,8 +40,9 @@ def hip(gfx: str) -> Chip:
 
 
 def radv(family: str, gfx: str) -> Chip:
-    """An AMD chip under Mesa's Vulkan driver."""
-    manifest = f"/usr/share/vulkan/icd.d/radeon_icd.{os.uname().machine}.json"
+    """An AMD chip under Mesa's Vulkan driver: the system's, or that of WEFT_RADV_MANIFEST."""
+    installed = f"/usr/share/vulkan/icd.d/radeon_icd.{os.uname().machine}.json"
+    manifest = os.environ.get("WEFT_RADV_MANIFEST", installed)
     environment = {"RADV_FORCE_FAMILY": family, "VK_ICD_FILENAMES": manifest}
     return Chip("vulkan", "radv", gfx, environment | {"RADV_DEBUG": "nocache"}, manifest)
 
@@ -74,6 +75,8 @@ CHIPS = {
     "radv-polaris10": radv("polaris10", "gfx803"),
     "radv-navi21": radv("navi21", "gfx1030"),
     "radv-gfx1100": radv("gfx1100", "gfx1100"),
+    "radv-navi31": radv("navi31", "gfx1100"),  # the same chip, from Mesa 24 on
+    "radv-gfx1201": radv("gfx1201", "gfx1201"),  # from Mesa 25 on
     "opencl-gfx90a": opencl_rocm("gfx90a"),
     "opencl-gfx1100": opencl_rocm("gfx1100"),
     "intel-tgllp": opencl_intel("tgllp", "xe-lp"),
@@ -98,7 +101,7 @@ def build(chip: Chip, folder: pathlib.Path, globs: list[str], dump: str) -> list
         **os.environ,
         **chip.environment,
         "LD_LIBRARY_PATH": os.pathsep.join(
-            filter(None, [str(folder / chip.driver), chip.libraries])
+            filter(None, [str(folder / chip.driver), chip.libraries, os.getenv("LD_LIBRARY_PATH")])
         ),
         "WEFT_DUMP": dump,
     }

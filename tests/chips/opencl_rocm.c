@@ -35,22 +35,19 @@ static char *take(amd_comgr_data_set_t set, amd_comgr_data_kind_t kind) {
     return bytes;
 }
 
-static amd_comgr_data_set_t read_source(const char *path) {
-    size_t size = 0;
-    char *text = chips_read_file(path, &size);
+static amd_comgr_data_set_t wrap_source(const char *text) {
     amd_comgr_data_t source;
     amd_comgr_data_set_t set;
     amd_comgr_create_data(AMD_COMGR_DATA_KIND_SOURCE, &source);
-    amd_comgr_set_data(source, size, text);
+    amd_comgr_set_data(source, strlen(text), text);
     amd_comgr_set_data_name(source, "kernel.cl");
     amd_comgr_create_data_set(&set);
     amd_comgr_data_set_add(set, source);
     amd_comgr_release_data(source);
-    free(text);
     return set;
 }
 
-bool chips_opencl_compile(const char *chip, const char *options, chips_kernel *kernel) {
+char *chips_compile_for_rocm(const char *chip, const char *options, const char *text) {
     static const amd_comgr_action_kind_t steps[] = {
         AMD_COMGR_ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC,
         AMD_COMGR_ACTION_CODEGEN_BC_TO_RELOCATABLE,
@@ -67,7 +64,7 @@ bool chips_opencl_compile(const char *chip, const char *options, chips_kernel *k
                                                  ? AMD_COMGR_LANGUAGE_OPENCL_1_2
                                                  : AMD_COMGR_LANGUAGE_OPENCL_2_0);
     amd_comgr_action_info_set_logging(info, true);
-    amd_comgr_data_set_t set = read_source(kernel->path);
+    amd_comgr_data_set_t set = wrap_source(text);
     bool built = true;
     for (size_t i = 0; built && i < sizeof steps / sizeof *steps; i++) {
         bool links = steps[i] == AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE;
@@ -79,13 +76,24 @@ bool chips_opencl_compile(const char *chip, const char *options, chips_kernel *k
         amd_comgr_destroy_data_set(input);
     }
     char *output = take(set, built ? AMD_COMGR_DATA_KIND_EXECUTABLE : AMD_COMGR_DATA_KIND_LOG);
-    if (built) {
-        chips_read_code_object(output, kernel);
-    } else {
+    if (!built) {
         fputs(output, stderr);
+        free(output);
     }
-    free(output);
     amd_comgr_destroy_data_set(set);
     amd_comgr_destroy_action_info(info);
+    return built ? output : NULL;
+}
+
+bool chips_opencl_compile(const char *chip, const char *options, chips_kernel *kernel) {
+    size_t size = 0;
+    char *text = chips_read_file(kernel->path, &size);
+    char *image = chips_compile_for_rocm(chip, options, text);
+    bool built = image != NULL;
+    if (built) {
+        chips_read_code_object(image, kernel);
+    }
+    free(image);
+    free(text);
     return built;
 }
