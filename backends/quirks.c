@@ -59,8 +59,8 @@ const wf_quirk_entry wf_quirk_table[] = {
      "ops_attention/head_size_64", NOT_FIXED},
 
     /* From AMD's documents. It has not been seen on hardware. */
-    {WF_QUIRK_MATRIX_FLUSHES_HALVES, WF_DRIVER_CDNA2, WF_INPUT_C, "ops_matmul/subnormal_halves",
-     NOT_FIXED},
+    {WF_QUIRK_MATRIX_FLUSHES_HALVES, WF_DRIVER_CDNA2, WF_INPUT_C | WF_INPUT_SPIRV,
+     "ops_matmul/subnormal_halves", NOT_FIXED},
     {0},
 };
 

@@ -31,6 +31,20 @@ static void destroy_device(weft_device *device) {
     wf_aligned_free(whole);
 }
 
+/* A driver that takes SPIR-V issues matrix instructions itself, so Weft cannot repair one that
+ * flushes subnormals. Such shapes do not count as accelerated, and Weft's operations avoid them. */
+static void describe_matrices(const weft_device_info *info, wf_traits *traits) {
+    const wf_target *target = &traits->target;
+    if (target->language != WEFT_LANGUAGE_SPIRV) {
+        bool has_matrices = info->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
+        traits->shape_count = has_matrices ? wf_list_matrix_shapes(target, traits->shapes) : 0;
+    } else if (target->quirks & WF_QUIRK_MATRIX_FLUSHES_HALVES) {
+        for (uint32_t i = 0; i < traits->shape_count; i++) {
+            traits->shapes[i].accelerated &= traits->shapes[i].factor != WEFT_TYPE_F16;
+        }
+    }
+}
+
 static weft_status start_device(weft_device *device, const weft_native_device *native) {
     const wf_backend *backend = device->backend;
     wf_device *handle = NULL;
@@ -40,10 +54,7 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
     device->handle = handle;
     wf_traits *traits = &device->traits;
     traits->target.quirks |= wf_device_quirks(&device->info, &traits->target);
-    if (traits->target.language != WEFT_LANGUAGE_SPIRV &&
-        device->info.features & WEFT_FEATURE_COOPERATIVE_MATRIX) {
-        traits->shape_count = wf_list_matrix_shapes(&traits->target, traits->shapes);
-    }
+    describe_matrices(&device->info, traits);
     WF_TRY(wf_queues_start(device));
     WF_TRY(wf_pool_start(device));
     return wf_trace_open(device);

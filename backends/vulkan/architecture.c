@@ -24,6 +24,7 @@ static const struct {
     {"(RADV POLARIS", "gfx803"},
     {"(RADV VEGA10)", "gfx900"},
     {"(RADV VEGA20)", "gfx906"},
+    {"(RADV MI200)", "gfx90a"},
     {"(RADV RENOIR)", "gfx90c"},
     {"(RADV NAVI10)", "gfx1010"},
     {"(RADV NAVI12)", "gfx1011"},

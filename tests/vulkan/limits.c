@@ -132,10 +132,33 @@ static void allocations_stay_within_their_limit(void **state) {
     weft_device_release(device);
 }
 
+/* ---- Matrices ---- */
+
+static void be_mi200(wf_vk_adapter *adapter) {
+    adapter->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    snprintf(adapter->properties.deviceName, VK_MAX_PHYSICAL_DEVICE_NAME_SIZE, "AMD (RADV MI200)");
+}
+
+static void halves_avoid_the_matrix_units_of_mi200(void **state) {
+    (void)state;
+    weft_device *device = NULL;
+    OK(open_disguised((disguise){.edit_adapter = be_mi200}, &device));
+    const weft_matrix_shape *shapes = NULL;
+    size_t count = weft_device_matrix_shapes(device, &shapes);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(shapes[i].accelerated, shapes[i].factor != WEFT_TYPE_F16);
+    }
+    weft_device_release(device);
+    if (count == 0) {
+        skip();
+    }
+}
+
 int test_limits(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_are_refused_by_name),
         cmocka_unit_test(subgroup_size_cannot_vary),
+        cmocka_unit_test(halves_avoid_the_matrix_units_of_mi200),
         cmocka_unit_test(allocations_stay_within_their_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
