@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-weft_status wf_library_load(wf_library *library, weft_status (*load)(void)) {
+weft_status wf_library_load(wf_lazy_library *library, weft_status (*load)(void)) {
     pthread_mutex_lock(&library->lock);
     weft_status status = library->loaded ? WEFT_OK : load();
     library->loaded = status == WEFT_OK;

@@ -6,16 +6,16 @@
 
 #include <pthread.h>
 
-typedef struct wf_library {
+typedef struct wf_lazy_library {
     pthread_mutex_t lock;
     bool loaded;
-} wf_library;
+} wf_lazy_library;
 
-#define WF_LIBRARY_INIT                                                                            \
+#define WF_LAZY_LIBRARY_INIT                                                                       \
     { PTHREAD_MUTEX_INITIALIZER, false }
 
 /* Calls `load` unless it has succeeded before. A failure is tried again, and so explained again. */
-weft_status wf_library_load(wf_library *library, weft_status (*load)(void));
+weft_status wf_library_load(wf_lazy_library *library, weft_status (*load)(void));
 
 /* Where a vendor installs libraries that the system's loader may not know of. */
 typedef struct wf_toolkit {

@@ -78,7 +78,7 @@ const char *wf_find_text(const char *data, size_t size, const char *text) {
     return NULL;
 }
 
-weft_status wf_entry_unpack(const wf_bytes *cached, wf_entry *entry, weft_value *binary) {
+weft_status wf_entry_unpack(const wf_bytes *cached, wf_entry_point *entry, weft_value *binary) {
     if (cached->size <= sizeof *entry) {
         return wf_fail(WEFT_ERROR_DRIVER, "a cached program is cut short");
     }

@@ -29,13 +29,13 @@ weft_status wf_code_pick_entry(const wf_code *code, const char *names, char *ent
 const char *wf_find_text(const char *data, size_t size, const char *text);
 
 /* What a cached program starts with, since drivers do not tell this of a binary. */
-typedef struct wf_entry {
+typedef struct wf_entry_point {
     _Alignas(16) char name[1024]; /* so that the binary after it is aligned */
     wf_signature signature;
     bool takes_shared; /* OpenCL: a __local pointer follows the parameters */
-} wf_entry;
+} wf_entry_point;
 
 /* Splits a cached program into its entry and the driver's binary. */
-weft_status wf_entry_unpack(const wf_bytes *cached, wf_entry *entry, weft_value *binary);
+weft_status wf_entry_unpack(const wf_bytes *cached, wf_entry_point *entry, weft_value *binary);
 
 #endif

@@ -14,9 +14,12 @@ static const struct register_file {
     wf_chips chips;
     uint32_t per_invocation;
     uint32_t per_subgroup; /* instead, where the invocations of a subgroup divide a fixed amount */
+    const char *driver;    /* a glob, for a row that holds only for some drivers */
 } register_files[] = {
     {{.architecture = "sm_*"}, .per_invocation = 255},
     {{.vendor_id = WF_VENDOR_NVIDIA}, .per_invocation = 255},
+    /* The first Mesa for RDNA 3 could encode only half of the registers. */
+    {{.architecture = "gfx11*"}, .per_invocation = 128, .driver = "*Mesa 22.*"},
     /* CDNA has as many accumulation registers again, at the price of half the occupancy. */
     {{.architecture = "gfx*"}, .per_invocation = 256},
     {{.vendor_id = WF_VENDOR_AMD}, .per_invocation = 256},
@@ -34,7 +37,8 @@ void wf_add_register_limits(weft_device_info *device) {
     }
     for (size_t i = 0; i < WF_COUNT(register_files); i++) {
         const struct register_file *file = &register_files[i];
-        if (wf_chips_include(&file->chips, device)) {
+        if (wf_chips_include(&file->chips, device) &&
+            (!file->driver || wf_matches_glob(file->driver, device->driver))) {
             /* A backend without subgroups reports a size of 1, but no such chip runs below 8. */
             limits->max_registers = file->per_invocation +
                                     file->per_subgroup / (uint32_t)wf_max(limits->subgroup_size, 8);

@@ -41,7 +41,7 @@ static weft_status load_driver(void) {
 }
 
 weft_status wf_cuda_load_driver(void) {
-    static wf_library library = WF_LIBRARY_INIT;
+    static wf_lazy_library library = WF_LAZY_LIBRARY_INIT;
     return wf_library_load(&library, load_driver);
 }
 

@@ -120,7 +120,8 @@ static weft_status read_signature(const compilation *self, const wf_bytes *binar
 }
 
 /* With `entry`, replaces its C++ name with its symbol, and sets its signature. */
-static weft_status run(const compilation *self, void *program, wf_entry *entry, wf_bytes *binary) {
+static weft_status run(const compilation *self, void *program, wf_entry_point *entry,
+                       wf_bytes *binary) {
     const wf_toolchain *toolchain = self->toolchain;
     const wf_rtc *rtc = toolchain->rtc;
     char probe[sizeof entry->name + 64];
@@ -145,7 +146,7 @@ static weft_status run(const compilation *self, void *program, wf_entry *entry, 
     return read_signature(self, binary, &entry->signature);
 }
 
-static weft_status compile(const compilation *self, wf_entry *entry, wf_bytes *binary) {
+static weft_status compile(const compilation *self, wf_entry_point *entry, wf_bytes *binary) {
     const wf_rtc *rtc = self->toolchain->rtc;
     void *program = NULL;
     /* hiprtc makes a file of this name, so the user's is left to a #line. */
@@ -158,7 +159,7 @@ static weft_status compile(const compilation *self, wf_entry *entry, wf_bytes *b
 }
 
 /* Compiles the source as it is, to learn which kernels it has. */
-static weft_status find_entry(const compilation *self, wf_entry *entry) {
+static weft_status find_entry(const compilation *self, wf_entry_point *entry) {
     wf_bytes binary = {0};
     wf_bytes names = {0};
     weft_status status = compile(self, NULL, &binary);
@@ -173,7 +174,7 @@ static weft_status find_entry(const compilation *self, wf_entry *entry) {
     return status;
 }
 
-static weft_status compile_entry(compilation *self, wf_entry *entry, wf_bytes *binary) {
+static weft_status compile_entry(compilation *self, wf_entry_point *entry, wf_bytes *binary) {
     size_t own_size = self->text.size;
     wf_bytes_printf(&self->text, "\n#line 1 \"weft\"\n%s",
                     (const char *)wf_signature_source[0].code);
@@ -183,7 +184,7 @@ static weft_status compile_entry(compilation *self, wf_entry *entry, wf_bytes *b
     return status;
 }
 
-static weft_status compile_native(compilation *self, wf_entry *entry, wf_bytes *binary) {
+static weft_status compile_native(compilation *self, wf_entry_point *entry, wf_bytes *binary) {
     /* A name is tried first, since it may be an instance of a template that nothing else uses. */
     if (self->code->entry) {
         snprintf(entry->name, sizeof entry->name, "%s", self->code->entry);
@@ -196,15 +197,15 @@ static weft_status compile_native(compilation *self, wf_entry *entry, wf_bytes *
     return compile_entry(self, entry, binary);
 }
 
-static weft_status prepare_and_compile(compilation *self, wf_entry *entry, wf_bytes *binary) {
+static weft_status prepare_and_compile(compilation *self, wf_entry_point *entry, wf_bytes *binary) {
     WF_TRY(wf_code_text(self->code, &self->text));
     WF_TRY(list_options(self));
     WF_TRY(list_headers(self));
     return entry ? compile_native(self, entry, binary) : compile(self, NULL, binary);
 }
 
-weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code, wf_entry *entry,
-                             wf_bytes *binary) {
+weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code,
+                             wf_entry_point *entry, wf_bytes *binary) {
     wf_prepare_thread_for_libraries();
     compilation self = {.toolchain = toolchain, .code = code};
     weft_status status = prepare_and_compile(&self, entry, binary);
@@ -218,7 +219,7 @@ weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code,
 weft_status wf_cuhip_offline_build(const wf_vendor *vendor, const char *architecture,
                                    const wf_code *code, wf_bytes *binary) {
     wf_toolchain toolchain = {0};
-    wf_entry entry = {0};
+    wf_entry_point entry = {0};
     WF_TRY(vendor->toolchain(architecture, &toolchain));
     if (toolchain.code != toolchain.rtc->binary) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s does not know the architecture %s",

@@ -156,8 +156,8 @@ void wf_cuhip_memory_free(wf_device *handle, const wf_memory *memory);
 weft_status wf_cuhip_memory_available(wf_device *handle, uint64_t *bytes);
 
 /* compile.c. With `entry`, also finds the kernel's symbol and signature in native source. */
-weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code, wf_entry *entry,
-                             wf_bytes *binary);
+weft_status wf_cuhip_compile(const wf_toolchain *toolchain, const wf_code *code,
+                             wf_entry_point *entry, wf_bytes *binary);
 weft_status wf_cuhip_offline_build(const wf_vendor *vendor, const char *architecture,
                                    const wf_code *code, wf_bytes *binary);
 

@@ -68,7 +68,7 @@ static weft_status check_limits(const wf_cuhip_program *program, const char *nam
 static weft_status load(wf_cuhip_program *program, const wf_program_desc *desc,
                         const wf_bytes *packed, wf_signature *signature) {
     const wf_vendor *vendor = program->device->vendor;
-    wf_entry entry;
+    wf_entry_point entry;
     weft_value binary;
     WF_TRY(wf_entry_unpack(packed, &entry, &binary));
     WF_TRY(lay_out(program, desc, &entry.signature));
@@ -88,7 +88,7 @@ static weft_status load(wf_cuhip_program *program, const wf_program_desc *desc,
 
 /* Makes the form that is cached. */
 static weft_status build(const wf_cuhip_program *program, const wf_code *code, wf_bytes *packed) {
-    wf_entry entry = {.name = WF_ENTRY_NAME};
+    wf_entry_point entry = {.name = WF_ENTRY_NAME};
     wf_bytes binary = {0};
     weft_status status = wf_cuhip_compile(&program->device->toolchain, code,
                                           program->native ? &entry : NULL, &binary);

@@ -81,12 +81,12 @@ static weft_status load_hiprtc(void) {
 }
 
 weft_status wf_hip_load_compiler(void) {
-    static wf_library library = WF_LIBRARY_INIT;
+    static wf_lazy_library library = WF_LAZY_LIBRARY_INIT;
     return wf_library_load(&library, load_hiprtc);
 }
 
 weft_status wf_hip_load_driver(void) {
-    static wf_library library = WF_LIBRARY_INIT;
+    static wf_lazy_library library = WF_LAZY_LIBRARY_INIT;
     WF_TRY(wf_library_load(&library, load_runtime));
     runtime_loaded = true;
     return WEFT_OK;

@@ -14,7 +14,7 @@ static weft_status load(void) {
 }
 
 weft_status wf_cl_load(void) {
-    static wf_library library = WF_LIBRARY_INIT;
+    static wf_lazy_library library = WF_LAZY_LIBRARY_INIT;
     return wf_library_load(&library, load);
 }
 

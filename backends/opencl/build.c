@@ -6,12 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static weft_status make_options(const wf_cl_device *device, const wf_code *code,
-                                wf_bytes *options) {
+typedef struct build_request {
+    const wf_cl_device *device;
+    const wf_code *code;
+    const char *more_options;
+    cl_program *program;
+} build_request;
+
+static weft_status make_options(const build_request *request, wf_bytes *options) {
+    const wf_cl_device *device = request->device;
+    const wf_code *code = request->code;
     wf_bytes folders = {0};
     weft_status status = wf_code_folders(code, &folders);
-    wf_bytes_printf(options, "-w %s%s", device->standard,
-                    code->native ? " -cl-kernel-arg-info" : "");
+    wf_bytes_printf(options, "-w %s%s%s", device->standard,
+                    code->native ? " -cl-kernel-arg-info" : "", request->more_options);
     /* Some drivers take quotes as part of the name, so they are there only when needed. */
     for (size_t at = 0; wf_code_reads_files(code) && at < folders.size;) {
         const char *folder = folders.data + at;
@@ -87,10 +95,12 @@ static weft_status compile_and_link(const wf_cl_device *device, const wf_code *c
     return check_build(device, code, *program, result);
 }
 
-static weft_status build(const wf_cl_device *device, const wf_code *code, wf_bytes *text,
-                         wf_bytes *options, cl_program *program) {
+static weft_status build(const build_request *request, wf_bytes *text, wf_bytes *options) {
+    const wf_cl_device *device = request->device;
+    const wf_code *code = request->code;
+    cl_program *program = request->program;
     WF_TRY(wf_code_text(code, text));
-    WF_TRY(make_options(device, code, options));
+    WF_TRY(make_options(request, options));
     WF_TRY(create(device, text->data, text->size, program));
     if (wf_code_reads_files(code) && code->native->header_count) {
         return compile_and_link(device, code, options->data, program);
@@ -99,29 +109,23 @@ static weft_status build(const wf_cl_device *device, const wf_code *code, wf_byt
                        wf_cl.BuildProgram(*program, 1, &device->id, options->data, NULL, NULL));
 }
 
-typedef struct build_request {
-    const wf_cl_device *device;
-    const wf_code *code;
-    cl_program *program;
-} build_request;
-
 static weft_status build_requested(void *context) {
-    const build_request *request = context;
     wf_bytes text = {0};
     wf_bytes options = {0};
-    weft_status status = build(request->device, request->code, &text, &options, request->program);
+    weft_status status = build(context, &text, &options);
     wf_bytes_free(&text);
     wf_bytes_free(&options);
     return status;
 }
 
 /* LLVM installs its signal handlers when it first writes a file, if the driver's start has not. */
-weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, cl_program *program) {
+weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, const char *more_options,
+                        cl_program *program) {
     if (code->native) { /* Generated code never divides by zero. */
         wf_tolerate_division_by_zero();
     }
     return wf_call_keeping_signal_handlers(build_requested,
-                                           &(build_request){device, code, program});
+                                           &(build_request){device, code, more_options, program});
 }
 
 weft_status wf_cl_load_binary(const wf_cl_device *device, weft_value binary, cl_program *program) {

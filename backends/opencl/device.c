@@ -349,6 +349,7 @@ static weft_status open_in(cl_context context, const description *described, wf_
         .id = described->id,
         .backing = described->backing,
         .standard = choose_standard(described),
+        .dpas_lanes = described->target.dpas_lanes,
         .memory_size = info->memory_size,
         .max_shared_size = info->limits.max_shared_size,
         /* CPU drivers state the least that OpenCL allows, and take more. */

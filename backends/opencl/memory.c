@@ -54,7 +54,8 @@ static weft_status prepare_kernel(const wf_cl_device *device, const char *source
     }
     wf_bytes text = {.data = (char *)source, .size = strlen(source)};
     cl_program program = NULL;
-    weft_status status = wf_cl_build(device, &(wf_code){.text = &text, .name = "weft"}, &program);
+    weft_status status =
+        wf_cl_build(device, &(wf_code){.text = &text, .name = "weft"}, "", &program);
     if (status == WEFT_OK) {
         cl_int result = CL_SUCCESS;
         *kernel = wf_cl.CreateKernel(program, "own", &result);

@@ -20,6 +20,7 @@ typedef struct wf_cl_device {
     cl_context context;
     wf_cl_backing backing;
     const char *standard; /* the -cl-std option for generated code */
+    uint32_t dpas_lanes;  /* as in wf_target */
     uint64_t memory_size;
     uint64_t max_arguments_size;
     uint32_t max_shared_size;
@@ -65,13 +66,14 @@ weft_status wf_cl_fill_by_kernel(wf_cl_device *device, cl_command_queue queue, c
 weft_status wf_cl_expose_memory(wf_cl_device *device, cl_kernel kernel);
 
 /* build.c. A `program` that is set must be released, after a failure too. */
-weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, cl_program *program);
+weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, const char *more_options,
+                        cl_program *program);
 weft_status wf_cl_load_binary(const wf_cl_device *device, weft_value binary, cl_program *program);
 weft_status wf_cl_save_binary(cl_program program, wf_bytes *binary);
 
 /* signature.c */
-weft_status wf_cl_find_entry(cl_program program, const wf_code *code, wf_entry *entry);
-weft_status wf_cl_read_signature(cl_kernel kernel, wf_entry *entry);
+weft_status wf_cl_find_entry(cl_program program, const wf_code *code, wf_entry_point *entry);
+weft_status wf_cl_read_signature(cl_kernel kernel, wf_entry_point *entry);
 
 /* program.c */
 weft_status wf_cl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,

@@ -51,8 +51,18 @@ static weft_status check_group(const wf_cl_device *device, const program *self, 
     return WEFT_OK;
 }
 
+/* Intel's GPUs with matrix units can give a hardware thread 256 registers instead of 128, which
+ * matrices need. A core then runs half as many threads, and that may be as few as 32. */
+static const char *register_options(const wf_cl_device *device, const weft_kernel_info *info) {
+    const uint32_t *size = info->group_size;
+    bool fits = size[0] * size[1] * size[2] <= 32 * device->dpas_lanes;
+    return fits && info->features & WEFT_FEATURE_COOPERATIVE_MATRIX
+               ? " -cl-intel-256-GRF-per-thread"
+               : "";
+}
+
 static weft_status create_kernel(const wf_cl_device *device, const wf_program_desc *desc,
-                                 program *self, wf_entry *entry) {
+                                 program *self, wf_entry_point *entry) {
     bool inspect = self->native && !desc->cached;
     uint64_t arguments_size = desc->slot_count * sizeof(cl_ulong) + desc->calling.block_size;
     if (!self->native && arguments_size > device->max_arguments_size) {
@@ -66,7 +76,8 @@ static weft_status create_kernel(const wf_cl_device *device, const wf_program_de
         WF_TRY(wf_entry_unpack(desc->cached, entry, &binary));
         WF_TRY(wf_cl_load_binary(device, binary, &self->built));
     } else {
-        WF_TRY(wf_cl_build(device, &desc->code, &self->built));
+        WF_TRY(
+            wf_cl_build(device, &desc->code, register_options(device, desc->info), &self->built));
     }
     if (inspect) {
         WF_TRY(wf_cl_find_entry(self->built, &desc->code, entry));
@@ -107,7 +118,7 @@ weft_status wf_cl_program_create(wf_device *handle, const wf_program_desc *desc,
             device->backing != WF_CL_PROBED && desc->info->features & WEFT_FEATURE_BUFFER_ADDRESS,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    wf_entry entry = {.name = WF_ENTRY_NAME};
+    wf_entry_point entry = {.name = WF_ENTRY_NAME};
     weft_status status = create_kernel(device, desc, self, &entry);
     if (status != WEFT_OK) {
         wf_cl_program_destroy(handle, (wf_program *)self);

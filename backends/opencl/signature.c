@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-weft_status wf_cl_find_entry(cl_program program, const wf_code *code, wf_entry *entry) {
+weft_status wf_cl_find_entry(cl_program program, const wf_code *code, wf_entry_point *entry) {
     size_t size = 0;
     WF_TRY(WF_CL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
     char *names = calloc(size + 1, 1);
@@ -40,7 +40,8 @@ static uint32_t type_size(const char *name) {
     return 0;
 }
 
-static weft_status read_parameter(cl_kernel kernel, cl_uint index, bool last, wf_entry *entry) {
+static weft_status read_parameter(cl_kernel kernel, cl_uint index, bool last,
+                                  wf_entry_point *entry) {
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_access_qualifier access = 0;
     char type[1024] = "";
@@ -69,7 +70,7 @@ static weft_status read_parameter(cl_kernel kernel, cl_uint index, bool last, wf
     return WEFT_OK;
 }
 
-weft_status wf_cl_read_signature(cl_kernel kernel, wf_entry *entry) {
+weft_status wf_cl_read_signature(cl_kernel kernel, wf_entry_point *entry) {
     cl_uint count = 0;
     WF_TRY(WF_CL(GetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
     if (count > WEFT_MAX_BINDINGS) {

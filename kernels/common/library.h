@@ -23,8 +23,8 @@ typedef struct wf_library {
     struct wf_kept_kernel *kernels[WF_KERNEL_BUCKETS];
     wf_edges edges; /* of the latest histogram */
     bool tuning_loaded;
-    struct cJSON *tuning;    /* the library's section of the tuning file, or null */
-    struct wf_trial *trials; /* of the tuners that are running */
+    struct cJSON *tuning;           /* the library's section of the tuning file, or null */
+    struct wf_tuning_trial *trials; /* of the tuners that are running */
 } wf_library;
 
 weft_status wf_library_of(weft_device *device, wf_library **library);

@@ -6,16 +6,6 @@
 
 #define KIB 1024U
 
-#define WIDE_XE                                                                                    \
-    {                                                                                              \
-        .lanes = 16, .subgroup_size = 16, .half = {WEFT_TILE_COOPERATIVE, 128, 128, 32, 2, 4, 4},  \
-        .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 32, 2, 4, 4}, .float_sums = 64,                  \
-        .integer_sums = 64, .sort_32 = {256, 16}, .sort_64 = {                                     \
-            256,                                                                                   \
-            8                                                                                      \
-        }                                                                                          \
-    }
-
 /* The first row that matches a device counts. A member that it leaves zero comes from the rules
  * below, and so does everything for a device with no row. The columns of the tiles are:
  *
@@ -59,28 +49,34 @@ static const struct row {
       .integer_sums = 64,
       .attention_64 = {128, 64, 1, 1},
       .attention_128 = {64, 32, 1, 1}}},
-    /* On RDNA 3 both halves of a wave hold each factor, which so takes twice the registers. Older
-     * chips have no matrix units. */
+    /* On RDNA 3 both halves of a wave hold each factor, which doubles its registers. With two
+     * stages, fewer factors are held at once. Older chips have no matrix units. */
     {{.vendor_id = WF_VENDOR_AMD},
      {.lanes = 32,
-      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
-      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
+      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 2, 2, 4},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 2, 2, 4},
       .integer_sums = 64,
       .attention_64 = {64, 32, 1, 1},
       .attention_128 = {64, 32, 1, 1}}},
-    /* Intel's narrowest subgroups have 128 registers a lane, and only they reach the matrix units.
-     * They are of 16 from Xe-HPC and Xe2 on. */
-    {{.architecture = "xe-hpc"}, WIDE_XE},
-    {{.architecture = "xe2*"}, WIDE_XE},
-    {{.architecture = "xe3*"}, WIDE_XE},
-    {{.architecture = "xe-*"},
+    /* On Intel's chips only the narrowest subgroups reach the matrix units, and they have 128
+     * registers a lane. Those subgroups are of 8 up to Xe-HPG, and of 16 from Xe-HPC and Xe2 on. */
+    {{.architecture = "xe-lp*"},
+     {.subgroup_size = 16, .float_sums = 32, .sort_32 = {256, 8}, .sort_64 = {256, 8}}},
+    {{.architecture = "xe-hpg"},
      {.lanes = 8,
       .subgroup_size = 16,
       .half = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
       .int8 = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
-      .float_sums = 64,
-      .integer_sums = 64,
+      .float_sums = 32,
       .sort_32 = {256, 8},
+      .sort_64 = {256, 8}}},
+    {{.architecture = "xe*"},
+     {.lanes = 16,
+      .subgroup_size = 16,
+      .half = {WEFT_TILE_COOPERATIVE, 128, 128, 32, 2, 4, 4},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 32, 2, 4, 4},
+      .float_sums = 32,
+      .sort_32 = {256, 16},
       .sort_64 = {256, 8}}},
 };
 
@@ -154,7 +150,7 @@ static wf_sort_tile sort_rule(const budget *b, uint32_t words, uint32_t most) {
 
 static wf_tiling apply_rules(const budget *b) {
     uint32_t sums = b->registers >= 192  ? 128
-                    : b->registers >= 88 ? 64
+                    : b->registers >= 96 ? 64
                     : b->registers >= 56 ? 32
                                          : 16;
     /* Longer runs of equal digits are written faster, so a long sort takes the longest tile. */
@@ -163,7 +159,6 @@ static wf_tiling apply_rules(const budget *b) {
         .half = product_rule(b),
         .int8 = product_rule(b),
         .float_sums = sums,
-        .integer_sums = sums,
         .attention_sums = b->registers >= 192 ? 64 : 32,
         .attention_64 = attention_rule(b, 64),
         .attention_128 = attention_rule(b, 128),
@@ -190,13 +185,14 @@ wf_tiling wf_choose_tiling(const weft_device_info *device) {
     uint32_t lanes = (uint32_t)wf_max(offered_or_default(limits, row.lanes), 1);
     const budget b = budget_of(device, lanes);
     const wf_tiling rule = apply_rules(&b);
+    const uint32_t sums = row.float_sums ? row.float_sums : rule.float_sums;
     return (wf_tiling){
         .lanes = lanes,
         .subgroup_size = offered_or_default(limits, row.subgroup_size),
         .half = row.half.m ? row.half : rule.half,
         .int8 = row.int8.m ? row.int8 : rule.int8,
-        .float_sums = row.float_sums ? row.float_sums : rule.float_sums,
-        .integer_sums = row.integer_sums ? row.integer_sums : rule.integer_sums,
+        .float_sums = sums,
+        .integer_sums = row.integer_sums ? (uint32_t)wf_min(row.integer_sums, sums) : sums,
         .attention_sums = row.attention_sums ? row.attention_sums : rule.attention_sums,
         .attention_64 = row.attention_64.queries ? row.attention_64 : rule.attention_64,
         .attention_128 = row.attention_128.queries ? row.attention_128 : rule.attention_128,

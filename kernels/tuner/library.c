@@ -17,7 +17,7 @@ typedef struct subject {
     wf_op op;
     const wf_workload *workload;
     wf_operands operands;
-    wf_trial trial;
+    wf_tuning_trial trial;
 } subject;
 
 static weft_status choose(void *context, const wf_choice *choice) {

@@ -17,7 +17,7 @@ void wf_workload_name(const char *op, weft_type type, uint64_t shape,
     }
 }
 
-void wf_begin_trial(wf_library *library, wf_trial *trial) {
+void wf_begin_trial(wf_library *library, wf_tuning_trial *trial) {
     trial->thread = pthread_self();
     pthread_rwlock_wrlock(&library->lock);
     trial->next = library->trials;
@@ -25,9 +25,9 @@ void wf_begin_trial(wf_library *library, wf_trial *trial) {
     pthread_rwlock_unlock(&library->lock);
 }
 
-void wf_end_trial(wf_library *library, const wf_trial *trial) {
+void wf_end_trial(wf_library *library, const wf_tuning_trial *trial) {
     pthread_rwlock_wrlock(&library->lock);
-    wf_trial **link = &library->trials;
+    wf_tuning_trial **link = &library->trials;
     while (*link != trial) {
         link = &(*link)->next;
     }
@@ -56,7 +56,7 @@ static void load_tuning(const wf_op *op) {
     pthread_rwlock_unlock(&library->lock);
 }
 
-static void follow_trial(wf_trial *trial, const wf_knob *knobs, uint32_t *values) {
+static void follow_trial(wf_tuning_trial *trial, const wf_knob *knobs, uint32_t *values) {
     for (size_t i = 0; knobs[i].name; i++) {
         if (!trial->knobs) {
             trial->values[i] = values[i];
@@ -86,7 +86,7 @@ void wf_op_tuned(const wf_op *op, const wf_knob *knobs, weft_type type, uint64_t
         load_tuning(op);
         pthread_rwlock_rdlock(&library->lock);
     }
-    wf_trial *trial = library->trials;
+    wf_tuning_trial *trial = library->trials;
     while (trial && !pthread_equal(trial->thread, pthread_self())) {
         trial = trial->next;
     }
