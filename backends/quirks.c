@@ -26,6 +26,11 @@ const wf_quirk_entry wf_quirk_table[] = {
     {WF_QUIRK_WRONG_SIGN_OF_NEGATIONS, WF_DRIVER_INTEL_CPU, WF_INPUT_C,
      "found_at_random/shifting_a_negation_to_its_sign", NOT_FIXED},
 
+    /* Seen in ROCm 6.3's machine code, on the emulator. LLVM's pull requests 119325, 196418, 201186
+     * and 202753 each fix a part. */
+    {WF_QUIRK_NARROWS_DIVISIONS, WF_DRIVER_AMD, WF_INPUT_C,
+     "found_at_random/narrow_division_32_bits", NOT_FIXED},
+
     {WF_QUIRK_FOLDS_FLOAT_IDENTITIES, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
      "float/nan_infinity_and_zero", NOT_FIXED},
     {WF_QUIRK_WRONG_MSB_OF_CONVERSIONS, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
@@ -77,6 +82,8 @@ static bool has_driver(const weft_device_info *info, wf_driver_family driver) {
         return mentions(info, "Mesa") || mentions(info, "llvmpipe");
     case WF_DRIVER_LLVMPIPE:
         return mentions(info, "llvmpipe");
+    case WF_DRIVER_AMD:
+        return info->vendor_id == WF_VENDOR_AMD;
     case WF_DRIVER_CDNA2:
         return strncmp(info->architecture, "gfx90a", strlen("gfx90a")) == 0;
     case WF_DRIVER_INTEL_CPU:
@@ -120,7 +127,9 @@ wf_quirks wf_device_quirks(const weft_device_info *info, const wf_target *target
 }
 
 wf_quirks wf_offline_quirks(const wf_target *target) {
-    weft_device_info implied = {.vendor_id = target->sm ? WF_VENDOR_NVIDIA : 0};
+    weft_device_info implied = {.vendor_id = target->sm    ? WF_VENDOR_NVIDIA
+                                             : target->gfx ? WF_VENDOR_AMD
+                                                           : 0};
     snprintf(implied.architecture, sizeof implied.architecture, "gfx%x", target->gfx);
     return wf_device_quirks(&implied, target);
 }

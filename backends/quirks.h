@@ -11,6 +11,7 @@ typedef enum wf_driver_family {
     WF_DRIVER_MESA,      /* all of Mesa's drivers, which share one optimiser */
     WF_DRIVER_LLVMPIPE,  /* Mesa on a CPU: llvmpipe and lavapipe */
     WF_DRIVER_INTEL_CPU, /* Intel's OpenCL runtime for CPUs */
+    WF_DRIVER_AMD,       /* any driver of AMD's GPUs; all that take C compile it with LLVM */
     WF_DRIVER_CDNA2,     /* any driver of AMD's MI200 series, gfx90a */
     WF_DRIVER_SWIFTSHADER,
 } wf_driver_family;

@@ -28,43 +28,46 @@ typedef enum wf_quirk {
     WF_QUIRK_ROUNDS_UNSIGNED_TWICE = 1 << 7,
     /* Constants are folded by the sign of their type, where SPIR-V says that of the operation. */
     WF_QUIRK_TAKES_SIGN_FROM_TYPES = 1 << 8,
+    /* Integers whose high bits are known to be all alike are divided as floats, or as narrower
+     * integers. The quotient can be one too high, or wrong altogether if those bits are ones. */
+    WF_QUIRK_NARROWS_DIVISIONS = 1 << 9,
 
     /* ---- Memory ---- */
 
     /* A store to a vector's component at a computed index is lost. */
-    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 9,
+    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 10,
     /* A load is reused or repeated across barriers, and across stores to other buffers. */
-    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 10,
+    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 11,
     /* A load from a `readonly` buffer is reused after a loop that some lanes had left. */
-    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 11,
+    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 12,
     /* A load through a buffer address is made even when no invocation is active. */
-    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 12,
+    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 13,
 
     /* ---- Control flow and subgroups ---- */
 
     /* An invocation's loops all end once they have run WF_QUIRK_MAX_LOOP_ITERATIONS in total. */
-    WF_QUIRK_LIMITS_LOOPS = 1 << 13,
+    WF_QUIRK_LIMITS_LOOPS = 1 << 14,
     /* Invocations that skip a subgroup barrier never go on. */
-    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 14,
+    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 15,
     /* A subgroup barrier is a fence for the whole device, and far slower than a workgroup's. */
-    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 15,
+    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 16,
     /* gl_NumSubgroups leaves out a partial subgroup. */
-    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 16,
+    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 17,
     /* Each row of a workgroup starts a new subgroup, but gl_SubgroupID does not count so. */
-    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 17,
+    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 18,
     /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
-    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 18,
+    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 19,
     /* subgroupAllEqual() of a vector ignores some components. */
-    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 19,
+    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 20,
     /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
-    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 20,
+    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 21,
 
     /* ---- Matrix units ---- */
 
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
-    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 21,
+    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 22,
 
-    WF_QUIRK_END = 1 << 22, /* the first unused bit */
+    WF_QUIRK_END = 1 << 23, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

@@ -88,7 +88,7 @@ static void offline_targets_get_those_of_their_chip(void **state) {
     assert_int_equal(wf_offline_quirks(&(wf_target){.language = WEFT_LANGUAGE_CUDA, .sm = 80}),
                      NEGATIONS);
     assert_int_equal(wf_offline_quirks(&(wf_target){.language = WEFT_LANGUAGE_HIP, .gfx = 0x942}),
-                     0);
+                     WF_QUIRK_NARROWS_DIVISIONS);
 }
 
 int main(void) {

@@ -91,9 +91,42 @@ static void faults_of_glsl_compilers(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
 }
 
+/* Each dividend is just below a multiple of its divisor, where a quotient in floats rounds up. */
+static void check_narrow_division(wf_test *t, const char *kernel, weft_type type) {
+    enum { GROUPS = 4, PAIRS = 64 * GROUPS, DIVISIONS = 4 };
+    uint32_t operands[PAIRS][2];
+    uint64_t mask = type == WEFT_TYPE_U64 ? UINT64_MAX : UINT32_MAX;
+    size_t size = weft_type_size(type) * 2 * DIVISIONS * PAIRS;
+    void *want = wf_scratch(t, size);
+    for (size_t i = 0, at = 0; i < PAIRS; i++) {
+        uint32_t b = operands[i][1] = 1 + wf_random_below(t, 4095);
+        uint32_t a = operands[i][0] = (0xffffff - wf_random_below(t, 1 << 16)) / b * b - 1;
+        uint64_t extended = (uint64_t)(int16_t)a & mask;
+        const uint64_t divisions[DIVISIONS][2] = {
+            {extended, b}, {extended, 10}, {a, b}, {a / 2, b}};
+        for (size_t k = 0; k < DIVISIONS; k++) {
+            wf_store_bits(type, want, at++, divisions[k][0] / divisions[k][1]);
+            wf_store_bits(type, want, at++, divisions[k][0] % divisions[k][1]);
+        }
+    }
+    weft_view results = wf_output(t, size);
+    WF_RUN(t, wf_kernel(t, kernel), GROUPS, wf_input(t, operands, sizeof operands), results);
+    wf_expect_exact(t, "results", type, results, want);
+}
+
+static void narrow_division_32_bits(wf_test *t) {
+    check_narrow_division(t, "language/narrow_division.comp BITS=32", WEFT_TYPE_U32);
+}
+
+static void narrow_division_64_bits(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT64);
+    check_narrow_division(t, "language/narrow_division.comp BITS=64", WEFT_TYPE_U64);
+}
+
 const wf_case wf_found_at_random_cases[] = {
     WF_CASE(uniform_buffer_of_one_byte),      WF_CASE(highest_bit_of_a_converted_float),
     WF_CASE(widening_a_negated_short),        WF_CASE(widening_a_negated_byte),
     WF_CASE(shifting_a_negation_to_its_sign), WF_CASE(sign_of_a_constant),
-    WF_CASE(faults_of_glsl_compilers),        {0},
+    WF_CASE(faults_of_glsl_compilers),        WF_CASE(narrow_division_32_bits),
+    WF_CASE(narrow_division_64_bits),         {0},
 };

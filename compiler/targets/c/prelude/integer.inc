@@ -23,23 +23,27 @@ WF_FN $T wf_mul_$T($T a, $T b) { return a * b; }
 //: wf_div_$T T=f32,f64
 WF_FN $T wf_div_$T($T a, $T b) { return a / b; }
 
+// An earlier file may replace this, to hide the dividend from a faulty compiler.
+//: wf_dividend_$T
+#define wf_dividend_$T(a, b) (a)
+
 // A kernel may divide by zero, or the lowest integer by -1, and then discard the result. In C both
 // are undefined behaviour: an optimiser would drop the kernel's own test of b, and a CPU would trap.
 
 //: wf_div_$T T=u*
-WF_FN $T wf_div_$T($T a, $T b) { return a / (b == 0 ? 1 : b); }
+WF_FN $T wf_div_$T($T a, $T b) { return wf_dividend_$T(a, b) / (b == 0 ? 1 : b); }
 
 //: wf_rem_$T T=u*
-WF_FN $T wf_rem_$T($T a, $T b) { return a % (b == 0 ? 1 : b); }
+WF_FN $T wf_rem_$T($T a, $T b) { return wf_dividend_$T(a, b) % (b == 0 ? 1 : b); }
 
 //: wf_div_$T T=i*
 WF_FN $T wf_div_$T($T a, $T b) {
-    $T quotient = a / (b == 0 || b == -1 ? 1 : b);
+    $T quotient = wf_dividend_$T(a, b) / (b == 0 || b == -1 ? 1 : b);
     return b == -1 ? ($T)(0 - (u$B)a) : quotient;
 }
 
 //: wf_rem_$T T=i*
-WF_FN $T wf_rem_$T($T a, $T b) { return a % (b == 0 || b == -1 ? 1 : b); }
+WF_FN $T wf_rem_$T($T a, $T b) { return wf_dividend_$T(a, b) % (b == 0 || b == -1 ? 1 : b); }
 
 //: wf_mod_$T T=i*
 WF_FN $T wf_mod_$T($T a, $T b) {
