@@ -25,11 +25,7 @@ endif()
 add_offline_test(cuda sm_75)
 add_offline_test(cuda sm_90)
 add_offline_test(hip gfx90a)
-add_offline_test(hip gfx1030)
-if(WEFT_ROCM_DIR)
-    add_offline_test(hip gfx942 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
-    add_offline_test(hip gfx1100 LD_LIBRARY_PATH=${WEFT_ROCM_DIR}/lib)
-endif()
+add_offline_test(hip gfx1030) # tests/hip-emulator builds and runs them for newer chips
 
 # And what the kernels are exported as, through glslang.
 find_program(GLSLANG glslangValidator)

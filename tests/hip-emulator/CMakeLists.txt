@@ -23,3 +23,49 @@ target_link_libraries(hip_emulator PRIVATE ${WEFT_ROCM_DIR}/lib/libhiprtc.so
     ${WEFT_ROCM_DIR}/lib/libamd_comgr.so m)
 set_target_properties(hip_emulator PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.7
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Makes a test run on an emulated chip, with groups and waves in that order.
+function(run_on_emulator test chip order)
+    set_tests_properties(${test} PROPERTIES
+        ENVIRONMENT "WEFT_EMULATED_ARCH=${chip};WEFT_EMULATED_ORDER=${order};ROCM_PATH="
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:hip_emulator>)
+endfunction()
+
+# Any further arguments are globs of conformance cases. With none, it is a long test of them all.
+function(add_emulated_suite chip order)
+    set(test emulator/${chip}/all)
+    set(filter *)
+    if(ARGN)
+        set(test emulator/${chip}/slice)
+        list(JOIN ARGN , filter)
+    endif()
+    add_test(NAME ${test} COMMAND weft_command conform --device hip --filter ${filter})
+    run_on_emulator(${test} ${chip} ${order})
+    set_tests_properties(${test} PROPERTIES COST 200)
+    if(NOT ARGN)
+        set_tests_properties(${test} PROPERTIES LABELS long)
+    endif()
+endfunction()
+
+add_emulated_suite(gfx942 reverse)
+add_emulated_suite(gfx1100 shuffled)
+add_emulated_suite(gfx1201 shuffled)
+
+add_emulated_suite(gfx942 shuffled !program/* !*/random_shapes !ops_matmul/many_tiles
+    !ops_sort/merges !ops_sort/common_bytes !ops_sort/long_tiles)
+
+# The chip makes no difference to the runtime's cases, and the operations take longest to compile.
+set(for_each_chip dispatch/* bounds/* integer/* float/* float_control/* structure/* layout/*
+    storage/* shared/* atomic/* pointer/* found_at_random/* subgroup/* image/* cooperative_matrix/*
+    tile/* ops_reduce/sums ops_normalize/long_rows ops_attention/head_size_64 ops_matmul/halves
+    ops_matmul/i8 ops_scan/sums ops_histogram/integers ops_sort/keys_of_32_bits)
+add_emulated_suite(gfx1100 reverse ${for_each_chip})
+add_emulated_suite(gfx1201 forward ${for_each_chip})
+add_emulated_suite(gfx90a forward ops_*/subnormal_* cooperative_matrix/*)
+
+if(Python3_FOUND)
+    add_test(NAME emulator/self WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider test_emulator.py)
+    run_on_emulator(emulator/self gfx942 forward)
+    set_property(TEST emulator/self APPEND PROPERTY ENVIRONMENT WEFT=$<TARGET_FILE:weft_command>)
+endif()

@@ -12,10 +12,8 @@ GLOBAL, LDS, SCRATCH = range(3)
 
 
 @pytest.fixture(autouse=True)
-def settings(tmp_path_factory, monkeypatch):
+def cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WEFT_CACHE_DIR", str(tmp_path_factory.getbasetemp()))
-    monkeypatch.setenv("WEFT_EMULATED_ARCH", "gfx942")
-    monkeypatch.delenv("WEFT_EMULATED_ORDER", raising=False)
 
 
 def run(options):

@@ -119,6 +119,9 @@ static void beyond_two_billion_groups(wf_test *t) {
     if (t->info->type != WEFT_DEVICE_DISCRETE_GPU) {
         wf_test_skip(t, "needs a discrete GPU");
     }
+    if (t->info->compute_units > 0 && t->info->compute_units <= 4) {
+        wf_test_skip(t, "needs more than four compute units to end in time");
+    }
     check_long_axis(t, 0, (1U << 31) + 20);
 }
 

@@ -11,7 +11,8 @@
 /* ---- device.c ---- */
 
 enum { MAX_GROUP_THREADS = 1024, MAX_LDS_SIZE = 65536, COMPUTE_UNITS = 4 };
-#define MEMORY_SIZE ((size_t)2 << 30)
+/* Enough for the cases about offsets beyond 4 GiB. Only pages that are touched take memory. */
+#define MEMORY_SIZE ((size_t)16 << 30)
 
 /* What registers and memory hold before they are written: a NaN, and no valid address. */
 enum { POISON_BYTE = 0xff };
