@@ -51,7 +51,7 @@ library_packages=(
 )
 
 install_build_packages() {
-    install_packages build-essential cmake ninja-build "${library_packages[@]}" "$@"
+    install_packages build-essential cmake ninja-build glslc "${library_packages[@]}" "$@"
 }
 
 install_current_toolchain() {

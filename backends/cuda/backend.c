@@ -95,6 +95,7 @@ static weft_status open_on(void *context, const weft_device_info *info, wf_trait
     WF_TRY(offline_target(info->architecture, &traits->target));
     WF_TRY(wf_cuhip_device_create(&nvidia, info, &device));
     device->context = context;
+    device->traits = traits;
     device->borrowed = context != NULL;
     wf_cuda_device_toolchain(device->id, info->architecture, &device->toolchain);
     traits->target.features &= info->features;

@@ -4,11 +4,11 @@
  * graph that are already queued as they were. So a run is cut into powers of two, and each piece is
  * patched into a general graph of its length. Giving a node another kernel or grid costs several
  * times more than new arguments, so a sequence that comes again, as in any loop, gets its own
- * graph. Most of that cost falls on the launch, so in a long run without such sequences another
+ * graph. Most of that cost falls on the launch, so in a long run without such sequences the launch
  * thread launches each batch while the next is patched.
  */
-#include "backends/cuda/courier.h"
 #include "backends/cuda/cuda.h"
+#include "base/worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,10 @@
 enum {
     SHORTEST = 4, /* fewer dispatches are launched one by one */
     LENGTHS = 5,
-    GENERAL_GRAPHS = LENGTHS - 1 + WF_CUDA_COURIER_LOAD, /* the longest take turns */
+    /* This many general graphs of a whole batch are used in rotation. One is being patched while
+     * the launch thread holds the others. */
+    ROTATING_GRAPHS = 4,
+    GENERAL_GRAPHS = LENGTHS - 1 + ROTATING_GRAPHS,
     OWN_GRAPHS = 64,
     SIGHTINGS = 1024,
     /* An own graph is replaced only after this many launches of others. A loop with more sequences
@@ -55,12 +58,49 @@ typedef struct own_graph {
 
 struct wf_cuda_batches {
     batch *general[GENERAL_GRAPHS][2]; /* in the second, every node starts early */
-    unsigned turn;                     /* the longest one that the courier does not hold */
-    wf_cuda_courier courier;
     own_graph own[OWN_GRAPHS];
     uint64_t sighted[SIGHTINGS]; /* sequences that have come once */
     uint64_t clock;              /* counts graph launches */
+
+    wf_worker launch_thread; /* Its job n launches `pending[n % ROTATING_GRAPHS]` on `queue`. */
+    void *pending[ROTATING_GRAPHS];
+    const wf_cuhip_queue *queue;
+    atomic_int failure; /* The driver's result for the first such launch that failed. */
 };
+
+/* ---- The launch thread ---- */
+
+static void launch_pending(void *context, uint64_t job) {
+    wf_cuda_batches *batches = context;
+    wf_entered entered = wf_cuhip_enter(batches->queue->device);
+    wf_worker_await_turn(&batches->launch_thread, job);
+    if (batches->failure == 0) {
+        batches->failure =
+            wf_cuda.exec_launch(batches->pending[job % ROTATING_GRAPHS], batches->queue->stream);
+    }
+    wf_cuhip_leave(entered);
+}
+
+/* Returns once at most `allowed` graphs have yet to reach the stream. Any other use of the stream
+ * needs that to be 0. */
+static int drain_launches(wf_cuda_batches *batches, uint64_t allowed) {
+    wf_worker_drain(&batches->launch_thread, allowed);
+    return batches->failure;
+}
+
+/* Returns once the next graph in the rotation is free to be patched. */
+static int launch_later(wf_cuda_batches *batches, const wf_cuhip_queue *queue, void *exec) {
+    wf_worker *thread = &batches->launch_thread;
+    if (!thread->started) {
+        batches->queue = queue;
+    }
+    bool started = wf_worker_start(thread) == WEFT_OK;
+    batches->pending[thread->posted % ROTATING_GRAPHS] = exec;
+    wf_worker_post(thread);
+    return drain_launches(batches, started ? ROTATING_GRAPHS - 1 : 0);
+}
+
+/* ---- Graphs ---- */
 
 static void destroy_batch(batch *self) {
     if (!self) {
@@ -158,7 +198,8 @@ static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int orde
     }
     batches->clock++;
     batch *own = find_own(batches, launches, wanted, sequence);
-    unsigned turn = wanted.length == WF_CUDA_BATCH_SIZE ? batches->turn : 0;
+    uint64_t turn =
+        wanted.length == WF_CUDA_BATCH_SIZE ? batches->launch_thread.posted % ROTATING_GRAPHS : 0;
     batch **general = &batches->general[order + turn][all_early];
     *is_general = !own;
     if (!own && !*general) {
@@ -183,10 +224,9 @@ static int launch_piece(wf_cuda_batches *batches, const wf_cuhip_queue *queue, w
     /* CUDA refuses some kernels in a graph, or in place of others. */
     bool patched = found && patch(found, launches);
     if (patched && general && length == WF_CUDA_BATCH_SIZE && !at_once) {
-        batches->turn = (batches->turn + 1) % WF_CUDA_COURIER_LOAD;
-        return wf_cuda_courier_post(&batches->courier, queue, found->chain.exec);
+        return launch_later(batches, queue, found->chain.exec);
     }
-    int result = wf_cuda_courier_drain(&batches->courier);
+    int result = drain_launches(batches, 0);
     if (result != 0) {
         return result;
     }
@@ -198,7 +238,7 @@ static int launch_piece(wf_cuda_batches *batches, const wf_cuhip_queue *queue, w
 int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
                            wf_launch *launches, uint32_t count, bool at_once) {
     uint32_t done = count % SHORTEST;
-    int result = count < WF_CUDA_BATCH_SIZE ? wf_cuda_courier_drain(&batches->courier) : 0;
+    int result = count < WF_CUDA_BATCH_SIZE ? drain_launches(batches, 0) : 0;
     result = result ? result : launch_each(queue, launches, done);
     for (int order = 0; done < count && result == 0; order++) {
         if (count & SHORTEST << order) {
@@ -210,14 +250,20 @@ int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue
 }
 
 wf_cuda_batches *wf_cuda_batches_create(void) {
-    return calloc(1, sizeof(wf_cuda_batches));
+    wf_cuda_batches *batches = calloc(1, sizeof *batches);
+    if (batches) {
+        wf_worker_init(&batches->launch_thread,
+                       (wf_worker_options){.context = batches, .run_job = launch_pending});
+    }
+    return batches;
 }
 
 void wf_cuda_batches_destroy(wf_cuda_batches *batches) {
     if (!batches) {
         return;
     }
-    wf_cuda_courier_stop(&batches->courier);
+    drain_launches(batches, 0);
+    wf_worker_destroy(&batches->launch_thread);
     for (int i = 0; i < 2 * GENERAL_GRAPHS; i++) {
         destroy_batch(batches->general[i / 2][i % 2]);
     }

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/api.h"
 #include "backends/cuhip/cuhip.h"
+#include "backends/transfer.h"
 
 /* load.c */
 extern wf_cuda_api wf_cuda;
@@ -61,16 +62,16 @@ int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue
                            wf_launch *launches, uint32_t count, bool at_once);
 void wf_cuda_batches_destroy(wf_cuda_batches *batches);
 
-/* mover.c: one queue's kernel for small copies and fills. Zero is a mover with none yet. */
-typedef struct wf_cuda_mover {
-    wf_cuhip_program *program;
-    uint64_t breaks; /* of batches, for want of it */
-} wf_cuda_mover;
+/* transfer.c: one queue's kernel for small copies and fills. */
+typedef struct wf_cuda_transfers {
+    wf_transfer_kernel kernel;
+    uint64_t ended_batches; /* How many were ended by commands that the kernel could have run. */
+} wf_cuda_transfers;
 
-/* Gives a launch that does the copy or fill, or false if the driver must do it, and so end a
- * batch. */
-bool wf_cuda_mover_pack(wf_cuda_mover *mover, wf_cuhip_device *device, const wf_command *command,
-                        wf_launch *launch);
+void wf_cuda_transfers_init(wf_cuda_transfers *transfers, wf_cuhip_device *device);
+/* Gives a launch that does the copy or fill, or false if the driver must do it. */
+bool wf_cuda_transfer_pack(wf_cuda_transfers *transfers, const wf_command *command,
+                           wf_launch *launch);
 
 /* queue.c */
 weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);

@@ -5,7 +5,7 @@
 
 typedef struct wf_cuda_backlog {
     wf_cuda_batches *batches;
-    wf_cuda_mover mover;
+    wf_cuda_transfers transfers;
     bool in_transit; /* some that were sent may not be on the stream yet */
     uint32_t count;
     wf_launch launches[WF_CUDA_BATCH_SIZE];
@@ -22,7 +22,7 @@ weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
         return status;
     }
     backlog->batches = batches;
-    backlog->mover = (wf_cuda_mover){0};
+    wf_cuda_transfers_init(&backlog->transfers, (wf_cuhip_device *)device);
     backlog->in_transit = false;
     backlog->count = 0;
     ((wf_cuhip_queue *)*handle)->backlog = backlog;
@@ -34,7 +34,7 @@ void wf_cuda_queue_destroy(wf_queue *handle) {
     wf_entered entered = wf_cuhip_enter(queue->device);
     wf_cuda_batches_destroy(queue->backlog->batches);
     wf_cuhip_leave(entered);
-    wf_cuhip_program_release(queue->backlog->mover.program);
+    wf_cuhip_program_destroy(NULL, queue->backlog->transfers.kernel.program);
     free(queue->backlog);
     wf_cuhip_queue_destroy(handle);
 }
@@ -75,7 +75,7 @@ static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_laun
     wf_cuda_backlog *backlog = queue->backlog;
     if (command->type != WF_DISPATCH) { /* outside a run, the driver's own ends sooner */
         return (backlog->count != 0 || backlog->in_transit) &&
-               wf_cuda_mover_pack(&backlog->mover, queue->device, command, launch);
+               wf_cuda_transfer_pack(&backlog->transfers, command, launch);
     }
     /* A graph's node that has run a kernel in clusters goes on doing so with any other. */
     if (((const wf_cuhip_program *)command->dispatch.program)->calling.hopper.clustered) {

@@ -62,9 +62,10 @@ struct wf_cuhip_device {
     const wf_vendor *vendor;
     uint32_t ordinal;
     int id;
-    void *context;         /* CUDA */
-    bool borrowed;         /* CUDA: the context is the user's */
-    bool dependent_launch; /* CUDA */
+    void *context;           /* CUDA */
+    bool borrowed;           /* CUDA: the context is the user's */
+    bool dependent_launch;   /* CUDA */
+    const wf_traits *traits; /* CUDA */
     wf_toolchain toolchain;
     uint32_t max_shared_size;
     pthread_mutex_t lock;

@@ -12,4 +12,3 @@ target_sources(weft_objects PRIVATE backend.c command.c context.c describe.c dev
 target_include_directories(weft_objects SYSTEM PRIVATE ${EGL_INCLUDE_DIR} ${GLES_INCLUDE_DIR})
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c TARGET_DIRECTORY weft_objects
     APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_GLES)
-weft_embed(weft_objects wf_gl_move_source move.comp)

@@ -15,7 +15,6 @@ typedef struct command_message {
     bool barrier;
     wf_gl_program program;
     uint32_t groups[3];
-    uint32_t pattern;
     uint32_t range_count;
     uint32_t quad_count; /* of arguments, which follow the ranges */
     wf_gl_range indirect;
@@ -77,34 +76,7 @@ static void run_dispatch(wf_gl_device *device, const wf_gl_message *message) {
     }
 }
 
-/* A part of a range, from the nearest offset that can be bound. Gives the words before the part. */
-static wf_gl_range bindable(const wf_gl_device *device, wf_gl_range range, GLintptr start,
-                            GLsizeiptr size, GLuint *skipped) {
-    GLintptr shift = (range.offset + start) % device->alignment;
-    *skipped = (GLuint)shift / WORD_SIZE;
-    return (wf_gl_range){range.buffer, range.mapped, range.offset + start - shift, shift + size};
-}
-
-/* Runs move.comp for a fill, which has one range, or for a copy of whole words. */
-static void run_move(wf_gl_device *device, const wf_gl_message *message) {
-    enum { PART_SIZE = 64 << 20, GROUP_SIZE = 128 * QUAD_SIZE }; /* within every driver's limits */
-    const command_message *move = (const command_message *)message;
-    const wf_gl_range to = move->ranges[0];
-    const wf_gl_range from = move->ranges[move->range_count - 1];
-    enter(device, move->barrier, GL_SHADER_STORAGE_BARRIER_BIT);
-    for (GLintptr start = 0; start < to.size; start += PART_SIZE) {
-        GLsizeiptr size = (GLsizeiptr)wf_min((uint64_t)(to.size - start), PART_SIZE);
-        GLuint given[2][4] = {{0, 0, (GLuint)size / WORD_SIZE},
-                              {move->range_count > 1, move->pattern}};
-        const wf_gl_range parts[] = {bindable(device, to, start, size, &given[0][0]),
-                                     bindable(device, from, start, size, &given[0][1])};
-        bind(device, device->move, parts, WF_COUNT(parts));
-        device->gl.Uniform4uiv(device->move.arguments, WF_COUNT(given), *given);
-        device->gl.DispatchCompute((GLuint)wf_divide_up((uint64_t)size, GROUP_SIZE), 1, 1);
-    }
-}
-
-static void run_byte_copy(wf_gl_device *device, const wf_gl_message *message) {
+static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
     const command_message *copy = (const command_message *)message;
     const wf_gl_range *to = &copy->ranges[0];
     const wf_gl_range *from = &copy->ranges[1];
@@ -113,17 +85,6 @@ static void run_byte_copy(wf_gl_device *device, const wf_gl_message *message) {
     device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, to->buffer);
     device->gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from->offset,
                                  to->offset, to->size);
-}
-
-static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
-    enum { LARGE = 1 << 20 }; /* for which a CPU driver's own copy, a memcpy(), is the faster */
-    const wf_gl_range *ranges = ((const command_message *)message)->ranges;
-    bool words = (ranges[0].offset | ranges[1].offset | ranges[0].size) % WORD_SIZE == 0;
-    if (words && !(device->gl.software && ranges[0].size >= LARGE)) {
-        run_move(device, message);
-    } else {
-        run_byte_copy(device, message);
-    }
 }
 
 static void run_barrier(wf_gl_device *device, const wf_gl_message *message) {
@@ -172,21 +133,42 @@ static void encode_dispatch(wf_bytes *messages, bool barrier, const wf_dispatch 
     }
 }
 
-void wf_gl_encode(wf_bytes *messages, const wf_command *command) {
+/* OpenGL ES has no call that fills a buffer, and NVIDIA's copy is 17 times slower than a kernel. A
+ * CPU driver's copy is a memcpy(), which is the faster for large sizes. */
+static bool prefers_kernel(const wf_gl_device *device, const wf_command *command) {
+    enum { LARGE = 1 << 20 };
+    const wf_range *to = &command->copy.to;
+    return command->type == WF_FILL ||
+           ((to->offset | command->copy.from.offset | to->size) % WORD_SIZE == 0 &&
+            !(device->gl.software && to->size >= LARGE));
+}
+
+static weft_status encode_transfer(wf_gl_device *device, wf_bytes *messages, wf_command command) {
+    if (!device->transfer.program) {
+        pthread_mutex_lock(&device->build_lock);
+        weft_status status = wf_transfer_kernel_build(&device->transfer);
+        pthread_mutex_unlock(&device->build_lock);
+        WF_TRY(status);
+    }
+    wf_transfer_part part;
+    for (bool barrier = command.barrier; wf_transfer_next_part(&device->transfer, &command, &part);
+         barrier = false) {
+        encode_dispatch(messages, barrier, &part.dispatch);
+    }
+    return WEFT_OK;
+}
+
+weft_status wf_gl_encode(wf_gl_device *device, wf_bytes *messages, const wf_command *command) {
     if (command->type == WF_DISPATCH) {
         encode_dispatch(messages, command->barrier, &command->dispatch);
-    } else if (command->type == WF_COPY) {
+    } else if (prefers_kernel(device, command)) {
+        return encode_transfer(device, messages, *command);
+    } else {
         add(messages,
             (command_message){.head.run = run_copy, .barrier = command->barrier, .range_count = 2},
             (const wf_range[]){command->copy.to, command->copy.from});
-    } else {
-        add(messages,
-            (command_message){.head.run = run_move,
-                              .barrier = command->barrier,
-                              .pattern = command->fill.pattern,
-                              .range_count = 1},
-            &command->fill.to);
     }
+    return WEFT_OK;
 }
 
 void wf_gl_encode_barrier(wf_bytes *messages) {

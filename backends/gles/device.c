@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-extern const weft_source wf_gl_move_source[];
-
 /* The displays that work. Finding out takes a context on each, and so is done once. */
 static struct {
     pthread_mutex_t lock;
@@ -27,7 +25,7 @@ static weft_status prepare(wf_gl_device *device, void *display) {
     device->max_bindings =
         (uint32_t)wf_min(wf_gl_integer(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS),
                          wf_gl_integer(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS));
-    return wf_gl_compile(device, wf_gl_move_source->code, &device->move);
+    return WEFT_OK;
 }
 
 /* Starts a worker, whose first task makes the context. */
@@ -89,11 +87,17 @@ weft_status wf_gl_device_open(const weft_device_info *info, wf_traits *traits, w
     traits->storage_alignment = traits->uniform_alignment = device->alignment;
     traits->indirect = true;
     traits->batch_size = 16; /* a submission only passes them to the worker */
+    device->transfer =
+        (wf_transfer_kernel){wf_gl_program_create, (wf_device *)device, traits, .group_size = 128};
     *opened = (wf_device *)device;
     return WEFT_OK;
 }
 
 void wf_gl_device_close(wf_device *handle) {
-    wf_gl_worker_stop((wf_gl_device *)handle);
-    free(handle);
+    wf_gl_device *device = (wf_gl_device *)handle;
+    if (device->transfer.program) {
+        wf_gl_program_destroy(handle, device->transfer.program);
+    }
+    wf_gl_worker_stop(device);
+    free(device);
 }

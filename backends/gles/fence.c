@@ -48,7 +48,7 @@ void wf_gl_finish_fences(wf_gl_device *device) {
             gl->GetQueryObjectui64vEXT(fence->query, GL_QUERY_RESULT, &fence->time_ns);
             gl->DeleteQueries(1, &fence->query);
         }
-        wf_gl_announce(device, &fence->done);
+        wf_worker_notify(&device->worker, &fence->done);
         gl->DeleteSync(fence->sync);
         device->oldest_fence = fence->next;
         wf_gl_fence_release(NULL, (wf_fence *)fence);
@@ -66,7 +66,7 @@ weft_status wf_gl_fence_poll(wf_device *handle, wf_fence *fence) {
 }
 
 weft_status wf_gl_fence_block(wf_device *handle, wf_fence *fence) {
-    wf_gl_await_news((wf_gl_device *)handle, &((wf_gl_fence *)fence)->done);
+    wf_worker_wait(&((wf_gl_device *)handle)->worker, &((wf_gl_fence *)fence)->done);
     return wf_gl_fence_poll(handle, fence);
 }
 

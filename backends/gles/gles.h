@@ -6,6 +6,8 @@
 
 #include "backends/backend.h"
 #include "backends/gles/context.h"
+#include "backends/transfer.h"
+#include "base/worker.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -36,24 +38,25 @@ typedef struct wf_gl_device {
     /* The worker's alone. */
     wf_gl_context gl;
     wf_gl_fence *oldest_fence, *newest_fence;
-    wf_gl_program move;
     GLuint bound_program;
     wf_gl_range bound[WF_MAX_SLOTS];
     GLbitfield raised;   /* barrier bits that kernels since the core's last barrier call for */
     GLbitfield owed;     /* those of earlier kernels, which later commands have yet to issue */
     uint64_t held_since; /* of the oldest command that is not flushed; 0 if there is none */
+    uint64_t active_at;  /* when the latest messages ended */
     uint64_t allocated;
+    wf_bytes running; /* the messages that were last taken from `inbox` */
 
     /* Set once, when the device opens. */
     weft_device_info info;
     uint32_t alignment, max_bindings;
 
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t has_mail, has_news;
+    pthread_mutex_t build_lock; /* for building `transfer` */
+    wf_transfer_kernel transfer;
+
+    wf_worker worker; /* Its job is to run the messages in `inbox`. */
+    pthread_mutex_t inbox_lock;
     wf_bytes inbox;
-    atomic_bool has_messages;
-    bool stopping;
     atomic_bool lost;
     char loss_message[256];
 } wf_gl_device;
@@ -74,10 +77,7 @@ void wf_gl_worker_stop(wf_gl_device *device);
 weft_status wf_gl_post(wf_gl_device *device, const void *messages, size_t size);
 /* Runs `task` on the worker and waits for it. Its message becomes this thread's. */
 weft_status wf_gl_call(wf_gl_device *device, wf_gl_task task, void *argument);
-/* Sleeps until the worker has announced `done`. */
-void wf_gl_await_news(wf_gl_device *device, const atomic_bool *done);
-/* Both on the worker. */
-void wf_gl_announce(wf_gl_device *device, atomic_bool *done);
+/* On the worker. */
 void wf_gl_flush(wf_gl_device *device);
 
 /* ---- fence.c ---- */
@@ -95,7 +95,7 @@ void wf_gl_fence_release(wf_device *handle, wf_fence *fence);
 
 /* ---- command.c: each appends a message ---- */
 
-void wf_gl_encode(wf_bytes *messages, const wf_command *command);
+weft_status wf_gl_encode(wf_gl_device *device, wf_bytes *messages, const wf_command *command);
 void wf_gl_encode_barrier(wf_bytes *messages);
 void wf_gl_encode_fence(wf_bytes *messages, wf_gl_fence *fence);
 
@@ -111,8 +111,6 @@ weft_status wf_gl_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
                                   wf_memory *memory);
 void wf_gl_memory_free(wf_device *handle, const wf_memory *memory);
 
-/* On the worker. */
-weft_status wf_gl_compile(wf_gl_device *device, const char *text, wf_gl_program *program);
 weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created);
 void wf_gl_program_destroy(wf_device *handle, wf_program *program);

@@ -42,7 +42,7 @@ static weft_status finish_linking(const wf_gl_context *gl, wf_gl_program *progra
     return status;
 }
 
-weft_status wf_gl_compile(wf_gl_device *device, const char *text, wf_gl_program *program) {
+static weft_status compile(wf_gl_device *device, const char *text, wf_gl_program *program) {
     const wf_gl_context *gl = &device->gl;
     GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
     GLint compiled = GL_FALSE;
@@ -90,7 +90,7 @@ static weft_status create(wf_gl_device *device, void *argument) {
                           (GLsizei)(job->cached->size - sizeof format));
         return finish_linking(gl, job->program);
     }
-    WF_TRY(wf_gl_compile(device, job->text->data, job->program));
+    WF_TRY(compile(device, job->text->data, job->program));
     if (job->binary) {
         save(gl, job->program->name, job->binary);
     }

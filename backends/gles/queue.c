@@ -32,7 +32,7 @@ static weft_status take_status(gl_queue *queue) {
 
 weft_status wf_gl_enqueue(wf_queue *handle, const wf_command *command) {
     gl_queue *queue = (gl_queue *)handle;
-    wf_gl_encode(&queue->held, command);
+    WF_TRY(wf_gl_encode(queue->device, &queue->held, command));
     return take_status(queue);
 }
 

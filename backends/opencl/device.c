@@ -366,6 +366,8 @@ static weft_status open_in(cl_context context, const description *described, wf_
         return status;
     }
     memcpy(&traits->target, &described->target, sizeof traits->target);
+    device->transfer =
+        (wf_transfer_kernel){wf_cl_program_create, (wf_device *)device, traits, .group_size = 256};
     traits->batch_size = WF_CL_BATCH_SIZE;
     traits->max_axis_threads = described->target.sm ? 0 : UINT32_MAX;
     snprintf(traits->compiler, sizeof traits->compiler, "%s", device->standard);
@@ -406,8 +408,8 @@ void wf_cl_device_close(wf_device *handle) {
     if (device->probe) {
         wf_cl.ReleaseKernel(device->probe);
     }
-    if (device->fill) {
-        wf_cl.ReleaseKernel(device->fill);
+    if (device->transfer.program) {
+        wf_cl_program_destroy(handle, device->transfer.program);
     }
     if (device->service) {
         wf_cl.ReleaseCommandQueue(device->service);

@@ -1,7 +1,5 @@
 #include "backends/opencl/opencl.h"
 
-#include "base/util.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,10 +44,10 @@ static weft_status allocate_shared(wf_cl_device *device, wf_cl_allocation *alloc
     return create_buffer(device, CL_MEM_USE_HOST_PTR, allocation);
 }
 
-/* With the device locked. Builds one of the backend's own kernels, unless that is done. */
-static weft_status prepare_kernel(const wf_cl_device *device, const char *source,
-                                  cl_kernel *kernel) {
-    if (*kernel) {
+/* Builds the kernel that tells a buffer's address, unless that is done. The device is locked. */
+static weft_status prepare_probe(wf_cl_device *device) {
+    static const char source[] = "kernel void probe(global ulong *to) { *to = (ulong)to; }";
+    if (device->probe) {
         return WEFT_OK;
     }
     wf_bytes text = {.data = (char *)source, .size = strlen(source)};
@@ -58,38 +56,12 @@ static weft_status prepare_kernel(const wf_cl_device *device, const char *source
         wf_cl_build(device, &(wf_code){.text = &text, .name = "weft"}, "", &program);
     if (status == WEFT_OK) {
         cl_int result = CL_SUCCESS;
-        *kernel = wf_cl.CreateKernel(program, "own", &result);
+        device->probe = wf_cl.CreateKernel(program, "probe", &result);
         status = wf_cl_check(result, "clCreateKernel");
     }
     if (program) {
         wf_cl.ReleaseProgram(program);
     }
-    return status;
-}
-
-static weft_status launch_fill(wf_cl_device *device, cl_command_queue queue, cl_mem to,
-                               cl_ulong2 words, uint32_t pattern) {
-    enum { GROUP_SIZE = 256, MAX_THREADS = 1 << 22 };
-    WF_TRY(prepare_kernel(device,
-                          "kernel void own(global uint *to, ulong2 words, uint pattern) {"
-                          "  for (ulong i = get_global_id(0); i < words.y; i += get_global_size(0))"
-                          "    to[words.x + i] = pattern;"
-                          "}",
-                          &device->fill));
-    WF_TRY(WF_CL(SetKernelArg, device->fill, 0, sizeof(cl_mem), &to));
-    WF_TRY(WF_CL(SetKernelArg, device->fill, 1, sizeof words, &words));
-    WF_TRY(WF_CL(SetKernelArg, device->fill, 2, sizeof pattern, &pattern));
-    size_t threads = wf_min(wf_round_up(words.s[1], GROUP_SIZE), MAX_THREADS);
-    return WF_CL(EnqueueNDRangeKernel, queue, device->fill, 1, NULL, &threads,
-                 &(size_t){GROUP_SIZE}, 0, NULL, NULL);
-}
-
-weft_status wf_cl_fill_by_kernel(wf_cl_device *device, cl_command_queue queue, cl_mem to, size_t at,
-                                 size_t size, uint32_t pattern) {
-    const cl_ulong2 words = {{at / sizeof pattern, size / sizeof pattern}};
-    pthread_mutex_lock(&device->lock);
-    weft_status status = launch_fill(device, queue, to, words, pattern);
-    pthread_mutex_unlock(&device->lock);
     return status;
 }
 
@@ -102,8 +74,7 @@ static weft_status allocate_plain(wf_cl_device *device, wf_cl_allocation *alloca
                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
         return ALLOCATING(Finish, device->service);
     }
-    WF_TRY(prepare_kernel(device, "kernel void own(global ulong *to) { *to = (ulong)to; }",
-                          &device->probe));
+    WF_TRY(prepare_probe(device));
     size_t one = 1;
     WF_TRY(WF_CL(SetKernelArg, device->probe, 0, sizeof(cl_mem), &allocation->buffer));
     WF_TRY(ALLOCATING(EnqueueNDRangeKernel, device->service, device->probe, 1, NULL, &one, &one, 0,

@@ -4,6 +4,7 @@
 
 #include "backends/opencl/api.h"
 #include "backends/source.h"
+#include "backends/transfer.h"
 
 #include <pthread.h>
 
@@ -28,7 +29,8 @@ typedef struct wf_cl_device {
 
     pthread_mutex_t lock;     /* for the rest */
     cl_command_queue service; /* for the commands that an allocation needs */
-    cl_kernel probe, fill;    /* WF_CL_PROBED */
+    cl_kernel probe;          /* WF_CL_PROBED */
+    wf_transfer_kernel transfer;
     uint64_t allocated;
     uint64_t serials;
     wf_bytes shared; /* a pointer to each live block of shared virtual memory */
@@ -60,8 +62,6 @@ weft_status wf_cl_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
 void wf_cl_memory_free(wf_device *handle, const wf_memory *memory);
 weft_status wf_cl_memory_wrap(wf_device *handle, const weft_native_buffer *native,
                               wf_allocation **result, uint64_t *offset);
-weft_status wf_cl_fill_by_kernel(wf_cl_device *device, cl_command_queue queue, cl_mem to, size_t at,
-                                 size_t size, uint32_t pattern);
 /* Lets a kernel reach every buffer through its address. */
 weft_status wf_cl_expose_memory(wf_cl_device *device, cl_kernel kernel);
 

@@ -72,12 +72,20 @@ static weft_status download(const queue *self, cl_mem from, size_t at, size_t si
     return WF_CL(EnqueueReadBuffer, self->commands, from, CL_FALSE, at, size, to, 0, NULL, NULL);
 }
 
-/* Past 2^31 words into a buffer, NVIDIA's own fill faults or never returns. */
+static weft_status fill_by_kernel(const queue *self, wf_command command) {
+    wf_cl_device *device = self->device;
+    pthread_mutex_lock(&device->lock);
+    weft_status status = wf_transfer_kernel_build(&device->transfer);
+    pthread_mutex_unlock(&device->lock);
+    wf_transfer_part part;
+    while (status == WEFT_OK && wf_transfer_next_part(&device->transfer, &command, &part)) {
+        status = wf_cl_launch(device, self->commands, &part.dispatch);
+    }
+    return status;
+}
+
 static weft_status fill_buffer(const queue *self, cl_mem to, size_t at, size_t size,
                                uint32_t pattern) {
-    if (self->device->backing == WF_CL_PROBED && at + size > INT32_MAX) {
-        return wf_cl_fill_by_kernel(self->device, self->commands, to, at, size, pattern);
-    }
     return WF_CL(EnqueueFillBuffer, self->commands, to, &pattern, sizeof pattern, at, size, 0, NULL,
                  NULL);
 }
@@ -125,6 +133,10 @@ static weft_status copy(queue *self, const wf_range *to, const wf_range *from) {
 
 static weft_status fill(queue *self, const wf_range *to, uint32_t pattern) {
     char *host = pinned_start(to);
+    /* Past 2^31 words into a buffer, NVIDIA's own fill faults or never returns. */
+    if (!host && self->device->backing == WF_CL_PROBED && to->offset + to->size > INT32_MAX) {
+        return fill_by_kernel(self, (wf_command){.type = WF_FILL, .fill = {*to, pattern}});
+    }
     return host ? write_pinned(self, host, to->size, NULL, pattern)
                 : fill_buffer(self, wf_cl_allocation_of(to)->buffer, to->offset, to->size, pattern);
 }

@@ -193,6 +193,9 @@ static weft_status open_device(const weft_native_device *native, uint32_t index,
     }
     weft_device_info info = describe(&device->adapter);
     fill_traits(&device->adapter, &info, traits);
+    uint64_t group_size = wf_min(info.limits.max_group_threads, info.limits.max_group_size[0]);
+    device->transfer = (wf_transfer_kernel){wf_vk_program_create, (wf_device *)device, traits,
+                                            .group_size = group_size < 256 ? 128 : 256};
     *opened = (wf_device *)device;
     return WEFT_OK;
 }
@@ -210,8 +213,8 @@ weft_status wf_vk_device_wrap(const weft_native_device *native, weft_device_info
 
 void wf_vk_device_close(wf_device *handle) {
     wf_vk_device *device = (wf_vk_device *)handle;
-    if (device->copier) {
-        wf_vk_program_destroy(handle, device->copier);
+    if (device->transfer.program) {
+        wf_vk_program_destroy(handle, device->transfer.program);
     }
     wf_vk_stalls_close(device);
     wf_vk_scratch_close(device);

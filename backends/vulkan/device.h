@@ -3,6 +3,7 @@
 #define WEFT_BACKENDS_VULKAN_DEVICE_H
 
 #include "backends/backend.h"
+#include "backends/transfer.h"
 #include "backends/vulkan/adapter.h"
 
 #include <pthread.h>
@@ -29,7 +30,7 @@ typedef struct wf_vk_device {
     atomic_uint allocation_count;
     bool descriptors_in_memory;
     pthread_mutex_t build_lock; /* for pipelines that are made on first use */
-    _Atomic(wf_program *) copier;
+    wf_transfer_kernel transfer;
     struct {
         pthread_mutex_t lock;
         struct wf_vk_slab *slabs;

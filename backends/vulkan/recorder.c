@@ -1,6 +1,5 @@
 #include "backends/vulkan/recorder.h"
 
-#include "backends/vulkan/copy.h"
 #include "base/util.h"
 
 #include <string.h>
@@ -188,15 +187,37 @@ static void copy_natively(wf_vk_recorder *recorder, wf_range to, wf_range from) 
     }
 }
 
-static weft_status copy_by_kernel(wf_vk_recorder *recorder, wf_program *copier, wf_range to,
-                                  wf_range from, bool repeats) {
-    bool host_may_read = recorder->host_may_read || to.memory->host;
-    while (to.size) {
-        wf_vk_copy_part part;
-        wf_vk_next_copy_part(copier, &to, &from, repeats, &part);
+/* The kernel binds whole words, and a user's buffer may end inside one. */
+static bool suits_kernel(const wf_range *range) {
+    enum { MAX_HOST_SIZE = 64 << 10 }; /* Past this, the copy engine crosses the bus faster. */
+    return wf_vk_is_own(range->memory) && (!range->memory->host || range->size <= MAX_HOST_SIZE);
+}
+
+/* A discrete GPU's copy engine is several times slower than a kernel within device memory, and
+ * switching to it and back takes 5 us. */
+static bool prefers_kernel(const wf_vk_recorder *recorder, const wf_range *to,
+                           const wf_range *from) {
+    wf_vk_device *device = recorder->device;
+    if (device->adapter.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ||
+        recorder->copies_only || !suits_kernel(to) || !suits_kernel(from)) {
+        return false;
+    }
+    if (!device->transfer.program) {
+        pthread_mutex_lock(&device->build_lock);
+        wf_transfer_kernel_build(&device->transfer); /* If this fails, the driver's commands do. */
+        pthread_mutex_unlock(&device->build_lock);
+    }
+    return device->transfer.program;
+}
+
+static weft_status transfer_by_kernel(wf_vk_recorder *recorder, wf_command command) {
+    const wf_range *to = command.type == WF_COPY ? &command.copy.to : &command.fill.to;
+    bool host_may_read = recorder->host_may_read || to->memory->host;
+    wf_transfer_part part;
+    while (wf_transfer_next_part(&recorder->device->transfer, &command, &part)) {
         WF_TRY(record_dispatch(recorder, &part.dispatch));
     }
-    recorder->host_may_read = host_may_read; /* the source is only read */
+    recorder->host_may_read = host_may_read; /* The source is only read. */
     return WEFT_OK;
 }
 
@@ -204,31 +225,31 @@ static wf_range slice(wf_range range, uint64_t offset, uint64_t size) {
     return (wf_range){range.memory, range.offset + offset, size};
 }
 
-/* The kernel takes the target's whole words. */
+/* The kernel takes only the target's whole words, since other commands may be writing the bytes
+ * beside them. */
 static weft_status record_copy(wf_vk_recorder *recorder, wf_range to, wf_range from) {
     enum { WORD = sizeof(uint32_t) };
-    wf_program *copier = recorder->copies_only ? NULL : wf_vk_copier(recorder->device, &to, &from);
-    uint64_t head = copier ? wf_min((0 - to.offset) % WORD, to.size) : to.size;
+    uint64_t head =
+        prefers_kernel(recorder, &to, &from) ? wf_min((0 - to.offset) % WORD, to.size) : to.size;
     uint64_t tail = (to.size - head) % WORD;
     uint64_t body = to.size - head - tail;
-    WF_TRY(copy_by_kernel(recorder, copier, slice(to, head, body), slice(from, head, body), false));
+    const wf_command words = {.type = WF_COPY,
+                              .copy = {slice(to, head, body), slice(from, head, body)}};
+    WF_TRY(transfer_by_kernel(recorder, words));
     copy_natively(recorder, slice(to, 0, head), from);
     copy_natively(recorder, slice(to, head + body, tail), slice(from, head + body, tail));
     return WEFT_OK;
 }
 
-static weft_status record_fill(wf_vk_recorder *recorder, wf_range to, uint32_t pattern) {
-    wf_program *copier = wf_vk_copier(recorder->device, &to, NULL);
-    if (!copier) {
-        enter_transfer(recorder, &to);
-        recorder->device->vk.CmdFillBuffer(recorder->buffer, wf_vk_buffer(to.memory), to.offset,
-                                           to.size, pattern);
-        return WEFT_OK;
+static weft_status record_fill(wf_vk_recorder *recorder, const wf_command *command) {
+    const wf_range *to = &command->fill.to;
+    if (prefers_kernel(recorder, to, to)) {
+        return transfer_by_kernel(recorder, *command);
     }
-    const uint32_t patterns[] = {pattern, pattern, pattern, pattern};
-    wf_range from;
-    WF_TRY(wf_vk_scratch_copy(&recorder->scratch, patterns, sizeof patterns, &from));
-    return copy_by_kernel(recorder, copier, to, from, true);
+    enter_transfer(recorder, to);
+    recorder->device->vk.CmdFillBuffer(recorder->buffer, wf_vk_buffer(to->memory), to->offset,
+                                       to->size, command->fill.pattern);
+    return WEFT_OK;
 }
 
 weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
@@ -238,9 +259,8 @@ weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
     if (command->type == WF_DISPATCH) {
         return record_dispatch(recorder, &command->dispatch);
     }
-    return command->type == WF_COPY
-               ? record_copy(recorder, command->copy.to, command->copy.from)
-               : record_fill(recorder, command->fill.to, command->fill.pattern);
+    return command->type == WF_COPY ? record_copy(recorder, command->copy.to, command->copy.from)
+                                    : record_fill(recorder, command);
 }
 
 /* ---- Command buffers ---- */

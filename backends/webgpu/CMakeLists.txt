@@ -18,4 +18,3 @@ target_sources(weft_objects PRIVATE
 target_include_directories(weft_objects SYSTEM PRIVATE ${WGPU_INCLUDE_DIR})
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c device.c TARGET_DIRECTORY weft_objects
     APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_WEBGPU WF_WGPU_PATH="${WGPU_LIBRARY}")
-weft_embed(weft_objects wf_wg_transfer_source transfer.wgsl)

@@ -10,27 +10,12 @@ enum { LARGE_SIZE = 1 << 20, MAX_POSTED_SIZE = WF_WG_INBOX_SIZE / 16 };
 
 /* ---- On the device ---- */
 
-/* Runs transfer.wgsl: a copy, or with no `from` a fill. */
-static weft_status transfer(wf_wg_device *device, const wf_range *to, const wf_range *from,
-                            uint32_t pattern) {
-    enum { PART_SIZE = 96 << 20, GROUP_SIZE = 1024 * WF_WG_WORD };
-    wf_program *program = NULL;
-    WF_TRY(wf_wg_transfer_program(device, &program));
-    for (uint64_t done = 0; done < to->size; done += PART_SIZE) {
-        uint32_t size = (uint32_t)wf_min(to->size - done, PART_SIZE);
-        wf_range slots[] = {*to, from ? *from : *to};
-        uint32_t job[] = {0, 0, size, !from};
-        for (size_t i = 0; i < WF_COUNT(slots); i++) {
-            job[i] = (uint32_t)((slots[i].offset + done) % device->alignment);
-            slots[i] = (wf_range){slots[i].memory, slots[i].offset + done - job[i], job[i] + size};
-        }
-        job[1] = from ? job[1] : pattern;
-        const wf_dispatch dispatch = {program,
-                                      {size / GROUP_SIZE + 2, 1, 1},
-                                      .slots = slots,
-                                      .block = job,
-                                      .block_size = sizeof job};
-        WF_TRY(wf_wg_dispatch(device, &dispatch));
+/* WebGPU itself copies only whole words between two buffers, and fills only with 0. */
+static weft_status transfer_by_kernel(wf_wg_device *device, wf_command command) {
+    WF_TRY(wf_transfer_kernel_build(&device->transfer));
+    wf_transfer_part part;
+    while (wf_transfer_next_part(&device->transfer, &command, &part)) {
+        WF_TRY(wf_wg_dispatch(device, &part.dispatch));
     }
     return WEFT_OK;
 }
@@ -43,7 +28,7 @@ static bool prefers_kernel(wf_wg_device *device, uint64_t size) {
 static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, const wf_range *from) {
     if (wf_wg_buffer(to->memory) == wf_wg_buffer(from->memory) ||
         (to->offset | from->offset | to->size) % WF_WG_WORD || prefers_kernel(device, to->size)) {
-        return transfer(device, to, from, 0);
+        return transfer_by_kernel(device, (wf_command){.type = WF_COPY, .copy = {*to, *from}});
     }
     wf_wg.CommandEncoderCopyBufferToBuffer(wf_wg_encoder(device), wf_wg_buffer(from->memory),
                                            from->offset, wf_wg_buffer(to->memory), to->offset,
@@ -121,7 +106,7 @@ weft_status wf_wg_fill(wf_wg_device *device, const wf_range *to, uint32_t patter
         return WEFT_OK;
     }
     if (!to->memory->host) {
-        return transfer(device, to, NULL, pattern);
+        return transfer_by_kernel(device, (wf_command){.type = WF_FILL, .fill = {*to, pattern}});
     }
     char *target = NULL;
     WF_TRY(reach_host(device, to, &target));

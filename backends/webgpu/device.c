@@ -266,6 +266,10 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
     pthread_mutex_init(&device->lock, NULL);
     pthread_rwlock_init(&device->scope_lock, NULL);
     device->stages_end = &device->stages;
+    device->transfer =
+        (wf_transfer_kernel){wf_wg_program_create_locked, (wf_device *)device, traits,
+                             .group_size = (uint32_t)wf_min(info->limits.max_group_threads, 256)};
+    wf_wg_submit_thread_init(device, info->type == WEFT_DEVICE_CPU);
     weft_status status = start(device, info, traits);
     if (status != WEFT_OK) {
         wf_wg_device_close((wf_device *)device);
@@ -276,11 +280,11 @@ weft_status wf_wg_device_open(const weft_device_info *info, wf_traits *traits, w
 }
 
 static void release_objects(wf_wg_device *device) {
-    wf_wg_stop_helper(device);
+    wf_worker_drain(&device->submit_thread, 0);
     wf_wg_free_stages(device);
     wf_wg_forget_groups(device);
-    if (device->transfer) {
-        wf_wg_program_destroy((wf_device *)device, (wf_program *)device->transfer);
+    if (device->transfer.program) {
+        wf_wg_program_destroy((wf_device *)device, device->transfer.program);
     }
     if (device->scratch) {
         wf_wg.BufferRelease(device->scratch);
@@ -303,6 +307,7 @@ void wf_wg_device_close(wf_device *handle) {
     if (device->handle) {
         release_objects(device);
     }
+    wf_worker_destroy(&device->submit_thread);
     pthread_rwlock_destroy(&device->scope_lock);
     pthread_mutex_destroy(&device->lock);
     free(device);

@@ -5,10 +5,11 @@
 #define WEFT_BACKENDS_WEBGPU_DEVICE_H
 
 #include "backends/backend.h"
+#include "backends/transfer.h"
 #include "base/digest.h"
+#include "base/worker.h"
 
 #include <pthread.h>
-#include <semaphore.h>
 #include <wgpu.h>
 
 #define WF_WG_FUNCTIONS(X)                                                                         \
@@ -125,15 +126,6 @@ typedef struct wf_wg_batch {
     char push[WF_WG_LAUNCHES * 64];
 } wf_wg_batch;
 
-typedef struct wf_wg_helper {
-    pthread_t thread;
-    sem_t alarm;
-    bool started;
-    _Atomic bool awake, stopping;
-    /* Counts of `batches`. The next to be given is the open one. */
-    _Atomic uint64_t given, claimed, sent;
-} wf_wg_helper;
-
 /* What is atomic is also set by callbacks, which run within any thread's calls to wgpu. */
 typedef struct wf_wg_device {
     pthread_mutex_t lock;
@@ -145,8 +137,8 @@ typedef struct wf_wg_device {
     uint32_t alignment, max_slots, max_push_size;
     uint64_t max_binding_size;
     bool cpu;
-    bool limits_loops;       /* see weft_limits.max_loop_iterations */
-    wf_wg_program *transfer; /* null until it is needed */
+    bool limits_loops; /* see weft_limits.max_loop_iterations */
+    wf_transfer_kernel transfer;
     /* The counts of an indirect dispatch, which may not also write their buffer; or a timestamp. */
     WGPUBuffer scratch;
     WGPUQuerySet clock;
@@ -154,8 +146,10 @@ typedef struct wf_wg_device {
 
     WGPUCommandEncoder encoder; /* null, or what comes before the open batch */
     bool must_flush;            /* an upload or a download awaits the next submission */
-    bool unfenced;              /* the helper has been given work since the last flush */
-    wf_wg_helper helper;
+    bool unfenced;              /* the submit thread has been given work since the last flush */
+    /* Its job n encodes and submits `batches[n % WF_WG_BATCHES]`. The next batch is the open one.
+     */
+    wf_worker submit_thread;
 
     uint64_t submitted; /* flushes so far */
     _Atomic uint64_t finished;
@@ -228,7 +222,10 @@ void wf_wg_memory_free(wf_device *handle, const wf_memory *memory);
 weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created);
 void wf_wg_program_destroy(wf_device *handle, wf_program *destroyed);
-weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program);
+/* Like wf_wg_program_create(), for a caller that holds the lock. */
+weft_status wf_wg_program_create_locked(wf_device *handle, const wf_program_desc *desc,
+                                        wf_bytes *binary, wf_signature *signature,
+                                        wf_program **created);
 /* Appends native source with every buffer made writable storage, and describes it. */
 weft_status wf_wg_prepare_wgsl(const wf_code *code, bool limits_loops, wf_bytes *text,
                                wf_signature *signature);
@@ -259,7 +256,7 @@ extern const wf_interop wf_wg_interop;
 /* ---- submit.c, queue.c ---- */
 
 static inline wf_wg_batch *wf_wg_open_batch(wf_wg_device *device) {
-    return &device->batches[device->helper.given % WF_WG_BATCHES];
+    return &device->batches[device->submit_thread.posted % WF_WG_BATCHES];
 }
 
 /* The encoder, with the open batch moved into it. */
@@ -274,7 +271,7 @@ weft_status wf_wg_start(wf_wg_device *device);
 weft_status wf_wg_flush(wf_wg_device *device);
 /* Gives the offset in `inbox` at which the next command will find these bytes. It may flush. */
 weft_status wf_wg_post(wf_wg_device *device, const void *bytes, size_t size, uint64_t *offset);
-void wf_wg_stop_helper(wf_wg_device *device);
+void wf_wg_submit_thread_init(wf_wg_device *device, bool shares_processor);
 /* Runs callbacks and delivers downloads, after waiting for all that is submitted if asked to. */
 weft_status wf_wg_poll(wf_wg_device *device, bool wait);
 

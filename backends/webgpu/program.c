@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const weft_source wf_wg_transfer_source[];
-
 static WGPUStringView view_of(const char *text) {
     return (WGPUStringView){text, WGPU_STRLEN};
 }
@@ -96,18 +94,6 @@ static weft_status create(wf_wg_device *device, const wf_code *code, wf_wg_progr
     return WEFT_OK;
 }
 
-weft_status wf_wg_transfer_program(wf_wg_device *device, wf_program **program) {
-    if (!device->transfer) {
-        const wf_bytes text = {.data = (char *)wf_wg_transfer_source->code,
-                               .size = wf_wg_transfer_source->size};
-        WF_TRY(create(device, &(wf_code){.text = &text, .name = "transfer.wgsl"},
-                      (wf_wg_program){.slot_count = 2, .push_size = 4 * sizeof(uint32_t)},
-                      &device->transfer));
-    }
-    *program = (wf_program *)device->transfer;
-    return WEFT_OK;
-}
-
 _Static_assert(WEFT_MAX_BINDINGS <= 64, "each slot has a bit");
 
 static uint64_t read_only_slots(const wf_program_desc *desc) {
@@ -122,8 +108,9 @@ static uint64_t read_only_slots(const wf_program_desc *desc) {
     return desc->variant & WF_VARIANT_OVERLAPPING ? 0 : slots;
 }
 
-weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
-                                 wf_signature *signature, wf_program **created) {
+weft_status wf_wg_program_create_locked(wf_device *handle, const wf_program_desc *desc,
+                                        wf_bytes *binary, wf_signature *signature,
+                                        wf_program **created) {
     (void)binary; /* WebGPU gives none */
     wf_wg_device *device = (wf_wg_device *)handle;
     wf_code code = desc->code;
@@ -142,11 +129,18 @@ weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc,
                                 .native = true};
     }
     if (status == WEFT_OK) {
-        pthread_mutex_lock(&device->lock);
         status = create(device, &code, shape, (wf_wg_program **)created);
-        pthread_mutex_unlock(&device->lock);
     }
     wf_bytes_free(&prepared);
+    return status;
+}
+
+weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
+                                 wf_signature *signature, wf_program **created) {
+    wf_wg_device *device = (wf_wg_device *)handle;
+    pthread_mutex_lock(&device->lock);
+    weft_status status = wf_wg_program_create_locked(handle, desc, binary, signature, created);
+    pthread_mutex_unlock(&device->lock);
     return status;
 }
 

@@ -1,12 +1,10 @@
 /* wgpu takes several times as long over a dispatch as all of Weft. So dispatches are only noted in
- * a batch, and a helper thread shares the long batches with the caller. */
+ * a batch, and a submit thread shares the long batches with the caller. */
 #include "backends/webgpu/device.h"
 
 #include "base/platform.h"
 #include "base/util.h"
 
-#include <sched.h>
-#include <stdatomic.h>
 #include <string.h>
 
 enum { MIN_HANDED_LAUNCHES = 16, LINGER_NS = 300000 };
@@ -24,17 +22,11 @@ static void encode_launch(const wf_wg_device *device, WGPUComputePassEncoder pas
     }
 }
 
-static void await_turn(const wf_wg_device *device, uint64_t turn) {
-    while (device->helper.sent != turn) {
-        sched_yield();
-    }
-}
-
 /* Another thread may still be encoding an earlier batch that names the groups to release. */
 static void empty_batch(const wf_wg_device *device, wf_wg_batch *batch, uint64_t turn) {
     for (uint32_t i = 0; i < batch->count; i++) {
         if (!batch->launches[i].program) {
-            await_turn(device, turn);
+            wf_worker_await_turn(&device->submit_thread, turn);
             wf_wg.BindGroupRelease(batch->launches[i].group);
         }
     }
@@ -69,7 +61,7 @@ WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
         device->encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
     }
     if (wf_wg_open_batch(device)->count) {
-        encode_batch(device, device->helper.given, device->encoder);
+        encode_batch(device, device->submit_thread.posted, device->encoder);
     }
     return device->encoder;
 }
@@ -79,7 +71,7 @@ WGPUCommandEncoder wf_wg_encoder(wf_wg_device *device) {
 static void submit_encoder(wf_wg_device *device, WGPUCommandEncoder encoder, uint64_t turn) {
     WGPUCommandBuffer commands = wf_wg.CommandEncoderFinish(encoder, NULL);
     wf_wg.CommandEncoderRelease(encoder);
-    await_turn(device, turn);
+    wf_worker_await_turn(&device->submit_thread, turn);
     if (!device->failed) {
         device->latest = wf_wg.QueueSubmitForIndex(device->queue, 1, &commands);
     }
@@ -88,84 +80,41 @@ static void submit_encoder(wf_wg_device *device, WGPUCommandEncoder encoder, uin
 
 /* ---- Batches that either thread may submit ---- */
 
-/* Returns whether there was one. */
-static bool submit_next(wf_wg_device *device) {
-    wf_wg_helper *helper = &device->helper;
-    uint64_t turn = helper->claimed;
-    if (turn == helper->given) {
-        return false;
-    }
+static void submit_batch(void *context, uint64_t turn) {
+    wf_wg_device *device = context;
     pthread_rwlock_rdlock(&device->scope_lock);
-    if (atomic_compare_exchange_strong(&helper->claimed, &turn, turn + 1)) {
-        WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
-        encode_batch(device, turn, encoder);
-        submit_encoder(device, encoder, turn);
-        helper->sent++;
-    }
+    WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
+    encode_batch(device, turn, encoder);
+    submit_encoder(device, encoder, turn);
     pthread_rwlock_unlock(&device->scope_lock);
-    return true;
 }
 
-static void submit_given(wf_wg_device *device) {
-    while (submit_next(device)) {
-    }
-    await_turn(device, device->helper.given);
+/* Waking the thread can take longer than a batch, so it spins through short pauses, unless the
+ * device needs the processor. */
+void wf_wg_submit_thread_init(wf_wg_device *device, bool shares_processor) {
+    const wf_worker_options options = {
+        .context = device, .run_job = submit_batch, .linger_ns = shares_processor ? 0 : LINGER_NS};
+    wf_worker_init(&device->submit_thread, options);
 }
 
-/* Waking can take longer than a batch, so it stays up through short pauses, unless the device needs
- * the processor. */
-static void *run_helper(void *argument) {
-    wf_wg_device *device = argument;
-    wf_wg_helper *helper = &device->helper;
-    while (!helper->stopping) {
-        sem_wait(&helper->alarm);
-        helper->awake = true;
-        for (uint64_t busy_at = wf_now_ns(); !device->cpu && wf_now_ns() - busy_at < LINGER_NS;) {
-            busy_at = submit_next(device) ? wf_now_ns() : busy_at;
-        }
-        helper->awake = false;
-        while (submit_next(device)) { /* what was given as it made up its mind */
-        }
-    }
-    return NULL;
-}
-
-static bool has_helper(wf_wg_device *device) {
-    wf_wg_helper *helper = &device->helper;
-    if (!helper->started && wf_processor_count() > 1) {
-        sem_init(&helper->alarm, 0, 0);
-        helper->started = pthread_create(&helper->thread, NULL, run_helper, device) == 0;
-    }
-    return helper->started;
-}
-
-void wf_wg_stop_helper(wf_wg_device *device) {
-    wf_wg_helper *helper = &device->helper;
-    if (helper->started) {
-        helper->stopping = true;
-        sem_post(&helper->alarm);
-        pthread_join(helper->thread, NULL);
-        sem_destroy(&helper->alarm);
-    }
-}
-
-/* Closes the open batch, if that is all that is held. The caller submits one itself unless the
- * helper is sure to soon, and there is room for the next. */
+/* Closes the open batch, if that is all that is held. The caller submits a batch itself unless the
+ * submit thread is awake and there is room for the next. */
 static bool hand_over(wf_wg_device *device) {
-    wf_wg_helper *helper = &device->helper;
+    wf_worker *thread = &device->submit_thread;
     if (device->encoder || device->must_flush) {
         return false;
     }
-    helper->given++;
     device->unfenced = true;
-    if (!helper->awake) {
-        if (has_helper(device)) {
-            sem_post(&helper->alarm);
+    bool awake = thread->running;
+    wf_worker_post(thread);
+    if (!awake) {
+        if (!thread->started && wf_processor_count() > 1) {
+            wf_worker_start(thread); /* Without it, callers submit every batch. */
         }
-        submit_next(device);
+        wf_worker_help(thread);
     }
-    while (helper->given - helper->sent == WF_WG_BATCHES) {
-        submit_next(device);
+    while (thread->posted - thread->finished == WF_WG_BATCHES) {
+        wf_worker_help(thread);
     }
     return true;
 }
@@ -198,7 +147,7 @@ void wf_wg_encode_all(wf_wg_device *device) {
     if (wf_wg_open_batch(device)->count) {
         wf_wg_encoder(device);
     }
-    submit_given(device);
+    wf_worker_drain(&device->submit_thread, 0);
 }
 
 /* ---- On the caller's thread ---- */
@@ -213,14 +162,14 @@ weft_status wf_wg_flush(wf_wg_device *device) {
     if (!holds && !device->unfenced) {
         return wf_wg_check(device);
     }
-    submit_given(device);
+    wf_worker_drain(&device->submit_thread, 0);
     pthread_rwlock_rdlock(&device->scope_lock);
     if (device->posted) {
         wf_wg.QueueWriteBuffer(device->queue, device->inbox, 0, device->post, device->posted);
         device->posted = 0;
     }
     if (holds) {
-        submit_encoder(device, wf_wg_encoder(device), device->helper.given);
+        submit_encoder(device, wf_wg_encoder(device), device->submit_thread.posted);
         device->encoder = NULL;
         device->must_flush = false;
     }

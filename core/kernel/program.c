@@ -1,9 +1,9 @@
 #include "core/kernel/program.h"
 
+#include "base/cache.h"
 #include "base/dump.h"
 #include "base/platform.h"
 #include "core/device/device.h"
-#include "core/kernel/cache.h"
 #include "core/kernel/source.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "core/kernel/source.h"
 
+#include "base/cache.h"
 #include "base/platform.h"
 #include "base/stack.h"
-#include "core/kernel/cache.h"
 
 #include <string.h>
 

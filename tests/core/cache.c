@@ -1,8 +1,8 @@
 /* The kernel cache: when it is used, and that nothing about it can make a kernel wrong. */
 #include "tests/core/model.h"
 
+#include "base/cache.h"
 #include "base/platform.h"
-#include "core/kernel/cache.h"
 
 #include <ftw.h>
 #include <signal.h>

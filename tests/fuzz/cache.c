@@ -2,8 +2,8 @@
  * reject, and then under a good checksum, so that it reaches the reader of an entry's parts. */
 #include "tests/fuzz/fuzz.h"
 
+#include "base/cache.h"
 #include "base/platform.h"
-#include "core/kernel/cache.h"
 #include "core/kernel/source.h"
 
 #include <glob.h>

@@ -1,4 +1,4 @@
-/* The WebGPU backend with the helper thread that it has on a GPU, made to lag behind the caller. */
+/* The WebGPU backend with the submit thread that it has on a GPU, made to lag behind the caller. */
 #include "backends/webgpu/device.h"
 #include "base/platform.h"
 #include "core/device/device.h"
@@ -11,7 +11,8 @@ static const wf_wg_device *backend;
 
 static WGPUComputePassEncoder begin_pass_late(WGPUCommandEncoder encoder,
                                               const WGPUComputePassDescriptor *descriptor) {
-    if (backend->helper.awake && pthread_equal(pthread_self(), backend->helper.thread)) {
+    if (backend->submit_thread.running &&
+        pthread_equal(pthread_self(), backend->submit_thread.thread)) {
         wf_sleep_ns(LAG_NS);
     }
     return real.CommandEncoderBeginComputePass(encoder, descriptor);
@@ -21,6 +22,7 @@ static weft_device *open_with_slow_helper(void) {
     weft_device *device = NULL;
     OK(weft_device_open("webgpu", &device));
     ((wf_wg_device *)device->handle)->cpu = false;
+    wf_wg_submit_thread_init((wf_wg_device *)device->handle, false);
     backend = (wf_wg_device *)device->handle;
     real = wf_wg;
     wf_wg.CommandEncoderBeginComputePass = begin_pass_late;

@@ -1,6 +1,6 @@
 /* The kernel cache on disk. It only ever saves time: whatever goes wrong with it is a miss. */
-#ifndef WEFT_CORE_CACHE_H
-#define WEFT_CORE_CACHE_H
+#ifndef WEFT_BASE_CACHE_H
+#define WEFT_BASE_CACHE_H
 
 #include "base/bytes.h"
 #include "base/digest.h"

@@ -1,7 +1,7 @@
 /* An entry is a file named after its key, which ends with a checksum of both. Entries are spread
  * over sixteen folders with a sixteenth of the size limit each, so that making room reads only one.
  * Files appear by renaming and are never changed, so processes need no locks. */
-#include "core/kernel/cache.h"
+#include "base/cache.h"
 
 #include "base/platform.h"
 #include "base/util.h"
