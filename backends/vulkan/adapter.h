@@ -138,4 +138,12 @@ void wf_vk_keep_enabled_extensions(wf_vk_adapter *adapter, const VkDeviceCreateI
 void wf_vk_keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created);
 bool wf_vk_has_queues(const VkDeviceCreateInfo *created, uint32_t family, uint64_t count);
 
+/* The time between two timestamps. Their counter wraps at its width, and `to` may be the earlier.
+ */
+static inline double wf_vk_elapsed_ns(const wf_vk_adapter *adapter, uint64_t from, uint64_t to) {
+    uint32_t unused_bits = 64 - adapter->queues.timestampValidBits;
+    int64_t ticks = (int64_t)((to - from) << unused_bits) >> unused_bits;
+    return (double)ticks * adapter->properties.limits.timestampPeriod;
+}
+
 #endif

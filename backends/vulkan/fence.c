@@ -113,9 +113,6 @@ weft_status wf_vk_fence_elapsed(wf_device *handle, wf_fence *start, wf_fence *en
     uint64_t to = 0;
     WF_TRY(read_ticks(device, (wf_vk_fence *)start, &from));
     WF_TRY(read_ticks(device, (wf_vk_fence *)end, &to));
-    /* The counter wraps at its width, and `end` may be the earlier. */
-    uint32_t unused_bits = 64 - device->adapter.queues.timestampValidBits;
-    int64_t ticks = (int64_t)((to - from) << unused_bits) >> unused_bits;
-    *seconds = (double)ticks * device->adapter.properties.limits.timestampPeriod * 1e-9;
+    *seconds = wf_vk_elapsed_ns(&device->adapter, from, to) * 1e-9;
     return WEFT_OK;
 }

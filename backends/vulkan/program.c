@@ -119,7 +119,9 @@ static weft_status build(const wf_vk_device *device, const wf_program_desc *desc
                          wf_vk_program *program) {
     ingredients parts = {0};
     WF_TRY(gather(desc, &parts));
-    WF_TRY(wf_vk_check_module(&device->adapter, parts.spirv, parts.spirv_size / sizeof(uint32_t)));
+    size_t word_count = parts.spirv_size / sizeof(uint32_t);
+    WF_TRY(wf_vk_check_module(&device->adapter, parts.spirv, word_count));
+    WF_TRY(wf_vk_durations_init(&program->durations, desc, parts.spirv, word_count));
     WF_TRY(wf_vk_list_bindings(&device->adapter, desc, &program->bindings));
     WF_TRY(pin_subgroups(&device->adapter, desc, program));
     if (device->descriptors_in_memory) {
@@ -195,6 +197,7 @@ void wf_vk_program_destroy(wf_device *handle, wf_program *destroyed) {
     destroy_pipeline(device, &program->pipeline);
     destroy_pipeline(device, program->fallback);
     free(program->fallback);
+    wf_vk_durations_destroy(device, &program->durations);
     wf_bytes_free(&program->spirv);
     free(program);
 }

@@ -2,6 +2,7 @@
 #ifndef WEFT_BACKENDS_VULKAN_PROGRAM_H
 #define WEFT_BACKENDS_VULKAN_PROGRAM_H
 
+#include "backends/vulkan/duration.h"
 #include "backends/vulkan/layout.h"
 
 typedef struct wf_vk_pipeline {
@@ -15,6 +16,7 @@ typedef struct wf_vk_program {
     bool unsafe; /* it may fault */
     wf_vk_pipeline pipeline;
     _Atomic(wf_vk_pipeline *) fallback;
+    wf_vk_durations durations;
 
     /* What a pipeline is made from. The code is kept only if a fallback may be needed. */
     wf_vk_bindings bindings;

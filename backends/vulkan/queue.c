@@ -67,7 +67,11 @@ weft_status wf_vk_graph_launch(wf_queue *handle, wf_graph *graph) {
     const wf_vk_graph *launched = (wf_vk_graph *)graph;
     vk_queue *queue = (vk_queue *)handle;
     WF_TRY(change_to(queue, queue->main));
-    return wf_vk_stream_launch(queue->main, launched->buffer, launched->recorder.unsafe);
+    const wf_vk_segment *segments = (const wf_vk_segment *)launched->segments.data;
+    for (size_t i = 0; i < launched->segments.size / sizeof *segments; i++) {
+        WF_TRY(wf_vk_stream_launch(queue->main, &segments[i]));
+    }
+    return WEFT_OK;
 }
 
 weft_status wf_vk_queue_barrier(wf_queue *handle) {

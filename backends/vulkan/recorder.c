@@ -157,18 +157,37 @@ static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     return WEFT_OK;
 }
 
-static weft_status record_dispatch(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+static weft_status record_dispatch(wf_vk_recorder *recorder, const wf_dispatch *dispatch,
+                                   bool sampled) {
     const wf_vk_functions *vk = &recorder->device->vk;
     const wf_range *counts = &dispatch->indirect;
     enter(recorder, stages[WF_VK_COMPUTE].bit | (counts->memory ? stages[WF_VK_INDIRECT].bit : 0));
     WF_TRY(bind(recorder, dispatch));
+    wf_vk_durations *durations = &((wf_vk_program *)dispatch->program)->durations;
+    sampled = sampled &&
+              wf_vk_sample_begin(recorder->scratch.timeline, durations, dispatch, recorder->buffer);
     if (counts->memory) {
         vk->CmdDispatchIndirect(recorder->buffer, wf_vk_buffer(counts->memory), counts->offset);
     } else {
         vk->CmdDispatch(recorder->buffer, dispatch->groups[0], dispatch->groups[1],
                         dispatch->groups[2]);
     }
+    if (sampled) {
+        wf_vk_sample_end(recorder->device, durations, recorder->buffer);
+    }
     return WEFT_OK;
+}
+
+static weft_status record_kernel(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
+    wf_vk_durations *durations = &((wf_vk_program *)dispatch->program)->durations;
+    bool sampled = false;
+    recorder->estimated_ns +=
+        wf_vk_estimate_dispatch(recorder->device, durations, dispatch, &sampled);
+    sampled = sampled && recorder->scratch.timeline; /* A graph takes no samples. */
+    if (sampled) { /* Earlier work must not hide any of its time. */
+        wf_vk_record_after_all(recorder);
+    }
+    return record_dispatch(recorder, dispatch, sampled);
 }
 
 /* ---- Transfers ---- */
@@ -215,7 +234,7 @@ static weft_status transfer_by_kernel(wf_vk_recorder *recorder, wf_command comma
     bool host_may_read = recorder->host_may_read || to->memory->host;
     wf_transfer_part part;
     while (wf_transfer_next_part(&recorder->device->transfer, &command, &part)) {
-        WF_TRY(record_dispatch(recorder, &part.dispatch));
+        WF_TRY(record_dispatch(recorder, &part.dispatch, false));
     }
     recorder->host_may_read = host_may_read; /* The source is only read. */
     return WEFT_OK;
@@ -257,8 +276,9 @@ weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
         separate(recorder);
     }
     if (command->type == WF_DISPATCH) {
-        return record_dispatch(recorder, &command->dispatch);
+        return record_kernel(recorder, &command->dispatch);
     }
+    recorder->estimated_ns += wf_vk_estimate_transfer(recorder->device, command);
     return command->type == WF_COPY ? record_copy(recorder, command->copy.to, command->copy.from)
                                     : record_fill(recorder, command);
 }
@@ -284,6 +304,7 @@ weft_status wf_vk_record_begin(wf_vk_recorder *recorder, VkCommandBufferUsageFla
     recorder->pipeline = NULL;
     recorder->descriptor_memory = NULL;
     recorder->host_may_read = recorder->unsafe = false;
+    recorder->estimated_ns = 0;
     return WEFT_OK;
 }
 

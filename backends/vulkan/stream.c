@@ -23,6 +23,7 @@ static weft_status open_batch(wf_vk_stream *stream) {
 static weft_status submit_held(wf_vk_stream *stream) {
     uint32_t count = stream->held_count;
     stream->held_count = 0;
+    stream->graphs_ns = 0;
     if (stream->recording) {
         stream->recording = false;
         stream->batches.last->serial = stream->timeline.submitted + 1;
@@ -65,19 +66,24 @@ static weft_status resume_recording(wf_vk_stream *stream) {
     return WEFT_OK;
 }
 
-weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command) {
-    WF_TRY(resume_recording(stream));
-    return wf_vk_record(&stream->recorder, command);
+static weft_status submit_if_full(wf_vk_stream *stream) {
+    uint64_t ns = stream->graphs_ns + (stream->recording ? stream->recorder.estimated_ns : 0);
+    return ns >= WF_VK_SUBMISSION_NS || stream->held_count == WF_VK_MAX_HELD ? flush(stream)
+                                                                             : WEFT_OK;
 }
 
-weft_status wf_vk_stream_launch(wf_vk_stream *stream, VkCommandBuffer buffer, bool unsafe) {
-    if (stream->held_count == WF_VK_MAX_HELD) {
-        WF_TRY(flush(stream));
-    }
-    stream->held[stream->held_count++] = buffer;
-    stream->unsafe |= unsafe;
+weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command) {
+    WF_TRY(resume_recording(stream));
+    WF_TRY(wf_vk_record(&stream->recorder, command));
+    return submit_if_full(stream);
+}
+
+weft_status wf_vk_stream_launch(wf_vk_stream *stream, const wf_vk_segment *segment) {
+    stream->held[stream->held_count++] = segment->buffer;
+    stream->unsafe |= segment->unsafe;
+    stream->graphs_ns += segment->estimated_ns;
     wf_vk_record_after_all(&stream->recorder);
-    return WEFT_OK;
+    return submit_if_full(stream);
 }
 
 weft_status wf_vk_stream_finish(wf_vk_stream *stream) {

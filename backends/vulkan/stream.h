@@ -5,7 +5,7 @@
 #define WEFT_BACKENDS_VULKAN_STREAM_H
 
 #include "backends/vulkan/fence.h"
-#include "backends/vulkan/recorder.h"
+#include "backends/vulkan/graph.h"
 
 enum { WF_VK_MAX_HELD = 64 };
 
@@ -15,9 +15,10 @@ typedef struct wf_vk_stream {
     wf_vk_ring batches; /* the last is the recorder's open buffer, if it has one */
     VkCommandBuffer held[WF_VK_MAX_HELD];
     uint32_t held_count;
-    bool recording; /* the open buffer has commands, and is held[0] */
-    bool awaiting;  /* a fence must come from a new submission, even an empty one */
-    bool unsafe;    /* what is held has a kernel that can fault */
+    bool recording;     /* the open buffer has commands, and is held[0] */
+    bool awaiting;      /* a fence must come from a new submission, even an empty one */
+    bool unsafe;        /* what is held has a kernel that can fault */
+    uint64_t graphs_ns; /* the estimate for the graphs that are held */
     wf_vk_waits waits;
     wf_vk_recorder recorder;
 } wf_vk_stream;
@@ -25,7 +26,7 @@ typedef struct wf_vk_stream {
 weft_status wf_vk_stream_create(wf_vk_device *device, wf_vk_lane *lane, wf_vk_stream **created);
 void wf_vk_stream_destroy(wf_vk_stream *stream);
 weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command);
-weft_status wf_vk_stream_launch(wf_vk_stream *stream, VkCommandBuffer buffer, bool unsafe);
+weft_status wf_vk_stream_launch(wf_vk_stream *stream, const wf_vk_segment *segment);
 weft_status wf_vk_stream_submit(wf_vk_stream *stream);
 /* Submits whatever it takes for the timeline's latest serial to stand for all so far. */
 weft_status wf_vk_stream_finish(wf_vk_stream *stream);

@@ -13,6 +13,11 @@ enum {
     MAX_SHARED_BLOCK_SIZE = 1 << 20,
     SLAB_SIZE = 8 << 20,
     MAX_SLAB_BLOCKS = 1024,
+    /* Vulkan may allow only 4096 allocations. Past this many, a slab for blocks of any size is a
+     * fixed fraction of all that is allocated, so that their number grows only logarithmically. */
+    MAX_SMALL_SLABS = 512,
+    GROWTH_DIVISOR = 128,
+    MAX_GROWN_SLAB_SIZE = 1 << 30,
     /* A driver that tracks allocations spends time on all of them at each submission. */
     MAX_LONE_BLOCKS = 4096,
     SEARCH_DEPTH = 16,
@@ -215,14 +220,26 @@ static weft_status allocate(weft_device *device, weft_memory kind, uint64_t size
     return wf_device_note(device, status);
 }
 
-/* Adds a slab and takes its first block. */
-static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_size,
-                            weft_buffer **block) {
-    weft_device *device = queue->device;
-    bool alone = block_size > MAX_SHARED_BLOCK_SIZE ||
-                 (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations &&
-                  device->pool->slab_count < MAX_LONE_BLOCKS);
-    uint32_t count = alone ? 1 : (uint32_t)wf_min(SLAB_SIZE / block_size, MAX_SLAB_BLOCKS);
+static uint32_t blocks_per_slab(const weft_device *device, weft_memory kind, uint64_t block_size) {
+    wf_pool *pool = device->pool;
+    if (kind == WEFT_MEMORY_DEVICE && device->traits.tracks_allocations &&
+        pool->slab_count < MAX_LONE_BLOCKS) {
+        return 1;
+    }
+    uint64_t size = block_size > MAX_SHARED_BLOCK_SIZE ? block_size : SLAB_SIZE;
+    if (pool->slab_count >= MAX_SMALL_SLABS) {
+        pthread_mutex_lock(&pool->lock);
+        uint64_t grown = pool->kinds[kind].allocated / GROWTH_DIVISOR;
+        pthread_mutex_unlock(&pool->lock);
+        size = wf_max(
+            size, wf_min(grown, wf_min(MAX_GROWN_SLAB_SIZE, device->info.limits.max_buffer_size)));
+    }
+    return (uint32_t)wf_min(size / block_size, MAX_SLAB_BLOCKS);
+}
+
+/* Adds a slab of `count` blocks and takes the first. */
+static weft_status add_slab(weft_device *device, weft_memory kind, uint64_t block_size,
+                            uint32_t count, weft_buffer **block) {
     wf_slab *slab = malloc(sizeof *slab + count * sizeof *slab->blocks);
     if (!slab) {
         return wf_out_of_memory();
@@ -255,6 +272,18 @@ static weft_status take_new(weft_queue *queue, weft_memory kind, uint64_t block_
     return WEFT_OK;
 }
 
+/* When memory is short, a smaller slab may still fit. */
+static weft_status take_new(weft_device *device, weft_memory kind, uint64_t block_size,
+                            weft_buffer **block) {
+    uint32_t count = blocks_per_slab(device, kind, block_size);
+    weft_status status = add_slab(device, kind, block_size, count, block);
+    while (status == WEFT_ERROR_OUT_OF_MEMORY && count > 1 && count * block_size > SLAB_SIZE) {
+        count /= 2;
+        status = add_slab(device, kind, block_size, count, block);
+    }
+    return status;
+}
+
 weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, weft_buffer **block) {
     weft_device *device = queue->device;
     wf_pool *pool = device->pool;
@@ -270,7 +299,7 @@ weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, wef
             (kind == WEFT_MEMORY_HOST ? MAX_FREE_HOST_SIZE : device->info.memory_size / 8)) {
             WF_TRY(free_when_idle(device, detach_unused(device, false)));
         }
-        WF_TRY(take_new(queue, kind, block_size, &taken));
+        WF_TRY(take_new(device, kind, block_size, &taken));
     }
     if (taken->usage.readers != 1U << queue->position.queue &&
         wf_usage_idle(device, &taken->usage)) {

@@ -307,7 +307,9 @@ typedef struct wf_backend {
     void (*fence_release)(wf_device *device, wf_fence *fence);
 
     /* Optional, all but `graph_update` together. A launch acts like one command with a barrier on
-     * either side; it may come on any queue, while earlier launches are still running. */
+     * either side; it may come on any queue, while earlier launches are still running.
+     * Creation may decline by leaving `*graph` null. The core then enqueues the commands, and asks
+     * again at the next replay. */
     weft_status (*graph_create)(wf_device *device, const wf_command *commands, size_t count,
                                 wf_graph **graph);
     /* For later launches, gives a dispatch a new block, or other slots and groups. */

@@ -138,6 +138,7 @@ static PFN_vkVoidFunction find_for_device(VkDevice device, const char *name) {
         {"DeviceAddress", (PFN_vkVoidFunction)succeed},
         {"Fence", (PFN_vkVoidFunction)succeed},
         {"Semaphore", (PFN_vkVoidFunction)succeed},
+        {"Query", (PFN_vkVoidFunction)succeed},
         {"Command", (PFN_vkVoidFunction)succeed},
         {"vkCmd", (PFN_vkVoidFunction)succeed},
         {"vkQueue", (PFN_vkVoidFunction)succeed},

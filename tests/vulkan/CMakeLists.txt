@@ -1,5 +1,6 @@
 # The Vulkan backend, on a driver that is made to pass for others. See disguise.h.
-add_executable(test_vulkan copies.c disguise.c failures.c limits.c main.c stalls.c)
+add_executable(test_vulkan copies.c disguise.c failures.c limits.c main.c stalls.c
+    submissions.c)
 target_link_libraries(test_vulkan PRIVATE weft_objects ${CMOCKA_LIBRARY})
 target_link_options(test_vulkan PRIVATE
     -Wl,--wrap=wf_vk_find_adapters,--wrap=wf_vk_load_device)

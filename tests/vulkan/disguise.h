@@ -32,5 +32,6 @@ int test_limits(void);
 int test_failures(void);
 int test_stalls(void);
 int test_copies(void);
+int test_submissions(void);
 
 #endif

@@ -154,12 +154,71 @@ static void halves_avoid_the_matrix_units_of_mi200(void **state) {
     }
 }
 
+/* ---- Many buffers ---- */
+
+/* The device gets memory that exists only as a count, and is never used. */
+enum { MANY_BUFFERS = 20000, BUFFER_SIZE = 2 << 20, LEAST_ALLOCATION_LIMIT = 4096 };
+static const uint64_t heap_size = (uint64_t)(MANY_BUFFERS + 16) * BUFFER_SIZE;
+static uint64_t heap_used;
+
+static void have_large_heap(wf_vk_adapter *adapter) {
+    adapter->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    adapter->properties.limits.maxMemoryAllocationCount = LEAST_ALLOCATION_LIMIT;
+    adapter->memory.memoryHeaps[0].size = heap_size;
+    adapter->address.bufferDeviceAddress = VK_FALSE;
+}
+
+static VkResult allocate_nothing(VkDevice device, const VkMemoryAllocateInfo *info,
+                                 const VkAllocationCallbacks *allocator, VkDeviceMemory *memory) {
+    (void)allocator;
+    if (info->allocationSize > heap_size - heap_used) {
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+    heap_used += info->allocationSize;
+    *memory = (VkDeviceMemory)device; /* Any handle but null will do. */
+    return VK_SUCCESS;
+}
+
+static VkResult bind_nothing(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                             VkDeviceSize offset) {
+    (void)device, (void)buffer, (void)memory, (void)offset;
+    return VK_SUCCESS;
+}
+
+static void free_nothing(VkDevice device, VkDeviceMemory memory,
+                         const VkAllocationCallbacks *allocator) {
+    (void)device, (void)memory, (void)allocator;
+}
+
+static void count_memory(wf_vk_functions *functions) {
+    functions->AllocateMemory = allocate_nothing;
+    functions->BindBufferMemory = bind_nothing;
+    functions->FreeMemory = free_nothing;
+}
+
+static void many_buffers_fill_the_heap(void **state) {
+    (void)state;
+    static weft_buffer *buffers[MANY_BUFFERS];
+    weft_device *device = NULL;
+    OK(open_disguised((disguise){have_large_heap, count_memory}, &device));
+    for (int i = 0; i < MANY_BUFFERS; i++) {
+        OK(weft_buffer_create(weft_device_queue(device), BUFFER_SIZE,
+                              &(weft_buffer_options){.uninitialized = true}, &buffers[i]));
+    }
+    assert_true(heap_used >= (uint64_t)MANY_BUFFERS * BUFFER_SIZE);
+    for (int i = 0; i < MANY_BUFFERS; i++) {
+        weft_buffer_release(buffers[i]);
+    }
+    weft_device_release(device);
+}
+
 int test_limits(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_are_refused_by_name),
         cmocka_unit_test(subgroup_size_cannot_vary),
         cmocka_unit_test(halves_avoid_the_matrix_units_of_mi200),
         cmocka_unit_test(allocations_stay_within_their_limit),
+        cmocka_unit_test(many_buffers_fill_the_heap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

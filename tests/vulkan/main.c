@@ -5,5 +5,5 @@ int main(void) {
     weft_device *device = NULL;
     weft_device_open("vulkan", &device);
     weft_device_release(device);
-    return test_limits() + test_failures() + test_stalls() + test_copies();
+    return test_limits() + test_failures() + test_stalls() + test_copies() + test_submissions();
 }
