@@ -21,7 +21,7 @@ static void after_pass(wf_ir *ir, const char *pass, bool changed, void *context)
         wf_bytes text = {0};
         wf_bytes_printf(&text, changed ? "; after %s\n" : "; %s changed nothing\n", pass);
         if (changed) {
-            wf_print_ir(ir, false, &text);
+            wf_print_ir(ir, NULL, &text);
         }
         (void)fputs(text.failed ? "; out of memory\n" : text.data, stderr);
         wf_bytes_free(&text);

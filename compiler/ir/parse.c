@@ -6,7 +6,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define DIGITS "0123456789"
+#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 
 typedef struct symbol {
     const char *name;
@@ -267,7 +268,7 @@ static size_t count_of(const char *text, const char *part) {
     return count;
 }
 
-void wf_parse_ir(wf_ir *ir, const char *text) {
+wf_id_names wf_parse_ir(wf_ir *ir, const char *text) {
     parser p = {ir, text, .capacity = 2 * count_of(text, "%") + 1};
     p.symbols = wf_ir_alloc(ir, p.capacity, sizeof *p.symbols);
     ir->resources = wf_ir_alloc(ir, count_of(text, "resource"), sizeof *ir->resources);
@@ -276,11 +277,17 @@ void wf_parse_ir(wf_ir *ir, const char *text) {
         p.at += strcspn(p.at, "\n");
         p.at += *p.at == '\n';
     }
+    const wf_id_names names = {wf_ir_alloc(ir, ir->bound, sizeof *names.of), ir->bound};
     for (const symbol *each = p.symbols; each < p.symbols + p.capacity; each++) {
         if (each->inst && each->inst->op == SpvOpNop) {
             wf_ir_fail(ir, WEFT_ERROR_INVALID, "the IR does not define %%%.*s", (int)each->length,
                        each->name);
         }
+        if (each->inst && strspn(each->name, DIGITS) < each->length) {
+            char *name = wf_ir_alloc(ir, each->length + 1, 1);
+            names.of[each->inst->id] = memcpy(name, each->name, each->length);
+        }
     }
     wf_reintern(ir);
+    return names;
 }

@@ -8,8 +8,13 @@
 typedef struct printer {
     const wf_ir *ir;
     wf_bytes *text;
-    const uint32_t *numbers; /* by id, or null to print ids as they are */
+    const wf_id_names *names;
+    uint32_t *numbers; /* by id, or null to print ids as they are */
 } printer;
+
+static const char *name_of(const printer *p, wf_id id) {
+    return p->names && id < p->names->count ? p->names->of[id] : NULL;
+}
 
 static void put(const printer *p, const char *text) {
     wf_bytes_append(p->text, text, strlen(text));
@@ -76,7 +81,11 @@ static void put_id(const printer *p, wf_id id) {
                         (unsigned long long)wf_constant_bits(p->ir, id));
         break;
     default:
-        put_number(p, "%", p->numbers ? p->numbers[id] : id);
+        if (name_of(p, id)) {
+            wf_bytes_printf(p->text, "%%%s", name_of(p, id));
+        } else {
+            put_number(p, "%", p->numbers ? p->numbers[id] : id);
+        }
     }
 }
 
@@ -143,9 +152,10 @@ static void put_instruction(const printer *p, const wf_inst *inst, const char *i
     put(p, "\n");
 }
 
-/* Members that are zero are left out. */
+/* Members that are zero are left out, and so is a `kernel` line with none. */
 static void put_fields(const printer *p, const char *keyword, const wf_text_field *field,
                        const void *object) {
+    size_t start = p->text->size;
     put(p, keyword);
     for (; field->name; field++) {
         for (size_t n = 0; n < field->count; n++) {
@@ -158,18 +168,24 @@ static void put_fields(const printer *p, const char *keyword, const wf_text_fiel
             put_number(p, "", value);
         }
     }
-    put(p, "\n");
+    if (object == p->ir && p->text->size == start + strlen(keyword)) {
+        wf_bytes_truncate(p->text, start);
+    } else {
+        put(p, "\n");
+    }
 }
 
-void wf_print_ir(wf_ir *ir, bool renumber, wf_bytes *text) {
+void wf_print_ir(wf_ir *ir, const wf_id_names *names, wf_bytes *text) {
     const wf_list lists[] = {ir->globals, ir->annotations, ir->locals, ir->body};
-    uint32_t *numbers = renumber ? wf_ir_alloc(ir, ir->bound, sizeof *numbers) : NULL, count = 0;
-    for (size_t n = 0; renumber && n < WF_COUNT(lists); n++) {
+    const printer p = {ir, text, names, names ? wf_ir_alloc(ir, ir->bound, sizeof *p.numbers) : NULL};
+    uint32_t count = 0;
+    for (size_t n = 0; names && n < WF_COUNT(lists); n++) {
         WF_EACH(inst, lists[n]) {
-            numbers[inst->id] = has_name(inst) && !is_written_in_place(inst) ? ++count : 0;
+            if (has_name(inst) && !is_written_in_place(inst) && !name_of(&p, inst->id)) {
+                p.numbers[inst->id] = ++count;
+            }
         }
     }
-    const printer p = {ir, text, numbers};
     put_fields(&p, "kernel", wf_kernel_fields, ir);
     for (uint32_t n = 0; n < ir->resource_count; n++) {
         put_fields(&p, "resource", wf_resource_fields, &ir->resources[n]);

@@ -4,11 +4,18 @@
 
 #include "compiler/ir/ir.h"
 
-/* Appends all of the IR but what it is generated for. With `renumber`, ids count up from 1 in the
- * order of the text, so that equal IRs give equal text. */
-void wf_print_ir(wf_ir *ir, bool renumber, wf_bytes *text);
-/* Fills in an empty IR. It checks only the syntax; wf_validate_ir() checks the rest. */
-void wf_parse_ir(wf_ir *ir, const char *text);
+/* Names for the ids below `count`. An entry may be null. */
+typedef struct wf_id_names {
+    const char **of;
+    uint32_t count;
+} wf_id_names;
+
+/* Appends the IR, without its target and variant. With null `names`, ids are printed as they are.
+ * Otherwise those that have no name count up from 1, so that equal IRs give equal text. */
+void wf_print_ir(wf_ir *ir, const wf_id_names *names, wf_bytes *text);
+/* Fills in an empty IR, and returns the names in the text that are not numbers. It checks only the
+ * syntax; wf_validate_ir() checks the rest. */
+wf_id_names wf_parse_ir(wf_ir *ir, const char *text);
 
 /* ---- What the printer and the parser share ---- */
 

@@ -5,6 +5,28 @@ set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
 add_test(NAME compiler COMMAND compiler_tests)
 set_tests_properties(compiler PROPERTIES LABELS sanitize)
 
+# Writes MACRO(name) to a file for each name that a header declares.
+function(list_names file macro header pattern)
+    set(header ${PROJECT_SOURCE_DIR}/${header})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "${pattern}" names "${text}")
+    list(TRANSFORM names REPLACE "${pattern}" "${macro}(\\1)\n")
+    list(JOIN names "" text)
+    file(GENERATE OUTPUT ${file} CONTENT "${text}")
+endfunction()
+
+# Each pass by IR in and IR out.
+list_names(passes.inc PASS compiler/passes/passes.h "bool wf_([a-z0-9_]+)\\(wf_ir \\*ir\\)")
+list_names(quirks.inc QUIRK include/weft/quirks.h "(WF_QUIRK_[A-Z0-9_]+) =")
+add_executable(compiler_passes run_passes.c)
+target_include_directories(compiler_passes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(compiler_passes PRIVATE weft_objects)
+set_target_properties(compiler_passes PROPERTIES LINKER_LANGUAGE CXX)
+add_test(NAME compiler/passes WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND sh -c "\"$0\" passes/*.ir" $<TARGET_FILE:compiler_passes>)
+set_tests_properties(compiler/passes PROPERTIES LABELS sanitize)
+
 # Every kernel of the conformance suite, with the IR checked after each pass.
 add_executable(compiler_pipeline pipeline.c)
 target_link_libraries(compiler_pipeline PRIVATE weft_objects)

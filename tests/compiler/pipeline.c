@@ -22,7 +22,7 @@ static void print_again(wf_ir *ir, void *context) {
     wf_parse_ir(ir, c->after.data);
     wf_validate_ir(ir, "parsing");
     wf_bytes_truncate(&c->again, 0);
-    wf_print_ir(ir, true, &c->again);
+    wf_print_ir(ir, &(wf_id_names){0}, &c->again);
 }
 
 static void check_text(wf_ir *ir, const char *pass, bool changed, checks *c) {
@@ -30,7 +30,7 @@ static void check_text(wf_ir *ir, const char *pass, bool changed, checks *c) {
     c->before = c->after;
     c->after = spare;
     wf_bytes_truncate(&c->after, 0);
-    wf_print_ir(ir, true, &c->after);
+    wf_print_ir(ir, &(wf_id_names){0}, &c->after);
     if (c->before.data && strcmp(c->before.data, c->after.data) == 0) {
         return;
     }
