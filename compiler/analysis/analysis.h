@@ -26,9 +26,9 @@ uint32_t wf_divisor_of(const wf_ir *ir, wf_id value);
 /* How often the body of a loop that tests first, as `for` does, runs if it takes no other exit.
  * `merge` is its OpLoopMerge. Any count above WF_MAX_TRIPS is given as WF_MAX_TRIPS + 1. */
 uint32_t wf_trip_count(const wf_ir *ir, const wf_inst *merge);
-/* For a loop whose count is unknown here, a guess at the count that a driver's compiler might find,
- * from the constants in its exit conditions. It serves only to judge hints. */
-uint32_t wf_estimate_trip_count(const wf_ir *ir, const wf_inst *merge);
+/* For each OpLoopMerge by id, an estimate of the trip count that a driver's compiler might find. It
+ * is no bound, and serves only to judge hints where wf_trip_count() has no answer. */
+const uint32_t *wf_estimate_trip_counts(wf_ir *ir);
 
 /* ---- capabilities.c ---- */
 

@@ -104,57 +104,136 @@ uint32_t wf_trip_count(const wf_ir *ir, const wf_inst *merge) {
     return trips;
 }
 
-/* ---- Loops of other shapes ---- */
+/* ---- Estimates ----
+ *
+ * A driver's compiler folds more than the simulation above does: floats, members of structs, and
+ * the counters of outer loops that it has unrolled. So for each value, one walk estimates how large
+ * the part of it is that a compiler could know. What is known only at run time counts as 0. */
 
-/* The constants that a loop's exit conditions are made of. */
-typedef struct magnitudes {
-    uint64_t largest;
-    uint64_t least_step; /* that is added to a phi; UINT64_MAX if none is */
-} magnitudes;
+#define HUGE_MAGNITUDE UINT32_MAX
 
-static uint64_t magnitude_of(const wf_ir *ir, wf_id constant) {
+typedef struct estimate {
+    uint32_t magnitude;
+    uint32_t step; /* the least by which a counter in it moves; 0 if it has no counter */
+} estimate;
+
+static uint32_t magnitude_of(const wf_ir *ir, wf_id constant) {
     if (wf_type_of(ir, constant)->op != SpvOpTypeInt) {
-        return UINT32_MAX; /* a float counter may take any number of steps */
+        return HUGE_MAGNITUDE; /* a float counter may take any number of steps */
     }
     int64_t value = wf_sign_extend(wf_constant_bits(ir, constant), wf_width_of(ir, constant));
-    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    return (uint32_t)wf_min(value < 0 ? 0 - (uint64_t)value : (uint64_t)value, HUGE_MAGNITUDE);
 }
 
-static void find_magnitudes(const wf_ir *ir, wf_id id, uint32_t depth, magnitudes *found) {
-    const wf_inst *inst = wf_def(ir, id);
+static estimate either(estimate a, estimate b) {
+    return (estimate){(uint32_t)wf_max(a.magnitude, b.magnitude),
+                      (uint32_t)(a.step && b.step ? wf_min(a.step, b.step) : a.step | b.step)};
+}
+
+static uint32_t step_of(const wf_ir *ir, const wf_inst *phi) {
+    const wf_inst *next = wf_def(ir, phi->args[phi->count - 2]);
+    if (next->op >= SpvOpShiftRightLogical && next->op <= SpvOpShiftLeftLogical) {
+        return HUGE_MAGNITUDE; /* it runs out of bits long before it counts to its limit */
+    }
+    bool adds = (next->op == SpvOpIAdd || next->op == SpvOpISub) && next->args[0] == phi->id &&
+                wf_def(ir, next->args[1])->op == SpvOpConstant;
+    return adds ? magnitude_of(ir, next->args[1]) : 1;
+}
+
+static uint64_t combine_magnitudes(uint32_t op, uint64_t a, uint64_t b) {
+    switch (op) {
+    case SpvOpIAdd:
+        return a + b;
+    case SpvOpIMul:
+        return a * b;
+    case SpvOpShiftLeftLogical:
+        return a << wf_min(b, 32);
+    case SpvOpUDiv:
+    case SpvOpSDiv:
+        return a / wf_max(b, 1);
+    default:
+        break;
+    }
+    bool floats = op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv ||
+                  (op >= SpvOpFOrdEqual && op <= SpvOpFUnordGreaterThanEqual);
+    return floats ? wf_min(a, b) : wf_max(a, b);
+}
+
+/* A variable stands for all that has been stored in it so far, and may be a counter. */
+static void estimate_access(const wf_ir *ir, const wf_inst *inst, estimate *of) {
+    const wf_inst *variable = wf_root_variable(ir, inst->args[0]);
+    if (variable && inst->op == SpvOpStore) {
+        of[variable->id] = either(of[variable->id], of[inst->args[1]]);
+    } else if (variable) {
+        of[inst->id] = (estimate){of[variable->id].magnitude, 1};
+    }
+}
+
+static void estimate_value(const wf_ir *ir, const wf_inst *inst, estimate *of) {
+    estimate *result = &of[inst->id];
     if (inst->op == SpvOpConstant) {
-        found->largest = wf_max(found->largest, magnitude_of(ir, id));
-    } else if (inst->op == SpvOpPhi && inst->count == 4) {
-        const wf_inst *next = wf_def(ir, inst->args[2]);
-        bool adds = next->op == SpvOpIAdd && next->args[0] == id &&
-                    wf_def(ir, next->args[1])->op == SpvOpConstant;
-        found->least_step = wf_min(found->least_step, adds ? magnitude_of(ir, next->args[1]) : 1);
+        result->magnitude = magnitude_of(ir, inst->id);
+        return;
     }
-    bool computed = wf_kind_of(inst->op) == WF_KIND_PURE || inst->op == SpvOpConstantComposite;
-    for (uint32_t n = 0; computed && depth && n < wf_min(inst->count, 4); n++) {
-        if (wf_arg_is_id(inst, n) && inst->args[n]) {
-            find_magnitudes(ir, inst->args[n], depth - 1, found);
+    if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
+        estimate_access(ir, inst, of);
+        return;
+    }
+    bool computed = wf_kind_of(inst->op) == WF_KIND_PURE || inst->op == SpvOpConstantComposite ||
+                    inst->op == SpvOpVariable;
+    for (uint32_t n = inst->op == SpvOpSelect; computed && n < inst->count; n++) {
+        *result = wf_arg_is_id(inst, n) ? either(*result, of[inst->args[n]]) : *result;
+    }
+    if (!computed || inst->count != 2 || !wf_arg_is_id(inst, 0) || !wf_arg_is_id(inst, 1)) {
+        return;
+    }
+    uint64_t magnitude =
+        combine_magnitudes(inst->op, of[inst->args[0]].magnitude, of[inst->args[1]].magnitude);
+    result->magnitude = (uint32_t)wf_min(magnitude, HUGE_MAGNITUDE);
+    /* A counter reaches what it is compared with, and may then bound an inner loop. */
+    for (uint32_t n = 0; inst->op >= SpvOpIEqual && inst->op <= SpvOpSLessThanEqual && n < 2; n++) {
+        if (wf_def(ir, inst->args[n])->op == SpvOpPhi) {
+            of[inst->args[n]].magnitude = result->magnitude;
         }
     }
 }
 
-uint32_t wf_estimate_trip_count(const wf_ir *ir, const wf_inst *merge) {
-    enum { DEPTH = 5 };
-    magnitudes found = {0, UINT64_MAX};
-    wf_id exit = merge->args[0],
-          condition = 0; /* the latest, which guards a `break` that follows */
-    for (const wf_inst *inst = merge->next; inst->id != exit; inst = inst->next) {
+static bool leaves_loop(const wf_inst *inst, const wf_inst *merge) {
+    bool leaves = inst->op == SpvOpReturn;
+    for (uint32_t n = 0; n < wf_successor_count(inst); n++) {
+        leaves |= wf_successor(inst, n) == merge->args[0];
+    }
+    return leaves;
+}
+
+const uint32_t *wf_estimate_trip_counts(wf_ir *ir) {
+    estimate *of = wf_ir_alloc(ir, ir->bound, sizeof *of);
+    uint32_t *trips = wf_ir_alloc(ir, ir->bound, sizeof *trips);
+    wf_id *outer = wf_ir_alloc(ir, ir->bound, sizeof *outer); /* by OpLoopMerge */
+    WF_EACH(inst, ir->globals) {
+        estimate_value(ir, inst, of);
+    }
+    WF_EACH(inst, ir->locals) {
+        estimate_value(ir, inst, of);
+    }
+    wf_id loop = 0, condition = 0; /* the latest condition guards any `break` that follows */
+    WF_EACH(inst, ir->body) {
+        estimate_value(ir, inst, of);
         if (inst->op == SpvOpLoopMerge) {
-            inst = wf_def(ir, inst->args[0]); /* only its own merge block can leave this loop */
+            for (const wf_inst *phi = inst->previous; phi->op == SpvOpPhi; phi = phi->previous) {
+                of[phi->id].step = step_of(ir, phi);
+            }
+            outer[inst->id] = loop;
+            loop = inst->id;
+        } else if (loop && inst->id == wf_def(ir, loop)->args[0]) {
+            loop = outer[loop];
+        } else if (inst->op == SpvOpBranchConditional) {
+            condition = inst->args[0];
         }
-        condition = inst->op == SpvOpBranchConditional ? inst->args[0] : condition;
-        bool leaves = inst->op == SpvOpReturn;
-        for (uint32_t n = 0; n < wf_successor_count(inst); n++) {
-            leaves |= wf_successor(inst, n) == exit;
-        }
-        if (leaves && condition) {
-            find_magnitudes(ir, condition, DEPTH, &found);
+        if (loop && of[condition].step && leaves_loop(inst, wf_def(ir, loop))) {
+            uint32_t count = of[condition].magnitude / of[condition].step;
+            trips[loop] = (uint32_t)wf_min(wf_max(trips[loop], count), WF_MAX_TRIPS + 1);
         }
     }
-    return (uint32_t)wf_min(found.largest / wf_max(found.least_step, 1), WF_MAX_TRIPS + 1);
+    return trips;
 }

@@ -3,7 +3,7 @@
 #ifndef WEFT_COMPILER_INTRINSICS_H
 #define WEFT_COMPILER_INTRINSICS_H
 
-#include "compiler/compiler.h"
+#include "compiler/ir/ir.h"
 
 #define WF_TILE_MEMORY "weft_tile_memory"
 
@@ -15,6 +15,9 @@ typedef enum wf_intrinsic {
     WF_INTRINSIC_COPIES_COMMIT,
     WF_INTRINSIC_COPIES_WAIT,
     WF_INTRINSIC_TENSOR_COPY,
+    /* A tensor copy that has a tensor map: (destination, lines, panels, the map's number, corner,
+     * mbarrier, groups in the cluster). */
+    WF_INTRINSIC_MAPPED_COPY,
     WF_INTRINSIC_MBARRIER_PREPARE,
     WF_INTRINSIC_MBARRIER_COMMIT,
     WF_INTRINSIC_MBARRIER_WAIT,
@@ -33,5 +36,7 @@ typedef enum wf_intrinsic {
 
 /* What replaces a function on a target, given the name that glslang gave it. */
 wf_intrinsic wf_find_intrinsic(const wf_target *target, const char *name);
+/* The Workgroup variable that warpgroup products read, or 0. */
+wf_id wf_warpgroup_memory(const wf_ir *ir);
 
 #endif

@@ -1,6 +1,7 @@
 #include "compiler/ir/ir.h"
 
 #include "compiler/ir/build.h"
+#include "compiler/ir/intrinsics.h"
 #include "compiler/ir/opcodes.h"
 #include "compiler/ir/text.h"
 
@@ -81,6 +82,16 @@ bool wf_needs_lane_mask(const wf_ir *ir, const wf_inst *inst) {
 
 bool wf_is_glsl(const wf_inst *inst, uint32_t operation) {
     return inst->op == WF_OP_GLSL && inst->args[0] == operation;
+}
+
+wf_id wf_warpgroup_memory(const wf_ir *ir) {
+    WF_EACH(inst, ir->body) {
+        if (inst->op == WF_OP_INTRINSIC && (inst->args[0] == WF_INTRINSIC_MULTIPLY ||
+                                            inst->args[0] == WF_INTRINSIC_MULTIPLY_HELD)) {
+            return inst->args[1];
+        }
+    }
+    return 0;
 }
 
 wf_inst *wf_terminator(const wf_ir *ir, wf_id id) {

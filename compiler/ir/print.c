@@ -177,7 +177,8 @@ static void put_fields(const printer *p, const char *keyword, const wf_text_fiel
 
 void wf_print_ir(wf_ir *ir, const wf_id_names *names, wf_bytes *text) {
     const wf_list lists[] = {ir->globals, ir->annotations, ir->locals, ir->body};
-    const printer p = {ir, text, names, names ? wf_ir_alloc(ir, ir->bound, sizeof *p.numbers) : NULL};
+    const printer p = {ir, text, names,
+                       names ? wf_ir_alloc(ir, ir->bound, sizeof *p.numbers) : NULL};
     uint32_t count = 0;
     for (size_t n = 0; names && n < WF_COUNT(lists); n++) {
         WF_EACH(inst, lists[n]) {

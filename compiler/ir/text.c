@@ -1,6 +1,8 @@
 /* The names that the IR's text uses. */
 #include "compiler/ir/text.h"
 
+#include "base/util.h"
+#include "compiler/ir/intrinsics.h"
 #include "compiler/ir/opcodes.h"
 
 #include <stddef.h>
@@ -35,6 +37,23 @@ static const wf_enumerant builtins[] = {
     BUILTIN(SubgroupLocalInvocationId) BUILTIN(SubgroupId) BUILTIN(NumSubgroups) {0},
 };
 
+#define D(name) {SpvDecoration##name, #name},
+static const wf_enumerant decorations[] = {
+    D(Block) D(ArrayStride) D(Offset) D(DescriptorSet) D(Binding) D(BuiltIn) D(Restrict) D(Aliased)
+    D(Volatile) D(Coherent) D(NonWritable) {0},
+};
+
+/* The rarer capabilities are written as numbers. */
+#define C(name) {SpvCapability##name, #name},
+static const wf_enumerant capabilities[] = {
+    C(Shader) C(Int8) C(Int16) C(Int64) C(Float16) C(Float64) C(Int64Atomics) C(GroupNonUniform)
+    C(StorageBuffer8BitAccess) C(StorageBuffer16BitAccess) C(StorageBufferArrayDynamicIndexing) {0},
+};
+
+/* The others are written as numbers. */
+#define I(name) {WF_INTRINSIC_##name, #name},
+static const wf_enumerant intrinsics[] = {I(TENSOR_COPY) I(MAPPED_COPY) I(MULTIPLY) {0}};
+
 #define LOOP(name) {SpvLoopControl##name##Mask, #name},
 static const wf_enumerant loop_controls[] = {LOOP(Unroll) LOOP(DontUnroll) LOOP(PartialCount) {0}};
 
@@ -59,7 +78,7 @@ const wf_text_field wf_kernel_fields[] = {
     F(preserve_denormals) F(flush_denormals) F(preserve_specials) F(round_even) F(round_zero)
     K(shared_size) K(placed_shared_size) K(may_alias) K(features) K(small_types)
     K(vulkan_memory_model) K(uniform_control_flow) K(maximal_reconvergence) K(unchecked)
-    K(report_bounds) K(reports_cut_loops) K(required_subgroup_size) {0},
+    K(report_bounds) K(strict_math) K(reports_cut_loops) K(required_subgroup_size) {0},
 };
 
 #define R(member) FIELD(wf_resource, #member, member)
@@ -75,10 +94,20 @@ const wf_text_field wf_slot_fields[] = {
 // clang-format on
 
 const wf_enumerant *wf_literal_names(uint32_t op, uint32_t n) {
+    static const struct {
+        uint32_t op, operand;
+        const wf_enumerant *names;
+    } named[] = {
+        {WF_OP_GLSL, 0, glsl_operations},   {WF_OP_BUILTIN, 0, builtins},
+        {WF_OP_INTRINSIC, 0, intrinsics},   {SpvOpVariable, 0, wf_storage_class_names},
+        {SpvOpLoopMerge, 2, loop_controls}, {SpvOpCapability, 0, capabilities},
+        {SpvOpDecorate, 1, decorations},    {SpvOpMemberDecorate, 2, decorations},
+    };
     static const wf_enumerant none[] = {{0}};
-    return n == 0 && op == WF_OP_GLSL       ? glsl_operations
-           : n == 0 && op == WF_OP_BUILTIN  ? builtins
-           : n == 0 && op == SpvOpVariable  ? wf_storage_class_names
-           : n == 2 && op == SpvOpLoopMerge ? loop_controls
-                                            : none;
+    for (size_t row = 0; row < WF_COUNT(named); row++) {
+        if (named[row].op == op && named[row].operand == n) {
+            return named[row].names;
+        }
+    }
+    return none;
 }

@@ -16,6 +16,7 @@
 
 typedef struct planner {
     wf_ir *ir;
+    const uint32_t *estimates; /* of trip counts, by OpLoopMerge */
     uint64_t budget;
     bool for_c, changed;
 } planner;
@@ -86,10 +87,11 @@ static uint32_t plan_loop(planner *p, wf_inst *merge, extent body, uint64_t adde
         count = FULLY;
     }
     if (count == FULLY) {
-        copies = trips == WF_UNKNOWN_TRIPS ? wf_estimate_trip_count(p->ir, merge) : trips;
+        copies = trips == WF_UNKNOWN_TRIPS ? p->estimates[merge->id] : trips;
     }
-    /* In C, a large loop is unrolled fully only if that may keep an array in registers. */
-    bool thrifty = p->for_c && trips != WF_UNKNOWN_TRIPS && !body.indexes;
+    /* In C and on a CPU, a large loop is unrolled fully only if that may keep an array in
+     * registers. */
+    bool thrifty = !body.indexes && (p->for_c ? trips != WF_UNKNOWN_TRIPS : p->ir->target->cpu);
     uint64_t size = body.size * copies;
     if (copies > 1 && (copies > WF_MAX_TRIPS || size > p->budget * (thrifty ? 1 : LOOP_LIMIT) ||
                        added + size > p->budget * KERNEL_LIMIT)) {
@@ -121,6 +123,7 @@ static extent plan(planner *p, wf_inst *inst, wf_id end, uint64_t added_before) 
 
 bool wf_choose_unrolling(wf_ir *ir) {
     planner p = {.ir = ir,
+                 .estimates = wf_estimate_trip_counts(ir),
                  .budget = ir->target->cpu ? CPU_BUDGET : BUDGET,
                  .for_c = ir->target->language != WEFT_LANGUAGE_SPIRV};
     plan(&p, ir->body.first, 0, 0);

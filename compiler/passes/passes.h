@@ -29,6 +29,7 @@ bool wf_split_wide_accesses(wf_ir *ir);
 
 /* ---- c/: for OpenCL C, CUDA and HIP ---- */
 
+bool wf_assign_tensor_maps(wf_ir *ir);
 bool wf_find_divergence(wf_ir *ir);
 bool wf_flatten_ifs(wf_ir *ir);
 bool wf_merge_stores(wf_ir *ir);

@@ -47,6 +47,7 @@ static void prepare_c(wf_ir *ir) {
     PASS_IF(packed, remove_dead_code);
     PASS(find_divergence);
     PASS(choose_unrolling);
+    PASS_IF(ir->target->features & WEFT_FEATURE_WARPGROUP_MATRIX, assign_tensor_maps);
 }
 
 static void prepare_spirv(wf_ir *ir) {

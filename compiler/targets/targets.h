@@ -5,8 +5,8 @@
 
 #include "compiler/ir/ir.h"
 
-/* OpenCL C, CUDA or HIP. It also completes `ir->calling` with what only a launch of C code needs,
- * such as the size of dynamic shared memory. */
+/* OpenCL C, CUDA or HIP. Having declared the shared memory, it also sets
+ * `ir->calling->dynamic_shared_size`. */
 void wf_emit_c(wf_ir *ir, wf_bytes *code);
 void wf_emit_spirv(wf_ir *ir, wf_bytes *code);
 void wf_emit_wgsl(wf_ir *ir, wf_bytes *code);

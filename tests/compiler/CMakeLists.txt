@@ -1,5 +1,5 @@
 add_executable(compiler_tests emitter.c fuzzed.c limits.c main.c
-    passes.c reflection.c refusals.c support.c)
+    reflection.c refusals.c spirv.c support.c)
 target_link_libraries(compiler_tests PRIVATE weft_objects ${CMOCKA_LIBRARY})
 set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
 add_test(NAME compiler COMMAND compiler_tests)

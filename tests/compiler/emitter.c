@@ -1,4 +1,4 @@
-/* The shape of generated C. */
+/* The C emitter's preludes, intrinsics and matrix layouts. passes/emit_c.ir has its statements. */
 #include "compiler/targets/c/matrix_layout.h"
 #include "tests/compiler/support.h"
 
@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define BUFFER "layout(binding = 0) buffer A { uint a[]; };"
-#define UNROLLS "#extension GL_EXT_control_flow_attributes : require\n"
 
 static void translate(subject *s, weft_language language, uint32_t sm, unsigned variant) {
     wf_target target = {.language = language,
@@ -20,29 +19,6 @@ static void translate(subject *s, weft_language language, uint32_t sm, unsigned 
 static void translate_glsl(subject *s, const char *source) {
     create_from_glsl(s, source);
     translate(s, WEFT_LANGUAGE_CUDA, 90, 0);
-}
-
-static void uniform_flow_needs_no_mask(void **state) {
-    subject *s = *state;
-    translate_glsl(s, BUFFER "void main() {"
-                             "    if (gl_GlobalInvocationID.x / 32 > a[0]) return;"
-                             "    uint x = gl_LocalInvocationID.x;"
-                             "    if (x % 3 == 0) x = a[x] / a[1];"
-                             "    while (subgroupMax(x) > gl_SubgroupID) x /= 2;"
-                             "    a[2] = subgroupAdd(x);"
-                             "}");
-    assert_int_equal(count_of(s, "wf_reduce_add_u32(wf_full"), 1);
-    assert_int_equal(count_of(s, "mask = wf_full"), 0);
-}
-
-static void values_that_leave_a_loop_in_turns_diverge(void **state) {
-    subject *s = *state;
-    translate_glsl(s, BUFFER "void main() {"
-                             "    uint n = 0;"
-                             "    while (a[n] != gl_LocalInvocationID.x) n++;"
-                             "    if (n > 3) a[0] = subgroupAdd(n);"
-                             "}");
-    assert_int_equal(count_of(s, "wf_reduce_add_u32(mask"), 1);
 }
 
 static void only_what_is_needed_is_written(void **state) {
@@ -59,34 +35,6 @@ static void only_what_is_needed_is_written(void **state) {
     assert_int_equal(count_of(s, "lg2") + count_of(s, "shfl"), 0);
 }
 
-static void restrict_stops_at_barriers_and_overlap(void **state) {
-    subject *s = *state;
-    translate_glsl(s, BUFFER "void main() { a[0] = a[1]; }");
-    assert_int_equal(count_of(s, "__restrict__"), 1);
-    translate(s, WEFT_LANGUAGE_CUDA, 90, WF_VARIANT_OVERLAPPING);
-    assert_int_equal(count_of(s, "__restrict__"), 0);
-    translate_glsl(s, BUFFER "void main() { a[0] = a[1]; barrier(); a[2] = a[1]; }");
-    assert_int_equal(count_of(s, "__restrict__"), 0);
-}
-
-static void unrolling_follows_hints_arrays_and_a_budget(void **state) {
-    subject *s = *state;
-    translate_glsl(s, BUFFER "void main() {"
-                             "    uint held[8];"
-                             "    for (uint i = 0; i < 8; i++) held[i] = a[i];"
-                             "    for (uint i = 0; i < a[9]; i++) a[i] = held[3];"
-                             "}");
-    assert_int_equal(count_of(s, "#pragma unroll\n"), 1);
-    translate_glsl(s, UNROLLS BUFFER "void main() {"
-                                     "    [[unroll]] for (uint i = 0; i < 4; i++) a[i] *= 3;"
-                                     "    [[unroll]] for (uint i = 0; i < 1000; i++) a[i] *= 3;"
-                                     "    [[dont_unroll]] for (uint i = 0; i < 4; i++) a[i] *= 3;"
-                                     "}");
-    assert_int_equal(count_of(s, "#pragma unroll\n"), 1);
-    assert_int_equal(count_of(s, "#pragma unroll 8\n"), 1);
-    assert_int_equal(count_of(s, "#pragma unroll 1\n"), 1);
-}
-
 static void large_shared_memory_is_dynamic_on_cuda(void **state) {
     subject *s = *state;
     translate_glsl(s, BUFFER "shared uvec4 big[4000]; shared uint small;"
@@ -94,24 +42,6 @@ static void large_shared_memory_is_dynamic_on_cuda(void **state) {
     assert_int_equal(s->calling.dynamic_shared_size, 64004);
     translate(s, WEFT_LANGUAGE_HIP, 0, 0);
     assert_int_equal(s->calling.dynamic_shared_size, 0);
-}
-
-static void neighbouring_stores_merge_and_halves_pair(void **state) {
-    subject *s = *state;
-    translate_glsl(s,
-                   "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n" BUFFER
-                   "shared float16_t halves[256];"
-                   "void put(uint at, float16_t x) { halves[at] = x; }"
-                   "void main() {"
-                   "    float16_t x = float16_t(a[0]), y = float16_t(a[1]);"
-                   "    for (uint at = 0; at < 256; at += 4) {"
-                   "        put(at, x * y); put(at + 1, y * y); put(at + 2, x); put(at + 3, y);"
-                   "    }"
-                   "    a[2] = uint(halves[a[3] % 256]);"
-                   "}");
-    assert_int_equal(count_of(s, "*(WF_local wf_vec2_u32 *)"), 1);
-    assert_int_equal(count_of(s, "= wf_pair_mul_f16("), 1);
-    assert_int_equal(count_of(s, "wf_mul_f16") + count_of(s, "wf_min_u32"), 0);
 }
 
 static void tile_functions_become_the_chips_instructions(void **state) {
@@ -273,13 +203,8 @@ static void wmma_layouts_are_amds(void **state) {
 
 int run_emitter_tests(void) {
     const struct CMUnitTest tests[] = {
-        TEST(uniform_flow_needs_no_mask),
-        TEST(values_that_leave_a_loop_in_turns_diverge),
         TEST(only_what_is_needed_is_written),
-        TEST(restrict_stops_at_barriers_and_overlap),
-        TEST(unrolling_follows_hints_arrays_and_a_budget),
         TEST(large_shared_memory_is_dynamic_on_cuda),
-        TEST(neighbouring_stores_merge_and_halves_pair),
         TEST(tile_functions_become_the_chips_instructions),
         TEST(tensor_copies_need_a_shape_that_the_host_knows),
         TEST(helpers_of_one_name_take_the_same_parameters),

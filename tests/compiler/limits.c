@@ -43,6 +43,20 @@ static void repeat(wf_bytes *text, const char *part, int count) {
     }
 }
 
+static void flow_that_inlining_nests_too_deep(void **state) {
+    subject *s = *state;
+    wf_bytes_printf(&s->text, "layout(binding = 0) buffer A { bool a; }; void f0() { a = !a; }");
+    for (int n = 1; n <= 11; n++) {
+        wf_bytes_printf(&s->text, "void f%d() {", n);
+        repeat(&s->text, "if (a) ", 100);
+        wf_bytes_printf(&s->text, "f%d(); }\n", n - 1);
+    }
+    wf_bytes_printf(&s->text, "void main() { f11(); }");
+    create_from_glsl(s, s->text.data);
+    assert_int_equal(generate_for(s, &s->target, 0), WEFT_ERROR_UNSUPPORTED);
+    assert_non_null(strstr(weft_last_error(), "nested more than 1000 deep"));
+}
+
 static void deep_source(void **state) {
     subject *s = *state;
     const struct {
@@ -90,7 +104,11 @@ static void sizes(void **state) {
 }
 
 int run_limit_tests(void) {
-    const struct CMUnitTest tests[] = {TEST(inlining_that_explodes), TEST(calls_nested_too_deep),
-                                       TEST(too_many_blocks), TEST(deep_source), TEST(sizes)};
+    const struct CMUnitTest tests[] = {TEST(inlining_that_explodes),
+                                       TEST(calls_nested_too_deep),
+                                       TEST(too_many_blocks),
+                                       TEST(deep_source),
+                                       TEST(flow_that_inlining_nests_too_deep),
+                                       TEST(sizes)};
     return cmocka_run_group_tests_name("limits", tests, NULL, NULL);
 }

@@ -57,7 +57,8 @@ static void after_pass(wf_ir *ir, const char *pass, bool changed, void *context)
     c->passes++;
 }
 
-/* The module's number chooses its variants, so that all occur without each module taking all. */
+/* The module's number chooses its variants and quirks, so that all occur without each module taking
+ * all. */
 static bool check_module(const wf_module *module, const char *path, size_t number, checks *c) {
     static const unsigned variants[] = {
         0, WF_VARIANT_UNALIGNED | WF_VARIANT_SHIFTED | WF_VARIANT_SPLIT,
@@ -66,16 +67,17 @@ static bool check_module(const wf_module *module, const char *path, size_t numbe
     bool passed = true, text_due = false;
     for (size_t n = 0; n < WF_COUNT(test_targets); n++) {
         size_t index = (number + n) % WF_COUNT(test_targets);
-        const wf_target *target = &test_targets[index];
+        wf_target target = test_targets[index];
+        target.quirks = (number + n / 2) % 3 == 0 ? WF_QUIRK_END - 1 : 0;
         unsigned variant = variants[(number / 2 + n) % WF_COUNT(variants)];
-        variant &= target->language == WEFT_LANGUAGE_SPIRV ? ~(unsigned)WF_VARIANT_LARGE : ~0U;
+        variant &= target.language == WEFT_LANGUAGE_SPIRV ? ~(unsigned)WF_VARIANT_LARGE : ~0U;
         text_due |= n == 0;
-        if (wf_module_reflection(module)->info.features & ~target->features) {
+        if (wf_module_reflection(module)->info.features & ~target.features) {
             continue;
         }
         c->with_text = text_due;
         text_due = false;
-        const wf_generate_options options = {target, variant, .observer = {after_pass, c}};
+        const wf_generate_options options = {&target, variant, .observer = {after_pass, c}};
         wf_generated result;
         weft_status status = wf_module_generate(module, &options, &result);
         wf_bytes_free(&result.code);
@@ -91,11 +93,13 @@ static bool check_file(const char *path, size_t number, checks *c) {
     wf_bytes spirv = {0};
     wf_module *module = NULL;
     const weft_kernel_options options = {.report_bounds = number % 7 == 0,
-                                         .unchecked = number % 7 == 1};
+                                         .unchecked = number % 7 == 1,
+                                         .strict_math = number % 7 >= 5};
     bool created =
         wf_read_file(path, SIZE_MAX, &spirv) == WEFT_OK &&
         (wf_module_create(spirv.data, spirv.size, NULL, &options, &module) == WEFT_OK ||
          wf_module_create(spirv.data, spirv.size, "second", &options, &module) == WEFT_OK);
+    created = created && (number % 7 != 2 || wf_module_report_cut_loops(module) == WEFT_OK);
     if (!created) {
         printf("%s: %s\n", path, weft_last_error());
     }

@@ -47,6 +47,7 @@ static bool has_option(const test_case *test, const char *word) {
 static wf_target choose_target(const test_case *test) {
     wf_target target = {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 6), .subgroup_size = 32};
     target.features = has_option(test, "no_features") ? 0 : UINT64_MAX;
+    target.preserves_specials = 16 | 32 | 64;
     target.cross_compiler = has_option(test, "essl")   ? WF_CROSS_COMPILER_SPIRV_CROSS
                             : has_option(test, "naga") ? WF_CROSS_COMPILER_NAGA
                                                        : WF_CROSS_COMPILER_NONE;
@@ -107,8 +108,9 @@ static void print_tensor_maps(const wf_hopper_calling *hopper, wf_bytes *text) {
     for (uint32_t n = 0; n < hopper->tensor_map_count; n++) {
         const wf_tensor_map_source *map = &hopper->tensor_maps[n];
         const uint32_t *at = map->shape_at;
-        wf_bytes_printf(text, "; map %u: slot=%u box_lines=%u per_piece=%u shape_at=%u,%u,%u,%u%s\n",
-                        n, map->slot, map->box_lines, map->per_piece, at[0], at[1], at[2], at[3],
+        wf_bytes_printf(text,
+                        "; map %u: slot=%u box_lines=%u per_piece=%u shape_at=%u,%u,%u,%u%s\n", n,
+                        map->slot, map->box_lines, map->per_piece, at[0], at[1], at[2], at[3],
                         hopper->clustered ? " clustered" : "");
     }
 }
@@ -116,7 +118,8 @@ static void print_tensor_maps(const wf_hopper_calling *hopper, wf_bytes *text) {
 static void run_case(wf_ir *ir, void *context) {
     test_case *test = context;
     const wf_target target = choose_target(test);
-    wf_calling calling = {.block_size = 64, .sizes_at = 16, .shifts_at = 32, .grid_at = 40, .addresses_at = 32};
+    wf_calling calling = {
+        .block_size = 64, .sizes_at = 16, .shifts_at = 32, .grid_at = 40, .addresses_at = 32};
     const wf_id_names names = wf_parse_ir(ir, test->input);
     wf_validate_ir(ir, "parsing");
     ir->target = &target;

@@ -1,6 +1,7 @@
 #include "tests/compiler/support.h"
 
 #include "compiler/frontends/frontend.h"
+#include "compiler/ir/ir.h"
 
 #include <spirv-tools/libspirv.h>
 #include <stdlib.h>
@@ -94,9 +95,15 @@ void expect_refusal(subject *s, weft_status status, const char *words) {
     }
 }
 
+static void validate(wf_ir *ir, const char *pass, bool changed, void *context) {
+    (void)changed;
+    (void)context;
+    wf_validate_ir(ir, pass);
+}
+
 weft_status generate_for(subject *s, const wf_target *target, unsigned variant) {
     wf_generated result;
-    const wf_generate_options options = {.target = target, .variant = variant};
+    const wf_generate_options options = {target, variant, .observer.after_pass = validate};
     weft_status status = wf_module_generate(s->module, &options, &result);
     wf_bytes_free(&s->text);
     s->text = result.code;

@@ -44,7 +44,7 @@ size_t count_of(const subject *s, const char *words);
 int run_emitter_tests(void);
 int run_fuzzed_tests(void);
 int run_limit_tests(void);
-int run_pass_tests(void);
+int run_spirv_tests(void);
 int run_reflection_tests(void);
 int run_refusal_tests(void);
 

@@ -184,18 +184,10 @@ uint32_t wf_c_declare_shared(wf_emitter *e);
 
 /* ---- intrinsics.c ---- */
 
-/* The Workgroup variable that warpgroup products read, or 0. */
-wf_id wf_c_warpgroup_memory(const wf_ir *ir);
-/* The piece of the tile memory that an intrinsic's operand numbers. */
-wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
-
-/* ---- tensor_copies.c ---- */
-
-void wf_c_list_tensor_maps(const wf_ir *ir, wf_calling *calling);
 /* Whether one thread of the first subgroup carries an instruction out. */
 bool wf_c_elects_thread(const wf_inst *inst);
-/* Writes weft_tensor_copy(), unless the chip cannot make that copy. */
-bool wf_c_tensor_copy(wf_emitter *e);
+/* The piece of the tile memory that an intrinsic's operand numbers. */
+wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
 
 /* ---- locals.c ---- */
 

@@ -21,6 +21,7 @@ static const struct {
     [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
     [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
     [WF_INTRINSIC_TENSOR_COPY] = {"weft_tensor_copy(", HOPPER, "111411111311:1"},
+    [WF_INTRINSIC_MAPPED_COPY] = {"weft_tensor_copy(", HOPPER, "1111311:1"},
     [WF_INTRINSIC_MBARRIER_PREPARE] = {"weft_mbarrier_prepare(", HOPPER, "11:0"},
     [WF_INTRINSIC_MBARRIER_COMMIT] = {"weft_mbarrier_commit(", HOPPER, "1:0"},
     [WF_INTRINSIC_MBARRIER_WAIT] = {"weft_mbarrier_wait(", HOPPER, "11:0"},
@@ -53,14 +54,9 @@ wf_intrinsic wf_find_intrinsic(const wf_target *target, const char *name) {
     return WF_NO_INTRINSIC;
 }
 
-wf_id wf_c_warpgroup_memory(const wf_ir *ir) {
-    WF_EACH(inst, ir->body) {
-        if (inst->op == WF_OP_INTRINSIC && (inst->args[0] == WF_INTRINSIC_MULTIPLY ||
-                                            inst->args[0] == WF_INTRINSIC_MULTIPLY_HELD)) {
-            return inst->args[1];
-        }
-    }
-    return 0;
+bool wf_c_elects_thread(const wf_inst *inst) {
+    return inst->op == WF_OP_INTRINSIC && inst->args[0] >= WF_INTRINSIC_MAPPED_COPY &&
+           inst->args[0] <= WF_INTRINSIC_MBARRIER_COMMIT;
 }
 
 /* ---- Operands ---- */
@@ -104,6 +100,17 @@ wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg) {
 }
 
 /* ---- Copies ---- */
+
+static void mapped_copy(wf_emitter *e) {
+    enum { DESTINATION, LINES, PANELS, MAP, CORNER, MBARRIER, CLUSTER_SIZE };
+    wf_c_value corner = wf_c_arg(e, FIRST_ARG + CORNER);
+    wf_c_line(
+        e,
+        "wf_tensor_copy(subgroup_id, %u, %s, %u, %s, &arguments.tensor_maps[%u], %s, %s, %s, %s);",
+        constant(e, CLUSTER_SIZE), wf_c_tile_piece(e, FIRST_ARG + DESTINATION).text,
+        constant(e, LINES), argument(e, PANELS), constant(e, MAP), corner.at[0].text,
+        corner.at[1].text, corner.at[2].text, wf_c_tile_piece(e, FIRST_ARG + MBARRIER).text);
+}
 
 static void copy(wf_emitter *e) {
     wf_c_address to = wf_c_tile_piece(e, FIRST_ARG);
@@ -207,8 +214,12 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
         wf_c_line(e, "wf_instruction(\"cp.async.wait_group %u%s\");", constant(e, 0),
                   e->warpgroup_memory ? "; fence.proxy.async.shared::cta" : "");
         break;
-    case WF_INTRINSIC_TENSOR_COPY:
-        result.at[0] = wf_c_literal(e, WF_C_BOOL, wf_c_tensor_copy(e));
+    case WF_INTRINSIC_TENSOR_COPY: /* wf_assign_tensor_maps() found no map for it */
+        result.at[0] = wf_c_literal(e, WF_C_BOOL, false);
+        break;
+    case WF_INTRINSIC_MAPPED_COPY:
+        mapped_copy(e);
+        result.at[0] = wf_c_literal(e, WF_C_BOOL, true);
         break;
     case WF_INTRINSIC_MBARRIER_PREPARE:
         wf_c_line(e, "wf_mbarrier_prepare(subgroup_id, %s, %u);",

@@ -1,4 +1,5 @@
 /* The C emitter's entry point: one kernel, its parameters and its prelude. */
+#include "compiler/ir/intrinsics.h"
 #include "compiler/targets/c/emitter.h"
 #include "compiler/targets/c/prelude.h"
 
@@ -168,7 +169,6 @@ static void write_kernel(wf_emitter *e, wf_calling *calling) {
 void wf_emit_c(wf_ir *ir, wf_bytes *code) {
     const wf_target *target = ir->target;
     wf_calling *calling = ir->calling;
-    wf_c_list_tensor_maps(ir, calling);
     wf_emitter e = {
         .ir = ir,
         .target = target,
@@ -178,7 +178,7 @@ void wf_emit_c(wf_ir *ir, wf_bytes *code) {
         .values = wf_ir_alloc(ir, ir->bound, sizeof *e.values),
         .lanes = (uint32_t)wf_max(target->subgroup_size, 1),
         .ptx = wf_c_has_ptx(target),
-        .warpgroup_memory = wf_c_warpgroup_memory(ir),
+        .warpgroup_memory = wf_warpgroup_memory(ir),
     };
     /* An OpenCL driver may start a new subgroup with each row of the group. */
     const uint32_t *size = ir->group_size;

@@ -1,31 +1,5 @@
+/* The SPIR-V that is generated, which must pass the validator. */
 #include "tests/compiler/support.h"
-
-#define COPY_VECTORS                                                                               \
-    "layout(binding = 0) buffer A { vec4 a[]; };"                                                  \
-    "layout(binding = 1) buffer B { vec4 b[]; };"                                                  \
-    "void main() { b[gl_GlobalInvocationID.x] = a[gl_GlobalInvocationID.x]; }"
-
-static void vectors_stay_wide_where_views_allow(void **state) {
-    subject *s = *state;
-    create_from_glsl(s, COPY_VECTORS);
-    generate(s, 0);
-    assert_int_equal(count_of(s, "OpLoad %v4float"), 1);
-    assert_int_equal(count_of(s, "OpStore"), 1);
-    generate(s, WF_VARIANT_UNALIGNED);
-    assert_int_equal(count_of(s, "OpLoad %float"), 4);
-    assert_int_equal(count_of(s, "OpStore"), 4);
-}
-
-static void overlap_removes_promises(void **state) {
-    subject *s = *state;
-    create_from_glsl(s, COPY_VECTORS);
-    generate(s, 0);
-    assert_int_equal(count_of(s, "Restrict"), 2);
-    assert_int_equal(count_of(s, "NonWritable"), 1);
-    generate(s, WF_VARIANT_OVERLAPPING);
-    assert_int_equal(count_of(s, "Restrict") + count_of(s, "NonWritable"), 0);
-    assert_int_equal(count_of(s, "Aliased"), 2);
-}
 
 static void decorations_survive(void **state) {
     subject *s = *state;
@@ -45,60 +19,10 @@ static void decorations_survive(void **state) {
 static void unchecked_kernels_take_no_sizes(void **state) {
     subject *s = *state;
     s->options.unchecked = true;
-    create_from_glsl(s, COPY_VECTORS);
+    create_from_glsl(s, "layout(binding = 0) buffer A { vec4 a[]; };"
+                        "void main() { a[gl_GlobalInvocationID.x] += 1; }");
     generate(s, 0);
     assert_int_equal(s->calling.block_size, 0);
-    assert_int_equal(count_of(s, "OpBranchConditional"), 0);
-}
-
-static size_t clamps_in(subject *s, const char *body) {
-    wf_bytes source = {0};
-    wf_bytes_printf(&source,
-                    "layout(binding = 0) buffer A { float a; uint n; }; shared float tile[64];"
-                    "void main() { uint id = gl_LocalInvocationID.x; %s }",
-                    body);
-    create_from_glsl(s, source.data);
-    wf_bytes_free(&source);
-    generate(s, 0);
-    return count_of(s, "UMin");
-}
-
-static void provable_indices_are_not_clamped(void **state) {
-    const char *const bodies[] = {
-        "a = tile[id] + tile[id / 8 * 8 + n % 8] + tile[n & 63] + tile[n >> 26];",
-        "for (int i = 0; i < 8; i++) for (int j = 0; j <= 7; j++) a += tile[i * 8 + j];",
-        "for (uint step = 32; step > 0; step >>= 1) if (id < step) a += tile[id + step];",
-        "uint i = n; if (i >= 64) return; a = tile[i];",
-    };
-    for (size_t n = 0; n < WF_COUNT(bodies); n++) {
-        assert_int_equal(clamps_in(*state, bodies[n]), 0);
-    }
-}
-
-static void other_indices_are_clamped(void **state) {
-    const char *const bodies[] = {
-        "a = tile[id + 1];",
-        "a = tile[id - 1];",
-        "for (int i = 0; i <= 64; i++) a += tile[i];",
-        "for (int i = int(n); i < 64; i++) a += tile[i];",
-        "for (int i = 0; i < 64; i += int(n)) a += tile[i];",
-        "for (uint i = 0; a < 9; i++) a += tile[i];",
-        "uint i = n; if (i < 64) a = 1; a += tile[i];",
-        "a = tile[int(n) % 64];",
-    };
-    for (size_t n = 0; n < WF_COUNT(bodies); n++) {
-        assert_int_equal(clamps_in(*state, bodies[n]), 1);
-    }
-}
-
-static void tables_are_not_rebuilt(void **state) {
-    subject *s = *state;
-    create_from_glsl(s, "layout(binding = 0) buffer A { uint a; };"
-                        "const uint primes[] = {2, 3, 5, 7};"
-                        "void main() { a = primes[a & 3] + primes[a >> 30]; }");
-    generate(s, 0);
-    assert_int_equal(count_of(s, "OpStore"), 1);
-    assert_int_equal(count_of(s, " Function %") - count_of(s, "OpTypePointer Function %"), 1);
 }
 
 static void every_variant_is_valid(void **state) {
@@ -176,18 +100,13 @@ static void optimised_flow_stays_structured(void **state) {
     assert_int_equal(count_of(s, "OpAtomicStore"), 2);
 }
 
-int run_pass_tests(void) {
+int run_spirv_tests(void) {
     const struct CMUnitTest tests[] = {
-        TEST(vectors_stay_wide_where_views_allow),
-        TEST(overlap_removes_promises),
         TEST(decorations_survive),
         TEST(unchecked_kernels_take_no_sizes),
-        TEST(provable_indices_are_not_clamped),
-        TEST(other_indices_are_clamped),
-        TEST(tables_are_not_rebuilt),
         TEST(every_variant_is_valid),
         TEST(stored_types_need_no_arithmetic),
         TEST(optimised_flow_stays_structured),
     };
-    return cmocka_run_group_tests_name("passes", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("spirv", tests, NULL, NULL);
 }

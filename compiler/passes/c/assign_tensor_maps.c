@@ -1,7 +1,10 @@
-/* Hopper's tensor copies (TMA), which move a block of a matrix to shared memory. Each needs a
- * tensor map, which the backend makes at each launch, so the host must know the matrix's shape. */
+/* Chooses which calls of weft_tensor_copy() become Hopper's tensor copies (TMA), which move a block
+ * of a matrix to shared memory. Each needs a tensor map, which the backend makes at each launch, so
+ * the host must know the matrix's shape. This lists the maps in `ir->calling`, and turns those
+ * calls into WF_INTRINSIC_MAPPED_COPY. The other calls return false, and the kernel then copies by
+ * itself. */
 #include "compiler/ir/intrinsics.h"
-#include "compiler/targets/c/emitter.h"
+#include "compiler/passes/passes.h"
 
 #include <string.h>
 
@@ -63,49 +66,49 @@ static bool describe(const wf_ir *ir, const wf_inst *copy, wf_tensor_map_source 
            wf_is_constant(ir, copy->args[PANELS]);
 }
 
-/* Its number among the kernel's, or their count if it is not there. */
-static uint32_t find_source(const wf_calling *calling, const wf_tensor_map_source *source) {
+/* Returns the number of the map with this source, or the number of maps if there is none yet. */
+static uint32_t find_source(const wf_hopper_calling *hopper, const wf_tensor_map_source *source) {
     uint32_t n = 0;
-    while (n < calling->hopper.tensor_map_count &&
-           memcmp(&calling->hopper.tensor_maps[n], source, sizeof *source) != 0) {
+    while (n < hopper->tensor_map_count &&
+           memcmp(&hopper->tensor_maps[n], source, sizeof *source) != 0) {
         n++;
     }
     return n;
 }
 
-void wf_c_list_tensor_maps(const wf_ir *ir, wf_calling *calling) {
-    WF_EACH(inst, ir->body) {
-        wf_tensor_map_source source;
-        if (inst->op != WF_OP_INTRINSIC || inst->args[0] != WF_INTRINSIC_TENSOR_COPY ||
-            !describe(ir, inst, &source)) {
-            continue;
-        }
-        uint32_t n = find_source(calling, &source);
-        if (n < WF_MAX_TENSOR_MAPS) {
-            calling->hopper.tensor_maps[n] = source;
-            calling->hopper.tensor_map_count += n == calling->hopper.tensor_map_count;
-            calling->hopper.clustered |= is_multicast(ir, inst);
-        }
-    }
-}
-
-bool wf_c_elects_thread(const wf_inst *inst) {
-    return inst->op == WF_OP_INTRINSIC && inst->args[0] >= WF_INTRINSIC_TENSOR_COPY &&
-           inst->args[0] <= WF_INTRINSIC_MBARRIER_COMMIT;
-}
-
-bool wf_c_tensor_copy(wf_emitter *e) {
+static bool assign_map(wf_ir *ir, wf_inst *copy) {
+    wf_hopper_calling *hopper = &ir->calling->hopper;
     wf_tensor_map_source source;
-    if (!e->warpgroup_memory || !describe(e->ir, e->inst, &source) ||
-        find_source(e->calling, &source) == e->calling->hopper.tensor_map_count) {
+    uint32_t map = describe(ir, copy, &source) ? find_source(hopper, &source) : WF_MAX_TENSOR_MAPS;
+    if (map == WF_MAX_TENSOR_MAPS) {
         return false;
     }
-    wf_c_value corner = wf_c_arg(e, CORNER);
-    wf_c_line(
-        e,
-        "wf_tensor_copy(subgroup_id, %u, %s, %u, %s, &arguments.tensor_maps[%u], %s, %s, %s, %s);",
-        is_multicast(e->ir, e->inst) ? 2 : 1, wf_c_tile_piece(e, PLACE).text, source.box_lines,
-        wf_c_scalar_arg(e, PANELS).text, find_source(e->calling, &source), corner.at[0].text,
-        corner.at[1].text, corner.at[2].text, wf_c_tile_piece(e, MBARRIER).text);
+    bool multicast = is_multicast(ir, copy);
+    hopper->tensor_maps[map] = source;
+    hopper->tensor_map_count += map == hopper->tensor_map_count;
+    hopper->clustered |= multicast;
+
+    const uint32_t *old = copy->args;
+    const uint32_t args[] = {WF_INTRINSIC_MAPPED_COPY,
+                             old[1],
+                             old[PLACE],
+                             wf_uint(ir, source.box_lines),
+                             old[PANELS],
+                             wf_uint(ir, map),
+                             old[CORNER],
+                             old[MBARRIER],
+                             wf_uint(ir, multicast ? 2 : 1)};
+    memcpy(copy->args, args, sizeof args);
+    copy->count = WF_COUNT(args);
     return true;
+}
+
+bool wf_assign_tensor_maps(wf_ir *ir) {
+    bool changed = false;
+    for (wf_inst *inst = wf_warpgroup_memory(ir) ? ir->body.first : NULL; inst; inst = inst->next) {
+        if (inst->op == WF_OP_INTRINSIC && inst->args[0] == WF_INTRINSIC_TENSOR_COPY) {
+            changed |= assign_map(ir, inst);
+        }
+    }
+    return changed;
 }
