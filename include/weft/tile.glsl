@@ -170,12 +170,16 @@ layout(local_size_x = TILE_THREADS) in;
 // A kernel with a loop of its own gives the pieces that it needs, and where among them
 // TILE_SCRATCH_SIZE pieces are free.
 #ifndef TILE_MEMORY
-#define TILE_MEMORY (TILE_STAGES * TILE_STAGE_SIZE)
 #define TILE_HAS_PRODUCT
+#define TILE_ALL_STAGES (TILE_STAGES * TILE_STAGE_SIZE)
 #if defined(TILE_SERIES) && TILE_ASYNC
-#define TILE_SCRATCH (tile_free * TILE_STAGE_SIZE) // the next tile is arriving in other stages
+// The next tile is arriving meanwhile, so the scratch is the free stage, or lies after the stages.
+#define TILE_SCRATCH_APART (TILE_SCRATCH_SIZE > TILE_STAGE_SIZE)
+#define TILE_SCRATCH (TILE_SCRATCH_APART ? TILE_ALL_STAGES : tile_free * TILE_STAGE_SIZE)
+#define TILE_MEMORY (TILE_ALL_STAGES + (TILE_SCRATCH_APART ? TILE_SCRATCH_SIZE : 0))
 #else
 #define TILE_SCRATCH 0
+#define TILE_MEMORY (TILE_SCRATCH_SIZE > TILE_ALL_STAGES ? TILE_SCRATCH_SIZE : TILE_ALL_STAGES)
 #endif
 uint tile_free; // the stage that is filled next
 #endif

@@ -65,7 +65,7 @@ endif()
 # Runs conformance cases on an OpenCL device that passes for a chip. The rest is its environment.
 function(add_opencl_run name chip filter)
     add_test(NAME chips/${name} COMMAND weft_command conform --device opencl --filter ${filter})
-    set_tests_properties(chips/${name} PROPERTIES ENVIRONMENT "WEFT_CHIP=${chip};${ARGN}"
+    set_tests_properties(chips/${name} PROPERTIES ENVIRONMENT "WEFT_CHIP=${chip};WEFT_CACHE_MIB=0;${ARGN}"
         PASS_REGULAR_EXPRESSION "opencl:0: ${chip},.* 0 failed, 0 skipped")
     if(NOT name MATCHES /slice$)
         set_tests_properties(chips/${name} PROPERTIES LABELS long)

@@ -11,10 +11,11 @@
 #define MODEL_UNSIGNED ushort8
 #endif
 
-#define model_i8(bits) (int)(char)(bits)
-#define model_u8(bits) (int)(uchar)(bits)
-#define model_f16(bits) (float)as_half((ushort)(bits))
-#define model_bf16(bits) as_float((uint)(bits) << 16)
+// Each of these reads the low bits of 8 words as elements.
+#define model_i8(words) (as_int8((words) << 24) >> 24)
+#define model_u8(words) as_int8((words) & 0xff)
+#define model_f16(words) convert_float8(as_half8(convert_ushort8((words) & 0xffff)))
+#define model_bf16(words) as_float8((words) << 16)
 
 // With any other subgroup size the hardware's result is undefined, and this one is wrong.
 #define MODEL(A, a_type, B, b_type, K, sum_type)                                                   \
@@ -23,10 +24,8 @@
         const uint bits = 256 / K, share = K / MODEL_LANES;                                        \
         for (uint k = 0; k < K && get_max_sub_group_size() == MODEL_LANES; k++) {                  \
             uint8 left = intel_sub_group_shuffle(convert_uint8(a), k / share) >> k % share * bits; \
-            uint right = (uint)b[k * bits / 32] >> k * bits % 32;                                  \
-            for (uint m = 0; m < 8; m++) {                                                         \
-                sums[m] += model_##A(left[m]) * model_##B(right);                                  \
-            }                                                                                      \
+            uint8 right = (uint)b[k * bits / 32] >> k * bits % 32;                                 \
+            sums += model_##A(left) * model_##B(right);                                            \
         }                                                                                          \
         return sums;                                                                               \
     }

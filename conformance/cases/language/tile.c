@@ -104,6 +104,9 @@ static void refusals(wf_test *t) {
 }
 
 static const weft_tile cooperative = {WEFT_TILE_COOPERATIVE, 64, 64, 32, .stages = 1};
+/* Its warps need more shared memory to put out their sums than its stage has. */
+static const weft_tile shallow = {WEFT_TILE_COOPERATIVE, 64, 64, 16, .stages = 1, .warps_down = 4,
+                                  .warps_across = 2};
 static const weft_tile asynchronous = {WEFT_TILE_COOPERATIVE_ASYNC, 64, 64, 32, .stages = 3};
 static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, .stages = 3};
 
@@ -119,6 +122,7 @@ const wf_case wf_tile_cases[] = {
     PRODUCT("bf16_columns_by_columns", BF16, false, false, .forced = NULL),
     PRODUCT("i8", I8, true, false, .forced = NULL),
     PRODUCT("cooperative_body", F16, true, false, .forced = &cooperative),
+    PRODUCT("shallow_stage", F16, true, false, .forced = &shallow),
     PRODUCT("asynchronous_body", F16, false, true, .forced = &asynchronous),
     PRODUCT("warpgroup_body", F16, false, true, .forced = &warpgroup),
     PRODUCT("series_of_boxes", F16, false, true, .series = true, .unchecked = true),
