@@ -126,8 +126,8 @@ void wf_note_hiprtc_loaded(void) {
     hiprtc_loaded = true;
 }
 
-/* The HIP runtime may bring comgr even where it finds no device. Its clang then never starts, and
- * other vendors' OpenCL drivers, which do not all survive being loaded apart, are left alone. */
+/* The HIP runtime may load comgr even if it finds no device, but its clang starts only with hiprtc.
+ * Until then OpenCL is loaded normally, since some drivers fail in a namespace of their own. */
 bool wf_has_only_comgr_clang(void) {
     return hiprtc_loaded && wf_has_library("/libamd_comgr") && !wf_has_library("/libclang-cpp") &&
            wf_comgr_shares_llvm(wf_load_library);

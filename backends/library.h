@@ -14,7 +14,8 @@ typedef struct wf_lazy_library {
 #define WF_LAZY_LIBRARY_INIT                                                                       \
     { PTHREAD_MUTEX_INITIALIZER, false }
 
-/* Calls `load` unless it has succeeded before. A failure is tried again, and so explained again. */
+/* Calls `load` unless it has succeeded before. After a failure the next call tries again, and so
+ * sets the error message again. */
 weft_status wf_library_load(wf_lazy_library *library, weft_status (*load)(void));
 
 /* Where a vendor installs libraries that the system's loader may not know of. */
@@ -36,13 +37,14 @@ weft_status wf_load_from_toolkit(wf_loader *load, const char *what, const char *
                                  const wf_toolkit *toolkit, const wf_symbol *symbols,
                                  size_t symbol_count, void *table);
 
-/* Debian builds a clang into HIP's comgr, on the system's LLVM. OpenCL drivers such as PoCL bring
- * the system's clang, and that LLVM aborts on meeting two. So whichever comes second is loaded
- * apart. */
+/* Debian's comgr contains a clang that uses the system's LLVM. OpenCL drivers such as PoCL load the
+ * system's clang on the same LLVM, which aborts when a second clang registers its options. So
+ * whichever of hiprtc and OpenCL comes second gets a link-map namespace of its own, through
+ * wf_load_library_apart(). These functions tell which has come first. */
 bool wf_has_only_system_clang(void);
 bool wf_has_only_comgr_clang(void);
 void wf_note_hiprtc_loaded(void);
-/* Loads comgr to see. */
+/* Loads comgr, and tells whether it uses a shared LLVM library. */
 bool wf_comgr_shares_llvm(wf_loader *load);
 
 #endif

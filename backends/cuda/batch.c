@@ -114,7 +114,7 @@ static void destroy_batch(batch *self) {
     free(self);
 }
 
-static void remember(node *self, const wf_launch *launch) {
+static void remember(node *self, const wf_packed_launch *launch) {
     if (self->current != launch->program) {
         wf_cuhip_program_release(self->current);
         self->current = wf_cuhip_program_retain(launch->program);
@@ -124,7 +124,7 @@ static void remember(node *self, const wf_launch *launch) {
 }
 
 /* Null if it cannot be made. */
-static batch *create_batch(wf_launch *launches, shape wanted) {
+static batch *create_batch(wf_packed_launch *launches, shape wanted) {
     batch *self = calloc(1, sizeof *self + wanted.length * sizeof self->nodes[0]);
     if (!self) {
         return NULL;
@@ -144,7 +144,7 @@ static batch *create_batch(wf_launch *launches, shape wanted) {
     return self;
 }
 
-static bool patch(batch *self, wf_launch *launches) {
+static bool patch(batch *self, wf_packed_launch *launches) {
     for (uint32_t i = 0; i < self->shape.length; i++) {
         node *target = &self->nodes[i];
         size_t size = wf_launch_size(&launches[i]);
@@ -160,7 +160,7 @@ static bool patch(batch *self, wf_launch *launches) {
 }
 
 /* Null unless the sequence has come before and there is room for it. */
-static batch *find_own(wf_cuda_batches *batches, wf_launch *launches, shape wanted,
+static batch *find_own(wf_cuda_batches *batches, wf_packed_launch *launches, shape wanted,
                        uint64_t sequence) {
     own_graph *oldest = batches->own;
     for (own_graph *own = batches->own; own < batches->own + OWN_GRAPHS; own++) {
@@ -181,7 +181,7 @@ static batch *find_own(wf_cuda_batches *batches, wf_launch *launches, shape want
     return oldest->batch;
 }
 
-static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int order,
+static batch *find_batch(wf_cuda_batches *batches, wf_packed_launch *launches, int order,
                          bool *is_general) {
     shape wanted = {.length = SHORTEST << order};
     uint64_t sequence = 0;
@@ -208,7 +208,7 @@ static batch *find_batch(wf_cuda_batches *batches, wf_launch *launches, int orde
     return own ? own : *general;
 }
 
-static int launch_each(const wf_cuhip_queue *queue, wf_launch *launches, uint32_t count) {
+static int launch_each(const wf_cuhip_queue *queue, wf_packed_launch *launches, uint32_t count) {
     int result = 0;
     for (uint32_t i = 0; i < count && result == 0; i++) {
         result = wf_cuhip_launch(queue, &launches[i]);
@@ -216,8 +216,8 @@ static int launch_each(const wf_cuhip_queue *queue, wf_launch *launches, uint32_
     return result;
 }
 
-static int launch_piece(wf_cuda_batches *batches, const wf_cuhip_queue *queue, wf_launch *launches,
-                        int order, bool at_once) {
+static int launch_piece(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
+                        wf_packed_launch *launches, int order, bool at_once) {
     uint32_t length = SHORTEST << order;
     bool general = false;
     batch *found = find_batch(batches, launches, order, &general);
@@ -236,7 +236,7 @@ static int launch_piece(wf_cuda_batches *batches, const wf_cuhip_queue *queue, w
 
 /* Short pieces go first, to keep the device busy while the long ones are patched. */
 int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
-                           wf_launch *launches, uint32_t count, bool at_once) {
+                           wf_packed_launch *launches, uint32_t count, bool at_once) {
     uint32_t done = count % SHORTEST;
     int result = count < WF_CUDA_BATCH_SIZE ? drain_launches(batches, 0) : 0;
     result = result ? result : launch_each(queue, launches, done);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static wf_cuda_kernel_node describe(wf_launch *launch, void **parameters) {
+static wf_cuda_kernel_node describe(wf_packed_launch *launch, void **parameters) {
     const wf_cuhip_program *program = launch->program;
     wf_cuda_kernel_node node = {
         .function = program->function,
@@ -21,18 +21,18 @@ int wf_cuda_chain_begin(wf_cuda_chain *chain) {
     return wf_cuda.graph_create(&chain->graph, 0);
 }
 
-uint64_t wf_cuda_groups(const wf_launch *launch) {
+uint64_t wf_cuda_groups(const wf_packed_launch *launch) {
     return (uint64_t)launch->groups[0] * launch->groups[1] * launch->groups[2];
 }
 
-bool wf_cuda_may_start_early(const wf_launch *launch, uint64_t previous_groups) {
+bool wf_cuda_may_start_early(const wf_packed_launch *launch, uint64_t previous_groups) {
     const wf_cuhip_program *program = launch->program;
     bool beside = previous_groups <= WF_MAX_YIELDING_GROUPS;
     return program->device->dependent_launch && !program->native &&
            wf_cuda_groups(launch) <= (beside ? WF_MAX_YIELDING_GROUPS : WF_MAX_EARLY_GROUPS);
 }
 
-int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch, bool may_start_early) {
+int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_packed_launch *launch, bool may_start_early) {
     static const wf_cuda_edge edge = {.from_port = WF_CUDA_PORT_PROGRAMMATIC,
                                       .type = WF_CUDA_EDGE_PROGRAMMATIC};
     bool early = may_start_early && chain->last_is_kernel;
@@ -78,7 +78,7 @@ int wf_cuda_chain_end(wf_cuda_chain *chain) {
     return wf_cuda.instantiate(&chain->exec, chain->graph, 0);
 }
 
-int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_launch *launch) {
+int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_packed_launch *launch) {
     void *parameters[WF_MAX_SLOTS + 1];
     wf_cuda_kernel_node described = describe(launch, parameters);
     return wf_cuda.exec_set_kernel(chain->exec, node, &described);

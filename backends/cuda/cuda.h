@@ -35,18 +35,18 @@ typedef struct wf_cuda_chain {
     bool last_is_kernel;
 } wf_cuda_chain;
 
-uint64_t wf_cuda_groups(const wf_launch *launch);
+uint64_t wf_cuda_groups(const wf_packed_launch *launch);
 /* Whether the launch waits for its predecessor by itself, and loses nothing by starting early. */
-bool wf_cuda_may_start_early(const wf_launch *launch, uint64_t previous_groups);
+bool wf_cuda_may_start_early(const wf_packed_launch *launch, uint64_t previous_groups);
 #define WF_CUDA_NO_PREVIOUS UINT64_MAX
 int wf_cuda_chain_begin(wf_cuda_chain *chain);
 /* These leave the new node in `last`. */
-int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_launch *launch, bool may_start_early);
+int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_packed_launch *launch, bool may_start_early);
 int wf_cuda_chain_transfer(wf_cuda_chain *chain, const wf_cuhip_device *device,
                            const wf_command *command);
 int wf_cuda_chain_end(wf_cuda_chain *chain);
 /* For later runs only. A node that starts early takes only a launch that may. */
-int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_launch *launch);
+int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_packed_launch *launch);
 void wf_cuda_chain_destroy(const wf_cuda_chain *chain);
 
 /* batch.c: the graphs that one queue keeps for runs of dispatches. */
@@ -59,7 +59,7 @@ wf_cuda_batches *wf_cuda_batches_create(void);
 /* The caller has entered the device. Launches up to WF_CUDA_BATCH_SIZE in order. Unless `at_once`,
  * a full batch may reach the stream after the call. */
 int wf_cuda_batches_launch(wf_cuda_batches *batches, const wf_cuhip_queue *queue,
-                           wf_launch *launches, uint32_t count, bool at_once);
+                           wf_packed_launch *launches, uint32_t count, bool at_once);
 void wf_cuda_batches_destroy(wf_cuda_batches *batches);
 
 /* transfer.c: one queue's kernel for small copies and fills. */
@@ -71,7 +71,7 @@ typedef struct wf_cuda_transfers {
 void wf_cuda_transfers_init(wf_cuda_transfers *transfers, wf_cuhip_device *device);
 /* Gives a launch that does the copy or fill, or false if the driver must do it. */
 bool wf_cuda_transfer_pack(wf_cuda_transfers *transfers, const wf_command *command,
-                           wf_launch *launch);
+                           wf_packed_launch *launch);
 
 /* queue.c */
 weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle);

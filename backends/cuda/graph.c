@@ -19,7 +19,7 @@ static int record(recording *self, const wf_cuhip_device *device, const wf_comma
     int result = wf_cuda_chain_begin(&self->chain);
     for (size_t i = 0; i < count && result == 0; i++) {
         if (commands[i].type == WF_DISPATCH) {
-            wf_launch launch;
+            wf_packed_launch launch;
             wf_launch_pack(&commands[i].dispatch, &launch);
             self->nodes[i].early = wf_cuda_may_start_early(&launch, previous_groups);
             previous_groups = wf_cuda_groups(&launch);
@@ -54,7 +54,7 @@ weft_status wf_cuda_graph_update(wf_device *handle, wf_graph *graph, size_t inde
                                  const wf_dispatch *dispatch) {
     const wf_cuhip_device *device = (wf_cuhip_device *)handle;
     const recording *self = (recording *)graph;
-    wf_launch launch;
+    wf_packed_launch launch;
     wf_launch_pack(dispatch, &launch);
     if (self->nodes[index].early && !wf_cuda_may_start_early(&launch, WF_CUDA_NO_PREVIOUS)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "the new grid is too large for the graph's node");

@@ -8,7 +8,7 @@ typedef struct wf_cuda_backlog {
     wf_cuda_transfers transfers;
     bool in_transit; /* some that were sent may not be on the stream yet */
     uint32_t count;
-    wf_launch launches[WF_CUDA_BATCH_SIZE];
+    wf_packed_launch launches[WF_CUDA_BATCH_SIZE];
 } wf_cuda_backlog;
 
 weft_status wf_cuda_queue_create(wf_device *device, wf_queue **handle) {
@@ -71,7 +71,7 @@ weft_status wf_cuda_flush(wf_queue *handle) {
 }
 
 /* False if the command is to go to the driver by itself. */
-static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_launch *launch) {
+static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_packed_launch *launch) {
     wf_cuda_backlog *backlog = queue->backlog;
     if (command->type != WF_DISPATCH) { /* outside a run, the driver's own ends sooner */
         return (backlog->count != 0 || backlog->in_transit) &&

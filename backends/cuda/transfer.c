@@ -24,7 +24,7 @@ static void realign(wf_range *range, wf_memory *memory) {
 }
 
 bool wf_cuda_transfer_pack(wf_cuda_transfers *transfers, const wf_command *command,
-                           wf_launch *launch) {
+                           wf_packed_launch *launch) {
     wf_command rest = *command;
     wf_range *to = rest.type == WF_COPY ? &rest.copy.to : &rest.fill.to;
     wf_memory memories[2];

@@ -107,14 +107,14 @@ typedef struct wf_cuhip_program {
 #define WF_MAX_ARGUMENTS_SIZE 4096
 
 /* A dispatch with its arguments by value. Only the first wf_launch_size() bytes are set. */
-typedef struct wf_launch {
+typedef struct wf_packed_launch {
     wf_cuhip_program *program;
     uint32_t groups[3];
     char arguments[WF_MAX_ARGUMENTS_SIZE];
-} wf_launch;
+} wf_packed_launch;
 
-static inline size_t wf_launch_size(const wf_launch *launch) {
-    return offsetof(wf_launch, arguments) +
+static inline size_t wf_launch_size(const wf_packed_launch *launch) {
+    return offsetof(wf_packed_launch, arguments) +
            launch->program->offsets[launch->program->parameter_count];
 }
 
@@ -172,15 +172,15 @@ void wf_cuhip_program_destroy(wf_device *device, wf_program *handle);
 /* A program's module stays loaded until its last reference goes. */
 wf_cuhip_program *wf_cuhip_program_retain(wf_cuhip_program *program);
 void wf_cuhip_program_release(wf_cuhip_program *program);
-void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch);
+void wf_launch_pack(const wf_dispatch *dispatch, wf_packed_launch *launch);
 /* Points `parameters`, with room for WF_MAX_SLOTS + 1, into the launch. */
-void wf_launch_parameters(wf_launch *launch, void **parameters);
+void wf_launch_parameters(wf_packed_launch *launch, void **parameters);
 
 /* queue.c */
 weft_status wf_cuhip_queue_create(wf_device *handle, wf_queue **result);
 void wf_cuhip_queue_destroy(wf_queue *handle);
 /* The caller has entered the device. Returns the driver's result. */
-int wf_cuhip_launch(const wf_cuhip_queue *queue, wf_launch *launch);
+int wf_cuhip_launch(const wf_cuhip_queue *queue, wf_packed_launch *launch);
 /* These three start their work at once. */
 weft_status wf_cuhip_enqueue(wf_queue *handle, const wf_command *command);
 weft_status wf_cuhip_signal(wf_queue *handle, bool timed, wf_fence **result);

@@ -244,7 +244,7 @@ static void pack_block(const wf_cuhip_program *program, const wf_dispatch *dispa
     vendor->leave(entered);
 }
 
-void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch) {
+void wf_launch_pack(const wf_dispatch *dispatch, wf_packed_launch *launch) {
     wf_cuhip_program *program = (wf_cuhip_program *)dispatch->program;
     launch->program = program;
     memcpy(launch->groups, dispatch->groups, sizeof launch->groups);
@@ -263,7 +263,7 @@ void wf_launch_pack(const wf_dispatch *dispatch, wf_launch *launch) {
     }
 }
 
-void wf_launch_parameters(wf_launch *launch, void **parameters) {
+void wf_launch_parameters(wf_packed_launch *launch, void **parameters) {
     for (uint32_t i = 0; i < launch->program->parameter_count; i++) {
         parameters[i] = launch->arguments + launch->program->offsets[i];
     }

@@ -32,7 +32,7 @@ void wf_cuhip_queue_destroy(wf_queue *handle) {
     free(queue);
 }
 
-int wf_cuhip_launch(const wf_cuhip_queue *queue, wf_launch *launch) {
+int wf_cuhip_launch(const wf_cuhip_queue *queue, wf_packed_launch *launch) {
     const wf_cuhip_program *program = launch->program;
     const uint32_t *groups = launch->groups;
     const uint32_t *size = program->group_size;
@@ -53,7 +53,7 @@ static int start_command(const wf_cuhip_queue *queue, const wf_command *command)
         return vendor->driver->fill(wf_range_start(&command->fill.to), command->fill.pattern,
                                     command->fill.to.size / 4, queue->stream);
     }
-    wf_launch launch;
+    wf_packed_launch launch;
     wf_launch_pack(&command->dispatch, &launch);
     return wf_cuhip_launch(queue, &launch);
 }

@@ -1,4 +1,4 @@
-/* What Weft calls of HIP in ROCm 5 to 7, beyond what it shares with CUDA. */
+/* The functions and constants of ROCm 5 to 7 that Weft uses and that have no twin in CUDA. */
 #ifndef WEFT_BACKENDS_HIP_API_H
 #define WEFT_BACKENDS_HIP_API_H
 

@@ -1,15 +1,16 @@
+/* The HIP backend. It supplies what differs from CUDA; backends/cuhip has the rest. */
 #include "backends/hip/hip.h"
 
 #include <stdio.h>
 
-enum { TYPICAL_GFX = 0x942, FIRST_WAVE32_GFX = 0x1000, STAYED = -1 };
+enum { TYPICAL_GFX = 0x942, FIRST_WAVE32_GFX = 0x1000, NOT_SWITCHED = -1 };
 
 static const char *error_name(int result) {
     return wf_hip.error_name(result);
 }
 
-/* The architecture is a string somewhere in hipDeviceProp_t, whose layout changes between versions.
- * Only the device's name comes before it and could look the same. */
+/* The layout of hipDeviceProp_t changes between versions, so this searches it for the text "gfx".
+ * It skips the device's name, which comes first and could contain that text too. */
 static weft_status identify(int device, weft_device_info *info) {
     _Alignas(16) char properties[WF_HIP_PROPERTIES_SIZE] = "";
     int (*describe)(void *, int) = wf_hip.properties_6 ? wf_hip.properties_6 : wf_hip.properties;
@@ -29,14 +30,15 @@ static weft_status identify(int device, weft_device_info *info) {
     return WEFT_OK;
 }
 
+/* Makes the device current on this thread, and returns the one that leave() must restore. */
 static int enter(const wf_cuhip_device *device) {
-    int current = STAYED;
+    int current = NOT_SWITCHED;
     wf_hip.get_device(&current);
-    return current != device->id && wf_hip.set_device(device->id) == 0 ? current : STAYED;
+    return current != device->id && wf_hip.set_device(device->id) == 0 ? current : NOT_SWITCHED;
 }
 
 static void leave(int previous) {
-    if (previous != STAYED) {
+    if (previous != NOT_SWITCHED) {
         wf_hip.set_device(previous);
     }
 }
@@ -55,7 +57,8 @@ static int copy(void *to, const void *from, size_t size, void *stream) {
     return wf_hip.copy(to, from, size, WF_HIP_COPY_DEFAULT, stream);
 }
 
-/* From ROCm 7 on, an error stays until it is asked for. */
+/* From ROCm 7 on, an error stays set until hipGetLastError() reads it. The host program would
+ * otherwise take a failure of Weft's for its own. */
 static void forget_error(void) {
     wf_hip.last_error();
 }
@@ -111,7 +114,7 @@ static weft_status device_open(const weft_device_info *info, wf_traits *traits,
     return WEFT_OK;
 }
 
-/* Nothing is ever held. */
+/* Each command starts when it is enqueued, so there is nothing to submit. */
 static weft_status submit(wf_queue *queue) {
     (void)queue;
     return WEFT_OK;

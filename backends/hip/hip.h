@@ -13,6 +13,7 @@ weft_status wf_hip_load_driver(void);
 weft_status wf_hip_load_compiler(void);
 /* The hexadecimal number in an architecture such as "gfx90a:xnack-", or 0 for any other text. */
 uint32_t wf_hip_gfx(const char *architecture);
+/* Loads hiprtc, and refuses an architecture that it does not know. */
 weft_status wf_hip_toolchain(const char *architecture, wf_toolchain *toolchain);
 
 #endif

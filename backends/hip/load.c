@@ -34,7 +34,8 @@ static weft_status load_runtime(void) {
 #undef TABLE
     WF_TRY(wf_load_from_toolkit(wf_load_library, "HIP runtime", names, &rocm, symbols,
                                 WF_COUNT(symbols), &wf_hip));
-    /* The runtime loads comgr itself, and must stay where the host program can share it. */
+    /* The runtime loads comgr, and so a second clang (see backends/library.h). It cannot have a
+     * namespace of its own, because the host program must be able to share its handles. */
     static bool clashes;
     clashes =
         clashes || (wf_has_only_system_clang() && wf_comgr_shares_llvm(wf_load_library_apart));
@@ -45,7 +46,8 @@ static weft_status load_runtime(void) {
     return WEFT_OK;
 }
 
-/* The one beside hiprtc comes first, in case several ROCm versions are installed. */
+/* comgr is the compiler behind hiprtc. The copy in hiprtc's own folder comes first, in case several
+ * versions of ROCm are installed. */
 static weft_status load_comgr(wf_loader *load, const char *folder) {
 #define TABLE wf_comgr_api
     static const wf_symbol symbols[] = {WF_COMGR_SYMBOLS(OWN)};
@@ -59,7 +61,7 @@ static weft_status load_comgr(wf_loader *load, const char *folder) {
 }
 
 static weft_status load_hiprtc(void) {
-    /* Early in ROCm 5 it was part of the runtime. */
+    /* Early in ROCm 5, hiprtc was part of the runtime's library. */
     static const char *const names[] = {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5",
                                         "libamdhip64.so.5", NULL};
 #define RTC(member, cuda, name, ...) {#name, offsetof(wf_rtc, member), false},
@@ -109,7 +111,8 @@ uint32_t wf_hip_gfx(const char *architecture) {
     return !*rest && count >= 3 && count <= 4 ? (uint32_t)strtoul(digits, NULL, 16) : 0;
 }
 
-/* hiprtc crashes on a chip that its compiler lacks. That lists them as "TRIPLE--gfx90a". */
+/* hiprtc crashes on a chip that comgr does not know, so this checks comgr's list, whose entries
+ * look like "amdgcn-amd-amdhsa--gfx90a". */
 static bool is_known(uint32_t gfx) {
     size_t count = 0;
     hiprtc.comgr.isa_count(&count);
@@ -137,7 +140,7 @@ weft_status wf_hip_toolchain(const char *architecture, wf_toolchain *toolchain) 
         .code_size = hiprtc.api.binary_size,
         .code = hiprtc.api.binary,
     };
-    /* With no features named, the code runs with any setting of them. */
+    /* The option leaves out xnack and sramecc, so that the code runs with either setting. */
     snprintf(toolchain->architecture, sizeof toolchain->architecture, "--gpu-architecture=gfx%x",
              wf_hip_gfx(architecture));
     return WEFT_OK;

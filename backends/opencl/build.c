@@ -1,4 +1,4 @@
-/* From source or a binary to a cl_program. */
+/* Builds a cl_program from source or from a cached binary. */
 #include "backends/opencl/opencl.h"
 
 #include "base/lifecycle.h"
@@ -20,7 +20,7 @@ static weft_status make_options(const build_request *request, wf_bytes *options)
     weft_status status = wf_code_folders(code, &folders);
     wf_bytes_printf(options, "-w %s%s%s", device->standard,
                     code->native ? " -cl-kernel-arg-info" : "", request->more_options);
-    /* Some drivers take quotes as part of the name, so they are there only when needed. */
+    /* Some drivers take quotes as part of the name, so only a folder with a space gets them. */
     for (size_t at = 0; wf_code_reads_files(code) && at < folders.size;) {
         const char *folder = folders.data + at;
         if (strchr(folder, '"')) {
@@ -83,7 +83,7 @@ static weft_status compile(const wf_cl_device *device, const wf_code *code, cons
     return status;
 }
 
-/* Only separate compilation takes headers from memory. */
+/* clBuildProgram() cannot take headers from memory, but clCompileProgram() can. */
 static weft_status compile_and_link(const wf_cl_device *device, const wf_code *code,
                                     const char *options, cl_program *program) {
     WF_TRY(compile(device, code, options, *program));

@@ -1,3 +1,4 @@
+/* Allocations, as plain buffers, pinned host memory or shared virtual memory (SVM). */
 #include "backends/opencl/opencl.h"
 
 #include <inttypes.h>
@@ -24,23 +25,23 @@ static weft_status create_buffer(const wf_cl_device *device, cl_mem_flags flags,
 static weft_status allocate_pinned(wf_cl_device *device, wf_cl_allocation *allocation) {
     WF_TRY(create_buffer(device, CL_MEM_ALLOC_HOST_PTR, allocation));
     cl_int result = CL_SUCCESS;
-    allocation->pinned = wf_cl.EnqueueMapBuffer(device->service, allocation->buffer, CL_TRUE,
-                                                CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, 0,
-                                                NULL, NULL, &result);
+    allocation->pinned = wf_cl.EnqueueMapBuffer(device->allocation_queue, allocation->buffer,
+                                                CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                allocation->size, 0, NULL, NULL, &result);
     return check_allocation(result, "clEnqueueMapBuffer");
 }
 
-/* A buffer is wrapped around the memory, so that commands need not tell the two kinds apart. */
-static weft_status allocate_shared(wf_cl_device *device, wf_cl_allocation *allocation) {
+/* The SVM is also wrapped in a cl_mem, so that commands treat it like any other buffer. */
+static weft_status allocate_svm(wf_cl_device *device, wf_cl_allocation *allocation) {
     cl_svm_mem_flags grain = device->backing == WF_CL_UNIFIED ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
     allocation->svm =
         wf_cl.SVMAlloc(device->context, CL_MEM_READ_WRITE | grain, allocation->size, 0);
     if (!allocation->svm) {
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "clSVMAlloc failed");
     }
-    device->shared.failed = false; /* an earlier failure has lost nothing */
-    wf_bytes_append(&device->shared, &allocation->svm, sizeof allocation->svm);
-    WF_TRY(wf_bytes_status(&device->shared));
+    device->svm_blocks.failed = false; /* An append that failed earlier left the list intact. */
+    wf_bytes_append(&device->svm_blocks, &allocation->svm, sizeof allocation->svm);
+    WF_TRY(wf_bytes_status(&device->svm_blocks));
     return create_buffer(device, CL_MEM_USE_HOST_PTR, allocation);
 }
 
@@ -65,21 +66,23 @@ static weft_status prepare_probe(wf_cl_device *device) {
     return status;
 }
 
-/* Drivers allocate at first use, so use the buffer now, while a failure can still be reported. */
+/* Drivers allocate at a buffer's first use. This uses it now, so that a lack of memory is reported
+ * by the call that creates it. */
 static weft_status allocate_plain(wf_cl_device *device, wf_cl_allocation *allocation,
                                   uint64_t *address) {
     WF_TRY(create_buffer(device, 0, allocation));
     if (device->backing != WF_CL_PROBED) {
-        WF_TRY(ALLOCATING(EnqueueMigrateMemObjects, device->service, 1, &allocation->buffer,
-                          CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
-        return ALLOCATING(Finish, device->service);
+        WF_TRY(ALLOCATING(EnqueueMigrateMemObjects, device->allocation_queue, 1,
+                          &allocation->buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL,
+                          NULL));
+        return ALLOCATING(Finish, device->allocation_queue);
     }
     WF_TRY(prepare_probe(device));
     size_t one = 1;
     WF_TRY(WF_CL(SetKernelArg, device->probe, 0, sizeof(cl_mem), &allocation->buffer));
-    WF_TRY(ALLOCATING(EnqueueNDRangeKernel, device->service, device->probe, 1, NULL, &one, &one, 0,
-                      NULL, NULL));
-    return WF_CL(EnqueueReadBuffer, device->service, allocation->buffer, CL_TRUE, 0,
+    WF_TRY(ALLOCATING(EnqueueNDRangeKernel, device->allocation_queue, device->probe, 1, NULL, &one,
+                      &one, 0, NULL, NULL));
+    return WF_CL(EnqueueReadBuffer, device->allocation_queue, allocation->buffer, CL_TRUE, 0,
                  sizeof *address, address, 0, NULL, NULL);
 }
 
@@ -90,13 +93,13 @@ static weft_status allocate(wf_cl_device *device, weft_memory kind, wf_cl_alloca
         memory->host = allocation->pinned;
         return WEFT_OK;
     }
-    /* Past its memory a driver may overcommit, and fail later or move buffers to the host. */
+    /* A driver may accept more than the device has, and then fail later or page to the host. */
     if (allocation->size > device->memory_size - device->allocated) {
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "%" PRIu64 " of %" PRIu64 " bytes are in use",
                        device->allocated, device->memory_size);
     }
     if (device->backing == WF_CL_SVM || device->backing == WF_CL_UNIFIED) {
-        WF_TRY(allocate_shared(device, allocation));
+        WF_TRY(allocate_svm(device, allocation));
         memory->host = device->backing == WF_CL_UNIFIED ? allocation->svm : NULL;
         memory->address = (uintptr_t)allocation->svm;
     } else {
@@ -106,13 +109,13 @@ static weft_status allocate(wf_cl_device *device, weft_memory kind, wf_cl_alloca
     return WEFT_OK;
 }
 
-static void forget_shared(wf_bytes *shared, const void *svm) {
-    void **pointers = (void **)shared->data;
-    size_t count = shared->size / sizeof *pointers;
+static void forget_svm(wf_bytes *blocks, const void *svm) {
+    void **pointers = (void **)blocks->data;
+    size_t count = blocks->size / sizeof *pointers;
     for (size_t i = 0; i < count; i++) {
         if (pointers[i] == svm) {
             pointers[i] = pointers[count - 1];
-            wf_bytes_truncate(shared, shared->size - sizeof *pointers);
+            wf_bytes_truncate(blocks, blocks->size - sizeof *pointers);
             return;
         }
     }
@@ -120,15 +123,15 @@ static void forget_shared(wf_bytes *shared, const void *svm) {
 
 static void release(wf_cl_device *device, wf_cl_allocation *allocation) {
     if (allocation->pinned) {
-        wf_cl.EnqueueUnmapMemObject(device->service, allocation->buffer, allocation->pinned, 0,
-                                    NULL, NULL);
-        wf_cl.Finish(device->service);
+        wf_cl.EnqueueUnmapMemObject(device->allocation_queue, allocation->buffer,
+                                    allocation->pinned, 0, NULL, NULL);
+        wf_cl.Finish(device->allocation_queue);
     }
     if (allocation->buffer) {
         wf_cl.ReleaseMemObject(allocation->buffer);
     }
     if (allocation->svm) {
-        forget_shared(&device->shared, allocation->svm);
+        forget_svm(&device->svm_blocks, allocation->svm);
         wf_cl.SVMFree(device->context, allocation->svm);
     }
     free(allocation);
@@ -144,7 +147,7 @@ weft_status wf_cl_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
     *memory = (wf_memory){.allocation = (wf_allocation *)allocation};
     pthread_mutex_lock(&device->lock);
     allocation->size = size;
-    allocation->serial = ++device->serials;
+    allocation->serial = ++device->last_serial;
     weft_status status = allocate(device, kind, allocation, memory);
     if (status != WEFT_OK) {
         release(device, allocation);
@@ -181,19 +184,19 @@ weft_status wf_cl_memory_wrap(wf_device *handle, const weft_native_buffer *nativ
     }
     allocation->buffer = native->handle;
     pthread_mutex_lock(&device->lock);
-    allocation->serial = ++device->serials;
+    allocation->serial = ++device->last_serial;
     pthread_mutex_unlock(&device->lock);
     *result = (wf_allocation *)allocation;
     *offset = native->offset;
     return WEFT_OK;
 }
 
-weft_status wf_cl_expose_memory(wf_cl_device *device, cl_kernel kernel) {
+weft_status wf_cl_declare_svm(wf_cl_device *device, cl_kernel kernel) {
     weft_status status = WEFT_OK;
     pthread_mutex_lock(&device->lock);
-    if (device->shared.size) {
-        status = WF_CL(SetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, device->shared.size,
-                       device->shared.data);
+    if (device->svm_blocks.size) {
+        status = WF_CL(SetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                       device->svm_blocks.size, device->svm_blocks.data);
     }
     pthread_mutex_unlock(&device->lock);
     return status;

@@ -1,3 +1,4 @@
+/* Kernels: creating them, setting their arguments and launching them. */
 #include "backends/opencl/opencl.h"
 
 #include "base/platform.h"
@@ -13,11 +14,12 @@ typedef struct program {
     uint32_t parameter_count; /* of native source */
     bool native;
     bool uses_addresses;
-    atomic_bool proven;
+    atomic_bool has_launched;
 
-    pthread_mutex_t lock; /* a kernel holds its arguments, so launches take turns */
+    pthread_mutex_t lock; /* A cl_kernel stores its arguments, so only one thread may launch it. */
     cl_kernel kernel;
-    uint64_t bound[WF_MAX_SLOTS]; /* the serial of each allocation that is bound whole, or 0 */
+    /* The arguments that are already set, to spare calls of clSetKernelArg(). */
+    uint64_t bound[WF_MAX_SLOTS]; /* each allocation's serial, or 0 for a part of one */
     bool block_set;
     char block[WF_MAX_BLOCK_SIZE];
 } program;
@@ -36,8 +38,9 @@ static weft_status check_group(const wf_cl_device *device, const program *self, 
         return wf_fail(WEFT_ERROR_INVALID, "%s requires the group size %zu,%zu,%zu", name,
                        required[0], required[1], required[2]);
     }
-    /* NVIDIA's driver says 256 threads for every kernel, and adds bytes of its own. */
-    if (device->backing == WF_CL_PROBED) {
+    /* NVIDIA's answers are of no use: it reports a limit of 256 threads for every kernel, and more
+     * shared memory than the kernel declares. */
+    if (device->is_nvidia) {
         return WEFT_OK;
     }
     if (self->group_size[0] * self->group_size[1] * self->group_size[2] > most) {
@@ -170,7 +173,8 @@ static weft_status set_arguments(program *self, const wf_dispatch *dispatch) {
     return WEFT_OK;
 }
 
-/* Native source knows nothing of shifts. It gets a pointer or else a sub-buffer, left in `part`. */
+/* Translated code adds a view's offset itself, but native source cannot. It gets an SVM pointer, or
+ * else a sub-buffer, which the caller finds in `part` and releases after the launch. */
 static weft_status bind_range(program *self, cl_uint index, const wf_range *range, cl_mem *part) {
     const wf_cl_allocation *allocation = wf_cl_allocation_of(range);
     if (range->offset == 0) {
@@ -214,7 +218,7 @@ static weft_status launch(wf_cl_device *device, cl_command_queue queue, program 
     WF_TRY(self->native ? set_native_arguments(self, dispatch, parts)
                         : set_arguments(self, dispatch));
     if (self->uses_addresses) {
-        WF_TRY(wf_cl_expose_memory(device, self->kernel));
+        WF_TRY(wf_cl_declare_svm(device, self->kernel));
     }
     size_t threads[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -225,8 +229,8 @@ static weft_status launch(wf_cl_device *device, cl_command_queue queue, program 
                  0, NULL, NULL);
 }
 
-bool wf_cl_is_proven(const wf_program *handle) {
-    return ((const program *)handle)->proven;
+bool wf_cl_has_launched(const wf_program *handle) {
+    return ((const program *)handle)->has_launched;
 }
 
 weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue,
@@ -239,8 +243,8 @@ weft_status wf_cl_launch(wf_cl_device *device, cl_command_queue queue,
     pthread_mutex_lock(&self->lock);
     weft_status status = launch(device, queue, self, dispatch, parts);
     pthread_mutex_unlock(&self->lock);
-    if (status == WEFT_OK && !self->native && !self->proven) {
-        self->proven = true;
+    if (status == WEFT_OK && !self->native && !self->has_launched) {
+        self->has_launched = true;
     }
     for (uint32_t i = 0; i < count; i++) {
         if (parts[i]) {

@@ -8,8 +8,8 @@
 
 enum { SCRATCH_SIZE = 1 << 20, HELD_SLOTS = 8, HELD_BLOCK_SIZE = 256 };
 
-/* A launch takes the driver so much code that Weft's own falls out of the processor's caches. So
- * small dispatches are held, and the two take turns less often. */
+/* A launch runs so much of the driver's code that it evicts Weft's from the CPU's caches. So small
+ * dispatches are collected, and launched in batches. */
 typedef struct held_dispatch {
     wf_dispatch dispatch;
     wf_range slots[HELD_SLOTS];
@@ -19,9 +19,9 @@ typedef struct held_dispatch {
 typedef struct queue {
     wf_cl_device *device;
     cl_command_queue commands;
-    cl_command_queue own; /* set aside while `commands` is the user's; it is a profiling one */
+    cl_command_queue own; /* Weft's queue, with profiling on, while `commands` is the user's */
     bool profiling;
-    cl_mem scratch; /* made when first needed */
+    cl_mem scratch; /* for write_pinned(), which creates it */
     uint32_t held_count;
     held_dispatch held[WF_CL_BATCH_SIZE];
 } queue;
@@ -90,8 +90,8 @@ static weft_status fill_buffer(const queue *self, cl_mem to, size_t at, size_t s
                  NULL);
 }
 
-/* Only a read from a buffer can write to pinned memory in queue order. So bytes `from` other pinned
- * memory, or else the `pattern`, go by way of the device. */
+/* Copies `from` to pinned memory or, if that is null, fills it with `pattern`. The only command
+ * that writes to host memory is a read from a buffer, so the bytes pass through the device. */
 static weft_status write_pinned(queue *self, char *to, size_t size, const char *from,
                                 uint32_t pattern) {
     if (!self->scratch) {
@@ -134,7 +134,7 @@ static weft_status copy(queue *self, const wf_range *to, const wf_range *from) {
 static weft_status fill(queue *self, const wf_range *to, uint32_t pattern) {
     char *host = pinned_start(to);
     /* Past 2^31 words into a buffer, NVIDIA's own fill faults or never returns. */
-    if (!host && self->device->backing == WF_CL_PROBED && to->offset + to->size > INT32_MAX) {
+    if (!host && self->device->is_nvidia && to->offset + to->size > INT32_MAX) {
         return fill_by_kernel(self, (wf_command){.type = WF_FILL, .fill = {*to, pattern}});
     }
     return host ? write_pinned(self, host, to->size, NULL, pattern)
@@ -143,7 +143,7 @@ static weft_status fill(queue *self, const wf_range *to, uint32_t pattern) {
 
 static bool hold(queue *self, const wf_dispatch *dispatch) {
     if (self->held_count == WF_CL_BATCH_SIZE || dispatch->slot_count > HELD_SLOTS ||
-        dispatch->block_size > HELD_BLOCK_SIZE || !wf_cl_is_proven(dispatch->program)) {
+        dispatch->block_size > HELD_BLOCK_SIZE || !wf_cl_has_launched(dispatch->program)) {
         return false;
     }
     held_dispatch *held = &self->held[self->held_count++];
@@ -183,7 +183,8 @@ weft_status wf_cl_submit(wf_queue *handle) {
     return WF_CL(Flush, ((queue *)handle)->commands);
 }
 
-/* Profiling taxes every command, so a queue goes without it until its first timed fence. */
+/* Profiling slows every command, and can only be chosen when a command queue is created. So the
+ * first timed fence replaces the command queue by one that has it. */
 static weft_status start_profiling(queue *self) {
     if (self->own) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
@@ -213,7 +214,8 @@ weft_status wf_cl_signal(wf_queue *handle, bool timed, wf_fence **fence) {
         WF_TRY(start_profiling(self));
     }
     cl_event event = NULL;
-    /* In order, the two mean the same. NVIDIA's barrier is the quicker, and its marker is timed. */
+    /* On an in-order queue, a marker and a barrier mean the same. On NVIDIA's driver the barrier is
+     * quicker, but only the marker has a timestamp. */
     WF_TRY(timed ? WF_CL(EnqueueMarkerWithWaitList, self->commands, 0, NULL, &event)
                  : WF_CL(EnqueueBarrierWithWaitList, self->commands, 0, NULL, &event));
     weft_status status = wf_cl_submit(handle);
@@ -231,7 +233,7 @@ weft_status wf_cl_await(wf_queue *handle, wf_fence *fence) {
     return WF_CL(EnqueueBarrierWithWaitList, ((queue *)handle)->commands, 1, &event, NULL);
 }
 
-/* The handle must not change later. */
+/* The user keeps this handle, so profiling starts now and never has to replace it. */
 weft_status wf_cl_queue_native(wf_queue *handle, void **native) {
     queue *self = (queue *)handle;
     if (!self->profiling && !self->own) {
@@ -273,10 +275,10 @@ weft_status wf_cl_fence_poll(wf_device *device, wf_fence *fence) {
     cl_event event = (cl_event)fence;
     cl_int result =
         wf_cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    /* A query is no synchronization point: only a wait makes the writes visible. NVIDIA's buffers
-     * stay in one place, where a complete command has left its writes, and its wait takes 1 us. */
+    /* In OpenCL, only a wait makes a command's writes visible, and a query does not. NVIDIA's
+     * buffers never move, so there the wait would only cost time. */
     if (result == CL_SUCCESS && state == CL_COMPLETE &&
-        ((const wf_cl_device *)device)->backing != WF_CL_PROBED) {
+        !((const wf_cl_device *)device)->is_nvidia) {
         result = wf_cl.WaitForEvents(1, &event);
     }
     if (result != CL_SUCCESS || state < 0) {

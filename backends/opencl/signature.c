@@ -1,4 +1,4 @@
-/* What a driver tells of the kernels in native source. */
+/* Asks the driver for the names and parameters of the kernels in native source. */
 #include "backends/opencl/opencl.h"
 
 #include "base/util.h"

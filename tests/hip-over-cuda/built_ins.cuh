@@ -8,6 +8,7 @@ struct hip_active_lanes {
 static __device__ const hip_active_lanes mask = {};
 
 #define __ballot(x) ((unsigned long long)__ballot_sync(mask, x))
+#define __builtin_amdgcn_uicmp(x, y, not_equal) __ballot((x) != (y))
 #define __builtin_amdgcn_ds_bpermute(byte, x) __shfl_sync(mask, (int)(x), (byte) / 4)
 #define __builtin_amdgcn_wave_barrier() __syncwarp(mask)
 #define __builtin_amdgcn_fence(order, scope) asm volatile("" ::: "memory")
@@ -17,6 +18,8 @@ static __device__ unsigned __lane_id() {
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     return lane;
 }
+#define __builtin_amdgcn_mbcnt_lo(bits, n) (__popc((bits) & ((1u << __lane_id()) - 1)) + (n))
+#define __builtin_amdgcn_mbcnt_hi(bits, n) (n)
 
 #define __builtin_amdgcn_sqrtf(x) sqrtf(x)
 #define __builtin_amdgcn_rsqf(x) rsqrtf(x)

@@ -1,5 +1,6 @@
 """The dependency rules of docs/architecture.md, and the docs' links into the tree."""
 
+import collections
 import pathlib
 import re
 
@@ -54,6 +55,18 @@ def test_backends_share_only_cuhip():
         if path.parts[1] != header.parts[1]
     }
     assert crossings == {("cuda", "cuhip"), ("hip", "cuhip")}
+
+
+def test_each_type_name_is_defined_once():
+    """A typedef that only declares a struct is no definition."""
+    definition = re.compile(r"^(?:\} |typedef (?!struct \w+ \w+;).*[ *])(wf_\w+);", re.M)
+    files = collections.defaultdict(set)
+    for folder in [*MAY_USE, "tests"]:
+        for path in (ROOT / folder).rglob("*.[ch]"):
+            for name in definition.findall(path.read_text()):
+                files[name].add(path)
+    assert {"wf_target", "wf_id"} <= files.keys()
+    assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}
 
 
 BACKEND_NAME = r'"(?:cuda|hip|vulkan|opencl|gles|webgpu)"'

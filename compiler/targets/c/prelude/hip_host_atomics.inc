@@ -4,7 +4,9 @@
 // The empty assembly hides the operand, since LLVM turns the addition of 0 into an OR.
 //: wf_atomic_add_global_$T T=u32,u64
 WF_FN $T wf_atomic_add_global_$T(void *p, $T x) {
-    asm("" : "+v"(x));
+#ifdef __AMDGCN__
+    __asm__("" : "+v"(x));
+#endif
     return atomicAdd(($T *)p, x);
 }
 
