@@ -129,7 +129,7 @@ enum {
     BEARABLE_SPILL = 96,       /* bytes a thread */
 };
 
-/* How many groups should fit a compute unit but do not; 0 if all is well. */
+/* How many groups a second build should make room for on a compute unit; 0 if none is needed. */
 static uint32_t missed_groups(const wf_cuhip_program *program, const wf_program_desc *desc) {
     uint32_t threads = program->group_size[0] * program->group_size[1] * program->group_size[2];
     uint32_t all = program->device->vendor->unit_registers, share = all / (2 * threads);
@@ -140,8 +140,15 @@ static uint32_t missed_groups(const wf_cuhip_program *program, const wf_program_
     if (share < 2 * ENOUGH_REGISTERS) {
         return attribute_of(program, WF_FUNCTION_REGISTERS) > share ? 2 : 0;
     }
-    bool near = (desc->info->features & WEFT_FEATURE_COOPERATIVE_MATRIX) && threads >= 128 &&
-                attribute_of(program, WF_FUNCTION_REGISTERS) - MATRIX_REGISTERS - 1 < MATRIX_EXCESS;
+    if (!(desc->info->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || threads < 128) {
+        return 0;
+    }
+    /* The compiler may also stop short of MATRIX_REGISTERS, and spill a little to get there. */
+    uint32_t registers = attribute_of(program, WF_FUNCTION_REGISTERS);
+    uint32_t spilled = attribute_of(program, WF_FUNCTION_LOCAL_SIZE);
+    bool near = registers > MATRIX_REGISTERS
+                    ? registers <= MATRIX_REGISTERS + MATRIX_EXCESS
+                    : registers < MATRIX_REGISTERS && spilled > 0 && spilled <= BEARABLE_SPILL;
     return near ? all / (MATRIX_REGISTERS * threads) : 0;
 }
 

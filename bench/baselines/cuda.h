@@ -37,6 +37,7 @@
 #define WF_CUDA_ONLY_FUNCTIONS(X)                                                                  \
     X(int, cuGetErrorName, (int, const char **))                                                   \
     X(int, cuDeviceGet, (int *, int))                                                              \
+    X(int, cuDeviceGetAttribute, (int *, int, int))                                                \
     X(int, cuDevicePrimaryCtxRetain, (void **, int))                                               \
     X(int, cuDevicePrimaryCtxRelease_v2, (int))                                                    \
     X(int, cuCtxSetCurrent, (void *))

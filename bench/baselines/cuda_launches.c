@@ -2,7 +2,9 @@
 #include "bench/baselines/cuda.h"
 #include "bench/launches.h"
 
-enum { CUDA_CAPTURE_THREAD_LOCAL = 1 };
+#include <stdio.h>
+
+enum { CUDA_CAPTURE_THREAD_LOCAL = 1, CUDA_CAPABILITY_MAJOR = 75, CUDA_CAPABILITY_MINOR = 76 };
 
 typedef struct launcher {
     wf_raw_cuda_state cuda;
@@ -29,10 +31,22 @@ static void launch_all(wf_trial *trial, const launcher *own) {
     wf_raw_cuda_call(trial, &own->cuda, result);
 }
 
-static void load_kernel(wf_trial *trial, launcher *own, uint32_t kernel) {
+/* A cubin must be for the real chip, also where WEFT_CUDA_ARCH makes Weft report another. */
+static void *compile_step(wf_trial *trial, const wf_raw_cuda_state *cuda, uint32_t kernel) {
+    char real[32] = "";
+    if (!cuda->is_hip) {
+        int major = 0, minor = 0;
+        cuda->cuda_only.cuDeviceGetAttribute(&major, CUDA_CAPABILITY_MAJOR, cuda->device);
+        cuda->cuda_only.cuDeviceGetAttribute(&minor, CUDA_CAPABILITY_MINOR, cuda->device);
+        snprintf(real, sizeof real, "sm_%d%d", major, minor);
+    }
     size_t size;
-    void *binary = wf_step_compile(trial, "step.cu", kernel, trial->info->backend,
-                                   trial->info->architecture, &size);
+    return wf_step_compile(trial, "step.cu", kernel, trial->info->backend,
+                           cuda->is_hip ? trial->info->architecture : real, &size);
+}
+
+static void load_kernel(wf_trial *trial, launcher *own, uint32_t kernel) {
+    void *binary = compile_step(trial, &own->cuda, kernel);
     const wf_raw_cuda_state *cuda = wf_raw_cuda_enter(own);
     if (binary &&
         wf_raw_cuda_call(trial, cuda, cuda->api.cuModuleLoadData(&own->modules[kernel], binary))) {

@@ -14,6 +14,8 @@ typedef enum wf_intrinsic {
     WF_INTRINSIC_COPY,
     WF_INTRINSIC_COPIES_COMMIT,
     WF_INTRINSIC_COPIES_WAIT,
+    WF_INTRINSIC_LOAD_MATRICES,
+    WF_INTRINSIC_MULTIPLY_BLOCK,
     WF_INTRINSIC_TENSOR_COPY,
     /* A tensor copy that has a tensor map: (destination, lines, panels, the map's number, corner,
      * mbarrier, groups in the cluster). */
@@ -36,6 +38,8 @@ typedef enum wf_intrinsic {
 
 /* What replaces a function on a target, given the name that glslang gave it. */
 wf_intrinsic wf_find_intrinsic(const wf_target *target, const char *name);
+/* The Workgroup variable of the tiles if the kernel uses that intrinsic, and otherwise 0. */
+wf_id wf_intrinsic_memory(const wf_ir *ir, wf_intrinsic intrinsic);
 /* The Workgroup variable that warpgroup products read, or 0. */
 wf_id wf_warpgroup_memory(const wf_ir *ir);
 

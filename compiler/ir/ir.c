@@ -84,14 +84,18 @@ bool wf_is_glsl(const wf_inst *inst, uint32_t operation) {
     return inst->op == WF_OP_GLSL && inst->args[0] == operation;
 }
 
-wf_id wf_warpgroup_memory(const wf_ir *ir) {
+wf_id wf_intrinsic_memory(const wf_ir *ir, wf_intrinsic intrinsic) {
     WF_EACH(inst, ir->body) {
-        if (inst->op == WF_OP_INTRINSIC && (inst->args[0] == WF_INTRINSIC_MULTIPLY ||
-                                            inst->args[0] == WF_INTRINSIC_MULTIPLY_HELD)) {
+        if (inst->op == WF_OP_INTRINSIC && inst->args[0] == intrinsic) {
             return inst->args[1];
         }
     }
     return 0;
+}
+
+wf_id wf_warpgroup_memory(const wf_ir *ir) {
+    wf_id memory = wf_intrinsic_memory(ir, WF_INTRINSIC_MULTIPLY);
+    return memory ? memory : wf_intrinsic_memory(ir, WF_INTRINSIC_MULTIPLY_HELD);
 }
 
 wf_inst *wf_terminator(const wf_ir *ir, wf_id id) {

@@ -14,17 +14,22 @@
 #define TILE_COOPERATIVE 1
 #define TILE_COOPERATIVE_ASYNC 2
 #define TILE_WARPGROUP 3
+#define TILE_MMA 4
 
 #ifndef TILE_BODY
 #define TILE_BODY TILE_PLAIN
 #endif
 #define TILE_OPAQUE (TILE_BODY == TILE_COOPERATIVE || TILE_BODY == TILE_COOPERATIVE_ASYNC)
+#define TILE_BY_SUBGROUPS (TILE_OPAQUE || TILE_BODY == TILE_MMA)
 #define TILE_ASYNC (TILE_BODY >= TILE_COOPERATIVE_ASYNC)
 
+#if TILE_BY_SUBGROUPS
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_vote : require
+#endif
 #if TILE_OPAQUE
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
-#extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 #ifdef TILE_BF16
 #extension GL_EXT_bfloat16 : require
@@ -87,7 +92,7 @@ uint weft_pack(const vec2 pair, const uint type) {
 #define TILE_STAGES 2
 #endif
 #ifndef TILE_CACHED
-#define TILE_CACHED (TILE_BODY == TILE_WARPGROUP ? 0 : 1)
+#define TILE_CACHED (TILE_BODY >= TILE_WARPGROUP ? 0 : 1)
 #endif
 #if !TILE_OPAQUE
 #undef TILE_LANES
@@ -108,14 +113,14 @@ uint weft_pack(const vec2 pair, const uint type) {
 #endif
 #endif
 #ifndef TILE_WARPS_ACROSS
-#if TILE_OPAQUE
+#if TILE_BY_SUBGROUPS
 #define TILE_WARPS_ACROSS (2 + 2 * (TILE_N / 256))
 #else
 #define TILE_WARPS_ACROSS 1
 #endif
 #endif
 #ifndef TILE_WARPS_DOWN
-#if TILE_OPAQUE
+#if TILE_BY_SUBGROUPS
 #define TILE_WARPS_DOWN (2 + 2 * (TILE_M / 256))
 #elif TILE_M == 192 && TILE_BODY == TILE_WARPGROUP
 #define TILE_WARPS_DOWN 12
@@ -133,7 +138,7 @@ uint weft_pack(const vec2 pair, const uint type) {
 #if TILE_M % (16 * TILE_WARPS_DOWN) != 0 || TILE_N % (16 * TILE_WARPS_ACROSS) != 0
 #error the warps do not divide the tile into blocks of 16 by 16
 #endif
-#if !TILE_OPAQUE && (TILE_WARPS_DOWN % 4 != 0 || TILE_WARPS_ACROSS != 1 || TILE_N > 256)
+#if !TILE_BY_SUBGROUPS && (TILE_WARPS_DOWN % 4 != 0 || TILE_WARPS_ACROSS != 1 || TILE_N > 256)
 #error this body needs a multiple of 4 warps, one above the other, and at most 256 columns
 #endif
 
@@ -149,8 +154,8 @@ layout(local_size_x = TILE_THREADS) in;
 #define TILE_SIZE(lines, length) ((lines) * ((length) / TILE_PIECE + 1))
 #define TILE_SCRATCH_SIZE (64 * TILE_THREADS / TILE_LANES)
 #else
-#define TILE_SIZE(lines, length) ((lines) * (length) / TILE_PIECE) // `length` is n times 128 bytes
-#define TILE_SCRATCH_SIZE TILE_THREADS
+#define TILE_SIZE(lines, length) ((lines) * (length) / TILE_PIECE)
+#define TILE_SCRATCH_SIZE (TILE_BODY == TILE_MMA ? 0 : TILE_THREADS)
 #endif
 
 // For tile_product(): whether each factor is stored by rows, and how it is staged.
@@ -195,13 +200,21 @@ uint tile_free; // the stage that is filled next
 
 shared uvec4 weft_tile_memory[TILE_MEMORY + TILE_SIGNALS];
 
-// Neither layout has two lines of a block in the same banks.
-uint tile_place(const uvec4 factor, const uint line, const uint piece) {
+// The place of a piece in line `first + line`, where `first` is a multiple of 8. To keep 8 lines in
+// different banks, cooperative matrices pad each line. The other bodies cut lines into panels of at
+// most 128 bytes, and swizzle those: the line's number permutes its pieces.
+uint tile_place(const uvec4 factor, const uint first, const uint line, const uint piece) {
 #if TILE_OPAQUE
-    return factor.x + line * (factor.z + 1) + piece;
+    return factor.x + (first + line) * (factor.z + 1) + piece;
 #else
-    return factor.x + (piece / 8 * factor.y + line) * 8 + (piece ^ line) % 8;
+    uint width = factor.z % 8 == 0 ? 8 : factor.z % 4 == 0 ? 4 : 2;
+    uint swizzled = (piece ^ line / (8 / width)) % width;
+    return factor.x + (piece / width * factor.y + first + line) * width + swizzled;
 #endif
+}
+
+uint tile_place(const uvec4 factor, const uint line, const uint piece) {
+    return tile_place(factor, 0, line, piece);
 }
 
 // ---- Copies ----
@@ -224,9 +237,10 @@ void weft_copies_wait(const uint pending) {}
     TILE_UNROLL for (uint n = 0; n * TILE_THREADS < (factor).y * (factor).z; n++) {                \
         bool even = TILE_THREADS % (factor).z == 0;                                                \
         uint first = gl_LocalInvocationID.x + (even ? 0 : n * TILE_THREADS);                       \
-        uint line = first / (factor).z + (even ? n * (TILE_THREADS / (factor).z) : 0);             \
-        uint along = first % (factor).z * TILE_PIECE;                                              \
-        uint place = tile_place(factor, line, along / TILE_PIECE);                                 \
+        uint passed = even ? n * (TILE_THREADS / (factor).z) : 0;                                  \
+        uint line = first / (factor).z + passed, along = first % (factor).z * TILE_PIECE;          \
+        uint place = tile_place(factor, passed / 8 * 8, first / (factor).z + passed % 8,           \
+                                along / TILE_PIECE);                                               \
         if ((factor).y * (factor).z % TILE_THREADS == 0 || line < (factor).y) {                    \
             statement;                                                                             \
         }                                                                                          \
@@ -241,6 +255,8 @@ void weft_copies_wait(const uint pending) {}
 
 #if TILE_OPAQUE
 #include "weft/tile/cooperative.glsl"
+#elif TILE_BODY == TILE_MMA
+#include "weft/tile/mma.glsl"
 #else
 #include "weft/tile/warpgroup.glsl"
 #endif

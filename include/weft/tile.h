@@ -14,6 +14,7 @@ typedef enum weft_tile_body {
     WEFT_TILE_COOPERATIVE,       /* cooperative matrices of 16 by 16 */
     WEFT_TILE_COOPERATIVE_ASYNC, /* the same, arranged for copies in the background */
     WEFT_TILE_WARPGROUP,         /* the plain body, arranged for Hopper's instructions */
+    WEFT_TILE_MMA,               /* subgroups of 32, arranged for mma.sync and cp.async */
 } weft_tile_body;
 
 /* Each member is the value for a macro: TILE_BODY, TILE_M, TILE_N, TILE_K, TILE_STAGES, TILE_LANES,

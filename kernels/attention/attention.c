@@ -26,6 +26,7 @@ typedef struct attention {
     push push;
     weft_tile tile;
     uint32_t width, strips;
+    bool shared_queries;
     bool plain;         /* attention_plain.comp runs, for which `tile` gives only m and n */
     uint32_t parts;     /* of that kernel: the invocations for each query */
     uint32_t slices;    /* of the keys */
@@ -98,6 +99,23 @@ static void plan_plain(const wf_op *op, attention *a) {
     a->tile = (weft_tile){.m = wf_group_size(op, 64 * a->parts) / a->parts, .n = 16};
 }
 
+/* As TILE_MEMORY in attention.comp. Only the mma body has neither padding nor scratch memory. */
+static uint32_t shared_size(const attention *a, const wf_attention_tile *tile) {
+    uint32_t rows = 2 * tile->stages * tile->keys + (tile->shared_queries ? tile->queries : 0);
+    return a->tile.body == WEFT_TILE_MMA ? rows * 2 * a->width
+                                         : rows * (2 * a->width + PIECE) + 64 * tile->queries;
+}
+
+/* Gives each warp one strip, of at most `queries` in all. */
+static void limit_queries(wf_attention_tile *tile, uint32_t queries) {
+    if (tile->queries > queries) {
+        tile->queries = queries;
+        tile->shared_queries &= tile->strips == 1;
+        tile->strips = 1;
+        tile->stages = (uint32_t)wf_min(tile->stages, 2); /* only two warpgroups need a third */
+    }
+}
+
 /* Takes the table's tile, and shrinks it to fit the queries, the group and shared memory. */
 static void plan(const wf_op *op, attention *a) {
     weft_tile *tile = &a->tile;
@@ -117,23 +135,29 @@ static void plan(const wf_op *op, attention *a) {
         return;
     }
     a->width = a->push.head_size > 64 ? 128 : 64;
-    wf_attention_tile chosen = tile->body == WEFT_TILE_PLAIN ? (wf_attention_tile){64, 64, 2, 1}
-                               : a->width > 64               ? op->tiling->attention_128
-                                                             : op->tiling->attention_64;
-    bool too_tall =
-        a->push.query_count <= 64 || chosen.queries / 16 * tile->lanes > op->max_group_size;
-    tile->m = too_tall ? (uint32_t)wf_min(chosen.queries, 64) : chosen.queries;
-    tile->n = chosen.keys;
-    /* A third stage only serves warpgroups that take turns. */
-    tile->stages = tile->m > 64 ? chosen.stages : (uint32_t)wf_min(chosen.stages, 2);
-    uint32_t row_size = 2 * a->width + PIECE, scratch_size = 64 * tile->m;
-    while (tile->n > 16 && 2 * tile->stages * tile->n * row_size + scratch_size >
-                               op->device->limits.max_shared_size) {
-        tile->n /= 2;
+    wf_attention_tile chosen = tile->body == WEFT_TILE_PLAIN
+                                   ? (wf_attention_tile){64, 64, 2, .strips = 1}
+                               : a->width > 64 ? op->tiling->attention_128
+                                               : op->tiling->attention_64;
+    uint32_t threads = chosen.queries / 16 / chosen.strips * tile->lanes;
+    if (a->push.query_count <= 64 || threads > op->max_group_size) {
+        limit_queries(&chosen, 64);
     }
-    /* The queries pass through the blocks of keys and values on their way to registers. */
-    tile->m = (uint32_t)wf_min(tile->m, 2 * tile->stages * tile->n);
-    a->strips = tile->m == chosen.queries ? chosen.strips : 1;
+    while (chosen.keys > 16 && shared_size(a, &chosen) > op->device->limits.max_shared_size) {
+        if (tile->body == WEFT_TILE_MMA && chosen.stages > 1) {
+            chosen.stages = 1;
+        } else {
+            chosen.keys = (uint32_t)wf_round_up(chosen.keys / 2, 16);
+        }
+    }
+    if (!chosen.shared_queries) { /* they pass through the blocks of keys and values */
+        limit_queries(&chosen, 2 * chosen.stages * chosen.keys);
+    }
+    tile->m = chosen.queries;
+    tile->n = chosen.keys;
+    tile->stages = chosen.stages;
+    a->strips = chosen.strips;
+    a->shared_queries = chosen.shared_queries;
 }
 
 /* Where the queries are too few to fill the device, groups share out the keys too. */
@@ -190,6 +214,7 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
                     {"TILE_LANES", a->tile.lanes},
                     {"TILE_STAGES", a->tile.stages},
                     {"STRIPS", a->strips},
+                    {"SHARED_QUERIES", a->shared_queries},
                     {"SLICED", sliced},
                     {"WIDTH", a->width},
                     {"BF16", arrays[QUERIES].type == WEFT_TYPE_BF16}},
@@ -244,7 +269,7 @@ static weft_status attend(wf_op *op, attention a, const weft_attention_options *
     }
     join_heads(op, &a);
     plan(op, &a);
-    if (a.tile.body == WEFT_TILE_COOPERATIVE || a.tile.body == WEFT_TILE_COOPERATIVE_ASYNC) {
+    if (wf_uses_subgroups(a.tile.body)) {
         op->subgroup_size = a.tile.lanes;
     }
     WF_TRY(slice_keys(op, &a));

@@ -3,6 +3,7 @@
 // slices of the keys. The host defines the settings of weft/tile.glsl, and:
 //     WIDTH   64 or 128: the head size, or more
 //     STRIPS  of 16 queries, for each warp
+//     SHARED_QUERIES  1 to keep the queries in shared memory, and 0 in registers
 //     SLICED  1 to leave each slice's rows for attention_merge.comp: in f32, and each followed by a
 //             quad that starts with its offset and total
 //     BF16    1 for bf16, and 0 for f16
@@ -17,9 +18,11 @@
 #define TILE_WARPS_DOWN (TILE_M / 16 / STRIPS)
 #define TILE_WARPS_ACROSS 1
 #define TILE_OTHER_COLUMNS WIDTH
-// Blocks of keys, and as many of values. The queries pass through there on their way to registers.
+// Shared memory has blocks of keys, and as many of values. The queries pass through those on their
+// way to registers, or stay behind them.
 #define BLOCK_SIZE TILE_SIZE(TILE_N, WIDTH)
-#define TILE_SCRATCH (2 * TILE_STAGES * BLOCK_SIZE)
+#define QUERIES_START (2 * TILE_STAGES * BLOCK_SIZE)
+#define TILE_SCRATCH (QUERIES_START + SHARED_QUERIES * TILE_SIZE(TILE_M, WIDTH))
 #define TILE_MEMORY (TILE_SCRATCH + TILE_SCRATCH_SIZE)
 #define TILE_BOXES
 #include <weft/tile.glsl>
@@ -53,6 +56,7 @@ TILE_SUMS(sums, WIDTH);
 float offset[STRIPS][TILE_SLOTS];
 float total[STRIPS][TILE_SLOTS]; // this invocation's share of the weights
 float shrink[STRIPS][TILE_SLOTS];
+float largest[STRIPS][TILE_SLOTS];
 
 uvec4 key_factor(const uint step) {
     return TILE_FACTOR(step % TILE_STAGES * BLOCK_SIZE, TILE_N, WIDTH, true);
@@ -63,13 +67,15 @@ uvec4 value_factor(const uint step) {
 }
 
 void hold_queries(const uint place) {
-    uvec4 staged = TILE_FACTOR(place, TILE_M, WIDTH, true);
+    uvec4 staged = TILE_FACTOR(SHARED_QUERIES != 0 ? QUERIES_START : place, TILE_M, WIDTH, true);
     TILE_COPY(staged, PIECE(queries, gl_WorkGroupID.y, query_count, (FIRST_QUERY + line), along) ^ sign_bits)
+#if !SHARED_QUERIES
     barrier();
     EACH_STRIP TILE_UNROLL for (uint k = 0; k < WIDTH / 16; k++) {
         held_queries[k][strip] = tile_load_left(staged, tile_first_row(strip), 16 * k);
     }
     barrier();
+#endif
 }
 
 void await_copies() {
@@ -81,7 +87,12 @@ void await_copies() {
 void start_scores(const uint step) {
     tile_begin(scores);
     TILE_UNROLL for (uint k = 0; k < WIDTH / 16; k++) {
+#if !SHARED_QUERIES
         tile_multiply(scores, held_queries[k], key_factor(step), 16 * k, k > 0);
+#else
+        uvec4 staged = TILE_FACTOR(QUERIES_START, TILE_M, WIDTH, true);
+        tile_multiply(scores, staged, key_factor(step), 16 * k, k > 0);
+#endif
     }
     tile_commit();
 }
@@ -105,15 +116,18 @@ void mask_scores(const uint step) {
     }
 }
 
-// Raises each row's offset to its largest score. Its sums are then due to shrink.
-void raise_offsets() {
-    float largest[STRIPS][TILE_SLOTS];
+// Finds the largest score that this invocation holds of each row.
+void find_largest() {
     EACH_STRIP EACH_SLOT {
         largest[strip][slot] = MINUS_INFINITY;
     }
     TILE_EACH_SUM(TILE_N) {
         largest[strip][tile_slot(n)] = max(largest[strip][tile_slot(n)], scores[strip][block][n]);
     }
+}
+
+// Raises each row's offset to its largest score. Its sums must then be multiplied by `shrink`.
+void raise_offsets() {
     EACH_STRIP {
         tile_fold_rows(largest[strip], true);
         EACH_SLOT {
@@ -150,15 +164,15 @@ void scale_sums(const float factors[STRIPS][TILE_SLOTS]) {
     }
 }
 
-#if TILE_OPAQUE
+#if TILE_BY_SUBGROUPS
 
 // Folding rows is slow here, so the offsets lag until a weight would pass 2^8.
 bool offsets_lag() {
-    float largest = 0.0;
-    TILE_EACH_SUM(TILE_N) {
-        largest = max(largest, exponent(strip, block, n));
+    float most = 0.0;
+    EACH_STRIP EACH_SLOT {
+        most = max(most, fma(largest[strip][slot], scale, -offset[strip][slot]));
     }
-    return subgroupAny(largest > 8.0);
+    return subgroupAny(most > 8.0);
 }
 
 #if TILE_ASYNC
@@ -170,6 +184,34 @@ uvec4 in_flight[(TILE_N * WIDTH / TILE_PIECE + TILE_THREADS - 1) / TILE_THREADS]
 #define END_COPY(factor) TILE_COPY(factor, in_flight[n])
 #endif
 
+#if TILE_ASYNC && TILE_STAGES > 1
+// Each step's keys and values arrive during the step before, so a step needs only one barrier.
+void copy_for(const uint step) {
+    uvec4 to_keys = key_factor(step), to_values = value_factor(step);
+    TILE_COPY(to_keys, KEY_PIECE(keys, step))
+    TILE_COPY(to_values, KEY_PIECE(values, step))
+}
+
+void attend(const uint steps) {
+    hold_queries(0);
+    copy_for(0);
+    [[dont_unroll]] for (uint step = 0; step < steps; step++) {
+        await_copies();
+        copy_for(step + 1);
+        start_scores(step);
+        mask_scores(step);
+        find_largest();
+        if (offsets_lag()) {
+            raise_offsets();
+            scale_sums(shrink);
+        }
+        exponentiate();
+        hold_weights();
+        start_sums(step);
+    }
+    await_copies();
+}
+#else
 // The values come in while the keys are in use, and the next keys while the values are.
 void attend(const uint steps) {
     hold_queries(0);
@@ -181,6 +223,7 @@ void attend(const uint steps) {
         START_COPY(to_values, KEY_PIECE(values, step))
         start_scores(step);
         mask_scores(step);
+        find_largest();
         if (offsets_lag()) {
             raise_offsets();
             scale_sums(shrink);
@@ -193,6 +236,7 @@ void attend(const uint steps) {
         start_sums(step);
     }
 }
+#endif
 
 #else
 
@@ -254,6 +298,7 @@ void start(const uint steps) {
 
 void weigh_scores(const uint step) {
     mask_scores(step);
+    find_largest();
     raise_offsets();
     exponentiate();
     tile_end(scores);

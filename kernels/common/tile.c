@@ -23,16 +23,30 @@ static bool has_matrix_unit(const weft_device *device, weft_type type, uint32_t 
 }
 
 static uint32_t stage_size(const wf_product_tile *tile) {
-    return (tile->m + tile->n) * (tile->depth_bytes + PIECE_SIZE);
+    return (tile->m + tile->n) *
+           (tile->depth_bytes + (tile->body == WEFT_TILE_MMA ? 0 : PIECE_SIZE));
+}
+
+/* The mma body needs all of its stages, so it makes them shallower, and then narrower. */
+static void shrink_stages(wf_product_tile *tile, uint32_t shared_size) {
+    if (tile->stages * stage_size(tile) > shared_size) {
+        tile->depth_bytes = 64;
+    }
+    if (tile->stages * stage_size(tile) > shared_size) {
+        tile->n = 128;
+    }
 }
 
 weft_tile wf_choose_tile(const weft_device *device, const wf_tiling *tiling, weft_type type) {
     const weft_limits *limits = &weft_device_get_info(device)->limits;
     wf_product_tile tile = type == WEFT_TYPE_I8 ? tiling->int8 : tiling->half;
     uint32_t lanes = tiling->lanes;
+    if (tile.body == WEFT_TILE_MMA) {
+        shrink_stages(&tile, limits->max_shared_size);
+    }
     if (tile.body != WEFT_TILE_WARPGROUP) {
         tile.stages = (uint32_t)wf_min(tile.stages, limits->max_shared_size / stage_size(&tile));
-        bool fits = tile.stages >= (tile.body == WEFT_TILE_COOPERATIVE_ASYNC ? 2 : 1) &&
+        bool fits = tile.stages >= (tile.body == WEFT_TILE_COOPERATIVE ? 1 : 2) &&
                     lanes * tile.warps_down * tile.warps_across <= limits->max_group_threads;
         if (!fits || !has_matrix_unit(device, type, lanes) || lanes < 8 || lanes > 64) {
             uint32_t stages = limits->max_shared_size >= 32 << 10 ? 2 : 1; /* of 16 KiB each */

@@ -10,7 +10,7 @@
  * below, and so does everything for a device with no row. The columns of the tiles are:
  *
  *     half, int8     body, m, n, depth_bytes, stages, warps_down, warps_across
- *     attention_*    queries, keys, stages, strips
+ *     attention_*    queries, keys, stages, strips, shared_queries
  *     sort_*         group_size, items_per_thread
  */
 static const struct row {
@@ -24,14 +24,19 @@ static const struct row {
       .int8 = {WEFT_TILE_WARPGROUP, 128, 256, 128, 4},
       .attention_64 = {64, 96, 2, 1},
       .attention_128 = {128, 128, 3, 1}}},
-    /* NVIDIA from Ampere on, with mma.sync and cp.async. */
+    /* NVIDIA from Ampere on, with mma.sync and cp.async. The product's stages take 144 KiB, and
+     * shrink where there is less. In attention, two strips share each load of keys and values. */
     {{.architecture = "sm_*", .features = WEFT_FEATURE_ASYNC_COPY},
-     {.half = {WEFT_TILE_COOPERATIVE_ASYNC, 128, 128, 64, 4, 2, 2},
-      .int8 = {WEFT_TILE_COOPERATIVE_ASYNC, 128, 128, 64, 4, 2, 2}}},
+     {.half = {WEFT_TILE_MMA, 128, 256, 128, 3},
+      .int8 = {WEFT_TILE_MMA, 128, 256, 128, 3},
+      .attention_64 = {128, 64, 2, 2},
+      .attention_128 = {128, 32, 2, 2, true}}},
     /* Turing has 64 KiB of shared memory, so only shallow stages leave room for two groups. */
     {{.architecture = "sm_75"},
      {.half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 2},
-      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 2}}},
+      .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 2},
+      .attention_64 = {128, 64, 1, 1},
+      .attention_128 = {64, 32, 1, 1}}},
     /* NVIDIA's Vulkan compiler finds the registers for a stage of whole cache lines. */
     {{.vendor_id = WF_VENDOR_NVIDIA},
      {.half = {WEFT_TILE_COOPERATIVE, 128, 128, 128, 1, 2, 2},
@@ -132,8 +137,10 @@ static uint32_t attention_registers(const wf_attention_tile *tile, uint32_t widt
 
 /* Two strips share each load of keys and values, but take twice the registers. */
 static wf_attention_tile attention_rule(const budget *b, uint32_t width) {
-    const wf_attention_tile tiles[] = {
-        {128, 64, 1, 2}, {128, 64, 1, 1}, {64, 32, 1, 1}, {32, 16, 1, 1}};
+    const wf_attention_tile tiles[] = {{128, 64, 1, 2, false},
+                                       {128, 64, 1, 1, false},
+                                       {64, 32, 1, 1, false},
+                                       {32, 16, 1, 1, false}};
     size_t i = 0;
     while (i + 1 < WF_COUNT(tiles) &&
            attention_registers(&tiles[i], width, b->lanes) > b->registers) {

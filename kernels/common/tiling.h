@@ -16,8 +16,9 @@ typedef struct wf_product_tile {
 /* The block of scores that one group of an attention kernel works on. */
 typedef struct wf_attention_tile {
     uint32_t queries, keys;
-    uint32_t stages; /* blocks of keys, and of values, in shared memory */
-    uint32_t strips; /* of 16 queries, for each warp */
+    uint32_t stages;     /* blocks of keys, and of values, in shared memory */
+    uint32_t strips;     /* of 16 queries, for each warp */
+    bool shared_queries; /* the queries stay in shared memory, which spares registers */
 } wf_attention_tile;
 
 /* The tile of one pass of the radix sort. */
@@ -38,6 +39,11 @@ typedef struct wf_tiling {
 } wf_tiling;
 
 wf_tiling wf_choose_tiling(const weft_device_info *device);
+
+/* Whether kernels with this body must run in subgroups of the tile's `lanes`. */
+static inline bool wf_uses_subgroups(weft_tile_body body) {
+    return body != WEFT_TILE_PLAIN && body != WEFT_TILE_WARPGROUP;
+}
 
 /* weft_tile_choose(), for checked arguments and a tiling that is at hand. */
 weft_tile wf_choose_tile(const weft_device *device, const wf_tiling *tiling, weft_type type);

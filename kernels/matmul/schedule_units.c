@@ -99,8 +99,6 @@ static bool suits_units(const wf_op *op, const wf_product *p) {
 
 static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached, bool boxes,
                                 bool paired) {
-    bool cooperative =
-        tile->body == WEFT_TILE_COOPERATIVE || tile->body == WEFT_TILE_COOPERATIVE_ASYNC;
     return (wf_schedule){
         .launch.file = "matmul/matmul_units.comp",
         .launch.defines = {{type == WEFT_TYPE_I8    ? "TILE_I8"
@@ -119,7 +117,7 @@ static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cach
                            {boxes ? "TILE_BOXES" : NULL, 1},
                            {boxes ? "TILE_SERIES" : NULL, 1},
                            {paired ? "TILE_PAIRS" : NULL, 1}},
-        .subgroup_size = cooperative ? tile->lanes : 1,
+        .subgroup_size = wf_uses_subgroups(tile->body) ? tile->lanes : 1,
         .tile_rows = (uint64_t)tile->m << paired,
         .paired = paired,
         .tile_columns = tile->n,
@@ -156,8 +154,10 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
     tile.n = (uint32_t)wf_min(tile.n, choice[1]);
     if (tile.body != WEFT_TILE_WARPGROUP) {
         fit_tile(op, p, &tile);
-        *schedule =
-            schedule_for(type, &tile, tile.body != WEFT_TILE_PLAIN || straddles, false, false);
+        /* Copies that bypass the first-level cache are slow to write to padded lines. */
+        bool padded =
+            tile.body == WEFT_TILE_COOPERATIVE || tile.body == WEFT_TILE_COOPERATIVE_ASYNC;
+        *schedule = schedule_for(type, &tile, straddles || padded, false, false);
         schedule->wanted_groups = wanted_groups(op, &tile);
         return WEFT_OK;
     }

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define HOPPER 90
+#define PIECE_SIZE 16
+#define MAX_SUM_DEPTH 8
 #define FIRST_ARG 2 /* after the intrinsic's number and the tile memory */
 
 enum { TYPE_F16, TYPE_BF16, TYPE_I8 }; /* as TILE_TYPE */
@@ -20,6 +22,8 @@ static const struct {
     [WF_INTRINSIC_COPY] = {"weft_copy(", 80, "141:0"},
     [WF_INTRINSIC_COPIES_COMMIT] = {"weft_copies_commit(", 80, ":0"},
     [WF_INTRINSIC_COPIES_WAIT] = {"weft_copies_wait(", 80, "1:0"},
+    [WF_INTRINSIC_LOAD_MATRICES] = {"weft_load_matrices(", 80, "11:4"},
+    [WF_INTRINSIC_MULTIPLY_BLOCK] = {"weft_multiply_block(", 80, "8441:8"},
     [WF_INTRINSIC_TENSOR_COPY] = {"weft_tensor_copy(", HOPPER, "111411111311:1"},
     [WF_INTRINSIC_MAPPED_COPY] = {"weft_tensor_copy(", HOPPER, "1111311:1"},
     [WF_INTRINSIC_MBARRIER_PREPARE] = {"weft_mbarrier_prepare(", HOPPER, "11:0"},
@@ -93,9 +97,36 @@ static uint32_t constant(const wf_emitter *e, uint32_t n) {
     return (uint32_t)wf_constant_bits(e->ir, id);
 }
 
+/* A byte offset, as a sum of variables with constant factors, and a constant. */
+typedef struct offset {
+    const char *terms;
+    uint32_t constant;
+} offset;
+
+/* Adds `id` times `factor`, and multiplies out up to `depth` levels of sums. */
+static void add_terms(wf_emitter *e, wf_id id, uint32_t factor, int depth, offset *sum) {
+    const wf_inst *inst = wf_def(e->ir, id);
+    if (wf_is_constant(e->ir, id)) {
+        sum->constant += factor * (uint32_t)wf_constant_bits(e->ir, id);
+    } else if (depth > 0 && inst->op == SpvOpIAdd) {
+        add_terms(e, inst->args[0], factor, depth - 1, sum);
+        add_terms(e, inst->args[1], factor, depth - 1, sum);
+    } else if (depth > 0 && inst->op == SpvOpIMul && wf_is_constant(e->ir, inst->args[1])) {
+        factor *= (uint32_t)wf_constant_bits(e->ir, inst->args[1]);
+        add_terms(e, inst->args[0], factor, depth - 1, sum);
+    } else {
+        sum->terms = wf_c_format(e->ir, "%s + %s * %uu", sum->terms,
+                                 wf_c_value_of(e, id).at[0].text, factor);
+    }
+}
+
+/* With the constant set apart, it becomes the instruction's immediate offset, and neighbouring
+ * accesses share one address register. NVIDIA's compiler does not find that by itself. */
 wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg) {
+    offset sum = {.terms = "0"};
+    add_terms(e, e->inst->args[arg], PIECE_SIZE, MAX_SUM_DEPTH, &sum);
     wf_c_address at = e->shared[e->inst->args[1]];
-    at.text = wf_c_format(e->ir, "%s + (i32)%s * 16", at.text, wf_c_scalar_arg(e, arg).text);
+    at.text = wf_c_format(e->ir, "%s + (i32)(%s) + %d", at.text, sum.terms, (int32_t)sum.constant);
     return at;
 }
 
@@ -127,7 +158,34 @@ static void copy(wf_emitter *e) {
     wf_c_access_scalars(e, to, wf_c_arg(e, FIRST_ARG + 1), NULL, true);
 }
 
-/* ---- Warpgroup products ---- */
+static void load_matrices(wf_emitter *e, wf_c_value result) {
+    wf_c_line(e, "{");
+    wf_c_line(e, "u32 words[4];");
+    wf_c_line(e, "wf_ldmatrix_4_%s(words, %s);", constant(e, 1) ? "trans" : "plain",
+              wf_c_tile_piece(e, FIRST_ARG).text);
+    for (uint32_t n = 0; n < result.count; n++) {
+        result.at[n] = wf_c_let(e, WF_C_U32, "words[%u]", n);
+    }
+    wf_c_line(e, "}");
+}
+
+/* ---- Products ---- */
+
+/* The depth and the types of a product's instruction, for the TILE_TYPE in argument `n`. */
+static const char *depth_and_types(const wf_emitter *e, uint32_t n) {
+    static const char *const kinds[] = {"16.f32.f16.f16", "16.f32.bf16.bf16", "32.s32.s8.s8"};
+    if (constant(e, n) >= WF_COUNT(kinds)) {
+        refuse(e, "was given an unknown type");
+    }
+    return kinds[constant(e, n)];
+}
+
+/* The words of argument `n`, as the inputs of an `asm`. */
+static const char *bind_words(wf_emitter *e, uint32_t n) {
+    const wf_c_scalar *at = wf_c_arg(e, FIRST_ARG + n).at;
+    return wf_c_format(e->ir, "\"r\"(%s), \"r\"(%s), \"r\"(%s), \"r\"(%s)", at[0].text, at[1].text,
+                       at[2].text, at[3].text);
+}
 
 /* Copies the sums to the result's variables, and returns those as the outputs of an `asm`. */
 static const char *bind_sums(wf_emitter *e, wf_c_value result) {
@@ -139,6 +197,12 @@ static const char *bind_sums(wf_emitter *e, wf_c_value result) {
                            given.type == WF_C_F32 ? 'f' : 'r', result.at[n].text);
     }
     return list;
+}
+
+static void multiply_block(wf_emitter *e, wf_c_value result) {
+    const char *kind = depth_and_types(e, 3), *types = strchr(kind, '.');
+    wf_c_line(e, "asm volatile(wf_mma_block(\"m16n8k%.2s.row.col%s%.4s\") : %s : %s, %s);", kind,
+              types, types, bind_sums(e, result), bind_words(e, 1), bind_words(e, 2));
 }
 
 static const char *number_operands(wf_emitter *e, uint32_t first, uint32_t count) {
@@ -155,16 +219,8 @@ static const char *descriptor(wf_emitter *e, uint32_t n) {
 }
 
 static void multiply(wf_emitter *e, wf_c_value result, bool held) {
-    static const char *const kinds[] = {"16.f32.f16.f16", "16.f32.bf16.bf16", "32.s32.s8.s8"};
     uint32_t b = held ? 2 : 3, type = constant(e, b + 3), left_count = held ? 4 : 1;
-    if (type > TYPE_I8) {
-        refuse(e, "was given an unknown type");
-    }
-    const char *left = held ? "" : descriptor(e, 1), *modes = "";
-    for (uint32_t n = 0; held && n < left_count; n++) {
-        left = wf_c_format(e->ir, "%s%s\"r\"(%s)", left, n > 0 ? ", " : "",
-                           wf_c_arg(e, FIRST_ARG + 1).at[n].text);
-    }
+    const char *left = held ? bind_words(e, 1) : descriptor(e, 1), *modes = "";
     if (type != TYPE_I8) { /* the signs of the factors, and which are transposed */
         modes = wf_c_format(e->ir, ", 1, 1%s, %d",
                             held             ? ""
@@ -177,7 +233,7 @@ static void multiply(wf_emitter *e, wf_c_value result, bool held) {
               "asm volatile(\"{ .reg .pred p; setp.ne.u32 p, %%%u, 0; "
               "wgmma.mma_async.sync.aligned.m64n%uk%s %s, %s, %%%u, p%s; }\" : %s : %s, %s, "
               "\"r\"((u32)%s));",
-              result.count + left_count + 1, 2 * result.count, kinds[type],
+              result.count + left_count + 1, 2 * result.count, depth_and_types(e, b + 3),
               number_operands(e, 0, result.count), number_operands(e, result.count, left_count),
               result.count + left_count, modes, sums, left, descriptor(e, b), argument(e, b + 2));
 }
@@ -213,6 +269,12 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
     case WF_INTRINSIC_COPIES_WAIT:
         wf_c_line(e, "wf_instruction(\"cp.async.wait_group %u%s\");", constant(e, 0),
                   e->warpgroup_memory ? "; fence.proxy.async.shared::cta" : "");
+        break;
+    case WF_INTRINSIC_LOAD_MATRICES:
+        load_matrices(e, result);
+        break;
+    case WF_INTRINSIC_MULTIPLY_BLOCK:
+        multiply_block(e, result);
         break;
     case WF_INTRINSIC_TENSOR_COPY: /* wf_assign_tensor_maps() found no map for it */
         result.at[0] = wf_c_literal(e, WF_C_BOOL, false);

@@ -22,7 +22,7 @@ static wf_matrix_unit unit_of(const wf_target *target) {
 bool wf_unit_takes(const wf_target *target, weft_type factor) {
     switch (unit_of(target)) {
     case WF_UNIT_MMA:
-        return factor == WEFT_TYPE_F16 || target->sm >= 80;
+        return factor != WEFT_TYPE_BF16 || target->sm >= 80;
     case WF_UNIT_MFMA:
         return factor != WEFT_TYPE_U8 && (factor != WEFT_TYPE_BF16 || target->gfx != 0x908);
     default:

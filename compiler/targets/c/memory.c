@@ -1,7 +1,9 @@
 /* Memory that is addressed by bytes: buffers, the block of arguments and shared memory. */
+#include "compiler/ir/intrinsics.h"
 #include "compiler/targets/c/emitter.h"
 
 #define WIDEST_ACCESS 16
+#define CACHE_LINE 128
 #define SWIZZLE_PERIOD 1024
 
 static wf_id pointee(const wf_ir *ir, wf_id pointer) {
@@ -60,10 +62,12 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
     e->shared_pointers = has_shared_pointers(ir);
     bool dynamic = ir->shared_size > e->dialect->max_shared_size;
     uint32_t size = 0, *pooled = dynamic || e->shared_pointers ? &size : NULL;
-    uint32_t widest = e->warpgroup_memory ? SWIZZLE_PERIOD : WIDEST_ACCESS;
-    if (e->warpgroup_memory) {
-        allot(e, e->warpgroup_memory, (uint32_t)wf_type_size(ir, pointee(ir, e->warpgroup_memory)),
-              widest, pooled);
+    /* Swizzled tiles come first. wgmma needs them aligned, and cp.async is slow if they are not. */
+    wf_id tiles = e->warpgroup_memory ? e->warpgroup_memory
+                                      : wf_intrinsic_memory(ir, WF_INTRINSIC_LOAD_MATRICES);
+    uint32_t widest = e->warpgroup_memory ? SWIZZLE_PERIOD : tiles ? CACHE_LINE : WIDEST_ACCESS;
+    if (tiles) {
+        allot(e, tiles, (uint32_t)wf_type_size(ir, pointee(ir, tiles)), widest, pooled);
     }
     if (ir->placed_shared_size > 0) {
         allot(e, 0, (uint32_t)wf_round_up(ir->placed_shared_size, WIDEST_ACCESS), WIDEST_ACCESS,
@@ -72,7 +76,7 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
     /* Each is aligned as far as its size allows, the widest first, so that none needs padding. */
     for (uint32_t alignment = WIDEST_ACCESS; alignment > 0; alignment /= 2) {
         WF_EACH(variable, ir->globals) {
-            uint64_t bytes = variable->op == SpvOpVariable && variable->id != e->warpgroup_memory
+            uint64_t bytes = variable->op == SpvOpVariable && variable->id != tiles
                                  ? wf_type_size(ir, pointee(ir, variable->id))
                                  : 0;
             if (ir->features & WEFT_FEATURE_COOPERATIVE_MATRIX) { /* which count on the alignment */

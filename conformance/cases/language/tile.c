@@ -22,6 +22,7 @@ static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {
                    tile->warps_down, tile->warps_across, p->a_by_rows, p->b_by_rows,
                    p->series ? " TILE_SERIES TILE_BOXES TILE_PAIRS" : ""));
     options.unchecked = p->unchecked;
+    options.subgroup_size = tile->body == WEFT_TILE_MMA ? tile->lanes : 0;
     if (!p->forced) { /* the tile that is chosen for a device must be within its limits */
         weft_kernel *kernel = NULL;
         WF_OK(t, weft_kernel_create(t->device, &options, &kernel));
@@ -82,7 +83,12 @@ static void multiply(wf_test *t) {
     const product *p = t->data;
     weft_tile tile;
     WF_OK(t, weft_tile_choose(t->device, p->type, &tile));
-    if (p->forced) {
+    if (p->forced && p->forced->body == WEFT_TILE_MMA) {
+        tile = *p->forced;
+        if (t->info->limits.min_subgroup_size > 32 || t->info->limits.max_subgroup_size < 32) {
+            wf_test_skip(t, "needs subgroups of 32");
+        }
+    } else if (p->forced) {
         tile = *p->forced;
         tile.lanes = t->info->limits.subgroup_size;
         if (tile.body != WEFT_TILE_WARPGROUP && (!multiplies_blocks(t) || tile.lanes < 4)) {
@@ -109,6 +115,9 @@ static const weft_tile shallow = {WEFT_TILE_COOPERATIVE, 64, 64, 16, .stages = 1
                                   .warps_across = 2};
 static const weft_tile asynchronous = {WEFT_TILE_COOPERATIVE_ASYNC, 64, 64, 32, .stages = 3};
 static const weft_tile warpgroup = {WEFT_TILE_WARPGROUP, 64, 64, 64, .stages = 3};
+static const weft_tile mma = {WEFT_TILE_MMA, 64, 64, 32, .stages = 3, .lanes = 32};
+static const weft_tile large_mma = {WEFT_TILE_MMA, 64, 96, 64, .stages = 3, .lanes = 32};
+static const weft_tile odd_mma = {WEFT_TILE_MMA, 32, 96, 48, .stages = 2, .lanes = 32};
 
 #define PRODUCT(name, type, ...)                                                                   \
     {                                                                                              \
@@ -125,6 +134,10 @@ const wf_case wf_tile_cases[] = {
     PRODUCT("shallow_stage", F16, true, false, .forced = &shallow),
     PRODUCT("asynchronous_body", F16, false, true, .forced = &asynchronous),
     PRODUCT("warpgroup_body", F16, false, true, .forced = &warpgroup),
+    PRODUCT("mma_body", F16, true, true, .forced = &large_mma),
+    PRODUCT("mma_body_i8", I8, true, false, .forced = &mma),
+    PRODUCT("mma_body_with_odd_sides", BF16, false, true, .forced = &odd_mma),
+    PRODUCT("series_in_mma_body", F16, false, false, &large_mma, .series = true),
     PRODUCT("series_of_boxes", F16, false, true, .series = true, .unchecked = true),
     PRODUCT("series_in_warpgroup_body", BF16, true, false, &warpgroup, .series = true),
     WF_CASE(refusals),

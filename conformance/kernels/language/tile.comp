@@ -2,6 +2,7 @@
 // TILE_SERIES, a group makes a whole column of tiles.
 // variant: TILE_F16
 // variant: TILE_F16 TILE_BODY=2 TILE_K=32 TILE_A_BY_ROWS=0
+// variant: TILE_F16 TILE_BODY=4 TILE_K=32 TILE_STAGES=3
 // variant: TILE_I8 TILE_BODY=3 TILE_STAGES=3 TILE_B_BY_ROWS=0 TILE_SERIES TILE_BOXES TILE_PAIRS
 #version 450
 #extension GL_GOOGLE_include_directive : require

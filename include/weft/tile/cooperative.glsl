@@ -1,8 +1,6 @@
 // Part of weft/tile.glsl: blocks of sums as cooperative matrices. Their layout is the driver's
 // secret, so whatever depends on it passes through the warp's part of the scratch memory.
 
-#extension GL_KHR_shader_subgroup_vote : require
-
 #if defined(TILE_I8)
 #define TILE_ELEMENT int8_t
 #elif defined(TILE_BF16)

@@ -25,13 +25,13 @@ void tile_aim_output(const uint tile);
 #define tile_aim_output(tile)
 #endif
 
-#if TILE_K % TILE_DEPTH != 0 || (!TILE_OPAQUE && TILE_K % (8 * TILE_PIECE) != 0)
+#if TILE_K % TILE_DEPTH != 0 || (!TILE_BY_SUBGROUPS && TILE_K % (8 * TILE_PIECE) != 0)
 #error TILE_K does not suit this body
 #endif
 #if defined(TILE_I8) && (!TILE_A_BY_ROWS || TILE_B_BY_ROWS)
 #error 8-bit factors must both be stored along the depth
 #endif
-#if !TILE_OPAQUE && TILE_B_BY_ROWS && TILE_N % 64 != 0
+#if !TILE_BY_SUBGROUPS && TILE_B_BY_ROWS && TILE_N % 64 != 0
 #error TILE_N must be a multiple of 64
 #endif
 
@@ -63,6 +63,34 @@ void tile_multiply_stage(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage) 
     tile_commit();
 }
 
+#if TILE_BY_SUBGROUPS
+// A warp's share of both factors for one step of TILE_DEPTH, in registers.
+struct tile_fragments {
+    TILE_LEFT left[TILE_STRIPS];
+    TILE_RIGHT right[TILE_COLUMNS / 16];
+};
+
+tile_fragments tile_load_fragments(const uint stage, const uint k) {
+    tile_fragments loaded;
+    [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
+        loaded.left[strip] = tile_load_left(tile_a(stage), tile_first_row(strip), k);
+    }
+    [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
+        uint column = tile_first_column(TILE_COLUMNS) + 16 * block;
+        loaded.right[block] = tile_load_right(tile_b(stage), column, k);
+    }
+    return loaded;
+}
+
+void tile_multiply_fragments(inout TILE_SUMS(sums, TILE_COLUMNS), const tile_fragments from) {
+    [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
+        [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
+            sums[strip][block] = tile_multiply_block(from.left[strip], from.right[block], sums[strip][block]);
+        }
+    }
+}
+#endif
+
 uint tile_after(const uint stage) {
     return stage + 1 < TILE_STAGES ? stage + 1 : 0;
 }
@@ -70,9 +98,24 @@ uint tile_after(const uint stage) {
 #if TILE_ASYNC
 
 // A warpgroup is still reading the stage before the current one.
-#define TILE_AHEAD (TILE_STAGES - 1 - TILE_BODY / TILE_WARPGROUP)
+#if TILE_BODY == TILE_WARPGROUP
+#define TILE_AHEAD (TILE_STAGES - 2)
+#else
+#define TILE_AHEAD (TILE_STAGES - 1)
+#endif
 #if TILE_AHEAD < 1
 #error TILE_STAGES is too small
+#endif
+
+// With large stages, a compute unit has too few warps to hide the loads from shared memory. So the
+// mma body then loads each step's fragments during the step before, which needs a third stage.
+#define TILE_PREFETCHES (TILE_BODY == TILE_MMA && TILE_STAGES > 2 && TILE_STAGE_BYTES > 16384)
+#define TILE_STAGE_BYTES ((TILE_M + TILE_N) * TILE_K / TILE_PIECE * 16)
+// That loop is fastest with no branch in it, so it goes on copying zeros past the last depth.
+#if TILE_PREFETCHES && !defined(TILE_SERIES)
+#define TILE_COPIES_PAST_END true
+#else
+#define TILE_COPIES_PAST_END false
 #endif
 
 uint tile_fetched, tile_fetched_depth; // the tile that is copied next, and from what depth
@@ -99,7 +142,7 @@ void tile_start_stage(const uint count, const uint depth) {
         tile_fetched_depth = 0;
     }
 #endif
-    if (tile_fetched_depth < depth) {
+    if (TILE_COPIES_PAST_END || tile_fetched_depth < depth) {
         tile_copy_stage(tile_fetched_depth);
     }
     if (tile_copies_pieces) {
@@ -133,12 +176,34 @@ void tile_begin_step() {
 #endif
 }
 
+#if TILE_PREFETCHES
+void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
+                     const uint depth) {
+    tile_begin_step();
+    tile_fragments next = tile_load_fragments(tile_stage, 0);
+    [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
+        tile_start_stage(count, depth);
+        [[unroll]] for (uint step = TILE_DEPTH; step <= TILE_K; step += TILE_DEPTH) {
+            tile_fragments current = next;
+            if (step == TILE_K) {
+                tile_begin_step();
+                tile_stage = tile_after(tile_stage);
+            }
+            next = tile_load_fragments(tile_stage, step % TILE_K);
+            tile_multiply_fragments(sums, current);
+        }
+    }
+    if (TILE_COPIES_PAST_END) {
+        weft_copies_wait(0); // before the kernel ends, or starts another product
+    }
+}
+#else
 void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
                      const uint depth) {
     [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
         tile_begin_step();
         // Whichever leaves the warp free sooner starts first.
-#if TILE_OPAQUE || TILE_SIGNALS > 0
+#if TILE_BY_SUBGROUPS || TILE_SIGNALS > 0
         tile_start_stage(count, depth);
         tile_signal_wait(tile_stage, tile_round);
         tile_multiply_stage(sums, tile_stage);
@@ -151,6 +216,7 @@ void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const
         tile_round += uint(tile_stage == 0);
     }
 }
+#endif
 
 #else
 
@@ -173,28 +239,17 @@ void tile_fill_stage(const uint stage) {
 void tile_start(const uint count, const uint depth) {}
 
 // Multiplies a stage, fills the next from the registers, and fetches the depths from `k` on.
-#if TILE_OPAQUE && TILE_STAGES == 1
+#if TILE_BY_SUBGROUPS && TILE_STAGES == 1
 // The stage is free once its last factors are in registers, so their products hide its filling.
 void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint k) {
     const uint last = TILE_K - TILE_DEPTH;
     [[unroll]] for (uint depth = 0; depth < last; depth += TILE_DEPTH) {
         tile_multiply(sums, tile_a(0), tile_b(0), depth, true);
     }
-    TILE_LEFT left[TILE_STRIPS];
-    TILE_RIGHT right[TILE_COLUMNS / 16];
-    [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
-        left[strip] = tile_load_left(tile_a(0), tile_first_row(strip), last);
-    }
-    [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
-        right[block] = tile_load_right(tile_b(0), tile_first_column(TILE_COLUMNS) + 16 * block, last);
-    }
+    tile_fragments held = tile_load_fragments(0, last);
     barrier();
     tile_fill_stage(0);
-    [[unroll]] for (uint block = 0; block < TILE_COLUMNS / 16; block++) {
-        [[unroll]] for (uint strip = 0; strip < TILE_STRIPS; strip++) {
-            sums[strip][block] = tile_multiply_block(left[strip], right[block], sums[strip][block]);
-        }
-    }
+    tile_multiply_fragments(sums, held);
     tile_fetch_stage(k);
 }
 #else

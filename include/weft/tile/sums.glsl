@@ -5,7 +5,7 @@
 
 #define TILE_STRIP TILE_SUM[TILE_WIDTH / 16][8]
 
-#if TILE_OPAQUE
+#if TILE_BY_SUBGROUPS
 
 void tile_begin(inout TILE_SUMS(sums, TILE_WIDTH)) {}
 

@@ -2,30 +2,8 @@
 // 64 rows together. Each four neighbouring invocations hold rows r and r + 8 of a block, and each
 // of them two neighbouring columns out of every eight. None of this needs subgroups.
 
-#define TILE_BLOCK TILE_SUM[8]
-#define TILE_LEFT uvec4
-#define TILE_SLOTS 2
-#define TILE_QUADS 2
-#define TILE_FOR_LAYOUT(statement) statement;
-
 uint tile_warp() {
     return gl_LocalInvocationID.x / 32;
-}
-
-// ---- Positions ----
-
-void tile_prepare() {}
-
-uint tile_slot(const uint n) {
-    return n / 2 % 2;
-}
-
-uint tile_row(const uint n) {
-    return gl_LocalInvocationID.x % 32 / 4 + 8 * tile_slot(n);
-}
-
-uint tile_column(const uint n) {
-    return gl_LocalInvocationID.x % 4 * 2 + n / 4 * 8 + n % 2;
 }
 
 // ---- What the translator replaces ----
@@ -38,6 +16,8 @@ uvec4 weft_exchange(const uvec4 value, const uint bits) {
     barrier();
     return other;
 }
+
+#include "weft/tile/mma_layout.glsl"
 
 // Comes between the last use of any sums or left factors and the next product with them.
 void weft_products_begin() {}
@@ -119,16 +99,6 @@ TILE_LEFT tile_load_left(const uvec4 factor, const uint row, const uint depth) {
     return left;
 }
 
-TILE_SUM tile_unpack(const uint word, const uint n) {
-#if defined(TILE_I8)
-    return bitfieldExtract(int(word), int(n % 4 * 8), 8);
-#elif defined(TILE_BF16)
-    return uintBitsToFloat(word >> n % 2 * 16 << 16);
-#else
-    return unpackHalf2x16(word >> n % 2 * 16).x;
-#endif
-}
-
 // `index` is a row of the left factor or a column of the right one.
 TILE_SUM tile_element(const uint start, const uint panel, const uint index, const uint depth) {
     uint along = panel == 0 ? depth : index % 64;
@@ -136,35 +106,3 @@ TILE_SUM tile_element(const uint start, const uint panel, const uint index, cons
     return tile_unpack(weft_tile_memory[place ^ place / 8 % 8][along % TILE_PIECE * 4 / TILE_PIECE],
                        along);
 }
-
-// ---- Blocks ----
-
-void tile_quads(const TILE_BLOCK block, out uvec2 positions[TILE_QUADS],
-                out TILE_SUM4 quads[TILE_QUADS]) {
-    bool odd = gl_LocalInvocationID.x % 2 == 1;
-    TILE_SUM4 near = TILE_SUM4(block[0], block[1], block[2], block[3]);
-    TILE_SUM4 far = TILE_SUM4(block[4], block[5], block[6], block[7]);
-    TILE_SUM4 other = TILE_SUM_FROM(weft_exchange(TILE_SUM_BITS(odd ? near : far), 1));
-    quads[0] = odd ? TILE_SUM4(other.xy, far.xy) : TILE_SUM4(near.xy, other.xy);
-    quads[1] = odd ? TILE_SUM4(other.zw, far.zw) : TILE_SUM4(near.zw, other.zw);
-    positions[0] = uvec2(tile_row(0), tile_column(0) + (odd ? 6 : 0));
-    positions[1] = positions[0] + uvec2(8, 0);
-}
-
-#ifndef TILE_I8
-void tile_fold_rows(inout float slots[TILE_SLOTS], const bool largest) {
-    vec2 own = vec2(slots[0], slots[1]);
-    TILE_UNROLL for (uint bit = 1; bit < 4; bit *= 2) {
-        vec2 other = uintBitsToFloat(weft_exchange(uvec4(floatBitsToUint(own), 0, 0), bit).xy);
-        own = largest ? max(own, other) : own + other;
-    }
-    slots = float[](own.x, own.y);
-}
-
-TILE_LEFT tile_as_left(const TILE_BLOCK block) {
-    return uvec4(weft_pack(vec2(block[0], block[1]), TILE_TYPE),
-                 weft_pack(vec2(block[2], block[3]), TILE_TYPE),
-                 weft_pack(vec2(block[4], block[5]), TILE_TYPE),
-                 weft_pack(vec2(block[6], block[7]), TILE_TYPE));
-}
-#endif

@@ -60,14 +60,25 @@ WF_FN void wf_mma_b16_b16_f32(f32 *d, const u32 *a, const u32 *b) {
     wf_mma("m16n8k16.row.col.f32.bf16.bf16.f32", "f");
 }
 
+// Turing has a quarter of the shape: half the rows, and half the depth.
+//: wf_mma_bytes
+#if WF_SM >= 80
+#define wf_mma_bytes(kind) wf_mma("m16n8k32.row.col" kind, "r")
+#else
+#define wf_mma_bytes(kind) \
+    for (u32 n = 0; n < 4; n++) \
+        asm volatile("mma.sync.aligned.m8n8k16.row.col" kind " {%0, %1}, {%2}, {%3}, {%0, %1};" \
+                     : "+r"(d[n % 2 * 2]), "+r"(d[n % 2 * 2 + 1]) : "r"(a[n]), "r"(b[n / 2]))
+#endif
+
 //: wf_mma_$T_$U_i32
 WF_FN void wf_mma_$T_$U_i32(u32 *d, const u32 *a, const u32 *b) {
-    wf_mma("m16n8k32.row.col.s32" wf_type_$T wf_type_$U ".s32", "r");
+    wf_mma_bytes(".s32" wf_type_$T wf_type_$U ".s32");
 }
 
 //: wf_mma_$T_$U_sat
 WF_FN void wf_mma_$T_$U_sat(u32 *d, const u32 *a, const u32 *b) {
-    wf_mma("m16n8k32.row.col.satfinite.s32" wf_type_$T wf_type_$U ".s32", "r");
+    wf_mma_bytes(".satfinite.s32" wf_type_$T wf_type_$U ".s32");
 }
 
 // ---- For weft/tile.glsl ----
@@ -80,6 +91,12 @@ WF_FN void wf_mma_$T_$U_sat(u32 *d, const u32 *a, const u32 *b) {
 #define wf_copy_async(to, from, taken, cache) \
     asm volatile("cp.async." cache ".shared.global.L2::128B [%0], [%1], 16, %2;" \
                  :: wf_address_local(to), wf_address_global(from), "r"((taken) ? 16 : 0) : "memory")
+
+// The text of an `asm` whose operands are 8 sums, 4 words of the left factor and 4 of the right.
+//: wf_mma_block
+#define wf_mma_block(kind) \
+    "mma.sync.aligned." kind " {%0, %1, %2, %3}, {%8, %9, %10, %11}, {%12, %13}, {%0, %1, %2, %3};" \
+    "mma.sync.aligned." kind " {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%14, %15}, {%4, %5, %6, %7};"
 
 //: wf_pack_$O
 WF_FN u32 wf_pack_$O(f32 low, f32 high) {
