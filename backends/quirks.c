@@ -9,8 +9,8 @@
 #define NOT_FIXED 0
 #define MESA_26_2 WF_MESA_VERSION(26, 2)
 
-/* Faults were seen on NVIDIA 580, Mesa 22.3 and 26.2, Intel's CPU runtime of 2026, and the
- * SwiftShader of Chromium 156. */
+/* Faults were seen on NVIDIA 580, Mesa 22.3 and 26.2, PoCL 3.1, Intel's CPU runtime of 2026, and
+ * the SwiftShader of Chromium 156. */
 const wf_quirk_entry wf_quirk_table[] = {
     {WF_QUIRK_WIDENS_SMALL_NEGATIONS, WF_DRIVER_NVIDIA, WF_INPUT_SPIRV | WF_INPUT_C,
      "found_at_random/widening_a_negated_short", NOT_FIXED},
@@ -25,6 +25,11 @@ const wf_quirk_entry wf_quirk_table[] = {
 
     {WF_QUIRK_WRONG_SIGN_OF_NEGATIONS, WF_DRIVER_INTEL_CPU, WF_INPUT_C,
      "found_at_random/shifting_a_negation_to_its_sign", NOT_FIXED},
+    {WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY, WF_DRIVER_INTEL_CPU, WF_INPUT_C, "early_return/from_a_loop",
+     NOT_FIXED},
+
+    {WF_QUIRK_ASSUMES_UNIFORM_BRANCHES, WF_DRIVER_POCL, WF_INPUT_C, "early_return/from_a_loop",
+     NOT_FIXED},
 
     /* Seen in ROCm 6.3's machine code, on the emulator. LLVM's pull requests 119325, 196418, 201186
      * and 202753 each fix a part. */
@@ -88,6 +93,8 @@ static bool has_driver(const weft_device_info *info, wf_driver_family driver) {
         return strncmp(info->architecture, "gfx90a", strlen("gfx90a")) == 0;
     case WF_DRIVER_INTEL_CPU:
         return info->type == WEFT_DEVICE_CPU && strstr(info->driver, "Intel");
+    case WF_DRIVER_POCL:
+        return mentions(info, "Portable Computing Language");
     case WF_DRIVER_SWIFTSHADER:
         return mentions(info, "SwiftShader");
     }

@@ -13,6 +13,7 @@ typedef enum wf_driver_family {
     WF_DRIVER_INTEL_CPU, /* Intel's OpenCL runtime for CPUs */
     WF_DRIVER_AMD,       /* any driver of AMD's GPUs; all that take C compile it with LLVM */
     WF_DRIVER_CDNA2,     /* any driver of AMD's MI200 series, gfx90a */
+    WF_DRIVER_POCL,
     WF_DRIVER_SWIFTSHADER,
 } wf_driver_family;
 

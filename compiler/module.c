@@ -13,6 +13,7 @@ struct wf_module {
     weft_kernel_options options;
     wf_reflection reflection;
     bool needs_sizes;
+    bool returns_before_barrier;
     bool has_loops, reports_cut_loops;
     wf_kept *kept;
 };
@@ -28,6 +29,14 @@ typedef struct generation {
     wf_generated *result;
 } generation;
 
+/* From sm_70 on, a barrier waits for exactly the threads that have not exited. Older chips and
+ * AMD's count whole subgroups, whose other lanes may not yet have made their last stores. A
+ * subgroup operation on the way to the return could wait for the threads at the barrier. */
+static bool waits_for_exits(const wf_ir *ir) {
+    return ir->target->language != WEFT_LANGUAGE_SPIRV && ir->target->sm >= 70 &&
+           !(ir->features & WEFT_FEATURE_SUBGROUP_BASIC);
+}
+
 /* Gives the IR the kernel's options, and returns those that are for the reader. */
 static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const char *entry) {
     const weft_kernel_options *options = &module->options;
@@ -36,13 +45,16 @@ static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const c
     ir->report_bounds = options->report_bounds;
     ir->strict_math = options->strict_math;
     ir->required_subgroup_size = options->subgroup_size;
+    /* These add code at the kernel's end, so a return no longer ends its thread. */
+    bool epilogue = ir->reports_cut_loops || ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT;
+    ir->needs_uniform_barriers =
+        ir->target && module->returns_before_barrier && (epilogue || !waits_for_exits(ir));
     return (wf_read_options){
         .entry = entry,
         .constants = options->constants,
         .constant_count = options->constant_count,
         .unsized_array_length = options->unsized_array_length,
-        .single_return =
-            ir->reports_cut_loops || ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT,
+        .single_return = epilogue || ir->needs_uniform_barriers,
     };
 }
 
@@ -119,6 +131,7 @@ static void analyse(wf_ir *ir, void *context) {
     ir->reflection = &module->reflection;
     wf_assign_slots(ir);
     reflect_places(ir, module);
+    module->returns_before_barrier = wf_may_return_before_barrier(ir);
     reflect_atomics(ir, &module->reflection);
 }
 

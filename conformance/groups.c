@@ -19,6 +19,7 @@
     X(layout) \
     X(storage) \
     X(shared) \
+    X(early_return) \
     X(atomic) \
     X(pointer) \
     X(module) \

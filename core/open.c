@@ -53,6 +53,7 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
     wf_complete_device_info(backend, &device->info);
     device->handle = handle;
     wf_traits *traits = &device->traits;
+    traits->target.max_shared_size = device->info.limits.max_shared_size;
     traits->target.quirks |= wf_device_quirks(&device->info, &traits->target);
     describe_matrices(&device->info, traits);
     WF_TRY(wf_queues_start(device));

@@ -68,6 +68,11 @@ bool wf_is_terminator(const wf_inst *inst) {
     return wf_kind_of(inst->op) == WF_KIND_TERMINATOR;
 }
 
+bool wf_is_group_barrier(const wf_ir *ir, const wf_inst *inst) {
+    return inst->op == SpvOpControlBarrier &&
+           wf_constant_bits(ir, inst->args[0]) != SpvScopeSubgroup;
+}
+
 bool wf_needs_lane_mask(const wf_ir *ir, const wf_inst *inst) {
     uint32_t op = inst->op;
     if (op == SpvOpControlBarrier) {
@@ -119,11 +124,15 @@ uint32_t wf_successor_count(const wf_inst *terminator) {
     }
 }
 
-wf_id wf_successor(const wf_inst *terminator, uint32_t n) {
+wf_id *wf_successor_operand(const wf_inst *terminator, uint32_t n) {
     if (terminator->op == SpvOpSwitch) {
-        return terminator->args[1 + 2 * n];
+        return &terminator->args[1 + 2 * n];
     }
-    return terminator->args[terminator->op == SpvOpBranch ? 0 : 1 + n];
+    return &terminator->args[terminator->op == SpvOpBranch ? 0 : 1 + n];
+}
+
+wf_id wf_successor(const wf_inst *terminator, uint32_t n) {
+    return *wf_successor_operand(terminator, n);
 }
 
 const char *wf_op_name(uint32_t op) {

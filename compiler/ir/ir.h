@@ -203,6 +203,7 @@ typedef struct wf_ir {
     unsigned variant; /* WF_VARIANT_ bits */
     const wf_reflection *reflection;
     const wf_image_modes *modes; /* null for the declared formats and the default sampler */
+    bool needs_uniform_barriers; /* see make_barriers_uniform.c */
     wf_calling *calling;
     wf_pass_observer observer;
 
@@ -246,6 +247,7 @@ bool wf_is_type(uint32_t op);
 bool wf_is_atomic(const wf_inst *inst);
 bool wf_is_matrix_access(const wf_inst *inst);
 bool wf_is_terminator(const wf_inst *inst);
+bool wf_is_group_barrier(const wf_ir *ir, const wf_inst *inst);
 /* Whether it involves the other lanes that run it, so that C code must name them in a mask. */
 bool wf_needs_lane_mask(const wf_ir *ir, const wf_inst *inst);
 bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
@@ -254,6 +256,7 @@ wf_inst *wf_terminator(const wf_ir *ir, wf_id id);
 /* The labels that a terminator may branch to, with repeats. */
 uint32_t wf_successor_count(const wf_inst *terminator);
 wf_id wf_successor(const wf_inst *terminator, uint32_t n);
+wf_id *wf_successor_operand(const wf_inst *terminator, uint32_t n);
 /* Such as "IAdd", for messages. */
 const char *wf_op_name(uint32_t op);
 

@@ -28,6 +28,14 @@ bool wf_measure_memory(wf_ir *ir) {
         }
     }
     ir->shared_size = (uint32_t)wf_min(size, UINT32_MAX);
+    /* The core checks what the source declares, but make_barriers_uniform.c may add to that. */
+    uint32_t limit = ir->needs_uniform_barriers ? ir->target->max_shared_size : 0;
+    if (limit && size > limit) {
+        wf_ir_refuse(ir,
+                     "the kernel needs %llu bytes of shared memory, and the limit is %u; 8 of them "
+                     "serve loops with barriers, as some invocations may return early",
+                     (unsigned long long)size, limit);
+    }
 
     WF_EACH(local, ir->locals) {
         size = wf_type_size(ir, wf_def(ir, local->type)->args[1]);

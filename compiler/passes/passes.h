@@ -16,10 +16,12 @@ bool wf_assign_slots(wf_ir *ir);
 bool wf_check_flow_depth(wf_ir *ir);
 bool wf_choose_unrolling(wf_ir *ir);
 bool wf_find_constant_tables(wf_ir *ir);
+bool wf_find_divergence(wf_ir *ir);
 bool wf_lower_grid(wf_ir *ir);
 bool wf_lower_images(wf_ir *ir);
 bool wf_lower_log(wf_ir *ir);
 bool wf_lower_variable_pointers(wf_ir *ir);
+bool wf_make_barriers_uniform(wf_ir *ir);
 bool wf_measure_memory(wf_ir *ir);
 bool wf_promote_variables(wf_ir *ir);
 bool wf_remove_dead_code(wf_ir *ir);
@@ -30,7 +32,6 @@ bool wf_split_wide_accesses(wf_ir *ir);
 /* ---- c/: for OpenCL C, CUDA and HIP ---- */
 
 bool wf_assign_tensor_maps(wf_ir *ir);
-bool wf_find_divergence(wf_ir *ir);
 bool wf_flatten_ifs(wf_ir *ir);
 bool wf_merge_stores(wf_ir *ir);
 bool wf_pack_halves(wf_ir *ir);
@@ -86,6 +87,9 @@ typedef struct wf_buffer_choice {
 void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices, uint32_t count);
 /* Adds to `shape` what wf_apply_views() assumes of this place's view in the plain variant. */
 void wf_shape_place(const wf_ir *ir, const wf_inst *inst, wf_view_shape *shape);
+/* Whether some invocations may return while others of their group go on to a barrier. This leaves
+ * WF_DIVERGENT marks that suit no target, so it is for an IR that is only analysed. */
+bool wf_may_return_before_barrier(wf_ir *analysed);
 /* The bytes that an invocation's variables take, not counting constant tables. */
 uint64_t wf_local_memory_size(const wf_ir *ir);
 

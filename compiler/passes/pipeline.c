@@ -27,6 +27,8 @@ void wf_run_common_passes(wf_ir *ir) {
     PASS_IF(ir->variant & (WF_VARIANT_UNALIGNED | WF_VARIANT_RAGGED), split_wide_accesses);
     PASS(lower_log);
     PASS(lower_images);
+    PASS_IF(ir->needs_uniform_barriers, simplify);
+    PASS_IF(ir->needs_uniform_barriers, make_barriers_uniform);
     PASS_IF(ir->variant & (WF_VARIANT_SPLIT | WF_VARIANT_INDIRECT), lower_grid);
     PASS_IF(has_quirk(ir, WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN), round_up_subgroup_count);
     PASS_IF(ir->reports_cut_loops, detect_cut_loops);

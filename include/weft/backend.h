@@ -70,6 +70,7 @@ typedef struct wf_target {
     wf_cross_compiler cross_compiler;
     /* SPIR-V: a kernel with more takes its buffers by address. 0 where that cannot be done. */
     uint32_t max_storage_buffers;
+    uint32_t max_shared_size; /* the core sets this; 0 for no known limit */
     wf_quirks quirks; /* a backend may set some, and the core adds those of drivers that it knows */
 } wf_target;
 

@@ -61,13 +61,17 @@ typedef enum wf_quirk {
     WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 20,
     /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
     WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 21,
+    /* Near barriers, some branches that differ between invocations are taken as by the first. */
+    WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 22,
+    /* A loop that branches before its first barrier, and is left after it, may end too soon. */
+    WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 23,
 
     /* ---- Matrix units ---- */
 
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
-    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 22,
+    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 24,
 
-    WF_QUIRK_END = 1 << 23, /* the first unused bit */
+    WF_QUIRK_END = 1 << 25, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

@@ -57,11 +57,6 @@ static bool writes_buffers(const wf_ir *ir) {
     return ir->may_alias;
 }
 
-bool wf_c_is_group_barrier(const wf_ir *ir, const wf_inst *inst) {
-    return inst->op == SpvOpControlBarrier &&
-           wf_constant_bits(ir, inst->args[0]) != SpvScopeSubgroup;
-}
-
 /* Whether NVIDIA's compilers may give one group all the registers that two could have shared. */
 static bool may_crowd_out(const wf_ir *ir) {
     uint32_t threads = ir->group_size[0] * ir->group_size[1] * ir->group_size[2];
@@ -70,7 +65,7 @@ static bool may_crowd_out(const wf_ir *ir) {
 
 /* Every barrier orders all memory among those that take part, as shaders tend to assume. */
 static void control_barrier(wf_emitter *e) {
-    bool group = wf_c_is_group_barrier(e->ir, e->inst);
+    bool group = wf_is_group_barrier(e->ir, e->inst);
     reach distance = reach_of(e, 1, ACQUIRE | RELEASE);
     if (distance == REACH_DEVICE || (!group && constant_arg(e, 1) != SpvScopeSubgroup)) {
         fence(e, distance);
@@ -92,10 +87,9 @@ static void memory_barrier(wf_emitter *e) {
     reach distance = reach_of(e, 0, ACQUIRE | RELEASE);
     const wf_inst *before = e->inst->previous, *after = e->inst->next;
     bool within_subgroup = constant_arg(e, 0) == SpvScopeSubgroup;
-    bool covered =
-        within_subgroup
-            ? before->op == SpvOpControlBarrier || after->op == SpvOpControlBarrier
-            : wf_c_is_group_barrier(e->ir, before) || wf_c_is_group_barrier(e->ir, after);
+    bool covered = within_subgroup
+                       ? before->op == SpvOpControlBarrier || after->op == SpvOpControlBarrier
+                       : wf_is_group_barrier(e->ir, before) || wf_is_group_barrier(e->ir, after);
     if (distance == REACH_DEVICE || !covered) {
         fence(e, distance);
     }

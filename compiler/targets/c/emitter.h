@@ -162,8 +162,6 @@ wf_c_value wf_c_arg_like_result(wf_emitter *e);
 
 /* ---- atomics.c ---- */
 
-bool wf_c_is_group_barrier(const wf_ir *ir, const wf_inst *inst);
-
 /* ---- memory.c ---- */
 
 /* Where a pointer leads, in memory that is addressed by bytes. */

@@ -128,7 +128,7 @@ static void note_escape(flow *f, frame *at, wf_id target) {
 }
 
 /* PoCL copies the code after a merge for each edge that comes to it from behind a barrier, and then
- * takes the branches that choose between those edges for uniform. So on a processor, all the jumps
+ * takes the branches that choose between those edges for uniform. So on PoCL, all the jumps
  * of one phase meet in a block of their own first. */
 static void funnel(flow *f, frame *at) {
     const struct arrival *known = at->arrivals;
@@ -256,7 +256,7 @@ static void write_block(flow *f, wf_id label) {
             }
         } else if (inst->op != SpvOpLoopMerge && inst->op != SpvOpSelectionMerge) {
             wf_c_write_instruction(e, inst);
-            f->phase = wf_c_is_group_barrier(f->ir, inst) ? ++f->phase_count : f->phase;
+            f->phase = wf_is_group_barrier(f->ir, inst) ? ++f->phase_count : f->phase;
         }
     }
 }
@@ -359,6 +359,7 @@ static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
     const wf_inst *merge = branch->previous;
     wf_id continuing = merge->args[1];
     frame whole, body;
+    uint32_t phases_before = f->phase_count;
     open_frame(f, &whole, header, merge->args[0], header);
     if (merge->args[2] == SpvLoopControlUnrollMask) {
         wf_c_line(f->e, "#pragma unroll");
@@ -374,6 +375,10 @@ static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
         write_sequence(f, header, branch->args[0], true);
         close_frame(f);
         write_sequence(f, 0, continuing, true);
+    }
+    /* If a last `if` gave a loop with a barrier two back edges, PoCL would nest it in another. */
+    if (f->funnels && f->phase_count != phases_before) {
+        wf_c_line(f->e, "volatile u32 kept = 0;");
     }
     wf_c_line(f->e, "}");
     close_frame(f);
@@ -455,7 +460,8 @@ void wf_c_write_body(wf_emitter *e) {
         wf_c_line(e, "wf_mask mask = %s;", wf_c_entry_mask(e));
     }
     WF_EACH(inst, ir->body) {
-        f.funnels |= e->target->cpu && wf_c_is_group_barrier(ir, inst);
+        f.funnels |=
+            e->target->quirks & WF_QUIRK_ASSUMES_UNIFORM_BRANCHES && wf_is_group_barrier(ir, inst);
     }
     write_sequence(&f, 0, ir->body.first->id, true);
     close_funnels(&f, &f.kernel);

@@ -95,17 +95,12 @@ static const char *atomic_name(uint32_t op) {
     return op - SpvOpAtomicLoad < WF_COUNT(names) ? names[op - SpvOpAtomicLoad] : NULL;
 }
 
-static bool is_group_barrier(const wf_ir *ir, const wf_inst *inst) {
-    return inst->op == SpvOpControlBarrier &&
-           wf_constant_bits(ir, inst->args[0]) == SpvScopeWorkgroup;
-}
-
 /* Whether the whole group is sure to come here together. */
 static bool shares_block_with_barrier(const wf_ir *ir, const wf_inst *inst) {
     while (inst->op != SpvOpLabel) {
         inst = inst->previous;
     }
-    while (!wf_is_terminator(inst) && !is_group_barrier(ir, inst)) {
+    while (!wf_is_terminator(inst) && !wf_is_group_barrier(ir, inst)) {
         inst = inst->next;
     }
     return !wf_is_terminator(inst);

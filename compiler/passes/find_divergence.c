@@ -1,6 +1,8 @@
 /* Divergence analysis. It sets WF_DIVERGENT on each value and branch that may differ between the
  * lanes that run it, and on the label of each block that only some lanes of a subgroup may run.
- * Marks spread until nothing changes. A kernel with no subgroup operations gets none. */
+ * Marks spread until nothing changes. A kernel with no subgroup operations gets none.
+ *
+ * The same analysis, with the whole group for a subgroup, finds returns before barriers. */
 #include "compiler/passes/passes.h"
 
 typedef struct analysis {
@@ -11,6 +13,10 @@ typedef struct analysis {
     uint32_t *left_at;   /* by block: the end of a loop around it that lanes leave in turns, or 0 */
     bool *joins;         /* by block: lanes may arrive by different edges */
     bool changed;
+
+    bool whole_group;
+    bool *may_return; /* by block: no barrier need lie between its end and a return */
+    bool returns_before_barrier;
 } analysis;
 
 /* ---- Branches ---- */
@@ -42,6 +48,7 @@ static void spread(analysis *a, wf_inst *branch) {
             continue;
         }
         inst->flags |= inst->op == SpvOpLabel ? WF_DIVERGENT : 0;
+        a->returns_before_barrier |= a->may_return[first] && wf_is_group_barrier(a->ir, inst);
         if (inst->op == SpvOpReturn) {
             end = UINT32_MAX;
         }
@@ -94,7 +101,7 @@ static bool counts_lanes(const analysis *a, wf_id value, const wf_inst *user) {
 
 /* Such as gl_LocalInvocationID.x / 32. */
 static bool numbers_subgroups(const analysis *a, const wf_inst *inst) {
-    if (inst->op != SpvOpUDiv && inst->op != SpvOpShiftRightLogical) {
+    if (a->whole_group || (inst->op != SpvOpUDiv && inst->op != SpvOpShiftRightLogical)) {
         return false;
     }
     const wf_inst *by = wf_def(a->ir, inst->args[1]);
@@ -108,21 +115,42 @@ static bool numbers_subgroups(const analysis *a, const wf_inst *inst) {
 static bool builtin_differs(const analysis *a, const wf_inst *inst) {
     const uint32_t *size = a->ir->group_size, axis = inst->args[1];
     if (inst->args[0] != SpvBuiltInLocalInvocationId) {
-        return inst->args[0] == SpvBuiltInSubgroupLocalInvocationId;
+        return inst->args[0] == SpvBuiltInSubgroupLocalInvocationId ||
+               (a->whole_group && inst->args[0] == SpvBuiltInSubgroupId);
     }
-    return size[axis] > 1 && (axis == 0 || size[0] % a->lanes != 0);
+    return size[axis] > 1 && (a->whole_group || axis == 0 || size[0] % a->lanes != 0);
 }
 
-static bool load_may_differ(const analysis *a, const wf_inst *load) {
-    const wf_inst *root = wf_pointer_root(a->ir, load->args[0]);
+/* The invocation's own variable that a load or store is of, or null. */
+static wf_inst *own_variable(const analysis *a, const wf_inst *access) {
+    wf_inst *root = wf_pointer_root(a->ir, access->args[0]);
     bool own = wf_def(a->ir, root->type)->args[0] == SpvStorageClassFunction && root->count < 2;
-    return own || (load->flags & (WF_VOLATILE | WF_COHERENT));
+    return own ? root : NULL;
+}
+
+/* For a whole group, a variable differs only once mark_variable() says so. */
+static bool load_may_differ(const analysis *a, const wf_inst *load) {
+    return (!a->whole_group && own_variable(a, load)) || load->flags & (WF_VOLATILE | WF_COHERENT);
+}
+
+static void mark_variable(analysis *a, const wf_inst *store, const wf_inst *label) {
+    wf_inst *variable = own_variable(a, store);
+    if (variable && (store->flags | label->flags) & ~variable->flags & WF_DIVERGENT) {
+        variable->flags |= WF_DIVERGENT;
+        a->changed = true;
+    }
 }
 
 static bool differs(const analysis *a, const wf_inst *inst) {
     uint32_t op = inst->op;
     if (op == WF_OP_BUILTIN) {
         return builtin_differs(a, inst);
+    }
+    if (a->whole_group && op == SpvOpGroupNonUniformBroadcastFirst) {
+        return differs_at(a, inst->args[1], inst);
+    }
+    if (a->whole_group && wf_needs_lane_mask(a->ir, inst)) {
+        return true;
     }
     if (op >= SpvOpGroupNonUniformIAdd && op <= SpvOpGroupNonUniformLogicalXor) {
         return inst->args[1] != SpvGroupOperationReduce;
@@ -150,27 +178,80 @@ static bool differs(const analysis *a, const wf_inst *inst) {
     return false;
 }
 
-bool wf_find_divergence(wf_ir *ir) {
-    analysis a = {.ir = ir, .lanes = ir->target->subgroup_size, .block_of = wf_number_blocks(ir)};
-    WF_EACH(inst, ir->body) {
-        a.changed |= a.lanes > 1 && wf_needs_lane_mask(ir, inst);
-    }
-    uint32_t blocks = a.block_of[ir->body.last->id] + 1;
-    a.reached_from = wf_ir_alloc(ir, blocks, sizeof *a.reached_from);
-    a.left_at = wf_ir_alloc(ir, blocks, sizeof *a.left_at);
-    a.joins = wf_ir_alloc(ir, blocks, sizeof *a.joins);
-    uint32_t walks = 0;
-    for (; a.changed; walks++) {
-        a.changed = false;
-        WF_EACH(inst, ir->body) {
-            if (!(inst->flags & WF_DIVERGENT) && differs(&a, inst)) {
-                inst->flags |= WF_DIVERGENT;
-                a.changed = true;
-                if (wf_is_terminator(inst)) {
-                    spread(&a, inst);
+/* ---- The whole kernel ---- */
+
+static void find_ways_to_return(const analysis *a) {
+    bool *from_start = wf_ir_alloc(a->ir, a->ir->bound, sizeof *from_start); /* by label */
+    for (bool changed = true; changed;) {
+        changed = false;
+        bool returns = false;
+        for (const wf_inst *inst = a->ir->body.last; inst; inst = inst->previous) {
+            if (wf_is_terminator(inst)) {
+                returns = inst->op == SpvOpReturn;
+                for (uint32_t n = 0; n < wf_successor_count(inst); n++) {
+                    returns |= from_start[wf_successor(inst, n)];
                 }
+                a->may_return[a->block_of[inst->id]] = returns;
+            }
+            returns &= !wf_is_group_barrier(a->ir, inst);
+            if (inst->op == SpvOpLabel) {
+                changed |= returns != from_start[inst->id];
+                from_start[inst->id] = returns;
             }
         }
     }
+}
+
+/* Returns whether it marked anything. */
+static bool mark_divergence(analysis *a) {
+    wf_ir *ir = a->ir;
+    a->block_of = wf_number_blocks(ir);
+    uint32_t blocks = a->block_of[ir->body.last->id] + 1;
+    a->reached_from = wf_ir_alloc(ir, blocks, sizeof *a->reached_from);
+    a->left_at = wf_ir_alloc(ir, blocks, sizeof *a->left_at);
+    a->joins = wf_ir_alloc(ir, blocks, sizeof *a->joins);
+    a->may_return = wf_ir_alloc(ir, blocks, sizeof *a->may_return);
+    if (a->whole_group) {
+        find_ways_to_return(a);
+    }
+    uint32_t walks = 0;
+    do {
+        a->changed = false;
+        const wf_inst *label = ir->body.first;
+        WF_EACH(inst, ir->body) {
+            label = inst->op == SpvOpLabel ? inst : label;
+            if (!(inst->flags & WF_DIVERGENT) && differs(a, inst)) {
+                inst->flags |= WF_DIVERGENT;
+                a->changed = true;
+                if (wf_is_terminator(inst)) {
+                    spread(a, inst);
+                }
+            }
+            if (a->whole_group && inst->op == SpvOpStore) {
+                mark_variable(a, inst, label);
+            }
+        }
+        walks++;
+    } while (a->changed);
     return walks > 1;
+}
+
+static bool has_any(const wf_ir *ir, bool (*fits)(const wf_ir *, const wf_inst *)) {
+    WF_EACH(inst, ir->body) {
+        if (fits(ir, inst)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wf_find_divergence(wf_ir *ir) {
+    analysis a = {.ir = ir, .lanes = ir->target->subgroup_size};
+    return a.lanes > 1 && has_any(ir, wf_needs_lane_mask) && mark_divergence(&a);
+}
+
+bool wf_may_return_before_barrier(wf_ir *analysed) {
+    analysis a = {.ir = analysed, .lanes = wf_invocation_count(analysed), .whole_group = true};
+    return a.lanes > 1 && has_any(analysed, wf_is_group_barrier) && mark_divergence(&a) &&
+           a.returns_before_barrier;
 }
