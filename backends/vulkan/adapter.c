@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ADAPTERS = 64, MAX_FAMILIES = 32 };
+enum { MAX_ADAPTERS = 64 };
 
 typedef struct part {
     const char *extension;
@@ -52,7 +52,7 @@ static bool is_disabled(const char *name) {
     return false;
 }
 
-static uint32_t usable_minor_version(uint32_t version) {
+uint32_t wf_vk_usable_minor_version(uint32_t version) {
     uint32_t newest = is_disabled("VK_VERSION_1_2")   ? VK_API_VERSION_1_1
                       : is_disabled("VK_VERSION_1_3") ? VK_API_VERSION_1_2
                                                       : WF_VK_VERSION;
@@ -105,7 +105,7 @@ static void want_parts(wf_vk_adapter *adapter, const wf_bytes *offered, const pa
     }
 }
 
-static weft_status choose_extensions(wf_vk_adapter *adapter) {
+weft_status wf_vk_choose_extensions(wf_vk_adapter *adapter) {
     PFN_vkEnumerateDeviceExtensionProperties list =
         adapter->instance->EnumerateDeviceExtensionProperties;
     uint32_t count = 0;
@@ -136,8 +136,8 @@ static uint32_t rank_family(const VkQueueFamilyProperties *family) {
 
 /* Takes the best family for kernels, and one that can only copy. */
 static void choose_family(wf_vk_adapter *adapter) {
-    VkQueueFamilyProperties families[MAX_FAMILIES];
-    uint32_t count = MAX_FAMILIES;
+    VkQueueFamilyProperties families[WF_VK_MAX_FAMILIES];
+    uint32_t count = WF_VK_MAX_FAMILIES;
     adapter->instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         if (rank_family(&families[i]) > rank_family(&adapter->queues)) {
@@ -145,15 +145,15 @@ static void choose_family(wf_vk_adapter *adapter) {
             adapter->queues = families[i];
         }
     }
-    adapter->ferry_family = adapter->family;
+    adapter->transfer_family = adapter->family;
     for (uint32_t i = 0; i < count; i++) {
         if ((families[i].queueFlags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
-            adapter->ferry_family = i;
+            adapter->transfer_family = i;
         }
     }
 }
 
-static void query(wf_vk_adapter *adapter) {
+void wf_vk_query_features(wf_vk_adapter *adapter) {
     VkPhysicalDeviceFeatures2 features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
         .pNext = chain(adapter, feature_parts, WF_COUNT(feature_parts), 0),
@@ -189,48 +189,17 @@ weft_status wf_vk_find_adapters(wf_bytes *adapters) {
     for (uint32_t i = 0; i < count; i++) {
         wf_vk_adapter adapter = {.instance = instance, .handle = handles[i]};
         instance->GetPhysicalDeviceProperties(handles[i], &adapter.properties);
-        adapter.minor_version = usable_minor_version(adapter.properties.apiVersion);
+        adapter.minor_version = wf_vk_usable_minor_version(adapter.properties.apiVersion);
         choose_family(&adapter);
         if (adapter.minor_version >= 1 && adapter.queues.queueCount) {
-            WF_TRY(choose_extensions(&adapter));
-            query(&adapter);
+            WF_TRY(wf_vk_choose_extensions(&adapter));
+            wf_vk_query_features(&adapter);
             wf_bytes_append(adapters, &adapter, sizeof adapter);
         }
     }
     WF_TRY(wf_bytes_status(adapters));
     return adapters->size ? WEFT_OK
                           : wf_fail(WEFT_ERROR_NO_DEVICE, "no device has Vulkan 1.1 and compute");
-}
-
-weft_status wf_vk_adopt_adapter(const wf_vk_instance *instance, const weft_native_device *native,
-                                wf_vk_adapter *adapter) {
-    *adapter = (wf_vk_adapter){
-        .instance = instance, .handle = native->physical_device, .family = native->queue_family};
-    instance->GetPhysicalDeviceProperties(adapter->handle, &adapter->properties);
-    adapter->minor_version =
-        usable_minor_version((uint32_t)wf_min(adapter->properties.apiVersion, native->api_version));
-    if (adapter->minor_version < 1) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the instance and the device need Vulkan 1.1");
-    }
-    VkQueueFamilyProperties families[MAX_FAMILIES];
-    uint32_t count = MAX_FAMILIES;
-    instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
-    if (adapter->family >= count ||
-        !(families[adapter->family].queueFlags & VK_QUEUE_COMPUTE_BIT) || !native->queue_count ||
-        !wf_vk_has_queues(native->create_info, adapter->family,
-                          (uint64_t)native->first_queue + native->queue_count)) {
-        return wf_fail(
-            WEFT_ERROR_INVALID,
-            "the device was not created with %u compute queues from queue %u of family %u on",
-            native->queue_count, native->first_queue, native->queue_family);
-    }
-    adapter->queues = families[adapter->family];
-    adapter->queues.queueCount = native->queue_count;
-    WF_TRY(choose_extensions(adapter));
-    wf_vk_keep_enabled_extensions(adapter, native->create_info);
-    query(adapter);
-    wf_vk_keep_enabled_features(adapter, native->create_info);
-    return WEFT_OK;
 }
 
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
@@ -262,12 +231,13 @@ weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_cou
     const VkDeviceQueueCreateInfo queues[] = {
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, adapter->family, queue_count,
          priorities},
-        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, adapter->ferry_family, 1, priorities},
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, adapter->transfer_family, 1,
+         priorities},
     };
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = combine ? &combined : combined.pNext,
-        .queueCreateInfoCount = 1 + wf_vk_has_ferry(adapter),
+        .queueCreateInfoCount = 1 + wf_vk_has_transfer_family(adapter),
         .pQueueCreateInfos = queues,
         .enabledExtensionCount = adapter->extension_count,
         .ppEnabledExtensionNames = adapter->extensions,

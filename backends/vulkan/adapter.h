@@ -89,7 +89,7 @@
       "NV_shader_sm_builtins", 0)                                                                  \
     X(amd, ShaderCoreProperties2AMD, SHADER_CORE_PROPERTIES_2_AMD, "AMD_shader_core_properties2", 0)
 
-enum { WF_VK_MAX_EXTENSIONS = 64 };
+enum { WF_VK_MAX_EXTENSIONS = 64, WF_VK_MAX_FAMILIES = 32 };
 
 /* A struct of features or properties is all zero if the device lacks its extension. */
 typedef struct wf_vk_adapter {
@@ -98,7 +98,8 @@ typedef struct wf_vk_adapter {
     uint32_t minor_version; /* of Vulkan 1.x, as used */
     uint32_t family;        /* of the queues that run kernels */
     VkQueueFamilyProperties queues;
-    uint32_t ferry_family; /* a copy engine that runs beside kernels; `family` if there is none */
+    uint32_t
+        transfer_family; /* a copy engine that runs beside kernels; `family` if there is none */
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceFeatures core;
@@ -112,8 +113,8 @@ typedef struct wf_vk_adapter {
     uint32_t extension_count;
 } wf_vk_adapter;
 
-static inline bool wf_vk_has_ferry(const wf_vk_adapter *adapter) {
-    return adapter->ferry_family != adapter->family;
+static inline bool wf_vk_has_transfer_family(const wf_vk_adapter *adapter) {
+    return adapter->transfer_family != adapter->family;
 }
 
 /* Appends a wf_vk_adapter for each usable device. Having none is an error. */
@@ -131,12 +132,11 @@ weft_status wf_vk_check_matrix(const wf_vk_adapter *adapter, const uint32_t *wor
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
                                 VkDevice *device);
 
-/* The adapter of a user's device, with only what that enables. */
-weft_status wf_vk_adopt_adapter(const wf_vk_instance *instance, const weft_native_device *native,
-                                wf_vk_adapter *adapter);
-void wf_vk_keep_enabled_extensions(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created);
-void wf_vk_keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created);
-bool wf_vk_has_queues(const VkDeviceCreateInfo *created, uint32_t family, uint64_t count);
+/* These are the steps of describing an adapter, which adopt.c takes too. The first returns the x of
+ * the newest Vulkan 1.x that Weft may use, given the version that the driver offers. */
+uint32_t wf_vk_usable_minor_version(uint32_t version);
+weft_status wf_vk_choose_extensions(wf_vk_adapter *adapter);
+void wf_vk_query_features(wf_vk_adapter *adapter);
 
 /* The time between two timestamps. Their counter wraps at its width, and `to` may be the earlier.
  */

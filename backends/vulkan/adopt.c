@@ -1,5 +1,4 @@
-/* What is enabled on a device that the user has created. */
-#include "backends/vulkan/adapter.h"
+#include "backends/vulkan/adopt.h"
 
 #include "base/util.h"
 
@@ -48,7 +47,7 @@ static const feature_run runs[] = {
     WITHIN(3, maintenance4, maintenance4),
     WF_VK_FEATURES(ALONE)};
 
-void wf_vk_keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created) {
+static void keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created) {
     for (size_t i = 0; i < WF_COUNT(runs); i++) {
         memset((char *)adapter + runs[i].at, 0, runs[i].size);
     }
@@ -64,7 +63,7 @@ void wf_vk_keep_enabled_features(wf_vk_adapter *adapter, const VkDeviceCreateInf
     }
 }
 
-void wf_vk_keep_enabled_extensions(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created) {
+static void keep_enabled_extensions(wf_vk_adapter *adapter, const VkDeviceCreateInfo *created) {
     uint32_t offered = adapter->extension_count;
     adapter->extension_count = 0;
     for (uint32_t i = 0; i < offered; i++) {
@@ -77,7 +76,7 @@ void wf_vk_keep_enabled_extensions(wf_vk_adapter *adapter, const VkDeviceCreateI
     }
 }
 
-bool wf_vk_has_queues(const VkDeviceCreateInfo *created, uint32_t family, uint64_t count) {
+static bool has_queues(const VkDeviceCreateInfo *created, uint32_t family, uint64_t count) {
     for (uint32_t i = 0; i < created->queueCreateInfoCount; i++) {
         const VkDeviceQueueCreateInfo *queues = &created->pQueueCreateInfos[i];
         if (queues->queueFamilyIndex == family && !queues->flags && queues->queueCount >= count) {
@@ -85,4 +84,35 @@ bool wf_vk_has_queues(const VkDeviceCreateInfo *created, uint32_t family, uint64
         }
     }
     return false;
+}
+
+weft_status wf_vk_adopt_adapter(const wf_vk_instance *instance, const weft_native_device *native,
+                                wf_vk_adapter *adapter) {
+    *adapter = (wf_vk_adapter){
+        .instance = instance, .handle = native->physical_device, .family = native->queue_family};
+    instance->GetPhysicalDeviceProperties(adapter->handle, &adapter->properties);
+    adapter->minor_version = wf_vk_usable_minor_version(
+        (uint32_t)wf_min(adapter->properties.apiVersion, native->api_version));
+    if (adapter->minor_version < 1) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the instance and the device need Vulkan 1.1");
+    }
+    VkQueueFamilyProperties families[WF_VK_MAX_FAMILIES];
+    uint32_t count = WF_VK_MAX_FAMILIES;
+    instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
+    if (adapter->family >= count ||
+        !(families[adapter->family].queueFlags & VK_QUEUE_COMPUTE_BIT) || !native->queue_count ||
+        !has_queues(native->create_info, adapter->family,
+                    (uint64_t)native->first_queue + native->queue_count)) {
+        return wf_fail(
+            WEFT_ERROR_INVALID,
+            "the device was not created with %u compute queues from queue %u of family %u on",
+            native->queue_count, native->first_queue, native->queue_family);
+    }
+    adapter->queues = families[adapter->family];
+    adapter->queues.queueCount = native->queue_count;
+    WF_TRY(wf_vk_choose_extensions(adapter));
+    keep_enabled_extensions(adapter, native->create_info);
+    wf_vk_query_features(adapter);
+    keep_enabled_features(adapter, native->create_info);
+    return WEFT_OK;
 }

@@ -1,4 +1,6 @@
 #include "backends/vulkan/fence.h"
+#include "backends/vulkan/memory.h"
+#include "backends/vulkan/open.h"
 #include "backends/vulkan/queue.h"
 
 const wf_backend wf_vulkan_backend = {

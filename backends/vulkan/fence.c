@@ -1,5 +1,7 @@
 #include "backends/vulkan/fence.h"
 
+#include "backends/vulkan/stall.h"
+
 #include <stdlib.h>
 
 enum { BLOCK_SIZE = 64 };
@@ -30,7 +32,7 @@ static void add_block(wf_vk_fences *fences) {
         block->next = fences->blocks;
         fences->blocks = block;
         for (wf_vk_fence *fence = block->fences; fence < block->fences + BLOCK_SIZE; fence++) {
-            *fence = (wf_vk_fence){.home = fences, .block = block, .next_spare = fences->spare};
+            *fence = (wf_vk_fence){.owner = fences, .block = block, .next_spare = fences->spare};
             fences->spare = fence;
         }
     }
@@ -50,7 +52,7 @@ weft_status wf_vk_fence_take(wf_vk_fences *fences, wf_vk_fence **fence) {
 void wf_vk_fence_release(wf_device *device, wf_fence *handle) {
     (void)device;
     wf_vk_fence *fence = (wf_vk_fence *)handle;
-    wf_vk_fences *fences = fence->home;
+    wf_vk_fences *fences = fence->owner;
     pthread_mutex_lock(&fences->lock);
     fence->next_spare = fences->spare;
     fences->spare = fence;
@@ -58,7 +60,17 @@ void wf_vk_fence_release(wf_device *device, wf_fence *handle) {
 }
 
 static weft_status reach(const wf_vk_fence *fence, bool block) {
-    return wf_vk_timeline_reach(fence->home->timeline, fence->serial, block);
+    wf_vk_timeline *timeline = fence->owner->timeline;
+    while (timeline->finished < fence->serial) {
+        VkResult result = wf_vk_timeline_poll(timeline, fence->serial, block);
+        bool unfinished = timeline->finished < fence->serial;
+        WF_VK_TRY(result >= VK_SUCCESS && unfinished ? wf_vk_examine_stall(timeline) : result,
+                  "finish its work");
+        if (unfinished && !block) {
+            return WEFT_TIMEOUT;
+        }
+    }
+    return WEFT_OK;
 }
 
 weft_status wf_vk_fence_poll(wf_device *device, wf_fence *handle) {
@@ -76,7 +88,7 @@ static uint32_t query_of(const wf_vk_fence *fence) {
 }
 
 weft_status wf_vk_fence_stamp(wf_vk_fence *fence, VkCommandBuffer buffer) {
-    const wf_vk_device *device = fence->home->timeline->device;
+    const wf_vk_device *device = fence->owner->timeline->device;
     VkQueryPool *queries = &fence->block->queries;
     if (!*queries) {
         const VkQueryPoolCreateInfo info = {
@@ -88,7 +100,7 @@ weft_status wf_vk_fence_stamp(wf_vk_fence *fence, VkCommandBuffer buffer) {
     }
     /* A reset takes the device 5 us. The host can do it once the query's last use has finished. */
     if (device->adapter.query_reset.hostQueryReset &&
-        wf_vk_timeline_has_reached(fence->home->timeline, fence->serial)) {
+        wf_vk_timeline_has_reached(fence->owner->timeline, fence->serial)) {
         device->vk.ResetQueryPool(device->handle, *queries, query_of(fence), 1);
     } else {
         device->vk.CmdResetQueryPool(buffer, *queries, query_of(fence), 1);

@@ -14,7 +14,7 @@ typedef struct wf_vk_fences {
 
 typedef struct wf_vk_fence {
     uint64_t serial; /* stays while the fence is spare */
-    wf_vk_fences *home;
+    wf_vk_fences *owner;
     struct wf_vk_fence_block *block;
     struct wf_vk_fence *next_spare;
 } wf_vk_fence;

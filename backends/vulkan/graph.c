@@ -15,7 +15,7 @@ static weft_status record_segment(wf_vk_graph *graph, const wf_command **next,
         WF_TRY(wf_vk_record(recorder, (*next)++));
     }
     segment.estimated_ns = recorder->estimated_ns;
-    segment.unsafe = recorder->unsafe;
+    segment.may_fault = recorder->may_fault;
     WF_TRY(wf_vk_record_end(recorder));
     return weft_backend_append(&graph->segments, &segment, sizeof segment);
 }

@@ -8,7 +8,7 @@
 typedef struct wf_vk_segment {
     VkCommandBuffer buffer;
     uint64_t estimated_ns;
-    bool unsafe; /* It has a kernel that can fault. */
+    bool may_fault; /* It has a kernel that can fault. */
 } wf_vk_segment;
 
 typedef struct wf_vk_graph {

@@ -1,4 +1,5 @@
 /* Native handles, given out and taken in. */
+#include "backends/vulkan/open.h"
 #include "backends/vulkan/queue.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ static void device_native(wf_device *handle, weft_native_device *native) {
     native->api_version = VK_MAKE_API_VERSION(0, 1, adapter->minor_version, 0);
     native->queue_family = adapter->family;
     native->first_queue = device->first_queue;
-    native->queue_count = device->lane_count;
+    native->queue_count = device->queue_count;
 }
 
 static void *memory_native(const wf_memory *memory) {

@@ -58,7 +58,7 @@ static weft_status create_handles(const wf_vk_device *device, const wf_vk_bindin
     }
     const VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .flags = flags[layout->way],
+        .flags = flags[layout->mode],
         .bindingCount = bindings->count,
         .pBindings = declared,
     };
@@ -109,7 +109,7 @@ static weft_status create_updater(const wf_vk_device *device, const wf_vk_bindin
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
         .descriptorUpdateEntryCount = bindings->count,
         .pDescriptorUpdateEntries = entries,
-        .templateType = layout->way == WF_VK_PUSHED
+        .templateType = layout->mode == WF_VK_PUSHED
                             ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
                             : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
         .descriptorSetLayout = layout->set,
@@ -124,7 +124,7 @@ weft_status wf_vk_layout_create(const wf_vk_device *device, const wf_vk_bindings
                                 bool in_memory, wf_vk_layout *layout) {
     uint32_t count = layout->descriptor_count = bindings->descriptor_count;
     bool pushes = count && count <= device->adapter.pushing.maxPushDescriptors;
-    layout->way = in_memory ? WF_VK_IN_MEMORY : pushes ? WF_VK_PUSHED : WF_VK_IN_SET;
+    layout->mode = in_memory ? WF_VK_IN_MEMORY : pushes ? WF_VK_PUSHED : WF_VK_IN_SET;
     WF_TRY(create_handles(device, bindings, layout));
     if (in_memory) {
         find_places(device, bindings, layout);

@@ -18,12 +18,16 @@ typedef struct wf_vk_bindings {
 
 /* Where descriptors go, from the cheapest way to the dearest. The first takes buffers by address.
  */
-typedef enum wf_vk_way { WF_VK_IN_MEMORY, WF_VK_PUSHED, WF_VK_IN_SET } wf_vk_way;
+typedef enum wf_vk_descriptor_mode {
+    WF_VK_IN_MEMORY,
+    WF_VK_PUSHED,
+    WF_VK_IN_SET
+} wf_vk_descriptor_mode;
 
 typedef struct wf_vk_layout {
     VkPipelineLayout handle;
     VkDescriptorSetLayout set;
-    wf_vk_way way;
+    wf_vk_descriptor_mode mode;
     uint32_t descriptor_count;
     VkDescriptorUpdateTemplate updater; /* takes VkDescriptorBufferInfo[descriptor_count] */
     /* For descriptors in memory. */

@@ -1,5 +1,4 @@
-/* Each allocation is one VkDeviceMemory under one VkBuffer. */
-#include "backends/vulkan/device.h"
+#include "backends/vulkan/memory.h"
 
 #include "base/util.h"
 
@@ -51,18 +50,18 @@ bool wf_vk_is_unified(const wf_vk_adapter *adapter) {
 
 /* The memory for a buffer: of a type like `best` in `heap` if there is one, else of any like
  * `least`. */
-typedef struct wish {
+typedef struct memory_request {
     uint32_t heap;
     VkMemoryPropertyFlags best, least;
     VkBufferUsageFlags usage; /* beyond that of every buffer */
-} wish;
+} memory_request;
 
-static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, wish wanted) {
+static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, memory_request wanted) {
     uint32_t best = find_type(adapter, allowed, wanted.heap, wanted.best);
     return best != NONE ? best : find_type(adapter, allowed, ANY, wanted.least);
 }
 
-static weft_status back_buffer(const wf_vk_device *device, wish wanted,
+static weft_status back_buffer(const wf_vk_device *device, memory_request wanted,
                                wf_vk_allocation *allocation) {
     const wf_vk_adapter *adapter = &device->adapter;
     VkMemoryRequirements needs;
@@ -91,11 +90,11 @@ static weft_status back_buffer(const wf_vk_device *device, wish wanted,
                        "bind memory");
 }
 
-static weft_status fill_in(const wf_vk_device *device, wish wanted, uint64_t size,
+static weft_status fill_in(const wf_vk_device *device, memory_request wanted, uint64_t size,
                            wf_memory *memory) {
     wf_vk_allocation *allocation = (wf_vk_allocation *)memory->allocation;
     bool addressed = device->adapter.address.bufferDeviceAddress;
-    const uint32_t families[] = {device->adapter.family, device->adapter.ferry_family};
+    const uint32_t families[] = {device->adapter.family, device->adapter.transfer_family};
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
@@ -103,8 +102,8 @@ static weft_status fill_in(const wf_vk_device *device, wish wanted, uint64_t siz
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | wanted.usage |
                  (addressed ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
-        .sharingMode = wf_vk_has_ferry(&device->adapter) ? VK_SHARING_MODE_CONCURRENT
-                                                         : VK_SHARING_MODE_EXCLUSIVE,
+        .sharingMode = wf_vk_has_transfer_family(&device->adapter) ? VK_SHARING_MODE_CONCURRENT
+                                                                   : VK_SHARING_MODE_EXCLUSIVE,
         .queueFamilyIndexCount = WF_COUNT(families),
         .pQueueFamilyIndices = families,
     };
@@ -125,7 +124,8 @@ static weft_status fill_in(const wf_vk_device *device, wish wanted, uint64_t siz
     return WEFT_OK;
 }
 
-static weft_status allocate(wf_vk_device *device, wish wanted, uint64_t size, wf_memory *memory) {
+static weft_status allocate(wf_vk_device *device, memory_request wanted, uint64_t size,
+                            wf_memory *memory) {
     wf_vk_allocation *allocation = calloc(1, sizeof *allocation);
     wf_memory made = {.allocation = (wf_allocation *)allocation};
     if (!made.allocation) {
@@ -152,9 +152,10 @@ weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
     wf_vk_device *device = (wf_vk_device *)handle;
     uint32_t heap = kind == WEFT_MEMORY_DEVICE ? wf_vk_device_heap(&device->adapter) : ANY;
     bool mapped = kind == WEFT_MEMORY_HOST || wf_vk_is_unified(&device->adapter);
-    return allocate(device,
-                    (wish){heap, mapped ? MAPPABLE | CACHED : LOCAL, mapped ? MAPPABLE : 0, 0},
-                    size, memory);
+    return allocate(
+        device,
+        (memory_request){heap, mapped ? MAPPABLE | CACHED : LOCAL, mapped ? MAPPABLE : 0, 0}, size,
+        memory);
 }
 
 /* Kernels read it, so it is best on the device; but the host's window on that may be full. */
@@ -162,9 +163,9 @@ weft_status wf_vk_allocate_scratch(wf_vk_device *device, uint64_t size, wf_memor
     VkBufferUsageFlags usage =
         device->descriptors_in_memory ? VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT : 0;
     weft_status status =
-        allocate(device, (wish){ANY, MAPPABLE | LOCAL, MAPPABLE, usage}, size, memory);
+        allocate(device, (memory_request){ANY, MAPPABLE | LOCAL, MAPPABLE, usage}, size, memory);
     return status == WEFT_ERROR_OUT_OF_MEMORY
-               ? allocate(device, (wish){ANY, MAPPABLE, MAPPABLE, usage}, size, memory)
+               ? allocate(device, (memory_request){ANY, MAPPABLE, MAPPABLE, usage}, size, memory)
                : status;
 }
 

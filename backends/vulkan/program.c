@@ -154,7 +154,7 @@ weft_status wf_vk_program_create(wf_device *handle, const wf_program_desc *desc,
     program->spilled = desc->calling.spilled;
     program->by_address = desc->calling.by_address;
     program->uses_addresses = desc->info->features & WEFT_FEATURE_BUFFER_ADDRESS;
-    program->unsafe = program->uses_addresses || desc->unchecked;
+    program->may_fault = program->uses_addresses || desc->unchecked;
     weft_status status = build((wf_vk_device *)handle, desc, binary, program);
     if (status != WEFT_OK) {
         wf_vk_program_destroy(handle, (wf_program *)program);

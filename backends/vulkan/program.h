@@ -13,7 +13,7 @@ typedef struct wf_vk_pipeline {
 typedef struct wf_vk_program {
     bool spilled, by_address; /* as in wf_calling */
     bool uses_addresses;
-    bool unsafe; /* it may fault */
+    bool may_fault; /* it may fault */
     wf_vk_pipeline pipeline;
     _Atomic(wf_vk_pipeline *) fallback;
     wf_vk_durations durations;

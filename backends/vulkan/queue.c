@@ -8,12 +8,12 @@
 
 #include <stdlib.h>
 
-enum { LEAST_FERRIED_SIZE = 1 << 20 };
+enum { MIN_TRANSFER_QUEUE_SIZE = 1 << 20 };
 
 typedef struct vk_queue {
     wf_vk_stream *current;
     wf_vk_stream *main;
-    wf_vk_stream *ferry; /* made on first use */
+    wf_vk_stream *transfer; /* made on first use */
 } vk_queue;
 
 static weft_status change_to(vk_queue *queue, wf_vk_stream *stream) {
@@ -28,18 +28,18 @@ static weft_status change_to(vk_queue *queue, wf_vk_stream *stream) {
 
 static wf_vk_stream *route(vk_queue *queue, const wf_command *command) {
     wf_vk_device *device = queue->main->timeline.device;
-    if (command->type != WF_COPY || command->copy.to.size < LEAST_FERRIED_SIZE ||
+    if (command->type != WF_COPY || command->copy.to.size < MIN_TRANSFER_QUEUE_SIZE ||
         !(command->copy.to.memory->host || command->copy.from.memory->host) ||
-        !wf_vk_has_ferry(&device->adapter) || device->queues_made < 2) {
+        !wf_vk_has_transfer_family(&device->adapter) || device->created_queue_count < 2) {
         return queue->main;
     }
     /* A user's buffer need not be shared with the copy engine's family. */
     if (!wf_vk_is_own(command->copy.to.memory) || !wf_vk_is_own(command->copy.from.memory)) {
         return queue->main;
     }
-    bool ready =
-        queue->ferry || wf_vk_stream_create(device, &device->ferry_lane, &queue->ferry) == WEFT_OK;
-    return ready ? queue->ferry : queue->main;
+    bool ready = queue->transfer ||
+                 wf_vk_stream_create(device, &device->transfer_queue, &queue->transfer) == WEFT_OK;
+    return ready ? queue->transfer : queue->main;
 }
 
 weft_status wf_vk_enqueue(wf_queue *handle, const wf_command *command) {
@@ -60,7 +60,8 @@ weft_status wf_vk_signal(wf_queue *handle, bool timed, wf_fence **signalled) {
 
 weft_status wf_vk_await(wf_queue *handle, wf_fence *awaited) {
     const wf_vk_fence *fence = (wf_vk_fence *)awaited;
-    return wf_vk_stream_follow(((vk_queue *)handle)->current, fence->home->timeline, fence->serial);
+    return wf_vk_stream_follow(((vk_queue *)handle)->current, fence->owner->timeline,
+                               fence->serial);
 }
 
 weft_status wf_vk_graph_launch(wf_queue *handle, wf_graph *graph) {
@@ -81,22 +82,22 @@ weft_status wf_vk_queue_barrier(wf_queue *handle) {
 }
 
 weft_status wf_vk_queue_native(wf_queue *handle, void **native) {
-    *native = ((vk_queue *)handle)->main->timeline.lane->handle;
+    *native = ((vk_queue *)handle)->main->timeline.queue->handle;
     return WEFT_OK;
 }
 
-/* Every lane is as good as another, so a queue that is given back stays where it is. */
+/* Every VkQueue is as good as another, so a queue that is given back stays where it is. */
 weft_status wf_vk_queue_attach(wf_queue *handle, void *native) {
     wf_vk_timeline *timeline = &((vk_queue *)handle)->main->timeline;
-    for (uint32_t i = 0; i < timeline->device->lane_count; i++) {
-        if (timeline->device->lanes[i].handle == native) {
-            timeline->lane = &timeline->device->lanes[i];
+    for (uint32_t i = 0; i < timeline->device->queue_count; i++) {
+        if (timeline->device->queues[i].handle == native) {
+            timeline->queue = &timeline->device->queues[i];
             return WEFT_OK;
         }
     }
     return native
                ? wf_fail(WEFT_ERROR_INVALID, "the VkQueue is not among the %u that the device uses",
-                         timeline->device->lane_count)
+                         timeline->device->queue_count)
                : WEFT_OK;
 }
 
@@ -106,8 +107,9 @@ weft_status wf_vk_queue_create(wf_device *handle, wf_queue **created) {
     if (!queue) {
         return wf_out_of_memory();
     }
-    wf_vk_lane *lane = &device->lanes[device->queues_made++ % device->lane_count];
-    weft_status status = wf_vk_stream_create(device, lane, &queue->main);
+    wf_vk_shared_queue *shared =
+        &device->queues[device->created_queue_count++ % device->queue_count];
+    weft_status status = wf_vk_stream_create(device, shared, &queue->main);
     if (status != WEFT_OK) {
         free(queue);
         return status;
@@ -119,8 +121,8 @@ weft_status wf_vk_queue_create(wf_device *handle, wf_queue **created) {
 
 void wf_vk_queue_destroy(wf_queue *handle) {
     vk_queue *queue = (vk_queue *)handle;
-    if (queue->ferry) {
-        wf_vk_stream_destroy(queue->ferry);
+    if (queue->transfer) {
+        wf_vk_stream_destroy(queue->transfer);
     }
     wf_vk_stream_destroy(queue->main);
     free(queue);

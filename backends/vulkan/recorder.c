@@ -32,7 +32,7 @@ static void barrier(const wf_vk_recorder *recorder, VkPipelineStageFlags from,
 
 static void separate(wf_vk_recorder *recorder) {
     for (int i = 0; i < WF_VK_STAGES; i++) {
-        recorder->owed[i] |= recorder->recent;
+        recorder->unawaited[i] |= recorder->recent;
     }
     recorder->recent = 0;
 }
@@ -50,9 +50,9 @@ static void enter(wf_vk_recorder *recorder, VkPipelineStageFlags used) {
     VkAccessFlags access = 0;
     for (int i = 0; i < WF_VK_STAGES; i++) {
         if (used & stages[i].bit) {
-            from |= recorder->owed[i];
+            from |= recorder->unawaited[i];
             access |= stages[i].reads | stages[i].writes;
-            recorder->owed[i] = 0;
+            recorder->unawaited[i] = 0;
         }
     }
     if (from) {
@@ -98,11 +98,11 @@ static weft_status bind_in_memory(wf_vk_recorder *recorder, const wf_vk_layout *
 }
 
 static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_layout *layout) {
-    if (layout->way == WF_VK_IN_MEMORY) {
+    if (layout->mode == WF_VK_IN_MEMORY) {
         return bind_in_memory(recorder, layout);
     }
     VkDescriptorSet set = VK_NULL_HANDLE;
-    if (layout->way == WF_VK_IN_SET) {
+    if (layout->mode == WF_VK_IN_SET) {
         WF_TRY(wf_vk_scratch_set(&recorder->scratch, layout, &set));
     }
     wf_vk_layout_bind(recorder->device, layout, recorder->ranges, recorder->buffer, set);
@@ -125,7 +125,7 @@ static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
                        "a kernel with more buffers than the device can bind needs their addresses, "
                        "and a wrapped buffer has none");
     }
-    if (!addressed && pipeline->layout.way == WF_VK_IN_MEMORY) {
+    if (!addressed && pipeline->layout.mode == WF_VK_IN_MEMORY) {
         WF_TRY(wf_vk_program_fallback(recorder->device, program, &pipeline));
     }
     bool fresh = pipeline != previous;
@@ -145,7 +145,7 @@ static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     if (fresh) {
         vk->CmdBindPipeline(recorder->buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
         recorder->host_may_read |= program->uses_addresses;
-        recorder->unsafe |= program->unsafe;
+        recorder->may_fault |= program->may_fault;
     }
     if (new_block) {
         memcpy(recorder->block, dispatch->block, size);
@@ -221,19 +221,20 @@ static bool prefers_kernel(const wf_vk_recorder *recorder, const wf_range *to,
         recorder->copies_only || !suits_kernel(to) || !suits_kernel(from)) {
         return false;
     }
-    if (!device->transfer.program) {
+    if (!device->transfer_kernel.program) {
         pthread_mutex_lock(&device->build_lock);
-        wf_transfer_kernel_build(&device->transfer); /* If this fails, the driver's commands do. */
+        wf_transfer_kernel_build(
+            &device->transfer_kernel); /* If this fails, the driver's commands do. */
         pthread_mutex_unlock(&device->build_lock);
     }
-    return device->transfer.program;
+    return device->transfer_kernel.program;
 }
 
 static weft_status transfer_by_kernel(wf_vk_recorder *recorder, wf_command command) {
     const wf_range *to = command.type == WF_COPY ? &command.copy.to : &command.fill.to;
     bool host_may_read = recorder->host_may_read || to->memory->host;
     wf_transfer_part part;
-    while (wf_transfer_next_part(&recorder->device->transfer, &command, &part)) {
+    while (wf_transfer_next_part(&recorder->device->transfer_kernel, &command, &part)) {
         WF_TRY(record_dispatch(recorder, &part.dispatch, false));
     }
     recorder->host_may_read = host_may_read; /* The source is only read. */
@@ -303,7 +304,7 @@ weft_status wf_vk_record_begin(wf_vk_recorder *recorder, VkCommandBufferUsageFla
     recorder->buffer = *buffer;
     recorder->pipeline = NULL;
     recorder->descriptor_memory = NULL;
-    recorder->host_may_read = recorder->unsafe = false;
+    recorder->host_may_read = recorder->may_fault = false;
     recorder->estimated_ns = 0;
     return WEFT_OK;
 }
@@ -321,13 +322,13 @@ weft_status wf_vk_record_end(wf_vk_recorder *recorder) {
 weft_status wf_vk_recorder_create(wf_vk_device *device, wf_vk_timeline *timeline,
                                   wf_vk_recorder *recorder) {
     recorder->device = device;
-    recorder->copies_only = timeline && timeline->lane == &device->ferry_lane;
+    recorder->copies_only = timeline && timeline->queue == &device->transfer_queue;
     recorder->scratch = (wf_vk_scratch){.device = device, .timeline = timeline};
     const VkCommandPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = timeline ? VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT : 0,
         .queueFamilyIndex =
-            recorder->copies_only ? device->adapter.ferry_family : device->adapter.family,
+            recorder->copies_only ? device->adapter.transfer_family : device->adapter.family,
     };
     return WF_VK_CREATE(device, CommandPool, &info, &recorder->pool, "create a command pool");
 }

@@ -21,9 +21,9 @@ typedef struct wf_vk_recorder {
     /* A barrier of the core's orders all before it with all after it. Vulkan's are narrower: one is
      * recorded when a stage is next used, for only those stages that it has yet to wait for. */
     VkPipelineStageFlags recent; /* used since the core's last barrier */
-    VkPipelineStageFlags owed[WF_VK_STAGES];
+    VkPipelineStageFlags unawaited[WF_VK_STAGES];
     bool host_may_read;    /* the open buffer may write mapped memory */
-    bool unsafe;           /* and may have a kernel that can fault */
+    bool may_fault;        /* and may have a kernel that can fault */
     uint64_t estimated_ns; /* how long the open buffer will run */
 
     const wf_vk_pipeline *pipeline; /* as bound in the open buffer, with what follows */

@@ -1,5 +1,6 @@
 #include "backends/vulkan/scratch.h"
 
+#include "backends/vulkan/memory.h"
 #include "base/util.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 enum { CHUNK_SIZE = 32 << 10, SLAB_CHUNKS = 32, POOL_DESCRIPTORS = 1024 };
 
 typedef struct wf_vk_chunk {
-    wf_vk_lease lease;
+    wf_vk_fifo_entry entry;
     uint64_t used; /* bytes or descriptors */
     const wf_memory *memory;
     uint64_t offset;
@@ -23,8 +24,8 @@ typedef struct wf_vk_slab {
 
 typedef weft_status (*chunk_maker)(wf_vk_device *device, chunk **made);
 
-static void shelve(wf_vk_device *device, chunk *spare) {
-    spare->lease.next = (wf_vk_lease *)device->scratch.spare;
+static void add_spare(wf_vk_device *device, chunk *spare) {
+    spare->entry.next = (wf_vk_fifo_entry *)device->scratch.spare;
     device->scratch.spare = spare;
 }
 
@@ -41,7 +42,7 @@ static weft_status add_slab(wf_vk_device *device) {
     device->scratch.slabs = made;
     for (uint64_t i = 0; i < SLAB_CHUNKS; i++) {
         made->chunks[i] = (chunk){.memory = &made->memory, .offset = i * CHUNK_SIZE};
-        shelve(device, &made->chunks[i]);
+        add_spare(device, &made->chunks[i]);
     }
     return WEFT_OK;
 }
@@ -51,7 +52,7 @@ static weft_status take_memory(wf_vk_device *device, chunk **taken) {
     weft_status status = device->scratch.spare ? WEFT_OK : add_slab(device);
     if (status == WEFT_OK) {
         *taken = device->scratch.spare;
-        device->scratch.spare = (chunk *)(*taken)->lease.next;
+        device->scratch.spare = (chunk *)(*taken)->entry.next;
     }
     pthread_mutex_unlock(&device->scratch.lock);
     return status;
@@ -78,28 +79,28 @@ static weft_status make_pool(wf_vk_device *device, chunk **made) {
     return status;
 }
 
-/* Puts an empty chunk at the ring's end. */
-static weft_status renew(const wf_vk_scratch *scratch, wf_vk_ring *ring, chunk_maker make) {
+/* Puts an empty chunk at the fifo's end. */
+static weft_status renew(const wf_vk_scratch *scratch, wf_vk_fifo *fifo, chunk_maker make) {
     wf_vk_device *device = scratch->device;
-    chunk *next = (chunk *)wf_vk_reclaim(scratch->timeline, ring);
+    chunk *next = (chunk *)wf_vk_reclaim(scratch->timeline, fifo);
     if (!next) {
         WF_TRY(make(device, &next));
     } else if (next->pool) {
         device->vk.ResetDescriptorPool(device->handle, next->pool, 0);
     }
     next->used = 0;
-    wf_vk_ring_push(ring, &next->lease);
+    wf_vk_fifo_push(fifo, &next->entry);
     return WEFT_OK;
 }
 
-/* Takes `amount` from the end of the ring's last chunk. */
-static weft_status draw(const wf_vk_scratch *scratch, wf_vk_ring *ring, chunk_maker make,
-                        uint64_t amount, uint64_t capacity) {
-    if (!ring->first || ((chunk *)ring->last)->used + amount > capacity) {
-        WF_TRY(renew(scratch, ring, make));
+/* Takes `amount` from the end of the fifo's last chunk. */
+static weft_status take_from_chunk(const wf_vk_scratch *scratch, wf_vk_fifo *fifo, chunk_maker make,
+                                   uint64_t amount, uint64_t capacity) {
+    if (!fifo->first || ((chunk *)fifo->last)->used + amount > capacity) {
+        WF_TRY(renew(scratch, fifo, make));
     }
-    ((chunk *)ring->last)->used += amount;
-    ring->last->serial = scratch->timeline ? scratch->timeline->submitted + 1 : 0;
+    ((chunk *)fifo->last)->used += amount;
+    fifo->last->serial = scratch->timeline ? scratch->timeline->submitted + 1 : 0;
     return WEFT_OK;
 }
 
@@ -110,7 +111,7 @@ weft_status wf_vk_scratch_memory(wf_vk_scratch *scratch, uint32_t size, wf_range
                     (limits->minStorageBufferOffsetAlignment - 1) |
                     (wf_max(adapter->descriptor_sizes.descriptorBufferOffsetAlignment, 16) - 1);
     uint64_t room = (size + mask) & ~mask;
-    WF_TRY(draw(scratch, &scratch->memory, take_memory, room, CHUNK_SIZE));
+    WF_TRY(take_from_chunk(scratch, &scratch->memory, take_memory, room, CHUNK_SIZE));
     const chunk *last = (chunk *)scratch->memory.last;
     *range = (wf_range){last->memory, last->offset + last->used - room, size};
     return WEFT_OK;
@@ -126,7 +127,8 @@ weft_status wf_vk_scratch_copy(wf_vk_scratch *scratch, const void *data, uint32_
 weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_layout *layout,
                               VkDescriptorSet *set) {
     const wf_vk_device *device = scratch->device;
-    WF_TRY(draw(scratch, &scratch->pools, make_pool, layout->descriptor_count, POOL_DESCRIPTORS));
+    WF_TRY(take_from_chunk(scratch, &scratch->pools, make_pool, layout->descriptor_count,
+                           POOL_DESCRIPTORS));
     const VkDescriptorSetAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
         .descriptorPool = ((chunk *)scratch->pools.last)->pool,
@@ -141,10 +143,10 @@ void wf_vk_scratch_free(wf_vk_scratch *scratch) {
     wf_vk_device *device = scratch->device;
     pthread_mutex_lock(&device->scratch.lock);
     while (scratch->memory.first) {
-        shelve(device, (chunk *)wf_vk_ring_pop(&scratch->memory));
+        add_spare(device, (chunk *)wf_vk_fifo_pop(&scratch->memory));
     }
     pthread_mutex_unlock(&device->scratch.lock);
-    for (chunk *pool; (pool = (chunk *)wf_vk_ring_pop(&scratch->pools)); free(pool)) {
+    for (chunk *pool; (pool = (chunk *)wf_vk_fifo_pop(&scratch->pools)); free(pool)) {
         device->vk.DestroyDescriptorPool(device->handle, pool->pool, NULL);
     }
 }

@@ -11,7 +11,7 @@
 typedef struct wf_vk_scratch {
     wf_vk_device *device;
     wf_vk_timeline *timeline; /* null to reuse nothing */
-    wf_vk_ring memory, pools;
+    wf_vk_fifo memory, pools;
 } wf_vk_scratch;
 
 /* All hold for the timeline's next submission. The memory is mapped, and suits any binding, or

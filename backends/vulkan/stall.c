@@ -4,27 +4,27 @@
 
 #include <stdlib.h>
 
-enum { PROBE_INTERVAL_NS = 200000000, CHECKING_PATIENCE_S = 5 };
+enum { PROBE_INTERVAL_NS = 200000000, CHECKING_TIMEOUT_S = 5 };
 
 void wf_vk_stalls_open(wf_vk_device *device) {
     const char *text = getenv("WEFT_VULKAN_STALL_SECONDS");
     char *end = NULL;
     uint64_t seconds = text ? strtoull(text, &end, 10) : 0;
-    uint64_t by_default = wf_variable_is_on("WEFT_CHECK") ? CHECKING_PATIENCE_S : 0;
+    uint64_t by_default = wf_variable_is_on("WEFT_CHECK") ? CHECKING_TIMEOUT_S : 0;
     seconds = text && end != text && !*end ? (uint32_t)seconds : by_default;
     bool hides_faults = device->adapter.driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
-    device->stalls.patience_ns = hides_faults ? seconds * 1000000000 : 0;
+    device->stalls.timeout_ns = hides_faults ? seconds * 1000000000 : 0;
     pthread_mutex_init(&device->stalls.lock, NULL);
 }
 
-static void join_rival(wf_vk_device *device) {
-    if (device->stalls.has_rival) {
-        pthread_join(device->stalls.rival, NULL);
+static void join_thread(wf_vk_device *device) {
+    if (device->stalls.has_thread) {
+        pthread_join(device->stalls.thread, NULL);
     }
 }
 
 void wf_vk_stalls_close(wf_vk_device *device) {
-    join_rival(device);
+    join_thread(device);
     pthread_mutex_destroy(&device->stalls.lock);
 }
 
@@ -41,7 +41,7 @@ void wf_vk_watch(wf_vk_timeline *timeline, bool watched) {
 }
 
 /* Blocks until the chip is free, so it has a thread of its own. */
-static void *compete(void *argument) {
+static void *open_second_device(void *argument) {
     wf_vk_device *device = argument;
     const wf_vk_instance *instance = device->adapter.instance;
     const float priority = 0;
@@ -51,11 +51,11 @@ static void *compete(void *argument) {
     const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queue};
-    VkDevice rival = VK_NULL_HANDLE;
-    if (instance->CreateDevice(device->adapter.handle, &info, NULL, &rival) == VK_SUCCESS) {
-        ((PFN_vkDestroyDevice)instance->GetDeviceProcAddr(rival, "vkDestroyDevice"))(rival, NULL);
+    VkDevice second = VK_NULL_HANDLE;
+    if (instance->CreateDevice(device->adapter.handle, &info, NULL, &second) == VK_SUCCESS) {
+        ((PFN_vkDestroyDevice)instance->GetDeviceProcAddr(second, "vkDestroyDevice"))(second, NULL);
     }
-    device->stalls.competing = false;
+    device->stalls.opening = false;
     return NULL;
 }
 
@@ -63,7 +63,7 @@ static void *compete(void *argument) {
 static bool may_have_faulted(wf_vk_device *device) {
     for (size_t i = 0; i < WF_VK_MAX_TIMELINES; i++) {
         wf_vk_timeline *each = device->stalls.timelines[i];
-        if (each && !wf_vk_timeline_has_reached(each, each->last_unsafe)) {
+        if (each && !wf_vk_timeline_has_reached(each, each->last_that_may_fault)) {
             return true;
         }
     }
@@ -79,20 +79,20 @@ static VkResult examine(wf_vk_timeline *timeline, uint64_t now) {
         timeline->stalled_after = finished;
         return VK_SUCCESS;
     }
-    uint64_t patience = device->stalls.patience_ns;
-    if (patience && now >= timeline->stalled_since + patience && !device->stalls.competing &&
+    uint64_t timeout = device->stalls.timeout_ns;
+    if (timeout && now >= timeline->stalled_since + timeout && !device->stalls.opening &&
         may_have_faulted(device)) {
-        join_rival(device);
+        join_thread(device);
         timeline->stalled_since = now;
-        device->stalls.competing = true;
-        device->stalls.has_rival =
-            pthread_create(&device->stalls.rival, NULL, compete, device) == 0;
-        if (!device->stalls.has_rival) {
-            device->stalls.competing = false;
+        device->stalls.opening = true;
+        device->stalls.has_thread =
+            pthread_create(&device->stalls.thread, NULL, open_second_device, device) == 0;
+        if (!device->stalls.has_thread) {
+            device->stalls.opening = false;
         }
     }
     const VkSubmitInfo nothing = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO};
-    return wf_vk_lane_submit(device, timeline->lane, &nothing, VK_NULL_HANDLE);
+    return wf_vk_shared_queue_submit(device, timeline->queue, &nothing, VK_NULL_HANDLE);
 }
 
 VkResult wf_vk_examine_stall(wf_vk_timeline *timeline) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 typedef struct batch {
-    wf_vk_lease lease;
+    wf_vk_fifo_entry entry;
     VkCommandBuffer buffer;
 } batch;
 
@@ -15,7 +15,7 @@ static weft_status open_batch(wf_vk_stream *stream) {
     if (!next && !(next = calloc(1, sizeof *next))) {
         return wf_out_of_memory();
     }
-    wf_vk_ring_push(&stream->batches, &next->lease);
+    wf_vk_fifo_push(&stream->batches, &next->entry);
     return wf_vk_record_begin(&stream->recorder, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
                               &next->buffer);
 }
@@ -27,15 +27,15 @@ static weft_status submit_held(wf_vk_stream *stream) {
     if (stream->recording) {
         stream->recording = false;
         stream->batches.last->serial = stream->timeline.submitted + 1;
-        stream->unsafe |= stream->recorder.unsafe;
+        stream->may_fault |= stream->recorder.may_fault;
         WF_TRY(wf_vk_record_end(&stream->recorder));
     }
     WF_TRY(wf_vk_timeline_submit(&stream->timeline, stream->held, count, &stream->waits));
     stream->waits.count = 0;
-    if (stream->unsafe) {
-        stream->timeline.last_unsafe = stream->timeline.submitted;
+    if (stream->may_fault) {
+        stream->timeline.last_that_may_fault = stream->timeline.submitted;
     }
-    stream->awaiting = stream->unsafe = false;
+    stream->awaiting = stream->may_fault = false;
     /* Done now, this overlaps the device's work. After a failure the next command tries again. */
     if (!stream->recorder.buffer) {
         open_batch(stream);
@@ -80,7 +80,7 @@ weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command)
 
 weft_status wf_vk_stream_launch(wf_vk_stream *stream, const wf_vk_segment *segment) {
     stream->held[stream->held_count++] = segment->buffer;
-    stream->unsafe |= segment->unsafe;
+    stream->may_fault |= segment->may_fault;
     stream->graphs_ns += segment->estimated_ns;
     wf_vk_record_after_all(&stream->recorder);
     return submit_if_full(stream);
@@ -128,7 +128,7 @@ static void add_wait(wf_vk_waits *waits, VkSemaphore semaphore, uint64_t serial)
 weft_status wf_vk_stream_follow(wf_vk_stream *stream, const wf_vk_timeline *other,
                                 uint64_t serial) {
     WF_TRY(wf_vk_stream_submit(stream)); /* what is held need not wait */
-    if (other->lane == stream->timeline.lane) {
+    if (other->queue == stream->timeline.queue) {
         wf_vk_record_after_all(&stream->recorder);
     } else {
         add_wait(&stream->waits, other->semaphore, serial);
@@ -152,13 +152,14 @@ weft_status wf_vk_stream_barrier(wf_vk_stream *stream) {
     return flush(stream);
 }
 
-weft_status wf_vk_stream_create(wf_vk_device *device, wf_vk_lane *lane, wf_vk_stream **created) {
+weft_status wf_vk_stream_create(wf_vk_device *device, wf_vk_shared_queue *queue,
+                                wf_vk_stream **created) {
     wf_vk_stream *stream = calloc(1, sizeof *stream);
     if (!stream) {
         return wf_out_of_memory();
     }
     wf_vk_fences_init(&stream->fences, &stream->timeline);
-    weft_status timeline = wf_vk_timeline_create(device, lane, &stream->timeline);
+    weft_status timeline = wf_vk_timeline_create(device, queue, &stream->timeline);
     weft_status recorder = wf_vk_recorder_create(device, &stream->timeline, &stream->recorder);
     if (timeline != WEFT_OK || recorder != WEFT_OK) {
         wf_vk_stream_destroy(stream);
@@ -175,7 +176,7 @@ void wf_vk_stream_destroy(wf_vk_stream *stream) {
     wf_vk_fences_destroy(&stream->fences);
     wf_vk_recorder_destroy(&stream->recorder);
     while (stream->batches.first) {
-        free(wf_vk_ring_pop(&stream->batches));
+        free(wf_vk_fifo_pop(&stream->batches));
     }
     free(stream);
 }

@@ -12,18 +12,19 @@ enum { WF_VK_MAX_HELD = 64 };
 typedef struct wf_vk_stream {
     wf_vk_timeline timeline;
     wf_vk_fences fences;
-    wf_vk_ring batches; /* the last is the recorder's open buffer, if it has one */
+    wf_vk_fifo batches; /* the last is the recorder's open buffer, if it has one */
     VkCommandBuffer held[WF_VK_MAX_HELD];
     uint32_t held_count;
     bool recording;     /* the open buffer has commands, and is held[0] */
     bool awaiting;      /* a fence must come from a new submission, even an empty one */
-    bool unsafe;        /* what is held has a kernel that can fault */
+    bool may_fault;     /* what is held has a kernel that can fault */
     uint64_t graphs_ns; /* the estimate for the graphs that are held */
     wf_vk_waits waits;
     wf_vk_recorder recorder;
 } wf_vk_stream;
 
-weft_status wf_vk_stream_create(wf_vk_device *device, wf_vk_lane *lane, wf_vk_stream **created);
+weft_status wf_vk_stream_create(wf_vk_device *device, wf_vk_shared_queue *queue,
+                                wf_vk_stream **created);
 void wf_vk_stream_destroy(wf_vk_stream *stream);
 weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command);
 weft_status wf_vk_stream_launch(wf_vk_stream *stream, const wf_vk_segment *segment);

@@ -1,28 +1,27 @@
 #include "backends/vulkan/timeline.h"
 
-#include "backends/vulkan/stall.h"
 #include "base/platform.h"
 
 #include <stdlib.h>
 
-void wf_vk_ring_push(wf_vk_ring *ring, wf_vk_lease *lease) {
-    lease->next = NULL;
-    *(ring->first ? &ring->last->next : &ring->first) = lease;
-    ring->last = lease;
+void wf_vk_fifo_push(wf_vk_fifo *fifo, wf_vk_fifo_entry *entry) {
+    entry->next = NULL;
+    *(fifo->first ? &fifo->last->next : &fifo->first) = entry;
+    fifo->last = entry;
 }
 
-wf_vk_lease *wf_vk_ring_pop(wf_vk_ring *ring) {
-    wf_vk_lease *lease = ring->first;
-    if (lease) {
-        ring->first = lease->next;
+wf_vk_fifo_entry *wf_vk_fifo_pop(wf_vk_fifo *fifo) {
+    wf_vk_fifo_entry *entry = fifo->first;
+    if (entry) {
+        fifo->first = entry->next;
     }
-    return lease;
+    return entry;
 }
 
-wf_vk_lease *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_ring *ring) {
-    bool free = timeline && ring->first && ring->first->serial <= timeline->submitted &&
-                wf_vk_timeline_has_reached(timeline, ring->first->serial);
-    return free ? wf_vk_ring_pop(ring) : NULL;
+wf_vk_fifo_entry *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_fifo *fifo) {
+    bool free = timeline && fifo->first && fifo->first->serial <= timeline->submitted &&
+                wf_vk_timeline_has_reached(timeline, fifo->first->serial);
+    return free ? wf_vk_fifo_pop(fifo) : NULL;
 }
 
 static void note_finished(wf_vk_timeline *timeline, uint64_t serial) {
@@ -32,7 +31,7 @@ static void note_finished(wf_vk_timeline *timeline, uint64_t serial) {
 }
 
 static weft_status submit(wf_vk_timeline *timeline, const VkSubmitInfo *info, VkFence fence) {
-    VkResult result = wf_vk_lane_submit(timeline->device, timeline->lane, info, fence);
+    VkResult result = wf_vk_shared_queue_submit(timeline->device, timeline->queue, info, fence);
     timeline->submitted += result == VK_SUCCESS;
     return wf_vk_check(result, "submit commands");
 }
@@ -40,7 +39,7 @@ static weft_status submit(wf_vk_timeline *timeline, const VkSubmitInfo *info, Vk
 /* ---- With fences ---- */
 
 typedef struct fenced {
-    wf_vk_lease lease;
+    wf_vk_fifo_entry entry;
     VkFence fence;
 } fenced;
 
@@ -53,7 +52,7 @@ static weft_status add_spare_fence(wf_vk_timeline *timeline) {
     const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkResult result = device->vk.CreateFence(device->handle, &info, NULL, &spare->fence);
     if (result == VK_SUCCESS) {
-        wf_vk_ring_push(&timeline->spare, &spare->lease);
+        wf_vk_fifo_push(&timeline->spare, &spare->entry);
     } else {
         free(spare);
     }
@@ -68,26 +67,26 @@ static weft_status submit_with_fence(wf_vk_timeline *timeline, const VkSubmitInf
     fenced *next = (fenced *)timeline->spare.first;
     WF_VK_TRY(device->vk.ResetFences(device->handle, 1, &next->fence), "reset a fence");
     WF_TRY(submit(timeline, info, next->fence));
-    next->lease.serial = timeline->submitted;
-    wf_vk_ring_push(&timeline->pending, wf_vk_ring_pop(&timeline->spare));
+    next->entry.serial = timeline->submitted;
+    wf_vk_fifo_push(&timeline->pending, wf_vk_fifo_pop(&timeline->spare));
     return WEFT_OK;
 }
 
 /* With the lock held. Fences signal in the order of submission, so one stands for all before it. */
 static VkResult retire_fences(wf_vk_timeline *timeline, uint64_t serial, uint64_t timeout_ns) {
     const wf_vk_device *device = timeline->device;
-    const wf_vk_lease *lease = timeline->pending.first;
-    while (lease && lease->serial != serial) {
-        lease = lease->next;
+    const wf_vk_fifo_entry *entry = timeline->pending.first;
+    while (entry && entry->serial != serial) {
+        entry = entry->next;
     }
-    if (!lease) { /* another thread was quicker */
+    if (!entry) { /* another thread was quicker */
         return VK_SUCCESS;
     }
-    VkResult result = device->vk.WaitForFences(device->handle, 1, &((const fenced *)lease)->fence,
+    VkResult result = device->vk.WaitForFences(device->handle, 1, &((const fenced *)entry)->fence,
                                                VK_TRUE, timeout_ns);
     if (result == VK_SUCCESS) {
         while (timeline->pending.first && timeline->pending.first->serial <= serial) {
-            wf_vk_ring_push(&timeline->spare, wf_vk_ring_pop(&timeline->pending));
+            wf_vk_fifo_push(&timeline->spare, wf_vk_fifo_pop(&timeline->pending));
         }
         note_finished(timeline, serial);
     }
@@ -173,36 +172,22 @@ weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffe
     return status;
 }
 
-/* With `block`, waits for a while. */
-static VkResult update(wf_vk_timeline *timeline, uint64_t serial, bool block) {
+VkResult wf_vk_timeline_poll(wf_vk_timeline *timeline, uint64_t serial, bool block) {
     return timeline->semaphore ? wait_for_semaphore(timeline, serial, block)
                                : wait_for_fence(timeline, serial, block);
 }
 
 bool wf_vk_timeline_has_reached(wf_vk_timeline *timeline, uint64_t serial) {
     if (timeline->finished < serial) {
-        update(timeline, serial, false);
+        wf_vk_timeline_poll(timeline, serial, false);
     }
     return timeline->finished >= serial;
 }
 
-weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block) {
-    while (timeline->finished < serial) {
-        VkResult result = update(timeline, serial, block);
-        bool unfinished = timeline->finished < serial;
-        WF_VK_TRY(result >= VK_SUCCESS && unfinished ? wf_vk_examine_stall(timeline) : result,
-                  "finish its work");
-        if (unfinished && !block) {
-            return WEFT_TIMEOUT;
-        }
-    }
-    return WEFT_OK;
-}
-
-weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane,
+weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_shared_queue *queue,
                                   wf_vk_timeline *timeline) {
     timeline->device = device;
-    timeline->lane = lane;
+    timeline->queue = queue;
     pthread_mutex_init(&timeline->lock, NULL);
     if (!device->adapter.timeline.timelineSemaphore) {
         return WEFT_OK;
@@ -219,17 +204,18 @@ weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane,
 void wf_vk_timeline_destroy(wf_vk_timeline *timeline) {
     const wf_vk_device *device = timeline->device;
     /* Another queue's submission may still name the semaphore, if only to wait for it. */
-    for (uint32_t i = 0; i < device->lane_count + wf_vk_has_ferry(&device->adapter); i++) {
-        wf_vk_lane *lane =
-            i < device->lane_count ? &timeline->device->lanes[i] : &timeline->device->ferry_lane;
-        pthread_mutex_lock(&lane->lock);
-        device->vk.QueueWaitIdle(lane->handle);
-        pthread_mutex_unlock(&lane->lock);
+    for (uint32_t i = 0; i < device->queue_count + wf_vk_has_transfer_family(&device->adapter);
+         i++) {
+        wf_vk_shared_queue *queue = i < device->queue_count ? &timeline->device->queues[i]
+                                                            : &timeline->device->transfer_queue;
+        pthread_mutex_lock(&queue->lock);
+        device->vk.QueueWaitIdle(queue->handle);
+        pthread_mutex_unlock(&queue->lock);
     }
-    for (wf_vk_lease *lease;
-         (lease = wf_vk_ring_pop(timeline->spare.first ? &timeline->spare : &timeline->pending));) {
-        device->vk.DestroyFence(device->handle, ((fenced *)lease)->fence, NULL);
-        free(lease);
+    for (wf_vk_fifo_entry *entry;
+         (entry = wf_vk_fifo_pop(timeline->spare.first ? &timeline->spare : &timeline->pending));) {
+        device->vk.DestroyFence(device->handle, ((fenced *)entry)->fence, NULL);
+        free(entry);
     }
     device->vk.DestroySemaphore(device->handle, timeline->semaphore, NULL);
     pthread_mutex_destroy(&timeline->lock);

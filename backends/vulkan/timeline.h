@@ -5,31 +5,31 @@
 #include "backends/vulkan/device.h"
 
 /* The head of something that is free again once the submission `serial` has finished. */
-typedef struct wf_vk_lease {
-    struct wf_vk_lease *next;
+typedef struct wf_vk_fifo_entry {
+    struct wf_vk_fifo_entry *next;
     uint64_t serial;
-} wf_vk_lease;
+} wf_vk_fifo_entry;
 
 /* Leases, oldest first. */
-typedef struct wf_vk_ring {
-    wf_vk_lease *first, *last;
-} wf_vk_ring;
+typedef struct wf_vk_fifo {
+    wf_vk_fifo_entry *first, *last;
+} wf_vk_fifo;
 
-void wf_vk_ring_push(wf_vk_ring *ring, wf_vk_lease *lease);
-/* Null if the ring is empty. */
-wf_vk_lease *wf_vk_ring_pop(wf_vk_ring *ring);
+void wf_vk_fifo_push(wf_vk_fifo *fifo, wf_vk_fifo_entry *entry);
+/* Null if the fifo is empty. */
+wf_vk_fifo_entry *wf_vk_fifo_pop(wf_vk_fifo *fifo);
 
 typedef struct wf_vk_timeline {
     wf_vk_device *device;
-    wf_vk_lane *lane;
+    wf_vk_shared_queue *queue;
     VkSemaphore semaphore;
     uint64_t submitted;
     _Atomic uint64_t finished; /* as last seen */
     /* Where there are no timeline semaphores, each submission has a fence. */
     pthread_mutex_t lock;
-    wf_vk_ring pending, spare;
+    wf_vk_fifo pending, spare;
     /* See stall.h. */
-    _Atomic uint64_t last_unsafe; /* the latest submission that can fault */
+    _Atomic uint64_t last_that_may_fault; /* the latest submission that can fault */
     _Atomic uint64_t next_probe;
     uint64_t stalled_since, stalled_after; /* a time, and the serial that had finished then */
 } wf_vk_timeline;
@@ -42,16 +42,18 @@ typedef struct wf_vk_waits {
 } wf_vk_waits;
 
 /* `timeline` arrives zeroed, and is to be destroyed after a failure too. */
-weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_lane *lane, wf_vk_timeline *timeline);
+weft_status wf_vk_timeline_create(wf_vk_device *device, wf_vk_shared_queue *queue,
+                                  wf_vk_timeline *timeline);
 /* Waits for every submission first. */
 void wf_vk_timeline_destroy(wf_vk_timeline *timeline);
 weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffer *buffers,
                                   uint32_t count, const wf_vk_waits *waits);
-/* From any thread. Without `block`, gives WEFT_TIMEOUT for an unfinished submission. */
-weft_status wf_vk_timeline_reach(wf_vk_timeline *timeline, uint64_t serial, bool block);
-/* Only asks the driver, and takes a failure for no. */
+/* Brings `finished` up to date, from any thread. With `block`, it first waits a limited time for
+ * the submission `serial`. */
+VkResult wf_vk_timeline_poll(wf_vk_timeline *timeline, uint64_t serial, bool block);
+/* Whether a submission has finished. It never waits, and counts a driver's failure as no. */
 bool wf_vk_timeline_has_reached(wf_vk_timeline *timeline, uint64_t serial);
-/* Takes the ring's oldest lease if it is free. Nothing is free without a timeline. */
-wf_vk_lease *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_ring *ring);
+/* Takes the fifo's oldest entry if it is free. Nothing is free without a timeline. */
+wf_vk_fifo_entry *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_fifo *fifo);
 
 #endif

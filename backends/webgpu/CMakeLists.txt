@@ -12,9 +12,8 @@ if(CMAKE_CROSSCOMPILING OR NOT WGPU_LIBRARY OR NOT names MATCHES "TimestampPerio
     return()
 endif()
 set(WEFT_WEBGPU ON CACHE INTERNAL "")
-target_sources(weft_objects PRIVATE
-    backend.c copy.c device.c dispatch.c staging.c interop.c memory.c program.c queue.c submit.c
-    wgsl.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(weft_objects PRIVATE ${sources})
 target_include_directories(weft_objects SYSTEM PRIVATE ${WGPU_INCLUDE_DIR})
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c device.c TARGET_DIRECTORY weft_objects
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c adapter.c TARGET_DIRECTORY weft_objects
     APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_WEBGPU WF_WGPU_PATH="${WGPU_LIBRARY}")

@@ -1,4 +1,7 @@
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/memory.h"
+#include "backends/webgpu/open.h"
+#include "backends/webgpu/program.h"
+#include "backends/webgpu/queue.h"
 
 const wf_backend wf_webgpu_backend = {
     .name = "webgpu",

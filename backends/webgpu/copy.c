@@ -1,20 +1,24 @@
-/* Copies and fills. */
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/copy.h"
 
+#include "backends/webgpu/batch.h"
+#include "backends/webgpu/buffer.h"
+#include "backends/webgpu/dispatch.h"
+#include "backends/webgpu/staging.h"
+#include "backends/webgpu/submit.h"
 #include "base/util.h"
 
 #include <sched.h>
 #include <string.h>
 
-enum { LARGE_SIZE = 1 << 20, MAX_POSTED_SIZE = WF_WG_INBOX_SIZE / 16 };
+enum { LARGE_SIZE = 1 << 20, MAX_INLINE_SIZE = WF_WG_INLINE_CAPACITY / 16 };
 
 /* ---- On the device ---- */
 
 /* WebGPU itself copies only whole words between two buffers, and fills only with 0. */
 static weft_status transfer_by_kernel(wf_wg_device *device, wf_command command) {
-    WF_TRY(wf_transfer_kernel_build(&device->transfer));
+    WF_TRY(wf_transfer_kernel_build(&device->transfer_kernel));
     wf_transfer_part part;
-    while (wf_transfer_next_part(&device->transfer, &command, &part)) {
+    while (wf_transfer_next_part(&device->transfer_kernel, &command, &part)) {
         WF_TRY(wf_wg_dispatch(device, &part.dispatch));
     }
     return WEFT_OK;
@@ -56,30 +60,30 @@ static weft_status reach_host(wf_wg_device *device, const wf_range *range, char 
     return WEFT_OK;
 }
 
-static weft_status upload_by_post(wf_wg_device *device, const wf_range *to, const char *bytes) {
+static weft_status upload_inline(wf_wg_device *device, const wf_range *to, const char *bytes) {
     uint64_t offset = 0;
-    WF_TRY(wf_wg_post(device, bytes, to->size, &offset));
-    return copy_on_device(device, to, WF_WG_RANGE(device->inbox, offset, to->size));
+    WF_TRY(wf_wg_upload_inline(device, bytes, to->size, &offset));
+    return copy_on_device(device, to, WF_WG_RANGE(device->inline_buffer, offset, to->size));
 }
 
 static weft_status upload(wf_wg_device *device, const wf_range *to, const char *bytes) {
-    if (to->size <= MAX_POSTED_SIZE) {
-        return upload_by_post(device, to, bytes);
+    if (to->size <= MAX_INLINE_SIZE) {
+        return upload_inline(device, to, bytes);
     }
     uint64_t head = -to->offset % WF_WG_WORD;
     uint64_t tail = (to->size - head) % WF_WG_WORD;
     uint64_t end = to->size - tail;
     WF_TRY(wf_wg_upload_words(device, &(wf_range){to->memory, to->offset + head, end - head},
                               bytes + head));
-    WF_TRY(head ? upload_by_post(device, &(wf_range){to->memory, to->offset, head}, bytes)
+    WF_TRY(head ? upload_inline(device, &(wf_range){to->memory, to->offset, head}, bytes)
                 : WEFT_OK);
-    return tail ? upload_by_post(device, &(wf_range){to->memory, to->offset + end, tail},
-                                 bytes + end)
-                : WEFT_OK;
+    return tail
+               ? upload_inline(device, &(wf_range){to->memory, to->offset + end, tail}, bytes + end)
+               : WEFT_OK;
 }
 
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from) {
-    /* Only a poll takes stages back, and a program may go on for long without one. */
+    /* Only a poll takes transfers back, and a program may go on for long without one. */
     while ((to->memory->host || from->memory->host) && wf_wg_has_staged_enough(device)) {
         WF_TRY(finish_transfers(device));
     }

@@ -1,5 +1,9 @@
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/dispatch.h"
 
+#include "backends/webgpu/batch.h"
+#include "backends/webgpu/buffer.h"
+#include "backends/webgpu/error.h"
+#include "backends/webgpu/submit.h"
 #include "base/util.h"
 
 #include <string.h>
@@ -85,7 +89,7 @@ static weft_status try_sizes(wf_wg_device *device, wf_wg_program *program,
                              const WGPUBindGroupEntry *entries) {
     bool known = true;
     for (uint32_t i = 0; i < program->slot_count; i++) {
-        known &= entries[i].size >= program->enough[i];
+        known &= entries[i].size >= program->accepted_sizes[i];
     }
     if (known) {
         return WEFT_OK;
@@ -104,7 +108,7 @@ static weft_status try_sizes(wf_wg_device *device, wf_wg_program *program,
     wf_wg.BindGroupRelease(group);
     WF_TRY(wf_wg_caught(device, WEFT_ERROR_INVALID));
     for (uint32_t i = 0; i < program->slot_count; i++) {
-        program->enough[i] = (uint32_t)wf_min(program->enough[i], entries[i].size);
+        program->accepted_sizes[i] = (uint32_t)wf_min(program->accepted_sizes[i], entries[i].size);
     }
     return WEFT_OK;
 }
@@ -117,9 +121,9 @@ static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatc
     WF_TRY(program->native ? try_sizes(device, program, entries) : WEFT_OK);
     if (program->spilled) {
         WGPUBindGroupEntry *spill = &entries[program->slot_count];
-        WF_TRY(wf_wg_post(device, dispatch->block, dispatch->block_size, &spill->offset));
+        WF_TRY(wf_wg_upload_inline(device, dispatch->block, dispatch->block_size, &spill->offset));
         spill->binding = program->slot_count;
-        spill->buffer = device->inbox;
+        spill->buffer = device->inline_buffer;
         spill->size = wf_round_up(dispatch->block_size, WF_WG_LARGEST_ELEMENT);
     }
     *group = find_group(device, program, entries);
@@ -130,7 +134,6 @@ static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatc
 
 weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
-    const wf_range *counts = &dispatch->indirect;
     /* Native source has its push constants as a last parameter, of any size. */
     weft_value push = program->native && program->push_size
                           ? dispatch->values[program->slot_count]
@@ -140,14 +143,9 @@ weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch) {
                        "the value has %zu bytes, but WGSL can take only %u here", push.size,
                        program->push_size);
     }
-    if (counts->memory) {
-        const uint64_t size = 3 * sizeof(uint32_t);
-        WF_TRY(wf_wg_copy(device, WF_WG_RANGE(device->scratch, 0, size),
-                          &(wf_range){counts->memory, counts->offset, size}));
-    }
     wf_wg_launch launch = {.program = program};
     WF_TRY(choose_group(device, dispatch, &launch.group));
-    if (!counts->memory) {
+    if (!dispatch->indirect.memory) {
         memcpy(launch.groups, dispatch->groups, sizeof launch.groups);
     }
     wf_wg_add_launch(device, launch, push);

@@ -1,4 +1,9 @@
-#include "backends/webgpu/device.h"
+/* Gives out WebGPU's handles, and wraps the user's buffers. */
+#include "backends/webgpu/batch.h"
+#include "backends/webgpu/buffer.h"
+#include "backends/webgpu/dispatch.h"
+#include "backends/webgpu/queue.h"
+#include "backends/webgpu/submit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

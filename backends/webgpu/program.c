@@ -1,4 +1,7 @@
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/program.h"
+
+#include "backends/webgpu/error.h"
+#include "backends/webgpu/wgsl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,7 +87,7 @@ static weft_status create(wf_wg_device *device, const wf_code *code, wf_wg_progr
         return wf_out_of_memory();
     }
     *program = shape;
-    memset(program->enough, 0xFF, sizeof program->enough);
+    memset(program->accepted_sizes, 0xFF, sizeof program->accepted_sizes);
     weft_status status = build(device, code, program);
     if (status != WEFT_OK) {
         destroy(program);

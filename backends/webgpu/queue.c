@@ -1,5 +1,12 @@
-/* Queues and fences. A queue's handle is its device's. */
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/queue.h"
+
+#include "backends/webgpu/batch.h"
+#include "backends/webgpu/buffer.h"
+#include "backends/webgpu/copy.h"
+#include "backends/webgpu/dispatch.h"
+#include "backends/webgpu/error.h"
+#include "backends/webgpu/staging.h"
+#include "backends/webgpu/submit.h"
 
 #include <stdlib.h>
 
@@ -9,13 +16,6 @@ typedef struct fence {
     uint64_t ticks; /* if it is timed, a download brings these */
     bool timed;
 } fence;
-
-weft_status wf_wg_poll(wf_wg_device *device, bool wait) {
-    WF_TRY(wf_wg_check(device));
-    wf_wg.DevicePoll(device->handle, wait, NULL);
-    wf_wg_collect_stages(device);
-    return wf_wg_check(device);
-}
 
 weft_status wf_wg_queue_create(wf_device *device, wf_queue **created) {
     *created = (wf_queue *)device;
@@ -33,10 +33,19 @@ void wf_wg_queue_destroy(wf_queue *handle) {
     pthread_mutex_unlock(&device->lock);
 }
 
+/* A dispatch may not write the buffer that holds its counts, so it reads them from a copy. */
+static weft_status copy_group_counts(wf_wg_device *device, const wf_range *counts) {
+    const uint64_t size = 3 * sizeof(uint32_t);
+    return counts->memory ? wf_wg_copy(device, WF_WG_RANGE(device->scratch, 0, size),
+                                       &(wf_range){counts->memory, counts->offset, size})
+                          : WEFT_OK;
+}
+
 static weft_status record(wf_wg_device *device, const wf_command *command) {
     WF_TRY(wf_wg_check(device));
     switch (command->type) {
     case WF_DISPATCH:
+        WF_TRY(copy_group_counts(device, &command->dispatch.indirect));
         return wf_wg_dispatch(device, &command->dispatch);
     case WF_COPY:
         return wf_wg_copy(device, &command->copy.to, &command->copy.from);
@@ -101,7 +110,8 @@ weft_status wf_wg_await(wf_queue *handle, wf_fence *awaited) {
 }
 
 static bool has_reached(const wf_wg_device *device, uint64_t serial) {
-    return device->finished >= serial && !(device->stages && device->stages->serial <= serial);
+    return device->finished >= serial &&
+           !(device->transfers && device->transfers->serial <= serial);
 }
 
 weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled) {
@@ -137,7 +147,7 @@ void wf_wg_fence_release(wf_device *handle, wf_fence *released) {
     fence *own = (fence *)released;
     if (own->timed) {
         pthread_mutex_lock(&device->lock);
-        for (wf_wg_stage *each = device->stages; each; each = each->next) {
+        for (wf_wg_staging *each = device->transfers; each; each = each->next) {
             each->to = each->to == (char *)&own->ticks ? NULL : each->to;
         }
         pthread_mutex_unlock(&device->lock);

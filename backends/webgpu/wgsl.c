@@ -1,6 +1,4 @@
-/* Native WGSL. Its parameters are the buffers at @group(0) @binding(0), (1) and so on, and then its
- * push constants, if it has any. wgpu tells nothing of a module, so they are found in the text. */
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/wgsl.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 """The dependency rules of docs/architecture.md, and the docs' links into the tree."""
 
 import collections
+import graphlib
 import pathlib
 import re
 
@@ -67,6 +68,45 @@ def test_each_type_name_is_defined_once():
                 files[name].add(path)
     assert {"wf_target", "wf_id"} <= files.keys()
     assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}
+
+
+def code_of(path):
+    return re.sub(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', "", path.read_text(), flags=re.S)
+
+
+# A function or a variable that other files can use, as clang-format lays its definition out.
+DEFINITION = re.compile(
+    r"^(?!static|typedef|extern)\w[^;{}=#]*?\b((?:wf|weft)_\w+)(?:\([^;{]*\) \{| =|;)", re.M
+)
+
+
+def dependencies(folder, part_of):
+    """For each part of a folder, the other parts whose headers or symbols it uses."""
+    code = {path.relative_to(ROOT): code_of(path) for path in (ROOT / folder).rglob("*.[ch]")}
+    sources = [path for path in code if path.suffix == ".c"]
+    homes = {name: path for path in sources for name in DEFINITION.findall(code[path])}
+    # A header may declare any symbol, so only the bodies of its inline functions count.
+    for path in code.keys() - sources:
+        code[path] = "".join(re.findall(r"^static inline.*?^}", code[path], re.M | re.S))
+    uses = [(path, homes[n]) for path in code for n in re.findall(r"\w+", code[path]) if n in homes]
+    graph = {}
+    for user, used in [*uses, *includes(folder)]:
+        if used in code and part_of(user) != part_of(used):
+            graph.setdefault(part_of(user), set()).add(part_of(used))
+    return graph
+
+
+def test_the_folders_of_the_core_form_no_cycle():
+    graph = dependencies("core", lambda path: pathlib.Path(path.parts[1]).stem)
+    assert "queue" in graph["memory"]
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+@pytest.mark.parametrize("folder", ["backends/vulkan", "backends/webgpu"])
+def test_the_files_of_a_backend_form_no_cycle(folder):
+    graph = dependencies(folder, lambda path: path.stem)
+    assert "interop" in graph["backend"]  # It has no header, so this was found by its symbol.
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 BACKEND_NAME = r'"(?:cuda|hip|vulkan|opencl|gles|webgpu)"'

@@ -89,7 +89,7 @@ static void a_kernel_that_cannot_fault_is_left_alone(void **state) {
     assert_false(lost);
 }
 
-/* The wait is longer than the patience under WEFT_CHECK, and sleeps throughout. */
+/* The wait is longer than the timeout under WEFT_CHECK, and sleeps throughout. */
 static void by_default_a_long_kernel_is_left_alone(void **state) {
     (void)state;
     stall("", true, 5800000000, WEFT_TIMEOUT);

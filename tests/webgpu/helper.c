@@ -1,5 +1,5 @@
 /* The WebGPU backend with the submit thread that it has on a GPU, made to lag behind the caller. */
-#include "backends/webgpu/device.h"
+#include "backends/webgpu/batch.h"
 #include "base/platform.h"
 #include "core/device/device.h"
 #include "tests/ok.h"

@@ -1,6 +1,8 @@
-#include "backends/vulkan/device.h"
+#include "backends/vulkan/open.h"
 
+#include "backends/vulkan/adopt.h"
 #include "backends/vulkan/capability.h"
+#include "backends/vulkan/memory.h"
 #include "backends/vulkan/program.h"
 #include "backends/vulkan/scratch.h"
 #include "backends/vulkan/stall.h"
@@ -134,32 +136,32 @@ static weft_status find_adapter(uint32_t index, wf_vk_adapter *adapter) {
 
 /* Creates the VkDevice, unless there is one. */
 static weft_status start(wf_vk_device *device) {
-    enum { OWN_LANES = 2 }; /* each costs some drivers 20 ms to create */
+    enum { OWN_QUEUES = 2 }; /* each costs some drivers 20 ms to create */
     wf_vk_adapter *adapter = &device->adapter;
     if (device->handle || !adapter->timeline.timelineSemaphore || wf_vk_is_unified(adapter)) {
-        adapter->ferry_family = adapter->family;
+        adapter->transfer_family = adapter->family;
     }
     /* Without timeline semaphores, barriers within one VkQueue order Weft's queues. */
-    device->lane_count = adapter->timeline.timelineSemaphore
-                             ? (uint32_t)wf_min(adapter->queues.queueCount,
-                                                device->handle ? WEFT_MAX_QUEUES : OWN_LANES)
-                             : 1;
+    device->queue_count = adapter->timeline.timelineSemaphore
+                              ? (uint32_t)wf_min(adapter->queues.queueCount,
+                                                 device->handle ? WEFT_MAX_QUEUES : OWN_QUEUES)
+                              : 1;
     if (!device->handle) {
         device->descriptors_in_memory =
             adapter->descriptor_buffer.descriptorBuffer && adapter->address.bufferDeviceAddress;
-        WF_TRY(wf_vk_create_device(adapter, device->lane_count, &device->handle));
+        WF_TRY(wf_vk_create_device(adapter, device->queue_count, &device->handle));
     }
     wf_vk_load_device(adapter->instance, device->handle, &device->vk);
-    for (uint32_t i = 0; i < device->lane_count; i++) {
+    for (uint32_t i = 0; i < device->queue_count; i++) {
         device->vk.GetDeviceQueue(device->handle, adapter->family, device->first_queue + i,
-                                  &device->lanes[i].handle);
-        pthread_mutex_init(&device->lanes[i].lock, NULL);
+                                  &device->queues[i].handle);
+        pthread_mutex_init(&device->queues[i].lock, NULL);
     }
-    if (wf_vk_has_ferry(adapter)) {
-        device->vk.GetDeviceQueue(device->handle, adapter->ferry_family, 0,
-                                  &device->ferry_lane.handle);
+    if (wf_vk_has_transfer_family(adapter)) {
+        device->vk.GetDeviceQueue(device->handle, adapter->transfer_family, 0,
+                                  &device->transfer_queue.handle);
     }
-    pthread_mutex_init(&device->ferry_lane.lock, NULL);
+    pthread_mutex_init(&device->transfer_queue.lock, NULL);
     pthread_mutex_init(&device->build_lock, NULL);
     pthread_mutex_init(&device->scratch.lock, NULL);
     wf_vk_stalls_open(device);
@@ -194,8 +196,9 @@ static weft_status open_device(const weft_native_device *native, uint32_t index,
     weft_device_info info = describe(&device->adapter);
     fill_traits(&device->adapter, &info, traits);
     uint64_t group_size = wf_min(info.limits.max_group_threads, info.limits.max_group_size[0]);
-    device->transfer = (wf_transfer_kernel){wf_vk_program_create, (wf_device *)device, traits,
-                                            .group_size = group_size < 256 ? 128 : 256};
+    device->transfer_kernel =
+        (wf_transfer_kernel){wf_vk_program_create, (wf_device *)device, traits,
+                             .group_size = group_size < 256 ? 128 : 256};
     *opened = (wf_device *)device;
     return WEFT_OK;
 }
@@ -213,19 +216,19 @@ weft_status wf_vk_device_wrap(const weft_native_device *native, weft_device_info
 
 void wf_vk_device_close(wf_device *handle) {
     wf_vk_device *device = (wf_vk_device *)handle;
-    if (device->transfer.program) {
-        wf_vk_program_destroy(handle, device->transfer.program);
+    if (device->transfer_kernel.program) {
+        wf_vk_program_destroy(handle, device->transfer_kernel.program);
     }
     wf_vk_stalls_close(device);
     wf_vk_scratch_close(device);
     pthread_mutex_destroy(&device->scratch.lock);
     pthread_mutex_destroy(&device->build_lock);
-    pthread_mutex_destroy(&device->ferry_lane.lock);
+    pthread_mutex_destroy(&device->transfer_queue.lock);
     if (!device->borrowed.handle) {
         device->vk.DestroyDevice(device->handle, NULL);
     }
-    for (uint32_t i = 0; i < device->lane_count; i++) {
-        pthread_mutex_destroy(&device->lanes[i].lock);
+    for (uint32_t i = 0; i < device->queue_count; i++) {
+        pthread_mutex_destroy(&device->queues[i].lock);
     }
     free(device);
 }
