@@ -9,6 +9,7 @@ import dataclasses
 import fnmatch
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,9 @@ KERNELS = pathlib.Path(__file__).resolve().parents[2] / "kernels"
 MUST_NOT_SPILL = ("matmul/*", "attention/*", "sort/*")
 # A chip runs one kernel of each pair, according to whether it has matrix units for the type.
 ALTERNATIVES = {"matmul_units", "matmul_pack", "attention", "attention_plain"}
+# The f16 product must use matrix units on these architectures, unless the driver is RADV, whose
+# older versions have no matrices.
+WITH_MATRIX_UNITS = r"sm_(7[5-9]|[89]\d|\d{3})|gfx(90a|942|1[12]..)|xe-hp."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -127,13 +131,19 @@ def build(chip: Chip, folder: pathlib.Path, globs: list[str], dump: str) -> list
     return kernels
 
 
-def find_faults(kernels: list[Kernel], whole: bool) -> list[str]:
-    """The spills that are not allowed, and in a `whole` run the kernels that were never built."""
+def find_faults(chip: Chip, kernels: list[Kernel], whole: bool) -> list[str]:
+    """Spills, unused matrix units, and in a `whole` run the kernels that were never built."""
     faults = [
         f"{kernel.workload}: {kernel.file} spills {kernel.spilled} bytes"
         for kernel in kernels
         if kernel.spilled and any(fnmatch.fnmatch(kernel.workload, g) for g in MUST_NOT_SPILL)
     ]
+    if re.fullmatch(WITH_MATRIX_UNITS, chip.architecture) and chip.driver != "radv":
+        faults += [
+            f"{kernel.workload}: {kernel.file} leaves the matrix units unused"
+            for kernel in kernels
+            if kernel.workload == "matmul/f16" and not kernel.file.startswith("matmul_units")
+        ]
     built = {kernel.file.split("_comp-")[0] for kernel in kernels}
     if whole:
         missing = {path.stem for path in KERNELS.rglob("*.comp")} - built - ALTERNATIVES
@@ -155,7 +165,7 @@ def main() -> int:
         return SKIPPED
     with tempfile.TemporaryDirectory() as scratch:
         kernels = build(chip, options.folder.resolve(), options.globs, options.keep or scratch)
-    faults = find_faults(kernels, options.globs == ["*"])
+    faults = find_faults(chip, kernels, options.globs == ["*"])
     print(*faults, sep="\n")
     return 1 if faults else 0
 
