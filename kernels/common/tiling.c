@@ -55,14 +55,14 @@ static const struct row {
       .attention_64 = {128, 64, 1, 1},
       .attention_128 = {64, 32, 1, 1}}},
     /* On RDNA 3 both halves of a wave hold each factor, which doubles its registers. With two
-     * stages, fewer factors are held at once. Older chips have no matrix units. */
+     * stages, and with shared queries, fewer are held at once. Older chips have no matrix units. */
     {{.vendor_id = WF_VENDOR_AMD},
      {.lanes = 32,
       .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 2, 2, 4},
       .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 2, 2, 4},
       .integer_sums = 64,
       .attention_64 = {64, 32, 1, 1},
-      .attention_128 = {64, 32, 1, 1}}},
+      .attention_128 = {64, 32, 1, 1, true}}},
     /* On Intel's chips only the narrowest subgroups reach the matrix units, and they have 128
      * registers a lane. Those subgroups are of 8 up to Xe-HPG, and of 16 from Xe-HPC and Xe2 on. */
     {{.architecture = "xe-lp*"},
