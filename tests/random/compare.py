@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Run random kernels on several devices, and hold each device's results against the first's.
+"""Run random kernels on several devices, and compare each device's results with the first's.
 
-The device "direct" is the Vulkan driver without Weft. A seed fixes a kernel, its inputs, and
-whether spirv-opt's passes run on it. The exit status is 0 if none disagreed and
-under a tenth went unjudged.
+Besides Weft's selectors, a device may be "direct", the Vulkan driver without Weft; a compiler such
+as "clang-22", which builds Weft's HIP source for the CPU; or "ubsan:clang-22", which also traps on
+undefined behaviour. A seed fixes a kernel, its inputs, and whether spirv-opt's passes run on it.
+The exit status is 0 if no kernel disagreed, and glslc or "direct" failed on less than a tenth.
 """
 
 import argparse
@@ -39,7 +40,7 @@ FORMS = [  # options for glslc; with none, Weft is given the GLSL
 
 
 class Disagreement(Exception):
-    """Args are where it happened, which reduction keeps the same, and the details."""
+    """Its arguments are the device and kind of failure, which reduction preserves, and details."""
 
 
 class Device:
@@ -101,7 +102,7 @@ class Trial:
     kernel: Kernel
 
     def write_files(self, folder: pathlib.Path) -> list[str]:
-        """Returns the options of `weft run` that go with them."""
+        """Writes the kernel and its inputs, and returns the options of `weft run` for them."""
         (folder / "kernel.comp").write_text(self.kernel.source())
         (folder / "push").write_bytes(self.kernel.push)
         arguments = ["--groups", ",".join(map(str, self.kernel.groups)), f"--push={folder}/push"]
@@ -146,7 +147,7 @@ class Trial:
         return False
 
     def reduce(self, statements: list[Statement], where: str, folder: pathlib.Path) -> None:
-        """Removes what is not needed to disagree there: halves first, and then inner blocks."""
+        """Removes every statement without which the failure stays the same, outer ones first."""
         for length in (16, 4, 1):
             for end in range(len(statements), 0, -length):
                 before, start = statements[:], max(end - length, 0)

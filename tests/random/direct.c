@@ -1,6 +1,7 @@
 #include "tests/random/direct.h"
 
 #include "io/files.h"
+#include "tests/random/must.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,16 +24,6 @@ struct wf_direct {
     VkCommandPool command_pool;
     VkCommandBuffer commands;
 };
-
-/* Both VK_SUCCESS and WF_EXIT_DONE are 0. */
-#define MUST(call) must((int)(call), #call)
-
-static void must(int result, const char *call) {
-    if (result != 0) {
-        wf_print_error("%.40s gave %d", call, result);
-        _Exit(EXIT_FAILURE);
-    }
-}
 
 static VkDescriptorType type_of(uint32_t binding) {
     return binding == 0 ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;

@@ -7,7 +7,7 @@
 
 typedef struct wf_direct wf_direct;
 
-/* Any failure ends the process. It takes a discrete GPU if there is one. */
+/* Opens a discrete GPU if there is one. Any failure in these functions ends the process. */
 wf_direct *wf_direct_open(void);
 /* `binds` are files for bindings 0, 1 and so on; the first is a uniform buffer. */
 void wf_direct_run(wf_direct *direct, const wf_job_options *options);
