@@ -1,11 +1,17 @@
-// Included first by every kernel of the library. The host defines:
+// Included first by every kernel of the library. These terms are used throughout:
+//     quad    four elements that one invocation loads or stores together, such as a vec4
+//     team    a power of two of consecutive invocations, its lanes, that work on one row together
+//     tile    the elements that a team or a group processes in one step
+//     piece   the part of an array that one dispatch binds, if the array is too large for a binding
+//
+// The host defines:
 //     SUBGROUP_SIZE      1 where subgroup operations must not be used
-//     ACCESS             NARROW, WIDE or WIDE_RAGGED
+//     ACCESS             NARROW, WIDE or WIDE_RAGGED; see wf_access in op.h
 //     VALUE_TYPE         what the kernel computes in: F32, F64, I32 or U32
 //     TYPE_n             the element type at binding n, or ABSENT
-//     TYPE               the same for the macro BINDING, in #if alone
-//     GATHERED           likewise, whether that input must be read one element at a time
-//     ODD_n              how many elements early binding n starts, for want of STORAGE16
+//     TYPE               TYPE_n for n = BINDING; it can be used only in #if
+//     GATHERED           whether the input at BINDING must be read one element at a time
+//     ODD_n              without STORAGE16, the elements between binding n's first word and its array
 //     STORAGE16          1 if buffers can hold 16-bit scalars, and 8-bit ones if any array has them
 //     HALF_ROUNDS_EVEN   1 if packHalf2x16() is known to round to nearest
 #extension GL_EXT_control_flow_attributes : require
@@ -21,7 +27,7 @@
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
 #endif
 
-// As in weft_type and wf_access.
+// These have the values of weft_type and wf_access.
 #define ABSENT -1
 #define F32 0
 #define F16 1
@@ -44,7 +50,7 @@ layout(constant_id = 0) const uint GROUP_SIZE = 64;
 layout(local_size_x = 64, local_size_x_id = 0) in;
 #endif
 
-// This invocation's place in its group. Subgroups hold consecutive places, which Vulkan does not
+// This invocation's index in its group. Each subgroup has consecutive indices, which Vulkan does not
 // promise of gl_LocalInvocationIndex.
 #if SUBGROUP_SIZE > 1
 #define THREAD (gl_SubgroupID * SUBGROUP_SIZE + gl_SubgroupInvocationID)
@@ -67,7 +73,7 @@ uvec4 quad_indices(uint first, uint step) {
     return first + uvec4(0, 1, 2, 3) * step;
 }
 
-// Which of them come before `end`.
+// Tells which elements of a quad have an index below `end`.
 bvec4 quad_inside(uint first, uint step, uint end) {
     return ACCESS == WIDE ? bvec4(first < end) : lessThan(quad_indices(first, step), uvec4(end));
 }

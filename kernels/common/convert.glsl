@@ -18,7 +18,7 @@ uint to_uint(uint x) { return x; }
 #define to_float(x) float(x)
 #define to_double(x) double(x)
 
-// A value that the host passes as a uvec2, whatever its type.
+// The host passes a value of any type as a uvec2. These recover the value.
 #define words_to_float(words) uintBitsToFloat((words).x)
 #define words_to_double(words) packDouble2x32(words)
 #define words_to_int(words) int((words).x)
@@ -42,7 +42,7 @@ float round_to_half(float x) {
 #endif
 }
 
-// Two 16-bit elements, the first in the low half of the word.
+// These convert between a word and two 16-bit elements, of which the first is in the low half.
 vec2 unpack_f16(uint word) {
     return unpackHalf2x16(word);
 }

@@ -1,5 +1,5 @@
-// How the array at BINDING is stored and what its elements are computed in, for input.glsl and
-// output.glsl.
+// Declares the buffer at BINDING for input.glsl and output.glsl, both as single elements and as
+// quads. ELEMENT is the type that its elements are converted to when they are read.
 #undef ELEMENT
 #undef ELEMENT4
 #undef TO_ELEMENT
@@ -27,7 +27,7 @@
 #define TO_ELEMENT to_float
 #endif
 
-// 16-bit elements travel in pairs.
+// 16-bit elements are converted two at a time.
 #if TYPE == F16
 #define UNPACK unpack_f16
 #define PACK pack_f16
@@ -39,7 +39,7 @@
 #define PACK pack_u16
 #endif
 
-#if TYPE == I8 // for input alone
+#if TYPE == I8 // only inputs have this type
 #if STORAGE16
 layout(binding = BINDING) QUALIFIER buffer MEMBER(_Scalars) { int8_t MEMBER(_scalars)[]; };
 #endif

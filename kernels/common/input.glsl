@@ -46,8 +46,8 @@ ELEMENT4 MEMBER(_get4)(uint first, uint step) {
 #endif
 }
 
-// Loads past the end are moved back inside instead of being skipped: with no branch between them,
-// a run of loads is in flight at once. So `end` must be above 0.
+// An index past the end is clamped, and its value replaced, so `end` must be above 0. Skipping the
+// load would take a branch, and keep several loads from being in flight at once.
 ELEMENT4 MEMBER(_get4_until)(uint first, uint step, uint end, ELEMENT fill) {
 #if ACCESS == WIDE
     return mix(ELEMENT4(fill), MEMBER(_get4)(min(first, end - 4), 1), bvec4(first < end));

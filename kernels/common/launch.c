@@ -12,7 +12,7 @@
 extern const weft_source wf_kernel_files[];
 extern const size_t wf_kernel_files_count;
 
-/* With the generator's key, all that a kernel depends on. Compared as bytes. */
+/* All that a kernel depends on, apart from its generator's key. It is compared as bytes. */
 typedef struct recipe {
     const char *file;
     wf_define defines[WF_MAX_DEFINES];
@@ -27,19 +27,19 @@ typedef struct recipe {
     uint8_t gathered[WEFT_MAX_BINDINGS];
 } recipe;
 
-typedef struct wf_kept_kernel {
-    struct wf_kept_kernel *next;
+typedef struct wf_cached_kernel {
+    struct wf_cached_kernel *next;
     weft_kernel *kernel;
     unsigned char recipe[sizeof(recipe)];
     size_t key_size;
     char key[];
-} wf_kept_kernel;
+} wf_cached_kernel;
 
 /* ---- Compiling ---- */
 
-/* Macros, each followed by a NUL. */
+/* Writes the macros that common.glsl lists, each followed by a NUL. */
 static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
-    /* NVIDIA's chips round so through every driver, though none of those promises it. */
+    /* On NVIDIA's chips packHalf2x16() rounds to nearest even, though no driver promises it. */
     bool rounds_even = (op->device->features & WEFT_FEATURE_HALF_ROUNDS_EVEN) ||
                        op->device->vendor_id == WF_VENDOR_NVIDIA;
     const wf_define common[] = {
@@ -126,9 +126,9 @@ static weft_status compile(const wf_op *op, const recipe *r, const wf_generator 
     return status;
 }
 
-/* ---- Keeping ---- */
+/* ---- The cache of compiled kernels ---- */
 
-static weft_kernel *find(const wf_kept_kernel *kept, const unsigned char *bytes, weft_value key) {
+static weft_kernel *find(const wf_cached_kernel *kept, const unsigned char *bytes, weft_value key) {
     for (; kept; kept = kept->next) {
         if (memcmp(kept->recipe, bytes, sizeof kept->recipe) == 0 && kept->key_size == key.size &&
             (key.size == 0 || memcmp(kept->key, key.data, key.size) == 0)) {
@@ -144,7 +144,7 @@ static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generat
     wf_library *library = op->library;
     weft_value key = generator->key;
     uint64_t hash = XXH3_64bits(r, sizeof *r) ^ XXH3_64bits(key.data, key.size);
-    wf_kept_kernel **bucket = &library->kernels[hash % WF_KERNEL_BUCKETS];
+    wf_cached_kernel **bucket = &library->kernels[hash % WF_KERNEL_BUCKETS];
     pthread_rwlock_rdlock(&library->lock);
     *kernel = find(*bucket, (const unsigned char *)r, key);
     pthread_rwlock_unlock(&library->lock);
@@ -152,12 +152,12 @@ static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generat
         return WEFT_OK;
     }
     WF_TRY(compile(op, r, generator, kernel));
-    wf_kept_kernel *kept = malloc(sizeof *kept + key.size);
+    wf_cached_kernel *kept = malloc(sizeof *kept + key.size);
     if (!kept) {
         weft_kernel_release(*kernel);
         return wf_out_of_memory();
     }
-    *kept = (wf_kept_kernel){.kernel = *kernel, .key_size = key.size};
+    *kept = (wf_cached_kernel){.kernel = *kernel, .key_size = key.size};
     memcpy(kept->recipe, r, sizeof *r);
     if (key.size != 0) {
         memcpy(kept->key, key.data, key.size);
@@ -172,7 +172,7 @@ static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generat
 void wf_release_kernels(wf_library *library) {
     for (size_t i = 0; i < WF_KERNEL_BUCKETS; i++) {
         while (library->kernels[i]) {
-            wf_kept_kernel *kept = library->kernels[i];
+            wf_cached_kernel *kept = library->kernels[i];
             library->kernels[i] = kept->next;
             weft_kernel_release(kept->kernel);
             free(kept);

@@ -27,7 +27,7 @@ typedef struct wf_op {
     uint32_t max_group_size; /* a power of two */
     uint32_t compute_units;  /* never 0 */
     uint64_t max_view_size;  /* a power of two up to 2 GiB, so that indices fit 31 bits */
-    bool slow_dispatch;      /* each takes the host about 4 us, and not 1 or 2 */
+    bool slow_dispatch;      /* the device lacks WEFT_FEATURE_FAST_DISPATCH */
     bool cpu;
     bool untuned;
 
@@ -39,7 +39,7 @@ typedef struct wf_op {
 weft_status wf_op_begin(wf_op *op, const char *name, weft_queue *queue);
 /* Releases the scratch, puts the operation's name before a failure's message, returns `status`. */
 weft_status wf_op_end(wf_op *op, weft_status status);
-/* Uninitialized, and the operation's until it ends. To clear it use wf_op_clear(). */
+/* Allocates uninitialized memory, which lasts until the operation ends. wf_op_clear() zeroes it. */
 weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array *array);
 void wf_op_release_scratch(wf_op *op);
 
@@ -81,16 +81,17 @@ static inline bool wf_overlap(weft_array first, weft_array second) {
            wf_max(a.offset, b.offset) < wf_min(a.offset + a.size, b.offset + b.size);
 }
 
-/* Whether it starts where four elements can be accessed at once. */
+/* Whether an array is aligned for accessing four elements at once. */
 static inline bool wf_is_aligned(weft_array array) {
     return array.view.offset % wf_min(4 * weft_type_size(array.type), 16) == 0;
 }
 
-/* The most elements of the widest of `arrays` that one binding takes: a power of two. */
+/* Longer arrays are processed in pieces. Returns a piece's length: the largest power of two of
+ * elements that fits a binding, for each of `arrays`. */
 uint64_t wf_piece_length(const wf_op *op, const weft_array *arrays, size_t count);
-/* What C would compute in, given both: F64, F32 (for f16 and bf16 too), U32 or I32. */
+/* Applies C's usual arithmetic conversions. Returns F64, F32 (for f16 and bf16 too), U32 or I32. */
 weft_type wf_common_type(weft_type a, weft_type b);
-/* `value` in the bits of such a type, for from_words() in a kernel. Refuses what does not fit. */
+/* Converts `value` to such a type, for from_words() in a kernel. Refuses a value out of range. */
 weft_status wf_to_words(const char *what, double value, weft_type type, uint32_t words[2]);
 
 static inline uint64_t wf_power_of_two_up(uint64_t value) {
@@ -109,7 +110,7 @@ typedef enum wf_access {
     WF_WIDE_RAGGED, /* the same, but a range may end anywhere */
 } wf_access;
 
-/* For two arrays of `length` elements that are gone through in order. */
+/* Chooses the access for two arrays of `length` elements that are processed in order. */
 static inline wf_access wf_access_for(weft_array a, weft_array b, uint64_t length) {
     if (!wf_is_aligned(a) || !wf_is_aligned(b)) {
         return WF_NARROW;
@@ -122,7 +123,8 @@ typedef struct wf_define {
     int64_t value;
 } wf_define;
 
-/* The text of "generated.glsl". `key` stands for it, so `write` runs only to compile. */
+/* Writes the file "generated.glsl". `key` identifies that text in the cache of kernels, so `write`
+ * is called only when a kernel must be compiled. */
 typedef struct wf_generator {
     weft_status (*write)(const void *context, wf_bytes *text);
     const void *context;
@@ -163,10 +165,10 @@ static inline uint32_t wf_group_size(const wf_op *op, uint64_t wanted) {
     return (uint32_t)wf_min(wf_max(wanted, op->subgroup_size), op->max_group_size);
 }
 
-/* How often a group reads what another is to publish before it does that one's work itself: for
- * about a millisecond on a GPU, where only a stalled group takes that long. A CPU driver runs so
+/* How often a group polls for another group's result before it stops waiting. On a GPU this takes
+ * about a millisecond, so it runs out only if the other group is not running. A CPU driver runs so
  * few groups at once that waiting does not pay. */
-static inline uint32_t wf_patience(const wf_op *op) {
+static inline uint32_t wf_max_polls(const wf_op *op) {
     return op->cpu || op->device->type == WEFT_DEVICE_CPU ? 1 : 2048;
 }
 

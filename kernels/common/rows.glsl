@@ -1,5 +1,6 @@
-// Rows, cut into chunks. Each chunk has a team of LANES invocations, which walks it in tiles of
-// QUADS quads a lane. The host's side is rows.h.
+// Assigns rows to teams. Each row is cut into chunks, and a team of LANES invocations processes one
+// chunk, a tile at a time. In a tile, each lane has QUADS quads. For example, 32 lanes with 4 quads
+// each take a chunk of 1024 elements in two tiles. The host's side is rows.h.
 layout(constant_id = 1) const uint LANES = 1;
 layout(constant_id = 2) const uint QUADS = 1;
 
@@ -22,7 +23,9 @@ struct Team {
     uint row_start;
     uint start; // of its chunk
     uint end;
-    bool live; // if not, it repeats the last team's work, to keep the flow uniform, and stores nothing
+    // The last group may have spare teams. They repeat the last live team's work, so that control
+    // flow stays uniform, and store nothing.
+    bool live;
 };
 
 Team team_in(Rows rows, uint group) {
@@ -37,7 +40,7 @@ Team team_in(Rows rows, uint group) {
     return team;
 }
 
-// Where this lane's quad `q` of the tile at `tile` starts.
+// Returns the first index of this lane's quad `q`, in the tile that starts at index `tile`.
 uint quad_in(uint tile, uint q) {
     return tile + q * STRIDE + quad_start(LANE);
 }

@@ -10,7 +10,7 @@ typedef struct wf_rows {
     uint64_t length;
     uint64_t limit;     /* of a piece, from wf_piece_length() */
     uint64_t chunk;     /* a power of two up to `limit` if a row is longer than that */
-    uint32_t min_lanes; /* on a GPU, where each of them has a quad */
+    uint32_t min_lanes; /* of a team on a GPU, if the row has a quad for each */
     uint32_t group_size;
     uint32_t lanes; /* of a team */
     uint32_t quads; /* of a lane in a tile */
@@ -40,7 +40,7 @@ static inline uint64_t wf_chunks_in_row(const wf_rows *rows) {
 
 /* Moves `piece`, zeroed at first, to the next one. Returns false past the last. */
 bool wf_next_piece(const wf_rows *rows, wf_piece *piece);
-/* Wide if the piece's rows and the first `count` of `arrays` allow it. */
+/* Chooses wide access if the piece's rows and the first `count` of `arrays` are aligned for it. */
 wf_access wf_piece_access(const wf_piece *piece, const weft_array *arrays, size_t count);
 /* Sets the launch's group size and its first two constants, and dispatches it. */
 weft_status wf_launch_piece(const wf_op *op, const wf_rows *rows, const wf_piece *piece,

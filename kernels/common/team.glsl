@@ -25,7 +25,7 @@ ITEM JOIN(NAME, _in_subgroup)(ITEM item, uint lanes) {
 ITEM NAME(ITEM item) {
     item = JOIN(NAME, _in_subgroup)(item, LANES);
     if (LANES > SUBGROUP_SIZE) {
-        // Each subgroup leaves its result, and then combines those of its whole team.
+        // Each subgroup stores its result in shared memory, and then combines those of its team.
         const uint parts = LANES / SUBGROUP_SIZE;
         uint lane = THREAD % SUBGROUP_SIZE;
         if (lane == 0) {
@@ -42,7 +42,7 @@ ITEM NAME(ITEM item) {
     return item;
 }
 #else
-// A tree, which keeps the chain of roundings short.
+// Combining as a tree makes the rounding error grow only with the logarithm of LANES.
 ITEM NAME(ITEM item) {
     if (LANES > 1) {
         uint lane = THREAD % LANES;

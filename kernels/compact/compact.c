@@ -1,4 +1,4 @@
-#include "kernels/scan/chain.h"
+#include "kernels/scan/lookback.h"
 
 #include <inttypes.h>
 
@@ -16,8 +16,9 @@ static weft_array as_bits(weft_array array) {
                          weft_type_size(array.type) == 2 ? WEFT_TYPE_U16 : WEFT_TYPE_U32);
 }
 
-/* Only the device knows where a piece of the input lands, so it is run against each window of the
- * output that it might reach. */
+/* An output that is too large for a binding is bound one window at a time. Only the device knows
+ * where a piece of the input lands, so each piece is dispatched for each window that it may reach.
+ */
 static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_array in,
                               weft_array flags) {
     uint64_t length = wf_length(in);
@@ -38,15 +39,15 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
         .push_size = sizeof push,
     };
     /* A tile needs a word of shared memory for each element. */
-    uint64_t room = (op->device->limits.max_shared_size - WF_CHAIN_SHARED_SIZE) / 4;
+    uint64_t room = (op->device->limits.max_shared_size - WF_LOOKBACK_SHARED_SIZE) / 4;
     uint64_t tile =
-        wf_chain_plan(op, length, wf_min(wf_min(piece_length, room), MAX_TILE), &launch);
+        wf_lookback_plan(op, length, wf_min(wf_min(piece_length, room), MAX_TILE), &launch);
     uint64_t window_length = piece_length - piece_length % tile;
-    piece_length = wf_chain_length(op, tile, piece_length);
+    piece_length = wf_lookback_length(op, tile, piece_length);
     uint64_t pieces = wf_divide_up(length, piece_length);
     uint64_t tiles = wf_divide_up(length, tile);
     weft_array states;
-    WF_TRY(wf_chain_states(op, WEFT_TYPE_U32, tiles, &states));
+    WF_TRY(wf_lookback_states(op, WEFT_TYPE_U32, tiles, &states));
     WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, 2 * pieces, &arrays[ENDS]));
     for (uint64_t first = 0; first < length; first += piece_length) {
         push.count = (uint32_t)wf_min(piece_length, length - first);
@@ -54,7 +55,7 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array count, weft_
         tiles = wf_divide_up(push.count, tile);
         arrays[SOURCE] = as_bits(wf_part(in, first, push.count));
         arrays[FLAGS] = wf_part(flags, first, push.count);
-        wf_chain_bind(states, WEFT_TYPE_U32, first / tile, tiles, &arrays[STATES]);
+        wf_lookback_bind(states, WEFT_TYPE_U32, first / tile, tiles, &arrays[STATES]);
         for (uint64_t window = 0;
              window == 0 || (window < first + push.count && window < wf_length(out));
              window += window_length) {

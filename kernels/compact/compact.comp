@@ -23,7 +23,7 @@ layout(push_constant) uniform Push {
 #define NAME result
 #define BINDING 2
 #include "common/output.glsl"
-layout(binding = 3) buffer Ends { uvec2 ends[]; }; // kept elements, through each piece
+layout(binding = 3) buffer Ends { uvec2 ends[]; }; // elements kept, up to each piece's end
 layout(binding = 4) writeonly buffer Total { uint total[]; };
 
 #define IDENTITY 0u
@@ -37,7 +37,7 @@ uint combine(uint a, uint b) {
     return a + b;
 }
 
-uint flag_bits[(QUADS + 7) / 8]; // of the tile at hand, which take fewer registers than its quads
+uint flag_bits[(QUADS + 7) / 8]; // the tile's flags; as bits they take fewer registers than quads
 
 uvec4 load_quad(uint q, uint first, bool inside) {
     uvec4 flagged = uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
@@ -46,7 +46,7 @@ uvec4 load_quad(uint q, uint first, bool inside) {
     return flagged;
 }
 
-#include "scan/chain.glsl"
+#include "scan/lookback.glsl"
 
 uvec2 add_wide(uvec2 a, uvec2 b) {
     uint carry;
@@ -54,7 +54,7 @@ uvec2 add_wide(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-// The tile's flagged elements are listed here, so that neighbouring invocations move neighbours.
+// The indices of the tile's flagged elements. Moving them in this order makes the stores coalesce.
 shared uint listed[TILE];
 
 void list_flagged(uint tile, uint place) {
@@ -70,7 +70,8 @@ void list_flagged(uint tile, uint place) {
     barrier();
 }
 
-// To the places from `first` on, which may wrap. All loads of a batch are in flight at once.
+// Moves the listed elements to the window's indices from `first` on. `first` wraps if they start
+// before the window. All loads of a batch are in flight at once.
 void move_listed(uint first, uint length) {
     const uint batch = BATCH / WORDS;
     for (uint at = THREAD; at < length; at += batch * GROUP_SIZE) {
@@ -99,8 +100,8 @@ void main() {
     uint prefix = find_prefix(tile);
 
     uvec2 start = piece == 0 ? uvec2(0) : ends[max(piece, 1) - 1];
-    // From the window's start to the piece's first place. Both have at most 2^30 elements, so the
-    // low word tells all once the piece is this near.
+    // `lead` is start - window_first, in 64 bits. A piece and a window have at most 2^30 elements
+    // each, so they can overlap only if it fits a signed word.
     uvec2 lead = add_wide(start, add_wide(~window_first, uvec2(1, 0)));
     bool near = lead.y == uint(int(lead.x) >> 31);
     list_flagged(tile, prefix - tile_prefix);

@@ -13,7 +13,7 @@ typedef struct convolution {
     uint32_t group_size, lanes, rows; /* as in convolve.comp */
 } convolution;
 
-/* An upper bound. */
+/* Returns an upper bound on the kernel's shared memory. */
 static uint64_t shared_size(const convolution *c) {
     const weft_convolve_options *o = c->options;
     uint64_t lines = c->group_size / c->lanes * c->rows + o->filter_rows - 1;
@@ -33,7 +33,7 @@ static void plan(const wf_op *op, convolution *c) {
     c->group_size =
         wf_group_size(op, wf_min(choice[0], c->lanes * wf_power_of_two_up(c->out_rows)));
     c->rows = (uint32_t)wf_min(wf_divide_up(c->out_rows * c->lanes, c->group_size), choice[2]);
-    /* Shrinks the tile until it fits. If even the least does not, the kernel is refused. */
+    /* Shrinks the tile until it fits. If even the smallest does not, the kernel is refused. */
     while (shared_size(c) > op->device->limits.max_shared_size) {
         if (c->rows > 1) {
             c->rows /= 2;

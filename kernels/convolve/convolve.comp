@@ -76,7 +76,7 @@ void stage(uint image, uint row, uint column) {
     }
 }
 
-// One row of the filter, over the staged quads from `first` on.
+// Applies one row of the filter to the staged quads from `first` on, and adds the result to `sum`.
 VALUE4 add_taps(VALUE4 sum, uint filter_row, uint first) {
     VALUE window[4 * WINDOW_QUADS];
     UNROLLED(q, WINDOW_QUADS) {
@@ -93,7 +93,8 @@ VALUE4 add_taps(VALUE4 sum, uint filter_row, uint first) {
     return sum;
 }
 
-// Deals the sums of each line out to its lanes in turn, so that narrow stores coalesce.
+// Exchanges sums through shared memory so that neighbouring lanes hold neighbouring elements, which
+// makes scalar stores coalesce.
 void interleave(inout VALUE4 sums[ROWS], uint down, uint lane) {
     barrier();
     UNROLLED(r, ROWS) {

@@ -62,7 +62,7 @@ static const operation binary_operators[] = {
     {"-", "@ - @", NUMBER, 9},
     {"*", "@ * @", NUMBER, 10},
     {"/", "quotient(@, @)", NUMBER, 10},
-    {"%", "leftover(@, @)", INTEGER, 10},
+    {"%", "remainder_of(@, @)", INTEGER, 10},
 };
 
 static const operation unary_operators[] = {

@@ -1,4 +1,4 @@
-/* Users' expressions, as GLSL. */
+/* Translates users' expressions, such as "gelu(x + bias)", to GLSL. */
 #ifndef WEFT_KERNELS_EXPRESSION_H
 #define WEFT_KERNELS_EXPRESSION_H
 

@@ -1,4 +1,4 @@
-// What expressions are translated to: each function means the same on every device.
+// The functions that users' expressions are translated to. Each means the same on every device.
 #ifndef MATH_GLSL
 #define MATH_GLSL
 
@@ -10,7 +10,7 @@ int quotient(int a, int b) {
 }
 
 #define INTEGER_FUNCTIONS(T)                                                                       \
-    T leftover(T a, T b) { return a - quotient(a, b) * b; }                                        \
+    T remainder_of(T a, T b) { return a - quotient(a, b) * b; }                                    \
     T magnitude(T x) { return x < T(0) ? -x : x; }                                                 \
     T least(T a, T b) { return min(a, b); }                                                        \
     T greatest(T a, T b) { return max(a, b); }                                                     \
@@ -23,7 +23,8 @@ INTEGER_FUNCTIONS(uint)
 #define INFINITY uintBitsToFloat(0x7f800000u)
 #define NAN uintBitsToFloat(0x7fc00000u)
 
-// The fraction of 1 / (2 pi), 32 bits at a time.
+// sin() and cos() reduce a large angle to a fraction of a turn by Payne and Hanek's method. These are
+// the binary digits of 1 / (2 pi) for that.
 const uint TURN_BITS[36] = {
     0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u,
     0x7f9458eau, 0xf7aef158u, 0x6dc91b8eu, 0x909374b8u, 0x01924bbau, 0x82746487u,
@@ -32,7 +33,7 @@ const uint TURN_BITS[36] = {
     0xfbcbc462u, 0xd6829b47u, 0xdb4d9fb3u, 0xc9f2c26du, 0xd3d18fd9u, 0xa797fa8bu,
     0x5d49eeb1u, 0xfaf97c5eu, 0xcf41ce7du, 0xe294a4bau, 0x9afed7ecu, 0x47e35742u};
 
-// The 32 bits that follow the first `skipped`, which may be negative.
+// Returns the 32 bits of that table that follow the first `skipped`, which may be negative.
 uint turn_bits(int skipped) {
     int word = skipped >> 5;
     uint high = word >= 0 ? TURN_BITS[max(word, 0)] : 0;
@@ -50,7 +51,7 @@ uvec2 add_turns(uvec2 turns, uint digits, int exponent) {
     return turns;
 }
 
-// Of a positive, normal angle.
+// These reduce a positive, normal angle to such a fraction.
 uvec2 turns_of(float x) {
     uint bits = floatBitsToUint(x);
     return add_turns(uvec2(0), bits & 0x7fffffu | 0x800000u, int(bits >> 23) - 150);

@@ -111,7 +111,7 @@ REAL real_tanh(REAL x) {
     return isnan(x) ? x : sign(x) * (twice < 40 ? rise / (rise + 2) : 1);
 }
 
-// For z >= 0.
+// This needs z >= 0.
 REAL erfc(REAL z) {
     REAL t = 2 / (2 + min(z, 30));
     return t * erfc_fit(2 * t - 1) * real_exp(-z * z);
@@ -132,7 +132,7 @@ REAL sigmoid(REAL x) {
     return isnan(x) ? x : (x < 0 ? fall : 1) / (1 + fall);
 }
 
-// The product, but 0 and not NaN where x is -inf.
+// Returns x * gate, except that it is 0 and not NaN for x = -inf.
 REAL gated(REAL x, REAL gate) {
     return x < -1000 ? REAL(0) : x * gate;
 }

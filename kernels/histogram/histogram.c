@@ -21,7 +21,7 @@ enum {
 typedef struct histogram_push {
     uint32_t lowest[2], highest[2];
     uint32_t count, bin_count, shift;
-    float scale, bias, doubt;
+    float scale, bias, max_error;
 } histogram_push;
 
 /* Bins of elements that are compared as `type`. */
@@ -82,7 +82,7 @@ static weft_status make_edges(const wf_op *op, const binning *b, uint64_t count,
     return status;
 }
 
-/* Leaves `edges` with the device, and takes those that it had. */
+/* Swaps `edges` with the table that the device has cached. */
 static void exchange_edges(const wf_op *op, wf_edges *edges) {
     pthread_rwlock_wrlock(&op->library->lock);
     wf_edges kept = op->library->edges;
@@ -131,8 +131,8 @@ static weft_status plan_bins(wf_op *op, binning b, double lowest, histogram_push
     double reach = fmax(fabs(b.lower), fabs(b.upper)) / width;
     push->scale = scalable ? (float)(1 / width) : 0;
     push->bias = scalable ? (float)((lowest - b.lower) / width) : 0;
-    push->doubt = (float)(scalable ? 4 * FLT_EPSILON * (double)b.count + 4 * DBL_EPSILON * reach
-                                   : 2.0 * (double)b.count);
+    push->max_error = (float)(scalable ? 4 * FLT_EPSILON * (double)b.count + 4 * DBL_EPSILON * reach
+                                       : 2.0 * (double)b.count);
     return borrow_edges(op, &b, push->bin_count, edges);
 }
 
@@ -142,8 +142,8 @@ typedef struct windowing {
     bool packed;
 } windowing;
 
-/* Reading the input a few times costs less than atomics in the device's memory do, unless it has
- * fewer elements than the groups have counters. */
+/* If the bins do not fit shared memory, they are cut into windows, and the input is read once for
+ * each. That is faster than global atomics, unless there are many windows or few elements. */
 static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
     uint64_t words = wf_max(op->device->limits.max_shared_size / 4, MIN_LOCAL_BINS);
     windowing w = {.packed = bins > words && !op->cpu};

@@ -1,13 +1,13 @@
 #version 450
 // Adds the elements from `lowest` to `highest` to their bins. With SHIFTS the bins are integer ranges
 // whose width is a power of two. Otherwise arithmetic estimates the bin, and for an element so near
-// an edge that rounding could matter, a table of the exact edges settles it. The host also
-// defines PACKED.
+// an edge that rounding could matter, a table of the exact edges settles it. PACKED is 1 if the
+// counters in shared memory have 16 bits.
 #include "common/common.glsl"
 
 layout(constant_id = 1) const uint QUADS = 4;
 layout(constant_id = 2) const uint LOCAL_BINS = 1; // above 1: a window of the bins, in shared memory
-layout(constant_id = 3) const uint WINDOWS = 1;    // so many groups read each tile, one for each
+layout(constant_id = 3) const uint WINDOWS = 1;    // each tile is read by one group for each window
 
 #define FIRST_BIN (gl_WorkGroupID.x % WINDOWS * LOCAL_BINS)
 
@@ -17,7 +17,7 @@ layout(push_constant) uniform Push {
     uint bin_count;
     uint shift;
     float scale, bias; // the estimate is (x - lowest) * scale + bias
-    float doubt;       // and is off by less than this
+    float max_error;   // and is off by less than this
 };
 
 #define NAME source
@@ -28,8 +28,8 @@ layout(binding = 1) buffer Bins { uint bins[]; };
 layout(binding = 2) readonly buffer Edges { VALUE edges[]; }; // the least value in or past each bin
 #endif
 
-// With PACKED, a word has two counters. One that reaches SPILL moves that much to its bin; and a tile
-// has too few elements to overflow it meanwhile.
+// With PACKED, a word has two counters. When one reaches SPILL, that amount is moved to the bin in
+// global memory. A tile has too few elements to overflow the counter in the meantime.
 const uint PER_WORD = PACKED + 1;
 const uint SPILL = 0x8000;
 shared uint local_bins[LOCAL_BINS / PER_WORD];
@@ -64,10 +64,10 @@ uint bin_of(VALUE x) {
     // Written so that an estimate of NaN or infinity searches the whole table.
     float top = float(bin_count - 1);
     bool usable = estimate < 4e9;
-    uint low = usable ? uint(clamp(estimate - doubt, 0.0, top)) : 0;
-    uint high = usable && estimate + doubt < top ? uint(estimate + doubt) : bin_count - 1;
+    uint low = usable ? uint(clamp(estimate - max_error, 0.0, top)) : 0;
+    uint high = usable && estimate + max_error < top ? uint(estimate + max_error) : bin_count - 1;
     low = min(low, high);
-    if (WINDOWS > 1) { // of a bin in another window, it is enough to know that
+    if (WINDOWS > 1) { // a bin in another group's window need not be found exactly
         bool below = high < FIRST_BIN;
         bool above = low >= FIRST_BIN + LOCAL_BINS;
         high = below || above ? low : high;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* As in operand.glsl, which scalars do without. */
+/* How an operand is read. operand.glsl has the same values, except SCALAR, a push constant. */
 enum { EACH, SINGLE, REPEATED, REPEATED_QUADS, STRETCHED, STRETCHED_QUADS, SCALAR };
 
 typedef struct map_call {
@@ -12,7 +12,7 @@ typedef struct map_call {
     size_t count;
     wf_expression expression;
     wf_variable variables[WEFT_MAX_OPERANDS];
-    /* Of the piece at hand: */
+    /* The members below describe the current piece. */
     weft_array arrays[1 + WEFT_MAX_OPERANDS];
     uint8_t forms[WEFT_MAX_OPERANDS];
     struct {
@@ -64,7 +64,7 @@ static weft_status write_kernel(const void *context, wf_bytes *text) {
     return WEFT_OK;
 }
 
-/* What the text depends on, beyond the types of the arrays. */
+/* Writes all that the generated text depends on, apart from the types of the arrays. */
 static void write_key(const map_call *call, wf_bytes *key) {
     wf_bytes_append(key, call->expression.text, strlen(call->expression.text) + 1);
     for (size_t i = 0; i < call->count; i++) {
@@ -163,8 +163,8 @@ static weft_status prepare(const wf_op *op, map_call *call, const char *text) {
 
 /* ---- Pieces ---- */
 
-/* After how many of the output's elements an operand starts again, or moves on; 0 if it does
- * neither. */
+/* Returns the number of output elements after which a repeated operand starts again, or a stretched
+ * one moves to its next element. It is 0 for other operands. */
 static uint64_t period_of(const map_call *call, const weft_operand *operand) {
     uint64_t length = wf_length(operand->array);
     if (operand->kind == WEFT_OPERAND_REPEATED) {
@@ -210,7 +210,8 @@ static void bind_operand(map_call *call, size_t i, uint64_t first, uint64_t limi
     }
 }
 
-/* Goes wide if the arrays allow it, and with them the operands that can. */
+/* Chooses wide access if the arrays are aligned, and then the quad form of each operand that can
+ * have one. */
 static wf_access choose_access(map_call *call) {
     bool wide = wf_is_aligned(call->arrays[0]);
     for (size_t i = 0; i < call->count; i++) {

@@ -1,13 +1,15 @@
 #version 450
 // Layer norm, or without CENTERED, RMS norm. PARAMETER is epsilon.
 //
-// Deviations are measured from a center close to the mean, and their sum corrects that center, so a
-// large offset costs no precision. Centers are found as distances from one element, so that of a
-// constant row is exact.
+// This is the corrected two-pass algorithm, applied to each tile in registers. It estimates the mean,
+// here called the center, and sums the deviations from it and their squares. The sum of deviations
+// then corrects the estimate, so a large common offset costs no precision. The center itself is
+// computed relative to one element, the anchor, so it is exact for a constant row.
 #include "common/common.glsl"
 #include "normalize_arrays.glsl"
 
-// Deviations times SHRINK have squares that cannot overflow. Those serve where the plain ones do.
+// Squares are also summed after scaling by SHRINK, which cannot overflow. That sum is used if the
+// plain one does overflow.
 #if VALUE_TYPE == F64
 #define VALUE2 dvec2
 #define VALUE3 dvec3
@@ -30,7 +32,7 @@ VALUE total(VALUE4 x) {
     return (x.x + x.y) + (x.z + x.w);
 }
 
-// Of the held deviations, and of their squares.
+// Returns the sum of the held elements' deviations from `center`, and the sum of their squares.
 VALUE2 deviation_sums(VALUE center, bool shrink, uint tile, uint end) {
     VALUE4 sums = VALUE4(0);
     VALUE4 squares = VALUE4(0);
@@ -61,6 +63,7 @@ Summary summarize(VALUE anchor, uint tile, uint end) {
     return Summary(count, center, VALUE3(shrunk, plain.y));
 }
 
+// Returns a summary's sums as they would be for another center.
 VALUE3 sums_around(Summary s, VALUE center) {
 #if CENTERED
     VALUE plain = s.count > 0 ? minus(s.center, center) : 0;

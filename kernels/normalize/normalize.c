@@ -10,7 +10,8 @@
 enum { SOURCE, RESULT, WEIGHT, BIAS, SUMMARIES, MARKS, BINDING_COUNT };
 enum { WHOLE, MEASURE, APPLY, JOINT };
 enum { RUN = 32, MAX_STAGED_LANES = 8, LINE_LENGTH = 64, CPU_CHUNKS = 16 };
-/* For each compute unit: the elements that a joint row may have, and those that a cache keeps. */
+/* These count elements for each compute unit. JOINT_LENGTH limits a row that groups hold in their
+ * registers (normalize_joint.glsl), and CACHED_LENGTH is about what the L2 cache holds. */
 enum { JOINT_LENGTH = 8192, CACHED_LENGTH = 1 << 15 };
 
 typedef struct normalization {
@@ -29,12 +30,12 @@ static uint64_t split_chunk(const wf_op *op, const wf_rows *rows) {
     return wf_min(wf_power_of_two_up(wf_max(chunk, rows->length / MAX_SUMMARIES)), rows->limit);
 }
 
-/* Into how many chunks a row may be cut whose groups wait for each other: all must run at once. */
+/* The groups of a joint row wait for each other, so there may be only as many as run at once. */
 static uint64_t most_joint_chunks(const wf_op *op) {
     return op->device->type == WEFT_DEVICE_CPU ? CPU_CHUNKS : op->device->compute_units;
 }
 
-/* Waiting costs more than a second read where that comes from a cache, or of 16-bit elements. */
+/* Reading a row twice is faster than waiting if the array fits the cache or has 16-bit elements. */
 static bool joining_pays(const wf_op *op, const normalization *n) {
     const wf_rows *rows = &n->rows;
     return !op->cpu && op->subgroup_size > 1 && n->type == WEFT_TYPE_F32 &&
@@ -58,7 +59,7 @@ static bool plan_joint(const wf_op *op, normalization *n, uint32_t lanes, uint32
     return false;
 }
 
-/* In shorter rows, edges cost more than wide accesses gain. */
+/* In a row shorter than this, handling its unaligned ends costs more than wide accesses gain. */
 static uint64_t least_length_for_edges(const normalization *n) {
     return 32 * wf_min(weft_type_size(n->arrays[SOURCE].type), 4);
 }
@@ -95,12 +96,12 @@ static void plan(const wf_op *op, normalization *n) {
     }
     rows->chunk = split ? split_chunk(op, rows) : rows->length;
     uint32_t max_lanes = op->cpu ? op->subgroup_size : is_long ? choice[0] : op->max_group_size;
-    /* Eight lanes write whole sectors, which those whose results are staged need not. */
+    /* It takes eight lanes to write whole sectors, unless the results go through shared memory. */
     rows->min_lanes = rows->length % 4 != 0 && rows->length < least_length_for_edges(n) ? 1 : 8;
     wf_rows_fit_team(op, rows, (uint32_t)wf_min(choice[1], max_quads), max_lanes, choice[0]);
 }
 
-/* Rows that start anywhere are still accessed by quads, but for their edges. */
+/* Whether unaligned rows are accessed by quads, with single elements at their two ends. */
 static bool has_edges(const normalization *n, const wf_piece *piece, const weft_array *arrays,
                       int phase) {
     const wf_rows *rows = &n->rows;
@@ -155,7 +156,7 @@ static weft_status run_phase(const wf_op *op, const normalization *n, int phase)
                         {"CENTERED", n->centered},
                         {"EDGES", edges},
                         {"STAGED", access == WF_NARROW && is_staged(op, n)}},
-            .constants[2] = phase == JOINT ? wf_patience(op) : 0,
+            .constants[2] = phase == JOINT ? wf_max_polls(op) : 0,
             .access = access,
             .gathers = (edges || !wf_is_aligned(arrays[WEIGHT])) << WEIGHT |
                        (edges || !wf_is_aligned(arrays[BIAS])) << BIAS,

@@ -1,22 +1,23 @@
-// What softmax and the norms share: summarize a row, then rescale it. A row that fits one tile is
-// read once, as is one that groups share (JOINT). Of any other (LOOPS), the last tile stays in
-// registers, and the others are read again from the back, where they are likeliest to be cached.
+// The main() of softmax and the norms. It summarizes a row, such as by its maximum and its sum, and
+// then rescales it. A row that fits one tile is read once, as is one that several groups hold in
+// registers (JOINT). For a longer row (LOOPS), the last tile stays in registers, and the others are
+// read again in reverse order, since the latest are the likeliest to be in the cache.
 //
-// The including file defines, with `anchor` as any one of the elements:
-//     Summary, NOTHING                       of some elements, and of none
-//     FILL(anchor)                           what stands in past a row's end
-//     summarize(anchor, tile, end)           of `held`
-//     merge(a, b)
-//     merge_team(summary, anchor, count)     of a whole team, with `count` elements in all
-//     to_stored(summary), from_stored(quad, count)   where the quad's x is an anchor
-//     Scaling, scaling_of(summary), rescale(quad, scaling)
+// The including file defines these, where `anchor` is any one element of the row:
+//     Summary, NOTHING                       the statistics of some elements, and those of none
+//     FILL(anchor)                           the value that pads a tile past the row's end
+//     summarize(anchor, tile, end)           summarizes the lane's elements in `held`
+//     merge(a, b)                            combines two summaries
+//     merge_team(summary, anchor, count)     combines those of a team, of `count` elements in all
+//     to_stored(summary), from_stored(quad, count)   convert to and from a quad whose x is an anchor
+//     Scaling, scaling_of(summary), rescale(quad, scaling)   turn elements into results
 
-// What a team's tiles cover, and what its lanes hold besides the last one.
+// The range that a team's tiles cover. With EDGES, a lane may also hold one element outside it.
 struct Span {
     uint start;
-    uint last; // tile
+    uint last; // where the last tile starts
     uint end;
-    uint edge; // inside the chunk even if the lane has none
+    uint edge; // that element's index, which is inside the chunk even without `has_edge`
     bool has_edge;
 };
 
@@ -60,7 +61,7 @@ void hold_last(Span span, VALUE fill) {
 #endif
 }
 
-// Summaries are merged in runs, which keeps the chain of roundings short.
+// Summaries are merged in two levels, RUN at a time, which keeps the rounding error small.
 Summary this_run = NOTHING;
 Summary earlier_runs = NOTHING;
 
@@ -136,7 +137,7 @@ void store_edge(Team team, Span span, Scaling scaling) {
 #if STAGED
 shared VALUE staged[GROUP_SIZE * QUADS * 4];
 
-// The group's rows lie one after another, so it stores them as one.
+// The group's rows lie one after another, so it stores them as one contiguous range.
 void store_staged(Team team, uint tile) {
     uint first_row = gl_WorkGroupID.x * (GROUP_SIZE / LANES);
     uint start = first_row * rows.row_length;

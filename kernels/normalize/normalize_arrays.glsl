@@ -1,7 +1,7 @@
-// The arguments of softmax.comp and norm.comp, and a lane's part of the tile at hand.
+// The arguments of softmax.comp and norm.comp, and a lane's part of a tile. The host defines:
 //     FULL     1 if every tile lies inside its chunk
 //     LOOPS    1 if a chunk has several tiles; 2 if a lane merges more than RUN summaries
-//     STAGED   1 if the results of short rows go through shared memory, and leave in order
+//     STAGED   1 if the results of short rows go through shared memory, so that stores coalesce
 //     EDGES    1 if chunks start and end anywhere, though access is WIDE
 #include "common/rows.glsl"
 
@@ -46,20 +46,20 @@ layout(binding = 4) coherent volatile buffer Summaries { uvec4 summaries[]; };
 layout(binding = 4) buffer Summaries { VALUE4 summaries[]; };
 #endif
 
-// Steps that no compiler may regroup with their neighbours. In a function, `precise` does not spread
-// to all that the operands were computed from.
-#define KEPT_APART(name, T, operator)                                                              \
+// Operations that must not be fused with their neighbours. They are functions because `precise`
+// would otherwise apply to everything that their operands were computed from.
+#define DEFINE_PRECISE(name, T, operator)                                                          \
     T name(T a, VALUE b) {                                                                         \
         precise T result = a operator b;                                                           \
         return result;                                                                             \
     }
-KEPT_APART(minus, VALUE, -)
-KEPT_APART(minus, VALUE4, -)
-KEPT_APART(times, VALUE, *)
-KEPT_APART(times, VALUE4, *)
+DEFINE_PRECISE(minus, VALUE, -)
+DEFINE_PRECISE(minus, VALUE4, -)
+DEFINE_PRECISE(times, VALUE, *)
+DEFINE_PRECISE(times, VALUE4, *)
 
-// With EDGES, tiles cover a chunk's aligned quads. The up to six elements around those go to the
-// first lanes, each as the x of one more quad.
+// With EDGES, tiles cover only a chunk's aligned quads. That leaves up to three elements at each end.
+// The first lanes take one of those each, as the x of an extra quad.
 const uint HELD = QUADS + EDGES;
 VALUE4 held[HELD];
 bool holds_edge = false;

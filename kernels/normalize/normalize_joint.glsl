@@ -1,12 +1,13 @@
-// A long row in one read: each group keeps a chunk in registers, publishes its summary, and reads
-// those of the row's other groups, one for each lane. No group depends on another making progress:
-// one that waits too long leaves its chunk to a second dispatch, by which time all are published.
-// The host zeroes the summaries and the marks.
-layout(constant_id = 3) const uint PATIENCE = 1; // reads of a summary before giving up
+// Normalizes a long row while reading it only once. Several groups each keep a chunk in registers,
+// publish its summary, and wait for the others', of which each lane reads one. This needs no
+// guarantee of forward progress: a group that waits too long marks its chunk in `given_up`, and a
+// second dispatch redoes that chunk when all summaries are there. The host zeroes both buffers.
+layout(constant_id = 3) const uint MAX_POLLS = 1; // reads of a summary before giving up
 
 layout(binding = 5) buffer Marks { uint given_up[]; };
 
-// No published word is zero, so a summary needs no fence: it is whole when it has no such word.
+// Words are stored inverted and never as zero. A summary is therefore complete when none of its words
+// is zero, and needs no fence.
 uvec4 to_words(Summary summary) {
     return max(~floatBitsToUint(to_stored(summary)), 1); // all ones is a NaN, and stays one
 }
@@ -27,12 +28,12 @@ Summary summarize_team(inout Team team) {
         summaries[team.index] = to_words(own);
     }
     uvec4 words = uvec4(1);
-    // A subgroup's lanes wait as one, since those that a loop parts need not meet again.
+    // The lanes of a subgroup leave the loop together, since diverged lanes need not reconverge.
     if (gl_SubgroupID * SUBGROUP_SIZE < row_chunks) {
-        uint reads = 0;
+        uint polls = 0;
         do {
             words = summaries[first + min(LANE, row_chunks - 1)];
-        } while (subgroupBallot(!is_whole(words)) != uvec4(0) && ++reads < PATIENCE);
+        } while (subgroupBallot(!is_whole(words)) != uvec4(0) && ++polls < MAX_POLLS);
     }
     team.live = team_count(is_whole(words) ? 0 : 1) == 0;
     if (!team.live && LANE == 0) {

@@ -1,5 +1,6 @@
 #version 450
-// PARAMETER scales the input.
+// Online softmax: a summary holds the maximum of some elements, and the sum of their exponentials
+// relative to it. PARAMETER scales the input.
 #include "common/common.glsl"
 #include "expression/math.glsl"
 #include "normalize_arrays.glsl"
@@ -10,45 +11,48 @@
 #define LOWEST -3.4028234e38
 #endif
 
-// A peak is never -inf, so that masked entries give exp(-inf) and not exp(NaN).
+// The maximum is never -inf, so that masked entries give exp(-inf) and not exp(NaN).
 struct Summary {
-    VALUE peak;
+    VALUE maximum;
     VALUE sum;
 };
 #define NOTHING Summary(LOWEST, 0)
 #define FILL(anchor) -INFINITY
 
-VALUE share(VALUE x, VALUE peak) {
-    return real_exp(minus(x, peak) * PARAMETER);
+VALUE exponential(VALUE x, VALUE maximum) {
+    return real_exp(minus(x, maximum) * PARAMETER);
 }
 
-VALUE4 shares(VALUE4 x, VALUE peak) {
-    return VALUE4(share(x.x, peak), share(x.y, peak), share(x.z, peak), share(x.w, peak));
+VALUE4 exponential(VALUE4 x, VALUE maximum) {
+    return VALUE4(exponential(x.x, maximum), exponential(x.y, maximum),
+                  exponential(x.z, maximum), exponential(x.w, maximum));
 }
 
-// A row of one tile keeps its shares of each lane's own peak, which saves computing them again.
-const bool KEEPS_SHARES = (PHASE == WHOLE || PHASE == JOINT) && LOOPS == 0;
-VALUE own_peak;
+// If a chunk is a single tile, each lane keeps its exponentials in registers, relative to its own
+// maximum. One factor corrects them afterwards, so they need not be computed again.
+const bool KEEPS_EXPONENTIALS = (PHASE == WHOLE || PHASE == JOINT) && LOOPS == 0;
+VALUE own_maximum;
 
 Summary summarize(VALUE anchor, uint tile, uint end) {
-    VALUE4 peaks = VALUE4(LOWEST);
+    VALUE4 maxima = VALUE4(LOWEST);
     UNROLLED(q, HELD) {
-        peaks = max(peaks, held[q]);
+        maxima = max(maxima, held[q]);
     }
-    VALUE peak = max(max(peaks.x, peaks.y), max(peaks.z, peaks.w));
+    VALUE maximum = max(max(maxima.x, maxima.y), max(maxima.z, maxima.w));
     VALUE4 sums = VALUE4(0);
     UNROLLED(q, HELD) {
-        VALUE4 quad = shares(held[q], peak);
-        held[q] = KEEPS_SHARES ? quad : held[q];
+        VALUE4 quad = exponential(held[q], maximum);
+        held[q] = KEEPS_EXPONENTIALS ? quad : held[q];
         sums += quad;
     }
-    own_peak = peak;
-    return Summary(peak, (sums.x + sums.y) + (sums.z + sums.w));
+    own_maximum = maximum;
+    return Summary(maximum, (sums.x + sums.y) + (sums.z + sums.w));
 }
 
 Summary merge(Summary a, Summary b) {
-    VALUE peak = max(a.peak, b.peak);
-    return Summary(peak, a.sum * share(a.peak, peak) + b.sum * share(b.peak, peak));
+    VALUE maximum = max(a.maximum, b.maximum);
+    VALUE sum = a.sum * exponential(a.maximum, maximum) + b.sum * exponential(b.maximum, maximum);
+    return Summary(maximum, sum);
 }
 
 #define NAME team_max
@@ -62,12 +66,12 @@ Summary merge(Summary a, Summary b) {
 #include "common/team.glsl"
 
 Summary merge_team(Summary own, VALUE anchor, VALUE count) {
-    VALUE peak = team_max(own.peak);
-    return Summary(peak, team_sum(own.sum * share(own.peak, peak)));
+    VALUE maximum = team_max(own.maximum);
+    return Summary(maximum, team_sum(own.sum * exponential(own.maximum, maximum)));
 }
 
 VALUE4 to_stored(Summary summary) {
-    return VALUE4(summary.peak, summary.sum, 0, 0);
+    return VALUE4(summary.maximum, summary.sum, 0, 0);
 }
 
 Summary from_stored(VALUE4 stored, VALUE count) {
@@ -75,18 +79,19 @@ Summary from_stored(VALUE4 stored, VALUE count) {
 }
 
 struct Scaling {
-    VALUE peak;
+    VALUE maximum;
     VALUE factor;
 };
 
 // The sum is at least 1, unless the whole row is masked.
 Scaling scaling_of(Summary summary) {
     VALUE factor = isnan(summary.sum) ? NAN : summary.sum < 0.5 ? 0 : 1 / summary.sum;
-    return Scaling(summary.peak, KEEPS_SHARES ? factor * share(own_peak, summary.peak) : factor);
+    return Scaling(summary.maximum,
+                   KEEPS_EXPONENTIALS ? factor * exponential(own_maximum, summary.maximum) : factor);
 }
 
 VALUE4 rescale(VALUE4 x, Scaling scaling) {
-    return (KEEPS_SHARES ? x : shares(x, scaling.peak)) * scaling.factor;
+    return (KEEPS_EXPONENTIALS ? x : exponential(x, scaling.maximum)) * scaling.factor;
 }
 
 #include "normalize.glsl"

@@ -9,10 +9,10 @@ enum { SOURCE, FACTOR, RESULT, EARLIER_POSITIONS, POSITIONS, BINDING_COUNT };
 
 typedef struct reduction {
     wf_combiner combiner;
-    int search;
+    int search; /* 1 for ARGMAX, -1 for ARGMIN, else 0 */
     weft_array out;
-    wf_rows rows;                     /* of the pass at hand */
-    weft_array arrays[BINDING_COUNT]; /* likewise */
+    wf_rows rows;                     /* of the current pass */
+    weft_array arrays[BINDING_COUNT]; /* of the current pass */
 } reduction;
 
 static void plan_pass(const wf_op *op, wf_rows *rows, weft_type type) {
@@ -36,7 +36,8 @@ static void plan_pass(const wf_op *op, wf_rows *rows, weft_type type) {
         lanes = op->max_group_size;
     }
     rows->chunk = wf_min(rows->chunk, rows->limit);
-    /* The cache serves lanes that read far apart, and few lanes have little to combine. */
+    /* Short rows get small teams, which have little to combine. The cache makes up for their loads,
+     * which do not coalesce. */
     rows->min_lanes = rows->length % 4 == 0 ? 2 : 1;
     wf_rows_fit_team(op, rows, choice[1], lanes, choice[0]);
 }

@@ -62,30 +62,30 @@ Item best(Item a, Item b) {
     Item(subgroupShuffleXor(item.value, mask), subgroupShuffleXor(item.index, mask))
 #include "common/team.glsl"
 
-VALUE4 leaders;
-uvec4 places;
+VALUE4 best_values;
+uvec4 best_indices;
 
 // If no element beats the identity, all are equal and the first is the answer.
 void begin(Team team) {
-    leaders = VALUE4(IDENTITY);
-    places = uvec4(team.start);
+    best_values = VALUE4(IDENTITY);
+    best_indices = uvec4(team.start);
 }
 
-void take(VALUE4 quads[QUADS], uint tile) {
+void accumulate(VALUE4 quads[QUADS], uint tile) {
     UNROLLED(q, QUADS) {
         bvec4 better;
         UNROLLED(k, 4) {
-            better[k] = beats(quads[q][k], leaders[k]);
+            better[k] = beats(quads[q][k], best_values[k]);
         }
-        leaders = mix(leaders, quads[q], better);
-        places = mix(places, quad_indices(quad_in(tile, q), STEP), better);
+        best_values = mix(best_values, quads[q], better);
+        best_indices = mix(best_indices, quad_indices(quad_in(tile, q), STEP), better);
     }
 }
 
 void finish(Team team) {
-    Item total = Item(leaders.x, places.x);
+    Item total = Item(best_values.x, best_indices.x);
     UNROLLED(k, 3) {
-        total = best(total, Item(leaders[k + 1], places[k + 1]));
+        total = best(total, Item(best_values[k + 1], best_indices[k + 1]));
     }
     total = reduce_team(total);
     if (team.live && LANE == 0) {
@@ -119,8 +119,8 @@ void begin(Team team) {
     totals = VALUE4(IDENTITY);
 }
 
-// A tile is combined before it joins the totals, which keeps the chain of roundings short.
-void take(VALUE4 quads[QUADS], uint tile) {
+// A tile is reduced before it is added to the totals, which keeps the rounding error small.
+void accumulate(VALUE4 quads[QUADS], uint tile) {
     UNROLLED(k, 4) {
         VALUE part = quads[0][k];
         UNROLLED(q, QUADS - 1) {
@@ -150,7 +150,7 @@ void main() {
             quads[q] *= VALUE4(factor_get4(quad_in(tile, q), STEP));
 #endif
         }
-        take(quads, tile);
+        accumulate(quads, tile);
     }
     if (tile < team.end) {
         UNROLLED(q, QUADS) {
@@ -161,7 +161,7 @@ void main() {
 #endif
             quads[q] = mix(VALUE4(IDENTITY), quad, quad_inside(first, STEP, team.end));
         }
-        take(quads, tile);
+        accumulate(quads, tile);
     }
     finish(team);
 }

@@ -1,24 +1,27 @@
-// A scan in one pass: each group scans a tile, and learns what precedes it from the states that
-// earlier tiles publish (Merrill and Garland's decoupled look-back). Two things are added.
+// A single-pass scan with decoupled look-back, after Merrill and Garland. Each group reduces a tile
+// and publishes its total. It then reads the states of earlier tiles, back to the nearest one that
+// has published an inclusive prefix, and so learns its own prefix. This version differs in two ways.
 //
-// No group depends on another making progress. One that waits too long does the missing tile's work
-// itself, and then returns to its own.
+// It needs no guarantee of forward progress. If an earlier tile publishes nothing in time, the
+// waiting group "helps": it computes that tile's prefix itself, and then returns to its own tile.
 //
-// The result does not depend on timing. Whichever inclusive prefix a group finds, it folds the later
-// tiles' totals onto it one by one, so every prefix is the same left fold, to the bit.
+// It is deterministic. Whichever inclusive prefix a group finds, it adds the later tiles' totals to
+// it one at a time, from left to right. So float sums have the same bits whatever the timing.
 //
 // Declare these, then include this:
 //     VALUE combine(VALUE a, VALUE b), and the expression IDENTITY
 //     uint count       of elements
 //     VALUE4 load_quad(uint q, uint first, bool inside)   a lane's quad `q`; IDENTITY past the end
 //     CARRY_IN         whether the first state holds a prefix from an earlier dispatch
-//     STATE_BINDING    a state for that, then one for each tile, zeroed; at the next, a zeroed word
+//     STATE_BINDING    holds that state, and then a zeroed one for each tile; the next binding
+//                      holds the ticket counter, a zeroed word
 //     EXCLUSIVE, COMMUTATIVE   0 or 1
 //     IN_PLACE         1 if groups overwrite their tiles afterwards
 layout(constant_id = 2) const uint WINDOW = 64;  // states read at once; at most GROUP_SIZE
-layout(constant_id = 3) const uint PATIENCE = 1; // reads of a state before doing without it
-// A CPU driver gives each of its threads a long run of groups, which would have to help through all
-// the runs before it. So there, groups take tiles in the order in which they start.
+layout(constant_id = 3) const uint MAX_POLLS = 1; // reads of a state before helping its tile
+// A CPU driver gives each of its threads a long range of group ids, so the first group of a range
+// would have to help all earlier ranges. With TICKETS, groups take their tiles from an atomic
+// counter instead, in the order in which they start.
 layout(constant_id = 4) const bool TICKETS = false;
 
 const uint SUBGROUPS = GROUP_SIZE / SUBGROUP_SIZE;
@@ -26,8 +29,9 @@ const uint TILE = 4 * QUADS * GROUP_SIZE;
 
 // ---- States ----
 
-// Each word holds 16 bits of the value under a copy of the status, so that a state needs no fence
-// and no wide atomic: it is whole when all its words agree.
+// Each word of a state holds a copy of the status in its high half, and 16 bits of the value in its
+// low half. A state is valid when all its words have the same status, so it needs no fence and no
+// wide atomic.
 const uint EMPTY = 0, TOTAL = 1, INCLUSIVE = 2;
 
 #if VALUE_TYPE == F64
@@ -64,7 +68,7 @@ void publish(uint tile, uint status, VALUE value) {
 
 // ---- Within a tile ----
 
-// Each subgroup has a run of the tile, and goes through it a quad a lane at a time.
+// Each subgroup has a contiguous part of the tile, its run. In each step, every lane takes one quad.
 uint quad_first(uint tile, uint q) {
     uint lane = THREAD % SUBGROUP_SIZE;
     return tile * TILE + 4 * ((THREAD - lane) * QUADS + lane) + 4 * SUBGROUP_SIZE * q;
@@ -98,7 +102,8 @@ VALUE combine_lanes(VALUE value) {
     return value;
 }
 
-// For the first lane. Later tiles are waiting for this, so the scan proper comes afterwards.
+// Returns the total of the subgroup's run, in its first lane. Later tiles wait for this total, so it
+// is computed before the scan itself.
 VALUE run_total() {
     VALUE total = IDENTITY;
     UNROLLED(q, QUADS) {
@@ -108,7 +113,7 @@ VALUE run_total() {
     return COMMUTATIVE == 1 ? combine_lanes(total) : total;
 }
 
-// Scans one quad of each lane from `prefix`, which it moves past them all.
+// Scans one quad of each lane, starting from `prefix`, and then adds all of them to `prefix`.
 VALUE4 scan_quad(VALUE4 quad, inout VALUE prefix) {
     quad.y = combine(quad.x, quad.y);
     quad.z = combine(quad.y, quad.z);
@@ -135,14 +140,15 @@ VALUE4 scan_quad(VALUE4 quad, inout VALUE prefix) {
 const uint NOWHERE = 0xffffffffu;
 
 shared VALUE window[WINDOW]; // by distance: 0 is the previous tile
-shared uint nearest_stop;    // twice the distance of the first state that is no TOTAL; odd if EMPTY
+shared uint nearest_stop;    // the least result of look_back()
 shared VALUE tile_prefix;
 shared VALUE tile_end; // the prefix that includes the tile
 
-// One invocation scans at most 32 totals. More runs are first scanned in bands, side by side.
+// One invocation scans the totals of up to 32 runs. If there are more, bands of 16 runs are first
+// scanned in parallel, and then the bands' totals.
 const uint BAND = SUBGROUPS > 32 ? 16 : 1;
 const uint BANDS = SUBGROUPS / BAND;
-shared VALUE run_prefixes[BAND > 1 ? BANDS * (BAND + 1) : 1]; // padded, to spread over the banks
+shared VALUE run_prefixes[BAND > 1 ? BANDS * (BAND + 1) : 1]; // padded against bank conflicts
 shared VALUE band_prefixes[BANDS];
 
 #define RUN (THREAD / SUBGROUP_SIZE)
@@ -179,16 +185,17 @@ VALUE run_prefix() {
     return BAND == 1 ? prefix : combine(prefix, run_prefixes[RUN + RUN / BAND]);
 }
 
-// Reads one state into the window, and returns its bid for `nearest_stop`. Only an inclusive prefix
-// will do at the window's far end.
-uint look_back(uint tile, uint distance, uint patience) {
+// Reads the state at `distance` into the window, and tells whether the look-back stops there. It
+// returns 2 * distance for an inclusive prefix, 2 * distance + 1 for a tile that needs help, and
+// NOWHERE for a total. The last state in the window needs help unless it is an inclusive prefix.
+uint look_back(uint tile, uint distance, uint max_polls) {
     uint needed = distance == WINDOW - 1 ? INCLUSIVE : TOTAL;
     STATE state = halves_of(IDENTITY) | INCLUSIVE << 16;
     if (distance < tile || CARRY_IN) {
-        uint reads = 0;
+        uint polls = 0;
         do {
             state = states[tile - distance];
-        } while (status_of(state) < needed && ++reads < patience);
+        } while (status_of(state) < needed && ++polls < max_polls);
     }
     window[distance] = value_of(state);
     uint status = status_of(state);
@@ -252,22 +259,24 @@ VALUE find_prefix(uint own) {
                 publish(tile, TOTAL, total);
             }
         }
-        uint bid = NOWHERE;
+        uint own_stop = NOWHERE;
         if (THREAD < WINDOW && THREAD <= tile) {
-            bid = look_back(tile, THREAD, helping ? 1 : PATIENCE);
+            own_stop = look_back(tile, THREAD, helping ? 1 : MAX_POLLS);
         }
 #if SUBGROUP_SIZE > 1
-        // Lanes that have waited unequally long need not be together again here.
-        bid = bid == subgroupMin(bid) ? bid : NOWHERE;
+        // Lanes may still be diverged after polling, so each keeps its own result if that is the
+        // least of those that take part in the reduction.
+        own_stop = own_stop == subgroupMin(own_stop) ? own_stop : NOWHERE;
 #endif
-        if (bid != NOWHERE) {
-            atomicMin(nearest_stop, bid);
+        if (own_stop != NOWHERE) {
+            atomicMin(nearest_stop, own_stop);
         }
         barrier();
 
         uint stop = nearest_stop;
         bool found = stop % 2 == 0;
-        // A tile that has finished meanwhile needs no help, and may have been read half overwritten.
+        // A tile that has finished meanwhile needs no help. In place, its group may also have
+        // overwritten part of the input that this group has just read.
         if (THREAD == 0 && found && (tile == own || status_of(states[tile + 1]) != INCLUSIVE)) {
             finish_tile(tile, stop / 2, total);
             if (IN_PLACE == 1) {

@@ -1,9 +1,10 @@
-#include "kernels/scan/chain.h"
+#include "kernels/scan/lookback.h"
 
 enum { LINE_SIZE = 128, LONG_PER_UNIT = 1 << 15 };
 
-/* Stores of single elements, four apart, are slow. So of a long output that is not aligned, what
- * precedes its first cache line gets a dispatch of its own. */
+/* An unaligned output needs scalar stores, which are slow. If it is long, the elements before its
+ * first cache line get a dispatch of their own, so that the rest is aligned. Returns their count.
+ */
 static uint64_t head_length(const wf_op *op, weft_array out) {
     if (wf_is_aligned(out) || wf_length(out) < (uint64_t)LONG_PER_UNIT * op->compute_units) {
         return 0;
@@ -32,12 +33,12 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
         .push = &push,
         .push_size = sizeof push,
     };
-    uint64_t tile = wf_chain_plan(op, length, piece_length, &launch);
-    piece_length = wf_chain_length(op, tile, piece_length);
+    uint64_t tile = wf_lookback_plan(op, length, piece_length, &launch);
+    piece_length = wf_lookback_length(op, tile, piece_length);
     uint64_t head = head_length(op, out);
     uint64_t all_tiles = (head != 0) + wf_divide_up(length - head, tile);
     weft_array states;
-    WF_TRY(wf_chain_states(op, combiner->type, all_tiles, &states));
+    WF_TRY(wf_lookback_states(op, combiner->type, all_tiles, &states));
     for (uint64_t first = 0, first_tile = 0; first < length; first += push.count) {
         push.count = (uint32_t)(first < head ? head : wf_min(piece_length, length - first));
         push.carry_in = first > 0;
@@ -46,7 +47,7 @@ static weft_status run_pieces(wf_op *op, weft_array out, weft_array in, const wf
         arrays[1] = wf_part(out, first, push.count);
         launch.access = wf_access_for(arrays[1], arrays[1], length - first);
         launch.gathers = !wf_is_aligned(arrays[0]);
-        wf_chain_bind(states, combiner->type, first_tile, tiles, &arrays[2]);
+        wf_lookback_bind(states, combiner->type, first_tile, tiles, &arrays[2]);
         WF_TRY(wf_op_launch(op, &launch, weft_grid1(tiles)));
         first_tile += tiles;
     }

@@ -31,7 +31,7 @@ VALUE4 load_quad(uint q, uint first, bool inside) {
     return mix(VALUE4(IDENTITY), quad, lessThan(quad_indices(first, 1), uvec4(count)));
 }
 
-#include "chain.glsl"
+#include "lookback.glsl"
 
 void main() {
     uint tile = take_tile();

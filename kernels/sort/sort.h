@@ -1,4 +1,4 @@
-/* What the two ways to sort share: the host's side of sort_keys.glsl. */
+/* What the merge sort and the radix sort share. This is the host's side of sort_keys.glsl. */
 #ifndef WEFT_KERNELS_SORT_H
 #define WEFT_KERNELS_SORT_H
 
@@ -14,7 +14,7 @@ typedef struct wf_sort {
     wf_op *op;
     wf_records in, out;
     uint64_t length;
-    uint32_t flip[2];
+    uint32_t flip[2]; /* the key bits to invert, for signed keys and descending order */
 } wf_sort;
 
 static inline uint32_t wf_words_in(weft_array array) {
@@ -25,9 +25,9 @@ static inline weft_array wf_words_of(weft_array array, uint64_t first, uint64_t 
     return weft_array_of(wf_part(array, first, count).view, WEFT_TYPE_U32);
 }
 
-/* A launch with the macros of sort_keys.glsl. */
+/* Returns a launch with the macros of sort_keys.glsl. */
 wf_launch wf_sort_launch(const wf_sort *sort);
-/* Room for a copy of the input. */
+/* Allocates room for a copy of the input. */
 weft_status wf_sort_scratch(const wf_sort *sort, wf_records *scratch);
 
 bool wf_merging_pays(const wf_sort *sort);

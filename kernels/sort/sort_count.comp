@@ -1,6 +1,6 @@
 #version 450
 // The first kernel of a radix sort's pass: each group counts the digits in a run of tiles. The codes
-// that fill up the last tile are counted too, which is harmless because nothing follows them.
+// that pad the last tile are counted too, which is harmless because nothing follows them.
 #include "common/common.glsl"
 #define COUNTS_ACCESS writeonly
 #include "sort_radix.glsl"

@@ -25,7 +25,8 @@ KEY magnitude_if_negative(KEY key) {
 }
 #endif
 
-// Codes sort as unsigned numbers. The greatest stands in past the end of an array.
+// A key's code is an unsigned number that sorts in the wanted order. The greatest code pads a tile
+// past the end of the array.
 #define LAST_CODE KEY(~0u)
 
 KEY encode(KEY key) {

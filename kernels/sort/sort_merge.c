@@ -1,13 +1,13 @@
-/* A merge sort of many ways, for arrays so short that dispatches cost more than work does. The
- * first pass compares all pairs in each run, and every later one merges as many runs as the device
- * has time for. */
+/* A multiway merge sort, for arrays so short that the number of dispatches decides the time. The
+ * first pass sorts short runs by comparing all pairs of keys. Each later pass merges as many runs
+ * as it can in about the time that another dispatch would cost. */
 #include "kernels/sort/sort.h"
 
 #include <math.h>
 
 enum { OWN_KEYS = 32, MIN_STAGE = 256, MAX_STAGE_SIZE = 8192, CPU_KEYS = 128 };
-/* For each compute unit: the keys up to which a radix sort is slower, and the pairs that it
- * compares and the runs that it searches in about the time of a dispatch. */
+/* These count for each compute unit. Up to KEYS_PER_UNIT keys, a radix sort is slower. The other
+ * two are the comparisons and the binary searches that take about as long as a dispatch. */
 enum { KEYS_PER_UNIT = 640, PAIRS_PER_UNIT = 1 << 17, SEARCHES_PER_UNIT = 1 << 12 };
 
 bool wf_merging_pays(const wf_sort *sort) {
@@ -49,7 +49,7 @@ static weft_status run_pass(const wf_sort *sort, wf_records to, wf_records from,
     return wf_op_launch(sort->op, &launch, weft_grid1(wf_divide_up(length, OWN_KEYS)));
 }
 
-/* The fewest ways with which `merges` passes make one run of `runs`. */
+/* How many runs each merge must take, so that `merges` passes turn `runs` runs into one. */
 static uint64_t ways_for(uint64_t runs, unsigned merges) {
     return merges == 1 ? runs : (uint64_t)ceil(pow((double)runs, 1.0 / merges));
 }
@@ -64,7 +64,8 @@ weft_status wf_merge_sort(const wf_sort *sort) {
     while (merges != 0 && ways_for(wf_divide_up(length, run), merges) > most_ways) {
         merges++;
     }
-    /* The passes go to and fro and end in the output, where the first must not write too soon. */
+    /* Passes alternate between the scratch and the output, and the last writes the output. In
+     * place, the first must write the scratch, which may take one more pass. */
     merges += merges % 2 == 0 && writes_its_input(sort);
     wf_records ends[2] = {sort->out};
     if (merges != 0) {

@@ -1,11 +1,12 @@
-/* A radix sort, a byte a pass from the lowest. Each pass counts the digits of every tile, scans the
- * counts, and scatters. That reads the keys twice, but no group ever waits for another. */
+/* A least-significant-digit radix sort, with digits of one byte. Each pass counts the digits of
+ * every tile, scans the counts, and scatters the keys. That reads the keys twice, but no group ever
+ * waits for another. A run is the consecutive tiles that one group counts. */
 #include "kernels/sort/sort.h"
 
 #include <inttypes.h>
 
 enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32 };
-/* Each group adds up the counts of this many runs in less time than a scan's dispatches take. */
+/* Up to this many runs, each group adds up their counts itself, which is faster than a scan. */
 enum { FEW_RUNS = 128 };
 enum { MASK_BITS = 32, MAX_TEAMS = 16, CPU_TILE = 2048 };
 enum { LONG_SORT_SIZE = 96 << 10 }; /* bytes of keys for each compute unit */
@@ -24,7 +25,7 @@ typedef struct sort_push {
 typedef struct sorter {
     wf_op *op;
     uint64_t length;
-    bool scanned, hasty; /* as in the kernels */
+    bool scanned, rank_by_atomics; /* as in the kernels */
     uint32_t group_size, lanes, items;
     uint64_t tile;
     uint64_t piece_length; /* a whole number of runs */
@@ -32,7 +33,7 @@ typedef struct sorter {
     sort_push push;
 } sorter;
 
-/* Takes a group of up to `wanted` invocations, and returns the shared memory left for its tile. */
+/* Picks a group of up to `wanted` invocations, and returns the shared memory left for its tile. */
 static uint64_t plan_group(sorter *s, uint32_t wanted) {
     const wf_op *op = s->op;
     uint64_t shared = op->device->limits.max_shared_size;
@@ -44,7 +45,7 @@ static uint64_t plan_group(sorter *s, uint32_t wanted) {
     return shared - s->group_size / s->lanes * team_size - 3ULL * ROW_SIZE;
 }
 
-/* The longest tile that shared memory takes: longer blocks of equal digits are written faster. */
+/* Picks the longest tile that fits shared memory, since its stores coalesce best. */
 static void plan_tile(sorter *s, wf_records in) {
     static const wf_knob knobs[] = {{"group_size", {128, 256, 512}},
                                     {"items", {8, 12, 16, 20, 24, 28, 32, 36}},
@@ -63,7 +64,7 @@ static void plan_tile(sorter *s, wf_records in) {
     /* Keys of one size behave alike. */
     wf_op_tuned(op, knobs, wf_words_in(in.keys) == 1 ? WEFT_TYPE_F32 : WEFT_TYPE_F64,
                 wf_words_in(in.values), choice);
-    s->hasty = choice[2] == ATOMICS && op->subgroup_size > 1;
+    s->rank_by_atomics = choice[2] == ATOMICS && op->subgroup_size > 1;
     uint64_t room = wf_min(plan_group(s, choice[0]), op->max_view_size);
     uint64_t group_size = wf_max(s->group_size, 1);
     /* Shorter tiles spread a short array over the device. */
@@ -132,7 +133,7 @@ static weft_status count_digits(sorter *s, wf_records from, wf_launch launch) {
     return s->scanned ? weft_scan(s->op->queue, s->run_starts, s->run_counts, &options) : WEFT_OK;
 }
 
-/* A key may go anywhere, so each piece of the input meets each window of the output. */
+/* A key may go anywhere, so each piece of the input is dispatched for each window of the output. */
 static weft_status scatter(sorter *s, wf_records to, wf_records from, wf_launch launch) {
     weft_array arrays[BINDING_COUNT] = {[RUN_COUNTS] = s->run_starts, [SEEN] = s->seen};
     bool windowed = s->length > s->piece_length;
@@ -140,7 +141,7 @@ static weft_status scatter(sorter *s, wf_records to, wf_records from, wf_launch 
     wf_add_define(&launch, "LANES", s->lanes);
     wf_add_define(&launch, "WINDOWED", windowed);
     /* Every window must see the same order. */
-    wf_add_define(&launch, "HASTY", s->hasty && !windowed);
+    wf_add_define(&launch, "RANK_BY_ATOMICS", s->rank_by_atomics && !windowed);
     launch.arrays = arrays;
     launch.array_count = BINDING_COUNT;
     for (uint64_t first = 0; first < s->length; first += s->piece_length) {
@@ -169,7 +170,7 @@ weft_status wf_radix_sort(const wf_sort *sort) {
     launch.constants[0] = s.items;
     launch.push = &s.push;
     launch.push_size = sizeof s.push;
-    /* An even number of passes, to and fro, ends in the output. */
+    /* Passes alternate between the scratch and the output. Their number is even. */
     wf_records from = sort->in;
     for (; s.push.byte < weft_type_size(from.keys.type); s.push.byte++) {
         if (s.push.runs != 0) {

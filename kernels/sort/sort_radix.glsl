@@ -18,9 +18,9 @@ layout(push_constant) uniform Push {
 const uint DIGITS = 256;
 const uint TILE = ITEMS * GROUP_SIZE;
 
-// [tile][digit]: how many the run has before this tile.
+// For each tile and digit, the number of keys with that digit in the earlier tiles of its run.
 layout(binding = 4) COUNTS_ACCESS buffer TileStarts { uint tile_starts[]; };
-// How many each run has. Scanned, they become the place of each run's first such key.
+// For each run and digit, the number of such keys; after the scan, the output index of the first.
 layout(binding = 5) COUNTS_ACCESS buffer RunCounts { uint run_counts[]; };
 
 uint run_slot(uint run, uint digit) {
@@ -44,7 +44,8 @@ uint byte_of(KEY code, uint which) {
 
 #define digit_of(code) byte_of(code, byte)
 
-// The bits that are set in some code, and then those that are clear in some, from the first count.
+// The first pass records the bits that are set in some code, and then those that are clear in some.
+// A byte that has no bit in both is the same in all keys, and needs no sorting.
 #if SCANNED
 layout(binding = 6) buffer Seen { uint seen[]; };
 

@@ -1,6 +1,7 @@
 #version 450
-// Sorts each span of the keys by finding every key's rank: how many in its span precede it. A group
-// has a few neighbouring keys, and each slice of the group holds them against a part of the span.
+// Sorts each span of the keys by finding every key's rank: how many keys in its span precede it. A
+// group ranks OWN_KEYS neighbouring keys. It is divided into slices of that many invocations, and
+// each slice compares those keys with a different part of the span.
 // With SEARCHES the span consists of sorted runs; without, every pair of keys is compared.
 #include "common/common.glsl"
 
@@ -67,7 +68,8 @@ void stage(uint first, uint end) {
     }
 }
 
-// In the block of the stage from `at` on, of which the first `earlier` keys lie before this one.
+// Counts the keys that precede `own` among the BLOCK staged keys from `at` on. The first `earlier`
+// of those have lower indices than `own`, and so win ties.
 uint count_in_block(Entry own, uint at, uint earlier) {
     uint rank = 0;
     UNROLLED(q, BLOCK * KEY_WORDS / 4) {

@@ -1,7 +1,9 @@
 #version 450
 // The second kernel of a radix sort's pass: each group sorts a tile by one digit in shared memory,
-// so that keys with equal digits leave as a block. The host defines LANES, WINDOWED if not all of the
-// output is bound, and HASTY to place keys by atomics.
+// so that keys with equal digits are stored together. The host defines:
+//     LANES             the size of a team
+//     WINDOWED          1 if only a window of the output is bound
+//     RANK_BY_ATOMICS   1 to rank keys with shared atomics, 0 to rank them with ballots
 #include "common/common.glsl"
 #define COUNTS_ACCESS readonly
 #include "sort_radix.glsl"
@@ -14,13 +16,13 @@ const uint TEAMS = GROUP_SIZE / LANES;
 #define team_barrier() subgroupBarrier()
 #elif LANES > 1
 #define team_barrier() barrier()
-shared uint claims[TEAMS * DIGITS]; // a bit for each lane that has the digit at hand
+shared uint match_masks[TEAMS * DIGITS]; // a bit for each lane whose key has that digit
 #else
 #define team_barrier()
 #endif
 
-// Each team has a run of the tile, and a row here: first its count of each digit, then the place in
-// the tile for its next key with that digit.
+// Each team has a contiguous part of the tile, and a row of this table. At first the row holds the
+// team's count of each digit. Later it holds the place in the sorted tile for its next such key.
 shared uint places[TEAMS * DIGITS];
 shared uint offsets[DIGITS]; // from a key's place in the tile to its place in the output
 shared uvec2 team_totals[TEAMS];
@@ -35,7 +37,7 @@ shared uint exchange[TILE];
 
 // ---- Where each digit goes ----
 
-// Each invocation sees to this many consecutive digits, or none.
+// Each invocation handles this many consecutive digits, or none.
 const uint OWN_DIGITS = (DIGITS + GROUP_SIZE - 1) / GROUP_SIZE;
 #define EACH_OWN_DIGIT(k, digit) \
     for (uint k = 0, digit = THREAD * OWN_DIGITS; k < OWN_DIGITS && digit < DIGITS; k++, digit++)
@@ -79,7 +81,7 @@ void add_up_runs(uint own_run, uint quad, uint first, uint step) {
     }
 }
 
-// These still lack the keys with lesser digits.
+// These offsets do not count the keys with smaller digits; turn_counts_into_places() adds those.
 void load_offsets(uint tile) {
     EACH_OWN_DIGIT(k, digit) {
         offsets[digit] = tile_starts[tile * DIGITS + digit] - window_first;
@@ -98,7 +100,7 @@ void count_digits() {
     for (uint digit = LANE; digit < DIGITS; digit += LANES) {
         places[TEAM * DIGITS + digit] = 0;
 #if LANES > SUBGROUP_SIZE
-        claims[TEAM * DIGITS + digit] = 0;
+        match_masks[TEAM * DIGITS + digit] = 0;
 #endif
     }
     team_barrier();
@@ -111,7 +113,7 @@ void count_digits() {
     }
 }
 
-// The sum of `value` over earlier invocations of the group.
+// An exclusive sum of `value` over the group.
 uvec2 sum_before(uvec2 value) {
     uvec2 before = uvec2(0);
 #if SUBGROUP_SIZE > 1
@@ -165,10 +167,10 @@ uint take_place_in_order(uint digit) {
     return places[slot]++;
 #else
 #if SUBGROUP_SIZE == 1
-    atomicOr(claims[slot], 1u << LANE);
+    atomicOr(match_masks[slot], 1u << LANE);
     barrier();
-    uint ahead = bitCount(claims[slot] & (1u << LANE) - 1);
-    bool last = claims[slot] >> LANE == 1;
+    uint ahead = bitCount(match_masks[slot] & (1u << LANE) - 1);
+    bool last = match_masks[slot] >> LANE == 1;
 #else
     // The lanes with the same digit are those that vote alike on each of its bits.
     uvec4 peers = uvec4(~0u);
@@ -189,7 +191,7 @@ uint take_place_in_order(uint digit) {
     if (last) {
         places[slot] = place + 1;
 #if SUBGROUP_SIZE == 1
-        claims[slot] = 0;
+        match_masks[slot] = 0;
 #endif
     }
     team_barrier();
@@ -197,36 +199,37 @@ uint take_place_in_order(uint digit) {
 #endif
 }
 
-// What is sorted in shared memory: the code, or with values, its digit and its index in the tile.
+// A tag is what is sorted in shared memory. Without values it is the key's code. With values it is
+// the key's digit and its index in the tile, by which the key and the value are fetched afterwards.
 #if VALUE_WORDS > 0
-#define TICKET uint
-#define ticket_of(code, index) (digit_of(code) << 16 | (index))
-#define digit_in(ticket) ((ticket) >> 16)
-#define index_in(ticket) ((ticket) & 0xffffu)
+#define TAG uint
+#define tag_of(code, index) (digit_of(code) << 16 | (index))
+#define digit_in(tag) ((tag) >> 16)
+#define index_in(tag) ((tag) & 0xffffu)
 #else
-#define TICKET KEY
-#define ticket_of(code, index) (code)
-#define digit_in(ticket) digit_of(ticket)
+#define TAG KEY
+#define tag_of(code, index) (code)
+#define digit_in(tag) digit_of(tag)
 #endif
 
-// The index in the tile of this invocation's item `i`, and the place of its ticket `i`.
+// The index in the tile of this invocation's item `i`, and the place of its tag `i`.
 #define INDEX(i) (TEAM * LANES * ITEMS + (i) * LANES + LANE)
 #define PLACE(i) ((i) * GROUP_SIZE + THREAD)
 
-TICKET tickets[ITEMS];
+TAG tags[ITEMS];
 
-void collect_tickets() {
+void collect_tags() {
     barrier();
     EACH_ITEM(i) {
-        tickets[i] = TICKET(exchange[PLACE(i)]);
+        tags[i] = TAG(exchange[PLACE(i)]);
     }
 }
 
-#if HASTY
+#if RANK_BY_ATOMICS
 shared uint misplacements;
 
 // Keys with no values need only be in the order of the bytes so far.
-bool goes_before(TICKET a, TICKET b) {
+bool goes_before(TAG a, TAG b) {
 #if VALUE_WORDS > 0
     return a < b;
 #else
@@ -236,20 +239,20 @@ bool goes_before(TICKET a, TICKET b) {
 #endif
 }
 
-bool sees_disorder(uint length) {
-    bool disorder = UNROLL == 0 && length < TILE; // a CPU's plan keeps place_again() in use
+bool is_out_of_order(uint length) {
+    bool out_of_order = UNROLL == 0 && length < TILE; // a CPU's plan keeps place_again() in use
     EACH_ITEM(i) {
         uint previous = i == 0 ? max(THREAD, 1) - 1 : PLACE(i) - 1;
-        bool falls = goes_before(tickets[i], TICKET(exchange[previous]));
-        disorder = disorder || falls;
+        bool falls = goes_before(tags[i], TAG(exchange[previous]));
+        out_of_order = out_of_order || falls;
     }
 #if VALUE_WORDS == 0
-    // The codes that fill up the last tile must have stayed behind all keys.
+    // The codes that pad the last tile must have stayed behind all keys.
     [[dont_unroll]] for (uint place = length + THREAD; place < TILE; place += GROUP_SIZE) {
-        disorder = disorder || KEY(exchange[place]) != LAST_CODE;
+        out_of_order = out_of_order || KEY(exchange[place]) != LAST_CODE;
     }
 #endif
-    return disorder;
+    return out_of_order;
 }
 
 // This is rare, so it reads the keys again instead of holding registers.
@@ -260,49 +263,50 @@ void place_again(uint start) {
     barrier();
     [[dont_unroll]] for (uint i = 0; i < ITEMS; i++) {
         KEY code = load_code(start + INDEX(i));
-        exchange[take_place_in_order(digit_of(code))] = to_exchange(ticket_of(code, INDEX(i)));
+        exchange[take_place_in_order(digit_of(code))] = to_exchange(tag_of(code, INDEX(i)));
     }
-    collect_tickets();
+    collect_tags();
 }
 
-// Chips serve the atomics of a subgroup in the order of its lanes, at a fraction of the votes' cost.
-// None promises to, so the outcome is checked.
+// Atomics rank keys much faster than ballots do, but the sort is stable only if a subgroup's atomics
+// run in the order of its lanes. Chips do that without promising it, so the result is checked, and
+// a tile that is out of order is ranked again with ballots.
 void place_items(uint start, uint length) {
     if (THREAD == 0) {
         misplacements = 0;
     }
     EACH_ITEM(i) {
         uint place = atomicAdd(places[TEAM * DIGITS + digit_of(items[i])], 1);
-        exchange[place] = to_exchange(ticket_of(items[i], INDEX(i)));
+        exchange[place] = to_exchange(tag_of(items[i], INDEX(i)));
     }
-    collect_tickets();
-    if (sees_disorder(length)) {
+    collect_tags();
+    if (is_out_of_order(length)) {
         atomicAdd(misplacements, 1);
     }
     barrier();
-    if (subgroupMax(misplacements) != 0) { // the reduction tells that this is uniform
+    if (subgroupMax(misplacements) != 0) { // the reduction shows the compiler that this is uniform
         place_again(start);
     }
 }
 #else
 void place_items(uint start, uint length) {
     EACH_ITEM(i) {
-        exchange[take_place_in_order(digit_of(items[i]))] = to_exchange(ticket_of(items[i], INDEX(i)));
+        exchange[take_place_in_order(digit_of(items[i]))] = to_exchange(tag_of(items[i], INDEX(i)));
     }
-    collect_tickets();
+    collect_tags();
 }
 #endif
 
 // ---- Moving ----
 
-// `whole` spares the usual tile its comparisons, and the branches that come with them.
+// Whether a key is to be stored. `whole` is constant, so that a full tile needs no comparisons.
 bool is_bound(bool whole, uint i, uint length, uint target) {
     return (whole || PLACE(i) < length) && (WINDOWED == 0 || target < window_length);
 }
 
 #define STORE_ITEM(whole, array, element)                                                          \
     {                                                                                              \
-        uint target = offsets[digit_in(tickets[i])] + PLACE(i);                                    \
+        uint target = offsets[digit_in(tags[i])] + PLACE(i);                                    \
         if (is_bound(whole, i, length, target)) {                                                  \
             array[target] = element;                                                               \
         }                                                                                          \
@@ -315,7 +319,8 @@ bool is_bound(bool whole, uint i, uint length, uint target) {
     }
 
 #if VALUE_WORDS > 0
-// The keys and then the values are laid out in their old order, for the tickets to fetch.
+// Puts the keys in shared memory in their original order, and stores them in the order of the tags.
+// Then it does the same with the values.
 void store_items(uint start, uint length) {
     barrier();
     EACH_ITEM(i) {
@@ -332,17 +337,17 @@ void store_items(uint start, uint length) {
         }
     }
     barrier();
-    STORE_SORTED(sorted_keys, KEY(exchange[index_in(tickets[i])]))
+    STORE_SORTED(sorted_keys, KEY(exchange[index_in(tags[i])]))
     barrier();
     EACH_ITEM(i) {
         exchange[INDEX(i)] = to_exchange(payloads[i]);
     }
     barrier();
-    STORE_SORTED(sorted_values, PAYLOAD(exchange[index_in(tickets[i])]))
+    STORE_SORTED(sorted_values, PAYLOAD(exchange[index_in(tags[i])]))
 }
 #else
 void store_items(uint start, uint length) {
-    STORE_SORTED(sorted_keys, decode(tickets[i]))
+    STORE_SORTED(sorted_keys, decode(tags[i]))
 }
 #endif
 
@@ -364,7 +369,8 @@ void main() {
     uint tile = gl_WorkGroupID.x;
     uint length = min(count - tile * TILE, TILE);
     if (is_uniform(byte)) {
-        // Past the first two, a pair of passes goes from the output to the scratch and back.
+        // From the third pass on, a pair of passes moves the keys from the output to the scratch and
+        // back. If both of its bytes are uniform, neither has to copy.
         if (byte < 2 || !is_uniform(byte ^ 1)) {
             copy_tile(tile, length);
         }

@@ -24,7 +24,7 @@ static uint32_t tile_side(uint64_t extent, uint64_t most) {
     return (uint32_t)wf_max(wf_min(wf_power_of_two_up(extent), most), 4);
 }
 
-/* The rows above a tile that it reads too. */
+/* Returns how many rows above its own a tile reads; see SECTOR in the kernel. */
 static uint64_t halo_of(const transposition *t) {
     return t->sector == 1 ? 0 : t->sector / t->parts;
 }
@@ -36,7 +36,7 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
                                     {0}};
     uint64_t value_size = weft_type_size(t->in.type);
     bool splits_sectors = (t->out.view.offset | t->rows * t->parts * value_size) % SECTOR_SIZE != 0;
-    /* Lines that are not aligned take part of a sector at each end, so they had better be long. */
+    /* An unaligned row wastes part of a sector at each end, so such tiles are made larger. */
     bool ragged = !op->cpu && (splits_sectors || t->columns % 8 != 0);
     bool halves = !op->cpu && value_size == 2;
     uint32_t choice[] = {64, 32, op->cpu ? 32 : 64};
@@ -48,7 +48,7 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
     uint64_t group_size = wf_group_size(op, choice[0]);
     uint64_t area = wf_min(choice[1] * choice[2], 4 * MAX_QUADS * group_size / t->parts);
     do {
-        /* What a thin matrix leaves of one side goes to the other. */
+        /* If the matrix is narrower than the tile, the tile grows along the other axis. */
         t->tile_columns = tile_side(t->columns, wf_min(choice[2], area / 4));
         t->tile_rows = tile_side(t->rows, area / t->tile_columns);
         t->tile_columns = tile_side(t->columns, area / t->tile_rows);
@@ -71,7 +71,7 @@ static weft_status transpose_piece(const wf_op *op, const transposition *t, cons
         wf_part(t->out, (p->matrix * size + p->column * t->rows + p->row) * t->parts,
                 (earlier + (p->columns - 1) * t->rows + p->rows) * t->parts),
     };
-    /* A pitch that loses bits here belongs to an axis of one line. */
+    /* A pitch can exceed 32 bits only if the piece has a single row, which never uses it. */
     const uint32_t push[] = {(uint32_t)p->rows,
                              (uint32_t)p->columns,
                              (uint32_t)(t->columns * t->parts),

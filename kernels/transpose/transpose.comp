@@ -1,14 +1,15 @@
 #version 450
-// Transposes through a tile in shared memory, so that reads and writes both run along rows. An
-// element is PARTS of the arrays' values, and all lengths of lines below count those. The host
-// defines THIN.
+// Transposes through a tile in shared memory, so that reads and writes both run along rows. The
+// arrays hold 16- or 32-bit values, and an element is PARTS of them: two for a double. Pitches count
+// values. The host defines THIN as 1 if the output's rows are so short that a tile has them whole.
 #include "common/common.glsl"
 
 layout(constant_id = 1) const uint TILE_ROWS = 4;
 layout(constant_id = 2) const uint TILE_COLUMNS = 4;
 layout(constant_id = 3) const uint PARTS = 1;
-// Memory is slow to write a sector of which two groups have a part. So each line that a tile writes
-// is moved back to a multiple of this many values, and the tile reads the rows above it for that.
+// A 32-byte sector of memory is slow to write if two groups each write a part of it. So each row
+// that a tile writes is shifted back to start at a multiple of SECTOR values. For that, the tile
+// also reads HALO rows of the input above its own.
 layout(constant_id = 4) const uint SECTOR = 1;
 
 const uint HALO = SECTOR == 1 ? 0 : SECTOR / PARTS;
@@ -36,9 +37,9 @@ layout(push_constant) uniform Push {
 
 // ---- The tile ----
 
-// Neighbours in a quad share a word if they have 16 bits, so that as many bytes are under way.
+// 16-bit values are packed two to a word, so that a tile holds as many bytes as with wider ones.
 const uint PER_WORD = TYPE_0 == U16 ? 2 : 1;
-const uint PITCH = TILE_COLUMNS * PARTS / PER_WORD + 1; // odd, to spread over the banks
+const uint PITCH = TILE_COLUMNS * PARTS / PER_WORD + 1; // odd, against bank conflicts
 #define IN_STEP quad_step(IN_LANES)
 
 shared uint tile[(HALO + TILE_ROWS) * PITCH];
@@ -66,7 +67,8 @@ struct Corner {
     uint column;
 };
 
-// Of an invocation's quad `q`, in lines of `lanes` quads. Apart, the first terms are constants.
+// These give the row and the column of an invocation's quad `q`, in rows of `lanes` quads. The two
+// terms are kept separate so that the first is a constant after unrolling.
 uint line_of(uint q, uint lanes) {
     return q * GROUP_SIZE / lanes + gl_LocalInvocationID.x / lanes;
 }
@@ -75,7 +77,7 @@ uint lane_of(uint q, uint lanes) {
     return q * GROUP_SIZE % lanes + gl_LocalInvocationID.x % lanes;
 }
 
-// `inner` tells that the tile touches no edge, which spares it all comparisons.
+// `inner` is true if the tile touches no edge of the matrix, and so needs no range checks.
 void read_tile(Corner corner, bool inner) {
     uvec4 quads[LOADS];
     UNROLLED(q, LOADS) {
@@ -125,11 +127,12 @@ void write_tile(Corner corner, bool inner) {
     }
 }
 
-// Where the tile has whole lines of the output, they lie one after another. Lines as short as these
-// would each fill only part of a sector, so they are written as one.
+// A thin tile has whole rows of the output, which lie one after another in memory. Each would fill
+// only part of a sector, so they are written as one contiguous range.
 void write_thin_tile(Corner corner) {
     uint length = min(columns - corner.column, TILE_COLUMNS) * out_pitch;
-    // Far cheaper than dividing, and exact for pitches under 32 in tiles of up to 128 by 128.
+    // Multiplying by this is far cheaper than dividing. It is exact for
+    // pitches under 32 in tiles of up to 128 by 128.
     uint reciprocal = (1u << 20) / out_pitch + 1;
     UNROLLED(i, (4 * OUT_QUADS + GROUP_SIZE - 1) / GROUP_SIZE) {
         uint at = i * GROUP_SIZE + gl_LocalInvocationID.x;

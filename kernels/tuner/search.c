@@ -19,7 +19,7 @@
 typedef struct searcher {
     const wf_search *search;
     const weft_tune_options *options;
-    wf_referee referee;
+    wf_verifier verifier;
     wf_bytes tried; /* of wf_choice */
     size_t total;
     double default_seconds;
@@ -60,7 +60,7 @@ static void report(const searcher *s, const wf_choice *choice, weft_tune_report 
 
 static weft_status time_batch(const searcher *s, unsigned runs, double *seconds) {
     const wf_search *search = s->search;
-    WF_TRY(wf_referee_restore(&s->referee, search));
+    WF_TRY(wf_verifier_restore(&s->verifier, search));
     WF_TRY(weft_wait(search->queue));
     uint64_t start = wf_now_ns();
     for (unsigned i = 0; i < runs; i++) {
@@ -85,7 +85,7 @@ static weft_status time_chosen(const searcher *s, double *seconds) {
 
 static weft_status run_once(const searcher *s, const wf_choice *choice) {
     WF_TRY(s->search->choose(s->search->context, choice));
-    WF_TRY(wf_referee_restore(&s->referee, s->search));
+    WF_TRY(wf_verifier_restore(&s->verifier, s->search));
     return s->search->run(s->search->context);
 }
 
@@ -99,7 +99,7 @@ static weft_status try_choice(searcher *s, const wf_choice *choice) {
     WF_TRY(wf_bytes_status(&s->tried));
     weft_status status = run_once(s, choice);
     if (status == WEFT_OK) {
-        status = wf_referee_judge(&s->referee, s->search, s->options->tolerance);
+        status = wf_verifier_compare(&s->verifier, s->search, s->options->tolerance);
     }
     if (status == WEFT_ERROR_DEVICE_LOST || status == WEFT_ERROR_OUT_OF_MEMORY) {
         return status;
@@ -124,7 +124,7 @@ static weft_status try_defaults(searcher *s) {
     s->best = s->search->defaults;
     wf_bytes_append(&s->tried, &s->best, sizeof s->best);
     WF_TRY(run_once(s, &s->best));
-    WF_TRY(wf_referee_keep_expected(&s->referee, s->search));
+    WF_TRY(wf_verifier_save_expected(&s->verifier, s->search));
     s->default_seconds = INFINITY;
     WF_TRY(time_chosen(s, &s->default_seconds));
     s->best_seconds = s->default_seconds;
@@ -148,7 +148,7 @@ static weft_status try_all(searcher *s) {
     return WEFT_OK;
 }
 
-/* Turns one knob of the best choice at a time, until none gains. */
+/* Coordinate descent: varies one knob of the best choice at a time, until none gains. */
 static weft_status descend(searcher *s) {
     for (double before = INFINITY; s->best_seconds < before;) {
         before = s->best_seconds;
@@ -218,14 +218,14 @@ weft_status wf_search_run(const wf_search *search, const weft_tune_options *opti
         return wf_fail(WEFT_ERROR_INVALID, "tune: an exhaustive search takes at most %d candidates",
                        WEFT_MAX_CANDIDATES);
     }
-    weft_status status = wf_referee_keep_initial(&s.referee, search);
+    weft_status status = wf_verifier_save_initial(&s.verifier, search);
     if (status == WEFT_OK) {
         status = find_winner(&s);
-        weft_status restored = wf_referee_restore(&s.referee, search);
+        weft_status restored = wf_verifier_restore(&s.verifier, search);
         status = status == WEFT_OK ? restored : status;
     }
     *winner = s.best;
-    wf_referee_free(&s.referee);
+    wf_verifier_free(&s.verifier);
     wf_bytes_free(&s.tried);
     return status;
 }

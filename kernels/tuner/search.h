@@ -40,19 +40,21 @@ weft_status wf_check_tune_options(weft_queue *queue, const weft_tune_options *op
 weft_status wf_search_run(const wf_search *search, const weft_tune_options *options,
                           wf_choice *winner);
 
-/* ---- The referee (referee.c) ---- */
+/* ---- The verifier (verifier.c) ---- */
 
-/* Copies of a search's buffers. Zero is empty. */
-typedef struct wf_referee {
+/* Holds copies of a search's buffers: their initial contents, which every candidate starts from,
+ * and the default choice's outputs, which every candidate must match. It starts zeroed. */
+typedef struct wf_verifier {
     wf_bytes initial;  /* a weft_buffer * for each written view */
     wf_bytes expected; /* and for each output */
-} wf_referee;
+} wf_verifier;
 
-weft_status wf_referee_keep_initial(wf_referee *referee, const wf_search *search);
-weft_status wf_referee_restore(const wf_referee *referee, const wf_search *search);
-weft_status wf_referee_keep_expected(wf_referee *referee, const wf_search *search);
+weft_status wf_verifier_save_initial(wf_verifier *verifier, const wf_search *search);
+weft_status wf_verifier_restore(const wf_verifier *verifier, const wf_search *search);
+weft_status wf_verifier_save_expected(wf_verifier *verifier, const wf_search *search);
 /* Fails with WEFT_ERROR_INVALID if the outputs differ from the expected ones. */
-weft_status wf_referee_judge(const wf_referee *referee, const wf_search *search, double tolerance);
-void wf_referee_free(wf_referee *referee);
+weft_status wf_verifier_compare(const wf_verifier *verifier, const wf_search *search,
+                                double tolerance);
+void wf_verifier_free(wf_verifier *verifier);
 
 #endif

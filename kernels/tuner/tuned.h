@@ -6,7 +6,8 @@
 
 #define WF_WORKLOAD_NAME_SIZE 64
 
-/* While it is listed, its thread's operations of this name take `values` and no stored ones. */
+/* A candidate that is being timed. Between wf_begin_trial() and wf_end_trial(), the operations that
+ * have this name and run on this thread take `values` instead of the stored ones. */
 typedef struct wf_tuning_trial {
     struct wf_tuning_trial *next;
     pthread_t thread;
@@ -15,7 +16,7 @@ typedef struct wf_tuning_trial {
     uint32_t values[WF_MAX_KNOBS];
 } wf_tuning_trial;
 
-/* Such as "softmax/f32/1024". */
+/* Writes a name such as "softmax/f32/1024". */
 void wf_workload_name(const char *op, weft_type type, uint64_t shape,
                       char name[WF_WORKLOAD_NAME_SIZE]);
 void wf_begin_trial(wf_library *library, wf_tuning_trial *trial);

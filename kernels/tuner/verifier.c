@@ -25,25 +25,25 @@ static void release_all(wf_bytes *list) {
     wf_bytes_free(list);
 }
 
-weft_status wf_referee_keep_initial(wf_referee *referee, const wf_search *search) {
+weft_status wf_verifier_save_initial(wf_verifier *verifier, const wf_search *search) {
     for (size_t i = 0; i < search->written_count; i++) {
-        WF_TRY(keep_copy(search->queue, search->written[i], &referee->initial));
+        WF_TRY(keep_copy(search->queue, search->written[i], &verifier->initial));
     }
     return WEFT_OK;
 }
 
-weft_status wf_referee_restore(const wf_referee *referee, const wf_search *search) {
+weft_status wf_verifier_restore(const wf_verifier *verifier, const wf_search *search) {
     for (size_t i = 0; i < search->written_count; i++) {
         weft_view view = search->written[i];
         WF_TRY(
-            weft_copy(search->queue, view, weft_slice(kept(&referee->initial, i), 0, view.size)));
+            weft_copy(search->queue, view, weft_slice(kept(&verifier->initial, i), 0, view.size)));
     }
     return WEFT_OK;
 }
 
-weft_status wf_referee_keep_expected(wf_referee *referee, const wf_search *search) {
+weft_status wf_verifier_save_expected(wf_verifier *verifier, const wf_search *search) {
     for (size_t i = 0; i < search->output_count; i++) {
-        WF_TRY(keep_copy(search->queue, search->outputs[i].view, &referee->expected));
+        WF_TRY(keep_copy(search->queue, search->outputs[i].view, &verifier->expected));
     }
     return WEFT_OK;
 }
@@ -109,17 +109,18 @@ static weft_status compare(wf_op *op, weft_array output, weft_buffer *expected, 
     return WEFT_OK;
 }
 
-weft_status wf_referee_judge(const wf_referee *referee, const wf_search *search, double tolerance) {
+weft_status wf_verifier_compare(const wf_verifier *verifier, const wf_search *search,
+                                double tolerance) {
     for (size_t i = 0; i < search->output_count; i++) {
         wf_op op;
         WF_TRY(wf_op_begin(&op, "checking the output", search->queue));
-        WF_TRY(wf_op_end(&op,
-                         compare(&op, search->outputs[i], kept(&referee->expected, i), tolerance)));
+        WF_TRY(wf_op_end(
+            &op, compare(&op, search->outputs[i], kept(&verifier->expected, i), tolerance)));
     }
     return WEFT_OK;
 }
 
-void wf_referee_free(wf_referee *referee) {
-    release_all(&referee->initial);
-    release_all(&referee->expected);
+void wf_verifier_free(wf_verifier *verifier) {
+    release_all(&verifier->initial);
+    release_all(&verifier->expected);
 }

@@ -1,7 +1,8 @@
 // What CUDA needs besides cxx.inc and the PTX files.
 
-// Where the backend has asked for fewer registers, this keeps the compiler from holding on to all
-// that it has worked out from `x`, such as addresses and what was loaded from them.
+// An optimisation barrier on `x`. Afterwards the compiler must compute addresses from `x` again
+// instead of keeping them in registers. It is used only where the backend has asked for fewer
+// registers.
 //: wf_forget
 #ifdef WF_MIN_GROUPS
 #define wf_forget(x) asm volatile("" : "+r"(x))
@@ -15,9 +16,10 @@
 //: wf_address_local
 #define wf_address_local(p) "r"((u32)__cvta_generic_to_shared(p))
 
-// Waits until the launch before has finished, and lets the next one start. That one waited in its
-// turn, so all earlier work is done. Compilers move read-only loads above the bare instruction, but
-// not above a loop whose end they cannot foresee.
+// Programmatic dependent launch: waits until the previous kernel has finished, and lets the next one
+// start. The previous kernel waited likewise, so all earlier work is done. The wait is in a loop on
+// the clock because compilers move read-only loads above the bare instruction, but not above a loop
+// whose trip count they do not know.
 //: wf_await_predecessor
 WF_FN void wf_await_predecessor(u32 max_early, u32 max_yielding) {
     const u32 groups = gridDim.x * gridDim.y * gridDim.z;

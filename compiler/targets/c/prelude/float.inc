@@ -249,10 +249,12 @@ WF_FN f16 wf_rtz_$O_f16(f16 a, f16 b) {
     return wf_rtz_f16_f32(wf_rtz_$O_f32(wf_widen_f16(a), wf_widen_f16(b)));
 }
 
+// Dekker's Fast2Sum gives the rounding error of the sum exactly.
 //: wf_rtz_add_$T
 WF_FN $T wf_rtz_add_$T($T a, $T b) {
     $T large = fabs(a) < fabs(b) ? b : a, small = fabs(a) < fabs(b) ? a : b;
-    $T sum = wf_precise_add_$T(a, b), excess = (sum - large) - small;
+    $T sum = wf_precise_add_$T(a, b);
+    $T excess = wf_precise_sub_$T(wf_precise_sub_$T(sum, large), small);
     return wf_back_$T(sum, sum < 0 ? excess < 0 : excess > 0);
 }
 

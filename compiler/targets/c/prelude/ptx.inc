@@ -30,8 +30,9 @@
 
 // ---- Numbers ----
 
+// Clears the high half of a 16-bit value's register. ptxas computes -(-32768) as +32768 in 32 bits,
+// and then assumes that the register is already sign-extended.
 //: wf_wrap_u16
-// ptxas keeps -(-32768) as 32768 in a register that it takes to be sign-extended already.
 WF_FN u16 wf_wrap_u16(u16 x) {
     u32 r;
     asm("prmt.b32 %0, %1, 0, 0x4410;" : "=r"(r) : "r"((u32)x));
@@ -78,7 +79,8 @@ WF_FN u32 wf_join_f16(f16 low, f16 high) {
     return r;
 }
 
-// The assembler makes this once, where it would repeat a `mov` for each use.
+// Joins one half of each of two words. ptxas emits this `prmt` once, where it would repeat a `mov`
+// for each use of the result.
 //: wf_pick_halves
 WF_FN u32 wf_pick_halves(u32 low, u32 low_part, u32 high, u32 high_part) {
     asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(0x5410 + 0x22 * low_part + 0x2200 * high_part));
@@ -136,7 +138,7 @@ WF_FN u32 wf_dot4_$T_$U(u32 a, u32 b, u32 sum) {
 
 // ---- Memory ----
 
-// From memory that the kernel does not write; zero unless `taken`.
+// A predicated load from memory that the kernel does not write. It gives zero unless `taken`.
 //: wf_load_if_$T T=?8,?16
 WF_FN $T wf_load_if_$T(bool taken, const WF_global u8 *p) {
     u32 r;
@@ -212,7 +214,7 @@ WF_FN u32 wf_lane(void) {
     return r;
 }
 
-// After a shuffle the assembler knows that a warp shares the value, and so all that follows from it.
+// The shuffle tells ptxas that the id is warp-uniform, and with it all that is computed from the id.
 //: wf_uniform_subgroup_id
 WF_FN u32 wf_uniform_subgroup_id(void) {
     const u32 count = wf_subgroup_count(), bound = count & (count - 1) ? 32 : count;
@@ -277,7 +279,7 @@ WF_FN u32 wf_reduce_$O_u32(wf_mask mask, u32 x) {
 #endif
 }
 
-// The shuffle's own predicate says whether there was a lane that far below.
+// One step of a scan. The shuffle's predicate is false in lanes that have no source `distance` below.
 //: wf_scan_step_add_$T T=u32,f32
 WF_FN $T wf_scan_step_add_$T($T x, u32 distance) {
     asm volatile("{ .reg .pred p; .reg .$T t; shfl.sync.up.b32 t|p, %0, %1, 0, -1;"

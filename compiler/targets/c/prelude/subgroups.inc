@@ -54,7 +54,7 @@ WF_FN wf_mask wf_lanes_from(u32 low, u32 high) { return (wf_mask)((u64)high << 3
 //: wf_elect
 WF_FN bool wf_elect(wf_mask mask) { return (mask & wf_lanes_lt()) == 0; }
 
-// The lanes that take the same side of a branch as this one.
+// Returns the lanes that take the same side of a branch as this one.
 //: wf_alike
 WF_FN wf_mask wf_alike(wf_mask mask, bool x) {
     wf_mask yes = wf_ballot(mask, x);
