@@ -65,7 +65,9 @@ static void compile(const char *clang, bool sanitize, const char *source, const 
     MUST(waitpid(child, &status, 0) != child || status != 0);
 }
 
-/* The block holds the push constants, and then the size of each buffer that the kernel uses. */
+/* The block holds the push constants, and then the size of each buffer that the kernel uses.
+ * weft_compile() gives the variant for arrays of whole elements, so a size includes the padding of
+ * the last element. */
 static void fill_block(uint32_t *block, const char *push_path, const weft_kernel_info *info,
                        const size_t *sizes) {
     void *push;
@@ -75,8 +77,10 @@ static void fill_block(uint32_t *block, const char *push_path, const weft_kernel
     free(push);
     block += info->push_size / sizeof *block;
     for (size_t i = 0; i < info->resource_count; i++) {
-        if (info->resources[i].used) {
-            *block++ = (uint32_t)sizes[info->resources[i].binding];
+        const weft_resource_info *buffer = &info->resources[i];
+        size_t stride = buffer->element_stride ? buffer->element_stride : 1;
+        if (buffer->used) {
+            *block++ = (uint32_t)((sizes[buffer->binding] + stride - 1) / stride * stride);
         }
     }
 }

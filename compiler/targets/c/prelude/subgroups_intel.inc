@@ -15,7 +15,8 @@
 //: wf_sync_whole
 #define wf_sync_whole(mask) sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-// A barrier would need every lane. Those that are here run in step.
+// In divergent flow a barrier would wait for absent lanes. The active ones run in lockstep, so a
+// fence is enough.
 //: wf_sync_part
 #define wf_sync_part(mask) wf_fence_group()
 
