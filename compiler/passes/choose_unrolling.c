@@ -58,9 +58,10 @@ static void set_count(planner *p, wf_inst *merge, uint32_t count) {
     uint32_t *args = wf_ir_alloc(p->ir, 4, sizeof *args);
     args[0] = merge->args[0];
     args[1] = merge->args[1];
-    args[2] = count == FULLY ? SpvLoopControlUnrollMask
-              : count        ? SpvLoopControlPartialCountMask
-                             : 0;
+    args[2] = count == FULLY            ? SpvLoopControlUnrollMask
+              : count == 1 && !p->for_c ? SpvLoopControlDontUnrollMask
+              : count                   ? SpvLoopControlPartialCountMask
+                                        : 0;
     args[3] = count;
     p->changed |= args[2] != merge->args[2] || count != asked_count(merge);
     merge->args = args;
@@ -95,7 +96,9 @@ static uint32_t plan_loop(planner *p, wf_inst *merge, extent body, uint64_t adde
     uint64_t size = body.size * copies;
     if (copies > 1 && (copies > WF_MAX_TRIPS || size > p->budget * (thrifty ? 1 : LOOP_LIMIT) ||
                        added + size > p->budget * KERNEL_LIMIT)) {
-        copies = count = p->for_c ? partial_count(p, body) : 0;
+        /* An OpenGL ES driver would still unroll a nest of short loops, unless it is told not to.
+         */
+        copies = count = p->for_c ? partial_count(p, body) : p->ir->target->cross_compiler ? 1 : 0;
     }
     if (p->for_c || count != asked) {
         set_count(p, merge, count);

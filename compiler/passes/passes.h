@@ -28,6 +28,7 @@ bool wf_remove_dead_code(wf_ir *ir);
 bool wf_resize_math_operands(wf_ir *ir);
 bool wf_simplify(wf_ir *ir);
 bool wf_split_wide_accesses(wf_ir *ir);
+bool wf_unroll_loops(wf_ir *ir);
 
 /* ---- c/: for OpenCL C, CUDA and HIP ---- */
 
@@ -45,7 +46,6 @@ bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
 bool wf_pass_buffers_by_address(wf_ir *ir);
 bool wf_split_buffer_arrays(wf_ir *ir);
-bool wf_unroll_loops(wf_ir *ir);
 bool wf_widen_small_types(wf_ir *ir);
 
 /* ---- cross/: for code that SPIRV-Cross or naga translates again ---- */

@@ -61,8 +61,8 @@ static void prepare_spirv(wf_ir *ir) {
     bool strict = ir->strict_math || (folds && ir->float_controls.preserve_specials);
 
     PASS_IF(strict, fix_float_order);
-    PASS_IF(cross_compiled, unroll_loops);
     PASS(choose_unrolling);
+    PASS_IF(cross_compiled, unroll_loops);
     PASS_IF(has_quirk(ir, WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS), forbid_unrolling);
     PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS), flatten_group);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOOPS_IN_UNUSED_LANES), retire_unused_lanes);

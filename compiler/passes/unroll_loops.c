@@ -1,6 +1,6 @@
-/* Unrolls loops for the cross compilers, whose drivers cannot be given a hint. It takes each loop
- * with a constant trip count and no `break` or `continue` that is marked [[unroll]], and for ESSL
- * also the short ones that have no mark. */
+/* Unrolls loops for drivers that cannot be given a hint, or that ignore it. It takes each loop with
+ * a constant trip count and no `break` or `continue` that is marked [[unroll]], and for ESSL also
+ * the short ones that have no mark. */
 #include "compiler/passes/passes.h"
 
 enum {
@@ -8,6 +8,9 @@ enum {
     MAX_PHIS = 64,
     MAX_ADDED = 200 * 1000, /* instructions, in all */
     SHORT_SIZE = 1024,      /* instructions of a loop once it is unrolled */
+    /* Short loops within short loops multiply, so all those with no mark share a smaller budget. */
+    MAX_UNASKED = 32 * 1024,
+    MAX_UNASKED_ON_CPU = 2048,
 };
 
 enum { ENTRY = 0, BACK_EDGE = 2 }; /* operands of a header's phi */
@@ -130,8 +133,13 @@ static void dissolve(const loop *l) {
     }
 }
 
+/* In instructions. */
+typedef struct budgets {
+    uint64_t all, unasked;
+} budgets;
+
 /* Loops within those that it unrolls are left for the next call, when their bounds have folded. */
-static bool unroll_outermost(wf_ir *ir, bool short_ones, uint64_t *added) {
+static bool unroll_outermost(wf_ir *ir, bool short_ones, budgets *left) {
     copies made = {wf_ir_alloc(ir, ir->bound, sizeof *made.of), ir->bound};
     bool changed = false;
     WF_EACH(inst, ir->body) {
@@ -146,8 +154,10 @@ static bool unroll_outermost(wf_ir *ir, bool short_ones, uint64_t *added) {
         }
         uint32_t trips = wf_trip_count(ir, inst);
         uint64_t size = (uint64_t)trips * l.size;
-        if (trips <= MAX_TRIPS && *added + size <= MAX_ADDED && (asks || size <= SHORT_SIZE)) {
-            *added += size;
+        if (trips <= MAX_TRIPS && size <= left->all &&
+            (asks || size <= wf_min(SHORT_SIZE, left->unasked))) {
+            left->all -= size;
+            left->unasked -= asks ? 0 : size;
             for (uint32_t n = 0; n < trips; n++) {
                 peel(&l, &made);
             }
@@ -164,8 +174,8 @@ static bool unroll_outermost(wf_ir *ir, bool short_ones, uint64_t *added) {
 
 bool wf_unroll_loops(wf_ir *ir) {
     bool short_ones = ir->target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS, changed = false;
-    uint64_t added = 0;
-    while (unroll_outermost(ir, short_ones, &added)) {
+    budgets left = {MAX_ADDED, ir->target->cpu ? MAX_UNASKED_ON_CPU : MAX_UNASKED};
+    while (unroll_outermost(ir, short_ones, &left)) {
         wf_refresh_all(ir);
         wf_simplify(ir);
         wf_remove_dead_code(ir);
