@@ -69,8 +69,12 @@ uvec4 value_factor(const uint step) {
 void hold_queries(const uint place) {
     uvec4 staged = TILE_FACTOR(SHARED_QUERIES != 0 ? QUERIES_START : place, TILE_M, WIDTH, true);
     TILE_COPY(staged, PIECE(queries, gl_WorkGroupID.y, query_count, (FIRST_QUERY + line), along) ^ sign_bits)
-#if !SHARED_QUERIES
+    // Shared queries need no barrier yet. But with none on the way from TILE_FOR_LAYOUT's branch to
+    // the end, Weft would take that branch for an early return, and guard every later barrier.
+#if !SHARED_QUERIES || TILE_OPAQUE
     barrier();
+#endif
+#if !SHARED_QUERIES
     EACH_STRIP TILE_UNROLL for (uint k = 0; k < WIDTH / 16; k++) {
         held_queries[k][strip] = tile_load_left(staged, tile_first_row(strip), 16 * k);
     }
