@@ -4,13 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    WARP_SIZE = 32,
-    TYPICAL_SM = 80,
-
-    HOPPER_SM = 90,
-    DEPENDENT_LAUNCH_SM = 90
-};
+enum { WARP_SIZE = 32, TYPICAL_SM = 80, HOPPER_SM = 90, DEPENDENT_LAUNCH_SM = 90 };
 
 static const char *error_name(int result) {
     const char *name = NULL;

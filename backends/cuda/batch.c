@@ -22,8 +22,8 @@ enum {
     GENERAL_GRAPHS = LENGTHS - 1 + ROTATING_GRAPHS,
     OWN_GRAPHS = 64,
     SIGHTINGS = 1024,
-    /* An own graph is replaced only after this many launches of others. A loop with more sequences
-     * than there are graphs would else make a new one each time. */
+    /* A sequence loses its graph only after this many launches of others. Otherwise a loop with
+     * more sequences than there are graphs would build a new graph at every step. */
     STALE_AGE = 1024,
     REMEMBERED_SIZE = 256,
 };

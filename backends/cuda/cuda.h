@@ -36,7 +36,7 @@ typedef struct wf_cuda_chain {
 } wf_cuda_chain;
 
 uint64_t wf_cuda_groups(const wf_packed_launch *launch);
-/* Whether the launch waits for its predecessor by itself, and loses nothing by starting early. */
+/* Whether a launch should use programmatic dependent launch (see <weft/backend_hopper.h>). */
 bool wf_cuda_may_start_early(const wf_packed_launch *launch, uint64_t previous_groups);
 #define WF_CUDA_NO_PREVIOUS UINT64_MAX
 int wf_cuda_chain_begin(wf_cuda_chain *chain);
@@ -45,7 +45,7 @@ int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_packed_launch *launch, bool ma
 int wf_cuda_chain_transfer(wf_cuda_chain *chain, const wf_cuhip_device *device,
                            const wf_command *command);
 int wf_cuda_chain_end(wf_cuda_chain *chain);
-/* For later runs only. A node that starts early takes only a launch that may. */
+/* Changes a node for the graph's later launches. If the node starts early, so must `launch`. */
 int wf_cuda_chain_update(const wf_cuda_chain *chain, void *node, wf_packed_launch *launch);
 void wf_cuda_chain_destroy(const wf_cuda_chain *chain);
 

@@ -73,11 +73,12 @@ weft_status wf_cuda_flush(wf_queue *handle) {
 /* False if the command is to go to the driver by itself. */
 static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_packed_launch *launch) {
     wf_cuda_backlog *backlog = queue->backlog;
-    if (command->type != WF_DISPATCH) { /* outside a run, the driver's own ends sooner */
+    if (command->type != WF_DISPATCH) { /* a lone transfer is faster through the driver */
         return (backlog->count != 0 || backlog->in_transit) &&
                wf_cuda_transfer_pack(&backlog->transfers, command, launch);
     }
-    /* A graph's node that has run a kernel in clusters goes on doing so with any other. */
+    /* A graph's node keeps its cluster size when it is given another kernel, so kernels with
+     * clusters stay out of batches. */
     if (((const wf_cuhip_program *)command->dispatch.program)->calling.hopper.clustered) {
         return false;
     }

@@ -1,4 +1,4 @@
-/* Descriptors of the matrices that a kernel copies boxes of. */
+/* Makes the tensor maps (CUtensorMap) that describe matrices to Hopper's tensor copies (TMA). */
 #include "backends/cuda/cuda.h"
 
 #include "base/util.h"
@@ -6,11 +6,11 @@
 #include <string.h>
 
 #define PIECE 16
-#define ELEMENT 2 /* bytes: the unit only moves bits, so one type serves all */
+#define ELEMENT 2 /* bytes: TMA only moves bits, so one type serves all */
 #define PANEL 128 /* bytes of a box's line, and of its swizzle */
 
-/* Every number is brought into the driver's range, so that it has nothing to refuse. A kernel asks
- * for nothing of an empty matrix, which therefore gets one line of one piece. */
+/* Every number is clamped to the driver's range, so the call cannot fail. An empty matrix is
+ * described as one line of 16 bytes, which the kernel never reads. */
 void wf_cuda_encode_tensor_map(const wf_tensor_map_source *source, const wf_dispatch *dispatch,
                                void *descriptor) {
     uint32_t shape[WF_COUNT(source->shape_at)];

@@ -47,7 +47,7 @@ typedef struct wf_vendor {
     void (*forget_error)(void);
     /* Optional: lets a function have this much dynamic shared memory. */
     int (*allow_shared)(void *function, int size);
-    /* CUDA: makes the descriptor of a source of boxes. The caller has entered the device. */
+    /* CUDA: makes a tensor map for TMA. The caller has entered the device. */
     void (*encode_tensor_map)(const wf_tensor_map_source *source, const wf_dispatch *dispatch,
                               void *descriptor);
 } wf_vendor;

@@ -1,15 +1,26 @@
-// Matrix products by tiles, on whatever matrix units a device has. docs/tiles.md is the manual.
+// Tiled matrix products, on whatever matrix units a device has. docs/tiles.md is the manual.
 //
-// Define one of TILE_F16, TILE_BF16 and TILE_I8, and the settings that weft_tile_choose() gives,
-// before including this. It sets the group size. Everything here is for the whole group to call.
+// Before including this, define one of TILE_F16, TILE_BF16 and TILE_I8, and the settings that
+// weft_tile_choose() gives. The include sets the group size. Every invocation of the group must
+// make each call.
 //
-// The functions named weft_* have bodies that are right on every device. For a chip that has an
-// instruction for one, Weft's translator uses that instead.
+// A group computes a tile of TILE_M by TILE_N sums. These terms are used throughout:
+//     factor   the part of matrix A (left) or B (right) that is in shared memory
+//     depth    the axis that a product sums over, usually called K
+//     line     a row or a column of a factor, whichever is contiguous in memory
+//     piece    16 bytes of a line; shared memory is an array of pieces, and a place is its index
+//     stage    one buffer of the software pipeline, which holds TILE_K depths of both factors
+//     block    16 by 16 sums, spread over the registers of one warp
+//     strip    a row of blocks
+//     body     one implementation of all this, which TILE_BODY selects
+//
+// The functions named weft_* are portable GLSL. On a chip that has an instruction for one of them,
+// Weft's translator recognises the name and emits the instruction instead.
 #ifndef WEFT_TILE_GLSL
 #define WEFT_TILE_GLSL
 #extension GL_EXT_control_flow_attributes : require
 
-// As weft_tile_body numbers them.
+// The bodies, with the numbers of weft_tile_body.
 #define TILE_PLAIN 0
 #define TILE_COOPERATIVE 1
 #define TILE_COOPERATIVE_ASYNC 2
@@ -19,15 +30,17 @@
 #ifndef TILE_BODY
 #define TILE_BODY TILE_PLAIN
 #endif
-#define TILE_OPAQUE (TILE_BODY == TILE_COOPERATIVE || TILE_BODY == TILE_COOPERATIVE_ASYNC)
-#define TILE_BY_SUBGROUPS (TILE_OPAQUE || TILE_BODY == TILE_MMA)
+#define TILE_USES_COOPMAT (TILE_BODY == TILE_COOPERATIVE || TILE_BODY == TILE_COOPERATIVE_ASYNC)
+// Whether each warp is a subgroup, which multiplies by itself with its factors in registers.
+#define TILE_BY_SUBGROUPS (TILE_USES_COOPMAT || TILE_BODY == TILE_MMA)
+// Whether factors are copied to shared memory in the background, and not through registers.
 #define TILE_ASYNC (TILE_BODY >= TILE_COOPERATIVE_ASYNC)
 
 #if TILE_BY_SUBGROUPS
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_vote : require
 #endif
-#if TILE_OPAQUE
+#if TILE_USES_COOPMAT
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -49,7 +62,7 @@
 #define TILE_SUM4 ivec4
 #define TILE_SUM_BITS(x) uvec4(x)
 #define TILE_SUM_FROM(bits) ivec4(bits)
-#define TILE_PIECE 16 // elements in 16 bytes, the unit of every copy
+#define TILE_PIECE 16 // the elements in a piece
 #elif defined(TILE_F16) || defined(TILE_BF16)
 #define TILE_SUM float
 #define TILE_SUM4 vec4
@@ -59,9 +72,9 @@
 #else
 #error define TILE_F16, TILE_BF16 or TILE_I8
 #endif
-#define TILE_DEPTH (2 * TILE_PIECE) // of one tile_multiply()
+#define TILE_DEPTH (2 * TILE_PIECE) // the depth that one tile_multiply() covers
 
-// What the translator is told of the type.
+// The `type` argument of the weft_* functions.
 #if defined(TILE_I8)
 #define TILE_TYPE 2
 #elif defined(TILE_BF16)
@@ -70,7 +83,7 @@
 #define TILE_TYPE 0
 #endif
 
-// Two numbers, rounded to a TILE_TYPE, with the first in the low half.
+// Rounds two numbers to f16 or bf16, and packs them with the first in the low half.
 uint weft_pack(const vec2 pair, const uint type) {
     uvec2 bits = floatBitsToUint(pair);
     uvec2 rounded = mix((bits + 0x7fff + (bits >> 16 & 1)) >> 16, uvec2(0x7fff), isnan(pair));
@@ -94,7 +107,7 @@ uint weft_pack(const vec2 pair, const uint type) {
 #ifndef TILE_CACHED
 #define TILE_CACHED (TILE_BODY >= TILE_WARPGROUP ? 0 : 1)
 #endif
-#if !TILE_OPAQUE
+#if !TILE_USES_COOPMAT
 #undef TILE_LANES
 #endif
 #ifndef TILE_LANES
@@ -133,7 +146,7 @@ uint weft_pack(const vec2 pair, const uint type) {
 #define TILE_STRIPS (TILE_M / 16 / TILE_WARPS_DOWN)
 #define TILE_COLUMNS (TILE_N / TILE_WARPS_ACROSS)
 #define TILE_THREADS (TILE_LANES * TILE_WARPS_DOWN * TILE_WARPS_ACROSS)
-#define TILE_HELD (256 / TILE_LANES) // sums that an invocation holds of each 16 by 16 block
+#define TILE_HELD (256 / TILE_LANES) // an invocation's share of a block's sums
 
 #if TILE_M % (16 * TILE_WARPS_DOWN) != 0 || TILE_N % (16 * TILE_WARPS_ACROSS) != 0
 #error the warps do not divide the tile into blocks of 16 by 16
@@ -146,11 +159,12 @@ layout(local_size_x = TILE_THREADS) in;
 
 // ---- Factors in shared memory ----
 
-// A factor is stored as it lies in its buffer: `lines` lines of `length` elements, which run along
-// the depth of the product or across it. `start`, in pieces, is a sum of TILE_SIZEs.
+// Describes a factor. It keeps the orientation that it has in its buffer: `lines` lines of `length`
+// elements, which run along the depth or across it. `start` is its first place, a sum of TILE_SIZEs.
+// The result is (start, lines, pieces in a line, along_depth).
 #define TILE_FACTOR(start, lines, length, along_depth) \
     uvec4(start, lines, (length) / TILE_PIECE, along_depth)
-#if TILE_OPAQUE
+#if TILE_USES_COOPMAT
 #define TILE_SIZE(lines, length) ((lines) * ((length) / TILE_PIECE + 1))
 #define TILE_SCRATCH_SIZE (64 * TILE_THREADS / TILE_LANES)
 #else
@@ -172,24 +186,24 @@ layout(local_size_x = TILE_THREADS) in;
 #define TILE_STAGE_SIZE \
     (TILE_SIZE(TILE_A_LINES, TILE_A_LENGTH) + TILE_SIZE(TILE_B_LINES, TILE_B_LENGTH))
 
-// A kernel with a loop of its own gives the pieces that it needs, and where among them
-// TILE_SCRATCH_SIZE pieces are free.
+// A kernel with a loop of its own defines TILE_MEMORY, the number of pieces of shared memory, and
+// TILE_SCRATCH, the place of TILE_SCRATCH_SIZE pieces that this include may overwrite.
 #ifndef TILE_MEMORY
 #define TILE_HAS_PRODUCT
 #define TILE_ALL_STAGES (TILE_STAGES * TILE_STAGE_SIZE)
 #if defined(TILE_SERIES) && TILE_ASYNC
 // The next tile is arriving meanwhile, so the scratch is the free stage, or lies after the stages.
 #define TILE_SCRATCH_APART (TILE_SCRATCH_SIZE > TILE_STAGE_SIZE)
-#define TILE_SCRATCH (TILE_SCRATCH_APART ? TILE_ALL_STAGES : tile_free * TILE_STAGE_SIZE)
+#define TILE_SCRATCH (TILE_SCRATCH_APART ? TILE_ALL_STAGES : tile_free_stage * TILE_STAGE_SIZE)
 #define TILE_MEMORY (TILE_ALL_STAGES + (TILE_SCRATCH_APART ? TILE_SCRATCH_SIZE : 0))
 #else
 #define TILE_SCRATCH 0
 #define TILE_MEMORY (TILE_SCRATCH_SIZE > TILE_ALL_STAGES ? TILE_SCRATCH_SIZE : TILE_ALL_STAGES)
 #endif
-uint tile_free; // the stage that is filled next
+uint tile_free_stage; // the stage that is filled next
 #endif
 
-// A kernel that copies boxes has a signal for each batch of them in flight.
+// The number of mbarriers: one for each batch of tensor copies that can be in flight.
 #ifndef TILE_SIGNALS
 #if defined(TILE_BOXES) && TILE_BODY == TILE_WARPGROUP
 #define TILE_SIGNALS TILE_STAGES
@@ -204,7 +218,7 @@ shared uvec4 weft_tile_memory[TILE_MEMORY + TILE_SIGNALS];
 // different banks, cooperative matrices pad each line. The other bodies cut lines into panels of at
 // most 128 bytes, and swizzle those: the line's number permutes its pieces.
 uint tile_place(const uvec4 factor, const uint first, const uint line, const uint piece) {
-#if TILE_OPAQUE
+#if TILE_USES_COOPMAT
     return factor.x + (first + line) * (factor.z + 1) + piece;
 #else
     uint width = factor.z % 8 == 0 ? 8 : factor.z % 4 == 0 ? 4 : 2;
@@ -219,8 +233,8 @@ uint tile_place(const uvec4 factor, const uint line, const uint piece) {
 
 // ---- Copies ----
 
-// If `value` comes straight from a buffer, or is zero instead under some condition, the copy may
-// go on in the background; with `cached`, it then passes through the first-level cache.
+// Stores a piece. This becomes cp.async if `value` is one load from a buffer, or a choice between
+// such a load and zero. With `cached`, the copy passes through the first-level cache.
 void weft_copy(const uint place, const uvec4 value, const bool cached) {
     weft_tile_memory[place] = value;
 }
@@ -228,11 +242,13 @@ void weft_copy(const uint place, const uvec4 value, const bool cached) {
 // Closes a batch of copies, which may be empty.
 void weft_copies_commit() {}
 
-// Waits for all but this invocation's `pending` latest batches. A barrier() then shares the result.
+// Waits until at most `pending` of this invocation's batches are unfinished. Other invocations see
+// the copies after the next barrier().
 void weft_copies_wait(const uint pending) {}
 
-// Runs `statement` for this invocation's pieces of a factor, with their number `n`, their `line`,
-// their first element `along` it, and their `place`.
+// Shares a factor's pieces among the group, and runs `statement` for each of this invocation's. It
+// can use the piece's number `n`, its `line`, its first element `along` that line, and its `place`.
+// The lines that earlier rounds have `passed` are kept apart, so that they become constant offsets.
 #define TILE_EACH_PIECE(factor, statement)                                                         \
     TILE_UNROLL for (uint n = 0; n * TILE_THREADS < (factor).y * (factor).z; n++) {                \
         bool even = TILE_THREADS % (factor).z == 0;                                                \
@@ -253,7 +269,7 @@ void weft_copies_wait(const uint pending) {}
 
 // ---- Sums ----
 
-#if TILE_OPAQUE
+#if TILE_USES_COOPMAT
 #include "weft/tile/cooperative.glsl"
 #elif TILE_BODY == TILE_MMA
 #include "weft/tile/mma.glsl"
@@ -270,8 +286,8 @@ void weft_copies_wait(const uint pending) {}
     TILE_UNROLL for (uint block = 0; block < (columns) / 16; block++)                              \
     TILE_UNROLL for (uint n = 0; n < TILE_HELD; n++)
 
-// Runs `statement` for each `quad` of four neighbouring sums, with the `row` and `column` of its
-// first in the group's tile.
+// Runs `statement` for each `quad` of four neighbouring sums in a row. It can use the `row` and
+// `column` of the quad's first sum, which count from the corner of the group's tile.
 #define TILE_EACH_QUAD(sums, columns, statement)                                                   \
     TILE_UNROLL for (uint strip = 0; strip < TILE_STRIPS; strip++)                                 \
     TILE_UNROLL for (uint block = 0; block < (columns) / 16; block++) {                            \
@@ -286,7 +302,7 @@ void weft_copies_wait(const uint pending) {}
         }                                                                                          \
     }
 
-// Where, in the group's tile, one of this warp's strips starts.
+// The row of the group's tile at which one of this warp's strips starts.
 uint tile_first_row(const uint strip) {
     return (strip * TILE_WARPS_DOWN + tile_warp() % TILE_WARPS_DOWN) * 16;
 }

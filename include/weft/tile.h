@@ -18,8 +18,8 @@ typedef enum weft_tile_body {
 } weft_tile_body;
 
 /* Each member is the value for a macro: TILE_BODY, TILE_M, TILE_N, TILE_K, TILE_STAGES, TILE_LANES,
- * TILE_WARPS_DOWN and TILE_WARPS_ACROSS. With either cooperative body, `lanes` is also the kernel's
- * subgroup size. */
+ * TILE_WARPS_DOWN and TILE_WARPS_ACROSS. With the cooperative bodies and WEFT_TILE_MMA, `lanes`
+ * must also be the kernel's subgroup size. */
 typedef struct weft_tile {
     weft_tile_body body;
     uint32_t m, n, k;

@@ -29,8 +29,8 @@ typedef struct attention {
     bool shared_queries;
     bool plain;         /* attention_plain.comp runs, for which `tile` gives only m and n */
     uint32_t parts;     /* of that kernel: the invocations for each query */
-    uint32_t slices;    /* of the keys */
-    weft_array partial; /* their results, if there are several */
+    uint32_t slices;    /* into which the keys are cut */
+    weft_array partial; /* the slices' results, if there are several */
 } attention;
 
 static weft_status check_arrays(const weft_array *arrays) {
@@ -80,7 +80,8 @@ static weft_status read_options(const wf_op *op, const weft_attention_options *o
     return WEFT_OK;
 }
 
-/* Heads that share their keys and need no mask are one longer head, which reads those once. */
+/* Heads that share their keys and need no mask are treated as one head with all of their queries,
+ * so that the keys are read once. */
 static void join_heads(const wf_op *op, attention *a) {
     push *p = &a->push;
     uint64_t queries = (uint64_t)p->query_count * p->heads_per_key_head;
@@ -124,7 +125,8 @@ static void plan(const wf_op *op, attention *a) {
         (!(op->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || op->subgroup_size == 1)) {
         tile->body = WEFT_TILE_PLAIN;
     }
-    /* A CPU driver with a GPU's schedule is a test, and the only one of the plain tile body. */
+    /* Tests give a CPU driver a GPU's schedule, and only they run attention in the plain tile body.
+     */
     bool tests_tiles = op->device->type == WEFT_DEVICE_CPU &&
                        op->device->limits.max_shared_size >= 32 << 10 &&
                        op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
@@ -243,7 +245,8 @@ static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first
     return sliced ? merge_slices(op, a, results) : WEFT_OK;
 }
 
-/* A piece has all the heads of some key heads, or some of the heads of one. */
+/* Cuts the heads into dispatches whose arrays fit a binding. Each has either all the query heads of
+ * some key heads, or some query heads of one key head. */
 static weft_status run_pieces(const wf_op *op, const attention *a) {
     const push *p = &a->push;
     uint64_t rows = wf_piece_length(op, a->arrays, 1) / p->head_size;

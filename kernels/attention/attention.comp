@@ -1,12 +1,12 @@
-// softmax(scale q k^T) v for TILE_M queries of one head, going through the keys TILE_N at a time
-// with a running maximum and sum. The grid's x counts blocks of queries, its y the heads, and its z
-// slices of the keys. The host defines the settings of weft/tile.glsl, and:
-//     WIDTH   64 or 128: the head size, or more
-//     STRIPS  of 16 queries, for each warp
-//     SHARED_QUERIES  1 to keep the queries in shared memory, and 0 in registers
-//     SLICED  1 to leave each slice's rows for attention_merge.comp: in f32, and each followed by a
-//             quad that starts with its offset and total
-//     BF16    1 for bf16, and 0 for f16
+// Flash attention: softmax(scale q k^T) v for TILE_M queries of one head. Each step takes TILE_N keys,
+// and keeps a running maximum and sum for each query. The grid's x counts blocks of queries, its y
+// the heads, and its z slices of the keys. The host defines the settings of weft/tile.glsl, and:
+//     WIDTH           64 or 128, and at least the head size
+//     STRIPS          the number of strips of 16 queries that each warp has
+//     SHARED_QUERIES  1 to keep the queries in shared memory, and 0 to keep them in registers
+//     SLICED          1 if attention_merge.comp is to combine the slices. Each row is then stored in
+//                     f32, and followed by a quad that starts with its offset and its total.
+//     BF16            1 for bf16, and 0 for f16
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
@@ -35,7 +35,7 @@ layout(binding = 3) writeonly buffer Results { vec4 results[]; };
 layout(binding = 3) writeonly buffer Results { uvec2 results[]; };
 #endif
 
-#define MINUS_INFINITY uintBitsToFloat(0xff800000u) // no constant to older compilers
+#define MINUS_INFINITY uintBitsToFloat(0xff800000u) // older compilers refuse it as a const
 
 #define PIECE(array, head, count, row, along)                                                      \
     (row < count && along < head_size                                                              \
@@ -52,10 +52,11 @@ TILE_LEFT held_queries[WIDTH / 16][STRIPS];
 TILE_LEFT weights[TILE_N / 16][STRIPS];
 TILE_SUMS(scores, TILE_N);
 TILE_SUMS(sums, WIDTH);
-// A weight is exp2(score * scale - offset).
+// These have a value for each row. A weight is exp2(score * scale - offset), where the offset follows
+// the row's largest score so that no weight overflows.
 float offset[STRIPS][TILE_SLOTS];
 float total[STRIPS][TILE_SLOTS]; // this invocation's share of the weights
-float shrink[STRIPS][TILE_SLOTS];
+float rescale[STRIPS][TILE_SLOTS];
 float largest[STRIPS][TILE_SLOTS];
 
 uvec4 key_factor(const uint step) {
@@ -130,14 +131,14 @@ void find_largest() {
     }
 }
 
-// Raises each row's offset to its largest score. Its sums must then be multiplied by `shrink`.
+// Raises each row's offset to its largest score. Its sums must then be multiplied by `rescale`.
 void raise_offsets() {
     EACH_STRIP {
         tile_fold_rows(largest[strip], true);
         EACH_SLOT {
             float raised = max(offset[strip][slot], largest[strip][slot] * scale);
-            shrink[strip][slot] = exp2(offset[strip][slot] - raised);
-            total[strip][slot] *= shrink[strip][slot];
+            rescale[strip][slot] = exp2(offset[strip][slot] - raised);
+            total[strip][slot] *= rescale[strip][slot];
             offset[strip][slot] = raised;
         }
     }
@@ -168,183 +169,11 @@ void scale_sums(const float factors[STRIPS][TILE_SLOTS]) {
     }
 }
 
+// Each of these defines attend(steps), the loop over the keys.
 #if TILE_BY_SUBGROUPS
-
-// Folding rows is slow here, so the offsets lag until a weight would pass 2^8.
-bool offsets_lag() {
-    float most = 0.0;
-    EACH_STRIP EACH_SLOT {
-        most = max(most, fma(largest[strip][slot], scale, -offset[strip][slot]));
-    }
-    return subgroupAny(most > 8.0);
-}
-
-#if TILE_ASYNC
-#define START_COPY(factor, piece) TILE_COPY(factor, piece)
-#define END_COPY(factor)
+#include "loop_subgroups.glsl"
 #else
-uvec4 in_flight[(TILE_N * WIDTH / TILE_PIECE + TILE_THREADS - 1) / TILE_THREADS];
-#define START_COPY(factor, piece) TILE_EACH_PIECE(factor, in_flight[n] = piece)
-#define END_COPY(factor) TILE_COPY(factor, in_flight[n])
-#endif
-
-#if TILE_ASYNC && TILE_STAGES > 1
-// Each step's keys and values arrive during the step before, so a step needs only one barrier.
-void copy_for(const uint step) {
-    uvec4 to_keys = key_factor(step), to_values = value_factor(step);
-    TILE_COPY(to_keys, KEY_PIECE(keys, step))
-    TILE_COPY(to_values, KEY_PIECE(values, step))
-}
-
-void attend(const uint steps) {
-    hold_queries(0);
-    copy_for(0);
-    [[dont_unroll]] for (uint step = 0; step < steps; step++) {
-        await_copies();
-        copy_for(step + 1);
-        start_scores(step);
-        mask_scores(step);
-        find_largest();
-        if (offsets_lag()) {
-            raise_offsets();
-            scale_sums(shrink);
-        }
-        exponentiate();
-        hold_weights();
-        start_sums(step);
-    }
-    await_copies();
-}
-#else
-// The values come in while the keys are in use, and the next keys while the values are.
-void attend(const uint steps) {
-    hold_queries(0);
-    uvec4 to_keys = key_factor(0), to_values = value_factor(0);
-    START_COPY(to_keys, KEY_PIECE(keys, 0))
-    [[dont_unroll]] for (uint step = 0; step < steps; step++) {
-        END_COPY(to_keys)
-        await_copies();
-        START_COPY(to_values, KEY_PIECE(values, step))
-        start_scores(step);
-        mask_scores(step);
-        find_largest();
-        if (offsets_lag()) {
-            raise_offsets();
-            scale_sums(shrink);
-        }
-        END_COPY(to_values)
-        await_copies();
-        START_COPY(to_keys, KEY_PIECE(keys, step + 1))
-        exponentiate();
-        hold_weights();
-        start_sums(step);
-    }
-}
-#endif
-
-#else
-
-bool boxed = TILE_SIGNALS > 0; // until a copy is refused
-
-#define COPY_BLOCK(factor, array, step, signal)                                                    \
-    if (!tile_copy_box(factor, signal, array[0],                                                   \
-                       uvec4(head_size, key_count, head_size, key_head_pitch),                     \
-                       uvec3(0, FIRST_KEY + (step) * TILE_N, key_head))) {                         \
-        TILE_COPY(factor, KEY_PIECE(array, step))                                                  \
-        boxed = false;                                                                             \
-    }
-
-// Starts to copy what a step multiplies: its own keys, and the values of the step before.
-void copy_for(const uint step, const uint steps) {
-    uvec4 to_keys = key_factor(step), to_values = value_factor(step - 1);
-    if (step < steps) {
-        COPY_BLOCK(to_keys, keys, step, step % TILE_STAGES)
-    }
-    if (step > 0) {
-        COPY_BLOCK(to_values, values, step - 1, step % TILE_STAGES)
-    }
-    tile_signal_commit(step % TILE_STAGES);
-}
-
-// With turns, one team may be a step behind the one that copies, which takes a third stage.
-#define IN_TURNS (boxed && TILE_STAGES > 2)
-
-void begin_step(const uint step) {
-    tile_signal_wait(step % TILE_STAGES, step / TILE_STAGES);
-    if (IN_TURNS) {
-        tile_begin_turn();
-    } else if (boxed) {
-        barrier();
-    } else {
-        await_copies();
-    }
-}
-
-void end_turn() {
-    if (IN_TURNS) {
-        tile_end_turn();
-    }
-}
-
-void start(const uint steps) {
-#if TILE_SIGNALS > 0 // the first keys arrive meanwhile
-    tile_prepare_signals();
-    copy_for(0, steps);
-    hold_queries(value_factor(0).x);
-#else
-    hold_queries(0);
-    copy_for(0, steps);
-#endif
-    if (IN_TURNS) {
-        tile_prepare_turns();
-    }
-}
-
-void weigh_scores(const uint step) {
-    mask_scores(step);
-    find_largest();
-    raise_offsets();
-    exponentiate();
-    tile_end(scores);
-}
-
-// This opens a pass of the loop, since at its end NVIDIA's assembler would wait before the
-// exponentials, not after them.
-void catch_up() {
-    tile_wait(0);
-    scale_sums(shrink);
-    hold_weights();
-}
-
-// Each step's exponentials are computed while the matrix units sum the step before.
-void attend(const uint steps) {
-    start(steps);
-    begin_step(0);
-    copy_for(1, steps);
-    start_scores(0);
-    end_turn();
-    tile_wait(0);
-    weigh_scores(0);
-    [[dont_unroll]] for (uint step = 1; step < steps; step++) {
-        catch_up();
-        begin_step(step);
-        start_scores(step);
-        copy_for(step + 1, steps);
-        start_sums(step - 1);
-        end_turn();
-        tile_wait(1);
-        weigh_scores(step);
-    }
-    catch_up();
-    begin_step(steps);
-    start_sums(steps - 1);
-    end_turn();
-    tile_wait(0);
-    if (IN_TURNS) {
-        tile_close_turns();
-    }
-}
-
+#include "loop_warpgroups.glsl"
 #endif
 
 void store(const uint row, const uint column, const vec4 quad) {

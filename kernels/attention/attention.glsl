@@ -10,12 +10,12 @@ layout(push_constant) uniform Push {
     uint key_head_pitch;
     uint heads_per_key_head;
     int lead;        // query i sees the keys below i + lead
-    float scale;     // positive, and for exp2()
-    uint sign_bits;  // flip the queries' signs, in place of a negative scale
+    float scale;     // positive, and multiplied by log2(e)
+    uint sign_bits;  // for a negative scale, these flip the signs of the queries
     uint slice_size; // in keys; a multiple of TILE_N
 };
 
-#define LOWEST -3.4e38 // finite, so that a masked score less an offset is no NaN
+#define LOWEST -3.4e38 // finite, since a masked score minus an infinite offset would be NaN
 
 // The last queries have the most keys under a causal mask, so they start first.
 #define FIRST_QUERY ((gl_NumWorkGroups.x - 1 - gl_WorkGroupID.x) * TILE_M)

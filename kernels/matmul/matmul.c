@@ -64,7 +64,8 @@ static weft_status run_halves(const wf_op *op, const wf_product *p, wf_axis axis
     return run_pieces(op, &second);
 }
 
-/* The halves of the depth add up in the output if that holds plain sums, and else in scratch. */
+/* If the depth must be cut, its halves are added up in the output where that holds plain sums, and
+ * otherwise in scratch memory. */
 static weft_status run_piece(wf_op *op, const wf_product *p) {
     wf_axis axis = axis_to_cut(op, p);
     if (p->extents[WF_K] == 0 && axis == WF_AXES) {
@@ -129,7 +130,7 @@ static weft_status add_matrix(wf_product *p, int which, const weft_matrix *matri
     return WEFT_OK;
 }
 
-/* The matrices of the output follow each other, or their lines take turns. */
+/* The matrices of the output must follow each other, or have their lines interleaved. */
 static weft_status check_output_batch(const wf_product *p, bool transposed) {
     const uint64_t *pitches = p->operands[WF_C].pitches;
     wf_axis lines = transposed ? WF_N : WF_M;

@@ -1,14 +1,14 @@
 #version 450
 // A matrix product on matrix units. The factors' lines start on and end at multiples of 16 bytes.
-// With TILE_SERIES the groups stay, and share out the tiles of the whole batch along the grid's x.
+// With TILE_SERIES the groups are persistent: those along the grid's x loop over the batch's tiles.
 #define TILE_A_BY_ROWS A_ALONG_K
 #define TILE_B_BY_ROWS (1 - B_ALONG_K)
 #include <weft/tile.glsl>
 
 #ifdef TILE_PAIRS
-#define STACK 2 // neighbouring groups take tiles one above the other, and so have b in common
+#define CLUSTER_SIZE 2 // its groups take tiles one above the other, and so share their tile of b
 #else
-#define STACK 1
+#define CLUSTER_SIZE 1
 #endif
 
 uvec3 fetched, finished_tile; // the first row and column of a tile, and its matrix
@@ -39,21 +39,21 @@ uvec4 tile_fetch_b(const uint step, const uint column) {
 }
 
 #ifdef TILE_BOXES
-// A slice holds whole stages, so no box reaches into the next.
-#define BOX(F, index, extent, along_k, in_common)                                                           \
+// A slice holds whole stages, so no tensor copy reaches into the next.
+#define BOX(F, index, extent, along_k, multicast)                                                \
     tile_copy_box(factor, signal, F[0],                                                            \
                   along_k != 0 ? uvec4(k, extent, F##_pitch, F##_batch_pitch)                      \
                                : uvec4(extent, k, F##_pitch, F##_batch_pitch),                     \
                   along_k != 0 ? uvec3(DEPTH_START + step, index, fetched.z)                       \
-                               : uvec3(index, DEPTH_START + step, fetched.z),  \
-                  in_common)
+                               : uvec3(index, DEPTH_START + step, fetched.z),                      \
+                  multicast)
 
 bool tile_box_a(const uvec4 factor, const uint signal, const uint step) {
     return BOX(a, fetched.x, m, A_ALONG_K, false);
 }
 
 bool tile_box_b(const uvec4 factor, const uint signal, const uint step) {
-    return BOX(b, fetched.y, n, B_ALONG_K, STACK > 1);
+    return BOX(b, fetched.y, n, B_ALONG_K, CLUSTER_SIZE > 1);
 }
 #endif
 
@@ -63,12 +63,12 @@ void tile_output(const uint row, const uint column, const TILE_SUM4 sums) {
 
 #ifdef TILE_SERIES
 
-#define STACKS (((m + STACK * TILE_M - 1) / (STACK * TILE_M)) * ((n + TILE_N - 1) / TILE_N))
+#define CLUSTER_TILES (((m + CLUSTER_SIZE * TILE_M - 1) / (CLUSTER_SIZE * TILE_M)) * ((n + TILE_N - 1) / TILE_N))
 
-uvec3 own_tile(uint turn) {
-    uint stack = (gl_WorkGroupID.x + turn * gl_NumWorkGroups.x) / STACK;
-    uvec2 origin = tile_origin(stack % STACKS, STACK * TILE_M, TILE_N);
-    return uvec3(origin.x + gl_WorkGroupID.x % STACK * TILE_M, origin.y, stack / STACKS);
+uvec3 own_tile(uint tile) {
+    uint index = (gl_WorkGroupID.x + tile * gl_NumWorkGroups.x) / CLUSTER_SIZE;
+    uvec2 origin = tile_origin(index % CLUSTER_TILES, CLUSTER_SIZE * TILE_M, TILE_N);
+    return uvec3(origin.x + gl_WorkGroupID.x % CLUSTER_SIZE * TILE_M, origin.y, index / CLUSTER_TILES);
 }
 
 void tile_aim_fetch(const uint tile) {
@@ -80,7 +80,7 @@ void tile_aim_output(const uint tile) {
 }
 
 void main() {
-    tile_products((batch * STACKS * STACK - gl_WorkGroupID.x - 1) / gl_NumWorkGroups.x + 1,
+    tile_products((batch * CLUSTER_TILES * CLUSTER_SIZE - gl_WorkGroupID.x - 1) / gl_NumWorkGroups.x + 1,
                   DEPTH_END - DEPTH_START);
 }
 

@@ -9,7 +9,7 @@
 #define SMALL_AREA 256 /* of an output too small for a group of its own */
 #define SMALL_DEPTH 64
 #define SLICE_UNIT 128        /* bytes of a factor: slices start aligned, and hold whole stages */
-#define FINISH_LANES 16       /* that add up one quad, where there are many slices */
+#define FINISH_LANES 16       /* invocations that add up four sums, if there are many slices */
 #define MAX_SLICE_DEPTH 32768 /* where scratch allows: a longer sum loses precision */
 
 static weft_status write_activation(const void *context, wf_bytes *text) {
@@ -58,7 +58,7 @@ static weft_status dispatch(const wf_op *op, const wf_product *p, wf_launch laun
     WF_TRY(wf_to_words("alpha", p->alpha, p->type, push));
     WF_TRY(wf_to_words("beta", p->beta, p->type, push + 2));
     for (size_t i = 0; i < WF_COUNT(sizes); i++) {
-        push[4 + i] = (uint32_t)sizes[i]; /* a pitch that loses bits is of an axis of one line */
+        push[4 + i] = (uint32_t)sizes[i]; /* only the unused pitch of a single line can overflow */
     }
     const wf_define defines[] = {
         {"A_ALONG_K", wf_is_along_k(a)},
@@ -171,9 +171,10 @@ weft_status wf_product_run(wf_op *op, const wf_product *product) {
     uint64_t unit = SLICE_UNIT / wf_min(weft_type_size(p.operands[WF_A].array.type), 2);
     uint64_t depth = wf_round_up(wf_divide_up(k, slices), unit);
     slices = wf_divide_up(k, depth);
-    weft_grid groups = s.staying_groups
-                           ? weft_grid2(wf_min(batch * tiles << s.paired, s.staying_groups), slices)
-                           : weft_grid3(tiles, slices, batch);
+    weft_grid groups =
+        s.persistent_groups
+            ? weft_grid2(wf_min(batch * tiles << s.clustered, s.persistent_groups), slices)
+            : weft_grid3(tiles, slices, batch);
     if (slices == 1) {
         return dispatch(op, &p, s.launch, depth, groups);
     }

@@ -92,8 +92,8 @@ void store4(uint row, uint column, SUM4 sums) {
 #endif
 }
 
-// The first row and column of a tile. Their numbers go down bands of 8, so that those that run
-// together share both factors in the cache.
+// The first row and column of a tile. Tiles are numbered column by column within bands that are 8
+// tiles high, so that the groups that run together share both factors in the cache.
 uvec2 tile_origin(uint tile, uint tile_rows, uint tile_columns) {
     uint down = (m + tile_rows - 1) / tile_rows;
     uint band_size = 8 * ((n + tile_columns - 1) / tile_columns);

@@ -12,18 +12,18 @@ typedef struct wf_operand {
     uint64_t pitches[WF_AXES];
 } wf_operand;
 
-enum { WF_A, WF_B, WF_C, WF_BIAS, WF_OPERANDS }; /* the bindings too */
+enum { WF_A, WF_B, WF_C, WF_BIAS, WF_OPERANDS }; /* These are also the kernels' bindings. */
 
 typedef struct wf_product {
     uint64_t extents[WF_AXES];
     wf_operand operands[WF_OPERANDS];
     weft_type sum_type;
-    weft_type type; /* of all that follows the sums */
+    weft_type type; /* in which alpha, beta, the bias and the activation are applied */
     double alpha, beta;
     const char *activation;
 } wf_product;
 
-/* From an operand's first element to past its last; 0 if it has none. Saturates. */
+/* The number of elements from an operand's first to its last, or 0 if it has none. Saturates. */
 uint64_t wf_span(const wf_product *product, const wf_operand *operand);
 
 /* Makes `sums` the same product with plain sums as its result: `slices` dense matrices for each of

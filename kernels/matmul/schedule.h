@@ -9,13 +9,15 @@
 #define WF_SKINNY_ROWS 8
 
 typedef struct wf_schedule {
-    wf_launch launch; /* its file, group size, constants and own defines */
+    wf_launch launch; /* with its file, group size, constants and own defines set */
     uint32_t subgroup_size;
     uint64_t tile_rows, tile_columns;
-    uint64_t wanted_groups;  /* to fill the device; short of that, the depth is sliced */
-    uint64_t staying_groups; /* if not 0, at most so many share out the tiles of the whole batch */
-    bool paired;             /* each tile takes two of them */
-    uint64_t least_depth;    /* of a slice */
+    /* If the product has fewer tiles than this, its depth is cut into slices (split-K). */
+    uint64_t wanted_groups;
+    uint64_t least_depth; /* of a slice */
+    /* If not 0, at most this many groups are launched, and they loop over the batch's tiles. */
+    uint64_t persistent_groups;
+    bool clustered; /* a cluster of two groups computes each tile */
 } wf_schedule;
 
 static inline uint64_t wf_tile_count(const wf_product *p, uint64_t rows, uint64_t columns) {
@@ -29,22 +31,22 @@ static inline bool wf_is_along_k(const wf_operand *factor) {
 /* Whether an operand's lines along `axis` start on and end at multiples of `count` elements. */
 bool wf_has_whole_lines(const wf_product *p, const wf_operand *operand, wf_axis axis,
                         uint64_t count);
-/* Whether its quads along `axis` can be accessed at once. */
+/* Whether four neighbouring elements along `axis` can be accessed at once. */
 bool wf_is_wide(const wf_product *p, const wf_operand *operand, wf_axis axis);
 
 /* With plain multiply-adds (schedule_plain.c). */
 wf_schedule wf_schedule_skinny(const wf_op *op, const wf_product *p);
 wf_schedule wf_schedule_tiled(const wf_op *op, const wf_product *p);
-/* With matrix units (schedule_units.c), if they suit the product; else leaves `schedule` alone. It
- * may put copies in the place of the factors. */
+/* With matrix units (schedule_units.c), if they suit the product; otherwise `schedule` stays as it
+ * is. A factor that they cannot read is replaced with a packed copy. */
 weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule);
 
 /* How Hopper's warpgroups should run a product (schedule_warpgroups.c). */
 typedef struct wf_warpgroup_plan {
     weft_tile tile;
     uint64_t slices;
-    bool boxes;     /* and groups that stay */
-    uint32_t stack; /* groups that have b in common: 1 or 2 */
+    bool tensor_copies;    /* persistent groups fill their stages by TMA */
+    uint32_t cluster_size; /* 1, or 2 for groups that multicast their tile of b */
 } wf_warpgroup_plan;
 
 /* `largest` limits the tile's sides. */

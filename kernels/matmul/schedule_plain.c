@@ -1,3 +1,4 @@
+/* Plans a product that uses no matrix units: a skinny one, or one in tiles of multiply-adds. */
 #include "kernels/matmul/schedule.h"
 
 #include <math.h>
@@ -100,9 +101,9 @@ static double estimate(const wf_op *op, const wf_product *p, const struct tile_s
     const double steps_around_loop = 24, second_dispatch = 400000, each_partial_sum = 0.5;
     double area = 16.0 * shape->across * shape->down * shape->row_quads * shape->column_quads;
     double depth = (double)p->extents[WF_K] / (double)slices + steps_around_loop;
-    double turns = fmax((double)wf_divide_up(groups, op->compute_units), shape->busy);
+    double waves = fmax((double)wf_divide_up(groups, op->compute_units), shape->busy);
     double sums = (double)(slices * p->extents[WF_BATCH] * p->extents[WF_M] * p->extents[WF_N]);
-    return turns * area * depth / shape->speed +
+    return waves * area * depth / shape->speed +
            (slices > 1 ? second_dispatch + sums * each_partial_sum : 0);
 }
 

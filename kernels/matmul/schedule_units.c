@@ -1,3 +1,4 @@
+/* Plans a product on matrix units, and packs the factors that they cannot read in place. */
 #include "kernels/matmul/schedule.h"
 
 #define PIECE_SIZE 16 /* bytes, the unit of every copy to matrix units */
@@ -6,12 +7,12 @@
 #define SHALLOW 128
 #define TALLEST_WARPGROUPS 192 /* rows of a tile */
 
-/* How matrix units take a factor. */
+/* How a factor must lie in memory for matrix units: in lines of whole, aligned pieces. */
 typedef struct layout {
     wf_axis lines, along;
     uint64_t piece; /* elements */
     uint64_t pitch, matrices;
-    bool ready;
+    bool ready;     /* it lies so already, and needs no packed copy */
     bool straddles; /* its lines share cache lines, so copies should pass through the cache */
 } layout;
 
@@ -70,8 +71,8 @@ static uint64_t wanted_groups(const wf_op *op, const weft_tile *tile) {
     return op->compute_units * (tile->m * tile->n < 128 * 128 ? 2 : 1);
 }
 
-/* Halves a side that the product leaves half empty, and then the longer one until there are tiles
- * enough. A deep product needs fewer, since it is sliced. */
+/* Halves each side of the tile while the product would fill at most half of it. Then halves the
+ * longer side until the tiles fill the device; a deep product needs fewer, since it is sliced. */
 static void fit_tile(const wf_op *op, const wf_product *p, weft_tile *tile) {
     while (tile->m > LEAST_SIDE && tile->m >= 2 * p->extents[WF_M]) {
         tile->m /= 2;
@@ -97,8 +98,8 @@ static bool suits_units(const wf_op *op, const wf_product *p) {
            p->sum_type != WEFT_TYPE_F64 && p->extents[WF_K] >= 16;
 }
 
-static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached, bool boxes,
-                                bool paired) {
+static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached,
+                                bool tensor_copies, bool clustered) {
     return (wf_schedule){
         .launch.file = "matmul/matmul_units.comp",
         .launch.defines = {{type == WEFT_TYPE_I8    ? "TILE_I8"
@@ -114,12 +115,12 @@ static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cach
                            {"TILE_WARPS_DOWN", tile->warps_down},
                            {"TILE_WARPS_ACROSS", tile->warps_across},
                            {"TILE_CACHED", cached},
-                           {boxes ? "TILE_BOXES" : NULL, 1},
-                           {boxes ? "TILE_SERIES" : NULL, 1},
-                           {paired ? "TILE_PAIRS" : NULL, 1}},
+                           {tensor_copies ? "TILE_BOXES" : NULL, 1},
+                           {tensor_copies ? "TILE_SERIES" : NULL, 1},
+                           {clustered ? "TILE_PAIRS" : NULL, 1}},
         .subgroup_size = wf_uses_subgroups(tile->body) ? tile->lanes : 1,
-        .tile_rows = (uint64_t)tile->m << paired,
-        .paired = paired,
+        .tile_rows = (uint64_t)tile->m << clustered,
+        .clustered = clustered,
         .tile_columns = tile->n,
         .least_depth = 512,
     };
@@ -134,7 +135,8 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
     weft_type type = p->operands[WF_A].array.type;
     const layout layouts[] = {layout_of(p, WF_A), layout_of(p, WF_B)};
     weft_tile tile = wf_choose_tile(weft_queue_device(op->queue), op->tiling, type);
-    /* A CPU that is told to plan as a GPU takes the plain body for matrix units. */
+    /* Tests give a CPU driver a GPU's schedule, and the plain body then stands in for matrix units.
+     */
     bool has_units = tile.body == WEFT_TILE_PLAIN ? op->device->type == WEFT_DEVICE_CPU
                                                   : op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
     if (!has_units || wf_max(packed_size(p, &layouts[WF_A]), packed_size(p, &layouts[WF_B])) >
@@ -162,11 +164,12 @@ weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
         return WEFT_OK;
     }
     wf_warpgroup_plan plan = wf_plan_warpgroups(op, p, &tile);
-    *schedule =
-        schedule_for(type, &plan.tile, straddles && !plan.boxes, plan.boxes, plan.stack > 1);
+    *schedule = schedule_for(type, &plan.tile, straddles && !plan.tensor_copies, plan.tensor_copies,
+                             plan.cluster_size > 1);
     schedule->wanted_groups =
         plan.slices * p->extents[WF_BATCH] * wf_tile_count(p, schedule->tile_rows, plan.tile.n);
     schedule->least_depth = plan.tile.k;
-    schedule->staying_groups = plan.boxes ? op->compute_units / plan.stack * plan.stack : 0;
+    schedule->persistent_groups =
+        plan.tensor_copies ? op->compute_units / plan.cluster_size * plan.cluster_size : 0;
     return WEFT_OK;
 }

@@ -7,8 +7,8 @@ typedef struct product {
     weft_type type;
     bool a_by_rows, b_by_rows;
     const weft_tile *forced; /* null for the device's own choice */
-    bool series;             /* with boxes, of which pairs of groups have a in common */
-    bool unchecked;          /* as a unit that copies boxes needs */
+    bool series;             /* with tensor copies, and clusters that multicast a */
+    bool unchecked;          /* as tensor copies need */
 } product;
 
 static weft_kernel *build(wf_test *t, const product *p, const weft_tile *tile) {

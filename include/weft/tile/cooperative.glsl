@@ -1,5 +1,5 @@
-// Part of weft/tile.glsl: blocks of sums as cooperative matrices. Their layout is the driver's
-// secret, so whatever depends on it passes through the warp's part of the scratch memory.
+// Part of weft/tile.glsl: blocks of sums as cooperative matrices. Which invocation holds which
+// element is up to the driver, so work that depends on it goes through the warp's scratch memory.
 
 #if defined(TILE_I8)
 #define TILE_ELEMENT int8_t
@@ -75,6 +75,7 @@ void tile_wait(const uint pending) {}
 
 uint tile_positions[TILE_HELD];
 
+// Learns which elements this invocation holds, by loading a matrix of the numbers 0 to 255.
 void tile_prepare() {
     for (uint quad = gl_SubgroupInvocationID; quad < 64; quad += TILE_LANES) {
         weft_tile_memory[tile_scratch() + quad] =
@@ -173,8 +174,8 @@ bool tile_layouts_agree() {
 #endif
 #endif
 
-// Runs `statement`, in a copy whose tile_as_left() needs no scratch if the layouts allow that. A
-// test at each call would cost what it saves. With asynchronous copies, little is saved.
+// Compiles `statement` twice, and runs the copy in which tile_as_left() avoids the scratch memory if
+// the driver's layouts allow that. A test inside tile_as_left() would cost as much as it saves.
 #if TILE_ASYNC || TILE_IN_PARTS
 #define TILE_FOR_LAYOUT(statement) statement;
 #else

@@ -7,7 +7,7 @@ uint tile_warp() {
     return gl_SubgroupID;
 }
 
-// ---- What the translator replaces ----
+// ---- Functions that the translator replaces with instructions ----
 
 // The value of the lane whose number differs from this one's in `bits`.
 uvec4 weft_exchange(const uvec4 value, const uint bits) {

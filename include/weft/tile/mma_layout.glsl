@@ -2,7 +2,7 @@
 // wgmma. Lanes 4r to 4r + 3 hold rows r and r + 8, and each of them holds two neighbouring columns
 // out of every eight. So a whole row is within reach of two shuffles.
 //
-// The includer defines weft_exchange(value, bits), which gives the value of lane ^ bits.
+// The includer defines weft_exchange(value, bits), which returns the value of lane ^ bits.
 
 #define TILE_BLOCK TILE_SUM[8]
 #define TILE_LEFT uvec4

@@ -1,12 +1,12 @@
 // Part of weft/tile.glsl: a group's whole product, with copies running ahead of the arithmetic.
 
 // The kernel defines these three. Rows and columns count from the corner of the group's tile. A
-// fetch gives 16 bytes from that element on, as they lie in the buffer, and zeros outside the matrix.
+// fetch returns the 16 bytes of the buffer that start at that element, or zeros outside the matrix.
 uvec4 tile_fetch_a(const uint row, const uint k);
 uvec4 tile_fetch_b(const uint k, const uint column);
 void tile_output(const uint row, const uint column, const TILE_SUM4 sums);
 
-// With TILE_BOXES it defines these too, as calls of tile_copy_box() for the depths from k on.
+// With TILE_BOXES it defines these too. Each calls tile_copy_box() for the stage from depth k on.
 #ifdef TILE_BOXES
 bool tile_box_a(const uvec4 factor, const uint signal, const uint k);
 bool tile_box_b(const uvec4 factor, const uint signal, const uint k);
@@ -15,8 +15,8 @@ bool tile_box_b(const uvec4 factor, const uint signal, const uint k);
 #define tile_box_b(factor, signal, k) false
 #endif
 
-// With TILE_SERIES it defines these too, and calls tile_products(). Each says which of the group's
-// tiles is meant from now on: by fetches and boxes, which run ahead, and by outputs.
+// With TILE_SERIES it defines these too, and calls tile_products(). They tell the kernel which of
+// the group's tiles the following fetches, or outputs, belong to. Fetches run ahead of outputs.
 #ifdef TILE_SERIES
 void tile_aim_fetch(const uint tile);
 void tile_aim_output(const uint tile);
@@ -91,198 +91,15 @@ void tile_multiply_fragments(inout TILE_SUMS(sums, TILE_COLUMNS), const tile_fra
 }
 #endif
 
-uint tile_after(const uint stage) {
+uint tile_next_stage(const uint stage) {
     return stage + 1 < TILE_STAGES ? stage + 1 : 0;
 }
 
+// Each of these defines tile_start(), which fills the pipeline, and the loop, tile_accumulate().
 #if TILE_ASYNC
-
-// A warpgroup is still reading the stage before the current one.
-#if TILE_BODY == TILE_WARPGROUP
-#define TILE_AHEAD (TILE_STAGES - 2)
+#include "weft/tile/product_async.glsl"
 #else
-#define TILE_AHEAD (TILE_STAGES - 1)
-#endif
-#if TILE_AHEAD < 1
-#error TILE_STAGES is too small
-#endif
-
-// With large stages, a compute unit has too few warps to hide the loads from shared memory. So the
-// mma body then loads each step's fragments during the step before, which needs a third stage.
-#define TILE_PREFETCHES (TILE_BODY == TILE_MMA && TILE_STAGES > 2 && TILE_STAGE_BYTES > 16384)
-#define TILE_STAGE_BYTES ((TILE_M + TILE_N) * TILE_K / TILE_PIECE * 16)
-// That loop is fastest with no branch in it, so it goes on copying zeros past the last depth.
-#if TILE_PREFETCHES && !defined(TILE_SERIES)
-#define TILE_COPIES_PAST_END true
-#else
-#define TILE_COPIES_PAST_END false
-#endif
-
-uint tile_fetched, tile_fetched_depth; // the tile that is copied next, and from what depth
-uint tile_stage, tile_round;           // the stage that is multiplied next, and its turn
-bool tile_copies_pieces = TILE_SIGNALS == 0;
-
-void tile_copy_stage(const uint k) {
-    uvec4 a = tile_a(tile_free), b = tile_b(tile_free);
-    if (!tile_box_a(a, tile_free, k)) {
-        TILE_COPY(a, TILE_A_PIECE(k))
-        tile_copies_pieces = true;
-    }
-    if (!tile_box_b(b, tile_free, k)) {
-        TILE_COPY(b, TILE_B_PIECE(k))
-        tile_copies_pieces = true;
-    }
-    tile_signal_commit(tile_free);
-}
-
-void tile_start_stage(const uint count, const uint depth) {
-#ifdef TILE_SERIES
-    if (tile_fetched_depth >= depth && tile_fetched + 1 < count) {
-        tile_aim_fetch(++tile_fetched);
-        tile_fetched_depth = 0;
-    }
-#endif
-    if (TILE_COPIES_PAST_END || tile_fetched_depth < depth) {
-        tile_copy_stage(tile_fetched_depth);
-    }
-    if (tile_copies_pieces) {
-        weft_copies_commit();
-    }
-    tile_fetched_depth += TILE_K;
-    tile_free = tile_after(tile_free);
-}
-
-void tile_start(const uint count, const uint depth) {
-    tile_free = tile_stage = tile_round = tile_fetched = tile_fetched_depth = 0;
-    tile_prepare_signals();
-    tile_aim_fetch(0);
-    [[dont_unroll]] for (uint stage = 0; stage < TILE_AHEAD; stage++) {
-        tile_start_stage(count, depth);
-    }
-}
-
-// After this, no warp reads the free stage any more, and the pieces of the next have arrived.
-void tile_begin_step() {
-    if (tile_copies_pieces) {
-        weft_copies_wait(TILE_AHEAD - 1);
-    }
-#ifdef TILE_PAIRS
-    if (tile_copies_pieces) {
-        barrier();
-    }
-    weft_cluster_barrier();
-#else
-    barrier();
-#endif
-}
-
-#if TILE_PREFETCHES
-void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
-                     const uint depth) {
-    tile_begin_step();
-    tile_fragments next = tile_load_fragments(tile_stage, 0);
-    [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
-        tile_start_stage(count, depth);
-        [[unroll]] for (uint step = TILE_DEPTH; step <= TILE_K; step += TILE_DEPTH) {
-            tile_fragments current = next;
-            if (step == TILE_K) {
-                tile_begin_step();
-                tile_stage = tile_after(tile_stage);
-            }
-            next = tile_load_fragments(tile_stage, step % TILE_K);
-            tile_multiply_fragments(sums, current);
-        }
-    }
-    if (TILE_COPIES_PAST_END) {
-        weft_copies_wait(0); // before the kernel ends, or starts another product
-    }
-}
-#else
-void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
-                     const uint depth) {
-    [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
-        tile_begin_step();
-        // Whichever leaves the warp free sooner starts first.
-#if TILE_BY_SUBGROUPS || TILE_SIGNALS > 0
-        tile_start_stage(count, depth);
-        tile_signal_wait(tile_stage, tile_round);
-        tile_multiply_stage(sums, tile_stage);
-#else
-        tile_multiply_stage(sums, tile_stage);
-        tile_start_stage(count, depth);
-#endif
-        tile_wait(1);
-        tile_stage = tile_after(tile_stage);
-        tile_round += uint(tile_stage == 0);
-    }
-}
-#endif
-
-#else
-
-// A stage waits in registers for a whole step, so that no compiler can move its loads to their use.
-uvec4 tile_next_a[(TILE_M * TILE_K / TILE_PIECE + TILE_THREADS - 1) / TILE_THREADS];
-uvec4 tile_next_b[(TILE_N * TILE_K / TILE_PIECE + TILE_THREADS - 1) / TILE_THREADS];
-
-void tile_fetch_stage(const uint k) {
-    uvec4 a = tile_a(0), b = tile_b(0);
-    TILE_EACH_PIECE(a, tile_next_a[n] = TILE_A_PIECE(k))
-    TILE_EACH_PIECE(b, tile_next_b[n] = TILE_B_PIECE(k))
-}
-
-void tile_fill_stage(const uint stage) {
-    uvec4 a = tile_a(stage), b = tile_b(stage);
-    TILE_COPY(a, tile_next_a[n])
-    TILE_COPY(b, tile_next_b[n])
-}
-
-void tile_start(const uint count, const uint depth) {}
-
-// Multiplies a stage, fills the next from the registers, and fetches the depths from `k` on.
-#if TILE_BY_SUBGROUPS && TILE_STAGES == 1
-// The stage is free once its last factors are in registers, so their products hide its filling.
-void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint k) {
-    const uint last = TILE_K - TILE_DEPTH;
-    [[unroll]] for (uint depth = 0; depth < last; depth += TILE_DEPTH) {
-        tile_multiply(sums, tile_a(0), tile_b(0), depth, true);
-    }
-    tile_fragments held = tile_load_fragments(0, last);
-    barrier();
-    tile_fill_stage(0);
-    tile_multiply_fragments(sums, held);
-    tile_fetch_stage(k);
-}
-#else
-void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint k) {
-    if (TILE_STAGES == 1) {
-        tile_multiply_stage(sums, stage);
-        barrier();
-    }
-    tile_fill_stage(tile_after(stage));
-    tile_fetch_stage(k);
-    if (TILE_STAGES > 1) {
-        tile_multiply_stage(sums, stage);
-    }
-}
-#endif
-
-void tile_accumulate(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count,
-                     const uint depth) {
-#ifdef TILE_SERIES
-    tile_aim_fetch(tile);
-    barrier(); // after the last tile's use of the scratch
-#endif
-    tile_fetch_stage(0);
-    tile_fill_stage(0);
-    tile_fetch_stage(TILE_K);
-    uint stage = 0;
-    [[dont_unroll]] for (uint k = 0; k < depth; k += TILE_K) {
-        barrier();
-        tile_step(sums, stage, k + 2 * TILE_K);
-        stage = tile_after(stage);
-    }
-}
-
+#include "weft/tile/product_registers.glsl"
 #endif
 
 void tile_finish(const uint tile, const uint count, const uint depth) {
@@ -295,7 +112,7 @@ void tile_finish(const uint tile, const uint count, const uint depth) {
     tile_wait(0);
     tile_end(sums);
 #ifdef TILE_PAIRS
-    weft_cluster_barrier(); // so that no group ends while its copies are on their way to the other
+    weft_cluster_barrier(); // a group must not end while it is multicasting to the other
 #else
     barrier();
 #endif
@@ -309,7 +126,8 @@ void tile_product(const uint depth) {
 }
 
 #ifdef TILE_SERIES
-// The same for `count` tiles, at least one. Each tile's factors arrive while the last is put out.
+// The same for `count` tiles, at least one. A tile's first stages arrive while the tile before it
+// is being stored.
 void tile_products(const uint count, const uint depth) {
     tile_start(count, depth);
     [[dont_unroll]] for (uint tile = 0; tile < count; tile++) {

@@ -1,7 +1,11 @@
 // Part of weft/tile.glsl: products into sums that are TILE_WIDTH columns wide.
 //
-// Products run in the background. They are bracketed by tile_begin(sums) and tile_commit(); after
-// tile_wait(pending), for all but that many commits, and tile_end(sums), the sums can be used.
+// Products may run in the background, as wgmma does, so they follow this pattern:
+//     tile_begin(sums);
+//     tile_multiply(sums, ...);   any number of times
+//     tile_commit();              closes the batch
+//     tile_wait(pending);         waits until at most `pending` batches are unfinished
+//     tile_end(sums);             the sums can now be read
 
 #define TILE_STRIP TILE_SUM[TILE_WIDTH / 16][8]
 
@@ -35,6 +39,7 @@ void tile_multiply(inout TILE_SUMS(sums, TILE_WIDTH), const uvec4 a, const uvec4
 
 #else
 
+// The portable form of wgmma, given this invocation's two rows of the left factor.
 TILE_STRIP tile_add_rows(TILE_STRIP sums, const TILE_SUM rows[2][TILE_DEPTH], const uint b,
                          const uint b_panel, const bool adds) {
     for (uint block = 0; block < TILE_WIDTH / 16; block++) {
@@ -61,7 +66,7 @@ TILE_STRIP weft_multiply(const TILE_STRIP sums, const uint a, const uint a_panel
 }
 
 #ifndef TILE_I8
-// The same, with the left factor spread over the warps like a block of sums.
+// The same, with the left factor in registers, in the layout of a block of sums.
 TILE_STRIP weft_multiply_held(const TILE_STRIP sums, const uvec4 left, const uint b,
                               const uint b_panel, const bool adds, const uint type) {
     weft_tile_memory[TILE_SCRATCH + gl_LocalInvocationID.x] = left;

@@ -1,12 +1,11 @@
-// Part of weft/tile.glsl: blocks of sums in the layout of Hopper's wgmma, where four warps multiply
-// 64 rows together. Each four neighbouring invocations hold rows r and r + 8 of a block, and each
-// of them two neighbouring columns out of every eight. None of this needs subgroups.
+// Part of weft/tile.glsl: the body for Hopper's wgmma, in which a warpgroup of four warps multiplies
+// 64 rows together. Its portable form needs no subgroups, and so is also the plain body.
 
 uint tile_warp() {
     return gl_LocalInvocationID.x / 32;
 }
 
-// ---- What the translator replaces ----
+// ---- Functions that the translator replaces with instructions ----
 
 // The value of the invocation whose number differs from this one's in `bits`, which are below 4.
 uvec4 weft_exchange(const uvec4 value, const uint bits) {
@@ -19,21 +18,21 @@ uvec4 weft_exchange(const uvec4 value, const uint bits) {
 
 #include "weft/tile/mma_layout.glsl"
 
-// Comes between the last use of any sums or left factors and the next product with them.
+// wgmma.fence: it must come between any other use of sums or left factors and a product with them.
 void weft_products_begin() {}
 
 void weft_products_commit() {}
 
 void weft_products_wait(const uint pending) {}
 
-void weft_turn_wait(const uint team) {
+void weft_turn_wait(const uint warpgroup) {
     barrier();
 }
 
-void weft_turn_give(const uint team) {}
+void weft_turn_give(const uint warpgroup) {}
 
-// The first team has been given a turn that it will not use.
-void weft_turn_take_back(const uint team) {}
+// Consumes the turn that the first warpgroup is given after the last one has ended.
+void weft_turn_take_back(const uint warpgroup) {}
 
 void tile_commit() {
     weft_products_commit();
@@ -45,27 +44,28 @@ void tile_wait(const uint pending) {
 
 // ---- Turns ----
 
-// Teams of four warps can start their products in turns, so that one has the matrix units while the
-// others do other work. Turns stand in for barrier(), but share no memory. They promise only that,
-// when a team gets its turn, every other has ended its own turn before.
-#define TILE_TEAMS (TILE_WARPS_DOWN / 4)
+// Warpgroups can start their products in turns ("ping-pong" scheduling), so that one has the matrix
+// units while the others do other work. A turn replaces barrier(), with a weaker guarantee: when a
+// warpgroup begins its turn, each of the others has ended its previous one. Unlike barrier(), it
+// does not make stores visible.
+#define TILE_WARPGROUPS (TILE_WARPS_DOWN / 4)
 
-// Comes once, before the first turn.
+// Call this once, before the first turn.
 void tile_prepare_turns() {
-    if (TILE_TEAMS > 1 && tile_warp() / 4 == TILE_TEAMS - 1) {
+    if (TILE_WARPGROUPS > 1 && tile_warp() / 4 == TILE_WARPGROUPS - 1) {
         weft_turn_give(0);
     }
 }
 
-// Comes once, after the last.
+// Call this once, after the last turn.
 void tile_close_turns() {
-    if (TILE_TEAMS > 1) {
+    if (TILE_WARPGROUPS > 1) {
         weft_turn_take_back(tile_warp() / 4);
     }
 }
 
 void tile_begin_turn() {
-    if (TILE_TEAMS > 1) {
+    if (TILE_WARPGROUPS > 1) {
         weft_turn_wait(tile_warp() / 4);
     } else {
         barrier();
@@ -73,15 +73,16 @@ void tile_begin_turn() {
 }
 
 void tile_end_turn() {
-    if (TILE_TEAMS > 1) {
-        weft_turn_give((tile_warp() / 4 + 1) % TILE_TEAMS);
+    if (TILE_WARPGROUPS > 1) {
+        weft_turn_give((tile_warp() / 4 + 1) % TILE_WARPGROUPS);
     }
 }
 
 // ---- Factors ----
 
-// A descriptor is the place of a factor's first element, before swizzling, and the distance between
-// panels of 64 rows or columns; that is 0 if lines run along the depth.
+// The two numbers that make wgmma's matrix descriptor. One is the place of the first element, before
+// swizzling. The other is the distance between panels of 64 rows or columns, or 0 if the factor's
+// lines run along the depth.
 uvec2 tile_describe(const uvec4 factor, const uint first, const uint depth) {
     uint line = factor.w != 0 ? first : depth;
     uint piece = (factor.w != 0 ? depth : first) / TILE_PIECE;
@@ -89,7 +90,7 @@ uvec2 tile_describe(const uvec4 factor, const uint first, const uint depth) {
                  factor.w != 0 ? 0 : 8 * factor.y);
 }
 
-// Of a factor whose lines run along the depth.
+// The factor's lines must run along the depth.
 TILE_LEFT tile_load_left(const uvec4 factor, const uint row, const uint depth) {
     uvec4 left;
     [[unroll]] for (uint n = 0; n < 4; n++) {
@@ -99,7 +100,8 @@ TILE_LEFT tile_load_left(const uvec4 factor, const uint row, const uint depth) {
     return left;
 }
 
-// `index` is a row of the left factor or a column of the right one.
+// Reads one element through a descriptor. `index` is a row of the left factor or a column of the
+// right one.
 TILE_SUM tile_element(const uint start, const uint panel, const uint index, const uint depth) {
     uint along = panel == 0 ? depth : index % 64;
     uint place = start + (panel == 0 ? index * 8 : depth * 8 + index / 64 * panel) + along / TILE_PIECE;
