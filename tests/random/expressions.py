@@ -38,6 +38,7 @@ from glsl_types import (
 #     $N, $M           numbers of the result's width, both of one random type
 #     $vec3            the named type
 #     $T1, $U2         with a digit, the same operand each time that it appears
+ZERO_DIVISOR = "mix($T / ($T1 & T(3)), $T, equal($T1 & T(3), T(0)))"
 INTEGER = [
     *(f"$T {op} $T" for op in "+-*&|^"),
     *(f"$T {op} $S" for op in "+*"),
@@ -46,7 +47,7 @@ INTEGER = [
     *("$T / (($T & T(63)) + T(1))", "($T & T(127)) % (($T & T(63)) + T(1))", "$T / T(7)"),
     "clamp($T, min($T1, $T2), max($T1, $T2))",
     # Guarded: zero divisors, wide shifts, and floats that are out of range or infinite.
-    "mix($T / ($T1 & T(3)), $T, equal($T1 & T(3), T(0)))",
+    ZERO_DIVISOR,
     *(f"mix($T, $T {op} ($U1 & 127u), lessThan($U1 & 127u, U(MASK + 1)))" for op in ("<<", ">>")),
     "mix($T, T(max($F1, 0.0) * 1e30), lessThan($F1, F(0.125)))",
     "mix(T(round(5.0 / step(0.0, $F1))), $T, lessThan($F1, F(0)))",

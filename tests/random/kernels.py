@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 
-from expressions import Expressions, Variable, helper_functions
+from expressions import ZERO_DIVISOR, Expressions, Variable, helper_functions
 from glsl_types import (
     BOOL,
     FLOAT,
@@ -180,6 +180,20 @@ class Generator:
         name, scalar = self.rng.choice([("unsigned_tallies", UINT), ("signed_tallies", INT)])
         return Statement(f"{ATOMICS[index]}({name}[{index}], {self.e.make(Vector(scalar), 1)});")
 
+    def zero_divisor(self, _: Context) -> Statement:
+        """Divides by a value that is often 0. Expressions do that too, but seldom."""
+        scalar = self.rng.choice([s for s in self.e.numbers if not s.is_float])
+        wanted = Vector(scalar, self.rng.randint(1, 4))
+        return self.observe(Variable(f"{wanted}({self.e.expand(ZERO_DIVISOR, wanted, 1)})", wanted))
+
+    def unset_element(self, _: Context) -> Statement:
+        """Branches on an element that was never set, in a way that changes no result."""
+        loop = "[[unroll]] for (uint k = 0u; k < {}u; k++)"
+        return Statement(
+            f"{{ uint t[4]; {loop.format(3)} t[k] = ({self.word()} + k) % 4u; {loop.format(4)} "
+            "if (t[k] == 2u) atomicAdd(unsigned_tallies[0], mix(0u, 1u, k < 3u)); }"
+        )
+
     def call(self, context: Context) -> Statement:
         if not self.functions:
             return self.assignment(context)
@@ -232,7 +246,7 @@ class Generator:
 
     def statement(self, context: Context) -> Statement:
         kinds = [self.assignment] * 6 + [self.observation, self.call, self.jump] * 2
-        kinds += [self.swap, self.two_results, self.atomic]
+        kinds += [self.swap, self.two_results, self.atomic, self.zero_divisor, self.unset_element]
         if context.depth < 3:
             kinds += [self.branch, self.loop, self.loop, self.switch] * (
                 2 if context.depth == 0 else 1

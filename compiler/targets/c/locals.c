@@ -60,21 +60,30 @@ static void declare_table(wf_emitter *e, const wf_inst *variable, wf_c_type kind
     wf_bytes_printf(e->code, "\n};\n");
 }
 
-/* C's optimisers take a use of an uninitialised value as proof that the path is never taken, and
- * drop guards such as that of `mix(0, a[0], was_set)`. They can do so for an array that has only
- * constant indices. Such an array becomes registers, so it costs nothing to zero it. */
-static bool *find_computed_indices(wf_ir *ir) {
-    bool *computed = wf_ir_alloc(ir, ir->bound, sizeof *computed);
-    WF_EACH(inst, ir->body) {
-        for (uint32_t n = 1; inst->op == SpvOpAccessChain && n < inst->count; n++) {
-            computed[wf_pointer_root(ir, inst->id)->id] |= !wf_is_constant(ir, inst->args[n]);
+/* Marks the arrays that stay in memory, because an index is unknown even after unrolling. It goes
+ * through the instructions from `inst` to the block `end`, and returns that block. */
+static const wf_inst *find_arrays_in_memory(const wf_ir *ir, const wf_inst *inst, wf_id end,
+                                            bool unrolled, bool *in_memory) {
+    while (inst && inst->id != end) {
+        for (uint32_t n = 1; !unrolled && inst->op == SpvOpAccessChain && n < inst->count; n++) {
+            in_memory[wf_pointer_root(ir, inst->id)->id] |= !wf_is_constant(ir, inst->args[n]);
         }
+        inst = inst->op != SpvOpLoopMerge
+                   ? inst->next
+                   : find_arrays_in_memory(ir, inst->next, inst->args[0],
+                                           inst->args[2] == SpvLoopControlUnrollMask, in_memory);
     }
-    return computed;
+    return inst;
 }
 
+/* In SPIR-V an element that was never set has some value. In C, a branch on it is undefined
+ * behaviour, and clang deletes the code around it, bounds checks included. So arrays start as
+ * zeros. In registers that is free. A long array in memory is left as it is, because each
+ * invocation would have to store all of it. */
 void wf_c_declare_locals(wf_emitter *e, bool tables) {
-    const bool *computed = find_computed_indices(e->ir);
+    enum { MAX_ZEROED_IN_MEMORY = 16 };
+    bool *in_memory = wf_ir_alloc(e->ir, e->ir->bound, sizeof *in_memory);
+    find_arrays_in_memory(e->ir, e->ir->body.first, 0, false, in_memory);
     WF_EACH(variable, e->ir->locals) {
         for (wf_c_type kind = 0; kind < WF_C_TYPE_COUNT && is_table(variable) == tables; kind++) {
             uint32_t count = count_of(e, pointee(e->ir, variable->id), kind, UINT32_MAX);
@@ -84,7 +93,7 @@ void wf_c_declare_locals(wf_emitter *e, bool tables) {
                 uint32_t packed = scalars_in_word(e, variable);
                 wf_c_line(e, "%s %s[%u]%s;", wf_c_name(packed > 1 ? WF_C_U32 : kind, false),
                           array_name(e, variable, kind), count / packed,
-                          computed[variable->id] ? "" : " = {0}");
+                          in_memory[variable->id] && count > MAX_ZEROED_IN_MEMORY ? "" : " = {0}");
             }
         }
     }

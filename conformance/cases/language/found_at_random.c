@@ -60,6 +60,15 @@ static void shifting_a_negation_to_its_sign(wf_test *t) {
     wf_expect_exact(t, "results", WEFT_TYPE_I32, results, want);
 }
 
+/* The kernel's stores for the unset element lie past the results, and are dropped. */
+static void branch_on_an_unset_element(wf_test *t) {
+    const int32_t values[] = {7, 3, 8, -10};
+    weft_view results = wf_output(t, sizeof values);
+    WF_RUN(t, wf_kernel(t, "language/found_at_random.comp UNSET"), 1,
+           wf_input(t, values, sizeof values), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){0, 4, -1, 17});
+}
+
 static void sign_of_a_constant(wf_test *t) {
     wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_INT16 | WEFT_FEATURE_INT64);
     weft_view results = wf_output(t, 4 * sizeof(int32_t));
@@ -124,9 +133,15 @@ static void narrow_division_64_bits(wf_test *t) {
 }
 
 const wf_case wf_found_at_random_cases[] = {
-    WF_CASE(uniform_buffer_of_one_byte),      WF_CASE(highest_bit_of_a_converted_float),
-    WF_CASE(widening_a_negated_short),        WF_CASE(widening_a_negated_byte),
-    WF_CASE(shifting_a_negation_to_its_sign), WF_CASE(sign_of_a_constant),
-    WF_CASE(faults_of_glsl_compilers),        WF_CASE(narrow_division_32_bits),
-    WF_CASE(narrow_division_64_bits),         {0},
+    WF_CASE(uniform_buffer_of_one_byte),
+    WF_CASE(highest_bit_of_a_converted_float),
+    WF_CASE(widening_a_negated_short),
+    WF_CASE(widening_a_negated_byte),
+    WF_CASE(shifting_a_negation_to_its_sign),
+    WF_CASE(sign_of_a_constant),
+    WF_CASE(faults_of_glsl_compilers),
+    WF_CASE(narrow_division_32_bits),
+    WF_CASE(narrow_division_64_bits),
+    WF_CASE(branch_on_an_unset_element),
+    {0},
 };

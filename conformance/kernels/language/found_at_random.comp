@@ -5,7 +5,9 @@
 // variant: BYTES
 // variant: SIGNS
 // variant: SIGN_SHIFTS
+// variant: UNSET
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 
 layout(local_size_x = 4) in;
@@ -57,6 +59,24 @@ void main() {
     results[1] = int(sign(int8_t(-3)));
     results[2] = int(sign(int64_t(-5)) >> 32);
     results[3] = int(sign(i64vec2(0, 9)).y + sign(i64vec2(0, 9)).x);
+}
+#elif defined(UNSET)
+layout(binding = 0) readonly buffer Values { int values[]; };
+
+// The last element of the array is never set. Whatever it holds, the results are the same.
+void main() {
+    const uint length = 20;
+    uint at = gl_LocalInvocationIndex;
+    int array[length];
+    [[unroll]] for (uint i = 0; i < length - 1; i++) {
+        array[i] = values[at] + int(i);
+    }
+    results[at] = -1;
+    [[unroll]] for (uint i = 0; i < length; i++) {
+        if (array[i] == 7) {
+            results[mix(at + 4, at, i < length - 1)] = int(i);
+        }
+    }
 }
 #else
 layout(binding = 0) readonly buffer Values { float values[]; };

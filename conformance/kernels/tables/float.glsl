@@ -25,6 +25,8 @@ EXACT(trunc(a), trunc(a));
 EXACT(roundEven(a), nearbyint(a));
 NEAR(round(a), is_tie(a) ? a : round(a), 0, is_tie(a) ? 0.5 : 0);
 NEAR(fract(a), a - floor(a), 1, 0);
+// The product rounds to 1 or lies just beside it. Fused into fract(), it could give less than 0.
+EXACT(COMPARE(fract(p * (V(1) / p)), <, lessThan, V(0)), 0);
 EXACT(modf(a, whole), a - trunc(a));
 EXACT(whole, trunc(a));
 EXACT(frexp(a, exponent), a == 0 ? 0 : ldexp(a, -1 - ilogb(a)));
