@@ -31,47 +31,51 @@ typedef enum wf_quirk {
     /* Integers whose high bits are known to be all alike are divided as floats, or as narrower
      * integers. The quotient can be one too high, or wrong altogether if those bits are ones. */
     WF_QUIRK_NARROWS_DIVISIONS = 1 << 9,
+    /* packHalf2x16() turns infinity into NaN, and lets a NaN spill into the other half. */
+    WF_QUIRK_MISPACKS_SPECIAL_HALVES = 1 << 10,
+    /* exp(), log() and the other transcendental functions give a number for NaN. */
+    WF_QUIRK_FUNCTIONS_LOSE_NAN = 1 << 11,
 
     /* ---- Memory ---- */
 
     /* A store to a vector's component at a computed index is lost. */
-    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 10,
+    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 12,
     /* A load is reused or repeated across barriers, and across stores to other buffers. */
-    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 11,
+    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 13,
     /* A load from a `readonly` buffer is reused after a loop that some lanes had left. */
-    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 12,
+    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 14,
     /* A load through a buffer address is made even when no invocation is active. */
-    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 13,
+    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 15,
 
     /* ---- Control flow and subgroups ---- */
 
     /* An invocation's loops all end once they have run WF_QUIRK_MAX_LOOP_ITERATIONS in total. */
-    WF_QUIRK_LIMITS_LOOPS = 1 << 14,
+    WF_QUIRK_LIMITS_LOOPS = 1 << 16,
     /* Invocations that skip a subgroup barrier never go on. */
-    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 15,
+    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 17,
     /* A subgroup barrier is a fence for the whole device, and far slower than a workgroup's. */
-    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 16,
+    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 18,
     /* gl_NumSubgroups leaves out a partial subgroup. */
-    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 17,
+    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 19,
     /* Each row of a workgroup starts a new subgroup, but gl_SubgroupID does not count so. */
-    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 18,
+    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 20,
     /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
-    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 19,
+    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 21,
     /* subgroupAllEqual() of a vector ignores some components. */
-    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 20,
+    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 22,
     /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
-    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 21,
+    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 23,
     /* Near barriers, some branches that differ between invocations are taken as by the first. */
-    WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 22,
+    WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 24,
     /* A loop that branches before its first barrier, and is left after it, may end too soon. */
-    WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 23,
+    WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 25,
 
     /* ---- Matrix units ---- */
 
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
-    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 24,
+    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 26,
 
-    WF_QUIRK_END = 1 << 25, /* the first unused bit */
+    WF_QUIRK_END = 1 << 27, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

@@ -26,6 +26,38 @@ static wf_id all_equal_by_component(wf_ir *ir, const wf_inst *inst) {
     return all;
 }
 
+/* The driver converts only what stays finite, and each half by itself. */
+static wf_id half_bits(wf_ir *ir, wf_id value) {
+    const uint32_t rounds_to_infinity = 0x477FF000; /* 65520.0F */
+    wf_id word = wf_int_type(ir, 32);
+    const wf_id pair[] = {value, wf_zero(ir, wf_def(ir, value)->type)};
+    wf_id packed =
+        wf_build(ir, WF_OP_GLSL, word, GLSLstd450PackHalf2x16, wf_construct(ir, 2, pair));
+    wf_id high = wf_by(ir, SpvOpShiftRightLogical, wf_build(ir, SpvOpBitcast, word, value), 16);
+    wf_id special = wf_select(ir, wf_against_infinity(ir, SpvOpUGreaterThan, value),
+                              wf_uint(ir, 0x7E00), wf_uint(ir, 0x7C00));
+    special = wf_binary(ir, SpvOpBitwiseOr, special, wf_by(ir, SpvOpBitwiseAnd, high, 0x8000));
+    wf_id finite = wf_compare(ir, SpvOpULessThan, wf_magnitude_bits(ir, value),
+                              wf_uint(ir, rounds_to_infinity));
+    return wf_select(ir, finite, packed, special);
+}
+
+static wf_id pack_by_halves(wf_ir *ir, const wf_inst *inst) {
+    wf_id low = half_bits(ir, wf_extract(ir, inst->args[1], 0));
+    wf_id high = half_bits(ir, wf_extract(ir, inst->args[1], 1));
+    return wf_binary(ir, SpvOpBitwiseOr, low, wf_by(ir, SpvOpShiftLeftLogical, high, 16));
+}
+
+static bool is_transcendental_of_one(const wf_inst *inst) {
+    return inst->op == WF_OP_GLSL && inst->args[0] >= GLSLstd450Sin &&
+           inst->args[0] <= GLSLstd450Log2 && inst->count == 2;
+}
+
+static wf_id pass_nan_on(wf_ir *ir, const wf_inst *inst) {
+    wf_id nan = wf_against_infinity(ir, SpvOpUGreaterThan, inst->args[1]);
+    return wf_choose(ir, nan, inst->args[1], wf_insert(ir, wf_clone(ir, inst)));
+}
+
 static wf_id expand(wf_ir *ir, wf_inst *inst) {
     wf_quirks quirks = ir->target->quirks;
     if (quirks & WF_QUIRK_WRONG_MSB_OF_CONVERSIONS && wf_is_glsl(inst, GLSLstd450FindSMsb)) {
@@ -37,6 +69,12 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
     }
     if (quirks & WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS && inst->op == SpvOpGroupNonUniformAllEqual) {
         return all_equal_by_component(ir, inst);
+    }
+    if (quirks & WF_QUIRK_MISPACKS_SPECIAL_HALVES && wf_is_glsl(inst, GLSLstd450PackHalf2x16)) {
+        return pack_by_halves(ir, inst);
+    }
+    if (quirks & WF_QUIRK_FUNCTIONS_LOSE_NAN && is_transcendental_of_one(inst)) {
+        return pass_nan_on(ir, inst);
     }
     return 0;
 }

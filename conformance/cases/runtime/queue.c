@@ -72,6 +72,9 @@ static void event_on_idle_queue(wf_test *t) {
 
 /* Polling alone brings the work to its end. */
 static void poll_and_time_out(wf_test *t) {
+    if (t->info->limits.max_loop_iterations) {
+        wf_test_skip(t, "on a driver that limits loops, dispatching a slow kernel waits for it");
+    }
     const uint64_t timeouts[] = {0, 1000};
     weft_view view = wf_words(t, COUNT, 0);
     for (size_t i = 0; i < WF_LENGTH(timeouts); i++) {
