@@ -55,7 +55,8 @@ static bool add_limits(cJSON *object, const weft_limits *limits) {
            cJSON_AddNumberToObject(object, "subgroup_size", limits->subgroup_size) &&
            cJSON_AddNumberToObject(object, "min_subgroup_size", limits->min_subgroup_size) &&
            cJSON_AddNumberToObject(object, "max_subgroup_size", limits->max_subgroup_size) &&
-           cJSON_AddNumberToObject(object, "max_registers", limits->max_registers);
+           cJSON_AddNumberToObject(object, "max_registers", limits->max_registers) &&
+           cJSON_AddNumberToObject(object, "max_loop_iterations", limits->max_loop_iterations);
 }
 
 static bool add_features(cJSON *array, weft_features features) {

@@ -43,7 +43,7 @@ typedef struct wf_case {
 #define WF_CASE(function, ...)                                                                     \
     { .name = #function, .run = function, __VA_ARGS__ }
 
-/* ---- Verdicts ---- */
+/* ---- Failing and skipping ---- */
 
 WF_FORMAT(2, 3) _Noreturn void wf_test_fail(wf_test *t, const char *format, ...);
 /* The message names what the device lacks. */

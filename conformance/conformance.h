@@ -6,7 +6,7 @@
 
 typedef struct wf_conform_options {
     const char *device; /* a selector; null for the default device */
-    const char *filter; /* globs over "group/name", between commas; one after "!" excludes */
+    const char *filter; /* globs over "group/name", separated by commas; "!GLOB" excludes */
     const char *json;   /* a file for the results */
     const char *junit;  /* and one for them as JUnit XML */
     unsigned jobs;      /* worker processes; default 1 */

@@ -28,15 +28,16 @@ typedef struct fence_message {
 
 /* ---- On the worker ---- */
 
-/* GL orders all but what kernels read and write. For that, each later use names its own bit. */
-static void enter(wf_gl_device *device, bool barrier, GLbitfield use) {
+/* GL orders all commands by itself, except after the accesses of kernels. A later command must then
+ * call glMemoryBarrier() with the bit for its own kind of access, which is `use`. */
+static void issue_barrier(wf_gl_device *device, bool barrier, GLbitfield use) {
     if (barrier) {
-        device->owed |= device->raised;
-        device->raised = 0;
+        device->pending_bits |= device->recent_bits;
+        device->recent_bits = 0;
     }
-    if (device->owed & use) {
-        device->gl.MemoryBarrier(device->owed & use);
-        device->owed &= ~use;
+    if (device->pending_bits & use) {
+        device->gl.MemoryBarrier(device->pending_bits & use);
+        device->pending_bits &= ~use;
     }
 }
 
@@ -53,16 +54,17 @@ static void bind(wf_gl_device *device, wf_gl_program program, const wf_gl_range 
             device->gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, i, bound->buffer, bound->offset,
                                        bound->size);
         }
-        device->raised |= ranges[i].mapped ? GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT_EXT : 0;
+        device->recent_bits |= ranges[i].mapped ? GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT_EXT : 0;
     }
-    device->raised |= DEVICE_BARRIER_BITS;
+    device->recent_bits |= DEVICE_BARRIER_BITS;
 }
 
 static void run_dispatch(wf_gl_device *device, const wf_gl_message *message) {
     const command_message *dispatch = (const command_message *)message;
     const wf_gl_context *gl = &device->gl;
-    enter(device, dispatch->barrier,
-          GL_SHADER_STORAGE_BARRIER_BIT | (dispatch->indirect.buffer ? GL_COMMAND_BARRIER_BIT : 0));
+    issue_barrier(device, dispatch->barrier,
+                  GL_SHADER_STORAGE_BARRIER_BIT |
+                      (dispatch->indirect.buffer ? GL_COMMAND_BARRIER_BIT : 0));
     bind(device, dispatch->program, dispatch->ranges, dispatch->range_count);
     if (dispatch->program.arguments >= 0) {
         gl->Uniform4uiv(dispatch->program.arguments, (GLsizei)dispatch->quad_count,
@@ -80,7 +82,7 @@ static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
     const command_message *copy = (const command_message *)message;
     const wf_gl_range *to = &copy->ranges[0];
     const wf_gl_range *from = &copy->ranges[1];
-    enter(device, copy->barrier, GL_BUFFER_UPDATE_BARRIER_BIT);
+    issue_barrier(device, copy->barrier, GL_BUFFER_UPDATE_BARRIER_BIT);
     device->gl.BindBuffer(GL_COPY_READ_BUFFER, from->buffer);
     device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, to->buffer);
     device->gl.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from->offset,
@@ -89,11 +91,11 @@ static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
 
 static void run_barrier(wf_gl_device *device, const wf_gl_message *message) {
     (void)message;
-    enter(device, true, 0);
+    issue_barrier(device, true, 0);
 }
 
 static void run_fence(wf_gl_device *device, const wf_gl_message *message) {
-    enter(device, true, GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT_EXT);
+    issue_barrier(device, true, GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT_EXT);
     wf_gl_watch(device, ((const fence_message *)message)->fence);
 }
 

@@ -112,7 +112,7 @@ static bool make_current(wf_gl_context *gl, bool reports_resets) {
         EGL_LOSE_CONTEXT_ON_RESET_EXT,
         EGL_NONE,
     };
-    EGLConfig config = EGL_NO_CONFIG_KHR; /* which stays on a device that cannot draw */
+    EGLConfig config = EGL_NO_CONFIG_KHR; /* a device that cannot draw has no config */
     EGLint count = 0;
     if (egl.BindAPI(EGL_OPENGL_ES_API) &&
         egl.ChooseConfig(gl->display, wanted, &config, 1, &count)) {
@@ -160,7 +160,7 @@ void wf_gl_context_destroy(wf_gl_context *gl) {
     egl.ReleaseThread();
 }
 
-/* ---- Questions ---- */
+/* ---- Queries ---- */
 
 bool wf_gl_has(const wf_gl_context *gl, const char *extension) {
     return lists((const char *)gl->GetString(GL_EXTENSIONS), extension);

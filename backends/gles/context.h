@@ -72,7 +72,7 @@ typedef struct wf_gl_context {
 
 /* Loads EGL, and tells how many devices it lists. Some may not work. */
 weft_status wf_gl_count_displays(uint32_t *count);
-/* Starts no driver. */
+/* Whether EGL lists a hardware device. This does not start any driver. */
 bool wf_gl_may_have_gpu(void);
 /* `gl` arrives zeroed, and is to be destroyed after a failure too. */
 weft_status wf_gl_context_create(uint32_t display, wf_gl_context *gl);

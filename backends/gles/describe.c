@@ -1,4 +1,4 @@
-/* What a context tells of its device. */
+/* Fills in a device's features and limits from the queries of its context. */
 #include "backends/gles/gles.h"
 
 #include "base/util.h"
@@ -30,7 +30,7 @@ static uint32_t vendor_id(const wf_gl_context *gl) {
     return 0;
 }
 
-/* ES has no way to tell a GPU's memory, but drivers of discrete ones answer NVIDIA's question. One
+/* ES has no way to tell a GPU's memory, but drivers of discrete ones answer NVIDIA's query. One
  * that does not is taken to share the host's. */
 static void read_memory(const wf_gl_context *gl, weft_device_info *info) {
     uint64_t dedicated = gl->software ? 0 : wf_gl_integer(gl, DEDICATED_MEMORY_KIB_NVX);

@@ -58,7 +58,7 @@ static weft_status find_devices(void) {
             known.displays[known.count] = display;
             known.infos[known.count++] = device->info;
             wf_gl_device_close((wf_device *)device);
-        } else if (status == WEFT_ERROR_OUT_OF_MEMORY) { /* which may pass */
+        } else if (status == WEFT_ERROR_OUT_OF_MEMORY) { /* a later attempt may succeed */
             known.count = 0;
             break;
         }
@@ -81,7 +81,7 @@ weft_status wf_gl_device_open(const weft_device_info *info, wf_traits *traits, w
     traits->target.spirv_version = WF_SPIRV_VERSION(1, 3);
     traits->target.features = info->features;
     traits->target.subgroup_size = info->limits.subgroup_size;
-    traits->target.max_push_size = 0; /* spilled, arguments are an array of uvec4 */
+    traits->target.max_push_size = 0; /* all arguments go in a uniform array of uvec4 */
     traits->target.cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.cross_compiler = WF_CROSS_COMPILER_SPIRV_CROSS;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;

@@ -59,7 +59,7 @@ void wf_gl_finish_fences(wf_gl_device *device) {
 
 weft_status wf_gl_fence_poll(wf_device *handle, wf_fence *fence) {
     const wf_gl_device *device = (wf_gl_device *)handle;
-    bool done = ((wf_gl_fence *)fence)->done; /* first, since a loss ends fences too */
+    bool done = ((wf_gl_fence *)fence)->done; /* read first: a lost device sets it too */
     return device->lost ? wf_fail(WEFT_ERROR_DEVICE_LOST, "%s", device->loss_message)
            : done       ? WEFT_OK
                         : WEFT_TIMEOUT;

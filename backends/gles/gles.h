@@ -35,15 +35,15 @@ typedef struct wf_gl_fence {
 } wf_gl_fence;
 
 typedef struct wf_gl_device {
-    /* The worker's alone. */
+    /* Only the worker uses these. */
     wf_gl_context gl;
     wf_gl_fence *oldest_fence, *newest_fence;
     GLuint bound_program;
     wf_gl_range bound[WF_MAX_SLOTS];
-    GLbitfield raised;   /* barrier bits that kernels since the core's last barrier call for */
-    GLbitfield owed;     /* those of earlier kernels, which later commands have yet to issue */
-    uint64_t held_since; /* of the oldest command that is not flushed; 0 if there is none */
-    uint64_t active_at;  /* when the latest messages ended */
+    GLbitfield recent_bits;  /* for the kernels since the core's last barrier */
+    GLbitfield pending_bits; /* for earlier kernels, and not issued yet */
+    uint64_t held_since;     /* of the oldest command that is not flushed; 0 if there is none */
+    uint64_t active_at;      /* when the latest messages ended */
     uint64_t allocated;
     wf_bytes running; /* the messages that were last taken from `inbox` */
 
@@ -61,7 +61,7 @@ typedef struct wf_gl_device {
     char loss_message[256];
 } wf_gl_device;
 
-/* The head of something for the worker to do. */
+/* The header of a message, which is a command for the worker to run. */
 typedef struct wf_gl_message {
     void (*run)(wf_gl_device *device, const struct wf_gl_message *message);
     size_t size; /* with what follows it; a multiple of 8 */
@@ -75,9 +75,9 @@ weft_status wf_gl_worker_start(wf_gl_device *device);
 /* Destroys the context, after all that was posted. */
 void wf_gl_worker_stop(wf_gl_device *device);
 weft_status wf_gl_post(wf_gl_device *device, const void *messages, size_t size);
-/* Runs `task` on the worker and waits for it. Its message becomes this thread's. */
+/* Runs `task` on the worker and waits for it. Its error message is passed to this thread. */
 weft_status wf_gl_call(wf_gl_device *device, wf_gl_task task, void *argument);
-/* On the worker. */
+/* On the worker: calls glFlush(). */
 void wf_gl_flush(wf_gl_device *device);
 
 /* ---- fence.c ---- */

@@ -18,7 +18,7 @@ GLuint wf_gl_buffer(const wf_memory *memory) {
 static weft_status delete_buffer(wf_gl_device *device, void *argument) {
     const gl_allocation *allocation = argument;
     device->gl.DeleteBuffers(1, &allocation->buffer);
-    memset(device->bound, 0, sizeof device->bound); /* its name will come back */
+    memset(device->bound, 0, sizeof device->bound); /* GL may reuse the buffer's name */
     device->allocated -= allocation->size;
     return WEFT_OK;
 }
@@ -28,7 +28,7 @@ static weft_status create_buffer(wf_gl_device *device, void *argument) {
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT_EXT | GL_MAP_COHERENT_BIT_EXT;
     const wf_gl_context *gl = &device->gl;
     gl_allocation *allocation = argument;
-    /* Past its memory a driver overcommits, and fails later or moves buffers to the host. */
+    /* Drivers allow more than the device has, and then fail later or move buffers to the host. */
     if (allocation->size > device->info.memory_size - device->allocated) {
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "%" PRIu64 " of %" PRIu64 " bytes are in use",
                        device->allocated, device->info.memory_size);

@@ -63,7 +63,7 @@ weft_status wf_gl_signal(wf_queue *handle, bool timed, wf_fence **signalled) {
     return WEFT_OK;
 }
 
-/* The fence is already ahead in the worker's stream. */
+/* All queues share the worker's stream, and the fence is already in it, so a barrier is enough. */
 weft_status wf_gl_await(wf_queue *handle, wf_fence *fence) {
     (void)fence;
     gl_queue *queue = (gl_queue *)handle;

@@ -18,7 +18,7 @@ enum {
     LOCK_TRIES = 1000,
 };
 
-/* The lock is held for far less time than a sleep on it would take. */
+/* Spins first, because the lock is held for far less time than sleeping on it would take. */
 static void lock(wf_gl_device *device) {
     for (int n = 0; n < LOCK_TRIES; n++) {
         if (pthread_mutex_trylock(&device->inbox_lock) == 0) {
@@ -126,8 +126,8 @@ typedef struct call_message {
 
 static void run_call(wf_gl_device *device, const wf_gl_message *message) {
     call *wanted = ((const call_message *)message)->wanted;
-    if (device->gl
-            .ready) { /* earlier commands do not wait for the task, nor leave it their errors */
+    /* Earlier commands must not wait for the task, and their errors must not count as its own. */
+    if (device->gl.ready) {
         wf_gl_flush(device);
         wf_gl_check_commands(device);
     }

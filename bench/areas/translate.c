@@ -77,11 +77,9 @@ static void open_native(wf_trial *trial, void *state) {
     const wf_translated_work *translated = trial->shared;
     weft_kernel_options options = {
         .group_size = {translated->group_size[0], translated->group_size[1], 1}};
-    if (strcmp(trial->info->backend, "hip") == 0) {
-        options.source.language = WEFT_LANGUAGE_HIP;
-    }
+    weft_language language = options.source.language = trial->info->native_language;
     const char *file =
-        translated->files[strcmp(trial->info->backend, "opencl") == 0 ? WF_IN_OPENCL : WF_IN_CUDA];
+        translated->files[language == WEFT_LANGUAGE_OPENCL ? WF_IN_OPENCL : WF_IN_CUDA];
     *(program *)state = (program){wf_trial_kernel(trial, file, options), true};
 }
 

@@ -69,7 +69,7 @@ void wf_raw_cuda_open(wf_trial *trial, void *state) {
         cuda->in[i] = wf_raw_cuda_address(trial, trial->in[i].view.buffer);
     }
     cuda->out = wf_raw_cuda_address(trial, trial->out.view.buffer);
-    cuda->is_hip = strcmp(trial->info->backend, "hip") == 0;
+    cuda->is_hip = trial->info->native_language == WEFT_LANGUAGE_HIP;
     cuda->device = (int)trial->info->index;
     if (cuda->is_hip ? start_hip(trial, cuda) : start_cuda(trial, cuda)) {
         wf_raw_cuda_enter(cuda);

@@ -31,7 +31,7 @@ void wf_affine(wf_test *t, weft_queue *queue, weft_view to, weft_view from, uint
 
 void wf_slow_affine(wf_test *t, weft_queue *queue, weft_view to, weft_view from, uint32_t scale,
                     uint32_t offset) {
-    /* A CPU runs the threads in turn, and Mesa 22 cuts a loop off after 65535 rounds. */
+    /* A CPU runs the threads in turn, so each loops less. That also stays below any loop limit. */
     uint32_t cpu_delay = (uint32_t)(4000000 / (to.size / 4 + 100));
     wf_affine_push push = {scale, offset, t->info->type == WEFT_DEVICE_CPU ? cpu_delay : 200000};
     WF_OK(t, wf_try_affine(queue, wf_affine_kernel(t), to, from, push));

@@ -31,12 +31,12 @@ void wf_blend_on_host(uint32_t *total, const uint32_t *a, const uint32_t *b, con
 
 /* A whole buffer in which each of `count` words is `value`. */
 weft_view wf_words(wf_test *t, size_t count, uint32_t value);
-/* The same, for the case to release at a moment of its choosing. */
+/* The same, but the case must release the buffer itself. */
 weft_view wf_own_words(wf_test *t, size_t count, uint32_t value);
 /* Takes all the pool's spare memory that fits buffers of `size` bytes, so that the next such buffer
  * gets the memory of whichever is released first, if the pool will part with that. */
 void wf_drain_pool(wf_test *t, uint64_t size);
-/* Likewise, and leaves it the memory of a buffer that was full of poison. */
+/* Drains the pool, and then releases a poisoned buffer for the next one of `size` to reuse. */
 void wf_leave_dirty_memory(wf_test *t, uint64_t size);
 /* Fails unless the device still runs a kernel and gives its result. */
 void wf_expect_usable(wf_test *t);

@@ -11,7 +11,7 @@ static void release_buffer(void *buffer) {
     weft_buffer_release(buffer);
 }
 
-/* The same, but its place among the deferred calls tells that the buffer has guards. */
+/* A separate function, so that the list of deferred calls shows which buffers have guards. */
 static void release_guarded(void *view) {
     weft_buffer_release(((weft_view *)view)->buffer);
 }

@@ -69,7 +69,7 @@ typedef struct wf_cached_kernel {
     char key[];
 } wf_cached_kernel;
 
-/* What stands behind the wf_test that a case sees. */
+/* The harness's own state, which starts with the wf_test that a case sees. */
 typedef struct wf_state {
     wf_test test;
     wf_case_outcome outcome;
@@ -87,7 +87,7 @@ static inline wf_state *wf_state_of(wf_test *t) {
 /* ---- Reports ---- */
 
 const char *wf_verdict_name(wf_case_verdict verdict);
-/* Writes those that the options name, and prints why if it cannot. */
+/* Writes the JSON and JUnit files that the options name, and prints why if it cannot. */
 bool wf_write_files(const wf_run *run);
 void wf_report_device(const wf_run *run);
 /* Counts the result and prints its line. */

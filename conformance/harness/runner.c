@@ -156,7 +156,7 @@ static void finish_case(runner *self, const process *worker, const wf_case_outco
     wf_report_result(&self->run, worker->result);
 }
 
-/* Collects a worker that has ended, or that has overrun its time, and blames what it was doing. */
+/* Reaps a worker that has ended or timed out, and fails the case that it was running. */
 static void end_worker(runner *self, process *worker, bool overdue) {
     if (overdue) {
         kill(worker->id, SIGKILL);
@@ -202,7 +202,7 @@ static bool has_work(const runner *self, const process *worker) {
     return true;
 }
 
-/* Gives the worker its next case, or lets it go. */
+/* Gives the worker its next case, or tells it to exit. */
 static void assign(runner *self, process *worker, bool usable) {
     worker->since = now();
     if (usable && has_work(self, worker)) {
@@ -252,7 +252,7 @@ static void hear(runner *self, process *worker) {
     }
 }
 
-/* Waits up to a second for news. Returns false once no worker is left or needed. */
+/* Waits up to a second for a message. Returns false once no worker is left or needed. */
 static bool step(runner *self) {
     struct pollfd sockets[MAX_JOBS];
     unsigned jobs = self->run.options.jobs;

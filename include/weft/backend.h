@@ -1,6 +1,7 @@
-/* The table that a backend fills in. Weft's own backends use this same one; docs/backends.md walks
- * through writing another. Names that start with wf_ belong to this interface, which, unlike
- * <weft/weft.h>, may change from one release to the next: WEFT_BACKEND_VERSION says when.
+/* The table that a backend fills in. Weft's own backends use this same one;
+ * docs/writing-a-backend.md shows how to add one. Names that start with wf_ belong to this
+ * interface, which, unlike <weft/weft.h>, may change from one release to the next:
+ * WEFT_BACKEND_VERSION says when.
  *
  * A backend never validates: the core has checked every argument, tracks hazards, pools memory,
  * decides when to submit, and destroys an object only when the device is done with it. Calls on one

@@ -110,15 +110,36 @@ def test_the_files_of_a_backend_form_no_cycle(folder):
 
 
 BACKEND_NAME = r'"(?:cuda|hip|vulkan|opencl|gles|webgpu)"'
-COMPARES_A_BACKEND_NAME = re.compile(rf"\b(?:str|mem)\w*(?:cmp|str)\([^;{{]*?{BACKEND_NAME}")
+COMPARES_A_BACKEND_NAME = re.compile(
+    rf"\b(?:str|mem)\w*(?:cmp|str)\([^;{{]*?{BACKEND_NAME}"  # in C
+    rf"|\.backend\b.*(?:[=!]=|\bin\b).*{BACKEND_NAME}"  # in Python
+)
+# These are about one API itself, and not about what a device can do.
+MAY_COMPARE_BACKEND_NAMES = {
+    "bench/baselines/library.c",  # names a target of the compiler
+    "bench/user_kernel.c",  # takes Vulkan's results as the reference
+    "python/weft/array.py",  # follows DLPack's rules for CUDA's and HIP's streams
+    "python/weft/device.py",  # wraps those streams
+}
 
 
-@pytest.mark.parametrize("folder", ["base", "compiler", "core", "kernels", "conformance"])
-def test_devices_are_asked_for_features_and_not_for_their_backend(folder):
+def test_devices_are_asked_for_features_and_not_for_their_backend():
     assert COMPARES_A_BACKEND_NAME.search('strcmp(info->backend,\n "cuda")')
-    files = list((ROOT / folder).rglob("*.[ch]"))
-    assert files
-    assert [path for path in files if COMPARES_A_BACKEND_NAME.search(path.read_text())] == []
+    assert COMPARES_A_BACKEND_NAME.search('if info.backend == "hip":')
+    comparing = {
+        str(path.relative_to(ROOT))
+        for folder in MAY_USE.keys() - {"backends"}
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".c", ".h", ".py") and COMPARES_A_BACKEND_NAME.search(path.read_text())
+    }
+    assert comparing <= MAY_COMPARE_BACKEND_NAMES
+
+
+def test_the_docs_list_each_quirk_with_its_case():
+    table = re.findall(r'{WF_QUIRK_(\w+),[^"]*"(.*?)"', (ROOT / "backends/quirks.c").read_text())
+    page = re.findall(r"^\| `(\w+)` .* `(.*)` \|$", (ROOT / "docs/quirks.md").read_text(), re.M)
+    assert table
+    assert sorted(page) == sorted(table)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ static double product(matrix left, matrix right, uint column, uint row, uint inn
     return sum;
 }
 
-/* Of the columns and rows whose bits are set. */
+/* The determinant of the columns and rows whose bits are set. */
 static double determinant(matrix m, uint columns, uint rows) {
     if (!columns) {
         return 1;

@@ -35,7 +35,7 @@ static void entry_points(wf_test *t) {
     wf_expect_exact(t, "second", WEFT_TYPE_U32, two, (uint32_t[6]){5, 5, 5, 5, 5});
 }
 
-/* Every other case that needs one of these is skipped here, so this shows what a user would meet.
+/* Other cases skip when a feature is missing. This one checks the error that a user would get.
  */
 static void missing_features_are_named(wf_test *t) {
     static const struct {

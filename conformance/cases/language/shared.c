@@ -87,7 +87,7 @@ static void barrier_flow(wf_test *t) {
 
 enum { SUM_GROUP = 64, SUM_GROUPS = 600 };
 
-/* That is more than 48 KiB on many chips. */
+/* Uses all of the shared memory, which on many chips is more than 48 KiB. */
 static void all_that_the_device_has(wf_test *t) {
     uint32_t words = t->info->limits.max_shared_size / 4;
     weft_kernel_options options = wf_kernel_options(t, "language/shared_size.comp");

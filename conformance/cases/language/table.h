@@ -12,7 +12,7 @@
 
 enum { WF_TABLE_COUNT = 768 }; /* invocations; COUNT in table.glsl */
 
-/* One invocation's walk down a table. */
+/* The state of one invocation's reference as it goes through a table's rows. */
 typedef struct wf_table_row {
     weft_type type; /* of operands and results */
     size_t index;   /* the invocation */
@@ -46,8 +46,9 @@ void wf_run_folded_table(wf_test *t);
         }                                                                                          \
     }
 
-/* Its parts, for a case that dispatches in its own way. Operands and results hold a run of `count`
- * values for each operand or check. A failure lists every wrong check, with its first wrong index.
+/* The steps of those, for a case that makes its own dispatch. Operands and results hold a run of
+ * `count` values for each operand or check. A failure lists every wrong check, with its first wrong
+ * index.
  */
 size_t wf_count_rows(const wf_table *table, wf_table_row row);
 void wf_check_rows(wf_test *t, const wf_table *table, wf_table_row row, const void *results);

@@ -138,7 +138,7 @@ const wf_case wf_tile_cases[] = {
     PRODUCT("mma_body_i8", I8, true, false, .forced = &mma),
     PRODUCT("mma_body_with_odd_sides", BF16, false, true, .forced = &odd_mma),
     PRODUCT("series_in_mma_body", F16, false, false, &large_mma, .series = true),
-    PRODUCT("series_of_boxes", F16, false, true, .series = true, .unchecked = true),
+    PRODUCT("series_with_tensor_copies", F16, false, true, .series = true, .unchecked = true),
     PRODUCT("series_in_warpgroup_body", BF16, true, false, &warpgroup, .series = true),
     WF_CASE(refusals),
     {0},

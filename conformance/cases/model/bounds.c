@@ -167,7 +167,7 @@ static void unchecked(wf_test *t) {
     check_vectors(t, kernel, view_offsets[5]);
 }
 
-/* With no bounds checks in its way, a compiler is surest to merge the two loads if it may. */
+/* Without bounds checks, a compiler is most likely to merge the two loads by mistake. */
 static void overlapping_views(wf_test *t) {
     weft_kernel_options options = wf_kernel_options(t, "model/overlap.comp");
     options.unchecked = true;

@@ -9,7 +9,7 @@ static bool is_power_of_two(uint32_t value) {
     return value && !(value & (value - 1));
 }
 
-/* The floors are those of Vulkan, which portable kernels count on. */
+/* Each limit is at least Vulkan's minimum, which portable kernels rely on. */
 static void limits(wf_test *t) {
     const weft_limits *limits = &t->info->limits;
     WF_EXPECT(t, *t->info->name && *t->info->driver && t->info->memory_size);
@@ -104,7 +104,7 @@ static void list_all(wf_test *t) {
     }
 }
 
-/* So the default device has no such limit, if there is another of its type. */
+/* The default device is the first, so it limits loops only if all others of its type do too. */
 static void drivers_that_limit_loops_rank_last(wf_test *t) {
     weft_device_list *list = list_devices(t, "");
     for (size_t i = 1; weft_device_list_get(list, i); i++) {
@@ -171,7 +171,7 @@ static void destroy_attached(void *data) {
     destroyed_count++;
 }
 
-/* The data owns a buffer, which must not keep the device from closing. */
+/* The attached data owns a buffer, which must not keep the device from closing. */
 static void attachment(wf_test *t) {
     static const weft_attachment kinds[2] = {{create_attached, destroy_attached},
                                              {create_attached, destroy_attached}};

@@ -114,7 +114,7 @@ static void beyond_axis_limit(wf_test *t) {
     check_long_axis(t, *(const uint32_t *)t->data, 2 * 65535 + 20);
 }
 
-/* GPUs have this limit in x, and are kept busy for seconds. */
+/* The grid is past a GPU's limit of 2^31 - 1 groups in x. It takes a GPU some seconds. */
 static void beyond_two_billion_groups(wf_test *t) {
     if (t->info->type != WEFT_DEVICE_DISCRETE_GPU) {
         wf_test_skip(t, "needs a discrete GPU");

@@ -1,4 +1,4 @@
-/* Languages that Weft only writes. */
+/* Export to languages that Weft can write but that no backend takes as native source. */
 #include "conformance/case.h"
 
 #include <string.h>

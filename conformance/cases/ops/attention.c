@@ -90,7 +90,7 @@ static void head_size_128(wf_test *t) {
     check(t, (problem){WEFT_TYPE_BF16, 1, 1, 65, 129, 96, .causal = false});
 }
 
-/* So few that the keys are sliced. */
+/* There are so few queries that the keys are split among several groups. */
 static void few_queries(wf_test *t) {
     check(t, (problem){WEFT_TYPE_F16, 4, 1, 1, 2500, 40, .causal = true, .skew = 3});
     check(t, (problem){WEFT_TYPE_F16, 1, 1, 60, 520, 64, .causal = true, .scale = 4});

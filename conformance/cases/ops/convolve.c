@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A variant packs these, and any number unpacks to some. */
+/* A shape's variant encodes these settings, and every number decodes to a valid set. */
 #define FILTER(rows, columns, border, flip, images)                                                \
     ((rows)-1 + 31 * ((columns)-1 + 31 * (WEFT_BORDER_##border + 3 * ((flip) + 2 * ((images)-1)))))
 

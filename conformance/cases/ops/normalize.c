@@ -123,7 +123,7 @@ static void ragged_rows(wf_test *t) {
                     {WEFT_TYPE_F32, 5, 4099, .variant = LAYER});
 }
 
-/* A GPU stores these through shared memory. */
+/* A GPU stores rows of these lengths through shared memory. */
 static void short_rows(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F16, 1001, 7, .variant = IN_PLACE, WF_AS_GPU},
                     {WEFT_TYPE_F32, 101, 127, .variant = LAYER | WITH_OPTIONS, WF_AS_GPU});

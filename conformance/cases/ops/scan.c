@@ -96,7 +96,7 @@ static void random_shapes(wf_test *t) {
     wf_check_random(t, check, true);
 }
 
-/* A CPU's plan has no patience, so on any device groups keep doing each other's work. */
+/* With a CPU's plan the look-back never waits, so groups often recompute earlier tiles. */
 static void same_bits_however_groups_race(wf_test *t) {
     wf_sample x = wf_random_sample(t, WEFT_TYPE_F32, 1000003, -1, 1, 0);
     weft_array out = wf_poisoned(t, WEFT_TYPE_F32, x.count, 0);

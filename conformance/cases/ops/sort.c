@@ -139,7 +139,7 @@ static void merges(wf_test *t) {
         {WEFT_TYPE_F64, 1, 9001, .variant = VALUES | WIDE_VALUES | DESCENDING, WF_AS_GPU});
 }
 
-/* Passes over a byte that all keys share are copies, or in pairs are left out. */
+/* A pass over a byte that all keys share becomes a copy, and two such passes are left out. */
 static void common_bytes(wf_test *t) {
     enum { LENGTH = 1050011 }; /* of more than 512 tiles, on a CPU's plan */
     const weft_ops_settings cpu = {.schedule = WEFT_SCHEDULE_CPU};

@@ -113,7 +113,8 @@ static void set_push(wf_test *t) {
     wf_expect_filled(t, "result", view, want);
 }
 
-/* So many that a backend may keep them in a buffer, which each replay in flight needs unchanged. */
+/* So many push constants that a backend may keep them in a buffer, which each replay in flight
+ * needs unchanged. */
 static void set_large_push(wf_test *t) {
     enum { WORDS = WEFT_MAX_PUSH_SIZE / 4, REPLAYS = 20 };
     uint32_t push[WORDS] = {0};
@@ -136,7 +137,7 @@ static void set_large_push(wf_test *t) {
     }
 }
 
-/* A device may need several launches for it, which still count as one dispatch. */
+/* A device may need several launches for a large grid, which still count as one dispatch. */
 static void split_grid(wf_test *t) {
     weft_view results = wf_words(t, 65, 0);
     uint32_t axis = 0;
@@ -271,7 +272,7 @@ static void keeps_objects_alive(wf_test *t) {
     wf_expect_filled(t, "result", result, 7);
 }
 
-/* Its zeroing is no part of the graph. */
+/* A buffer that is created during recording is zeroed once, and not by each replay. */
 static void buffer_created_while_recording(wf_test *t) {
     WF_OK(t, weft_graph_begin(t->queue));
     weft_view view = weft_whole(wf_buffer(t, SIZE, NULL));

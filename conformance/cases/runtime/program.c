@@ -76,7 +76,7 @@ static buffer *new_buffer(program *p, uint32_t size) {
     return result;
 }
 
-/* Few sizes, and no others spare, so that the pool hands released memory straight out again. */
+/* Buffers have few sizes and the pool is drained, so that released memory is reused at once. */
 static void replace_buffer(program *p, size_t index) {
     if (p->buffers[index]) {
         weft_buffer_release(p->buffers[index]->handle);
@@ -100,7 +100,7 @@ static bool is_dispatch(const command *c) {
     return c->kind <= BLEND;
 }
 
-/* Its ranges are apart, or, for a kernel that allows it, the same. */
+/* The command's ranges do not overlap, unless they are equal and its kernel allows that. */
 static command any_command(program *p) {
     command c = {.kind = (kind)below(p, KIND_COUNT)};
     c.kind = c.kind == SLOW && below(p, 6) ? AFFINE : c.kind;

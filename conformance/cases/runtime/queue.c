@@ -70,7 +70,7 @@ static void event_on_idle_queue(wf_test *t) {
     wf_expect_usable(t);
 }
 
-/* Polling alone brings the work to its end. */
+/* Work must finish even if the program only polls, and never blocks. */
 static void poll_and_time_out(wf_test *t) {
     if (t->info->limits.max_loop_iterations) {
         wf_test_skip(t, "on a driver that limits loops, dispatching a slow kernel waits for it");
@@ -200,7 +200,7 @@ static void release_buffer(void *buffer) {
     weft_buffer_release(buffer);
 }
 
-/* There and back, once from each side's queue, behind and ahead of kernels. */
+/* Copies to the other device and back, once on each device's queue, between kernels. */
 static void copy_through(wf_test *t, weft_device *other) {
     const uint32_t counts[] = {1, COUNT, 3000001};
     weft_queue *foreign = weft_device_queue(other);

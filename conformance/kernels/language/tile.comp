@@ -29,17 +29,17 @@ uvec4 tile_fetch_b(const uint k, const uint column) {
 }
 
 #ifdef TILE_BOXES
-// There is one matrix, so any pitch will do for the batch. The groups of a pair share rows.
-bool tile_box_a(const uvec4 to, const uint signal, const uint k) {
+// There is one matrix, so any pitch will do for the batch. The groups of a cluster share rows.
+bool tile_box_a(const uvec4 to, const uint mbarrier, const uint k) {
     return TILE_A_BY_ROWS != 0
-        ? tile_copy_box(to, signal, a[0], uvec4(depth, rows, depth, depth), uvec3(k, fetched_row, 0), true)
-        : tile_copy_box(to, signal, a[0], uvec4(rows, depth, rows, rows), uvec3(fetched_row, k, 0), true);
+        ? tile_copy_box(to, mbarrier, a[0], uvec4(depth, rows, depth, depth), uvec3(k, fetched_row, 0), true)
+        : tile_copy_box(to, mbarrier, a[0], uvec4(rows, depth, rows, rows), uvec3(fetched_row, k, 0), true);
 }
 
-bool tile_box_b(const uvec4 to, const uint signal, const uint k) {
+bool tile_box_b(const uvec4 to, const uint mbarrier, const uint k) {
     return TILE_B_BY_ROWS != 0
-        ? tile_copy_box(to, signal, b[0], uvec4(columns, depth, columns, columns), uvec3(FIRST_COLUMN, k, 0))
-        : tile_copy_box(to, signal, b[0], uvec4(depth, columns, depth, depth), uvec3(k, FIRST_COLUMN, 0));
+        ? tile_copy_box(to, mbarrier, b[0], uvec4(columns, depth, columns, columns), uvec3(FIRST_COLUMN, k, 0))
+        : tile_copy_box(to, mbarrier, b[0], uvec4(depth, columns, depth, depth), uvec3(k, FIRST_COLUMN, 0));
 }
 #endif
 
