@@ -141,16 +141,24 @@ static void mark_variable(analysis *a, const wf_inst *store, const wf_inst *labe
     }
 }
 
+/* A vote, broadcast, minimum or maximum of a value that all share is the same in every subgroup. */
+static bool differs_between_subgroups(const analysis *a, const wf_inst *inst) {
+    uint32_t op = inst->op;
+    if (op >= SpvOpGroupNonUniformAll && op <= SpvOpGroupNonUniformBroadcastFirst) {
+        return differs_at(a, inst->args[1], inst);
+    }
+    bool selects = op >= SpvOpGroupNonUniformSMin && op <= SpvOpGroupNonUniformBitwiseOr;
+    return !selects || inst->args[1] != SpvGroupOperationReduce ||
+           differs_at(a, inst->args[2], inst);
+}
+
 static bool differs(const analysis *a, const wf_inst *inst) {
     uint32_t op = inst->op;
     if (op == WF_OP_BUILTIN) {
         return builtin_differs(a, inst);
     }
-    if (a->whole_group && op == SpvOpGroupNonUniformBroadcastFirst) {
-        return differs_at(a, inst->args[1], inst);
-    }
     if (a->whole_group && wf_needs_lane_mask(a->ir, inst)) {
-        return true;
+        return differs_between_subgroups(a, inst);
     }
     if (op >= SpvOpGroupNonUniformIAdd && op <= SpvOpGroupNonUniformLogicalXor) {
         return inst->args[1] != SpvGroupOperationReduce;
