@@ -97,6 +97,11 @@ static inline double median_number(double a, double b, double c) {
                                             : max_number(low, min_number(max_number(a, b), c));
 }
 
+/* The product is rounded, and subnormals are flushed in every mode. */
+static inline float unfused_multiply_add(float a, float b, float c) {
+    return flush_float(flush_float(flush_float(a) * flush_float(b)) + flush_float(c));
+}
+
 /* `below_one` is the largest such value of the result's type. */
 static inline double fraction(double x, double below_one) {
     double rest = x - floor(x);
