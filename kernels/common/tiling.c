@@ -52,6 +52,7 @@ static const struct row {
       .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
       .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 4},
       .integer_sums = 64,
+      .double_sums = 64,
       .attention_64 = {128, 64, 1, 1},
       .attention_128 = {64, 32, 1, 1}}},
     /* On RDNA 3 both halves of a wave hold each factor, which doubles its registers. With two
@@ -61,6 +62,7 @@ static const struct row {
       .half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 2, 2, 4},
       .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 2, 2, 4},
       .integer_sums = 64,
+      .double_sums = 64,
       .attention_64 = {64, 32, 1, 1},
       .attention_128 = {64, 32, 1, 1, true}}},
     /* On Intel's chips only the narrowest subgroups reach the matrix units, and they have 128
@@ -200,6 +202,7 @@ wf_tiling wf_choose_tiling(const weft_device_info *device) {
         .int8 = row.int8.m ? row.int8 : rule.int8,
         .float_sums = sums,
         .integer_sums = row.integer_sums ? (uint32_t)wf_min(row.integer_sums, sums) : sums,
+        .double_sums = row.double_sums ? (uint32_t)wf_min(row.double_sums, sums) : sums,
         .attention_sums = row.attention_sums ? row.attention_sums : rule.attention_sums,
         .attention_64 = row.attention_64.queries ? row.attention_64 : rule.attention_64,
         .attention_128 = row.attention_128.queries ? row.attention_128 : rule.attention_128,

@@ -31,7 +31,7 @@ typedef struct wf_tiling {
     uint32_t subgroup_size; /* that of the other kernels */
     wf_product_tile half, int8;
     /* The registers that an invocation spends on sums, in a product without matrix units. */
-    uint32_t float_sums, integer_sums;
+    uint32_t float_sums, integer_sums, double_sums;
     uint32_t attention_sums;                       /* the same, in attention without matrix units */
     wf_attention_tile attention_64, attention_128; /* by the largest head size */
     wf_sort_tile sort_32, sort_64;                 /* by the bits of the wider of key and value */

@@ -109,8 +109,9 @@ static double estimate(const wf_op *op, const wf_product *p, const struct tile_s
 
 /* The number, counted from 1, of the largest shape whose sums fit an invocation's registers. */
 static uint32_t largest_shape(const wf_op *op, weft_type sum_type) {
-    uint32_t registers =
-        sum_type == WEFT_TYPE_I32 ? op->tiling->integer_sums : op->tiling->float_sums;
+    uint32_t registers = sum_type == WEFT_TYPE_I32   ? op->tiling->integer_sums
+                         : sum_type == WEFT_TYPE_F64 ? op->tiling->double_sums
+                                                     : op->tiling->float_sums;
     uint64_t sums = registers * sizeof(float) / weft_type_size(sum_type);
     return sums >= 128 ? 8 : sums >= 64 ? (sum_type == WEFT_TYPE_F64 ? 6 : 7) : sums >= 32 ? 5 : 2;
 }
