@@ -13,8 +13,9 @@ bool wf_chips_include(const wf_chips *chips, const weft_device_info *device) {
 static const struct register_file {
     wf_chips chips;
     uint32_t per_invocation;
-    uint32_t per_subgroup; /* instead, where the invocations of a subgroup divide a fixed amount */
-    const char *driver;    /* a glob, for a row that holds only for some drivers */
+    /* This replaces it on chips where the invocations of a subgroup share a fixed amount. */
+    uint32_t per_subgroup;
+    const char *driver; /* A glob, if the row holds only for some drivers. */
 } register_files[] = {
     {{.architecture = "sm_*"}, .per_invocation = 255},
     {{.vendor_id = WF_VENDOR_NVIDIA}, .per_invocation = 255},

@@ -1,6 +1,7 @@
-/* An entry is a file named after its key, which ends with a checksum of both. Entries are spread
- * over sixteen folders with a sixteenth of the size limit each, so that making room reads only one.
- * Files appear by renaming and are never changed, so processes need no locks. */
+/* An entry is a file that is named after its key, and ends with a checksum of the key and the
+ * contents. Entries are spread over 16 folders, each with a sixteenth of the size limit, so that
+ * eviction lists only one folder. A file appears by renaming and is never changed, so processes
+ * need no locks. */
 #include "base/cache.h"
 
 #include "base/platform.h"
@@ -76,7 +77,7 @@ bool wf_cache_load(wf_digest key, wf_bytes *entry) {
         sound = wf_digest_equal(stored, checksum(key, entry->data, size));
     }
     if (sound) {
-        wf_touch_file(path.data); /* the least recently used go first */
+        wf_touch_file(path.data); /* Eviction removes the least recently used entries first. */
     } else {
         wf_bytes_free(entry);
     }
@@ -90,14 +91,15 @@ static int oldest_first(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* Valid until the next call. `path` held the folder's `length` bytes. */
+/* Returns the path of `name` in the folder that the first `length` bytes of `path` hold. The result
+ * is valid until the next call. */
 static const char *path_within(wf_bytes *path, size_t length, const char *name) {
     wf_bytes_truncate(path, length);
     wf_bytes_printf(path, "/%s", name);
     return path->failed ? "" : path->data;
 }
 
-/* Lists entries, and drafts of them that a killed process left, but nothing else. */
+/* Lists the entries, and the temporary files that a killed process left, but no other files. */
 static uint64_t list_entries(wf_bytes *path, wf_bytes *files) {
     size_t folder_length = path->size;
     DIR *folder = opendir(path->data);
@@ -122,7 +124,7 @@ static uint64_t list_entries(wf_bytes *path, wf_bytes *files) {
     return total;
 }
 
-/* Borrows the room after the folder's `path`. */
+/* Evicts entries until the folder is within `limit`. It uses `path` as working space. */
 static void shrink(wf_bytes *path, uint64_t limit) {
     size_t folder_length = path->size;
     wf_bytes listing = {0};

@@ -6,7 +6,7 @@
 #include "base/digest.h"
 
 bool wf_cache_enabled(void);
-/* The start of a key: the kind of entry, and this build of Weft. */
+/* Starts a key from the kind of entry and the identity of this build of Weft. */
 wf_digest wf_cache_key(const char *kind);
 /* `entry` starts empty, and is empty after a miss. */
 bool wf_cache_load(wf_digest key, wf_bytes *entry);

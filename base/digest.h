@@ -11,9 +11,9 @@ typedef struct wf_digest {
 } wf_digest;
 
 wf_digest wf_digest_of(const void *data, size_t size);
-/* Folds one more item in. Where one item ends and the next begins matters. */
+/* Adds an item to a digest. Boundaries count, so "ab" and "c" differ from "a" and "bc". */
 void wf_digest_add(wf_digest *digest, const void *data, size_t size);
-/* Null differs from "". */
+/* Null and "" give different digests. */
 void wf_digest_add_text(wf_digest *digest, const char *text);
 
 static inline bool wf_digest_equal(wf_digest a, wf_digest b) {

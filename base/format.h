@@ -1,4 +1,4 @@
-/* What image formats consist of. */
+/* The channels and the types of image formats. */
 #ifndef WEFT_BASE_FORMAT_H
 #define WEFT_BASE_FORMAT_H
 
@@ -6,11 +6,11 @@
 
 typedef struct wf_format {
     const char *name;
-    weft_type type; /* of a channel in memory; U8 stands for 0 to 1 */
+    weft_type type; /* The type of a channel in memory. U8 is normalised to the range 0 to 1. */
     uint32_t channels;
 } wf_format;
 
-/* All zeros for an unknown format. */
+/* Every member is zero for an unknown format. */
 const wf_format *wf_format_of(weft_format format);
 
 #endif

@@ -25,8 +25,9 @@ const char *wf_system_library_error(void) {
     return dlerror();
 }
 
-/* Each namespace has its own C library, which has set up the character tables of no other thread
- * than the one that loaded it. Its uselocale() does that. The system allows 16 namespaces. */
+/* Each link-map namespace has its own C library, which sets up its character tables only for the
+ * thread that loaded it. Calling its uselocale() sets them up for another thread. The system allows
+ * 16 namespaces. */
 typedef locale_t locale_setter(locale_t);
 static _Atomic(locale_setter *) locale_setters[16];
 static _Thread_local size_t locales_set;
@@ -69,7 +70,8 @@ weft_value wf_build_identity(void) {
     weft_value notes = {0};
     for (size_t i = 0; i < elf_header.e_phnum; i++, segment++) {
         if (segment->p_type == PT_NOTE && segment->p_align == 4 && !notes.data) {
-            notes = (weft_value){image + segment->p_offset, segment->p_filesz}; /* the build id */
+            /* This holds the build id. */
+            notes = (weft_value){image + segment->p_offset, segment->p_filesz};
         }
     }
     return notes;
@@ -140,7 +142,8 @@ weft_status wf_lock_folder(const char *path, int *lock) {
     if (*lock < 0) {
         return wf_io_error("open", path);
     }
-    /* A file system with no locks still replaces files whole, so go on without. */
+    /* On a file system without locks, files are still replaced atomically, so a failure is
+     * ignored. */
     while (flock(*lock, LOCK_EX) != 0 && errno == EINTR) {
     }
     return WEFT_OK;

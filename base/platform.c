@@ -1,4 +1,4 @@
-/* What is the same on every system. */
+/* The parts of platform.h that are the same on every system. */
 #include "base/platform.h"
 
 #include "base/system.h"

@@ -10,20 +10,24 @@
 typedef struct wf_symbol {
     const char *name;
     size_t offset;
-    bool optional; /* left null if absent */
+    bool optional; /* If the library lacks it, its pointer stays null. */
 } wf_symbol;
 
-/* Opens the first of `names`, a null-ended list, and fills `table`. One that the process has loaded
- * already comes first, since two versions of a runtime do not mix. It is never closed, because
- * drivers leave threads behind. On failure the message names `what` and the loader's reason. */
+/* Opens the first library in `names`, a list that ends with null, and fills `table`. A library that
+ * the process has already loaded is preferred, since two versions of a runtime do not mix. It is
+ * never closed, because drivers leave threads behind. On failure the message names `what` and gives
+ * the loader's reason. */
 weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
                             size_t symbol_count, void *table);
-/* The same, with copies of its own of all that the library depends on. */
+/* Does the same in a new link-map namespace, so that the library gets private copies of its
+ * dependencies. */
 weft_status wf_load_library_apart(const char *what, const char *const *names,
                                   const wf_symbol *symbols, size_t symbol_count, void *table);
-/* Must come before a thread calls such a library for more than a little work. */
+/* A thread must call this before it does real work, such as compiling, in a library that was loaded
+ * apart. */
 void wf_prepare_thread_for_libraries(void);
-/* Whether the process, what was loaded apart aside, has a library with this in its name. */
+/* Whether the process has loaded a library with this in its name. Libraries that were loaded apart
+ * do not count. */
 bool wf_has_library(const char *name_part);
 
 /* Bytes that differ between any two builds of Weft. */
@@ -32,7 +36,7 @@ weft_value wf_build_identity(void);
 /* The folder, with no slash at the end, of the loaded library that holds `function`. */
 void wf_library_folder(void (*function)(void), char *folder, size_t size);
 
-/* An environment variable, or null in a program with more rights than the user who started it. */
+/* Returns an environment variable, or null in a set-user-ID or similarly privileged program. */
 const char *wf_trusted_variable(const char *name);
 
 /* Whether an environment variable is set to anything but "" or "0". */
@@ -48,7 +52,7 @@ typedef struct wf_file_facts {
     uint64_t size;
     uint64_t modified_ns;
     bool is_folder;
-    bool is_private; /* no other user may write to it */
+    bool is_private; /* No other user may write to it. */
 } wf_file_facts;
 /* Returns false, with errno set, if the file cannot be reached. */
 bool wf_examine_file(const char *path, wf_file_facts *facts);
@@ -56,8 +60,9 @@ bool wf_examine_file(const char *path, wf_file_facts *facts);
 void wf_touch_file(const char *path);
 /* Creates a folder and its parents, for this user alone. */
 weft_status wf_make_folders(const char *path);
-/* Appends the folder that the variable `chosen` names; or else `leaf` in the one that `xdg` names,
- * or in `in_home` under the home folder. Returns false if none of these is set. */
+/* Appends the path of a per-user folder. It is the value of the variable `chosen`, else `leaf`
+ * under the value of the variable `xdg`, and else `leaf` under `in_home` in the home folder.
+ * Returns false if none of the three variables is set. */
 bool wf_user_folder(const char *chosen, const char *xdg, const char *in_home, const char *leaf,
                     wf_bytes *path);
 /* Waits until no other thread or process holds the folder's lock, and takes it. */

@@ -1,4 +1,5 @@
-/* What platform.c builds on. linux.c and windows.c define these, and the rest of platform.h. */
+/* The system-specific functions that platform.c uses. linux.c and windows.c define them, and also
+ * the rest of platform.h. */
 #ifndef WEFT_BASE_SYSTEM_H
 #define WEFT_BASE_SYSTEM_H
 
@@ -17,7 +18,7 @@ FILE *wf_system_open_for_reading(const char *path);
 bool wf_system_rename(const char *from, const char *to);
 bool wf_system_make_folder(const char *path);
 
-/* Reports errno. */
+/* Fails with a message made from errno. */
 weft_status wf_io_error(const char *verb, const char *path);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The bytes of the UTF-8 character that starts `text`; 0 if they are not valid. */
+/* Returns the length of the UTF-8 character that starts `text`, or 0 if it is invalid. */
 static inline size_t wf_utf8_length(const char *text) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;

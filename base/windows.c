@@ -39,7 +39,8 @@ void *wf_system_open_library(const char *name, bool only_if_loaded) {
         GetModuleHandleExA(0, name, &library);
         return library;
     }
-    /* Beside the program or in the system's folder; never in the working folder or on PATH. */
+    /* This searches beside the program and in the system folder, but never in the working folder or
+     * on PATH. */
     return LoadLibraryExA(name, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
 }
 
@@ -75,7 +76,7 @@ weft_value wf_build_identity(void) {
     const char *image = (const char *)&image_start;
     const IMAGE_NT_HEADERS *headers = (const IMAGE_NT_HEADERS *)(image + image_start.e_lfanew);
     DWORD at = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_DEBUG].VirtualAddress;
-    if (!at) { /* no build id, but this holds the time of linking */
+    if (!at) { /* Without a build id, the time of linking serves. */
         return (weft_value){&headers->FileHeader, sizeof headers->FileHeader};
     }
     const IMAGE_DEBUG_DIRECTORY *record = (const IMAGE_DEBUG_DIRECTORY *)(image + at);
@@ -103,7 +104,7 @@ FILE *wf_system_open_for_reading(const char *path) {
 }
 
 bool wf_system_rename(const char *from, const char *to) {
-    errno = EACCES; /* the likely cause: another process has the file open */
+    errno = EACCES; /* Most likely another process has the file open. */
     return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING);
 }
 

@@ -51,7 +51,7 @@ typedef struct wf_gl_device {
     weft_device_info info;
     uint32_t alignment, max_bindings;
 
-    pthread_mutex_t build_lock; /* for building `transfer` */
+    pthread_mutex_t build_lock; /* It is held while `transfer` is built. */
     wf_transfer_kernel transfer;
 
     wf_worker worker; /* Its job is to run the messages in `inbox`. */

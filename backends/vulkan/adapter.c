@@ -22,8 +22,8 @@ static const part property_parts[] = {WF_VK_PROPERTIES(X)};
 #undef X
 
 static const char *const plain_extensions[] = {
-    "VK_AMD_shader_core_properties", /* which its successor requires */
-    "VK_EXT_calibrated_timestamps",  /* either lets timestamps of two submissions be compared */
+    "VK_AMD_shader_core_properties", /* Its second version requires it. */
+    "VK_EXT_calibrated_timestamps",  /* Either makes timestamps comparable across submissions. */
     "VK_KHR_calibrated_timestamps",  "VK_EXT_memory_budget",      "VK_EXT_shader_subgroup_ballot",
     "VK_EXT_shader_subgroup_vote",   "VK_KHR_portability_subset", "VK_KHR_spirv_1_4",
 };
@@ -83,7 +83,8 @@ static void want(wf_vk_adapter *adapter, const wf_bytes *offered, const char *na
     }
 }
 
-/* Links the parts that the device has, but for those that entered Vulkan 1.`except`. */
+/* Builds a pNext chain of the structs that the device has. Those that became core in Vulkan
+ * 1.`except` are left out. */
 static void *chain(wf_vk_adapter *adapter, const part *parts, size_t count, uint32_t except) {
     void *first = NULL;
     for (const part *link = parts; link < parts + count; link++) {
@@ -124,8 +125,8 @@ weft_status wf_vk_choose_extensions(wf_vk_adapter *adapter) {
     return status;
 }
 
-/* Queues that can draw take turns on NVIDIA's chips, at 180 us a turn, where those that only
- * compute run side by side, and cost half as much to submit to. */
+/* Compute-only families are preferred. On NVIDIA's chips, graphics queues are time-sliced at 180
+ * us, while compute-only queues run concurrently and cost half as much to submit to. */
 static uint32_t rank_family(const VkQueueFamilyProperties *family) {
     if (!(family->queueFlags & VK_QUEUE_COMPUTE_BIT)) {
         return 0;
@@ -134,7 +135,7 @@ static uint32_t rank_family(const VkQueueFamilyProperties *family) {
            4 * (family->timestampValidBits > 0);
 }
 
-/* Takes the best family for kernels, and one that can only copy. */
+/* Chooses the best queue family for kernels, and a transfer-only family if there is one. */
 static void choose_family(wf_vk_adapter *adapter) {
     VkQueueFamilyProperties families[WF_VK_MAX_FAMILIES];
     uint32_t count = WF_VK_MAX_FAMILIES;
@@ -204,14 +205,16 @@ weft_status wf_vk_find_adapters(wf_bytes *adapters) {
 
 weft_status wf_vk_create_device(const wf_vk_adapter *adapter, uint32_t queue_count,
                                 VkDevice *device) {
-    /* Robust access and capture cost time. Weft's own bounds checks do more than the former. */
+    /* Robust buffer access and capture-replay cost time, and Weft's own bounds checks cover more
+     * than the former. */
     wf_vk_adapter enabled = *adapter;
     enabled.core.robustBufferAccess = VK_FALSE;
     enabled.address.bufferDeviceAddressCaptureReplay = VK_FALSE;
     enabled.descriptor_buffer.descriptorBufferCaptureReplay = VK_FALSE;
     WF_VK_RECENT(enabled.matrix.cooperativeMatrixRobustBufferAccess = VK_FALSE;)
 
-    /* Only this struct has subgroupBroadcastDynamicId, and it forbids the parts that it covers. */
+    /* Only this struct has subgroupBroadcastDynamicId. A chain that holds it may not also hold the
+     * structs that it subsumes. */
     VkPhysicalDeviceVulkan12Features combined = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
     };

@@ -7,7 +7,8 @@
 
 #include <weft/interop.h>
 
-/* X(member, struct after VkPhysicalDevice, its sType, extension, the 1.x that took it in or 0) */
+/* X(member, type without VkPhysicalDevice, sType, extension, the x of the Vulkan 1.x in which it
+ * became core or 0) */
 #define WF_VK_FEATURES(X)                                                                          \
     X(storage16, 16BitStorageFeatures, 16BIT_STORAGE_FEATURES, "KHR_16bit_storage", 1)             \
     X(pointers, VariablePointersFeatures, VARIABLE_POINTERS_FEATURES, "KHR_variable_pointers", 1)  \
@@ -95,21 +96,22 @@ enum { WF_VK_MAX_EXTENSIONS = 64, WF_VK_MAX_FAMILIES = 32 };
 typedef struct wf_vk_adapter {
     const wf_vk_instance *instance;
     VkPhysicalDevice handle;
-    uint32_t minor_version; /* of Vulkan 1.x, as used */
-    uint32_t family;        /* of the queues that run kernels */
+    uint32_t minor_version; /* The x of the Vulkan 1.x that is in use. */
+    uint32_t family;        /* The family of the queues that run kernels. */
     VkQueueFamilyProperties queues;
-    uint32_t
-        transfer_family; /* a copy engine that runs beside kernels; `family` if there is none */
+    /* A family that only copies, and runs beside kernels. It equals `family` if there is none. */
+    uint32_t transfer_family;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceFeatures core;
-    VkBool32 dynamic_broadcast;    /* subgroupBroadcastDynamicId, which has no struct of its own */
-    bool tells_compute_capability; /* it offers VK_NV_cuda_kernel_launch, which is not enabled */
+    /* This is subgroupBroadcastDynamicId, which has no struct of its own. */
+    VkBool32 dynamic_broadcast;
+    bool tells_compute_capability; /* It offers VK_NV_cuda_kernel_launch, which is not enabled. */
 #define X(member, type, ...) VkPhysicalDevice##type member;
     WF_VK_FEATURES(X)
     WF_VK_PROPERTIES(X)
 #undef X
-    const char *extensions[WF_VK_MAX_EXTENSIONS]; /* to enable */
+    const char *extensions[WF_VK_MAX_EXTENSIONS]; /* Those to enable. */
     uint32_t extension_count;
 } wf_vk_adapter;
 
@@ -122,10 +124,11 @@ weft_status wf_vk_find_adapters(wf_bytes *adapters);
 bool wf_vk_has_extension(const wf_vk_adapter *adapter, const char *name);
 /* Leaves `name` alone if the driver does not tell. */
 void wf_vk_name_architecture(const wf_vk_adapter *adapter, char *name, size_t size);
-/* Returns how many it wrote. Only with a recent header. */
+/* Returns how many shapes it wrote. It exists only when built with recent Vulkan headers. */
 uint32_t wf_vk_list_matrix_shapes(const wf_vk_adapter *adapter, weft_matrix_shape *shapes,
                                   uint32_t capacity);
-/* Refuses an instruction of the module `words` if it is a matrix type of no such shape. */
+/* If `type`, an instruction of the module `words`, declares a cooperative matrix, refuses a shape
+ * that the device lacks. */
 weft_status wf_vk_check_matrix(const wf_vk_adapter *adapter, const uint32_t *words,
                                const uint32_t *type);
 /* Makes a logical device with every feature above that the adapter has. */

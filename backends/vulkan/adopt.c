@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* Where an adapter's run of features may be found in a struct of a VkDeviceCreateInfo's chain. */
+/* Maps a run of feature flags in wf_vk_adapter to its place in a struct that a VkDeviceCreateInfo
+ * may chain. */
 typedef struct feature_run {
     size_t at, size;
     VkStructureType type;

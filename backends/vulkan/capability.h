@@ -1,10 +1,10 @@
-/* From an adapter's features to Weft's, and to SPIR-V's capabilities. */
+/* Maps an adapter's features to Weft's features and to SPIR-V's capabilities. */
 #ifndef WEFT_BACKENDS_VULKAN_CAPABILITY_H
 #define WEFT_BACKENDS_VULKAN_CAPABILITY_H
 
 #include "backends/vulkan/adapter.h"
 
-/* Those that concern kernels. */
+/* Returns the features that concern the code of kernels. */
 weft_features wf_vk_shader_features(const wf_vk_adapter *adapter);
 /* Whether a pipeline can ask for a subgroup size. */
 bool wf_vk_controls_subgroups(const wf_vk_adapter *adapter);

@@ -1,4 +1,4 @@
-/* An open device, and its memory. */
+/* The state of an open device, which the files of this folder share. */
 #ifndef WEFT_BACKENDS_VULKAN_DEVICE_H
 #define WEFT_BACKENDS_VULKAN_DEVICE_H
 
@@ -10,13 +10,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* A VkQueue. Weft's queues share one when the device has too few. */
+/* A VkQueue with its lock. Several of Weft's queues share one when the device has too few. */
 typedef struct wf_vk_shared_queue {
     VkQueue handle;
     pthread_mutex_t lock;
 } wf_vk_shared_queue;
 
-/* A queue may have a second timeline, on the copy engine. */
+/* Each of Weft's queues may have a second timeline, on the transfer queue. */
 enum { WF_VK_MAX_TIMELINES = 2 * WEFT_MAX_QUEUES };
 
 typedef struct wf_vk_device {
@@ -24,12 +24,12 @@ typedef struct wf_vk_device {
     wf_vk_functions vk;
     wf_vk_shared_queue queues[WEFT_MAX_QUEUES];
     uint32_t queue_count;
-    uint32_t first_queue;              /* the first queue's index in its family */
-    wf_vk_shared_queue transfer_queue; /* of the adapter's `transfer_family`, if it has one */
+    uint32_t first_queue;              /* The index of `queues[0]` in its family. */
+    wf_vk_shared_queue transfer_queue; /* It exists if the adapter has a transfer family. */
     atomic_uint created_queue_count;
     atomic_uint allocation_count;
     bool descriptors_in_memory;
-    pthread_mutex_t build_lock; /* for pipelines that are made on first use */
+    pthread_mutex_t build_lock; /* It guards pipelines that are built on first use. */
     wf_transfer_kernel transfer_kernel;
     struct {
         pthread_mutex_t lock;
@@ -39,13 +39,13 @@ typedef struct wf_vk_device {
     struct {
         pthread_mutex_t lock;
         struct wf_vk_timeline *timelines[WF_VK_MAX_TIMELINES];
-        uint64_t timeout_ns; /* 0 for no end of it */
+        uint64_t timeout_ns; /* 0 never opens the second device; see stall.h. */
         pthread_t thread;
         bool has_thread;
         atomic_bool opening;
     } stalls;
     wf_vk_adapter adapter;
-    wf_vk_instance borrowed; /* has a handle if the device is the user's */
+    wf_vk_instance borrowed; /* It has a handle if the device is the user's. */
 } wf_vk_device;
 
 /* Calls vkCreateTYPE. A failed call may leave anything in its output, so that is then cleared. */
@@ -63,7 +63,7 @@ static inline weft_status wf_vk_created(VkResult result, void *output, size_t si
 
 typedef struct wf_vk_allocation {
     VkBuffer buffer;
-    VkDeviceMemory memory; /* null if the buffer is the user's */
+    VkDeviceMemory memory; /* It is null if the buffer is the user's. */
 } wf_vk_allocation;
 
 static inline bool wf_vk_is_own(const wf_memory *memory) {

@@ -8,7 +8,7 @@ enum { BLOCK_SIZE = 64 };
 
 typedef struct wf_vk_fence_block {
     struct wf_vk_fence_block *next;
-    VkQueryPool queries; /* one for each fence; made when the first is timed */
+    VkQueryPool queries; /* It has a query for each fence, and is made when the first is timed. */
     wf_vk_fence fences[BLOCK_SIZE];
 } fence_block;
 

@@ -4,7 +4,8 @@
 
 #include "backends/vulkan/timeline.h"
 
-/* A queue's fences. One stays with its queue, so that its query is reused in order. */
+/* A queue's pool of fences. A fence never moves to another queue, so the uses of its query are
+ * ordered. */
 typedef struct wf_vk_fences {
     wf_vk_timeline *timeline;
     pthread_mutex_t lock;
@@ -13,7 +14,7 @@ typedef struct wf_vk_fences {
 } wf_vk_fences;
 
 typedef struct wf_vk_fence {
-    uint64_t serial; /* stays while the fence is spare */
+    uint64_t serial; /* It keeps its value while the fence is spare. */
     wf_vk_fences *owner;
     struct wf_vk_fence_block *block;
     struct wf_vk_fence *next_spare;

@@ -133,7 +133,7 @@ weft_status wf_vk_layout_create(const wf_vk_device *device, const wf_vk_bindings
 }
 
 void wf_vk_layout_destroy(const wf_vk_device *device, const wf_vk_layout *layout) {
-    if (layout->updater) { /* older loaders and layers fail on a null one */
+    if (layout->updater) { /* Older loaders and layers crash on a null one. */
         device->vk.DestroyDescriptorUpdateTemplate(device->handle, layout->updater, NULL);
     }
     device->vk.DestroyPipelineLayout(device->handle, layout->handle, NULL);
@@ -142,8 +142,8 @@ void wf_vk_layout_destroy(const wf_vk_device *device, const wf_vk_layout *layout
 
 /* ---- Descriptors ---- */
 
-/* lavapipe takes a uniform buffer of less than a word for none. Kernels check sizes, and Weft's own
- * allocations end on a word. */
+/* lavapipe treats a uniform buffer of less than 4 bytes as unbound. Binding a whole word is safe,
+ * since kernels check sizes themselves and Weft's own allocations are whole words. */
 static uint64_t bound_size(const wf_range *range) {
     return range->size < sizeof(uint32_t) && wf_vk_is_own(range->memory) ? sizeof(uint32_t)
                                                                          : range->size;
@@ -160,7 +160,7 @@ void wf_vk_layout_write(const wf_vk_device *device, const wf_vk_layout *layout,
         const VkDescriptorGetInfoEXT info = {
             .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT,
             .type = layout->places[i].type,
-            .data.pStorageBuffer = &where, /* shares its place with pUniformBuffer */
+            .data.pStorageBuffer = &where, /* It is in a union with pUniformBuffer. */
         };
         device->vk.GetDescriptorEXT(device->handle, &info, layout->places[i].size,
                                     to + layout->places[i].offset);

@@ -1,10 +1,11 @@
-/* How a kernel's buffers reach its pipeline. */
+/* Pipeline layouts, and the descriptors that bind buffers to them. */
 #ifndef WEFT_BACKENDS_VULKAN_LAYOUT_H
 #define WEFT_BACKENDS_VULKAN_LAYOUT_H
 
 #include "backends/vulkan/device.h"
 
-/* One for each slot, and one for a spilled block. */
+/* There is one for each slot, and one for an argument block that is too large for push
+ * constants. */
 #define WF_VK_MAX_DESCRIPTORS (WF_MAX_SLOTS + 1)
 
 typedef struct wf_vk_bindings {
@@ -16,8 +17,8 @@ typedef struct wf_vk_bindings {
     } at[WF_VK_MAX_DESCRIPTORS];
 } wf_vk_bindings;
 
-/* Where descriptors go, from the cheapest way to the dearest. The first takes buffers by address.
- */
+/* How descriptors are bound, from the cheapest to the most costly: in a descriptor buffer, which
+ * needs the addresses of the buffers; as push descriptors; or in a set from a pool. */
 typedef enum wf_vk_descriptor_mode {
     WF_VK_IN_MEMORY,
     WF_VK_PUSHED,
@@ -29,8 +30,8 @@ typedef struct wf_vk_layout {
     VkDescriptorSetLayout set;
     wf_vk_descriptor_mode mode;
     uint32_t descriptor_count;
-    VkDescriptorUpdateTemplate updater; /* takes VkDescriptorBufferInfo[descriptor_count] */
-    /* For descriptors in memory. */
+    VkDescriptorUpdateTemplate updater; /* It takes a VkDescriptorBufferInfo for each descriptor. */
+    /* These two are for WF_VK_IN_MEMORY. */
     uint32_t size;
     struct {
         uint16_t offset, size;
@@ -49,7 +50,8 @@ void wf_vk_layout_destroy(const wf_vk_device *device, const wf_vk_layout *layout
 /* Writes the descriptors of a layout that has them in memory. */
 void wf_vk_layout_write(const wf_vk_device *device, const wf_vk_layout *layout,
                         const wf_range *ranges, char *to);
-/* The others: pushes them, or with a `set` writes and binds that. */
+/* Binds the descriptors of any other layout. It writes and binds `set` if there is one, and else
+ * pushes them. */
 void wf_vk_layout_bind(const wf_vk_device *device, const wf_vk_layout *layout,
                        const wf_range *ranges, VkCommandBuffer buffer, VkDescriptorSet set);
 

@@ -74,7 +74,7 @@ static weft_status create_instance(wf_vk_instance *instance) {
     };
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
     VkResult result = create(&info, NULL, &instance->handle);
-    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) { /* such a loader hides no driver */
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT) { /* Such a loader lists all drivers anyway. */
         info.flags = 0;
         info.enabledExtensionCount = 0;
         result = create(&info, NULL, &instance->handle);
@@ -95,8 +95,8 @@ weft_status wf_vk_load(const wf_vk_instance **instance) {
     return loaded.status == WEFT_OK ? WEFT_OK : wf_fail(loaded.status, "%s", loaded.failure);
 }
 
-/* A driver may give out a core function of a version that is not in use, which must not be called,
- * so that of an enabled extension comes first. */
+/* A function of an enabled extension is preferred to the core one. A driver may return a core
+ * function of a Vulkan version that is not in use, and that must not be called. */
 static PFN_vkVoidFunction find_function(const wf_vk_instance *instance, VkDevice device,
                                         const char *name) {
     static const char *const suffixes[] = {"KHR", "EXT", ""};

@@ -10,7 +10,7 @@
 /* The newest version that Weft asks for. What came later is taken as extensions. */
 #define WF_VK_VERSION VK_API_VERSION_1_3
 
-/* Extensions of a newer header than Debian 12's. */
+/* WF_VK_RECENT() wraps code for extensions that Debian 12's Vulkan headers lack. */
 #if VK_HEADER_VERSION >= 311
 #define WF_VK_RECENT(...) __VA_ARGS__
 #else
@@ -101,14 +101,14 @@ typedef struct wf_vk_instance {
     WF_VK_INSTANCE_FUNCTIONS(WF_VK_POINTER)
 } wf_vk_instance;
 
-/* Those of features that the device lacks may be null. */
+/* A function may be null if the device lacks its feature. */
 typedef struct wf_vk_functions {
     WF_VK_DEVICE_FUNCTIONS(WF_VK_POINTER)
 } wf_vk_functions;
 
 /* Starts the drivers on first use. The instance lasts as long as the process. */
 weft_status wf_vk_load(const wf_vk_instance **instance);
-/* The functions of an instance that exists already. */
+/* Loads the functions of an instance that already exists. */
 weft_status wf_vk_load_instance(VkInstance handle, wf_vk_instance *instance);
 void wf_vk_load_device(const wf_vk_instance *instance, VkDevice device, wf_vk_functions *functions);
 

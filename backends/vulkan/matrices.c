@@ -63,7 +63,7 @@ uint32_t wf_vk_list_matrix_shapes(const wf_vk_adapter *adapter, weft_matrix_shap
 
 enum { HEADER_WORDS = 5, OP_TYPE_MATRIX = 4456, USE_A = 0, USE_B = 1 };
 
-/* The scalar type or constant, declared before `end`, that has an id. */
+/* Finds the scalar type or the constant with this id among the instructions before `end`. */
 static const uint32_t *find_declaration(const uint32_t *words, const uint32_t *end, uint32_t id) {
     for (words += HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
         uint32_t op = *words & SpvOpCodeMask;
@@ -75,7 +75,7 @@ static const uint32_t *find_declaration(const uint32_t *words, const uint32_t *e
     return end;
 }
 
-/* Integers match with either sign, which is the product's to give. */
+/* An integer type matches whatever its sign, because the multiply instruction states the signs. */
 static bool is_type(const uint32_t *scalar, weft_type type) {
     bool floating = type <= WEFT_TYPE_F64;
     bool encoded = *scalar >> SpvWordCountShift > 3;

@@ -48,12 +48,12 @@ bool wf_vk_is_unified(const wf_vk_adapter *adapter) {
            find_type(adapter, ANY, wf_vk_device_heap(adapter), LOCAL | MAPPABLE | CACHED) != NONE;
 }
 
-/* The memory for a buffer: of a type like `best` in `heap` if there is one, else of any like
- * `least`. */
+/* The preferred type has the properties `best` and lies in `heap`. Without such a type, any with
+ * the properties `least` is taken. */
 typedef struct memory_request {
     uint32_t heap;
     VkMemoryPropertyFlags best, least;
-    VkBufferUsageFlags usage; /* beyond that of every buffer */
+    VkBufferUsageFlags usage; /* It is added to the usages that every buffer has. */
 } memory_request;
 
 static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, memory_request wanted) {
@@ -131,7 +131,7 @@ static weft_status allocate(wf_vk_device *device, memory_request wanted, uint64_
     if (!made.allocation) {
         return wf_out_of_memory();
     }
-    /* Past this limit a driver need not even fail. */
+    /* Exceeding this limit is undefined behaviour, so the driver may not report it. */
     uint32_t limit = device->adapter.properties.limits.maxMemoryAllocationCount;
     weft_status status =
         device->allocation_count++ < limit
@@ -158,7 +158,8 @@ weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
         memory);
 }
 
-/* Kernels read it, so it is best on the device; but the host's window on that may be full. */
+/* Kernels read this memory, so device-local memory is best. Its host-visible part (the PCIe BAR)
+ * may be full, though. */
 weft_status wf_vk_allocate_scratch(wf_vk_device *device, uint64_t size, wf_memory *memory) {
     VkBufferUsageFlags usage =
         device->descriptors_in_memory ? VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT : 0;

@@ -1,4 +1,5 @@
-/* Vulkan's rules on which SPIR-V a device takes. A driver need not notice when one is broken. */
+/* Checks a module against Vulkan's rules for the features that the device has. A driver need not
+ * report a broken rule. */
 #include "backends/vulkan/capability.h"
 #include "base/util.h"
 #include "compiler/compiler.h"
@@ -8,14 +9,15 @@
 
 enum { BOUND_WORD = 3, HEADER_WORDS = 5, FLOAT_WIDTHS = 3 };
 
-/* What is known of an id. Extended are the types that subgroup operations need a feature for, and
- * their values. */
+/* Flags for each id. IS_EXTENDED marks the types, and their values, on which subgroup operations
+ * need shaderSubgroupExtendedTypes. */
 enum { IS_TYPE = 1, IS_EXTENDED = 2, IS_CONSTANT = 4 };
 
 typedef struct survey {
     const wf_vk_adapter *adapter;
     uint8_t *ids;
-    uint32_t denormals[FLOAT_WIDTHS], rounding[FLOAT_WIDTHS]; /* execution modes, or 0 */
+    /* The execution mode for each width, or 0. */
+    uint32_t denormals[FLOAT_WIDTHS], rounding[FLOAT_WIDTHS];
 } survey;
 
 static weft_status require(const wf_vk_adapter *a, bool present, const char *what) {

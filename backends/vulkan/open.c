@@ -29,7 +29,7 @@ static weft_limits limits_of(const wf_vk_adapter *adapter, uint64_t memory_size)
     if (adapter->buffers.maxBufferSize) {
         largest = wf_min(largest, adapter->buffers.maxBufferSize);
     }
-    largest -= largest % 256; /* the core rounds sizes up to this */
+    largest -= largest % 256; /* The core rounds sizes up to this multiple. */
     uint32_t subgroup = adapter->subgroups.subgroupSize;
     bool choice = wf_vk_controls_subgroups(adapter);
     weft_limits limits = {
@@ -136,7 +136,7 @@ static weft_status find_adapter(uint32_t index, wf_vk_adapter *adapter) {
 
 /* Creates the VkDevice, unless there is one. */
 static weft_status start(wf_vk_device *device) {
-    enum { OWN_QUEUES = 2 }; /* each costs some drivers 20 ms to create */
+    enum { OWN_QUEUES = 2 }; /* Each takes some drivers 20 ms to create. */
     wf_vk_adapter *adapter = &device->adapter;
     if (device->handle || !adapter->timeline.timelineSemaphore || wf_vk_is_unified(adapter)) {
         adapter->transfer_family = adapter->family;

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Some drivers pick a subgroup size for each pipeline. A kernel that could tell gets the device's
- * stated size or its own, and full subgroups where Vulkan can promise them. */
+/* Some drivers pick a subgroup size for each pipeline. So a kernel that uses subgroups is pinned to
+ * the size that it asked for, or to the device's default, and gets full subgroups where Vulkan can
+ * promise them. */
 static weft_status pin_subgroups(const wf_vk_adapter *adapter, const wf_program_desc *desc,
                                  wf_vk_program *program) {
     if (!desc->subgroup_size && !(desc->info->features & WF_SUBGROUP_FEATURES)) {
@@ -35,15 +36,16 @@ static weft_status pin_subgroups(const wf_vk_adapter *adapter, const wf_program_
     return WEFT_OK;
 }
 
-/* A binary is the size of the SPIR-V as a uint64_t, the SPIR-V, and a pipeline cache's data. */
-typedef struct ingredients {
+/* A cached binary holds the size of the SPIR-V as a uint64_t, the SPIR-V, and then a
+ * VkPipelineCache's data. */
+typedef struct pipeline_source {
     const uint32_t *spirv;
     uint64_t spirv_size;
     const void *cache;
     size_t cache_size;
-} ingredients;
+} pipeline_source;
 
-static weft_status gather(const wf_program_desc *desc, ingredients *parts) {
+static weft_status gather(const wf_program_desc *desc, pipeline_source *parts) {
     const wf_bytes *cached = desc->cached;
     if (!cached) {
         parts->spirv = (const uint32_t *)desc->code.text->data;
@@ -63,7 +65,7 @@ static weft_status gather(const wf_program_desc *desc, ingredients *parts) {
     return WEFT_OK;
 }
 
-static void save(const wf_vk_device *device, const ingredients *parts, VkPipelineCache cache,
+static void save(const wf_vk_device *device, const pipeline_source *parts, VkPipelineCache cache,
                  wf_bytes *binary) {
     wf_bytes_append(binary, &parts->spirv_size, sizeof parts->spirv_size);
     wf_bytes_append(binary, parts->spirv, parts->spirv_size);
@@ -79,8 +81,8 @@ static void save(const wf_vk_device *device, const ingredients *parts, VkPipelin
 
 /* `pipeline` arrives zeroed, and is to be destroyed after a failure too. */
 static weft_status create_pipeline(const wf_vk_device *device, const wf_vk_program *program,
-                                   const ingredients *parts, VkPipelineCache cache, bool in_memory,
-                                   wf_vk_pipeline *pipeline) {
+                                   const pipeline_source *parts, VkPipelineCache cache,
+                                   bool in_memory, wf_vk_pipeline *pipeline) {
     WF_TRY(wf_vk_layout_create(device, &program->bindings, in_memory, &pipeline->layout));
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
@@ -117,7 +119,7 @@ static void destroy_pipeline(const wf_vk_device *device, const wf_vk_pipeline *p
 
 static weft_status build(const wf_vk_device *device, const wf_program_desc *desc, wf_bytes *binary,
                          wf_vk_program *program) {
-    ingredients parts = {0};
+    pipeline_source parts = {0};
     WF_TRY(gather(desc, &parts));
     size_t word_count = parts.spirv_size / sizeof(uint32_t);
     WF_TRY(wf_vk_check_module(&device->adapter, parts.spirv, word_count));
@@ -165,7 +167,8 @@ weft_status wf_vk_program_create(wf_device *handle, const wf_program_desc *desc,
 }
 
 static weft_status build_fallback(const wf_vk_device *device, wf_vk_program *program) {
-    const ingredients parts = {(const uint32_t *)program->spirv.data, program->spirv.size, NULL, 0};
+    const pipeline_source parts = {(const uint32_t *)program->spirv.data, program->spirv.size, NULL,
+                                   0};
     wf_vk_pipeline *made = calloc(1, sizeof *made);
     weft_status status = made
                              ? create_pipeline(device, program, &parts, VK_NULL_HANDLE, false, made)

@@ -1,7 +1,7 @@
-/* A queue sends its commands to a VkQueue that runs kernels. Copies there do not overlap kernels,
- * not even another queue's, so once a device has several queues, large copies to and from the host
- * take a second stream, on the copy engine. Each stream waits for the other where they change over.
- */
+/* A queue normally sends its commands to a VkQueue that runs kernels. Copies on such a VkQueue
+ * overlap no kernel, not even one of another queue. So once a device has several queues, large
+ * copies to and from the host go to a second stream, on the transfer queue. When a queue switches
+ * streams, the new one waits for the old one. */
 #include "backends/vulkan/queue.h"
 
 #include "backends/vulkan/stream.h"
@@ -13,7 +13,7 @@ enum { MIN_TRANSFER_QUEUE_SIZE = 1 << 20 };
 typedef struct vk_queue {
     wf_vk_stream *current;
     wf_vk_stream *main;
-    wf_vk_stream *transfer; /* made on first use */
+    wf_vk_stream *transfer; /* It is made on first use. */
 } vk_queue;
 
 static weft_status change_to(vk_queue *queue, wf_vk_stream *stream) {
@@ -86,7 +86,7 @@ weft_status wf_vk_queue_native(wf_queue *handle, void **native) {
     return WEFT_OK;
 }
 
-/* Every VkQueue is as good as another, so a queue that is given back stays where it is. */
+/* All VkQueues are equivalent, so a queue that is detached from the user's keeps using that one. */
 weft_status wf_vk_queue_attach(wf_queue *handle, void *native) {
     wf_vk_timeline *timeline = &((vk_queue *)handle)->main->timeline;
     for (uint32_t i = 0; i < timeline->device->queue_count; i++) {

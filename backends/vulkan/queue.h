@@ -1,4 +1,4 @@
-/* Queues, and the graphs that they launch. */
+/* Weft's queues, each of which feeds one or two streams. */
 #ifndef WEFT_BACKENDS_VULKAN_QUEUE_H
 #define WEFT_BACKENDS_VULKAN_QUEUE_H
 

@@ -44,7 +44,7 @@ void wf_vk_record_after_all(wf_vk_recorder *recorder) {
     separate(recorder);
 }
 
-/* Comes before a command that uses the stages in `used`. */
+/* Records the barrier that is due, if any, before a command that uses the stages in `used`. */
 static void enter(wf_vk_recorder *recorder, VkPipelineStageFlags used) {
     VkPipelineStageFlags from = 0;
     VkAccessFlags access = 0;
@@ -63,7 +63,7 @@ static void enter(wf_vk_recorder *recorder, VkPipelineStageFlags used) {
 
 /* ---- Dispatches ---- */
 
-/* Returns whether any differs from what is bound. */
+/* Takes over the dispatch's ranges, and returns whether any differs from the one that is bound. */
 static bool take_slots(wf_vk_recorder *recorder, const wf_dispatch *dispatch, bool *addressed) {
     bool changed = false;
     for (uint32_t i = 0; i < dispatch->slot_count; i++) {
@@ -110,14 +110,14 @@ static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_layout
     return WEFT_OK;
 }
 
-/* Records only what differs from the previous dispatch, and after a failure nothing, since the
- * caller may then destroy the program. */
+/* Records only the state that differs from the previous dispatch. After a failure the command
+ * buffer must not name the program, since the caller may then destroy it. */
 static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
     const wf_vk_functions *vk = &recorder->device->vk;
     wf_vk_program *program = (wf_vk_program *)dispatch->program;
     const wf_vk_pipeline *previous = recorder->pipeline;
     const wf_vk_pipeline *pipeline = &program->pipeline;
-    recorder->pipeline = NULL; /* until nothing can fail any more */
+    recorder->pipeline = NULL; /* It is set again once nothing can fail. */
     bool addressed = true;
     bool rebind = take_slots(recorder, dispatch, &addressed);
     if (!addressed && program->by_address) {
@@ -221,10 +221,10 @@ static bool prefers_kernel(const wf_vk_recorder *recorder, const wf_range *to,
         recorder->copies_only || !suits_kernel(to) || !suits_kernel(from)) {
         return false;
     }
+    /* If the kernel cannot be built, the driver's commands remain in use. */
     if (!device->transfer_kernel.program) {
         pthread_mutex_lock(&device->build_lock);
-        wf_transfer_kernel_build(
-            &device->transfer_kernel); /* If this fails, the driver's commands do. */
+        wf_transfer_kernel_build(&device->transfer_kernel);
         pthread_mutex_unlock(&device->build_lock);
     }
     return device->transfer_kernel.program;

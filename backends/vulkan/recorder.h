@@ -14,19 +14,20 @@ typedef enum wf_vk_stage {
 
 typedef struct wf_vk_recorder {
     wf_vk_device *device;
-    bool copies_only; /* it is for the copy engine */
+    bool copies_only; /* It records for the transfer queue. */
     VkCommandPool pool;
-    VkCommandBuffer buffer; /* open, or null */
+    VkCommandBuffer buffer; /* The buffer that is being recorded, or null. */
 
-    /* A barrier of the core's orders all before it with all after it. Vulkan's are narrower: one is
-     * recorded when a stage is next used, for only those stages that it has yet to wait for. */
-    VkPipelineStageFlags recent; /* used since the core's last barrier */
+    /* The core's barriers order all earlier commands before all later ones. Here a barrier is
+     * delayed until a stage is next used, and names only the stages which that stage has not yet
+     * waited for. `unawaited` has those for each stage. */
+    VkPipelineStageFlags recent; /* The stages used since the core's last barrier. */
     VkPipelineStageFlags unawaited[WF_VK_STAGES];
-    bool host_may_read;    /* the open buffer may write mapped memory */
-    bool may_fault;        /* and may have a kernel that can fault */
-    uint64_t estimated_ns; /* how long the open buffer will run */
+    bool host_may_read;    /* The open buffer may write mapped memory. */
+    bool may_fault;        /* The open buffer has a kernel that can fault. */
+    uint64_t estimated_ns; /* How long the open buffer will run. */
 
-    const wf_vk_pipeline *pipeline; /* as bound in the open buffer, with what follows */
+    const wf_vk_pipeline *pipeline; /* This and the next three are bound in the open buffer. */
     const wf_memory *descriptor_memory;
     wf_range ranges[WF_VK_MAX_DESCRIPTORS];
     unsigned char block[WF_MAX_BLOCK_SIZE];
@@ -34,8 +35,8 @@ typedef struct wf_vk_recorder {
     wf_vk_scratch scratch;
 } wf_vk_recorder;
 
-/* `recorder` arrives zeroed, and is to be destroyed after a failure too. Without a timeline, what
- * its commands need is kept until then. */
+/* `recorder` arrives zeroed, and must be destroyed after a failure too. A graph has no timeline,
+ * and keeps its scratch memory until then. */
 weft_status wf_vk_recorder_create(wf_vk_device *device, wf_vk_timeline *timeline,
                                   wf_vk_recorder *recorder);
 void wf_vk_recorder_destroy(wf_vk_recorder *recorder);

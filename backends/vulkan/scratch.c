@@ -9,7 +9,7 @@ enum { CHUNK_SIZE = 32 << 10, SLAB_CHUNKS = 32, POOL_DESCRIPTORS = 1024 };
 
 typedef struct wf_vk_chunk {
     wf_vk_fifo_entry entry;
-    uint64_t used; /* bytes or descriptors */
+    uint64_t used; /* It counts bytes or descriptors. */
     const wf_memory *memory;
     uint64_t offset;
     VkDescriptorPool pool;
@@ -79,7 +79,7 @@ static weft_status make_pool(wf_vk_device *device, chunk **made) {
     return status;
 }
 
-/* Puts an empty chunk at the fifo's end. */
+/* Appends an empty chunk, which is recycled if the oldest one is free. */
 static weft_status renew(const wf_vk_scratch *scratch, wf_vk_fifo *fifo, chunk_maker make) {
     wf_vk_device *device = scratch->device;
     chunk *next = (chunk *)wf_vk_reclaim(scratch->timeline, fifo);
@@ -93,7 +93,7 @@ static weft_status renew(const wf_vk_scratch *scratch, wf_vk_fifo *fifo, chunk_m
     return WEFT_OK;
 }
 
-/* Takes `amount` from the end of the fifo's last chunk. */
+/* Reserves `amount` in the last chunk, after appending a new one if that is too full. */
 static weft_status take_from_chunk(const wf_vk_scratch *scratch, wf_vk_fifo *fifo, chunk_maker make,
                                    uint64_t amount, uint64_t capacity) {
     if (!fifo->first || ((chunk *)fifo->last)->used + amount > capacity) {

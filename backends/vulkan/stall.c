@@ -40,7 +40,7 @@ void wf_vk_watch(wf_vk_timeline *timeline, bool watched) {
     pthread_mutex_unlock(&device->stalls.lock);
 }
 
-/* Blocks until the chip is free, so it has a thread of its own. */
+/* This blocks until the GPU is free, so it runs on a thread of its own. */
 static void *open_second_device(void *argument) {
     wf_vk_device *device = argument;
     const wf_vk_instance *instance = device->adapter.instance;
@@ -70,7 +70,7 @@ static bool may_have_faulted(wf_vk_device *device) {
     return false;
 }
 
-/* With the lock held. */
+/* The caller holds `stalls.lock`. */
 static VkResult examine(wf_vk_timeline *timeline, uint64_t now) {
     wf_vk_device *device = timeline->device;
     uint64_t finished = timeline->finished;

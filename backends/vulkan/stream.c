@@ -36,7 +36,8 @@ static weft_status submit_held(wf_vk_stream *stream) {
         stream->timeline.last_that_may_fault = stream->timeline.submitted;
     }
     stream->awaiting = stream->may_fault = false;
-    /* Done now, this overlaps the device's work. After a failure the next command tries again. */
+    /* Opening the next command buffer now overlaps that cost with the device's work. After a
+     * failure the next command tries again. */
     if (!stream->recorder.buffer) {
         open_batch(stream);
     }
@@ -52,7 +53,7 @@ weft_status wf_vk_stream_submit(wf_vk_stream *stream) {
     return stream->held_count ? flush(stream) : WEFT_OK;
 }
 
-/* Makes the open buffer the last one held. */
+/* Makes sure that a command buffer is open, and that no held graph comes after it. */
 static weft_status resume_recording(wf_vk_stream *stream) {
     if (stream->recording && stream->held_count == 1) {
         return WEFT_OK;
@@ -96,7 +97,7 @@ static weft_status reach_fence(wf_vk_stream *stream, bool timed, wf_vk_fence *fe
         WF_TRY(wf_vk_fence_stamp(fence, stream->recorder.buffer));
     }
     WF_TRY(wf_vk_stream_finish(stream));
-    if (timed) { /* later work must not start before the timestamp */
+    if (timed) { /* Later work must not start before the timestamp. */
         wf_vk_record_after_all(&stream->recorder);
     }
     fence->serial = stream->timeline.submitted;
@@ -127,7 +128,7 @@ static void add_wait(wf_vk_waits *waits, VkSemaphore semaphore, uint64_t serial)
 
 weft_status wf_vk_stream_follow(wf_vk_stream *stream, const wf_vk_timeline *other,
                                 uint64_t serial) {
-    WF_TRY(wf_vk_stream_submit(stream)); /* what is held need not wait */
+    WF_TRY(wf_vk_stream_submit(stream)); /* The held commands need not wait. */
     if (other->queue == stream->timeline.queue) {
         wf_vk_record_after_all(&stream->recorder);
     } else {

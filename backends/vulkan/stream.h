@@ -1,6 +1,6 @@
-/* Commands on their way to one VkQueue. A submission is one command buffer of the stream's own,
- * then any graphs. Each signals the timeline, so a fence right after one costs no second
- * submission. */
+/* An ordered stream of commands to one VkQueue. A submission holds at most one command buffer of
+ * the stream's own, followed by any segments of graphs. Every submission signals the timeline, so a
+ * fence right after one needs no further submission. */
 #ifndef WEFT_BACKENDS_VULKAN_STREAM_H
 #define WEFT_BACKENDS_VULKAN_STREAM_H
 
@@ -12,13 +12,13 @@ enum { WF_VK_MAX_HELD = 64 };
 typedef struct wf_vk_stream {
     wf_vk_timeline timeline;
     wf_vk_fences fences;
-    wf_vk_fifo batches; /* the last is the recorder's open buffer, if it has one */
+    wf_vk_fifo batches; /* The last is the recorder's open buffer, if it has one. */
     VkCommandBuffer held[WF_VK_MAX_HELD];
     uint32_t held_count;
-    bool recording;     /* the open buffer has commands, and is held[0] */
-    bool awaiting;      /* a fence must come from a new submission, even an empty one */
-    bool may_fault;     /* what is held has a kernel that can fault */
-    uint64_t graphs_ns; /* the estimate for the graphs that are held */
+    bool recording;     /* The open buffer has commands, and is held[0]. */
+    bool awaiting;      /* The next fence needs a new submission, even an empty one. */
+    bool may_fault;     /* The held buffers have a kernel that can fault. */
+    uint64_t graphs_ns; /* The estimated time of the held segments of graphs. */
     wf_vk_waits waits;
     wf_vk_recorder recorder;
 } wf_vk_stream;
@@ -29,7 +29,7 @@ void wf_vk_stream_destroy(wf_vk_stream *stream);
 weft_status wf_vk_stream_record(wf_vk_stream *stream, const wf_command *command);
 weft_status wf_vk_stream_launch(wf_vk_stream *stream, const wf_vk_segment *segment);
 weft_status wf_vk_stream_submit(wf_vk_stream *stream);
-/* Submits whatever it takes for the timeline's latest serial to stand for all so far. */
+/* Submits if needed, so that the timeline's latest serial covers all commands and waits so far. */
 weft_status wf_vk_stream_finish(wf_vk_stream *stream);
 weft_status wf_vk_stream_signal(wf_vk_stream *stream, bool timed, wf_fence **signalled);
 /* Holds later commands back until a submission of another stream has finished. */

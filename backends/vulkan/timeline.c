@@ -72,14 +72,15 @@ static weft_status submit_with_fence(wf_vk_timeline *timeline, const VkSubmitInf
     return WEFT_OK;
 }
 
-/* With the lock held. Fences signal in the order of submission, so one stands for all before it. */
+/* The caller holds the timeline's lock. Fences signal in the order of submission, so one fence
+ * covers all earlier ones. */
 static VkResult retire_fences(wf_vk_timeline *timeline, uint64_t serial, uint64_t timeout_ns) {
     const wf_vk_device *device = timeline->device;
     const wf_vk_fifo_entry *entry = timeline->pending.first;
     while (entry && entry->serial != serial) {
         entry = entry->next;
     }
-    if (!entry) { /* another thread was quicker */
+    if (!entry) { /* Another thread has already seen it signalled. */
         return VK_SUCCESS;
     }
     VkResult result = device->vk.WaitForFences(device->handle, 1, &((const fenced *)entry)->fence,
@@ -93,7 +94,8 @@ static VkResult retire_fences(wf_vk_timeline *timeline, uint64_t serial, uint64_
     return result;
 }
 
-/* The lock keeps a fence from being reset under its waiter, who lets submitters in now and then. */
+/* The lock keeps a fence from being reset while a thread waits on it. So the wait is cut into
+ * slices, between which other threads can submit. */
 static VkResult wait_for_fence(wf_vk_timeline *timeline, uint64_t serial, bool block) {
     enum { SLICE_NS = 500000, BREAK_NS = 20000 };
     pthread_mutex_lock(&timeline->lock);
@@ -142,10 +144,10 @@ static VkResult wait_for_semaphore(wf_vk_timeline *timeline, uint64_t serial, bo
     uint64_t reached = 0;
     VkResult result =
         block ? device->vk.WaitSemaphores(device->handle, &info, SLICE_NS) : VK_SUCCESS;
-    if (result >= VK_SUCCESS) { /* a wait may succeed on a device that is lost */
+    if (result >= VK_SUCCESS) { /* A wait may succeed on a device that is lost. */
         result = device->vk.GetSemaphoreCounterValue(device->handle, timeline->semaphore, &reached);
     }
-    if (result == VK_SUCCESS && reached == UINT64_MAX) { /* how some drivers release waiters */
+    if (result == VK_SUCCESS && reached == UINT64_MAX) { /* Some drivers report a loss like this. */
         return VK_ERROR_DEVICE_LOST;
     }
     if (result == VK_SUCCESS) {

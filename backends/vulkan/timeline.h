@@ -4,19 +4,19 @@
 
 #include "backends/vulkan/device.h"
 
-/* The head of something that is free again once the submission `serial` has finished. */
+/* The first member of an object that can be reused once the submission `serial` has finished. */
 typedef struct wf_vk_fifo_entry {
     struct wf_vk_fifo_entry *next;
     uint64_t serial;
 } wf_vk_fifo_entry;
 
-/* Leases, oldest first. */
+/* A list of such objects, with the oldest first. */
 typedef struct wf_vk_fifo {
     wf_vk_fifo_entry *first, *last;
 } wf_vk_fifo;
 
 void wf_vk_fifo_push(wf_vk_fifo *fifo, wf_vk_fifo_entry *entry);
-/* Null if the fifo is empty. */
+/* Returns null if the list is empty. */
 wf_vk_fifo_entry *wf_vk_fifo_pop(wf_vk_fifo *fifo);
 
 typedef struct wf_vk_timeline {
@@ -24,14 +24,14 @@ typedef struct wf_vk_timeline {
     wf_vk_shared_queue *queue;
     VkSemaphore semaphore;
     uint64_t submitted;
-    _Atomic uint64_t finished; /* as last seen */
+    _Atomic uint64_t finished; /* The latest serial that was seen to have finished. */
     /* Where there are no timeline semaphores, each submission has a fence. */
     pthread_mutex_t lock;
     wf_vk_fifo pending, spare;
-    /* See stall.h. */
-    _Atomic uint64_t last_that_may_fault; /* the latest submission that can fault */
+    /* These are for stall.c. */
+    _Atomic uint64_t last_that_may_fault; /* The latest such submission. */
     _Atomic uint64_t next_probe;
-    uint64_t stalled_since, stalled_after; /* a time, and the serial that had finished then */
+    uint64_t stalled_since, stalled_after; /* When the stall began, and `finished` at that time. */
 } wf_vk_timeline;
 
 /* Submissions on other VkQueues that the next one must follow. */
@@ -53,7 +53,8 @@ weft_status wf_vk_timeline_submit(wf_vk_timeline *timeline, const VkCommandBuffe
 VkResult wf_vk_timeline_poll(wf_vk_timeline *timeline, uint64_t serial, bool block);
 /* Whether a submission has finished. It never waits, and counts a driver's failure as no. */
 bool wf_vk_timeline_has_reached(wf_vk_timeline *timeline, uint64_t serial);
-/* Takes the fifo's oldest entry if it is free. Nothing is free without a timeline. */
+/* Takes the oldest entry if its submission has finished. It returns null if there is no
+ * timeline. */
 wf_vk_fifo_entry *wf_vk_reclaim(wf_vk_timeline *timeline, wf_vk_fifo *fifo);
 
 #endif

@@ -8,7 +8,8 @@
 
 typedef struct wf_wg_allocation {
     WGPUBuffer buffer;
-    /* The rest is for a user's buffer. Its wrappers share this, as wgpu takes them for one. */
+    /* The rest is for a user's buffer. All wrappers of one WGPUBuffer share an allocation, since
+     * wgpu tracks hazards by WGPUBuffer. */
     wf_wg_device *device;
     uint32_t wrappers;
     struct wf_wg_allocation *next;
@@ -18,13 +19,13 @@ static inline WGPUBuffer wf_wg_buffer(const wf_memory *memory) {
     return ((const wf_wg_allocation *)memory->allocation)->buffer;
 }
 
-/* A range of a buffer that the core does not know. */
+/* A wf_range of one of the backend's own buffers. */
 #define WF_WG_RANGE(handle, offset, size)                                                          \
     (&(wf_range){                                                                                  \
         &(wf_memory){.allocation = (wf_allocation *)&(wf_wg_allocation){.buffer = (handle)}},      \
         offset, size})
 
-/* Its size is rounded up to an element. One that can be mapped for writing starts so. */
+/* The size is rounded up to 16 bytes. A buffer that can be mapped for writing is created mapped. */
 weft_status wf_wg_create_buffer(wf_wg_device *device, WGPUBufferUsage usage, uint64_t size,
                                 WGPUBuffer *buffer);
 

@@ -45,13 +45,13 @@ static weft_status copy_on_device(wf_wg_device *device, const wf_range *to, cons
 static weft_status finish_transfers(wf_wg_device *device) {
     WF_TRY(wf_wg_flush(device));
     WF_TRY(wf_wg_poll(device, true));
-    pthread_mutex_unlock(&device->lock); /* another thread may be delivering one */
+    pthread_mutex_unlock(&device->lock); /* Another thread may be copying a download out. */
     sched_yield();
     pthread_mutex_lock(&device->lock);
     return WEFT_OK;
 }
 
-/* Gives a host range's bytes, once no download is still on its way there. */
+/* Gives the bytes of a host range, after waiting for any download that will write them. */
 static weft_status reach_host(wf_wg_device *device, const wf_range *range, char **bytes) {
     *bytes = (char *)range->memory->host + range->offset;
     while (wf_wg_awaits_download(device, NULL, *bytes, range->size)) {
@@ -83,7 +83,7 @@ static weft_status upload(wf_wg_device *device, const wf_range *to, const char *
 }
 
 weft_status wf_wg_copy(wf_wg_device *device, const wf_range *to, const wf_range *from) {
-    /* Only a poll takes transfers back, and a program may go on for long without one. */
+    /* Only a poll frees staging buffers, and a program may go a long time without one. */
     while ((to->memory->host || from->memory->host) && wf_wg_has_staged_enough(device)) {
         WF_TRY(finish_transfers(device));
     }

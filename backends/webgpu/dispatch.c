@@ -56,12 +56,13 @@ void wf_wg_forget_groups(wf_wg_device *device) {
     device->has_groups = false;
 }
 
-/* WebGPU wants room for one element in each binding. Portable kernels are told their views' sizes
- * apart from that. */
+/* WebGPU requires room for one element in each binding, so a smaller one is extended. Portable
+ * kernels get the real sizes of their views as arguments. */
 static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *dispatch,
                                 WGPUBindGroupEntry *entries) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
-    memset(entries, 0, (program->slot_count + 1) * sizeof *entries); /* padding is hashed too */
+    /* The padding is hashed too. */
+    memset(entries, 0, (program->slot_count + 1) * sizeof *entries);
     for (uint32_t i = 0; i < program->slot_count; i++) {
         const wf_range *slot = &dispatch->slots[i];
         if (slot->offset % device->alignment) {
@@ -83,8 +84,9 @@ static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *d
     return WEFT_OK;
 }
 
-/* wgpu finds a view too small for its declaration only as it finishes the encoder, and then drops
- * all its commands. So smaller views than before are tried on an encoder of their own. */
+/* wgpu notices that a view is too small for its declaration only when the encoder is finished, and
+ * then drops all its commands. So a view that is smaller than any before is first tried on a
+ * separate encoder. */
 static weft_status try_sizes(wf_wg_device *device, wf_wg_program *program,
                              const WGPUBindGroupEntry *entries) {
     bool known = true;

@@ -9,7 +9,7 @@ void wf_wg_lose(wf_wg_device *device, WGPUStringView message) {
                  (int)message.length, message.data);
         device->failed = true;
     }
-    while (!device->failed) { /* the caller must not go on to submit */
+    while (!device->failed) { /* Another thread is writing the message. */
     }
 }
 

@@ -33,7 +33,7 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_progra
             .buffer.type = i == program->slot_count      ? WGPUBufferBindingType_Uniform
                            : program->read_only >> i & 1 ? WGPUBufferBindingType_ReadOnlyStorage
                                                          : WGPUBufferBindingType_Storage,
-            /* Known in advance, it is not checked again at each dispatch. */
+            /* With a minimum size here, wgpu skips a check at each dispatch. */
             .buffer.minBindingSize =
                 program->native || i == program->slot_count ? 0 : WF_WG_LARGEST_ELEMENT,
         };
@@ -114,7 +114,7 @@ static uint64_t read_only_slots(const wf_program_desc *desc) {
 weft_status wf_wg_program_create_locked(wf_device *handle, const wf_program_desc *desc,
                                         wf_bytes *binary, wf_signature *signature,
                                         wf_program **created) {
-    (void)binary; /* WebGPU gives none */
+    (void)binary; /* WebGPU has no binaries to cache. */
     wf_wg_device *device = (wf_wg_device *)handle;
     wf_code code = desc->code;
     wf_wg_program shape = {.slot_count = desc->slot_count,

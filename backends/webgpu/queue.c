@@ -11,9 +11,9 @@
 #include <stdlib.h>
 
 typedef struct fence {
-    uint64_t serial; /* of a submission */
+    uint64_t serial; /* The serial of a submission. */
     WGPUSubmissionIndex index;
-    uint64_t ticks; /* if it is timed, a download brings these */
+    uint64_t ticks; /* A download writes the timestamp here. */
     bool timed;
 } fence;
 
@@ -22,7 +22,8 @@ weft_status wf_wg_queue_create(wf_device *device, wf_queue **created) {
     return WEFT_OK;
 }
 
-/* Batches name programs, which are destroyed next. Downloads that are left are never delivered. */
+/* Batches refer to programs, which the core destroys next, so they are submitted now. Pending
+ * downloads are dropped. */
 void wf_wg_queue_destroy(wf_queue *handle) {
     wf_wg_device *device = (wf_wg_device *)handle;
     pthread_mutex_lock(&device->lock);
@@ -105,7 +106,7 @@ weft_status wf_wg_signal(wf_queue *handle, bool timed, wf_fence **signalled) {
 }
 
 weft_status wf_wg_await(wf_queue *handle, wf_fence *awaited) {
-    (void)handle, (void)awaited; /* it is already ahead in the one queue */
+    (void)handle, (void)awaited; /* The fence comes earlier in the one queue anyway. */
     return WEFT_OK;
 }
 
@@ -125,8 +126,8 @@ weft_status wf_wg_fence_poll(wf_device *handle, wf_fence *polled) {
     return status == WEFT_OK && !done ? WEFT_TIMEOUT : status;
 }
 
-/* While wgpu waits, no other thread can submit. That is worth it only where polling takes a core
- * from the device. */
+/* While wgpu waits, no other thread can submit. So this blocks only on a CPU device, where polling
+ * would take a core from the device. */
 weft_status wf_wg_fence_block(wf_device *handle, wf_fence *awaited) {
     const wf_wg_device *device = (const wf_wg_device *)handle;
     if (device->cpu) {

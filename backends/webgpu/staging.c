@@ -39,7 +39,7 @@ static weft_status create(wf_wg_device *device, WGPUMapMode mode, uint64_t capac
     return WEFT_OK;
 }
 
-/* Gives a staging of the next submission, with room for `size` bytes. */
+/* Gives a staging buffer for the next submission, with room for `size` bytes. */
 static weft_status take(wf_wg_device *device, WGPUMapMode mode, uint64_t size,
                         wf_wg_staging **taken) {
     uint64_t capacity = MIN_CAPACITY;
@@ -68,7 +68,7 @@ static weft_status take(wf_wg_device *device, WGPUMapMode mode, uint64_t size,
     return WEFT_OK;
 }
 
-/* The spare that has waited longest makes room. */
+/* Keeps a staging buffer for reuse, and destroys the oldest spare if there are too many. */
 static void keep(wf_wg_device *device, wf_wg_staging *staging) {
     staging->next = device->spares;
     device->spares = staging;
@@ -117,7 +117,8 @@ static weft_status stage_download(wf_wg_device *device, void *to, const wf_range
     return WEFT_OK;
 }
 
-/* The core takes a command that fails to have no effect, and may free its target. */
+/* The core assumes that a failed command has no effect, and may free its target. So the parts that
+ * were already recorded are cancelled. */
 weft_status wf_wg_download_to(wf_wg_device *device, void *to, const wf_range *from) {
     wf_wg_staging **first = device->transfers_end;
     weft_status status = stage_download(device, to, from);
@@ -158,7 +159,8 @@ bool wf_wg_awaits_download(const wf_wg_device *device, const wf_wg_staging *end,
     return false;
 }
 
-/* The threads of a large transfer each poll a fence, and so copy side by side. */
+/* A large download is copied without the lock, so that the threads of one transfer, which each poll
+ * a fence, copy in parallel. */
 static void deliver(wf_wg_device *device, wf_wg_staging *staging) {
     const char *bytes = wf_wg.BufferGetConstMappedRange(staging->buffer, 0, staging->mapped_size);
     char *to = staging->to;

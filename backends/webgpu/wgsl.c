@@ -25,7 +25,7 @@ static const char *skip_blanks(const char *text) {
     return text;
 }
 
-/* Of a name, a number or one sign. */
+/* Returns the length of the name, the number or the single sign at `text`. */
 static size_t token_length(const char *text) {
     size_t length = 0;
     while (text[length] & 0x80 || text[length] == '_' || isalnum((unsigned char)text[length])) {
@@ -38,8 +38,8 @@ static const char *next_token(const char *text) {
     return skip_blanks(text + token_length(text));
 }
 
-/* What follows the first `length` characters of `token`, if they are the token at `text`; else, or
- * for null, null. */
+/* If the token at `text` equals the first `length` characters of `token`, returns what follows it.
+ * Otherwise, and if `text` is null, returns null. */
 static const char *after_name(const char *text, const char *token, size_t length) {
     return text && token_length(text) == length && strncmp(text, token, length) == 0
                ? next_token(text)
@@ -69,7 +69,7 @@ static bool read_number(const char *source, const char *text, unsigned long *num
            strspn(next_token(text), ",)");
 }
 
-/* Leaves zeros where it takes more than read_number() to tell. */
+/* Leaves zeros if a size is an expression that read_number() cannot read. */
 static void read_group_size(const char *source, const char *text, uint32_t size[3]) {
     size[0] = size[1] = size[2] = 1;
     for (int axis = 0; axis < 3 && text && *text != ')'; axis++) {
@@ -98,7 +98,7 @@ static weft_status note_binding(const wf_code *code, const char *source, const c
 
 static weft_status describe(const wf_code *code, wf_signature *signature) {
     const char *source = skip_blanks(code->text->data);
-    const char *size = NULL; /* of the next function */
+    const char *size = NULL; /* The @workgroup_size of the next function. */
     bool pushes = false;
     for (const char *at = source; *at; at = next_token(at)) {
         const char *binding = attribute(at, "binding");
@@ -115,7 +115,7 @@ static weft_status describe(const wf_code *code, wf_signature *signature) {
     return WEFT_OK;
 }
 
-/* Keeps the lines, for the sake of messages. */
+/* Rewrites every buffer as writable storage. Line numbers stay the same, for messages. */
 static void make_writable(const char *source, wf_bytes *text) {
     const char *copied = source;
     for (const char *at = skip_blanks(source); *at; at = next_token(at)) {

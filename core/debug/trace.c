@@ -16,9 +16,9 @@
 
 typedef struct span {
     struct span *next;
-    cJSON *event; /* all but its times */
+    cJSON *event; /* It is complete except for its times. */
     uint64_t serial;
-    wf_fence *start, *end; /* null on a device with no timestamps */
+    wf_fence *start, *end; /* They are null on a device with no timestamps. */
 } span;
 
 /* A fence with a known time. Each span is measured from the one before it, because drivers give
@@ -31,8 +31,8 @@ typedef struct anchor {
 typedef struct track {
     span *first, *last;
     anchor latest;
-    unsigned thread; /* 0 until the queue's first command */
-    char *label;     /* as last written */
+    unsigned thread; /* It is 0 until the queue's first command. */
+    char *label;     /* The label that was last written to the file. */
 } track;
 
 typedef struct tracer {
@@ -59,11 +59,11 @@ static struct {
 
 static const char ending[] = "\n]\n";
 
-/* With the output locked. */
+/* The caller holds the output's lock. */
 static weft_status start_file(const char *path) {
     char *copy = strdup(path);
     FILE *file = copy ? fopen(path, "we") : NULL;
-    /* A pipe will not do, as each event goes over the file's ending. */
+    /* The file must be seekable, since each event overwrites the closing bracket. */
     if (!file || fseek(file, 0, SEEK_SET) || fprintf(file, "[%s", ending) < 0 || fflush(file)) {
         weft_status status = wf_fail(WEFT_ERROR_IO, "cannot write %s, which WEFT_TRACE names: %s",
                                      path, strerror(errno));
@@ -91,8 +91,8 @@ static weft_status join_output(const char *path, unsigned *process) {
     return status;
 }
 
-/* Frees `event`. It goes over the file's ending, so the file is whole whenever the program stops.
- */
+/* Writes and frees `event`. It overwrites the closing bracket and adds a new one, so the file is
+ * valid JSON whenever the program stops. */
 static void write_event(cJSON *event) {
     char *text = wf_to_utf8(cJSON_PrintUnformatted(event));
     pthread_mutex_lock(&output.lock);
@@ -138,7 +138,7 @@ static void name_track(tracer *trace, track *own, const weft_queue *queue) {
     }
 }
 
-/* The next queue in this one's slot is another thread of the timeline. */
+/* A later queue that reuses this queue's slot appears as a new thread of the timeline. */
 static void end_track(const weft_queue *queue) {
     tracer *trace = tracer_of(queue->device);
     pthread_mutex_lock(&trace->lock);
@@ -214,7 +214,8 @@ static uint64_t whole_ns(double seconds) {
     return (uint64_t)llround(fmax(seconds, 0) * 1e9);
 }
 
-/* From whole nanoseconds: Perfetto drops a span that rounding has made overlap the one before. */
+/* The times are computed from whole nanoseconds, because Perfetto drops a span that rounding has
+ * made overlap the previous one. */
 static void set_times(cJSON *event, uint64_t start, uint64_t duration) {
     cJSON_AddNumberToObject(event, "ts", (double)start / 1e3);
     cJSON_AddNumberToObject(event, "dur", (double)duration / 1e3);
@@ -232,7 +233,7 @@ static weft_status enqueue_timed(weft_queue *queue, const wf_queue_item *item) {
     if (status == WEFT_OK) {
         status = device->backend->enqueue(queue->handle, item->command);
     }
-    /* Once the command is in, a failure costs only its span. */
+    /* Once the command is enqueued, a failure only loses its span in the trace. */
     if (status != WEFT_OK || stamp(queue, &made->end) != WEFT_OK) {
         free_span(device, made);
         return status;

@@ -11,7 +11,7 @@
 
 enum { MAX_NAME_LENGTH = 31 };
 
-/* Where several reach the same GPU, the first is the fastest. */
+/* They are listed from the fastest to the slowest on one GPU. */
 static const wf_backend *const built_in[] = {
     &wf_cuda_backend,   &wf_hip_backend, &wf_vulkan_backend, &wf_opencl_backend,
 #ifdef WF_HAS_WEBGPU
@@ -23,7 +23,7 @@ static const wf_backend *const built_in[] = {
 };
 
 static struct {
-    pthread_mutex_t lock; /* for adding one */
+    pthread_mutex_t lock; /* It is held while a backend is added. */
     _Atomic(const wf_backend *) backends[WF_MAX_BACKENDS - WF_COUNT(built_in)];
     weft_status loading;
     char failure[1024];
@@ -46,7 +46,7 @@ const wf_backend *wf_find_backend(const char *name, size_t length) {
     return backend;
 }
 
-/* The first entry that the table must have and lacks, or null. */
+/* Returns the name of the first required function that the table lacks, or null. */
 static const char *missing_entry(const wf_backend *backend) {
     const wf_interop *interop = backend->interop;
     bool graphs = backend->graph_create || backend->graph_launch || backend->graph_destroy;

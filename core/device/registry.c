@@ -9,13 +9,13 @@
 #include <string.h>
 
 struct weft_device_list {
-    wf_bytes devices; /* of weft_device_info */
+    wf_bytes devices; /* An array of weft_device_info. */
     weft_absent_backend absent[WF_MAX_BACKENDS];
     size_t absent_count;
 };
 
 typedef struct device_filter {
-    const wf_backend *backend; /* null for any */
+    const wf_backend *backend; /* Null selects any backend. */
     bool indexed;
     unsigned long index;
     const char *name_part;
@@ -47,9 +47,9 @@ void wf_complete_device_info(const wf_backend *backend, weft_device_info *info) 
     }
 }
 
-/* A driver that limits loops cannot run every kernel, and so comes last among devices of its type.
- * Memory stands in for strength, being the one measure that every API reports. They report it a
- * little differently for the same GPU, so only a clear lead counts. */
+/* A driver that limits loops cannot run every kernel, and so ranks last among devices of its type.
+ * Otherwise memory size stands for speed, as the only measure that every API reports. APIs report
+ * it a little differently for the same GPU, so only a clear lead counts. */
 static bool outranks(const weft_device_info *a, const weft_device_info *b) {
     if (a->type != b->type) {
         return a->type > b->type;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* All but the arguments of one command: a patch leaves this as it is. */
+/* The parts of a command that patching a native graph cannot change. */
 typedef struct shape {
     const wf_program *program;
     bool barrier;
@@ -20,9 +20,10 @@ typedef struct shape {
 struct wf_replay {
     wf_deferred_object deferred;
     wf_graph *handle;
-    wf_bytes uses;            /* of wf_use: one for each buffer, to order a launch as a whole */
-    wf_bytes shapes;          /* of shape: one for each command */
-    uint64_t addressed_count; /* the device's, when the barriers were placed */
+    /* An array of wf_use with one for each buffer, which orders a launch as a whole. */
+    wf_bytes uses;
+    wf_bytes shapes;          /* An array of shape with one for each command. */
+    uint64_t addressed_count; /* The pool's count when the barriers were placed. */
 };
 
 static size_t call_uses(const wf_call *call, wf_use uses[WF_MAX_USES]) {
@@ -70,8 +71,8 @@ static weft_status merge_uses(const weft_graph *graph, wf_bytes *merged) {
     return WEFT_OK;
 }
 
-/* Runs the calls on an imaginary queue, with a stand-in for each buffer's usage. Appends a shape
- * for each command, with its barrier alone. */
+/* Finds the barriers by running the hazard tracking on a dummy queue, with a fresh usage record for
+ * each buffer. Appends a shape for each command, in which only `barrier` is set. */
 static weft_status place_barriers(const weft_graph *graph, wf_bytes *merged, wf_bytes *shapes) {
     WF_TRY(merge_uses(graph, merged));
     const wf_use *distinct = (const wf_use *)merged->data;
@@ -90,7 +91,8 @@ static weft_status place_barriers(const weft_graph *graph, wf_bytes *merged, wf_
         wf_use uses[WF_MAX_USES];
         size_t count = 0;
         for (size_t j = 0, found = call_uses(&nodes[i].call, uses); j < found; j++) {
-            /* No match if another thread has just taken an address; the next replay sees to it. */
+            /* There is no match if another thread has just taken an address. The next replay then
+             * places the barriers again. */
             const wf_use *match =
                 bsearch(&uses[j], distinct, distinct_count, sizeof *uses, by_usage);
             if (match) {
@@ -196,7 +198,8 @@ static void destroy_replay(weft_device *device, wf_deferred_object *deferred) {
     free(replay);
 }
 
-/* The host reads a log after each such dispatch. */
+/* A kernel that logs cannot be in a native graph, since the host reads its log after each
+ * dispatch. */
 static bool holds_logs(const weft_graph *graph) {
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
@@ -260,7 +263,7 @@ static bool patch_command(const weft_graph *graph, const wf_call *call, uint64_t
                WEFT_OK;
 }
 
-/* Whether the backend's graph could be brought up to date. */
+/* Brings the native graph up to date, and returns false if that is not possible. */
 static bool patch(weft_graph *graph) {
     bool new_hazards =
         graph->rebound || graph->replay->addressed_count != graph->device->pool->addressed_count;
@@ -282,7 +285,8 @@ static bool patch(weft_graph *graph) {
     return true;
 }
 
-/* Of a view that the call writes with another, which the recording had in different buffers. */
+/* Whether a written view now overlaps another view that was in a different buffer when the call was
+ * recorded. */
 static bool has_new_overlap(const wf_node *node) {
     const wf_call *call = &node->call;
     for (uint32_t i = 0; i < call->view_count; i++) {
@@ -296,7 +300,8 @@ static bool has_new_overlap(const wf_node *node) {
     return false;
 }
 
-/* Replacements may pass through such a state, as in a swap, so only a replay refuses it. */
+/* Replacing buffers may create overlaps for a moment, as during a swap, so only a replay refuses
+ * them. */
 static weft_status check_overlaps(const weft_graph *graph) {
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);

@@ -26,14 +26,14 @@ static weft_status blame(weft_status status, const weft_kernel *kernel,
 static weft_status check_view(const weft_device *device, const wf_binding_slot *slot,
                               weft_view view) {
     WF_TRY(wf_view_check(device, view, "the view"));
-    uint64_t offset = wf_view_range(view).offset; /* a wrapped buffer may start anywhere */
+    uint64_t offset = wf_view_range(view).offset; /* A wrapped buffer may start anywhere. */
     if (offset & (slot->alignment - 1) && view.size) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the view's offset, %" PRIu64
                        ", is not a multiple of its scalar size, %" PRIu32,
                        view.buffer->slab ? view.offset : offset, slot->alignment);
     }
-    /* What is bound starts at the last offset that the driver takes. */
+    /* The binding starts at the nearest lower offset that the driver accepts. */
     uint64_t shift = slot->offset_mask == UINT64_MAX ? 0 : offset & slot->offset_mask;
     if (wf_min(view.size, slot->max_size) + shift > device->info.limits.max_binding_size) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
@@ -56,7 +56,7 @@ weft_status wf_check_slot(const weft_kernel *kernel, uint32_t slot, weft_view vi
 weft_status wf_check_push(const weft_kernel *kernel, const void *push, size_t size) {
     uint32_t expected = kernel->info.push_size;
     if (expected == 0) {
-        return WEFT_OK; /* an optimiser may have removed the block, as it may a binding */
+        return WEFT_OK; /* An optimiser may have removed the push constants. */
     }
     if (size < expected || size > wf_round_up(expected, WF_PUSH_PADDING)) {
         return wf_fail(WEFT_ERROR_INVALID,
@@ -92,7 +92,7 @@ static weft_status bind_view(call_storage *made, const wf_binding_slot *slot,
                              const weft_binding *binding) {
     const weft_kernel *kernel = made->call.kernel;
     weft_view *view = &made->views[slot - kernel->slots];
-    if (slot->resource->dimensions) { /* wf_bind_images() has seen to it */
+    if (slot->resource->dimensions) { /* wf_bind_images() has bound it. */
         return view->buffer ? check_view(kernel->device, slot, *view) : WEFT_OK;
     }
     if (binding->type != WEFT_BINDING_BUFFER) {

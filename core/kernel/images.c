@@ -86,7 +86,8 @@ static weft_status bind_image(const weft_kernel *kernel, uint32_t index,
     done->formatted = true;
     made->modes.of[index].format = (uint8_t)image.format;
     *view = weft_image_view(image);
-    /* An image that is empty along an axis which the kernel does not know is empty to it too. */
+    /* An image with no height or no depth is empty, even to a kernel that declares fewer
+     * dimensions. */
     uint32_t extents[] = {image.height && image.depth ? image.width : 0, image.height, image.depth};
     memcpy(made->block + resource->extents_at + binding->element * sizeof extents, extents,
            sizeof extents);

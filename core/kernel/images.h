@@ -5,13 +5,14 @@
 
 #include "core/kernel/kernel.h"
 
-/* What stands for the push constants in a call of a kernel with images. */
+/* For a kernel with images, wf_call.push points to this. */
 typedef struct wf_image_arguments {
     char block[WF_MAX_ARGUMENT_SIZE];
     wf_image_modes modes;
 } wf_image_arguments;
 
-/* Each image with its declared format, and each sampler the default. */
+/* Returns the modes in which each image has its declared format and each sampler is the default
+ * one. */
 wf_image_modes wf_default_modes(const weft_kernel *kernel);
 
 /* Checks the images and samplers among `arguments`, and sets the views of the images. */

@@ -112,7 +112,8 @@ static weft_status build_native(weft_kernel *kernel, const wf_source *source,
     return WEFT_OK;
 }
 
-/* A size that native source fixes stands, unless the kernel is to have another. */
+/* Takes the group size that native source fixes, if it does. With `chosen`, the kernel already has
+ * a size, and the two must agree. */
 static weft_status adopt_group_size(weft_kernel *kernel, bool chosen, const uint32_t fixed[3]) {
     uint32_t *size = kernel->info.group_size;
     if (fixed[0] && chosen && memcmp(size, fixed, sizeof kernel->info.group_size) != 0) {
@@ -165,7 +166,8 @@ static weft_status create_native(weft_kernel *kernel, const wf_source *source,
     return list_slots(kernel);
 }
 
-/* Also sets the size of the variant's struct of push constants, which C may have padded. */
+/* Checks that a native variant takes the same parameters as the portable source. Also sets the size
+ * of its struct of push constants, which C may have padded. */
 static weft_status match_portable(weft_kernel *kernel, const wf_signature *signature) {
     uint32_t push_size = kernel->info.push_size;
     bool matches = signature->count == kernel->slot_count + (push_size > 0);
@@ -264,7 +266,8 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
         kernel->slots[i].shape = reflection->shapes[i];
         kernel->slots[i].pcie_atomics = traits->pcie_atomics && reflection->atomic_slots[i];
     }
-    if (traits->pcie_atomics && reflection->address_atomics) { /* an address may lead anywhere */
+    /* Any address may point to host memory. */
+    if (traits->pcie_atomics && reflection->address_atomics) {
         kernel->plain_variant |= WF_VARIANT_HOST_ATOMICS;
     }
     for (size_t i = 0; i < options->native_variant_count; i++) {

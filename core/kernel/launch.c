@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    /* Enough threads to fill a compute unit, for the row of groups that loops over an indirect
-     * grid. */
+    /* Without native indirect dispatch, a fixed number of groups loops over the grid. These limits
+     * make that number large enough to fill each compute unit. */
     THREADS_PER_UNIT = 2048,
     MAX_GROUPS_PER_UNIT = 32,
 };
@@ -31,7 +31,8 @@ uint64_t wf_launch_count(const wf_call *call) {
     return count;
 }
 
-/* Sets the groups of one part of the grid, and wf_calling's six words that place it. */
+/* Sets the group counts of one part of a split grid. `grid` gets the part's first group and the
+ * counts of the whole grid, as wf_calling.grid_at describes. */
 static void place_part(const wf_call *call, uint64_t part, uint32_t groups[3], uint32_t grid[6]) {
     for (int axis = 0; axis < 3; axis++) {
         uint32_t limit = call->kernel->max_groups[axis];
@@ -84,7 +85,7 @@ static bool may_be_host_memory(weft_view view) {
     return view.size && (view.buffer->kind == WEFT_MEMORY_HOST || !view.buffer->slab);
 }
 
-/* Sets the ranges to the views themselves, and says what they need of the kernel. */
+/* Sets `ranges` to the exact views, and returns the WF_VARIANT_ bits that they need. */
 static unsigned inspect_views(const wf_call *call, uint32_t count, wf_range *ranges) {
     const weft_kernel *kernel = call->kernel;
     unsigned variant = kernel->plain_variant;
@@ -113,7 +114,8 @@ static void put_table_entry(char *block, uint32_t table, unsigned variant, uint3
     }
 }
 
-/* Moves each range back to where the driver can bind it, and tells the kernel the rest. */
+/* Moves the start of each range down to an offset at which the driver can bind, and writes each
+ * view's size and shift into the argument block. */
 static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
                         const wf_calling *calling, wf_lowered *lowered) {
     const weft_kernel *kernel = call->kernel;
@@ -125,7 +127,7 @@ static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
         range->offset -= shift;
         range->size = shift + (size ? size : range->size);
         if (kernel->slots[i].resource->dimensions) {
-            range->size = wf_round_up(range->size, 4); /* texels are moved as words */
+            range->size = wf_round_up(range->size, 4); /* Texels are accessed as words. */
         }
         put_table_entry(lowered->block, calling->sizes_at, variant, i, size);
         put_table_entry(lowered->block, calling->shifts_at, variant, i, shift);
@@ -151,7 +153,7 @@ static void prepare_native(const wf_call *call, wf_lowered *lowered) {
     dispatch->program = kernel->native->program;
     dispatch->values = call->values;
     if (kernel->module) {
-        /* A native variant: a pointer for each slot, then the push constants. */
+        /* A native variant takes a pointer for each slot, and then the push constants. */
         memset(lowered->values, 0, kernel->slot_count * sizeof *lowered->values);
         fill_push(call, kernel->native->calling.block_size, lowered->block);
         lowered->values[kernel->slot_count] =
@@ -196,7 +198,7 @@ weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lo
     const wf_variant *built = NULL;
     WF_TRY(find_variant(kernel, variant, modes, &built));
     if (built->calling.hopper.clustered && dispatch->groups[0] % 2 != 0) {
-        variant |= WF_VARIANT_SPLIT; /* whose groups each stand alone */
+        variant |= WF_VARIANT_SPLIT; /* That variant uses no clusters. */
         WF_TRY(find_variant(kernel, variant, modes, &built));
     }
     const wf_calling *calling = &built->calling;

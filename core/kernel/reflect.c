@@ -6,13 +6,13 @@
 #include <string.h>
 
 typedef struct owned_reflection {
-    weft_reflection shown; /* first, so that a pointer to it is one to the whole */
+    weft_reflection shown; /* It comes first, so that a pointer to it is one to the whole. */
     weft_kernel_info info;
     wf_module *module;
     wf_bytes label;
     wf_bytes spirv;
     wf_bytes consulted;
-    wf_bytes includes; /* pointers into `consulted` */
+    wf_bytes includes; /* An array of pointers into `consulted`. */
 } owned_reflection;
 
 static weft_status list_includes(owned_reflection *owned) {
@@ -21,7 +21,8 @@ static weft_status list_includes(owned_reflection *owned) {
         at += strlen(path) + 1;
         wf_digest digest;
         memcpy(&digest, owned->consulted.data + at, sizeof digest);
-        if (!wf_digest_equal(digest, (wf_digest){0})) { /* else it was looked for in vain */
+        /* A zero digest marks a file that was not found. */
+        if (!wf_digest_equal(digest, (wf_digest){0})) {
             wf_bytes_append(&owned->includes, &path, sizeof path);
         }
     }
@@ -30,7 +31,7 @@ static weft_status list_includes(owned_reflection *owned) {
     return wf_bytes_status(&owned->includes);
 }
 
-/* This goes round the cache, which does not give the included files. */
+/* This bypasses the cache, which does not return the included files. */
 static weft_status reflect(const wf_source *source, const weft_kernel_options *options,
                            owned_reflection *owned) {
     if (wf_native_backend(source->language)) {

@@ -102,7 +102,7 @@ static void add_strings(wf_digest *digest, const char *const *strings, size_t co
 wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *options) {
     wf_digest digest = wf_digest_of(source->code.data, source->code.size);
     wf_digest_add(&digest, &source->language, sizeof source->language);
-    wf_digest_add_text(&digest, source->name); /* #include starts from its folder */
+    wf_digest_add_text(&digest, source->name); /* It decides where #include searches first. */
     wf_digest_add_text(&digest, source->entry);
     add_strings(&digest, options->defines, options->define_count);
     add_strings(&digest, options->include_dirs, options->include_dir_count);
@@ -114,7 +114,7 @@ wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *o
     return digest;
 }
 
-/* Takes wf_source_to_spirv()'s records. */
+/* Whether every file that wf_source_to_spirv() recorded still has the same contents. */
 static bool files_unchanged(const char *records, const char *end) {
     bool unchanged = true;
     while (unchanged && records < end) {
@@ -180,7 +180,8 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
     wf_digest key = wf_cache_key("spirv");
     wf_digest_add(&key, &contents, sizeof contents);
     wf_digest_add(&key, &spirv_version, sizeof spirv_version);
-    wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds); /* keeps lines */
+    /* It keeps line numbers. */
+    wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds);
     WF_TRY(wf_add_compiler_to_key(source, &key));
     if (wf_cached_spirv(key, spirv)) {
         return WEFT_OK;
@@ -213,7 +214,8 @@ static wf_digest module_digest(const wf_bytes *spirv, const char *entry,
 weft_status wf_portable_module(const wf_source *source, const weft_kernel_options *options,
                                wf_module **module, wf_digest *digest) {
     wf_bytes spirv = {0};
-    /* The newest version takes all source. What a driver gets is written anew, in its own. */
+    /* The newest SPIR-V version accepts all source. The code for a driver is emitted again from the
+     * IR, in the version that the driver takes. */
     weft_status status = wf_portable_spirv(source, options, WF_SPIRV_VERSION(1, 6), &spirv);
     if (status == WEFT_OK) {
         *digest = module_digest(&spirv, source->entry, options);

@@ -10,20 +10,20 @@ typedef weft_status wf_source_user(const wf_source *source, const weft_kernel_op
 /* Checks the options, loads their source, and calls `use` on a stack large enough for compilers. */
 weft_status wf_with_source(const weft_kernel_options *options, wf_source_user *use, void *context);
 
-/* The backend that alone runs a native language; null for a portable one. */
+/* Returns the name of the backend that runs a native language, or null for a portable language. */
 const char *wf_native_backend(weft_language language);
 
-/* Of the source and of the options that its preprocessor sees. */
+/* Digests the source and the options that its preprocessor sees. */
 wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *options);
 
-/* Compiles anew. `consulted` is as for wf_source_to_spirv(). */
+/* Compiles without the cache. `consulted` is as for wf_source_to_spirv(). */
 weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *options,
                            uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
-/* The module under `key`, if the files that it was made from are as they were. */
+/* Loads the module that is cached under `key`, unless a file that it was made from has changed. */
 bool wf_cached_spirv(wf_digest key, wf_bytes *spirv);
 weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
                               uint32_t spirv_version, wf_bytes *spirv);
-/* Also gives a digest of all that shapes the module's code. */
+/* Creates the module of portable source, and gives a digest of all that shapes its code. */
 weft_status wf_portable_module(const wf_source *source, const weft_kernel_options *options,
                                wf_module **module, wf_digest *digest);
 

@@ -41,7 +41,8 @@ static unsigned log2_of(uint64_t value) {
     return 63 - (unsigned)__builtin_clzll(value);
 }
 
-/* Four sizes to each doubling, and finer where that would waste megabytes. */
+/* There are four block sizes for each power of two, and more where rounding would waste over 2
+ * MiB. */
 static uint64_t block_size_for(const weft_device *device, uint64_t size) {
     size = wf_round_up(wf_max(size, 1), MIN_BLOCK_SIZE);
     uint64_t rounded = wf_round_up(size, wf_min(1ULL << (log2_of(size) - 2), MAX_ROUNDING));
@@ -68,8 +69,9 @@ static void remove_free(wf_free_list *list, weft_buffer *previous, weft_buffer *
     block->slab->free_count--;
 }
 
-/* Whether taking a spare block holds nothing up. Device memory that this same queue is using costs
- * a barrier at most; another queue's would tie the two together. */
+/* Whether a free block can be reused without stalling. Device memory that this same queue still
+ * uses costs at most a barrier, but memory that another queue uses would make this queue wait for
+ * it. */
 static bool is_ready(const weft_queue *queue, const weft_buffer *block, const wf_free_list *list) {
     if (block->kind == WEFT_MEMORY_DEVICE
             ? block->usage.readers == 1U << queue->position.queue
@@ -150,7 +152,8 @@ static void free_slab(weft_device *device, wf_slab *slab) {
     free(slab);
 }
 
-/* Frees each slab once it is idle. One that may never be stays until the device closes. */
+/* Frees each slab once it is idle. If a wait fails, the remaining slabs are kept until the device
+ * closes. */
 static weft_status free_when_idle(weft_device *device, wf_slab *slabs) {
     weft_status status = WEFT_OK;
     for (wf_slab *slab = slabs, *next = NULL; slab; slab = next) {
@@ -294,7 +297,7 @@ weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, wef
     uint64_t spare = pool->kinds[kind].allocated - pool->kinds[kind].used;
     pthread_mutex_unlock(&pool->lock);
     if (!taken) {
-        /* Much spare memory and none that fits: the program has moved on to other sizes. */
+        /* If much memory is spare and none of it fits, the program has moved on to other sizes. */
         if (spare >
             (kind == WEFT_MEMORY_HOST ? MAX_FREE_HOST_SIZE : device->info.memory_size / 8)) {
             WF_TRY(free_when_idle(device, detach_unused(device, false)));

@@ -26,7 +26,8 @@ void wf_use_grant(const wf_use *use, const wf_position *position) {
         usage->owned = false;
         return;
     }
-    /* Reads were not traced while the buffer was shared, so assume the worst of this queue's. */
+    /* Ranges are not recorded while a buffer has several readers, so all of it counts as touched by
+     * this queue's latest command. */
     usage->written = (wf_footprint){position->serial, 0, UINT64_MAX};
     usage->read = (wf_footprint){0};
     usage->readers = (uint8_t)(1U << queue);

@@ -21,9 +21,9 @@ extern "C" {
 
 #define WEFT_BACKEND_VERSION 3
 
-/* A growing run of bytes: text, a binary or an array. Zero is empty. Running out of memory is
- * lasting, and makes further appends do nothing. Unless `data` is null, a NUL follows the contents.
- */
+/* A growable array of bytes, for text, a binary or an array of structs. A zeroed one is empty. Once
+ * an append runs out of memory, `failed` is set and further appends do nothing. Unless `data` is
+ * null, a NUL follows the contents. */
 typedef struct wf_bytes {
     char *data;
     size_t size;
@@ -51,8 +51,8 @@ typedef enum wf_cross_compiler {
     WF_CROSS_COMPILER_NAGA,        /* inside wgpu; some kernels are given to it as WGSL */
 } wf_cross_compiler;
 
-/* What code is made for. Its bytes are part of cache keys: it holds no pointers, and starts zeroed.
- */
+/* Describes what generated code may assume. Its bytes are hashed into cache keys, so it holds no
+ * pointers and must start zeroed. */
 typedef struct wf_target {
     weft_language language; /* SPIRV, OPENCL, CUDA or HIP */
     uint32_t spirv_version; /* the highest that the driver takes; 1.6 for translated targets */
@@ -135,8 +135,9 @@ typedef struct wf_graph wf_graph;
 /* What the core must know of an open device, beyond its weft_device_info. */
 typedef struct wf_traits {
     wf_target target;
-    /* The offsets at which a range can be bound are multiples of these powers of two; 0 means that
-     * only an allocation's start can. The core makes up the rest with WF_VARIANT_SHIFTED. */
+    /* The driver can bind a range at multiples of these powers of two. 0 means only at the start of
+     * an allocation. For a view at any other offset, the core binds from a lower one and uses
+     * WF_VARIANT_SHIFTED. */
     uint32_t storage_alignment;
     uint32_t uniform_alignment;
     uint64_t max_uniform_size; /* of a uniform binding, which is cut to this; 0 for no limit */
@@ -148,8 +149,9 @@ typedef struct wf_traits {
     /* HIP: host memory takes only PCIe's atomics: integer add, swap and compare-and-swap. */
     bool pcie_atomics;
     uint32_t batch_size; /* the core submits when this many commands are held; 0 for time alone */
-    char compiler[128];  /* with the device's name and driver, what binaries depend on */
-    /* Of cooperative matrices, for a driver that takes SPIR-V; the translator knows its own. */
+    char compiler[128];  /* part of cache keys, with the device's name and driver */
+    /* The shapes of cooperative matrices, for a driver that takes SPIR-V. For C targets the core
+     * fills them in. */
     weft_matrix_shape shapes[WF_MAX_MATRIX_SHAPES];
     uint32_t shape_count;
 } wf_traits;
@@ -207,8 +209,8 @@ typedef struct wf_dispatch {
     uint32_t slot_count;
     const void *block; /* see wf_calling */
     uint32_t block_size;
-    /* Native source has no block, but an entry here for each parameter. One with no data stands
-     * for the next slot, whose range may then start at any offset. */
+    /* Native source has no block, and instead has an entry here for each parameter. An entry with
+     * no data takes the next slot, whose range may then start at any offset. */
     const weft_value *values;
 } wf_dispatch;
 
@@ -232,7 +234,8 @@ typedef struct wf_command {
 
 /* ---- The table ------------------------------------------------------------------------------- */
 
-/* What stands behind <weft/interop.h>. Here a backend does check the user's handles, if it can. */
+/* The functions behind <weft/interop.h>. Unlike the rest of a backend, they check the handles that
+ * the user gives, where they can. */
 typedef struct wf_interop {
     /* `native` arrives zeroed. */
     void (*device_native)(wf_device *device, weft_native_device *native);
@@ -261,7 +264,7 @@ typedef struct wf_backend {
     /* Loads the driver and appends a weft_device_info for each device, in a stable order; the core
      * sets `backend` and `index`. The message of a failure says why there is none. */
     weft_status (*enumerate)(wf_bytes *infos);
-    /* `traits` arrives zeroed. */
+    /* `traits` arrives zeroed, and stays valid until the device closes. */
     weft_status (*device_open)(const weft_device_info *info, wf_traits *traits, wf_device **device);
     void (*device_close)(wf_device *device);
 
@@ -277,8 +280,9 @@ typedef struct wf_backend {
     weft_status (*offline_target)(const char *architecture, wf_target *target);
     weft_status (*offline_build)(const char *architecture, const wf_code *code, wf_bytes *binary);
 
-    /* `binary`, unless null, may be given what makes a later creation fast. `signature` is null
-     * except for native source. */
+    /* Unless `binary` is null, the backend may append to it whatever makes a later creation fast,
+     * and gets that back as `desc->cached`. `signature` is null except for native source, whose
+     * parameters the backend writes there. */
     weft_status (*program_create)(wf_device *device, const wf_program_desc *desc, wf_bytes *binary,
                                   wf_signature *signature, wf_program **program);
     void (*program_destroy)(wf_device *device, wf_program *program);
@@ -308,10 +312,12 @@ typedef struct wf_backend {
     /* The fence need not be complete. */
     void (*fence_release)(wf_device *device, wf_fence *fence);
 
-    /* Optional, all but `graph_update` together. A launch acts like one command with a barrier on
-     * either side; it may come on any queue, while earlier launches are still running.
-     * Creation may decline by leaving `*graph` null. The core then enqueues the commands, and asks
-     * again at the next replay. */
+    /* These are optional. `graph_update` may be absent alone, and the other three only together. A
+     * launch acts like one command with a barrier on either side. It may come on any queue, while
+     * earlier launches are still running.
+     *
+     * `graph_create` may decline by leaving `*graph` null. The core then enqueues the commands one
+     * by one, and asks again at the next replay. */
     weft_status (*graph_create)(wf_device *device, const wf_command *commands, size_t count,
                                 wf_graph **graph);
     /* For later launches, gives a dispatch a new block, or other slots and groups. */
@@ -322,8 +328,9 @@ typedef struct wf_backend {
 
     const wf_interop *interop; /* optional */
 
-    /* Slower than the others on the same device. The default choice starts it only if they have no
-     * device at all, or no GPU while `may_have_gpu` returns true. That is optional, and quick. */
+    /* Marks a backend that is slower than the others on the same device. The default choice starts
+     * it only if they have no device at all, or if they have no GPU and `may_have_gpu` returns
+     * true. That function is optional, and must be quick. */
     bool last_resort;
     bool (*may_have_gpu)(void);
 } wf_backend;

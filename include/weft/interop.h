@@ -38,8 +38,8 @@ typedef struct weft_native_device {
 } weft_native_device;
 
 WEFT_API weft_status weft_device_native(weft_device *device, weft_native_device *native);
-/* Opens a device of the backend "cuda", "hip", "opencl" or "vulkan" on your context. Yours may go
- * once the device and all its objects are released. */
+/* Opens a device of the backend "cuda", "hip", "opencl" or "vulkan" on your context. You may
+ * destroy the context once the device and all its objects are released. */
 WEFT_API weft_status weft_device_wrap(const char *backend, const weft_native_device *native,
                                       weft_device **device);
 
@@ -78,11 +78,12 @@ typedef struct weft_native_buffer {
 } weft_native_buffer;
 
 WEFT_API weft_status weft_buffer_native(weft_view view, weft_native_buffer *native);
-/* A buffer in your memory, as your work so far on the queue's handle leaves it. It cannot be
- * mapped. Weft takes different buffers to be different memory: wrap a range once, and slice that.
+/* Wraps your memory as a buffer. Its contents are what your work so far on the queue's handle
+ * leaves there. It cannot be mapped. Weft assumes that different buffers do not overlap, so wrap a
+ * range once and slice the result.
  *
- * A VkBuffer needs the usages STORAGE_BUFFER, TRANSFER_SRC and TRANSFER_DST, and UNIFORM_BUFFER or
- * INDIRECT_BUFFER to be used as such, and must be usable on the device's queue family. */
+ * A VkBuffer must be usable on the device's queue family. It needs the usages STORAGE_BUFFER,
+ * TRANSFER_SRC and TRANSFER_DST, and UNIFORM_BUFFER or INDIRECT_BUFFER to be used as such. */
 WEFT_API weft_status weft_buffer_wrap(weft_queue *queue, const weft_native_buffer *native,
                                       weft_buffer **buffer);
 

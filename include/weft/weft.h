@@ -12,6 +12,8 @@
  * Threads   Any calls may run concurrently, on the same objects too, with three exceptions: an
  *           object is not used during or after its release; a graph is used by one thread at a
  *           time; and a queue that is recording belongs to the thread that began the recording.
+ * Processes A program may exit, or dlclose() the library, with work in flight. In a child that was
+ *           forked after devices were listed or opened, calls that need a driver fail at once.
  */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
@@ -50,7 +52,7 @@ typedef enum weft_status {
     WEFT_ERROR_OUT_OF_MEMORY, /* on the host or the device, which stays usable */
     WEFT_ERROR_IO,            /* a file cannot be read or written */
     WEFT_ERROR_DRIVER,        /* a driver or a compiler library failed, or is missing */
-    WEFT_ERROR_DEVICE_LOST,   /* lasting: only releases work on this device from now on */
+    WEFT_ERROR_DEVICE_LOST,   /* permanent: the objects can only be released */
 } weft_status;
 
 /* Why this thread's latest failed call failed. Valid until the thread's next call to Weft. */
@@ -98,15 +100,12 @@ typedef uint64_t weft_features;
 #define WEFT_FEATURE_TIMESTAMPS (1ULL << 31)
 #define WEFT_FEATURE_BFLOAT16 (1ULL << 32)
 #define WEFT_FEATURE_COOPERATIVE_MATRIX (1ULL << 33)
-/* No kernel is refused for want of one of the following. They tell which way to write it is best.
- */
-#define WEFT_FEATURE_ASYNC_COPY (1ULL << 34)       /* weft/tile.glsl copies in the background */
-#define WEFT_FEATURE_WARPGROUP_MATRIX (1ULL << 35) /* it also uses Hopper's wgmma and TMA */
-#define WEFT_FEATURE_NONTEMPORAL_LOADS                                                             \
-    (1ULL << 36)                                   /* marking a load non-temporal costs nothing    \
-                                                    */
-#define WEFT_FEATURE_FAST_DISPATCH (1ULL << 37)    /* one takes the host 1 or 2 us, and not 4 */
-#define WEFT_FEATURE_HALF_ROUNDS_EVEN (1ULL << 38) /* packHalf2x16() rounds to nearest even */
+/* The following are hints on how best to write a kernel. Their absence refuses none. */
+#define WEFT_FEATURE_ASYNC_COPY (1ULL << 34)        /* weft/tile.glsl copies in the background */
+#define WEFT_FEATURE_WARPGROUP_MATRIX (1ULL << 35)  /* it also uses Hopper's wgmma and TMA */
+#define WEFT_FEATURE_NONTEMPORAL_LOADS (1ULL << 36) /* such loads are never slower */
+#define WEFT_FEATURE_FAST_DISPATCH (1ULL << 37)     /* a dispatch costs the host 1 to 2 us, not 4 */
+#define WEFT_FEATURE_HALF_ROUNDS_EVEN (1ULL << 38)  /* packHalf2x16() rounds to nearest even */
 
 /* The name of one feature, such as "float16"; null for anything but one known bit. */
 WEFT_API const char *weft_feature_name(weft_features feature);
@@ -185,15 +184,17 @@ WEFT_API const weft_device_info *weft_device_get_info(const weft_device *device)
 /* The device closes, after finishing its work, once all its objects are released too. */
 WEFT_API void weft_device_release(weft_device *device);
 
-/* A kind of data that a library keeps with each device, such as its compiled kernels. */
+/* A kind of data that a library keeps with each device, such as its compiled kernels. The address
+ * of this struct is the key, so it is usually static. */
 typedef struct weft_attachment {
     weft_status (*create)(weft_device *device, void **data);
     void (*destroy)(void *data);
 } weft_attachment;
 
-/* The device's data of that kind, which is known by its address, made on first use. Threads that
- * race may each make one; all get the same, and the spares are destroyed. The data may own objects
- * of the device, but no queue: it is destroyed once the device and all its queues are released. */
+/* Gives the device's data of that kind, and creates it on first use. Threads that race may each
+ * create one; all get the same, and the others are destroyed. The data may own objects of the
+ * device, but no queue, since it is destroyed only once the device and all its queues are
+ * released. */
 WEFT_API weft_status weft_device_attachment(weft_device *device, const weft_attachment *kind,
                                             void **data);
 
@@ -227,9 +228,10 @@ typedef struct weft_event_options {
 /* An event completes when every command so far has finished. */
 WEFT_API weft_status weft_event_record(weft_queue *queue, const weft_event_options *options,
                                        weft_event **event);
-/* Returns WEFT_TIMEOUT if the event is still open after `timeout_ns`; 0 polls. */
+/* Returns WEFT_TIMEOUT if the event has not completed after `timeout_ns`. A timeout of 0 polls. */
 WEFT_API weft_status weft_event_wait(weft_event *event, uint64_t timeout_ns);
-/* Holds later commands back until `event`. The host blocks only if it is another device's. */
+/* Makes later commands of the queue wait for `event`. The host blocks only if the event belongs to
+ * another device. */
 WEFT_API weft_status weft_queue_wait_event(weft_queue *queue, weft_event *event);
 /* Waits for two timed events of one device and gives the device time between them. */
 WEFT_API weft_status weft_event_elapsed(weft_event *start, weft_event *end, double *seconds);
@@ -272,7 +274,7 @@ static inline weft_view weft_whole(weft_buffer *buffer) {
     return weft_slice(buffer, 0, weft_buffer_size(buffer));
 }
 
-/* Asynchronous, yet `data` is free for reuse on return. */
+/* Uploads asynchronously. `data` has been read when the call returns, and may be reused. */
 WEFT_API weft_status weft_write(weft_queue *queue, weft_view to, const void *data);
 /* Blocks until `data` holds the bytes. */
 WEFT_API weft_status weft_read(weft_queue *queue, weft_view from, void *data);
@@ -288,8 +290,9 @@ WEFT_API weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern
 /* Waits for all work on the buffer and gives its bytes, with no copy. They are the host's until the
  * next command that uses the buffer. Needs WEFT_MEMORY_HOST or WEFT_FEATURE_UNIFIED_MEMORY. */
 WEFT_API weft_status weft_buffer_map(weft_buffer *buffer, void **data);
-/* The address for GL_EXT_buffer_reference. From here on, each kernel that loads or stores through
- * addresses is ordered as if it did so in this buffer. Such accesses are not bounds-checked. */
+/* Gives the address for GL_EXT_buffer_reference. From then on, every kernel that loads or stores
+ * through any address is ordered as if it used this buffer. Such accesses are not
+ * bounds-checked. */
 WEFT_API weft_status weft_buffer_address(weft_buffer *buffer, uint64_t *address);
 
 typedef struct weft_memory_usage {
@@ -332,7 +335,8 @@ typedef struct weft_image {
     weft_format format;
 } weft_image;
 
-/* Makes a buffer that is just the image. Give `image->buffer` to weft_buffer_release(). */
+/* Creates a buffer that holds exactly the image. Release it with
+ * weft_buffer_release(image->buffer). */
 WEFT_API weft_status weft_image_create(weft_queue *queue, weft_format format, uint32_t width,
                                        uint32_t height, uint32_t depth,
                                        const weft_buffer_options *options, weft_image *image);
@@ -398,8 +402,8 @@ typedef struct weft_kernel_options {
     /* A dispatch blocks until it is done, and fails if it went out of range, saying where. This
      * overrides `unchecked`. The variable WEFT_CHECK=1 sets it for every kernel. */
     bool report_bounds;
-    /* For a kernel whose caller plans around overlaps: a graph refuses to replay it once replaced
-     * buffers make a written binding overlap one that it did not in the recording. */
+    /* Makes a graph refuse to replay the kernel if weft_graph_set_buffer() has made a written
+     * binding overlap another that it did not overlap when recorded. */
     bool no_new_overlaps;
     uint64_t reserved[7];
     /* Float arithmetic treats NaN and infinity as IEEE 754 does and keeps the order that is
