@@ -1,4 +1,5 @@
-/* From SPIR-V to what a driver takes. The compiler knows no driver, only a wf_target. */
+/* The compiler's interface, from SPIR-V to the code that a driver takes. The compiler knows no
+ * driver, only a wf_target. docs/compiler.md is its guide. */
 #ifndef WEFT_COMPILER_COMPILER_H
 #define WEFT_COMPILER_COMPILER_H
 
@@ -17,21 +18,27 @@
  * threads may generate code from it at once. */
 typedef struct wf_module wf_module;
 
-/* What the plain variant assumes of a view. */
+/* What the plain variant assumes of the view in one slot. A dispatch whose view breaks an
+ * assumption needs the variant that is named beside it. */
 typedef struct wf_view_shape {
-    uint32_t wide_alignment; /* divides its start, or WF_VARIANT_UNALIGNED; a power of two to 16 */
-    uint32_t granule;        /* divides its size, or WF_VARIANT_RAGGED; at least 1, and often 1 */
-    uint32_t least_size;     /* it has this many bytes, or WF_VARIANT_RAGGED */
+    /* The view starts at a multiple of this power of two, up to 16; otherwise
+     * WF_VARIANT_UNALIGNED. */
+    uint32_t wide_alignment;
+    /* Its size is a multiple of this, which is often 1; otherwise WF_VARIANT_RAGGED. */
+    uint32_t granule;
+    /* It has at least this many bytes; otherwise WF_VARIANT_RAGGED. */
+    uint32_t least_size;
 } wf_view_shape;
 
 /* An image or a sampler that the code uses. */
 typedef struct wf_image_resource {
     const weft_resource_info *info;
-    uint32_t slot;       /* of an image's first element */
-    uint32_t extents_at; /* in the block: three uint32_t for each element */
+    uint32_t slot; /* of an image's first element */
+    /* Where its extents are in the block of arguments, as three uint32_t for each element. */
+    uint32_t extents_at;
 } wf_image_resource;
 
-/* What code is made for, for each of those. */
+/* The format and the sampler that code is generated for, for each wf_image_resource. */
 typedef struct wf_image_mode {
     uint8_t format, filter, address;
 } wf_image_mode;
@@ -76,7 +83,7 @@ uint32_t wf_list_matrix_shapes(const wf_target *target,
 
 struct wf_ir;
 
-/* Is shown the IR after the reader and after each pass that runs. */
+/* A callback that sees the IR after the reader and after each pass that runs. */
 typedef struct wf_pass_observer {
     void (*after_pass)(struct wf_ir *ir, const char *pass, bool changed, void *context);
     void *context;

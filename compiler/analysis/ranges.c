@@ -1,12 +1,14 @@
-/* Upper bounds of unsigned integers, narrowed by the branches that lead to a block. They show that
- * most indices into shared and local arrays need no check.
+/* Range analysis. It finds an upper bound for each unsigned integer, and narrows that by the
+ * conditions of the branches that lead to a block. This proves that most indices into shared and
+ * local arrays need no check.
  *
- * A loop's phi gets a guess, and the walk is repeated with a wider one until every guess holds. */
+ * A loop's phi starts with an optimistic guess, and the walk is repeated with a wider one until
+ * every guess holds. */
 #include "compiler/analysis/analysis.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/cfg.h"
 
-#define MAX_ROUNDS 6
+#define MAX_WALKS 6
 #define MAX_DIVISOR 256 /* divides the modulus of every integer type, so wrapping keeps it */
 #define DIVISOR_DEPTH 6
 
@@ -15,7 +17,7 @@ typedef enum guess { GUESS_START, GUESS_NOT_NEGATIVE, GUESS_NOTHING } guess;
 typedef struct analysis {
     wf_ir *ir;
     wf_cfg flow;
-    wf_scopes most;   /* by value, the highest that any of its components can be */
+    wf_scopes upper;  /* by value, the highest that any of its components can be */
     uint64_t *inflow; /* by phi, the highest of the inputs that the walk has passed */
     uint8_t *guesses; /* by phi */
     uint32_t *proven;
@@ -99,8 +101,8 @@ uint32_t wf_divisor_of(const wf_ir *ir, wf_id value) {
 
 /* ---- Bounds ---- */
 
-static uint64_t most(const analysis *a, wf_id value) {
-    return a->most.values[value];
+static uint64_t upper(const analysis *a, wf_id value) {
+    return a->upper.values[value];
 }
 
 static uint64_t fill_below(uint64_t bits) {
@@ -132,8 +134,8 @@ static uint64_t bound_builtin(const wf_ir *ir, const wf_inst *inst) {
 }
 
 static uint64_t bound_extended(const analysis *a, const wf_inst *inst, uint64_t positive) {
-    uint64_t x = most(a, inst->args[1]);
-    uint64_t last = most(a, inst->args[inst->count - 1]);
+    uint64_t x = upper(a, inst->args[1]);
+    uint64_t last = upper(a, inst->args[inst->count - 1]);
     switch (inst->args[0]) {
     case GLSLstd450UMin:
         return wf_min(x, last);
@@ -148,8 +150,8 @@ static uint64_t bound_extended(const analysis *a, const wf_inst *inst, uint64_t 
 }
 
 static uint64_t bound_binary(const analysis *a, const wf_inst *inst, uint64_t positive) {
-    uint64_t x = most(a, inst->args[0]);
-    uint64_t y = most(a, inst->args[1]);
+    uint64_t x = upper(a, inst->args[0]);
+    uint64_t y = upper(a, inst->args[1]);
     uint64_t least = wf_constant_bits(a->ir, inst->args[1]); /* 0 unless it is a scalar constant */
     bool shifts = y < wf_scalar_width(a->ir, inst->type);
     switch (inst->op) {
@@ -183,20 +185,21 @@ static uint64_t bound_binary(const analysis *a, const wf_inst *inst, uint64_t po
 }
 
 /* The highest of the operands from `first` on that are ids. */
-static uint64_t most_of_operands(const analysis *a, const wf_inst *inst, uint32_t first) {
+static uint64_t upper_of_operands(const analysis *a, const wf_inst *inst, uint32_t first) {
     uint64_t result = 0;
     for (uint32_t n = first; n < inst->count && wf_arg_is_id(inst, n); n++) {
-        result = wf_max(result, most(a, inst->args[n]));
+        result = wf_max(result, upper(a, inst->args[n]));
     }
     return result;
 }
 
 static uint64_t bound_load(const analysis *a, const wf_inst *load) {
     const wf_inst *variable = wf_root_variable(a->ir, load->args[0]);
-    return variable && variable->count == 2 ? most(a, variable->args[1]) : UINT64_MAX;
+    return variable && variable->count == 2 ? upper(a, variable->args[1]) : UINT64_MAX;
 }
 
-/* May exceed what the type holds, which then says nothing. */
+/* Returns an upper bound for an instruction's result. One that exceeds the type's range means that
+ * nothing is known. */
 static uint64_t bound(const analysis *a, const wf_inst *inst, uint64_t positive) {
     switch (inst->op) {
     case SpvOpConstant:
@@ -208,15 +211,15 @@ static uint64_t bound(const analysis *a, const wf_inst *inst, uint64_t positive)
     case SpvOpCompositeInsert:
     case SpvOpVectorShuffle:
     case SpvOpUConvert:
-        return most_of_operands(a, inst, 0);
+        return upper_of_operands(a, inst, 0);
     case SpvOpSelect:
-        return most_of_operands(a, inst, 1);
+        return upper_of_operands(a, inst, 1);
     case SpvOpSConvert:
-        return most(a, inst->args[0]) <= wf_width_mask(wf_width_of(a->ir, inst->args[0])) >> 1
-                   ? most(a, inst->args[0])
+        return upper(a, inst->args[0]) <= wf_width_mask(wf_width_of(a->ir, inst->args[0])) >> 1
+                   ? upper(a, inst->args[0])
                    : UINT64_MAX;
     case SpvOpBitFieldUExtract:
-        return wf_width_mask((uint32_t)wf_min(most(a, inst->args[2]), 64));
+        return wf_width_mask((uint32_t)wf_min(upper(a, inst->args[2]), 64));
     case SpvOpLoad:
         return bound_load(a, inst);
     case WF_OP_BUILTIN:
@@ -247,28 +250,28 @@ static void visit(analysis *a, const wf_inst *inst, bool header) {
     }
     uint64_t found =
         inst->op == SpvOpPhi ? bound_phi(a, inst, header, all >> 1) : bound(a, inst, all >> 1);
-    a->most.values[inst->id] = wf_min(found, all);
+    a->upper.values[inst->id] = wf_min(found, all);
     if (inst->op == SpvOpPhi) {
-        a->inflow[inst->id] = most(a, inst->id);
+        a->inflow[inst->id] = upper(a, inst->id);
     }
 
     wf_index indices[WF_MAX_TERMS];
     uint32_t count = wf_indices_of(a->ir, inst, indices);
     a->proven[inst->id] = 0;
     for (uint32_t n = 0; n < count; n++) {
-        a->proven[inst->id] |= (uint32_t)(most(a, inst->args[indices[n].arg]) < indices[n].length)
+        a->proven[inst->id] |= (uint32_t)(upper(a, inst->args[indices[n].arg]) < indices[n].length)
                                << n;
     }
 }
 
-/* Notes that `low` is below `high`, or at most that. */
+/* Records that `low < high`, or without `strict` that `low <= high`. */
 static void narrow(analysis *a, wf_id low, wf_id high, bool is_signed, bool strict) {
     uint64_t positive = wf_width_mask(wf_width_of(a->ir, low)) >> 1;
-    uint64_t limit = most(a, high) - (strict && most(a, high));
+    uint64_t limit = upper(a, high) - (strict && upper(a, high));
     limit -= limit % wf_divisor_of(a->ir, low);
-    if (limit < most(a, low) && !wf_is_constant(a->ir, low) &&
-        (!is_signed || most(a, low) <= positive)) {
-        wf_set_in_scope(a->ir, &a->most, low, limit);
+    if (limit < upper(a, low) && !wf_is_constant(a->ir, low) &&
+        (!is_signed || upper(a, low) <= positive)) {
+        wf_set_in_scope(a->ir, &a->upper, low, limit);
     }
 }
 
@@ -296,7 +299,7 @@ static void flow_into(analysis *a, const wf_basic_block *from, const wf_basic_bl
         /* With very many predecessors, searching for each would take too long. */
         uint64_t input = phi->count > 64 ? UINT64_MAX : 0;
         for (uint32_t n = 0; !input && n < phi->count; n += 2) {
-            input = phi->args[n + 1] == from->label->id ? most(a, phi->args[n]) : 0;
+            input = phi->args[n + 1] == from->label->id ? upper(a, phi->args[n]) : 0;
         }
         if (to > from) {
             a->inflow[phi->id] = wf_max(a->inflow[phi->id], input);
@@ -323,7 +326,7 @@ static void visit_block(analysis *a, const wf_basic_block *block) {
 const uint32_t *wf_prove_indices(wf_ir *ir) {
     analysis a = {.ir = ir,
                   .flow = wf_build_cfg(ir),
-                  .most.values = wf_ir_alloc(ir, ir->bound, sizeof *a.most.values),
+                  .upper.values = wf_ir_alloc(ir, ir->bound, sizeof *a.upper.values),
                   .inflow = wf_ir_alloc(ir, ir->bound, sizeof *a.inflow),
                   .guesses = wf_ir_alloc(ir, ir->bound, sizeof *a.guesses),
                   .proven = wf_ir_alloc(ir, ir->bound, sizeof *a.proven),
@@ -331,14 +334,14 @@ const uint32_t *wf_prove_indices(wf_ir *ir) {
     WF_EACH(inst, ir->globals) {
         visit(&a, inst, false);
     }
-    for (uint32_t round = 0; a.failed && round <= MAX_ROUNDS; round++) {
-        a.guessing = round < MAX_ROUNDS;
+    for (uint32_t walk = 0; a.failed && walk <= MAX_WALKS; walk++) {
+        a.guessing = walk < MAX_WALKS;
         a.failed = false;
         WF_EACH(inst, ir->body) {
             a.inflow[inst->id] = 0;
         }
         for (wf_basic_block *block = a.flow.blocks; block;
-             block = wf_next_dominated(block, &a.most)) {
+             block = wf_next_dominated(block, &a.upper)) {
             visit_block(&a, block);
         }
     }

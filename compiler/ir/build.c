@@ -47,11 +47,11 @@ wf_id wf_binary(wf_ir *ir, uint32_t op, wf_id a, wf_id b) {
 }
 
 wf_id wf_compare(wf_ir *ir, uint32_t op, wf_id a, wf_id b) {
-    return wf_build(ir, op, wf_bool_type(ir), a, b);
+    return wf_build(ir, op, wf_type_shaped_like(ir, wf_bool_type(ir), a), a, b);
 }
 
 wf_id wf_binary_by(wf_ir *ir, uint32_t op, wf_id a, uint64_t b) {
-    return wf_binary(ir, op, a, wf_constant(ir, wf_def(ir, a)->type, b));
+    return wf_binary(ir, op, a, wf_splat_bits(ir, wf_def(ir, a)->type, b));
 }
 
 wf_id wf_select(wf_ir *ir, wf_id condition, wf_id a, wf_id b) {
@@ -79,6 +79,15 @@ wf_id wf_construct(wf_ir *ir, uint32_t count, const wf_id *parts) {
     wf_id type = wf_vector_type(ir, wf_def(ir, parts[0])->type, count);
     return count == 1 ? parts[0]
                       : wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count, parts));
+}
+
+wf_id wf_splat(wf_ir *ir, wf_id type, wf_id scalar) {
+    const wf_id parts[] = {scalar, scalar, scalar, scalar};
+    return wf_construct(ir, (uint32_t)wf_max(wf_part_count(ir, type), 1), parts);
+}
+
+wf_id wf_splat_bits(wf_ir *ir, wf_id type, uint64_t bits) {
+    return wf_splat(ir, type, wf_constant(ir, wf_scalar_type(ir, type), bits));
 }
 
 wf_id wf_component(wf_ir *ir, wf_id value, uint32_t n) {
@@ -191,7 +200,7 @@ static wf_id resolve(wf_ir *ir, wf_id id) {
     return id;
 }
 
-void wf_refresh(wf_ir *ir, wf_inst *inst) {
+void wf_update_operands(wf_ir *ir, wf_inst *inst) {
     for (uint32_t n = 0; n < inst->count; n++) {
         if (inst->args[n] && wf_arg_is_id(inst, n)) {
             inst->args[n] = resolve(ir, inst->args[n]);
@@ -199,9 +208,9 @@ void wf_refresh(wf_ir *ir, wf_inst *inst) {
     }
 }
 
-void wf_refresh_all(wf_ir *ir) {
+void wf_update_all_operands(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
     }
 }
 
@@ -217,7 +226,7 @@ void wf_rewrite_blocks(wf_ir *ir, wf_id (*rewrite)(void *, wf_inst *, wf_id), vo
         }
     }
     WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
         for (uint32_t n = 1; inst->op == SpvOpPhi && inst->id < bound && n < inst->count; n += 2) {
             inst->args[n] = ends_in[inst->args[n]];
         }
@@ -238,6 +247,11 @@ wf_id wf_float_type(wf_ir *ir, uint32_t width) {
 
 wf_id wf_vector_type(wf_ir *ir, wf_id scalar, uint32_t count) {
     return count == 1 ? scalar : wf_intern(ir, SpvOpTypeVector, 0, WF_WORDS(scalar, count));
+}
+
+wf_id wf_type_shaped_like(wf_ir *ir, wf_id scalar, wf_id like) {
+    return wf_vector_type(ir, scalar,
+                          (uint32_t)wf_max(wf_part_count(ir, wf_def(ir, like)->type), 1));
 }
 
 wf_id wf_pointer_type(wf_ir *ir, SpvStorageClass space, wf_id pointee) {

@@ -20,22 +20,25 @@ enum { WF_TERM_WORDS = 3, WF_MAX_TERMS = 16 };
 
 /* ---- Instructions ---- */
 
-/* In no list yet. Null `args` stands for zeros. */
+/* Creates an instruction that is in no list yet. Null `args` stands for zeros. */
 __attribute__((returns_nonnull)) wf_inst *wf_create(wf_ir *ir, uint32_t op, wf_id type,
                                                     uint32_t count, const uint32_t *args);
 /* A copy with a new id, in no list yet. */
 wf_inst *wf_clone(wf_ir *ir, const wf_inst *inst);
-/* A null `before` appends. */
+/* Adds an instruction to a list before `before`, or at its end for null. */
 void wf_link(wf_list *list, wf_inst *before, wf_inst *inst);
 /* Leaves `inst->next` as it is, so that a walk over the list can go on. */
 void wf_unlink(wf_list *list, wf_inst *inst);
 
-/* New code goes into the body before `before`, or at its end for null. Returns the old position. */
-wf_inst *wf_seek(wf_ir *ir, wf_inst *before);
-/* The source line of code that is appended; other new code takes that of what it precedes. */
+/* Sets the cursor: new code goes into the body before `before`, or at its end for null. Returns the
+ * old cursor. */
+wf_inst *wf_set_cursor(wf_ir *ir, wf_inst *before);
+/* Sets the source line for code that is appended. Code that is inserted takes the line of the
+ * instruction at the cursor. */
 void wf_set_line(wf_ir *ir, uint32_t line);
 uint32_t wf_current_line(const wf_ir *ir);
-/* Inserts an instruction, unless it folds to a value that exists. */
+/* Inserts an instruction at the cursor and returns its id. If it folds to a value that exists, this
+ * inserts nothing and returns that value. */
 wf_id wf_insert(wf_ir *ir, wf_inst *inst);
 #define wf_build(ir, op, type, ...) wf_insert(ir, wf_create(ir, op, type, WF_WORDS(__VA_ARGS__)))
 
@@ -46,14 +49,15 @@ wf_id wf_local(wf_ir *ir, wf_id type);
 wf_id wf_global_variable(wf_ir *ir, SpvStorageClass space, wf_id type);
 wf_id wf_load(wf_ir *ir, wf_id pointer);
 void wf_store(wf_ir *ir, wf_id pointer, wf_id value);
-/* An operation whose result has the type of `a`, or is a Bool for wf_compare(). */
+/* These build an operation on scalars or vectors. The result has the type of `a`, or for
+ * wf_compare() a Bool for each component. */
 wf_id wf_binary(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
 wf_id wf_compare(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
-/* wf_binary() with a constant. */
+/* Like wf_binary(), with the constant `b` as the second operand. */
 wf_id wf_binary_by(wf_ir *ir, uint32_t op, wf_id a, uint64_t b);
 wf_id wf_select(wf_ir *ir, wf_id condition, wf_id a, wf_id b);
 wf_id wf_unsigned_min(wf_ir *ir, wf_id a, wf_id b);
-/* Both conditions; either may be 0 for none. */
+/* Gives `a && b`. Either may be 0, which stands for no condition. */
 wf_id wf_both(wf_ir *ir, wf_id a, wf_id b);
 /* Zero-extends or truncates a scalar integer. */
 wf_id wf_resize(wf_ir *ir, wf_id value, uint32_t width);
@@ -61,7 +65,10 @@ wf_id wf_extract(wf_ir *ir, wf_id composite, uint32_t n);
 /* A vector of scalars, and one component of a vector. Both treat a scalar as a vector of one. */
 wf_id wf_construct(wf_ir *ir, uint32_t count, const wf_id *parts);
 wf_id wf_component(wf_ir *ir, wf_id value, uint32_t n);
-/* Not yet inserted. */
+/* Repeats a scalar, or a constant's bits, in each component of a scalar or vector type. */
+wf_id wf_splat(wf_ir *ir, wf_id type, wf_id scalar);
+wf_id wf_splat_bits(wf_ir *ir, wf_id type, uint64_t bits);
+/* Creates a place, which the caller inserts directly before its user. */
 wf_inst *wf_create_place(wf_ir *ir, const wf_place *place, const wf_term *terms);
 /* Loads an integer from the block of arguments. */
 wf_id wf_load_argument(wf_ir *ir, uint32_t offset, uint32_t width);
@@ -101,11 +108,12 @@ void wf_become_branch(wf_inst *terminator, wf_id target);
 
 /* ---- Replacing ---- */
 
-/* Takes `inst` out of the body and makes its id stand for `value`. Users see that once they are
- * refreshed. */
+/* Takes `inst` out of the body and makes its id an alias of `value`. The IR has no lists of uses,
+ * so its users still hold the old id until wf_update_operands() is called on them. A pass must
+ * update all users before it ends. */
 void wf_replace(wf_ir *ir, wf_inst *inst, wf_id value);
-void wf_refresh(wf_ir *ir, wf_inst *inst);
-void wf_refresh_all(wf_ir *ir);
+void wf_update_operands(wf_ir *ir, wf_inst *inst);
+void wf_update_all_operands(wf_ir *ir);
 /* For a pass that splits blocks. This calls `rewrite` on each instruction, with the label of the
  * block that is open before it; `rewrite` returns the label that is open after it. Afterwards phis
  * name their new predecessors, and all instructions are refreshed. */
@@ -123,7 +131,7 @@ bool wf_evaluate_integer(uint32_t op, uint64_t a, uint64_t b, uint32_t width, ui
 wf_id wf_intern(wf_ir *ir, uint32_t op, wf_id type, uint32_t count, const uint32_t *args);
 /* Sets the size and alignment of a type that wf_intern() did not make. */
 void wf_measure_type(wf_ir *ir, wf_inst *type);
-/* To be called after removing globals. */
+/* Rebuilds the table of types and constants. Call this after removing any. */
 void wf_reintern(wf_ir *ir);
 
 wf_id wf_bool_type(wf_ir *ir);
@@ -131,14 +139,17 @@ wf_id wf_int_type(wf_ir *ir, uint32_t width);
 wf_id wf_float_type(wf_ir *ir, uint32_t width);
 /* The scalar itself for a count of 1. */
 wf_id wf_vector_type(wf_ir *ir, wf_id scalar, uint32_t count);
+/* The type of `scalar` with as many components as the value `like` has. */
+wf_id wf_type_shaped_like(wf_ir *ir, wf_id scalar, wf_id like);
 wf_id wf_pointer_type(wf_ir *ir, SpvStorageClass space, wf_id pointee);
 
-/* A scalar, from as many of the low bits as it has. */
+/* Gives a scalar constant. Bits beyond the type's width are dropped. */
 wf_id wf_constant(wf_ir *ir, wf_id type, uint64_t bits);
 wf_id wf_uint(wf_ir *ir, uint32_t value);
 wf_id wf_zero(wf_ir *ir, wf_id type);
 
-/* Between a number and the bits of a float of some width, rounding to nearest even. */
+/* These convert between a number and the bits of a float of some width, rounding to nearest
+ * even. */
 uint64_t wf_float_bits(double value, uint32_t width);
 double wf_float_value(uint64_t bits, uint32_t width);
 

@@ -56,8 +56,8 @@ static wf_basic_block *common_dominator(wf_basic_block *a, wf_basic_block *b) {
     return a;
 }
 
-/* One pass does, as blocks are in reverse postorder and every loop has one way in. Taking the last
- * predecessor first keeps a long run of early exits linear. */
+/* One pass is enough, because blocks are in reverse postorder and every loop has one entry. Taking
+ * the last predecessor first keeps the time linear for a long run of early exits. */
 static void find_dominators(const wf_cfg *flow) {
     flow->blocks->reached = true;
     for (wf_basic_block *block = flow->blocks + 1; block < flow->blocks + flow->count; block++) {

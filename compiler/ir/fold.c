@@ -1,5 +1,5 @@
-/* Evaluation of constants, for specialisation and for pruning, and a few identities. Float
- * arithmetic is left to the device, whose rounding it must have. */
+/* Constant folding, for specialization constants and for removing branches, and a few algebraic
+ * identities. Float arithmetic is never folded, because it must round as the device does. */
 #include "compiler/ir/build.h"
 #include "compiler/ir/opcodes.h"
 
@@ -259,7 +259,8 @@ static bool is_scalar_constant(const wf_ir *ir, wf_id value, uint64_t bits) {
            wf_constant_bits(ir, value) == bits;
 }
 
-/* The part of a constructed value that holds part `*n`, which becomes UINT32_MAX if it is all. */
+/* Finds the operand of an OpCompositeConstruct that holds part `*n`. It sets `*n` to the part's
+ * index within that operand, or to UINT32_MAX if the operand is the part itself. */
 static wf_id construct_source(const wf_ir *ir, const wf_inst *construct, uint32_t *n) {
     bool vector = wf_def(ir, construct->type)->op == SpvOpTypeVector;
     uint32_t operand = vector ? 0 : (uint32_t)wf_min(*n, construct->count - 1);
@@ -318,7 +319,8 @@ static wf_id fold_phi(const wf_inst *phi) {
     return only;
 }
 
-/* Moves constant indices into the offset, but for those that a check or a report must see. */
+/* Moves a place's constant indices into its offset, except for those that a bounds check or a
+ * report must still see. */
 static void fold_place(const wf_ir *ir, wf_inst *place) {
     uint32_t kept = WF_PLACE_TERMS;
     for (uint32_t n = 0; WF_PLACE_TERMS + n * WF_TERM_WORDS < place->count; n++) {
@@ -340,7 +342,8 @@ static void fold_place(const wf_ir *ir, wf_inst *place) {
     }
 }
 
-/* For a commutative operation: `unit` leaves the other operand, and `absorbing` itself. */
+/* Folds a commutative operation with one constant operand. With `unit`, such as 1 for a product,
+ * the result is the other operand. With `absorbing`, such as 0, it is that constant. */
 static wf_id fold_commutative(const wf_ir *ir, const wf_inst *inst, uint64_t unit,
                               uint64_t absorbing) {
     for (uint32_t n = 0; n < 2; n++) {

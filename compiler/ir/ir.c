@@ -103,6 +103,16 @@ wf_id wf_warpgroup_memory(const wf_ir *ir) {
     return memory ? memory : wf_intrinsic_memory(ir, WF_INTRINSIC_MULTIPLY_HELD);
 }
 
+uint32_t *wf_count_uses(wf_ir *ir) {
+    uint32_t *uses = wf_ir_alloc(ir, ir->bound, sizeof *uses);
+    WF_EACH(inst, ir->body) {
+        for (uint32_t n = 0; n < inst->count; n++) {
+            uses[wf_arg_is_id(inst, n) ? inst->args[n] : 0]++;
+        }
+    }
+    return uses;
+}
+
 wf_inst *wf_terminator(const wf_ir *ir, wf_id id) {
     wf_inst *inst = wf_def(ir, id);
     while (!wf_is_terminator(inst)) {

@@ -144,19 +144,22 @@ typedef struct wf_resource {
  * element. */
 #define WF_ANY_BUFFER UINT32_MAX
 #define WF_BUFFER_KEY(resource) (((resource) + 1) * WEFT_MAX_BINDINGS)
-/* Until the module is reflected, this in the `slot` of a place among the arguments marks a load of
- * that image's extents. */
+/* Until the module is reflected, nobody knows where an image's extents are among the arguments. A
+ * place that loads them has this in its `slot`. */
 #define WF_EXTENTS_OF(resource) ((resource) + 1)
 
 /* One buffer that the generated code takes. */
 typedef struct wf_slot {
     uint32_t binding; /* which of the used resources it belongs to */
     uint32_t element;
-    uint32_t count;     /* of that resource's elements */
-    uint32_t access;    /* WEFT_ACCESS_ bits */
-    bool uniform;       /* declared as a uniform buffer */
-    uint32_t alignment; /* of its start: knowing it, a compiler can merge accesses to a struct */
-    bool as_words;      /* SPIR-V: if it is accessed as several types, it is declared as words */
+    uint32_t count;  /* of that resource's elements */
+    uint32_t access; /* WEFT_ACCESS_ bits */
+    bool uniform;    /* declared as a uniform buffer */
+    /* Of the slot's start. Knowing it, a C compiler can merge accesses to the members of a
+     * struct. */
+    uint32_t alignment;
+    /* For SPIR-V: if the slot is accessed as several types, it is declared once, as words. */
+    bool as_words;
 } wf_slot;
 
 /* Execution modes of SPV_KHR_float_controls. Each is a sum of the widths (16, 32, 64) it is for. */
@@ -176,10 +179,12 @@ typedef struct wf_ir {
     uint32_t bound; /* ids are below this */
 
     uint32_t group_size[3];
-    uint32_t shared_size;        /* of all shared memory, with C's layout and no vec3 padding */
-    uint32_t placed_shared_size; /* of the part that places address; it starts 16-byte aligned */
-    /* The last is the log of compiler/log.h. The index after that stands for the buffer that holds
-     * an indirect dispatch's group counts. */
+    uint32_t shared_size; /* of all shared memory, with C's layout and no vec3 padding */
+    /* The bytes of shared memory that have an explicit layout, and so are reached through places.
+     * They start at a multiple of 16. */
+    uint32_t placed_shared_size;
+    /* The last resource is the log of compiler/log.h. The index after it stands for the buffer that
+     * holds an indirect dispatch's group counts. */
     wf_resource *resources;
     uint32_t resource_count;
     wf_slot slots[WF_MAX_SLOTS];
@@ -207,7 +212,7 @@ typedef struct wf_ir {
     wf_calling *calling;
     wf_pass_observer observer;
 
-    struct wf_ir_store *store; /* memory, and the table of types and constants */
+    struct wf_ir_arena *arena; /* memory, and the table of types and constants */
     weft_status status;
     jmp_buf escape;
 } wf_ir;
@@ -248,7 +253,8 @@ bool wf_is_atomic(const wf_inst *inst);
 bool wf_is_matrix_access(const wf_inst *inst);
 bool wf_is_terminator(const wf_inst *inst);
 bool wf_is_group_barrier(const wf_ir *ir, const wf_inst *inst);
-/* Whether it involves the other lanes that run it, so that C code must name them in a mask. */
+/* Whether an instruction involves the other lanes that run it, so that C code must name those in a
+ * mask, as CUDA's __shfl_sync() does. */
 bool wf_needs_lane_mask(const wf_ir *ir, const wf_inst *inst);
 bool wf_is_glsl(const wf_inst *inst, uint32_t operation);
 /* The terminator of the block that holds an instruction or starts with a label. */
@@ -257,6 +263,8 @@ wf_inst *wf_terminator(const wf_ir *ir, wf_id id);
 uint32_t wf_successor_count(const wf_inst *terminator);
 wf_id wf_successor(const wf_inst *terminator, uint32_t n);
 wf_id *wf_successor_operand(const wf_inst *terminator, uint32_t n);
+/* For each id, how many operands of the body name it. */
+uint32_t *wf_count_uses(wf_ir *ir);
 /* Such as "IAdd", for messages. */
 const char *wf_op_name(uint32_t op);
 
@@ -283,9 +291,10 @@ static inline uint32_t wf_align_with(uint32_t alignment, uint64_t amount) {
     return (uint32_t)(either & -either);
 }
 
-/* What a pointer comes from through access chains: a variable, a place, or a choice of pointers. */
+/* Follows access chains back to where a pointer comes from: a variable, a place, or a select or phi
+ * of pointers. */
 wf_inst *wf_pointer_root(const wf_ir *ir, wf_id pointer);
-/* The same if that is a variable, and otherwise null. */
+/* Returns wf_pointer_root() if that is a variable, and otherwise null. */
 wf_inst *wf_root_variable(const wf_ir *ir, wf_id pointer);
 
 /* ---- Places ---- */

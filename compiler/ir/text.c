@@ -78,7 +78,7 @@ const wf_text_field wf_kernel_fields[] = {
     F(preserve_denormals) F(flush_denormals) F(preserve_specials) F(round_even) F(round_zero)
     K(shared_size) K(placed_shared_size) K(may_alias) K(features) K(small_types)
     K(vulkan_memory_model) K(uniform_control_flow) K(maximal_reconvergence) K(unchecked)
-    K(report_bounds) K(strict_math) K(reports_cut_loops) K(required_subgroup_size) {0},
+    K(report_bounds) K(strict_math) K(reports_cut_loops) K(needs_uniform_barriers) K(required_subgroup_size) {0},
 };
 
 #define R(member) FIELD(wf_resource, #member, member)

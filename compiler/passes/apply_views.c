@@ -1,11 +1,13 @@
-/* What depends on the views that are bound: bounds checks, array lengths and shifts.
+/* Adds the code that depends on the views that are bound: bounds checks, array lengths, and the
+ * shifts of views that do not start where the driver binds them.
  *
- * An access is made if all its bytes lie in the view. No check multiplies an index before it is
- * known to be small, so none wraps. The plain variant assumes that views end between elements: one
- * comparison of an index with a count then serves every access to that element. */
+ * An access is made only if all its bytes lie in the view. No check multiplies an index before that
+ * is known to be small, so no check can wrap. The plain variant assumes that views end between
+ * elements. Then `index < size / stride` serves every access to an element, and the division is
+ * done once, at the start. */
 #include "compiler/passes/passes.h"
 
-#define REMEMBERED 32 /* values of each slot */
+#define CACHE_SIZE 32 /* values of each slot */
 #define WIDEST_ALIGNMENT 16
 
 /* A value that depends on a slot's size or shift alone, computed once in the first block. */
@@ -20,7 +22,7 @@ typedef struct pass {
     uint32_t width; /* of sizes and shifts */
     bool ragged;
     wf_inst *start; /* the first block's first instruction after what is hoisted */
-    hoisted (*recent)[REMEMBERED];
+    hoisted (*recent)[CACHE_SIZE];
 } pass;
 
 static uint32_t access_size(const wf_ir *ir, const wf_place *place) {
@@ -94,12 +96,12 @@ static wf_id count_within(wf_ir *ir, wf_id size, uint32_t stride, uint64_t end) 
 
 static wf_id slot_count_within(pass *p, uint32_t table, uint32_t slot, uint32_t stride,
                                uint64_t end) {
-    hoisted *entry = &p->recent[slot][(table + stride * 7 + end * 13 + (end >> 3)) % REMEMBERED];
+    hoisted *entry = &p->recent[slot][(table + stride * 7 + end * 13 + (end >> 3)) % CACHE_SIZE];
     if (!entry->value || entry->table != table || entry->stride != stride || entry->end != end) {
-        wf_inst *position = wf_seek(p->ir, p->start);
+        wf_inst *position = wf_set_cursor(p->ir, p->start);
         wf_id bytes = wf_load_argument(p->ir, table + slot * (p->width / 8), p->width);
         *entry = (hoisted){table, stride, end, count_within(p->ir, bytes, stride, end)};
-        wf_seek(p->ir, position);
+        wf_set_cursor(p->ir, position);
     }
     return entry->value;
 }
@@ -129,7 +131,7 @@ static wf_id is_below(wf_ir *ir, wf_id index, uint32_t length) {
     return wf_compare(ir, SpvOpULessThan, index, wf_constant(ir, wf_def(ir, index)->type, length));
 }
 
-/* Whether the terms after the first fit in what that leaves of the view. */
+/* Checks that the inner indices stay within the bytes of the view that the outer ones leave. */
 static wf_id check_inner_terms(pass *p, const wf_inst *inst, const wf_place *place, uint64_t end) {
     wf_ir *ir = p->ir;
     wf_id room =
@@ -163,7 +165,8 @@ static wf_id check_view(pass *p, const wf_inst *inst, const wf_place *place, boo
     wf_id count = look_up(p, sizes, place, first.stride, whole ? first.stride : end);
     wf_id fits = compare_widened(ir, SpvOpULessThan, first.index, count);
     if (first.length && (first.stride == 1 || p->width == 64)) {
-        /* A view this large has room for what a negative index stands for. */
+        /* A negative index is a large unsigned one, and this view may be large enough to hold
+         * that. */
         fits = wf_both(ir, fits, is_below(ir, first.index, 1U << 31));
     }
     return whole ? fits : wf_both(ir, fits, check_inner_terms(p, inst, place, end));
@@ -193,8 +196,9 @@ static wf_id check_matrix(pass *p, const wf_inst *inst, wf_place last) {
     return check_view(p, wf_create_place(ir, &last, terms), &last, true);
 }
 
-/* An access that its own guard rules out is no fault. */
-static void expect_place(wf_ir *ir, const wf_inst *inst, wf_id holds, wf_id index) {
+/* Reports the access unless `holds`. One that its own guard rules out is never made, and so is not
+ * reported. */
+static void report_place(wf_ir *ir, const wf_inst *inst, wf_id holds, wf_id index) {
     wf_place place = wf_place_of(ir, inst);
     wf_fault_site site = {.access = (uint8_t)wf_place_access(inst),
                           .kind = WF_FAULT_PUSH,
@@ -211,7 +215,7 @@ static void expect_place(wf_ir *ir, const wf_inst *inst, wf_id holds, wf_id inde
     if (place.guard) {
         holds = wf_select(ir, place.guard, holds, wf_constant(ir, wf_bool_type(ir), true));
     }
-    wf_expect(ir, &(wf_expectation){holds, site, slot, index});
+    wf_report_unless(ir, &(wf_bounds_check){holds, site, slot, index});
 }
 
 static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
@@ -237,7 +241,7 @@ static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
         }
     }
     if (ir->fault && guard) {
-        expect_place(ir, inst, guard, index);
+        report_place(ir, inst, guard, index);
     }
     inst->args[WF_PLACE_GUARD] = wf_both(ir, place.guard, guard);
 }
@@ -253,8 +257,8 @@ static void clamp_indices(wf_ir *ir, wf_inst *inst, uint32_t proven) {
                           wf_def(ir, inst->type)->args[0] == SpvStorageClassWorkgroup;
             wf_fault_site site = {.kind = shared ? WF_FAULT_SHARED : WF_FAULT_LOCAL,
                                   .is_signed = true};
-            wf_expect(ir,
-                      &(wf_expectation){is_below(ir, *index, indices[n].length), site, 0, *index});
+            wf_report_unless(
+                ir, &(wf_bounds_check){is_below(ir, *index, indices[n].length), site, 0, *index});
             *index = wf_unsigned_min(ir, *index, last);
         }
     }
@@ -310,8 +314,8 @@ bool wf_apply_views(wf_ir *ir) {
 
     for (wf_inst *inst = p.start->next; inst; inst = inst->next) {
         bool buffer = wf_is_buffer_place(ir, inst);
-        wf_refresh(ir, inst);
-        wf_seek(ir, inst);
+        wf_update_operands(ir, inst);
+        wf_set_cursor(ir, inst);
         if (buffer && inst->next->op == WF_OP_ARRAY_LENGTH) {
             find_length(&p, inst);
             continue;
@@ -326,6 +330,6 @@ bool wf_apply_views(wf_ir *ir) {
         }
     }
     wf_unlink(&ir->body, p.start);
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound;
 }

@@ -34,7 +34,8 @@ static const uint32_t *make_slots(wf_ir *ir, const weft_kernel_info *info) {
     return first;
 }
 
-/* False if the access is never made: its element does not exist, or reflection found it dead. */
+/* Returns false if the access is never made, because its element of an array of buffers does not
+ * exist or because reflection found it dead. */
 static bool assign_slot(wf_ir *ir, wf_inst *place, uint32_t first) {
     wf_id base = place->args[WF_PLACE_BASE];
     if (first == WF_ABSENT ||
@@ -51,8 +52,8 @@ static bool assign_slot(wf_ir *ir, wf_inst *place, uint32_t first) {
     return true;
 }
 
-/* Records what the variant promises about the views. */
-static void note_promises(wf_ir *ir) {
+/* Records what this variant may assume about the alignment and the overlap of views. */
+static void record_assumptions(wf_ir *ir) {
     const wf_reflection *reflection = ir->reflection;
     uint32_t access = reflection->address_access;
     for (uint32_t slot = 0; slot < ir->slot_count; slot++) {
@@ -67,13 +68,13 @@ static void note_promises(wf_ir *ir) {
 
 bool wf_assign_slots(wf_ir *ir) {
     const uint32_t *first = make_slots(ir, &ir->reflection->linkage);
-    note_promises(ir);
+    record_assumptions(ir);
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst) &&
             !assign_slot(ir, inst, first[inst->args[WF_PLACE_SLOT]])) {
             wf_split_access(ir, inst, NULL, 0);
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return true;
 }

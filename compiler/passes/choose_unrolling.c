@@ -92,10 +92,12 @@ static uint32_t plan_loop(planner *p, wf_inst *merge, extent body, uint64_t adde
     }
     /* In C and on a CPU, a large loop is unrolled fully only if that may keep an array in
      * registers. */
-    bool thrifty = !body.indexes && (p->for_c ? trips != WF_UNKNOWN_TRIPS : p->ir->target->cpu);
+    bool gains_little =
+        !body.indexes && (p->for_c ? trips != WF_UNKNOWN_TRIPS : p->ir->target->cpu);
     uint64_t size = body.size * copies;
-    if (copies > 1 && (copies > WF_MAX_TRIPS || size > p->budget * (thrifty ? 1 : LOOP_LIMIT) ||
-                       added + size > p->budget * KERNEL_LIMIT)) {
+    if (copies > 1 &&
+        (copies > WF_MAX_TRIPS || size > p->budget * (gains_little ? 1 : LOOP_LIMIT) ||
+         added + size > p->budget * KERNEL_LIMIT)) {
         /* An OpenGL ES driver would still unroll a nest of short loops, unless it is told not to.
          */
         copies = count = p->for_c ? partial_count(p, body) : p->ir->target->cross_compiler ? 1 : 0;

@@ -32,7 +32,7 @@ bool wf_find_constant_tables(wf_ir *ir) {
         }
     }
     for (wf_inst *inst = changed ? ir->body.first : NULL; inst; inst = inst->next) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
         const wf_inst *pointer = inst->op == SpvOpStore ? wf_def(ir, inst->args[0]) : NULL;
         if (pointer && pointer->op == SpvOpVariable && pointer->count == 2) {
             wf_unlink(&ir->body, inst);

@@ -9,9 +9,13 @@ typedef struct analysis {
     wf_ir *ir;
     uint32_t lanes; /* in a subgroup */
     uint32_t *block_of;
-    wf_id *reached_from; /* by block: the latest branch whose lanes can come here apart */
-    uint32_t *left_at;   /* by block: the end of a loop around it that lanes leave in turns, or 0 */
-    bool *joins;         /* by block: lanes may arrive by different edges */
+    /* By block: the latest divergent branch from which it can be reached before lanes
+     * reconverge. */
+    wf_id *reached_from;
+    /* By block: the merge block of an enclosing loop that lanes leave in different iterations, or
+     * 0. */
+    uint32_t *left_at;
+    bool *joins; /* by block: lanes may arrive by different edges */
     bool changed;
 
     bool whole_group;
@@ -21,7 +25,8 @@ typedef struct analysis {
 
 /* ---- Branches ---- */
 
-/* Lanes go around a loop without the others, so all of it is divergent. Returns its end. */
+/* Marks a whole loop as divergent, because some lanes repeat it without the others. Returns the
+ * number of its merge block. */
 static uint32_t spread_through_loop(analysis *a, wf_id header, wf_id branch) {
     wf_id merge = wf_terminator(a->ir, header)->previous->args[0];
     uint32_t end = a->block_of[merge];
@@ -34,7 +39,8 @@ static uint32_t spread_through_loop(analysis *a, wf_id header, wf_id branch) {
     return end;
 }
 
-/* Marks the blocks from a divergent branch to the first that all its lanes come to together. */
+/* Marks the blocks from a divergent branch up to the first one at which all its lanes have
+ * reconverged. */
 static void spread(analysis *a, wf_inst *branch) {
     uint32_t end = a->block_of[branch->id] + 1, outermost_loop = UINT32_MAX;
     if (branch->previous->op == SpvOpSelectionMerge) {
@@ -83,7 +89,7 @@ static bool differs_at(const analysis *a, wf_id value, const wf_inst *user) {
 }
 
 /* Whether a value is the lane's number plus a multiple of the subgroup size that all share. */
-static bool counts_lanes(const analysis *a, wf_id value, const wf_inst *user) {
+static bool is_lane_plus_uniform(const analysis *a, wf_id value, const wf_inst *user) {
     const wf_inst *inst = wf_def(a->ir, value);
     if (inst->op == WF_OP_BUILTIN) {
         return inst->args[0] == SpvBuiltInLocalInvocationId && inst->args[1] == 0 &&
@@ -93,14 +99,15 @@ static bool counts_lanes(const analysis *a, wf_id value, const wf_inst *user) {
         const wf_inst *term = wf_def(a->ir, inst->args[side]);
         if (term->op == SpvOpIMul && !differs_at(a, term->id, user) &&
             (is_multiple_of_lanes(a, term->args[0]) || is_multiple_of_lanes(a, term->args[1]))) {
-            return counts_lanes(a, inst->args[1 - side], user);
+            return is_lane_plus_uniform(a, inst->args[1 - side], user);
         }
     }
     return false;
 }
 
-/* Such as gl_LocalInvocationID.x / 32. */
-static bool numbers_subgroups(const analysis *a, const wf_inst *inst) {
+/* Whether a value is uniform although its operand is not, as gl_LocalInvocationID.x / 32 is in
+ * subgroups of 32. */
+static bool is_subgroup_number(const analysis *a, const wf_inst *inst) {
     if (a->whole_group || (inst->op != SpvOpUDiv && inst->op != SpvOpShiftRightLogical)) {
         return false;
     }
@@ -109,7 +116,7 @@ static bool numbers_subgroups(const analysis *a, const wf_inst *inst) {
         inst->op == SpvOpUDiv
             ? is_multiple_of_lanes(a, by->id)
             : by->op == SpvOpConstant && 1U << wf_constant_bits(a->ir, by->id) % 32 >= a->lanes;
-    return drops_lane && counts_lanes(a, inst->args[0], inst);
+    return drops_lane && is_lane_plus_uniform(a, inst->args[0], inst);
 }
 
 static bool builtin_differs(const analysis *a, const wf_inst *inst) {
@@ -177,7 +184,7 @@ static bool differs(const analysis *a, const wf_inst *inst) {
         (op == SpvOpPhi && a->joins[a->block_of[inst->id]])) {
         return true;
     }
-    for (uint32_t n = 0; n < inst->count && !numbers_subgroups(a, inst); n++) {
+    for (uint32_t n = 0; n < inst->count && !is_subgroup_number(a, inst); n++) {
         wf_id arg = wf_arg_is_id(inst, n) ? inst->args[n] : 0;
         if (arg && wf_def(a->ir, arg)->op != SpvOpLabel && differs_at(a, arg, inst)) {
             return true;

@@ -14,7 +14,7 @@ static void offset_grid(wf_ir *ir) {
             continue;
         }
         uint32_t axis = inst->args[1], at = ir->calling->grid_at + 4 * axis;
-        wf_seek(ir, inst);
+        wf_set_cursor(ir, inst);
         if (inst->args[0] == SpvBuiltInNumWorkgroups) {
             wf_replace(ir, inst, wf_load_argument(ir, at + 12, 32));
         } else {
@@ -37,7 +37,7 @@ static bool has_shared_memory(const wf_ir *ir) {
 static void loop_over_grid(wf_ir *ir) {
     wf_inst *kernel = ir->body.first;
     wf_id type = wf_int_type(ir, 32), counts[3], position[3], ids[3];
-    wf_seek(ir, kernel);
+    wf_set_cursor(ir, kernel);
     wf_start_block(ir, wf_label(ir));
     for (uint32_t axis = 0; axis < 3; axis++) {
         wf_place place = {SpvStorageClassStorageBuffer, type, ir->resource_count,
@@ -74,7 +74,7 @@ static void loop_over_grid(wf_ir *ir) {
                        (inst->args[0] == SpvBuiltInWorkgroupId ? ids : counts)[inst->args[1]]);
         }
     }
-    wf_seek(ir, ir->body.last);
+    wf_set_cursor(ir, ir->body.last);
     if (has_shared_memory(ir)) { /* the next group reuses it */
         wf_shared_barrier(ir);
     }
@@ -88,6 +88,6 @@ bool wf_lower_grid(wf_ir *ir) {
     } else {
         offset_grid(ir);
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound;
 }

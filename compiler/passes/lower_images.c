@@ -107,11 +107,11 @@ static wf_texel address(const image *of, uint32_t access) {
         }
     }
     wf_texel texel = locate(of, at);
-    wf_expect(ir, &(wf_expectation){
-                      texel.guard,
-                      {.access = (uint8_t)access, .kind = WF_FAULT_TEXEL, .is_signed = true},
-                      wf_reported_slot(ir, texel.slot, texel.base),
-                      wf_construct(ir, of->dimensions, at)});
+    wf_report_unless(ir, &(wf_bounds_check){
+                             texel.guard,
+                             {.access = (uint8_t)access, .kind = WF_FAULT_TEXEL, .is_signed = true},
+                             wf_reported_slot(ir, texel.slot, texel.base),
+                             wf_construct(ir, of->dimensions, at)});
     return texel;
 }
 
@@ -252,10 +252,10 @@ bool wf_lower_images(wf_ir *ir) {
     bool changed = false;
     WF_EACH(inst, ir->body) {
         if (changed) {
-            wf_refresh(ir, inst);
+            wf_update_operands(ir, inst);
         }
         if (inst->op >= WF_OP_IMAGE_SIZE && inst->op <= WF_OP_IMAGE_GATHER) {
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             wf_replace(ir, inst, lower(ir, inst));
             changed = true;
         }

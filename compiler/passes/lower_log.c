@@ -108,7 +108,7 @@ wf_id wf_reported_slot(wf_ir *ir, uint32_t resource, wf_id element) {
     return element ? wf_binary_by(ir, SpvOpIAdd, element, slot) : wf_uint(ir, slot);
 }
 
-void wf_expect(wf_ir *ir, const wf_expectation *expected) {
+void wf_report_unless(wf_ir *ir, const wf_bounds_check *expected) {
     if (!ir->fault || !expected->holds || wf_def(ir, expected->holds)->op == SpvOpConstantTrue) {
         return;
     }
@@ -150,22 +150,22 @@ static void report_fault(wf_ir *ir) {
 bool wf_lower_log(wf_ir *ir) {
     bool changed = ir->report_bounds;
     if (ir->report_bounds) {
-        wf_seek(ir, ir->body.first->next);
+        wf_set_cursor(ir, ir->body.first->next);
         start_faults(ir);
-        wf_seek(ir, ir->body.last);
+        wf_set_cursor(ir, ir->body.last);
         report_fault(ir);
     }
     WF_EACH(inst, ir->body) {
         if (inst->op != WF_OP_PRINT && inst->op != WF_OP_EXPECT) {
             continue;
         }
-        wf_seek(ir, inst);
+        wf_set_cursor(ir, inst);
         if (inst->op == WF_OP_PRINT) {
             lower_print(ir, inst);
         } else {
             wf_id slot = wf_reported_slot(ir, inst->args[1], 0);
-            wf_expect(
-                ir, &(wf_expectation){inst->args[2], {.word = inst->args[0]}, slot, inst->args[3]});
+            wf_report_unless(ir, &(wf_bounds_check){
+                                     inst->args[2], {.word = inst->args[0]}, slot, inst->args[3]});
         }
         wf_unlink(&ir->body, inst);
         changed = true;

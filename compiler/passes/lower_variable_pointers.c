@@ -6,7 +6,7 @@
 void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices, uint32_t count) {
     wf_inst *user = place->next;
     wf_id result = user->type ? wf_zero(ir, user->type) : 0;
-    wf_seek(ir, place);
+    wf_set_cursor(ir, place);
     for (uint32_t n = 0; n < count; n++) {
         const wf_buffer_choice *choice = &choices[n];
         if (wf_def(ir, choice->condition)->op == SpvOpConstantFalse) {
@@ -31,7 +31,7 @@ void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices,
 
 static void resolve_place(wf_ir *ir, wf_inst *place, wf_buffer_choice *choices) {
     uint32_t count = 0;
-    wf_seek(ir, place);
+    wf_set_cursor(ir, place);
     for (uint32_t n = 0; n < ir->resource_count; n++) {
         const wf_resource *buffer = &ir->resources[n];
         if (buffer->escapes) {
@@ -61,7 +61,7 @@ bool wf_lower_variable_pointers(wf_ir *ir) {
         }
     }
     if (changed) {
-        wf_refresh_all(ir);
+        wf_update_all_operands(ir);
     }
     return changed;
 }

@@ -48,9 +48,9 @@ static bool isolate_barriers(wf_ir *ir) {
         while (after->op == SpvOpMemoryBarrier) {
             after = after->next;
         }
-        wf_seek(ir, first);
+        wf_set_cursor(ir, first);
         wf_branch_into(ir, wf_label(ir));
-        wf_seek(ir, after);
+        wf_set_cursor(ir, after);
         wf_branch_into(ir, wf_label(ir));
         found = true;
     }
@@ -133,11 +133,11 @@ static void keep_values_in_variables(const rewrite *r) {
             }
             if (!variables[value]) {
                 variables[value] = wf_local(ir, wf_def(ir, value)->type);
-                wf_seek(ir, wf_def(ir, value)->next);
+                wf_set_cursor(ir, wf_def(ir, value)->next);
                 wf_store(ir, variables[value], value);
             }
             bool paired = is_merge(user->previous) || user->previous->op == WF_OP_PLACE;
-            wf_seek(ir, paired ? user->previous : user);
+            wf_set_cursor(ir, paired ? user->previous : user);
             user->args[k] = wf_load(ir, variables[value]);
         }
     }
@@ -357,7 +357,7 @@ bool wf_make_barriers_uniform(wf_ir *ir) {
     keep_values_in_variables(&r);
 
     ir->body = (wf_list){0};
-    wf_seek(ir, NULL);
+    wf_set_cursor(ir, NULL);
     wf_start_block(ir, wf_label(ir));
     wf_store(ir, r.next, wf_uint(ir, 0));
     wf_store(ir, r.vote_count, wf_uint(ir, 0));

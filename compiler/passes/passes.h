@@ -85,7 +85,8 @@ typedef struct wf_buffer_choice {
 
 /* Replaces a place and its user by a guarded access for each choice. */
 void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices, uint32_t count);
-/* Adds to `shape` what wf_apply_views() assumes of this place's view in the plain variant. */
+/* Adds to `shape` the assumptions that wf_apply_views() makes about this place's view in the plain
+ * variant. */
 void wf_shape_place(const wf_ir *ir, const wf_inst *inst, wf_view_shape *shape);
 /* Whether some invocations may return while others of their group go on to a barrier. This leaves
  * WF_DIVERGENT marks that suit no target, so it is for an IR that is only analysed. */
@@ -97,15 +98,15 @@ uint64_t wf_local_memory_size(const wf_ir *ir);
 wf_id wf_log_word(wf_ir *ir, uint32_t word, wf_id index, wf_id guard);
 
 /* A condition of an access, and what to report if it fails. */
-typedef struct wf_expectation {
+typedef struct wf_bounds_check {
     wf_id holds; /* 0 for always */
     wf_fault_site site;
     wf_id slot, index;
-} wf_expectation;
+} wf_bounds_check;
 
 /* Builds code that records the failure if it is the invocation's first. It builds nothing unless
  * wf_lower_log() has prepared the kernel for bounds reports. */
-void wf_expect(wf_ir *ir, const wf_expectation *expected);
+void wf_report_unless(wf_ir *ir, const wf_bounds_check *expected);
 /* The slot number to report for an element of a resource, before slots are assigned. */
 wf_id wf_reported_slot(wf_ir *ir, uint32_t resource, wf_id element);
 

@@ -136,7 +136,7 @@ static void rename_access(promotion *p, wf_inst *inst, wf_id id) {
     bool whole = inst->args[0] == id;
     uint32_t component =
         whole ? 0 : (uint32_t)wf_constant_bits(ir, wf_def(ir, inst->args[0])->args[1]);
-    wf_seek(ir, inst);
+    wf_set_cursor(ir, inst);
     if (inst->op == SpvOpLoad) {
         wf_id value = current_value(p, id);
         wf_replace(ir, inst, whole ? value : wf_extract(ir, value, component));
@@ -170,13 +170,13 @@ static void rename_block(promotion *p, const wf_basic_block *block) {
             wf_set_in_scope(p->ir, &p->current, inst->args[inst->count], inst->id);
             continue;
         }
-        wf_refresh(p->ir, inst);
+        wf_update_operands(p->ir, inst);
         wf_id id = accessed(p, inst);
         if (id) {
             rename_access(p, inst, id);
         }
     }
-    wf_refresh(p->ir, block->end);
+    wf_update_operands(p->ir, block->end);
     for (uint32_t n = 0; n < wf_successor_count(block->end); n++) {
         feed_phis(p, block, p->flow.of_label[wf_successor(block->end, n)]);
     }

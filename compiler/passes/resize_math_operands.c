@@ -47,17 +47,10 @@ static void compute_in_f32(wf_ir *ir, wf_inst *inst) {
     wf_replace(ir, inst, convert_floats(ir, wf_insert(ir, wide), 16));
 }
 
-static wf_id repeated_constant(wf_ir *ir, wf_id type, int64_t value) {
-    wf_id one = wf_constant(ir, wf_scalar_type(ir, type), (uint64_t)value);
-    uint32_t count = wf_part_count(ir, type);
-    return count ? wf_intern(ir, SpvOpConstantComposite, type, count, (wf_id[]){one, one, one, one})
-                 : one;
-}
-
 static wf_id narrow_exponent(wf_ir *ir, wf_id exponent) {
     wf_id type = wf_def(ir, exponent)->type;
-    wf_id low = repeated_constant(ir, type, -MAX_EXPONENT);
-    wf_id high = repeated_constant(ir, type, MAX_EXPONENT);
+    wf_id low = wf_splat_bits(ir, type, (uint64_t)-MAX_EXPONENT);
+    wf_id high = wf_splat_bits(ir, type, MAX_EXPONENT);
     wf_id clamped = wf_build(ir, WF_OP_GLSL, type, GLSLstd450SClamp, exponent, low, high);
     return wf_build(ir, SpvOpSConvert, with_scalar(ir, type, wf_int_type(ir, 32)), clamped);
 }
@@ -68,8 +61,8 @@ bool wf_resize_math_operands(wf_ir *ir) {
         if (inst->op != WF_OP_GLSL) {
             continue;
         }
-        wf_refresh(ir, inst);
-        wf_seek(ir, inst);
+        wf_update_operands(ir, inst);
+        wf_set_cursor(ir, inst);
         if (takes_several_steps(inst->args[0]) && wf_scalar_width(ir, inst->type) == 16) {
             compute_in_f32(ir, inst);
             changed = true;
@@ -78,6 +71,6 @@ bool wf_resize_math_operands(wf_ir *ir) {
             changed = true;
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return changed;
 }

@@ -1,5 +1,5 @@
-/* Folds constants, prunes the branches that they rule out and joins blocks, keeping control flow
- * structured. One walk does all that; it is repeated only where a loop's phis may now fold too. */
+/* Folds constants, removes the branches that they rule out and merges blocks, keeping control flow
+ * structured. One walk does all that. It is repeated only if a loop's phis may now fold too. */
 #include "compiler/passes/passes.h"
 
 #define MAX_WALKS 4
@@ -86,7 +86,8 @@ static void add_inst(wf_ir *ir, wf_inst *before, uint32_t op, uint32_t count, wf
     wf_link(&ir->body, before, wf_create(ir, op, 0, count, &arg));
 }
 
-/* A decided selection dissolves, unless its arm has several ways out and so needs the merge. */
+/* Removes a selection whose condition is constant. It is kept if the arm that is taken has several
+ * ways out, since those need the merge block. */
 static void settle_selection(walk *w, wf_inst *label, state *block) {
     wf_ir *ir = w->ir;
     wf_inst *branch = block->decided;
@@ -108,7 +109,7 @@ static void settle_selection(walk *w, wf_inst *label, state *block) {
 static wf_inst *simplify_block(walk *w, wf_inst *label, state *block) {
     wf_inst *inst = label->next;
     for (;; inst = inst->next) {
-        wf_refresh(w->ir, inst);
+        wf_update_operands(w->ir, inst);
         if (inst->op == SpvOpPhi) {
             w->has_phis = true;
             drop_dead_inputs(w, inst, label->id);
@@ -220,7 +221,7 @@ static walk walk_once(wf_ir *ir) {
             (block->live ? simplify_block(&w, label, block) : clear_block(&w, label, block))->next;
     }
     join_blocks(&w);
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return w;
 }
 

@@ -37,12 +37,12 @@ static void narrow_matrix_access(wf_ir *ir, wf_inst *inst) {
 bool wf_split_wide_accesses(wf_ir *ir) {
     bool changed = false;
     WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
         if (!wf_is_buffer_place(ir, inst)) {
             continue;
         }
-        wf_refresh(ir, inst->next);
-        wf_seek(ir, inst);
+        wf_update_operands(ir, inst->next);
+        wf_set_cursor(ir, inst);
         bool matrix = wf_is_matrix_access(inst->next);
         if (matrix && ir->variant & WF_VARIANT_UNALIGNED) {
             narrow_matrix_access(ir, inst);

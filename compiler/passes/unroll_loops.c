@@ -95,7 +95,7 @@ static wf_id copy_of(const copies *made, wf_id id) {
     return id < made->bound && made->of[id] ? made->of[id] : id;
 }
 
-/* Puts a copy of the first iteration between the loop and the branch that leads to it. */
+/* Peels one iteration: puts a copy of the body between the loop and the branch that leads to it. */
 static void peel(const loop *l, const copies *made) {
     wf_ir *ir = l->ir;
     wf_inst *entry = l->header->previous;
@@ -120,7 +120,7 @@ static void peel(const loop *l, const copies *made) {
     }
 }
 
-/* Leaves only the test that ends the loop. */
+/* Removes a loop whose iterations have all been peeled, and keeps only its last test. */
 static void dissolve(const loop *l) {
     wf_ir *ir = l->ir;
     for (uint32_t n = 0; n < l->phi_count; n++) {
@@ -150,7 +150,7 @@ static bool unroll_outermost(wf_ir *ir, bool short_ones, budgets *left) {
             continue;
         }
         for (wf_inst *each = l.header; each != l.end; each = each->next) {
-            wf_refresh(ir, each);
+            wf_update_operands(ir, each);
         }
         uint32_t trips = wf_trip_count(ir, inst);
         uint64_t size = (uint64_t)trips * l.size;
@@ -176,7 +176,7 @@ bool wf_unroll_loops(wf_ir *ir) {
     bool short_ones = ir->target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS, changed = false;
     budgets left = {MAX_ADDED, ir->target->cpu ? MAX_UNASKED_ON_CPU : MAX_UNASKED};
     while (unroll_outermost(ir, short_ones, &left)) {
-        wf_refresh_all(ir);
+        wf_update_all_operands(ir);
         wf_simplify(ir);
         wf_remove_dead_code(ir);
         changed = true;

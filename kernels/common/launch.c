@@ -27,13 +27,13 @@ typedef struct recipe {
     uint8_t gathered[WEFT_MAX_BINDINGS];
 } recipe;
 
-typedef struct wf_cached_kernel {
-    struct wf_cached_kernel *next;
+typedef struct wf_library_kernel {
+    struct wf_library_kernel *next;
     weft_kernel *kernel;
     unsigned char recipe[sizeof(recipe)];
     size_t key_size;
     char key[];
-} wf_cached_kernel;
+} wf_library_kernel;
 
 /* ---- Compiling ---- */
 
@@ -128,7 +128,8 @@ static weft_status compile(const wf_op *op, const recipe *r, const wf_generator 
 
 /* ---- The cache of compiled kernels ---- */
 
-static weft_kernel *find(const wf_cached_kernel *kept, const unsigned char *bytes, weft_value key) {
+static weft_kernel *find(const wf_library_kernel *kept, const unsigned char *bytes,
+                         weft_value key) {
     for (; kept; kept = kept->next) {
         if (memcmp(kept->recipe, bytes, sizeof kept->recipe) == 0 && kept->key_size == key.size &&
             (key.size == 0 || memcmp(kept->key, key.data, key.size) == 0)) {
@@ -144,7 +145,7 @@ static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generat
     wf_library *library = op->library;
     weft_value key = generator->key;
     uint64_t hash = XXH3_64bits(r, sizeof *r) ^ XXH3_64bits(key.data, key.size);
-    wf_cached_kernel **bucket = &library->kernels[hash % WF_KERNEL_BUCKETS];
+    wf_library_kernel **bucket = &library->kernels[hash % WF_KERNEL_BUCKETS];
     pthread_rwlock_rdlock(&library->lock);
     *kernel = find(*bucket, (const unsigned char *)r, key);
     pthread_rwlock_unlock(&library->lock);
@@ -152,12 +153,12 @@ static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generat
         return WEFT_OK;
     }
     WF_TRY(compile(op, r, generator, kernel));
-    wf_cached_kernel *kept = malloc(sizeof *kept + key.size);
+    wf_library_kernel *kept = malloc(sizeof *kept + key.size);
     if (!kept) {
         weft_kernel_release(*kernel);
         return wf_out_of_memory();
     }
-    *kept = (wf_cached_kernel){.kernel = *kernel, .key_size = key.size};
+    *kept = (wf_library_kernel){.kernel = *kernel, .key_size = key.size};
     memcpy(kept->recipe, r, sizeof *r);
     if (key.size != 0) {
         memcpy(kept->key, key.data, key.size);
@@ -172,7 +173,7 @@ static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generat
 void wf_release_kernels(wf_library *library) {
     for (size_t i = 0; i < WF_KERNEL_BUCKETS; i++) {
         while (library->kernels[i]) {
-            wf_cached_kernel *kept = library->kernels[i];
+            wf_library_kernel *kept = library->kernels[i];
             library->kernels[i] = kept->next;
             weft_kernel_release(kept->kernel);
             free(kept);

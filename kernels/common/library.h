@@ -20,7 +20,7 @@ typedef struct wf_library {
     wf_tiling tiling;
     pthread_rwlock_t lock; /* guards all the members below */
     weft_ops_settings settings;
-    struct wf_cached_kernel *kernels[WF_KERNEL_BUCKETS];
+    struct wf_library_kernel *kernels[WF_KERNEL_BUCKETS];
     wf_edges edges; /* of the latest histogram */
     bool tuning_loaded;
     struct cJSON *tuning;           /* the library's section of the tuning file, or null */

@@ -1,5 +1,6 @@
-/* Loads, stores and atomics. Where memory has a layout, a value is moved in the widest pieces that
- * are aligned if its buffer is; wf_split_wide_accesses() undoes that for views that are not. */
+/* Reads loads, stores and atomics. In memory with an explicit layout, a value is moved in the
+ * widest pieces that are aligned when the buffer's start is. wf_split_wide_accesses() splits them
+ * again for unaligned views. */
 #include "compiler/frontends/spirv/reader.h"
 #include "compiler/ir/opcodes.h"
 
@@ -87,7 +88,7 @@ static uint32_t flags_of(const access *to, const wf_layout *layout) {
     return shared && !constant ? (to->flags | layout->flags) & ACCESS_FLAGS : 0;
 }
 
-/* Stores `value`, or without one loads a `type`. */
+/* Stores `value`, or if that is 0 loads a value of `type`. */
 static wf_id move(const access *to, const wf_layout *layout, wf_id type, wf_id value) {
     wf_ir *ir = to->reader->ir;
     wf_id pointer = to->pointer.placed ? insert_place(to, type, layout->offset)
@@ -246,7 +247,8 @@ static wf_id read_array_length(wf_reader *reader, const uint32_t *words) {
     return wf_build(ir, WF_OP_ARRAY_LENGTH, type, place, wf_part_stride(reader, &array));
 }
 
-/* Buffer pointers are pairs of a key and an offset; shared ones stay pointers. */
+/* A pointer into a buffer is a pair of the buffer's key and an offset. A pointer into shared memory
+ * stays a pointer. */
 static wf_id compare_pointers(wf_reader *reader, const uint32_t *words) {
     wf_ir *ir = reader->ir;
     uint32_t op = wf_opcode(words);

@@ -1,8 +1,8 @@
-/* Control flow. Every call is inlined. Phis become variables, so that edges can be added freely;
- * wf_promote_variables() makes them again. */
+/* Reads functions and their control flow. Every call is inlined. Phis become variables, so that
+ * edges can be added freely, and wf_promote_variables() later turns them back into phis. */
 #include "compiler/frontends/spirv/reader.h"
 
-/* What a block gives to a phi of a successor. */
+/* The value that a block passes to a phi of one of its successors. */
 typedef struct phi_input {
     struct phi_input *next;
     uint32_t phi, value;
@@ -13,11 +13,11 @@ typedef struct wf_source_block {
     phi_input *inputs;
     struct wf_source_block *next;  /* in structured order */
     struct wf_source_block *loop;  /* the header of the innermost loop around it, itself included */
-    struct wf_source_block *outer; /* of a header: that of the loop around its own */
+    struct wf_source_block *outer; /* of a header: the enclosing loop's header */
     struct wf_source_block *leaves; /* of a loop's merge block: the header */
     bool returns;                   /* of a header: its loop holds a return */
 
-    /* The search that orders blocks. */
+    /* The state of the depth-first search that orders the blocks. */
     struct wf_source_block *parent;
     uint32_t edges_left;
     bool visited, passed;
@@ -37,8 +37,8 @@ typedef struct call {
     const function *callee;
     bool may_exit;
     wf_id exit;     /* the merge block of the loop that early returns break from */
-    wf_id result;   /* a variable with such a loop, else the value */
-    wf_id returned; /* a variable: a return is on its way out of loops */
+    wf_id result;   /* a variable if there is such a loop; otherwise the value */
+    wf_id returned; /* a variable that is set while a return leaves nested loops */
 } call;
 
 /* ---- Analysis, once a function ---- */
@@ -79,7 +79,8 @@ static block *target(const wf_reader *reader, const uint32_t *words, uint32_t n)
     return block_of(reader, words[wf_opcode(words) == SpvOpBranch ? 1 : 2 + n]);
 }
 
-/* Branch targets, then the continue target, then the merge block. */
+/* Returns edge `n` of a block. The branch targets come first, then the continue target, then the
+ * merge block. */
 static block *edge(const wf_reader *reader, const block *from, uint32_t n) {
     uint32_t count = target_count(reader, from->end);
     if (n < count) {
@@ -203,7 +204,8 @@ static wf_id phi_variable(wf_reader *reader, uint32_t phi) {
     return entry->variable;
 }
 
-/* Pointers and handles are traced back at each use. */
+/* Pointers and image handles have no value in the IR. Each use follows them back to their
+ * variable. */
 static bool is_traced(const wf_reader *reader, uint32_t type) {
     return wf_opcode(wf_words(reader, type)) == SpvOpTypePointer || wf_is_opaque(reader, type);
 }
@@ -245,7 +247,8 @@ static wf_id read_instruction(wf_reader *reader, const uint32_t *words) {
 static void read_instructions(const call *in, const block *from) {
     wf_reader *reader = in->reader;
     wf_ir *ir = reader->ir;
-    /* A return adds a way out of its loop, which the loop's values need not dominate. */
+    /* An inlined return adds an exit to its loop. Values from the loop may then no longer dominate
+     * their uses after it, so they go through variables. */
     bool outlives = !in->may_exit && from->loop && in->callee->returns_in_loop;
     WF_EACH_WORDS(words, from->start + 2, from->merge ? from->merge : from->end) {
         wf_descend(reader);
@@ -276,7 +279,7 @@ static void end_with(wf_ir *ir, uint32_t op) {
     wf_insert(ir, wf_create(ir, op, 0, 0, NULL));
 }
 
-/* Where a return goes first from within `loop`. */
+/* Returns the block that a return within `loop` branches to first. */
 static wf_id way_out(const call *in, const block *loop, bool reached) {
     if (!loop) {
         return in->exit;

@@ -133,7 +133,7 @@ static void read_operands(wf_reader *reader, wf_inst *inst, const uint32_t *word
         wf_ir_refuse(reader->ir, "the image operands 0x%x are not supported", mask & ~known);
     }
     if (mask & (SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask)) {
-        /* There is one level, so a Lod or a Grad has nothing to choose. */
+        /* Images have one mip level, so Lod and Grad change nothing. */
         uint32_t skipped =
             !!(mask & SpvImageOperandsLodMask) + 2 * !!(mask & SpvImageOperandsGradMask);
         inst->args[WF_IMAGE_OFFSET] = wf_read_value(reader, words[1 + skipped]);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *name_of(const wf_reader *reader, uint32_t id) {
-    for (const wf_note *note = reader->entries[id].notes; note; note = note->next) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
         if (wf_opcode(note->words) == SpvOpName) {
             return (const char *)(note->words + 2);
         }

@@ -62,7 +62,7 @@ void wf_refuse_instruction(wf_reader *reader, const uint32_t *words) {
 /* ---- Decorations ---- */
 
 const uint32_t *wf_decoration(const wf_reader *reader, uint32_t id, SpvDecoration decoration) {
-    for (const wf_note *note = reader->entries[id].notes; note; note = note->next) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
         if (wf_opcode(note->words) == SpvOpDecorate && note->words[2] == (uint32_t)decoration) {
             return note->words + 3;
         }
@@ -92,7 +92,7 @@ static uint32_t flag_of(const uint32_t *words) {
 
 uint32_t wf_decoration_flags(const wf_reader *reader, uint32_t id) {
     uint32_t flags = 0;
-    for (const wf_note *note = reader->entries[id].notes; note; note = note->next) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
         if (wf_opcode(note->words) == SpvOpDecorate) {
             flags |= flag_of(note->words + 2);
         }
@@ -121,7 +121,7 @@ const wf_member *wf_members(wf_reader *reader, uint32_t type) {
     for (uint32_t n = 0; n < count; n++) {
         members[n] = (wf_member){.name = "", .type = entry->words[2 + n]};
     }
-    for (const wf_note *note = entry->notes; note; note = note->next) {
+    for (const wf_source_annotation *note = entry->notes; note; note = note->next) {
         const uint32_t *words = note->words;
         if (wf_opcode(words) == SpvOpMemberName) {
             members[words[2]].name = (const char *)(words + 3);
@@ -134,15 +134,16 @@ const wf_member *wf_members(wf_reader *reader, uint32_t type) {
 
 static void add_note(wf_reader *reader, uint32_t id, const uint32_t *words) {
     wf_descend(reader);
-    wf_note *note = wf_ir_alloc(reader->ir, 1, sizeof *note);
-    *note = (wf_note){reader->entries[id].notes, words};
+    wf_source_annotation *note = wf_ir_alloc(reader->ir, 1, sizeof *note);
+    *note = (wf_source_annotation){reader->entries[id].notes, words};
     reader->entries[id].notes = note;
     wf_ascend(reader);
 }
 
 static void decorate_group(wf_reader *reader, const uint32_t *words) {
     for (uint32_t n = 2; n < wf_length(words); n++) {
-        for (const wf_note *note = reader->entries[words[1]].notes; note; note = note->next) {
+        for (const wf_source_annotation *note = reader->entries[words[1]].notes; note;
+             note = note->next) {
             if (wf_opcode(note->words) == SpvOpDecorate) {
                 add_note(reader, words[n], note->words);
             }

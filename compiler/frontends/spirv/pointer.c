@@ -1,5 +1,5 @@
-/* Pointers. One is traced back to its variable at each use, and layout decorations turn the way
- * from there into an offset and a sum of terms. */
+/* Reads pointers. Each use follows its pointer back to a variable. In memory with an explicit
+ * layout, the access chains on the way become a constant offset and a sum of index * stride. */
 #include "compiler/frontends/spirv/reader.h"
 #include "compiler/log.h"
 
@@ -90,13 +90,13 @@ uint64_t wf_layout_end(wf_reader *reader, const wf_layout *layout) {
 static wf_id localise(wf_reader *reader, const uint32_t *words, wf_id type) {
     wf_ir *ir = reader->ir;
     wf_id local = wf_local(ir, type);
-    wf_inst *position = wf_seek(ir, reader->prologue);
+    wf_inst *position = wf_set_cursor(ir, reader->prologue);
     if (words[3] == SpvStorageClassInput) {
         wf_store(ir, local, wf_read_builtin(reader, words[2], type));
     } else if (words[3] == SpvStorageClassPrivate && wf_length(words) > 4) {
         wf_store(ir, local, wf_read_value(reader, words[4]));
     }
-    wf_seek(ir, position);
+    wf_set_cursor(ir, position);
     return local;
 }
 
@@ -157,7 +157,7 @@ bool wf_is_chain(uint32_t op) {
 }
 
 static void add_term(wf_reader *reader, wf_pointer *pointer, wf_term term) {
-    /* Passes add a term of their own. */
+    /* One term is kept free for the shift that wf_apply_views() adds. */
     if (pointer->term_count == WF_MAX_TERMS - 1) {
         wf_ir_refuse(reader->ir, "an access with over %d indices is not supported",
                      WF_MAX_TERMS - 1);
@@ -289,7 +289,7 @@ wf_id wf_pointer_value(wf_reader *reader, const wf_pointer *pointer) {
     return wf_insert(ir, chain);
 }
 
-/* Starts afresh from a value, with the type that `pointer` has. */
+/* Sets `pointer` from a pointer that was held as a value, keeping its type. */
 static void unpack(wf_reader *reader, wf_pointer *pointer, wf_id value) {
     wf_ir *ir = reader->ir;
     *pointer = (wf_pointer){.space = pointer->space, .layout = pointer->layout, .base = value};

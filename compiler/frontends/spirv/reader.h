@@ -1,7 +1,8 @@
-/* From a valid SPIR-V module to IR, in one walk that specialises, inlines and lays out memory.
- * Declarations are translated when first used, so a kernel is refused only for what it does.
+/* The reader's internals. It turns a valid SPIR-V module into IR in one walk, which also applies
+ * specialization constants, inlines calls and computes offsets in memory. Declarations are
+ * translated when first used, so a kernel is refused only for what it does.
  *
- * A uint32_t id is the module's; a wf_id is the IR's. */
+ * A uint32_t id is the module's, and a wf_id is the IR's. */
 #ifndef WEFT_COMPILER_READER_H
 #define WEFT_COMPILER_READER_H
 
@@ -12,10 +13,10 @@
 #define WF_MAX_NESTING 256 /* of calls, types, constants and access chains together */
 
 /* An instruction that names or decorates an id, or one of its members. */
-typedef struct wf_note {
-    struct wf_note *next;
+typedef struct wf_source_annotation {
+    struct wf_source_annotation *next;
     const uint32_t *words;
-} wf_note;
+} wf_source_annotation;
 
 typedef struct wf_member {
     const char *name;
@@ -25,8 +26,8 @@ typedef struct wf_member {
 
 /* What is known of an id. Within a function, it is for the call that is being inlined. */
 typedef struct wf_entry {
-    const uint32_t *words; /* that define it */
-    wf_note *notes;
+    const uint32_t *words; /* the instruction that defines it */
+    wf_source_annotation *notes;
     uint32_t type;
     wf_id value;
     wf_id variable; /* holds a phi's operand, or a value that must outlive a loop */
@@ -88,7 +89,7 @@ const uint32_t *wf_decoration(const wf_reader *reader, uint32_t id, SpvDecoratio
 /* The WF_ flags that an id's decorations stand for. */
 uint32_t wf_decoration_flags(const wf_reader *reader, uint32_t id);
 const wf_member *wf_members(wf_reader *reader, uint32_t type);
-/* Bracket a recursion. */
+/* Call these before and after each recursive step. They refuse a depth above WF_MAX_NESTING. */
 void wf_descend(wf_reader *reader);
 void wf_ascend(wf_reader *reader);
 _Noreturn void wf_refuse_opcode(wf_reader *reader, uint32_t op);
@@ -105,7 +106,8 @@ uint32_t wf_read_array_length(wf_reader *reader, uint32_t type);
 bool wf_is_signed(const wf_reader *reader, uint32_t type);
 /* Translates an instruction that is neither control flow nor about memory. */
 wf_id wf_read_operation(wf_reader *reader, const uint32_t *words);
-/* Makes the memory semantics of a barrier or an atomic cover the buffers that images are. */
+/* Images become buffers, so this extends the semantics of a barrier or an atomic from image memory
+ * to buffers. */
 void wf_extend_semantics(wf_ir *ir, wf_id *semantics);
 /* Makes an instruction from operands in the module's terms. */
 wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_t count,
@@ -113,8 +115,8 @@ wf_inst *wf_read_operands(wf_reader *reader, uint32_t op, uint32_t type, uint32_
 
 /* ---- shapes.c ---- */
 
-/* Refuses an instruction whose arrays or cooperative matrices were specialised out of step, and
- * a subgroup operation of the wrong types. */
+/* Refuses an instruction whose arrays or cooperative matrices no longer have matching sizes once
+ * specialised, and a subgroup operation of the wrong types. */
 void wf_check_shapes(wf_ir *ir, const wf_inst *inst);
 /* wf_fold() for the operation of an OpSpecConstantOp, whose types are checked first. */
 wf_id wf_fold_specialised(wf_ir *ir, wf_inst *inst);
@@ -134,7 +136,7 @@ typedef struct wf_layout {
 typedef struct wf_pointer {
     bool placed;
     bool at_array; /* of buffers or images, with no element chosen yet */
-    bool in_range; /* if its guard holds */
+    bool in_range; /* it needs no check beyond its guard */
     SpvStorageClass space;
     wf_layout layout;
     uint32_t slot;

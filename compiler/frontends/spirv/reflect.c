@@ -1,4 +1,5 @@
-/* What users are told of a kernel's resources, push constants and specialization constants. */
+/* Reflection: the resources, push constants and specialization constants that weft_kernel_info
+ * lists. */
 #include "compiler/frontends/spirv/reader.h"
 
 #include <stdio.h>
@@ -28,7 +29,7 @@ static const char *keep_text(const reflector *r, const char *text) {
     return memcpy(keep(r, size, 1), text, size);
 }
 
-static const char *name_in(const wf_note *note) {
+static const char *name_in(const wf_source_annotation *note) {
     const char *name = (const char *)(note->words + 2);
     return wf_opcode(note->words) == SpvOpName && *name ? name : NULL;
 }
@@ -105,11 +106,12 @@ static usage *find_usages(const wf_reader *reader) {
 /* Lists an id's names in the module's order, which is the reverse of its notes'. */
 static size_t gather_names(const wf_reader *reader, uint32_t id, const char **names, size_t count) {
     size_t end = count;
-    for (const wf_note *note = reader->entries[id].notes; note; note = note->next) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
         end += name_in(note) != NULL;
     }
     count = end;
-    for (const wf_note *note = reader->entries[id].notes; names && note; note = note->next) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; names && note;
+         note = note->next) {
         if (name_in(note)) {
             names[--count] = name_in(note);
         }
@@ -162,7 +164,8 @@ static void merge_type(wf_ir *ir, weft_resource_info *resource, const wf_resourc
     resource->dimensions = (uint32_t)wf_max(resource->dimensions, declaration->dimensions);
 }
 
-/* Declarations that the code uses decide what a resource is; without any, all do. */
+/* Several declarations may share a binding. Those that the code uses decide what the resource is,
+ * and if it uses none, all of them do. */
 static void merge_usages(wf_ir *ir, weft_resource_info *resource, const usage *first,
                          const usage *end) {
     *resource = (weft_resource_info){
@@ -287,7 +290,8 @@ static void list_members(const reflector *r, const wf_layout *layout, char *name
     name[length] = '\0';
 }
 
-/* A block that goes unused still counts, unless it may be another entry point's. */
+/* A block of push constants counts even if it is unused, unless it may belong to another entry
+ * point. */
 static uint32_t find_push_variable(const wf_reader *reader) {
     uint32_t found = 0;
     uint32_t entry_points = 0;
@@ -327,7 +331,7 @@ static weft_constant_info describe_constant(const reflector *r, uint32_t id, uin
     wf_reader *reader = r->reader;
     const uint32_t *type = wf_words(reader, reader->entries[id].type);
     weft_constant_info constant = {.name = "", .type = public_type(type), .value.id = number};
-    for (const wf_note *note = reader->entries[id].notes; note; note = note->next) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
         constant.name = name_in(note) ? keep_text(r, name_in(note)) : constant.name;
     }
     uint64_t bits = wf_read_constant(reader, id);

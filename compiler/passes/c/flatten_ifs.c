@@ -1,8 +1,9 @@
-/* Turns short `if`s into straight code, with selects for phis and guards for buffer accesses.
+/* If-conversion: turns short `if`s into straight code, with selects for phis and guards for buffer
+ * accesses.
  *
  * Front ends make a branch of each && and ?:, and a bounds check would nest another within it.
- * NVIDIA's compiler predicates one branch but not two, and carries a bool through a phi in a
- * register. */
+ * NVIDIA's compiler predicates one branch but not two, and spends a register on a bool that passes
+ * through a phi. */
 #include "compiler/passes/passes.h"
 
 #define MAX_COST 24 /* instructions in an arm */
@@ -81,13 +82,13 @@ static bool can_flatten(const wf_ir *ir, const wf_inst *branch) {
 
 static void guard_arm(wf_ir *ir, wf_inst *label, wf_id condition, bool taken_if) {
     for (wf_inst *inst = label->next; inst->op != SpvOpBranch; inst = inst->next) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
         if (inst->op != WF_OP_PLACE) {
             continue;
         }
         wf_place place = wf_place_of(ir, inst);
         if (place.space != SpvStorageClassPushConstant || place.term_count > 0) {
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             wf_id taken =
                 taken_if ? condition : wf_build(ir, SpvOpLogicalNot, wf_bool_type(ir), condition);
             inst->args[WF_PLACE_GUARD] = wf_both(ir, taken, place.guard);
@@ -143,9 +144,9 @@ static wf_inst *flatten(wf_ir *ir, wf_id header, wf_inst *branch) {
             guard_arm(ir, wf_def(ir, branch->args[side]), branch->args[0], side == 1);
         }
     }
-    wf_seek(ir, merge);
+    wf_set_cursor(ir, merge);
     for (wf_inst *phi = merge->next; phi->op == SpvOpPhi; phi = merge->next) {
-        wf_refresh(ir, phi);
+        wf_update_operands(ir, phi);
         wf_replace(ir, phi, choose(ir, branch, phi));
     }
     for (wf_inst *inst = branch->previous; inst != merge; inst = inst->next) {
@@ -164,14 +165,14 @@ bool wf_flatten_ifs(wf_ir *ir) {
         changed = false;
         wf_id label = 0;
         WF_EACH(inst, ir->body) {
-            wf_refresh(ir, inst);
+            wf_update_operands(ir, inst);
             label = inst->op == SpvOpLabel ? inst->id : label;
             if (can_flatten(ir, inst)) {
                 inst = flatten(ir, label, inst);
                 changed = true;
             }
         }
-        wf_refresh_all(ir);
+        wf_update_all_operands(ir);
     }
     return walks > 1;
 }

@@ -1,8 +1,8 @@
-/* Merges neighbouring stores to a variable into wide ones.
+/* Merges stores to neighbouring elements of a variable into wide stores.
  *
- * Shaders fill shared memory a word at a time, and count on the driver to merge that: narrow stores
- * conflict in its banks. C compilers do so only when nothing that they cannot see through stands in
- * between. Halves in a local array are merged too, so that wf_pack_halves() finds them. */
+ * Shaders fill shared memory a word at a time and rely on the driver to merge the stores, since
+ * narrow ones cause bank conflicts. C compilers merge them only if no inline assembly stands in
+ * between. Halves in a local array are merged too, so that wf_pack_halves() finds the pairs. */
 #include "compiler/passes/passes.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ typedef struct access {
     wf_term terms[MAX_TERMS];
 } access;
 
-/* The stores that may still be put off. */
+/* The stores that can still be moved down to a later one. */
 typedef struct pending {
     access stores[MAX_PENDING];
     uint32_t count;
@@ -97,7 +97,8 @@ static bool may_overlap(const wf_ir *ir, const access *a, const access *b) {
     return !a->variable || !b->variable || a->variable == b->variable;
 }
 
-/* Of the address less its offset. A shared variable is aligned as far as its size allows. */
+/* Returns the alignment of the address without its constant offset. A shared variable is aligned as
+ * far as its size allows. */
 static uint32_t alignment_of(const wf_ir *ir, const access *at) {
     uint32_t alignment =
         wf_align_with(WIDEST_STORE, wf_type_size(ir, wf_type_of(ir, at->variable)->args[1]));
@@ -136,7 +137,7 @@ static void merge(wf_ir *ir, const access *earlier, access *later) {
     wf_id type = wf_is_half(ir, part)
                      ? wf_vector_type(ir, part, 2)
                      : wf_intern(ir, SpvOpTypeArray, 0, WF_WORDS(part, wf_uint(ir, 2)));
-    wf_seek(ir, later->inst);
+    wf_set_cursor(ir, later->inst);
     wf_id both = wf_build(ir, SpvOpCompositeConstruct, type, low->args[1], high->args[1]);
     later->inst->args[0] = low->args[0];
     later->inst->args[1] = both;
@@ -169,8 +170,8 @@ static void note_access(wf_ir *ir, pending *p, wf_inst *inst) {
         !(inst->flags & (WF_VOLATILE | WF_COHERENT))) {
         return;
     }
-    /* After a read of shared memory, or a watched access, others may count on all that went before.
-     */
+    /* A load from shared memory, or a volatile or coherent access, may synchronise with other
+     * invocations. No earlier store to shared memory may move past it. */
     bool orders = space != SpvStorageClassFunction &&
                   (inst->op == SpvOpLoad || (inst->flags & (WF_VOLATILE | WF_COHERENT)));
     access at = access_of(ir, inst);

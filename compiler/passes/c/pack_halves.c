@@ -1,5 +1,6 @@
-/* Where two halves are worked out alike and then put side by side, works out the pair instead.
- * Chips have instructions for that, and Vulkan's compilers find such pairs; C compilers do not. */
+/* Vectorises arithmetic on f16. Where two halves come from the same operation and are then put into
+ * one vector, this computes both with one operation on pairs. GPUs have instructions for that.
+ * Vulkan drivers find such pairs, and C compilers do not. */
 #include "compiler/passes/passes.h"
 
 #define MAX_DEPTH 64
@@ -36,7 +37,7 @@ static wf_id pair_of(const pairing *p, wf_id low, wf_id high, uint32_t depth) {
     return wf_insert(ir, pair);
 }
 
-/* Gives a vector that is made of halves pairs as its operands, where that saves work. */
+/* Replaces neighbouring operands of a vector of halves by pairs, where that saves work. */
 static bool pair_operands(const pairing *p, wf_inst *vector) {
     wf_ir *ir = p->ir;
     if (wf_def(ir, vector->type)->op != SpvOpTypeVector ||
@@ -45,7 +46,7 @@ static bool pair_operands(const pairing *p, wf_inst *vector) {
         return false;
     }
     uint32_t count = 0, scalars = vector->count;
-    wf_seek(ir, vector);
+    wf_set_cursor(ir, vector);
     for (uint32_t n = 0; n < scalars; n++) {
         const uint32_t *next = &vector->args[n];
         bool paired = n % 2 == 0 && n + 1 < scalars && are_alike(p, next[0], next[1]);
@@ -57,12 +58,7 @@ static bool pair_operands(const pairing *p, wf_inst *vector) {
 }
 
 bool wf_pack_halves(wf_ir *ir) {
-    pairing p = {ir, wf_ir_alloc(ir, ir->bound, sizeof *p.uses)};
-    WF_EACH(inst, ir->body) {
-        for (uint32_t n = 0; n < inst->count; n++) {
-            p.uses[wf_arg_is_id(inst, n) ? inst->args[n] : 0]++;
-        }
-    }
+    pairing p = {ir, wf_count_uses(ir)};
     bool changed = false;
     WF_EACH(inst, ir->body) {
         changed |= inst->op == SpvOpCompositeConstruct && pair_operands(&p, inst);

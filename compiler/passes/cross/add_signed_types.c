@@ -1,7 +1,7 @@
 /* Gives signed operations operands and results of signed types. SPIR-V takes an integer's sign from
  * the operation, so the IR has only unsigned types; the cross compilers take it from the type.
  * Other passes expect unsigned types, so this one runs after all that build arithmetic. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 static wf_id signed_type(wf_ir *ir, wf_id type) {
     const wf_inst *given = wf_def(ir, type);
@@ -21,8 +21,9 @@ static wf_id signed_type(wf_ir *ir, wf_id type) {
 
 static wf_id cast(wf_ir *ir, wf_inst *before, wf_id value, wf_id type) {
     bool needless = wf_def(ir, value)->type == type;
-    return needless ? value
-                    : wf_put(ir, before, wf_create(ir, SpvOpBitcast, type, WF_WORDS(value)));
+    return needless
+               ? value
+               : wf_insert_unfolded(ir, before, wf_create(ir, SpvOpBitcast, type, WF_WORDS(value)));
 }
 
 static wf_id as_signed(wf_ir *ir, wf_inst *before, wf_id value) {

@@ -1,21 +1,23 @@
 /* Builds from plain arithmetic the operations that both cross compilers lack or get wrong: integer
  * dot products, OpQuantizeToF16 and signed remainders. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 /* SPIRV-Cross writes OpQuantizeToF16 in a form that drivers fold away. */
 static wf_id quantize_by_bits(wf_ir *ir, wf_id value) {
     wf_id size = wf_magnitude_bits(ir, value);
     wf_id type = wf_def(ir, size)->type;
-    wf_id odd = wf_by(ir, SpvOpBitwiseAnd, wf_by(ir, SpvOpShiftRightLogical, size, 13), 1);
-    wf_id bits =
-        wf_by(ir, SpvOpBitwiseAnd, wf_binary(ir, SpvOpIAdd, wf_by(ir, SpvOpIAdd, size, 0xFFF), odd),
-              0xFFFFE000);
-    wf_id tiny = wf_compare_parts(ir, SpvOpULessThan, bits, wf_splat_bits(ir, type, 0x38800000));
-    wf_id finite = wf_compare_parts(ir, SpvOpULessThan, bits, wf_splat_bits(ir, type, 0x47800000));
-    bits = wf_choose(ir, finite, wf_choose(ir, tiny, wf_zero(ir, type), bits),
+    wf_id odd =
+        wf_binary_by(ir, SpvOpBitwiseAnd, wf_binary_by(ir, SpvOpShiftRightLogical, size, 13), 1);
+    wf_id bits = wf_binary_by(
+        ir, SpvOpBitwiseAnd,
+        wf_binary(ir, SpvOpIAdd, wf_binary_by(ir, SpvOpIAdd, size, 0xFFF), odd), 0xFFFFE000);
+    wf_id tiny = wf_compare(ir, SpvOpULessThan, bits, wf_splat_bits(ir, type, 0x38800000));
+    wf_id finite = wf_compare(ir, SpvOpULessThan, bits, wf_splat_bits(ir, type, 0x47800000));
+    bits = wf_select(ir, finite, wf_select(ir, tiny, wf_zero(ir, type), bits),
                      wf_splat_bits(ir, type, 0x7F800000));
-    bits = wf_choose(ir, wf_against_infinity(ir, SpvOpUGreaterThan, value), size, bits);
-    wf_id sign = wf_by(ir, SpvOpBitwiseAnd, wf_build(ir, SpvOpBitcast, type, value), 0x80000000);
+    bits = wf_select(ir, wf_compare_to_infinity(ir, SpvOpUGreaterThan, value), size, bits);
+    wf_id sign =
+        wf_binary_by(ir, SpvOpBitwiseAnd, wf_build(ir, SpvOpBitcast, type, value), 0x80000000);
     return wf_build(ir, SpvOpBitcast, wf_def(ir, value)->type,
                     wf_binary(ir, SpvOpBitwiseOr, bits, sign));
 }
@@ -26,28 +28,30 @@ static wf_id signed_remainder(wf_ir *ir, const wf_inst *inst) {
     wf_id sizes[2];
     wf_id zero = wf_zero(ir, inst->type);
     for (int n = 0; n < 2; n++) {
-        signs[n] = wf_compare_parts(ir, SpvOpUGreaterThan, inst->args[n],
-                                    wf_splat_bits(ir, inst->type, INT32_MAX));
+        signs[n] = wf_compare(ir, SpvOpUGreaterThan, inst->args[n],
+                              wf_splat_bits(ir, inst->type, INT32_MAX));
         sizes[n] =
-            wf_choose(ir, signs[n], wf_binary(ir, SpvOpISub, zero, inst->args[n]), inst->args[n]);
+            wf_select(ir, signs[n], wf_binary(ir, SpvOpISub, zero, inst->args[n]), inst->args[n]);
     }
     wf_id size = wf_binary(ir, SpvOpUMod, sizes[0], sizes[1]);
-    wf_id rest = wf_choose(ir, signs[0], wf_binary(ir, SpvOpISub, zero, size), size);
+    wf_id rest = wf_select(ir, signs[0], wf_binary(ir, SpvOpISub, zero, size), size);
     if (inst->op == SpvOpSRem) {
         return rest;
     }
-    wf_id moves = wf_binary(ir, SpvOpLogicalAnd, wf_compare_parts(ir, SpvOpINotEqual, size, zero),
+    wf_id moves = wf_binary(ir, SpvOpLogicalAnd, wf_compare(ir, SpvOpINotEqual, size, zero),
                             wf_binary(ir, SpvOpLogicalNotEqual, signs[0], signs[1]));
-    return wf_choose(ir, moves, wf_binary(ir, SpvOpIAdd, rest, inst->args[1]), rest);
+    return wf_select(ir, moves, wf_binary(ir, SpvOpIAdd, rest, inst->args[1]), rest);
 }
 
 static wf_id dot_operand(wf_ir *ir, wf_id operand, uint32_t n, bool is_signed) {
     if (wf_part_count(ir, wf_def(ir, operand)->type)) {
         return wf_extract(ir, operand, n);
     }
-    wf_id byte =
-        wf_by(ir, SpvOpBitwiseAnd, wf_by(ir, SpvOpShiftRightLogical, operand, 8ULL * n), 0xFF);
-    return is_signed ? wf_by(ir, SpvOpISub, wf_by(ir, SpvOpBitwiseXor, byte, 0x80), 0x80) : byte;
+    wf_id byte = wf_binary_by(ir, SpvOpBitwiseAnd,
+                              wf_binary_by(ir, SpvOpShiftRightLogical, operand, 8ULL * n), 0xFF);
+    return is_signed
+               ? wf_binary_by(ir, SpvOpISub, wf_binary_by(ir, SpvOpBitwiseXor, byte, 0x80), 0x80)
+               : byte;
 }
 
 static wf_id saturating_sum(wf_ir *ir, wf_id a, wf_id b, bool is_signed) {
@@ -57,7 +61,8 @@ static wf_id saturating_sum(wf_ir *ir, wf_id a, wf_id b, bool is_signed) {
     }
     wf_id turned = wf_binary(ir, SpvOpBitwiseAnd, wf_binary(ir, SpvOpBitwiseXor, sum, a),
                              wf_binary(ir, SpvOpBitwiseXor, sum, b));
-    wf_id limit = wf_by(ir, SpvOpIAdd, wf_by(ir, SpvOpShiftRightLogical, a, 31), INT32_MAX);
+    wf_id limit =
+        wf_binary_by(ir, SpvOpIAdd, wf_binary_by(ir, SpvOpShiftRightLogical, a, 31), INT32_MAX);
     return wf_select(ir, wf_compare(ir, SpvOpUGreaterThan, turned, wf_uint(ir, INT32_MAX)), limit,
                      sum);
 }

@@ -1,22 +1,24 @@
 /* Replaces what ESSL 3.10 lacks or defines more loosely than Vulkan, and what its drivers get
  * wrong. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 /* ---- Values ---- */
 
-/* Mesa takes a bit field of literals to have 16 bits. It folds wide products of constants wrongly,
- * and LLVM 15 crashes on some with one constant factor. */
+/* Makes constant operands opaque. Mesa treats a bit field operation on literals as 16 bits wide,
+ * and folds extended products of constants wrongly. LLVM 15 crashes on some such products with one
+ * constant factor. */
 static void hide_constants(wf_ir *ir, wf_inst *inst) {
     bool field = inst->op >= SpvOpBitFieldInsert && inst->op <= SpvOpBitFieldUExtract;
     bool product = inst->op == SpvOpUMulExtended || inst->op == SpvOpSMulExtended;
     uint32_t count = product ? 2 : field && wf_is_constant(ir, inst->args[0]);
     for (uint32_t n = 0; n < count; n++) {
-        wf_id zero = wf_hidden_zero(ir, inst->args[n]);
+        wf_id zero = wf_opaque_zero(ir, inst->args[n]);
         inst->args[n] = wf_binary(ir, SpvOpBitwiseXor, inst->args[n], zero);
     }
 }
 
-/* As Vulkan defines them. Mesa's own are right to only four digits. */
+/* Computes asin and acos from atan, as Vulkan defines them. Mesa's own are right to only four
+ * digits. */
 static wf_id arc_from_tangent(wf_ir *ir, const wf_inst *inst) {
     wf_id x = inst->args[1];
     wf_id one = wf_splat_bits(ir, inst->type, wf_float_bits(1, 32));
@@ -33,7 +35,8 @@ static wf_id shuffle(wf_ir *ir, const wf_inst *inst, wf_id lane) {
                     lane);
 }
 
-/* Reads from `place`, wrapped, within this lane's cluster of `size`. */
+/* Reads from the lane at position `place`, modulo `size`, within this lane's cluster of `size`
+ * lanes. */
 static wf_id shuffle_in_cluster(wf_ir *ir, const wf_inst *inst, wf_id size, wf_id place) {
     wf_id lane = wf_builtin(ir, SpvBuiltInSubgroupLocalInvocationId, 0);
     wf_id change = wf_binary(ir, SpvOpBitwiseAnd, wf_binary(ir, SpvOpBitwiseXor, lane, place),
@@ -41,7 +44,7 @@ static wf_id shuffle_in_cluster(wf_ir *ir, const wf_inst *inst, wf_id size, wf_i
     return shuffle(ir, inst, wf_binary(ir, SpvOpBitwiseXor, lane, change));
 }
 
-/* Returns 0 where ESSL's own form will do. Its broadcasts take only constants. */
+/* Returns 0 where ESSL's own operation will do. Its broadcasts take only a constant lane. */
 static wf_id expand(wf_ir *ir, wf_inst *inst) {
     switch (inst->op) {
     case SpvOpGroupNonUniformBroadcast:
@@ -82,10 +85,10 @@ static void hide_comparison(wf_ir *ir, wf_inst *user) {
     enum { MAX_DEPTH = 4 };
     wf_id condition = user->args[0];
     if (orders_floats(ir, condition, MAX_DEPTH)) {
-        wf_seek(ir, user->previous->op == SpvOpSelectionMerge ? user->previous : user);
-        wf_id type = wf_shaped(ir, wf_int_type(ir, 32), condition);
-        wf_id number = wf_choose(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
-        user->args[0] = wf_compare_parts(ir, SpvOpINotEqual, number, wf_hidden_zero(ir, condition));
+        wf_set_cursor(ir, user->previous->op == SpvOpSelectionMerge ? user->previous : user);
+        wf_id type = wf_type_shaped_like(ir, wf_int_type(ir, 32), condition);
+        wf_id number = wf_select(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
+        user->args[0] = wf_compare(ir, SpvOpINotEqual, number, wf_opaque_zero(ir, condition));
     }
 }
 
@@ -131,25 +134,27 @@ static void adapt_barrier(wf_ir *ir, wf_inst *barrier) {
     bool controls = barrier->op == SpvOpControlBarrier;
     if (wf_constant_bits(ir, barrier->args[0]) == SpvScopeSubgroup &&
         ir->target->quirks & WF_QUIRK_SLOW_SUBGROUP_BARRIERS) {
-        /* To NVIDIA's compiler, each of a subgroup's barriers is just a fence for the whole device.
-         * That of a group is far cheaper. */
-        wf_put_barrier(ir, barrier, wf_uint(ir, SpvScopeWorkgroup),
-                       SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsUniformMemoryMask);
+        /* NVIDIA's compiler turns a subgroup barrier into a fence for the whole device. A fence for
+         * the workgroup is far cheaper. */
+        wf_insert_barrier(ir, barrier, wf_uint(ir, SpvScopeWorkgroup),
+                          SpvMemorySemanticsWorkgroupMemoryMask |
+                              SpvMemorySemanticsUniformMemoryMask);
         wf_unlink(&ir->body, barrier);
     } else if (controls && !(ir->target->features & WEFT_FEATURE_SUBGROUP_BASIC)) {
-        /* In early ESSL, and to Mesa 22, barrier() alone does not order shared memory. Subgroups
-         * came after that was mended. */
-        wf_put_barrier(ir, barrier->next, barrier->args[0], SpvMemorySemanticsWorkgroupMemoryMask);
+        /* In early ESSL, and in Mesa 22, barrier() alone does not order shared memory. Every driver
+         * with subgroups is newer than that. */
+        wf_insert_barrier(ir, barrier->next, barrier->args[0],
+                          SpvMemorySemanticsWorkgroupMemoryMask);
     }
 }
 
 /* ---- Loops ---- */
 
-/* Where SPIRV-Cross 1.3.239 makes a loop's first branch its condition, it forgets the phis that
- * follow the loop. It leaves a loop alone whose header has a statement. */
+/* When SPIRV-Cross 1.3.239 turns a loop's first branch into the loop's condition, it drops the phis
+ * after the loop. It does not try that if the header has a statement, so this adds one. */
 static void keep_exit_phis(wf_ir *ir, wf_inst *merge) {
     if (wf_def(ir, merge->args[0])->next->op == SpvOpPhi) {
-        wf_seek(ir, merge);
+        wf_set_cursor(ir, merge);
         wf_store(ir, wf_local(ir, wf_int_type(ir, 32)), wf_uint(ir, 0));
     }
 }
@@ -173,8 +178,8 @@ static void work_around_quirks(wf_ir *ir, wf_quirks quirks, wf_inst *inst) {
 bool wf_lower_for_essl(wf_ir *ir) {
     uint32_t bound = ir->bound;
     WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
-        wf_seek(ir, inst);
+        wf_update_operands(ir, inst);
+        wf_set_cursor(ir, inst);
         wf_id value = expand(ir, inst);
         if (value) {
             wf_replace(ir, inst, value);
@@ -186,6 +191,6 @@ bool wf_lower_for_essl(wf_ir *ir) {
             work_around_quirks(ir, ir->target->quirks, inst);
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound;
 }

@@ -8,8 +8,8 @@ static wf_id lower_atomic(void *context, wf_inst *inst, wf_id label) {
         return label;
     }
     wf_ir *ir = context;
-    wf_refresh(ir, inst);
-    wf_seek(ir, inst);
+    wf_update_operands(ir, inst);
+    wf_set_cursor(ir, inst);
     wf_id header = wf_label(ir);
     wf_id merge = wf_label(ir);
     wf_id body = wf_label(ir);

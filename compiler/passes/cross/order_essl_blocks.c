@@ -1,10 +1,13 @@
-/* NVIDIA's GLSL compiler treats a block like a variable of the invocation. Unless it sees a store
- * to that same block, it reuses or repeats a load as it likes: across barriers, across stores to
- * other blocks, and at a constant index even if the block is volatile. So wherever memory may
- * change behind its back, it is shown an access that never runs. */
-#include "compiler/passes/cross/helpers.h"
+/* Keeps buffer accesses in order in ESSL, where a buffer is declared as one block for each type
+ * that is accessed in it.
+ *
+ * NVIDIA's GLSL compiler treats a block like a private variable. Unless it sees a store to that
+ * same block, it reuses or repeats loads: across barriers, across stores to other blocks, and at a
+ * constant index even if the block is volatile. So wherever something else may change the memory,
+ * this pass adds a store under a condition that is never true. */
+#include "compiler/passes/helpers.h"
 
-enum { MAX_BLOCKS = 64, PROMISED_BLOCKS = 8 };
+enum { MAX_BLOCKS = 64, GUARANTEED_BLOCKS = 8 };
 
 /* One for each type that is accessed in each buffer. */
 typedef struct blocks {
@@ -49,8 +52,8 @@ static accesses joined(accesses a, accesses b) {
     return (accesses){a.used | b.used, a.written | b.written};
 }
 
-/* Shows `visit` each instruction, with the accesses that may have come before it. That returns the
- * blocks whose accesses no longer matter. */
+/* Calls `visit` on each instruction, with the accesses that may have come before it. `visit`
+ * returns the blocks whose earlier accesses no longer matter. */
 static void walk(blocks *known, uint64_t (*visit)(blocks *, wf_inst *, accesses)) {
     wf_ir *ir = known->ir;
     accesses *reaching = wf_ir_alloc(ir, ir->bound, sizeof *reaching); /* by label */
@@ -60,7 +63,7 @@ static void walk(blocks *known, uint64_t (*visit)(blocks *, wf_inst *, accesses)
     WF_EACH(inst, ir->body) {
         uint64_t settled = visit(known, inst, open);
         open = (accesses){open.used & ~settled, open.written & ~settled};
-        /* A loop's own accesses come round the back edge. */
+        /* Through the back edge, all accesses in a loop may precede its start. */
         const wf_inst *end = inst->op == SpvOpLoopMerge ? wf_def(ir, inst->args[0]) : inst->next;
         open = inst->op == SpvOpLabel ? reaching[inst->id]
                                       : joined(open, accesses_between(known, inst, end));
@@ -79,8 +82,9 @@ static uint64_t conflicts_of(accesses coming, accesses open) {
 
 /* ---- Types of one buffer ---- */
 
-/* Where the order matters, the buffer is better declared once. */
-static uint64_t find_entangled(blocks *known, wf_inst *inst, accesses open) {
+/* Finds buffers in which accesses of different types must stay in order. Those are declared as one
+ * block of words. */
+static uint64_t find_ordered_types(blocks *known, wf_inst *inst, accesses open) {
     uint64_t conflicts = conflicts_of(accesses_between(known, inst, inst->next), open);
     for (uint32_t n = 0; n < known->count; n++) {
         if (conflicts >> n & 1 && known->slots[n] == inst->args[WF_PLACE_SLOT]) {
@@ -97,20 +101,20 @@ static bool may_change(const wf_ir *ir, uint32_t slot) {
     return ir->may_alias || (access & WEFT_ACCESS_WRITE && access != WEFT_ACCESS_WRITE);
 }
 
-/* Copies an element of the block to another. */
-static void touch(const blocks *known, uint32_t block, wf_inst *before) {
+/* Copies one element of the block to another, under a condition that is never true. */
+static void insert_dummy_copy(const blocks *known, uint32_t block, wf_inst *before) {
     wf_ir *ir = known->ir;
-    wf_seek(ir, before);
-    wf_id zero = wf_hidden_zero(ir, 0);
+    wf_set_cursor(ir, before);
+    wf_id zero = wf_opaque_zero(ir, 0);
     const wf_term term = {zero, (uint32_t)wf_type_size(ir, known->types[block]), 0};
     wf_place place = {.space = SpvStorageClassStorageBuffer,
                       .pointee = known->types[block],
                       .slot = known->slots[block],
                       .guard = wf_compare(ir, SpvOpINotEqual, zero, wf_uint(ir, 0)),
                       .term_count = 1};
-    wf_id value = wf_load(ir, wf_put(ir, before, wf_create_place(ir, &place, &term)));
+    wf_id value = wf_load(ir, wf_insert_unfolded(ir, before, wf_create_place(ir, &place, &term)));
     place.offset = term.stride;
-    wf_store(ir, wf_put(ir, before, wf_create_place(ir, &place, &term)), value);
+    wf_store(ir, wf_insert_unfolded(ir, before, wf_create_place(ir, &place, &term)), value);
 }
 
 static uint64_t keep_order(blocks *known, wf_inst *inst, accesses open) {
@@ -118,7 +122,8 @@ static uint64_t keep_order(blocks *known, wf_inst *inst, accesses open) {
     if (inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier) {
         touched = open.used;
     } else if (known->ir->may_alias) {
-        /* Once before a selection is enough, where within it would leave the other way open. */
+        /* One copy before a selection serves both arms. One within an arm would leave the other arm
+         * unordered. */
         const wf_inst *end =
             inst->op == SpvOpSelectionMerge ? wf_def(known->ir, inst->args[0]) : inst->next;
         accesses coming = accesses_between(known, inst, end);
@@ -127,7 +132,7 @@ static uint64_t keep_order(blocks *known, wf_inst *inst, accesses open) {
     }
     for (uint32_t n = 0; n < known->count; n++) {
         if (touched >> n & 1 && may_change(known->ir, known->slots[n])) {
-            touch(known, n, inst);
+            insert_dummy_copy(known, n, inst);
         }
     }
     return touched;
@@ -142,17 +147,17 @@ static void hide_constant_address(wf_ir *ir, wf_inst *inst) {
         }
         place.offset += (uint32_t)wf_constant_bits(ir, term.index) * term.stride;
     }
-    wf_seek(ir, inst);
-    const wf_term term = {wf_hidden_zero(ir, 0), (uint32_t)wf_type_size(ir, place.pointee), 0};
+    wf_set_cursor(ir, inst);
+    const wf_term term = {wf_opaque_zero(ir, 0), (uint32_t)wf_type_size(ir, place.pointee), 0};
     place.term_count = 1;
-    wf_replace(ir, inst, wf_put(ir, inst, wf_create_place(ir, &place, &term)));
+    wf_replace(ir, inst, wf_insert_unfolded(ir, inst, wf_create_place(ir, &place, &term)));
 }
 
 bool wf_order_essl_blocks(wf_ir *ir) {
     uint32_t bound = ir->bound;
     blocks known = {.ir = ir};
-    walk(&known, find_entangled);
-    for (uint32_t slot = 0; known.count > PROMISED_BLOCKS && slot < ir->slot_count; slot++) {
+    walk(&known, find_ordered_types);
+    for (uint32_t slot = 0; known.count > GUARANTEED_BLOCKS && slot < ir->slot_count; slot++) {
         ir->slots[slot].as_words = known.any_as_words = true;
     }
     if (!(ir->target->quirks & WF_QUIRK_MOVES_BUFFER_LOADS)) {
@@ -165,6 +170,6 @@ bool wf_order_essl_blocks(wf_ir *ir) {
             hide_constant_address(ir, inst);
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound || known.any_as_words;
 }

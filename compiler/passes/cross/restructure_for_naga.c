@@ -1,10 +1,11 @@
-/* Control flow and constants in the forms that naga reads rightly. */
+/* Rewrites the control flow and the constants that naga, the shader translator of wgpu, would read
+ * wrongly. */
 
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 #include <string.h>
 
-/* naga loses some of the values that reach a phi from a switch. Variables it keeps. */
+/* naga loses some of the values that reach a phi from a switch, so all phis become variables. */
 static void store_phis(wf_ir *ir) {
     wf_inst **ends = wf_ir_alloc(ir, ir->bound, sizeof *ends); /* by label: its merge or branch */
     wf_id label = 0;
@@ -18,8 +19,8 @@ static void store_phis(wf_ir *ir) {
         if (inst->op == SpvOpPhi) {
             wf_id variable = wf_local(ir, inst->type);
             for (uint32_t n = 0; n < inst->count; n += 2) {
-                wf_put(ir, ends[inst->args[n + 1]],
-                       wf_create(ir, SpvOpStore, 0, WF_WORDS(variable, inst->args[n])));
+                wf_insert_unfolded(ir, ends[inst->args[n + 1]],
+                                   wf_create(ir, SpvOpStore, 0, WF_WORDS(variable, inst->args[n])));
             }
             inst->op = SpvOpLoad;
             inst->args[0] = variable;
@@ -37,12 +38,12 @@ static void select_for_logic(wf_ir *ir) {
             wf_id b = inst->args[1];
             bool either = inst->op == SpvOpLogicalOr;
             wf_replace(ir, inst,
-                       wf_put(ir, inst,
-                              wf_create(ir, SpvOpSelect, inst->type,
-                                        WF_WORDS(a, either ? a : b, either ? b : a))));
+                       wf_insert_unfolded(ir, inst,
+                                          wf_create(ir, SpvOpSelect, inst->type,
+                                                    WF_WORDS(a, either ? a : b, either ? b : a))));
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
 }
 
 /* Some operands of naga's atomics must come from the block that they are in. */
@@ -52,8 +53,10 @@ static void reload_for_atomics(wf_ir *ir) {
         for (uint32_t n = 3; atomic && n < inst->count; n++) {
             wf_id type = wf_def(ir, inst->args[n])->type;
             wf_id variable = wf_local(ir, type);
-            wf_put(ir, inst, wf_create(ir, SpvOpStore, 0, WF_WORDS(variable, inst->args[n])));
-            inst->args[n] = wf_put(ir, inst, wf_create(ir, SpvOpLoad, type, WF_WORDS(variable)));
+            wf_insert_unfolded(ir, inst,
+                               wf_create(ir, SpvOpStore, 0, WF_WORDS(variable, inst->args[n])));
+            inst->args[n] =
+                wf_insert_unfolded(ir, inst, wf_create(ir, SpvOpLoad, type, WF_WORDS(variable)));
         }
     }
 }
@@ -83,12 +86,13 @@ static void compute_special_constants(wf_ir *ir) {
         next = inst->next;
         if (is_computed(inst)) {
             wf_unlink(&ir->globals, inst);
-            wf_put(ir, start, inst);
+            wf_insert_unfolded(ir, start, inst);
         }
     }
     WF_EACH(inst, ir->locals) {
         if (inst->count > 1 && is_computed(wf_def(ir, inst->args[1]))) {
-            wf_put(ir, start, wf_create(ir, SpvOpStore, 0, WF_WORDS(inst->id, inst->args[1])));
+            wf_insert_unfolded(ir, start,
+                               wf_create(ir, SpvOpStore, 0, WF_WORDS(inst->id, inst->args[1])));
             inst->count = 1;
         }
     }
@@ -160,22 +164,25 @@ static arm *list_arms(wf_ir *ir, const wf_inst *choice, wf_id merge) {
 /* Moves a case before `end`, behind a test in the block `test`. Returns the next test's label. */
 static wf_id move_arm(wf_ir *ir, const arm *moved, wf_id condition, wf_id test, wf_inst *end) {
     wf_id next = wf_label(ir);
-    wf_seek(ir, end);
+    wf_set_cursor(ir, end);
     wf_start_block(ir, test);
-    wf_put(ir, end,
-           wf_create(ir, SpvOpSelectionMerge, 0, WF_WORDS(next, SpvSelectionControlMaskNone)));
-    wf_put(ir, end,
-           wf_create(ir, SpvOpBranchConditional, 0, WF_WORDS(condition, moved->first->id, next)));
+    wf_insert_unfolded(
+        ir, end,
+        wf_create(ir, SpvOpSelectionMerge, 0, WF_WORDS(next, SpvSelectionControlMaskNone)));
+    wf_insert_unfolded(
+        ir, end,
+        wf_create(ir, SpvOpBranchConditional, 0, WF_WORDS(condition, moved->first->id, next)));
     for (wf_inst *at = moved->first, *following; at; at = following) {
         following = at == moved->last ? NULL : at->next;
         wf_unlink(&ir->body, at);
-        wf_put(ir, end, at);
+        wf_insert_unfolded(ir, end, at);
     }
     return next;
 }
 
-/* naga mistakes which cases fall through. This keeps only the default, for the sake of `break`, and
- * in it tests each case in turn. One that has not left goes on into the next. */
+/* naga is wrong about which cases fall through. This leaves the switch only its default, so that
+ * `break` still works, and there tests for each case in turn. A case that does not leave goes on
+ * into the next. */
 static void chain_cases(wf_ir *ir, wf_inst *choice) {
     wf_id merge = choice->previous->args[0];
     arm *arms = list_arms(ir, choice, merge);
@@ -185,7 +192,7 @@ static void chain_cases(wf_ir *ir, wf_inst *choice) {
     for (const arm *head = arms; head < last; head++) {
         wf_id entered = wf_constant(ir, wf_bool_type(ir), false);
         for (const arm *each = head->entered_by_fall ? NULL : head; each;) {
-            wf_seek(ir, choice->previous);
+            wf_set_cursor(ir, choice->previous);
             entered = wf_binary(ir, SpvOpLogicalOr, entered, selects(ir, choice, each->first->id));
             test = move_arm(ir, each, entered, test, last->first);
             wf_id *fall = each->fall;
@@ -195,11 +202,11 @@ static void chain_cases(wf_ir *ir, wf_inst *choice) {
             }
         }
     }
-    wf_seek(ir, last->first);
+    wf_set_cursor(ir, last->first);
     wf_start_block(ir, test);
-    wf_put(ir, last->first,
-           is_case(choice, merge) ? wf_create(ir, SpvOpBranch, 0, WF_WORDS(merge))
-                                  : wf_create(ir, SpvOpUnreachable, 0, 0, NULL));
+    wf_insert_unfolded(ir, last->first,
+                       is_case(choice, merge) ? wf_create(ir, SpvOpBranch, 0, WF_WORDS(merge))
+                                              : wf_create(ir, SpvOpUnreachable, 0, 0, NULL));
     choice->args[1] = first;
     choice->count = 2;
 }
@@ -216,8 +223,8 @@ static wf_id loop_exit(const wf_inst *inst, wf_id *passed) {
     return 0;
 }
 
-/* naga takes a branch out of a loop from within a switch for one out of the switch alone. This
- * makes it that, with a flag that leaves the loop afterwards. */
+/* naga reads a branch from within a switch out of the enclosing loop as leaving only the switch.
+ * This makes it leave only the switch, and set a flag that leaves the loop afterwards. */
 static void leave_in_two_steps(wf_ir *ir, wf_inst *choice, wf_id exit) {
     wf_id merge = choice->previous->args[0];
     wf_id flag = 0;
@@ -226,7 +233,7 @@ static void leave_in_two_steps(wf_ir *ir, wf_inst *choice, wf_id exit) {
         for (uint32_t n = 0; is_branch(at) && n < wf_min(at->count, 3); n++) {
             if (at->args[n] == exit) {
                 flag = flag ? flag : wf_local(ir, wf_bool_type(ir));
-                wf_seek(ir, at->previous->op == SpvOpSelectionMerge ? at->previous : at);
+                wf_set_cursor(ir, at->previous->op == SpvOpSelectionMerge ? at->previous : at);
                 wf_store(ir, flag,
                          n == 0   ? wf_constant(ir, wf_bool_type(ir), true)
                          : n == 1 ? at->args[0]
@@ -238,9 +245,9 @@ static void leave_in_two_steps(wf_ir *ir, wf_inst *choice, wf_id exit) {
     if (flag) {
         wf_id leaves = wf_label(ir);
         wf_id stays = wf_label(ir);
-        wf_seek(ir, choice->previous);
+        wf_set_cursor(ir, choice->previous);
         wf_store(ir, flag, wf_constant(ir, wf_bool_type(ir), false));
-        wf_seek(ir, at->next);
+        wf_set_cursor(ir, at->next);
         wf_id set = wf_load(ir, flag);
         wf_build(ir, SpvOpSelectionMerge, 0, stays, SpvSelectionControlMaskNone);
         wf_build(ir, SpvOpBranchConditional, 0, set, leaves, stays);
@@ -250,7 +257,7 @@ static void leave_in_two_steps(wf_ir *ir, wf_inst *choice, wf_id exit) {
     }
 }
 
-static void mend_switches(wf_ir *ir) {
+static void restructure_switches(wf_ir *ir) {
     wf_id *passed = wf_ir_alloc(ir, ir->bound, sizeof *passed);
     for (wf_inst *inst = ir->body.last; inst; inst = inst->previous) { /* inner ones first */
         wf_id exit = inst->op == SpvOpSwitch ? loop_exit(inst, passed) : 0;
@@ -269,7 +276,7 @@ bool wf_restructure_for_naga(wf_ir *ir) {
     select_for_logic(ir);
     store_phis(ir);
     reload_for_atomics(ir);
-    mend_switches(ir);
+    restructure_switches(ir);
     compute_special_constants(ir);
     return true;
 }

@@ -5,16 +5,6 @@
  * SignedZeroInfNanPreserve. */
 #include "compiler/passes/passes.h"
 
-static uint32_t *count_uses(wf_ir *ir) {
-    uint32_t *uses = wf_ir_alloc(ir, ir->bound, sizeof *uses);
-    WF_EACH(inst, ir->body) {
-        for (uint32_t n = 0; n < inst->count; n++) {
-            uses[wf_arg_is_id(inst, n) ? inst->args[n] : 0]++;
-        }
-    }
-    return uses;
-}
-
 static bool is_cooperative(const wf_ir *ir, const wf_inst *inst) {
     return wf_def(ir, inst->type)->op == WF_OP_TYPE_COOPERATIVE;
 }
@@ -31,12 +21,10 @@ static wf_id negated_if(wf_ir *ir, bool negate, wf_id value) {
 /* Turns a sum or a difference, whose operand `side` is a product, into an Fma. */
 static void fuse(wf_ir *ir, wf_inst *sum, uint32_t side) {
     wf_inst *product = wf_def(ir, sum->args[side]);
-    wf_seek(ir, sum);
+    wf_set_cursor(ir, sum);
     wf_id factor = product->args[1];
     if (product->op == SpvOpVectorTimesScalar) {
-        factor = wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, sum->type,
-                                         wf_part_count(ir, sum->type),
-                                         (wf_id[]){factor, factor, factor, factor}));
+        factor = wf_splat(ir, sum->type, factor);
     }
     bool subtracts = sum->op == SpvOpFSub;
     wf_id first = negated_if(ir, subtracts && side == 1, product->args[0]);
@@ -64,7 +52,7 @@ static bool is_sum_of_products(const wf_inst *inst) {
 }
 
 bool wf_fix_float_order(wf_ir *ir) {
-    const uint32_t *uses = count_uses(ir);
+    const uint32_t *uses = wf_count_uses(ir);
     WF_EACH(inst, ir->body) {
         if ((inst->op != SpvOpFAdd && inst->op != SpvOpFSub) || inst->flags & WF_PRECISE ||
             is_cooperative(ir, inst)) {

@@ -18,10 +18,10 @@ bool wf_lower_builtins(wf_ir *ir) {
     uint32_t bound = ir->bound;
     WF_EACH(inst, ir->body) {
         if (inst->op == WF_OP_BUILTIN) {
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             load_builtin(ir, inst, variables);
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound;
 }

@@ -30,7 +30,7 @@ typedef struct lowering {
     binding_use uses[WF_MAX_SLOTS];
 } lowering;
 
-static void survey(lowering *r) {
+static void collect_binding_uses(lowering *r) {
     wf_ir *ir = r->ir;
     WF_EACH(inst, ir->body) {
         if (!wf_is_buffer_place(ir, inst)) {
@@ -128,7 +128,7 @@ static wf_id declare_buffer(const lowering *r, const view *wanted, const wf_slot
         return variable;
     }
     if (ir->target->cross_compiler ==
-        WF_CROSS_COMPILER_NAGA) { /* whose binding must say the same */
+        WF_CROSS_COMPILER_NAGA) { /* the backend's binding must agree with this */
         if (!may_change(r->ir, slot)) {
             WF_DECORATE(ir, variable, SpvDecorationNonWritable);
         }
@@ -138,9 +138,10 @@ static wf_id declare_buffer(const lowering *r, const view *wanted, const wf_slot
     /* Only `coherent` passes through SPIRV-Cross. */
     bool changes = ir->target->cross_compiler && use->flags & WF_VOLATILE;
     decorate_coherence(ir, block, use->flags | (changes ? WF_COHERENT : 0));
-    /* Told more, llvmpipe 22.3 reuses a load from a loop that some lanes had left. */
-    bool untold = ir->target->quirks & WF_QUIRK_REUSES_READONLY_LOADS;
-    if (r->ir->may_alias || (written && use->mixed) || untold) {
+    /* Given Restrict or NonWritable, llvmpipe 22.3 reuses a load from a loop that some lanes had
+     * left. */
+    bool withholds_hints = ir->target->quirks & WF_QUIRK_REUSES_READONLY_LOADS;
+    if (r->ir->may_alias || (written && use->mixed) || withholds_hints) {
         WF_DECORATE(ir, variable, SpvDecorationAliased);
         return variable;
     }
@@ -393,12 +394,12 @@ static wf_id lower_access(void *context, wf_inst *inst, wf_id label) {
         return label;
     }
     wf_inst *user = inst->next;
-    wf_refresh(ir, inst);
-    wf_refresh(ir, user);
+    wf_update_operands(ir, inst);
+    wf_update_operands(ir, user);
     wf_id guard = inst->args[WF_PLACE_GUARD];
     wf_id taken = guard ? wf_label(ir) : 0;
     wf_id merge = guard ? wf_label(ir) : 0;
-    wf_seek(ir, inst);
+    wf_set_cursor(ir, inst);
     if (guard) {
         wf_build(ir, SpvOpSelectionMerge, 0, merge, SpvSelectionControlMaskNone);
         wf_build(ir, SpvOpBranchConditional, 0, guard, taken, merge);
@@ -425,7 +426,7 @@ bool wf_lower_places(wf_ir *ir) {
     }
     uint32_t bound = ir->bound;
     lowering r = {.ir = ir};
-    survey(&r);
+    collect_binding_uses(&r);
     wf_rewrite_blocks(ir, lower_access, &r);
     return ir->bound != bound;
 }

@@ -23,7 +23,7 @@ static bool lower_to_1_3(wf_ir *ir, wf_inst *inst) {
     }
     if (inst->op == SpvOpSelect && wf_type_of(ir, inst->args[0])->op == SpvOpTypeBool &&
         wf_part_count(ir, inst->type)) {
-        wf_seek(ir, inst);
+        wf_set_cursor(ir, inst);
         wf_replace(ir, inst, select_parts(ir, inst->args[0], inst->args[1], inst->args[2]));
         return true;
     }
@@ -38,7 +38,7 @@ static bool lower_to_1_3(wf_ir *ir, wf_inst *inst) {
 bool wf_lower_to_older_spirv(wf_ir *ir) {
     bool changed = false;
     WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
         if ((inst->op == SpvOpGroupNonUniformBroadcast ||
              inst->op == SpvOpGroupNonUniformQuadBroadcast) &&
             !wf_is_constant(ir, inst->args[2])) {
@@ -47,6 +47,6 @@ bool wf_lower_to_older_spirv(wf_ir *ir) {
         }
         changed |= ir->target->spirv_version < WF_SPIRV_VERSION(1, 4) && lower_to_1_3(ir, inst);
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return changed;
 }

@@ -15,7 +15,7 @@ bool wf_pass_buffers_by_address(wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         if (wf_is_buffer_place(ir, inst)) {
             wf_place place = wf_place_of(ir, inst);
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             inst->args[WF_PLACE_BASE] = load_address(ir, &place);
             inst->args[WF_PLACE_SLOT] = 0;
             inst->type = wf_pointer_type(ir, SpvStorageClassPhysicalStorageBuffer, place.pointee);

@@ -10,7 +10,7 @@ bool wf_split_buffer_arrays(wf_ir *ir) {
         if (base && (!indexes || inst->flags & WF_NON_UNIFORM)) {
             wf_buffer_choice choices[WF_MAX_SLOTS];
             uint32_t first = inst->args[WF_PLACE_SLOT];
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             for (uint32_t n = 0; n < ir->slots[first].count; n++) {
                 choices[n] = (wf_buffer_choice){first + n, 0,
                                                 wf_compare(ir, SpvOpIEqual, base, wf_uint(ir, n))};
@@ -18,6 +18,6 @@ bool wf_split_buffer_arrays(wf_ir *ir) {
             wf_split_access(ir, inst, choices, ir->slots[first].count);
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound;
 }

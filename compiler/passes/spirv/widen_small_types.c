@@ -1,6 +1,6 @@
-/* A device may store 8- and 16-bit types without computing with them. SPIR-V then lets their values
- * be loaded, stored and converted, and no more: not even pass through a phi. So all other
- * instructions get 32-bit values here. */
+/* A device may be able to store 8- and 16-bit types but not compute with them. SPIR-V then lets
+ * their values be loaded, stored and converted, and not even pass through a phi. This pass gives
+ * all other instructions 32-bit values. */
 #include "compiler/passes/passes.h"
 
 typedef struct widening {

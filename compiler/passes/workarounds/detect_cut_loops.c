@@ -2,12 +2,12 @@
  * budget is spent, every loop ends after one iteration and the kernel goes on with wrong values.
  * This adds a last loop of two iterations, and sets a word in the log if that one is cut short too.
  * The kernel must have a single return, at its end. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 bool wf_detect_cut_loops(wf_ir *ir) {
-    wf_seek(ir, ir->body.last);
+    wf_set_cursor(ir, ir->body.last);
     wf_id two = wf_uint(ir, 2);
-    wf_id limit = wf_binary(ir, SpvOpIAdd, wf_hidden_zero(ir, 0), two);
+    wf_id limit = wf_binary(ir, SpvOpIAdd, wf_opaque_zero(ir, 0), two);
     wf_id counter = wf_local(ir, wf_int_type(ir, 32));
     wf_store(ir, counter, wf_uint(ir, 0));
 

@@ -1,19 +1,19 @@
 /* Replaces each operation that the driver is known to get wrong by others with the same result. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 /* The highest bit that differs from the sign bit. */
 static wf_id signed_msb(wf_ir *ir, const wf_inst *inst) {
-    wf_id sign = wf_by(ir, SpvOpShiftRightArithmetic, inst->args[1], 31);
+    wf_id sign = wf_binary_by(ir, SpvOpShiftRightArithmetic, inst->args[1], 31);
     return wf_build(ir, WF_OP_GLSL, inst->type, GLSLstd450FindUMsb,
                     wf_binary(ir, SpvOpBitwiseXor, inst->args[1], sign));
 }
 
 /* Both halves convert exactly, so the sum is the only rounding. */
 static wf_id float_from_halves(wf_ir *ir, const wf_inst *inst) {
-    wf_id high = wf_by(ir, SpvOpShiftRightLogical, inst->args[0], 16);
-    wf_id low = wf_by(ir, SpvOpBitwiseAnd, inst->args[0], UINT16_MAX);
-    high = wf_by(ir, SpvOpFMul, wf_build(ir, SpvOpConvertUToF, inst->type, high),
-                 wf_float_bits(65536, 32));
+    wf_id high = wf_binary_by(ir, SpvOpShiftRightLogical, inst->args[0], 16);
+    wf_id low = wf_binary_by(ir, SpvOpBitwiseAnd, inst->args[0], UINT16_MAX);
+    high = wf_binary_by(ir, SpvOpFMul, wf_build(ir, SpvOpConvertUToF, inst->type, high),
+                        wf_float_bits(65536, 32));
     return wf_binary(ir, SpvOpFAdd, high, wf_build(ir, SpvOpConvertUToF, inst->type, low));
 }
 

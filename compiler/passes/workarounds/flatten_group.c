@@ -1,6 +1,6 @@
 /* Older lavapipe starts a new subgroup at each row of a workgroup, but numbers the subgroups as if
  * it did not. This makes the workgroup one row, and computes gl_LocalInvocationID from that. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 static wf_id id_from_index(wf_ir *ir, wf_inst *inst) {
     if (inst->op != WF_OP_BUILTIN || inst->args[0] != SpvBuiltInLocalInvocationId) {

@@ -1,7 +1,7 @@
 /* NVIDIA's compilers keep an 8- or 16-bit integer sign-extended in a register, and assume that its
  * negation is too. That is wrong for the least value. So this pass sends whatever they could turn
  * into a negation through OpBitFieldUExtract and OpUConvert before its sign is read. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 static bool is_small_integer(const wf_ir *ir, wf_id value) {
     wf_id type = wf_def(ir, value)->type;
@@ -26,8 +26,8 @@ static bool reads_sign(uint32_t op) {
            op != SpvOpNot && op != SpvOpBitwiseXor && op != SpvOpConvertUToF;
 }
 
-/* `plain` holds the earlier values that cannot be negations. A loop's later ones count as suspect.
- */
+/* Whether a value cannot be a negation. `plain` has the answer for earlier values. Those that come
+ * round a loop's back edge count as possible negations. */
 static bool is_plain(const wf_ir *ir, const wf_inst *inst, const bool *plain) {
     uint32_t op = inst->op;
     if (op == SpvOpLoad) { /* a local array may hold wider values, and end up in registers */
@@ -55,7 +55,7 @@ static wf_id guard(wf_ir *ir, wf_id value) {
     wf_id width = wf_uint(ir, wf_scalar_width(ir, type));
     /* A C compiler sees through a constant width, unless inline PTX stands in for the guard. */
     if (ir->target->language != WEFT_LANGUAGE_SPIRV && !ir->target->sm) {
-        width = wf_binary(ir, SpvOpIAdd, width, wf_hidden_zero(ir, 0));
+        width = wf_binary(ir, SpvOpIAdd, width, wf_opaque_zero(ir, 0));
     }
     wf_id bits = wf_build(ir, SpvOpBitFieldUExtract, wide, extended, wf_uint(ir, 0), width);
     return wf_build(ir, SpvOpUConvert, type, bits);
@@ -78,7 +78,7 @@ bool wf_guard_negations(wf_ir *ir) {
         for (uint32_t n = 0; reads_sign(inst->op) && n < inst->count; n++) {
             wf_id operand = wf_arg_is_id(inst, n) ? inst->args[n] : 0;
             if (operand && !plain[operand] && is_small_integer(ir, operand)) {
-                wf_seek(ir, paired ? previous : inst);
+                wf_set_cursor(ir, paired ? previous : inst);
                 inst->args[n] = guard(ir, operand);
             }
         }

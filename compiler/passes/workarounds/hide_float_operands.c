@@ -3,7 +3,7 @@
  * leaves them nothing to simplify: it passes operands through an exclusive or with a zero that is
  * known only at run time. Each operand position has a zero of its own, so that the two sides of
  * `x - x` look unrelated. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 #include <math.h>
 
@@ -16,7 +16,7 @@ static wf_id runtime_zero(wf_ir *ir, uint32_t position) {
         return wf_binary(ir, SpvOpIAdd, first, runtime_zero(ir, 1));
     }
     wf_id groups = wf_builtin(ir, SpvBuiltInNumWorkgroups, position);
-    return wf_borrow_of(ir, groups, wf_uint(ir, 1));
+    return wf_one_if_less(ir, groups, wf_uint(ir, 1));
 }
 
 typedef struct hider {
@@ -28,15 +28,12 @@ typedef struct hider {
 static wf_id zero_for(hider *h, uint32_t position, wf_id type) {
     wf_ir *ir = h->ir;
     if (!h->zeros[position]) {
-        wf_inst *here = wf_seek(ir, ir->body.first->next);
+        wf_inst *here = wf_set_cursor(ir, ir->body.first->next);
         h->zeros[position] = runtime_zero(ir, position);
-        wf_seek(ir, here);
+        wf_set_cursor(ir, here);
     }
     wf_id zero = wf_resize(ir, h->zeros[position], wf_scalar_width(ir, type));
-    uint32_t count = wf_part_count(ir, type);
-    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
-                                           (wf_id[]){zero, zero, zero, zero}))
-                 : zero;
+    return wf_splat(ir, type, zero);
 }
 
 /* Whether a value is a constant with no zero, infinity or NaN, such as `1 / float(3)`. A driver
@@ -73,7 +70,7 @@ static wf_id hide(hider *h, wf_id value, uint32_t position) {
     if (!can_hide(h, value) || is_ordinary_constant(ir, value, 3)) {
         return value;
     }
-    wf_id type = wf_shaped(ir, wf_int_type(ir, wf_width_of(ir, value)), value);
+    wf_id type = wf_type_shaped_like(ir, wf_int_type(ir, wf_width_of(ir, value)), value);
     wf_id bits = wf_build(ir, SpvOpBitcast, type, value);
     bits = wf_binary(ir, SpvOpBitwiseXor, bits, zero_for(h, position, type));
     return wf_build(ir, SpvOpBitcast, wf_def(ir, value)->type, bits);
@@ -82,9 +79,9 @@ static wf_id hide(hider *h, wf_id value, uint32_t position) {
 /* A driver would turn `!(a < b)` into `a >= b`, which differs for NaN. */
 static wf_id hide_condition(hider *h, wf_id condition) {
     wf_ir *ir = h->ir;
-    wf_id type = wf_shaped(ir, wf_int_type(ir, 32), condition);
-    wf_id number = wf_choose(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
-    return wf_compare_parts(ir, SpvOpINotEqual, number, zero_for(h, 0, type));
+    wf_id type = wf_type_shaped_like(ir, wf_int_type(ir, 32), condition);
+    wf_id number = wf_select(ir, condition, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
+    return wf_compare(ir, SpvOpINotEqual, number, zero_for(h, 0, type));
 }
 
 static bool is_comparison(const wf_inst *inst) {
@@ -108,18 +105,18 @@ bool wf_hide_float_operands(wf_ir *ir) {
     hider h = {.ir = ir};
     bool changed = false;
     WF_EACH(inst, ir->body) {
-        wf_refresh(ir, inst);
+        wf_update_operands(ir, inst);
         if (!is_precise(inst) &&
             !(ir->strict_math && (is_comparison(inst) || is_elementary_function(inst)))) {
             continue;
         }
-        wf_seek(ir, inst);
+        wf_set_cursor(ir, inst);
         wf_inst *copy = wf_create(ir, inst->op, inst->type, inst->count, inst->args);
         for (uint32_t first = inst->op == WF_OP_GLSL, n = first; n < inst->count; n++) {
             copy->args[n] = hide(&h, inst->args[n], n - first);
         }
         copy->flags = ir->target->cross_compiler ? 0 : inst->flags;
-        wf_id result = wf_put(ir, inst, copy);
+        wf_id result = wf_insert_unfolded(ir, inst, copy);
         /* Under `strict_math`, whatever uses the result hides it. */
         wf_replace(ir, inst,
                    is_comparison(inst) ? hide_condition(&h, result)
@@ -127,6 +124,6 @@ bool wf_hide_float_operands(wf_ir *ir) {
                                        : hide(&h, result, RESULT));
         changed = true;
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return changed;
 }

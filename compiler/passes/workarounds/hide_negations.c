@@ -42,15 +42,12 @@ static bool may_negate(const wf_ir *ir, const wf_inst *inst) {
 }
 
 /* A zero that depends on the grid. */
-static wf_id unseen_zero(wf_ir *ir, wf_id type) {
+static wf_id opaque_zero(wf_ir *ir, wf_id type) {
     wf_id groups = wf_build(ir, WF_OP_BUILTIN, wf_int_type(ir, 32), SpvBuiltInNumWorkgroups, 0);
     wf_id scalar = wf_scalar_type(ir, type);
     wf_id zero = wf_select(ir, wf_compare(ir, SpvOpIEqual, groups, wf_uint(ir, 0)),
                            wf_constant(ir, scalar, UINT64_MAX), wf_zero(ir, scalar));
-    uint32_t count = wf_part_count(ir, type);
-    return count ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, count,
-                                           (wf_id[]){zero, zero, zero, zero}))
-                 : zero;
+    return wf_splat(ir, type, zero);
 }
 
 bool wf_hide_negations(wf_ir *ir) {
@@ -62,13 +59,13 @@ bool wf_hide_negations(wf_ir *ir) {
     }
     WF_EACH(inst, ir->body) {
         if (inst->id < bound && negates[inst->id]) {
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             wf_inst *copy = wf_create(ir, inst->op, inst->type, inst->count, inst->args);
             wf_link(&ir->body, inst, copy);
             wf_replace(ir, inst,
-                       wf_binary(ir, SpvOpBitwiseXor, copy->id, unseen_zero(ir, inst->type)));
+                       wf_binary(ir, SpvOpBitwiseXor, copy->id, opaque_zero(ir, inst->type)));
         }
     }
-    wf_refresh_all(ir);
+    wf_update_all_operands(ir);
     return ir->bound != bound;
 }

@@ -18,7 +18,7 @@ bool wf_relax_subgroup_barriers(wf_ir *ir) {
         uint64_t semantics = wf_constant_bits(ir, inst->args[2]);
         if (semantics & ORDERS &&
             semantics & MEMORIES) { /* else it orders nothing, and is invalid */
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             wf_build(ir, SpvOpMemoryBarrier, 0, inst->args[1], inst->args[2]);
         }
         wf_unlink(&ir->body, inst);

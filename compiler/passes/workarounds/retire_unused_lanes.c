@@ -1,7 +1,7 @@
 /* Older llvmpipe runs a kernel's loops in the lanes of a partial subgroup that no invocation uses.
  * Those lanes read zeros, and may never leave a loop. They then spend the budget of iterations that
  * detect_cut_loops.c describes. This makes them return before the kernel starts. */
-#include "compiler/passes/cross/helpers.h"
+#include "compiler/passes/helpers.h"
 
 enum { WIDEST_SUBGROUP = 16 };
 
@@ -19,9 +19,9 @@ bool wf_retire_unused_lanes(wf_ir *ir) {
 
     wf_id kernel = ir->body.first->id;
     wf_id leave = wf_label(ir);
-    wf_seek(ir, ir->body.first);
+    wf_set_cursor(ir, ir->body.first);
     wf_start_block(ir, wf_label(ir));
-    wf_id limit = wf_binary_by(ir, SpvOpIAdd, wf_hidden_zero(ir, 0), width);
+    wf_id limit = wf_binary_by(ir, SpvOpIAdd, wf_opaque_zero(ir, 0), width);
     wf_id id = wf_builtin(ir, SpvBuiltInLocalInvocationId, 0);
     wf_id unused = wf_compare(ir, SpvOpUGreaterThanEqual, id, limit);
     wf_build(ir, SpvOpSelectionMerge, 0, kernel, SpvSelectionControlMaskNone);

@@ -6,7 +6,7 @@ bool wf_round_up_subgroup_count(wf_ir *ir) {
     bool changed = false;
     WF_EACH(inst, ir->body) {
         if (inst->op == WF_OP_BUILTIN && inst->args[0] == SpvBuiltInNumSubgroups) {
-            wf_seek(ir, inst);
+            wf_set_cursor(ir, inst);
             wf_id given = wf_builtin(ir, SpvBuiltInNumSubgroups, 0);
             wf_id last = wf_binary(ir, SpvOpUDiv, wf_uint(ir, wf_invocation_count(ir) - 1),
                                    wf_subgroup_size(ir));
@@ -17,7 +17,7 @@ bool wf_round_up_subgroup_count(wf_ir *ir) {
         }
     }
     if (changed) {
-        wf_refresh_all(ir);
+        wf_update_all_operands(ir);
     }
     return changed;
 }

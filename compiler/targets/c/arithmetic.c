@@ -99,7 +99,7 @@ static wf_c_scalar flushed(wf_emitter *e, wf_c_scalar x) {
     return wf_c_let(e, x.type, "wf_flush_%s(%s)", wf_c_name(x.type, false), x.text);
 }
 
-/* Whether nothing asks for more than the usual arithmetic on a type. */
+/* Whether no float control or `precise` restricts the arithmetic on a type. */
 static bool is_unconstrained(const wf_emitter *e, wf_c_type type) {
     const wf_float_controls *controls = &e->ir->float_controls;
     return !(e->inst->flags & WF_PRECISE) &&

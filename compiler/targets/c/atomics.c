@@ -28,7 +28,8 @@ static uint32_t constant_arg(const wf_emitter *e, uint32_t n) {
     return (uint32_t)wf_constant_bits(e->ir, e->inst->args[n]);
 }
 
-/* How far the order must hold that a scope and the semantics after it ask for in one direction. */
+/* Returns how far a fence must reach, for the scope in operand `scope_arg` and the semantics after
+ * it. `direction` selects acquire, release or both. */
 static reach reach_of(const wf_emitter *e, uint32_t scope_arg, uint32_t direction) {
     uint32_t scope = constant_arg(e, scope_arg), semantics = constant_arg(e, scope_arg + 1);
     bool buffers = semantics & SpvMemorySemanticsUniformMemoryMask;
@@ -58,7 +59,7 @@ static bool writes_buffers(const wf_ir *ir) {
 }
 
 /* Whether NVIDIA's compilers may give one group all the registers that two could have shared. */
-static bool may_crowd_out(const wf_ir *ir) {
+static bool may_fit_one_group_only(const wf_ir *ir) {
     uint32_t threads = ir->group_size[0] * ir->group_size[1] * ir->group_size[2];
     return threads > 256 && threads <= 512;
 }
@@ -74,7 +75,7 @@ static void control_barrier(wf_emitter *e) {
         bool buffers = writes_buffers(e->ir) ||
                        (constant_arg(e, 2) & SpvMemorySemanticsUniformMemoryMask) != 0;
         wf_c_line(e, "wf_barrier_%s();", buffers ? "global" : "local");
-        if (e->thread_x && e->ptx && may_crowd_out(e->ir)) {
+        if (e->thread_x && e->ptx && may_fit_one_group_only(e->ir)) {
             wf_c_line(e, "wf_forget(%s);", e->thread_x);
         }
     } else {

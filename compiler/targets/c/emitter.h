@@ -1,8 +1,8 @@
 /* What the parts of the C emitter share.
  *
- * Generated code knows only scalars. A composite value is the list of its scalars, so building and
- * taking apart costs nothing, and no dialect's vector types or struct layouts can get in the way.
- * Strings live as long as the IR. */
+ * Generated code has only scalars. A composite value is a list of scalar variables, so building one
+ * and taking it apart cost nothing, and no dialect's vector types or struct layouts matter. Strings
+ * live as long as the IR. */
 #ifndef WEFT_COMPILER_C_EMITTER_H
 #define WEFT_COMPILER_C_EMITTER_H
 
@@ -100,7 +100,7 @@ uint32_t wf_c_scalars_before(const wf_emitter *e, wf_id type, uint32_t part);
 wf_c_value wf_c_blank(wf_emitter *e, wf_id type);
 
 wf_c_scalar wf_c_literal(wf_emitter *e, wf_c_type type, uint64_t bits);
-/* `number` is a float's worth, and for f16 a whole number up to 2048. */
+/* Gives a whole number in any type. For f16 it must be at most 2048. */
 wf_c_scalar wf_c_number(wf_emitter *e, wf_c_type type, uint32_t number);
 /* The scalars of a constant, or with `as_bits` their bits as unsigned integers. */
 wf_c_value wf_c_constant(wf_emitter *e, wf_id constant, bool as_bits);
@@ -134,7 +134,8 @@ void wf_c_bitcast(wf_emitter *e, wf_c_value from, wf_c_value to);
 /* Fills in `result` with wf_c_call() of the operands from `first` on. Scalar operands repeat. */
 void wf_c_map(wf_emitter *e, const char *name, uint32_t first, wf_c_value result);
 
-/* Each of these writes e->inst and fills in its result, or returns false if it is another's. */
+/* Each of these writes e->inst and fills in its result, or returns false if it does not handle that
+ * opcode. */
 bool wf_c_arithmetic(wf_emitter *e, wf_c_value result);
 bool wf_c_composite(wf_emitter *e, wf_c_value result);
 bool wf_c_matrix(wf_emitter *e, wf_c_value result);
@@ -184,7 +185,7 @@ uint32_t wf_c_declare_shared(wf_emitter *e);
 
 /* Whether one thread of the first subgroup carries an instruction out. */
 bool wf_c_elects_thread(const wf_inst *inst);
-/* The piece of the tile memory that an intrinsic's operand numbers. */
+/* The address of the 16 bytes of tile memory whose index is an intrinsic's operand `arg`. */
 wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
 
 /* ---- locals.c ---- */

@@ -1,10 +1,10 @@
-/* Structured control flow, and the mask of the lanes that run together.
+/* Writes structured control flow, and tracks the mask of active lanes.
  *
  * No dialect tells which lanes took a branch together: __activemask() gives those that happen to be
- * in step, and compilers move the block before a `break` out of its loop. So where a subgroup
- * operation stands in divergent flow, the variable `mask` is split by a ballot at each branch and
- * restored at each merge. Lanes that jump out of a construct whose lanes have parted stop at its
- * end first, for a ballot that tells the others who is left. */
+ * converged, and compilers move the block before a `break` out of its loop. So where a subgroup
+ * operation is in divergent flow, generated code keeps a variable `mask`. A ballot splits it at
+ * each branch, and each merge restores it. Lanes that jump out of a divergent construct first stop
+ * at its end, for a ballot that tells the others which lanes remain. */
 #include "compiler/ir/cfg.h"
 #include "compiler/targets/c/emitter.h"
 
@@ -19,11 +19,12 @@ typedef struct frame {
     wf_id header;      /* of a whole loop; else 0 */
     const char *label; /* of its end */
     bool label_used;
-    bool splits;        /* something within needs the mask */
-    bool repeats_need;  /* the same holds for a loop around it, or for itself as a loop */
-    bool parted;        /* by now, its lanes may be in different places */
-    const char *saved;  /* its lanes, if something after it needs the mask; else null */
-    const char *escape; /* with `saved`: where a lane that stopped at the end is bound for */
+    bool splits;       /* something within needs the mask */
+    bool repeats_need; /* the same holds for a loop around it, or for itself as a loop */
+    bool diverged;     /* its lanes may have diverged by now */
+    const char *saved; /* its lanes, if something after it needs the mask; else null */
+    /* With `saved`: the variable that says where a lane that stopped at the end goes next. */
+    const char *escape;
     wf_id escapes[MAX_ESCAPES];
     uint32_t escape_count;
     uint32_t phase; /* at its start */
@@ -43,7 +44,7 @@ typedef struct flow {
     wf_c_value *incoming; /* by id: what the edges into a phi's block assign, so all act at once */
     bool *is_case, *written; /* by id */
     frame kernel;            /* where returns go */
-    bool funnels;            /* see funnel() */
+    bool joins_jumps;        /* see jump_through_join() */
     uint32_t phase,
         phase_count; /* what is being written belongs to this stretch between barriers */
     frame *top;
@@ -71,7 +72,7 @@ static void open_frame(flow *f, frame *new, wf_id first, wf_id exit, wf_id heade
         new->saved = wf_c_let(e, e->lanes > 32 ? WF_C_U64 : WF_C_U32, "mask").text;
         new->escape = wf_c_let(e, WF_C_U32, "0").text;
     }
-    new->parted = diverges && (header || !new->splits);
+    new->diverged = diverges && (header || !new->splits);
     if (e->depth > MAX_NESTING) {
         wf_ir_refuse(f->ir, "control flow is nested more than %d deep", MAX_NESTING);
     }
@@ -108,7 +109,7 @@ static bool is_jump(const flow *f, wf_id target) {
 /* The frame at whose end a jump lands or must stop; null for a return that goes straight out. */
 static frame *landing(const flow *f, wf_id target) {
     frame *at = f->top;
-    while (at && at->exit != target && !(at->saved && at->parted)) {
+    while (at && at->exit != target && !(at->saved && at->diverged)) {
         at = at->outer;
     }
     return at;
@@ -127,10 +128,10 @@ static void note_escape(flow *f, frame *at, wf_id target) {
     wf_c_line(f->e, "%s = %u;", at->escape, n + 1);
 }
 
-/* PoCL copies the code after a merge for each edge that comes to it from behind a barrier, and then
- * takes the branches that choose between those edges for uniform. So on PoCL, all the jumps
- * of one phase meet in a block of their own first. */
-static void funnel(flow *f, frame *at) {
+/* PoCL duplicates the code after a merge for each edge that reaches it from behind a barrier, and
+ * then wrongly treats the branches that choose between those edges as uniform. So on a CPU, all the
+ * jumps from one stretch between barriers first meet in a block of their own. */
+static void jump_through_join(flow *f, frame *at) {
     const struct arrival *known = at->arrivals;
     while (known && known->phase != f->phase) {
         known = known->next;
@@ -143,7 +144,7 @@ static void funnel(flow *f, frame *at) {
     wf_c_line(f->e, "goto %s_%u;", at->label, f->phase);
 }
 
-static void close_funnels(flow *f, frame *at) {
+static void write_joins(flow *f, frame *at) {
     for (const struct arrival *from = at->arrivals; from; from = from->next) {
         wf_c_line(f->e, "%s_%u: %sgoto %s;", at->label, from->phase,
                   at->arrivals->next ? "{ volatile u32 kept = 0; } " : "", at->label);
@@ -171,8 +172,8 @@ static void jump(flow *f, wf_id target, bool ends_frame) {
     if (at && at->exit != target) {
         note_escape(f, at, target);
     }
-    if (f->funnels) {
-        funnel(f, at ? at : &f->kernel);
+    if (f->joins_jumps) {
+        jump_through_join(f, at ? at : &f->kernel);
     } else if (!at) {
         wf_c_line(f->e, "return;");
     } else if (at == innermost_loop(f) && !f->in_switch) {
@@ -184,7 +185,7 @@ static void jump(flow *f, wf_id target, bool ends_frame) {
 }
 
 /* Some lanes have jumped to `target`, and `mask` holds the rest. */
-static void remain(flow *f, wf_id target) {
+static void drop_jumped_lanes(flow *f, wf_id target) {
     frame *end = landing(f, target);
     for (frame *at = f->top; at != end; at = at->outer) {
         if (at->saved) {
@@ -192,7 +193,7 @@ static void remain(flow *f, wf_id target) {
         }
     }
     if (end) {
-        end->parted = true;
+        end->diverged = true;
     }
 }
 
@@ -200,8 +201,8 @@ static void close_frame(flow *f) {
     wf_emitter *e = f->e;
     frame *old = f->top;
     f->top = old->outer;
-    close_funnels(f, old);
-    if (old->saved && old->parted) {
+    write_joins(f, old);
+    if (old->saved && old->diverged) {
         wf_c_line(e, "mask = %s;", old->saved);
     }
     for (uint32_t n = 0; n < old->escape_count; n++) {
@@ -209,7 +210,7 @@ static void close_frame(flow *f) {
         wf_c_line(e, "if (%s == %u) {", old->escape, n + 1);
         jump(f, old->escapes[n], false);
         wf_c_line(e, "}");
-        remain(f, old->escapes[n]);
+        drop_jumped_lanes(f, old->escapes[n]);
     }
 }
 
@@ -350,7 +351,7 @@ static void write_switch(flow *f, wf_id from, const wf_inst *branch) {
 static void write_selection(flow *f, wf_id label, const wf_inst *branch) {
     frame selection;
     open_frame(f, &selection, label, branch->previous->args[0], 0);
-    selection.parted |= (branch->flags & WF_DIVERGENT) != 0;
+    selection.diverged |= (branch->flags & WF_DIVERGENT) != 0;
     (branch->op == SpvOpSwitch ? write_switch : write_if)(f, label, branch);
     close_frame(f);
 }
@@ -377,7 +378,7 @@ static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
         write_sequence(f, 0, continuing, true);
     }
     /* If a last `if` gave a loop with a barrier two back edges, PoCL would nest it in another. */
-    if (f->funnels && f->phase_count != phases_before) {
+    if (f->joins_jumps && f->phase_count != phases_before) {
         wf_c_line(f->e, "volatile u32 kept = 0;");
     }
     wf_c_line(f->e, "}");
@@ -397,7 +398,7 @@ static wf_id write_exit(flow *f, wf_id from, const wf_inst *branch) {
     write_sequence(f, from, target, false);
     wf_c_line(f->e, "}");
     if (branch->flags & WF_DIVERGENT) {
-        remain(f, target);
+        drop_jumped_lanes(f, target);
     }
     return leaves_if_true ? no : yes;
 }
@@ -460,9 +461,9 @@ void wf_c_write_body(wf_emitter *e) {
         wf_c_line(e, "wf_mask mask = %s;", wf_c_entry_mask(e));
     }
     WF_EACH(inst, ir->body) {
-        f.funnels |=
+        f.joins_jumps |=
             e->target->quirks & WF_QUIRK_ASSUMES_UNIFORM_BRANCHES && wf_is_group_barrier(ir, inst);
     }
     write_sequence(&f, 0, ir->body.first->id, true);
-    close_funnels(&f, &f.kernel);
+    write_joins(&f, &f.kernel);
 }

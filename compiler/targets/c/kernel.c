@@ -95,7 +95,7 @@ static void write_signature(wf_emitter *e, const wf_calling *calling) {
     wf_bytes_printf(e->code, ")\n");
 }
 
-static bool streams(const wf_ir *ir) {
+static bool has_streaming_loads(const wf_ir *ir) {
     WF_EACH(inst, ir->body) {
         if (inst->op == SpvOpLoad && (inst->flags & WF_NON_TEMPORAL)) {
             return true;
@@ -118,9 +118,9 @@ static void write_settings(const wf_emitter *e) {
     } else if (e->ptx) {
         wf_bytes_printf(e->code, "#define WF_SM %u\n", e->target->sm);
     }
-    /* A kernel that streams wants its loads in flight together. Unless the assembler is told that
-     * one group will do, it makes them wait for each other to save registers. */
-    if (e->target->language == WEFT_LANGUAGE_CUDA && streams(e->ir)) {
+    /* Streaming loads should be in flight together. Unless ptxas is told that one group for each
+     * multiprocessor is enough, it serialises them to save registers. */
+    if (e->target->language == WEFT_LANGUAGE_CUDA && has_streaming_loads(e->ir)) {
         wf_bytes_printf(e->code, "#ifndef WF_MIN_GROUPS\n#define WF_MIN_GROUPS , 1\n#endif\n");
     }
 }
@@ -135,7 +135,7 @@ static const char *cut(wf_emitter *e, size_t start) {
     return text;
 }
 
-/* What must come first, while all lanes are still together. */
+/* Writes what must run before any lanes diverge. */
 static void write_opening(wf_emitter *e) {
     const wf_ir *ir = e->ir;
     if (e->target->dependent_launch) {

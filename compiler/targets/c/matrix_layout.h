@@ -1,4 +1,5 @@
-/* How a cooperative matrix is dealt out to the lanes of a subgroup, and what multiplies it. */
+/* How the elements of a cooperative matrix are distributed over the lanes of a subgroup, and which
+ * matrix unit multiplies it. */
 #ifndef WEFT_COMPILER_C_MATRIX_LAYOUT_H
 #define WEFT_COMPILER_C_MATRIX_LAYOUT_H
 
@@ -49,7 +50,7 @@ bool wf_unit_takes(const wf_target *target, weft_type factor);
 
 /* How many elements each lane holds. */
 uint32_t wf_matrix_length(const wf_matrix_layout *layout);
-/* Where an element lies is the sum of these two. */
+/* An element's position in the matrix is its lane's position plus its position within the lane. */
 wf_matrix_position wf_lane_position(const wf_matrix_layout *layout, uint32_t lane);
 wf_matrix_position wf_element_position(const wf_matrix_layout *layout, uint32_t element);
 

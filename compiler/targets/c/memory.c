@@ -40,9 +40,10 @@ static void declare_array(wf_emitter *e, const char *name, uint32_t size, uint32
               alignment);
 }
 
-/* Separate arrays tell the compiler that accesses cannot overlap, but dynamic memory is one array,
- * and so is memory with pointers that may lead to any of it. */
-static void allot(wf_emitter *e, wf_id id, uint32_t size, uint32_t alignment, uint32_t *pooled) {
+/* Separate arrays tell the compiler that accesses cannot overlap. All variables share one pool only
+ * if shared memory is dynamic, or if a pointer may lead to any of them. */
+static void place_shared_array(wf_emitter *e, wf_id id, uint32_t size, uint32_t alignment,
+                               uint32_t *pooled) {
     const char *start = wf_c_format(e->ir, "shared%u", id);
     if (pooled) {
         start = wf_c_format(e->ir, "pool + %u", *pooled);
@@ -67,11 +68,12 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
                                       : wf_intrinsic_memory(ir, WF_INTRINSIC_LOAD_MATRICES);
     uint32_t widest = e->warpgroup_memory ? SWIZZLE_PERIOD : tiles ? CACHE_LINE : WIDEST_ACCESS;
     if (tiles) {
-        allot(e, tiles, (uint32_t)wf_type_size(ir, pointee(ir, tiles)), widest, pooled);
+        place_shared_array(e, tiles, (uint32_t)wf_type_size(ir, pointee(ir, tiles)), widest,
+                           pooled);
     }
     if (ir->placed_shared_size > 0) {
-        allot(e, 0, (uint32_t)wf_round_up(ir->placed_shared_size, WIDEST_ACCESS), WIDEST_ACCESS,
-              pooled);
+        place_shared_array(e, 0, (uint32_t)wf_round_up(ir->placed_shared_size, WIDEST_ACCESS),
+                           WIDEST_ACCESS, pooled);
     }
     /* Each is aligned as far as its size allows, the widest first, so that none needs padding. */
     for (uint32_t alignment = WIDEST_ACCESS; alignment > 0; alignment /= 2) {
@@ -83,7 +85,7 @@ uint32_t wf_c_declare_shared(wf_emitter *e) {
                 bytes = wf_round_up(bytes, WIDEST_ACCESS);
             }
             if (bytes > 0 && wf_align_with(WIDEST_ACCESS, bytes) == alignment) {
-                allot(e, variable->id, (uint32_t)bytes, alignment, pooled);
+                place_shared_array(e, variable->id, (uint32_t)bytes, alignment, pooled);
             }
         }
     }
@@ -230,7 +232,7 @@ static bool is_global(const wf_c_address *address) {
     return address->space && address->space[0] == 'g';
 }
 
-static bool is_watched(const wf_emitter *e, const wf_c_address *address) {
+static bool is_volatile_or_coherent(const wf_emitter *e, const wf_c_address *address) {
     return address->space && ((e->inst->flags & WF_VOLATILE) ||
                               ((e->inst->flags & WF_COHERENT) && is_global(address)));
 }
@@ -250,7 +252,8 @@ static const char *lvalue_at(wf_emitter *e, const wf_c_address *address, wf_c_va
 
 /* Whether inline PTX may make a load: it is from a buffer that stays as it is. */
 static bool loads_constant(const wf_emitter *e, const wf_c_address *address) {
-    if (!e->ptx || e->inst->op != SpvOpLoad || !is_global(address) || is_watched(e, address)) {
+    if (!e->ptx || e->inst->op != SpvOpLoad || !is_global(address) ||
+        is_volatile_or_coherent(e, address)) {
         return false;
     }
     wf_place place = wf_place_of(e->ir, wf_def(e->ir, e->inst->args[0]));
@@ -258,8 +261,9 @@ static bool loads_constant(const wf_emitter *e, const wf_c_address *address) {
            !(e->ir->slots[place.slot].access & WEFT_ACCESS_WRITE);
 }
 
-/* A guard is a branch to a C compiler, which then works the address out anew behind each. So it
- * becomes a predicate where nothing is lost by that: in a load that would not merge with others. */
+/* A C compiler treats a guard as a branch, and recomputes the address behind each one. So the guard
+ * becomes a PTX predicate where that costs nothing: in a load that would not be merged with
+ * others. */
 static bool is_predicated(const wf_emitter *e, const wf_c_address *address, wf_c_value words) {
     return address->guard && words.count == 1 && loads_constant(e, address) &&
            (wf_c_width(words.at[0].type) < 32 ||
@@ -268,7 +272,7 @@ static bool is_predicated(const wf_emitter *e, const wf_c_address *address, wf_c
 
 static const char *source_of(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
     const char *type = wf_c_name(words.at[0].type, false);
-    if (is_watched(e, address)) {
+    if (is_volatile_or_coherent(e, address)) {
         return wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)", address->space, type, address->text);
     }
     if ((e->inst->flags & WF_NON_TEMPORAL) && !address->guard && words.count > 1 &&
@@ -312,7 +316,7 @@ static void store_words(wf_emitter *e, const wf_c_address *address, wf_c_value w
     for (uint32_t n = 1; n < words.count; n++) {
         list = wf_c_format(e->ir, "%s, %s", list, words.at[n].text);
     }
-    if (is_watched(e, address)) {
+    if (is_volatile_or_coherent(e, address)) {
         wf_c_line(e, "%swf_store_relaxed_%s_%s(%s, %s);", guard, address->space, type,
                   address->text, list);
     } else if (words.count == 1) {
@@ -323,7 +327,8 @@ static void store_words(wf_emitter *e, const wf_c_address *address, wf_c_value w
     }
 }
 
-/* One access. Narrow scalars travel packed into words, which is how they are often used. */
+/* Writes one access. Scalars of 8 and 16 bits are moved packed into words, which is how they are
+ * often used. */
 static void access_run(wf_emitter *e, const wf_c_address *address, wf_c_value run, bool store) {
     uint32_t width = wf_c_width(run.at[0].type);
     bool recast = run.at[0].type == WF_C_BOOL || (width < 32 && run.count > 1);
@@ -355,7 +360,7 @@ void wf_c_access_scalars(wf_emitter *e, wf_c_address start, wf_c_value value,
         wf_c_address address = start;
         add_offset(e, &address, offsets ? offsets[n] : n * wf_c_width(value.at[n].type) / 8);
         wf_c_value rest = {value.at + n, value.count - n};
-        count = is_watched(e, &address)
+        count = is_volatile_or_coherent(e, &address)
                     ? 1
                     : run_length(rest, offsets ? offsets + n : NULL, address.alignment);
         access_run(e, &address, (wf_c_value){rest.at, count}, store);

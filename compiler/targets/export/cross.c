@@ -121,7 +121,8 @@ static bool configure(spvc_compiler compiler, const wf_cross_options *given) {
          given->generated},
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_FLOAT_PRECISION_HIGHP, true},
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_INT_PRECISION_HIGHP, true},
-        /* Or a result that ESSL declares as mediump lowers the precision of what uses it. */
+        /* Without temporaries, a result that ESSL declares as mediump would lower the precision of
+         * what uses it. */
         {WF_CROSS_ESSL, SPVC_COMPILER_OPTION_FORCE_TEMPORARY, given->generated},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_VERSION, SPVC_MAKE_MSL_VERSION(2, 3, 0)},
         {WF_CROSS_MSL, SPVC_COMPILER_OPTION_MSL_ENABLE_DECORATION_BINDING, true},

@@ -1,7 +1,7 @@
 /* Loads, stores, atomics and barriers. */
 #include "compiler/targets/wgsl/writer.h"
 
-/* The way from a composite to one of its parts, from the inside out. */
+/* The path from a composite to one of its parts, innermost step first. */
 typedef struct step {
     const struct step *outer;
     wf_id composite;
@@ -75,7 +75,7 @@ static void write_store(const wf_wgsl *w, wf_id pointer, wf_id value, wf_id type
     }
 }
 
-/* WGSL's may fail for no reason. */
+/* WGSL's compare-and-swap may fail spuriously, so it is retried. */
 static void write_compare_exchange(const wf_wgsl *w, const wf_inst *inst) {
     wf_wgsl_line(w, "loop { let seen = atomicCompareExchangeWeak(&");
     write_pointer(w, inst->args[0]);

@@ -1,4 +1,5 @@
-/* What an IR owns: its memory, its instructions, and its table of types and constants. */
+/* The arena that holds all of an IR's memory, with its instructions and its table of types and
+ * constants. */
 #include "compiler/ir/build.h"
 
 #include <stddef.h>
@@ -18,18 +19,18 @@ typedef struct chunk {
     uint64_t data[];
 } chunk;
 
-typedef struct wf_ir_store {
+typedef struct wf_ir_arena {
     chunk *chunks;
     char *spare;
     size_t spare_size, total_size;
     uint32_t def_capacity;
     wf_inst **interned; /* open addressing, under half full */
     uint32_t interned_capacity, interned_count;
-    wf_inst *position;
+    wf_inst *cursor;
     uint32_t line;
-} wf_ir_store;
+} wf_ir_arena;
 
-static weft_status guard(wf_ir *ir, void (*work)(wf_ir *, void *), void *context) {
+static weft_status run_until_failure(wf_ir *ir, void (*work)(wf_ir *, void *), void *context) {
     if (setjmp(ir->escape) == 0) {
         work(ir, context);
     }
@@ -37,13 +38,13 @@ static weft_status guard(wf_ir *ir, void (*work)(wf_ir *, void *), void *context
 }
 
 weft_status wf_ir_run(void (*work)(wf_ir *ir, void *context), void *context) {
-    wf_ir_store store = {0};
-    wf_ir ir = {.store = &store, .bound = 1};
-    weft_status status = guard(&ir, work, context);
-    while (store.chunks) {
-        chunk *next = store.chunks->next;
-        free(store.chunks);
-        store.chunks = next;
+    wf_ir_arena arena = {0};
+    wf_ir ir = {.arena = &arena, .bound = 1};
+    weft_status status = run_until_failure(&ir, work, context);
+    while (arena.chunks) {
+        chunk *next = arena.chunks->next;
+        free(arena.chunks);
+        arena.chunks = next;
     }
     return status;
 }
@@ -60,9 +61,9 @@ void wf_ir_fail(wf_ir *ir, weft_status status, const char *format, ...) {
 }
 
 static void *add_chunk(wf_ir *ir, size_t size) {
-    wf_ir_store *store = ir->store;
-    store->total_size += size;
-    if (store->total_size > MAX_MEMORY) {
+    wf_ir_arena *arena = ir->arena;
+    arena->total_size += size;
+    if (arena->total_size > MAX_MEMORY) {
         wf_ir_refuse(ir, "the kernel is too large: translating it takes over %zu MiB",
                      MAX_MEMORY >> 20);
     }
@@ -71,13 +72,13 @@ static void *add_chunk(wf_ir *ir, size_t size) {
         ir->status = wf_out_of_memory();
         longjmp(ir->escape, 1);
     }
-    added->next = store->chunks;
-    store->chunks = added;
+    added->next = arena->chunks;
+    arena->chunks = added;
     return added->data;
 }
 
 void *wf_ir_alloc(wf_ir *ir, size_t count, size_t size) {
-    wf_ir_store *store = ir->store;
+    wf_ir_arena *arena = ir->arena;
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > MAX_MEMORY) {
         bytes = MAX_MEMORY + 1;
@@ -87,12 +88,12 @@ void *wf_ir_alloc(wf_ir *ir, size_t count, size_t size) {
         return add_chunk(ir, bytes);
     }
     bytes = wf_round_up(bytes, 8);
-    if (bytes > store->spare_size) {
-        store->spare = add_chunk(ir, CHUNK_SIZE);
-        store->spare_size = CHUNK_SIZE;
+    if (bytes > arena->spare_size) {
+        arena->spare = add_chunk(ir, CHUNK_SIZE);
+        arena->spare_size = CHUNK_SIZE;
     }
-    store->spare_size -= bytes;
-    return store->spare + store->spare_size;
+    arena->spare_size -= bytes;
+    return arena->spare + arena->spare_size;
 }
 
 static void grow_defs(wf_ir *ir) {
@@ -100,8 +101,8 @@ static void grow_defs(wf_ir *ir) {
         wf_ir_refuse(ir, "the kernel is too large: it has over %u instructions once inlined",
                      WF_MAX_INSTRUCTIONS);
     }
-    ir->store->def_capacity = (uint32_t)wf_max(2 * ir->bound, 512);
-    wf_inst **defs = wf_ir_alloc(ir, ir->store->def_capacity, sizeof *defs);
+    ir->arena->def_capacity = (uint32_t)wf_max(2 * ir->bound, 512);
+    wf_inst **defs = wf_ir_alloc(ir, ir->arena->def_capacity, sizeof *defs);
     if (ir->defs) {
         memcpy(defs, ir->defs, ir->bound * sizeof *defs);
     }
@@ -109,7 +110,7 @@ static void grow_defs(wf_ir *ir) {
 }
 
 wf_inst *wf_create(wf_ir *ir, uint32_t op, wf_id type, uint32_t count, const uint32_t *args) {
-    if (ir->bound >= ir->store->def_capacity) {
+    if (ir->bound >= ir->arena->def_capacity) {
         grow_defs(ir);
     }
     wf_inst *inst = wf_ir_alloc(ir, 1, sizeof *inst + count * sizeof *args);
@@ -134,18 +135,18 @@ void wf_unlink(wf_list *list, wf_inst *inst) {
     *(inst->next ? &inst->next->previous : &list->last) = inst->previous;
 }
 
-wf_inst *wf_seek(wf_ir *ir, wf_inst *before) {
-    wf_inst *old = ir->store->position;
-    ir->store->position = before;
+wf_inst *wf_set_cursor(wf_ir *ir, wf_inst *before) {
+    wf_inst *old = ir->arena->cursor;
+    ir->arena->cursor = before;
     return old;
 }
 
 void wf_set_line(wf_ir *ir, uint32_t line) {
-    ir->store->line = line;
+    ir->arena->line = line;
 }
 
 uint32_t wf_current_line(const wf_ir *ir) {
-    return ir->store->position ? ir->store->position->line : ir->store->line;
+    return ir->arena->cursor ? ir->arena->cursor->line : ir->arena->line;
 }
 
 wf_id wf_insert(wf_ir *ir, wf_inst *inst) {
@@ -154,15 +155,15 @@ wf_id wf_insert(wf_ir *ir, wf_inst *inst) {
         return folded;
     }
     inst->line = wf_current_line(ir);
-    wf_link(&ir->body, ir->store->position, inst);
+    wf_link(&ir->body, ir->arena->cursor, inst);
     return inst->id;
 }
 
-static wf_inst **find_interned(const wf_ir_store *store, uint32_t op, wf_id type, uint32_t count,
+static wf_inst **find_interned(const wf_ir_arena *arena, uint32_t op, wf_id type, uint32_t count,
                                const uint32_t *args) {
     size_t size = count * sizeof *args;
     for (uint64_t n = XXH3_64bits_withSeed(args, size, (uint64_t)type << 32 | op);; n++) {
-        wf_inst **entry = &store->interned[n & (store->interned_capacity - 1)];
+        wf_inst **entry = &arena->interned[n & (arena->interned_capacity - 1)];
         const wf_inst *inst = *entry;
         if (!inst || (inst->op == op && inst->type == type && inst->count == count &&
                       (!count || memcmp(inst->args, args, size) == 0))) {
@@ -172,18 +173,18 @@ static wf_inst **find_interned(const wf_ir_store *store, uint32_t op, wf_id type
 }
 
 void wf_reintern(wf_ir *ir) {
-    wf_ir_store *store = ir->store;
-    store->interned_count = 0;
+    wf_ir_arena *arena = ir->arena;
+    arena->interned_count = 0;
     WF_EACH(inst, ir->globals) {
-        store->interned_count++;
+        arena->interned_count++;
     }
-    store->interned_capacity = 128;
-    while (store->interned_capacity < 4 * store->interned_count) {
-        store->interned_capacity *= 2;
+    arena->interned_capacity = 128;
+    while (arena->interned_capacity < 4 * arena->interned_count) {
+        arena->interned_capacity *= 2;
     }
-    store->interned = wf_ir_alloc(ir, store->interned_capacity, sizeof *store->interned);
+    arena->interned = wf_ir_alloc(ir, arena->interned_capacity, sizeof *arena->interned);
     WF_EACH(inst, ir->globals) {
-        wf_inst **entry = find_interned(store, inst->op, inst->type, inst->count, inst->args);
+        wf_inst **entry = find_interned(arena, inst->op, inst->type, inst->count, inst->args);
         if (!*entry) {
             *entry = inst;
         }
@@ -216,14 +217,14 @@ void wf_measure_type(wf_ir *ir, wf_inst *type) {
 }
 
 wf_id wf_intern(wf_ir *ir, uint32_t op, wf_id type, uint32_t count, const uint32_t *args) {
-    wf_ir_store *store = ir->store;
-    if (2 * store->interned_count >= store->interned_capacity) {
+    wf_ir_arena *arena = ir->arena;
+    if (2 * arena->interned_count >= arena->interned_capacity) {
         wf_reintern(ir);
     }
-    wf_inst **entry = find_interned(store, op, type, count, args);
+    wf_inst **entry = find_interned(arena, op, type, count, args);
     if (!*entry) {
         *entry = wf_create(ir, op, type, count, args);
-        store->interned_count++;
+        arena->interned_count++;
         wf_link(&ir->globals, NULL, *entry);
         if (!type) {
             wf_measure_type(ir, *entry);

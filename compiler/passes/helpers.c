@@ -1,0 +1,84 @@
+#include "compiler/passes/helpers.h"
+
+wf_id wf_insert_unfolded(wf_ir *ir, wf_inst *before, wf_inst *made) {
+    wf_link(&ir->body, before, made);
+    return made->id;
+}
+
+wf_id wf_one_if_less(wf_ir *ir, wf_id a, wf_id b) {
+    wf_id type = wf_def(ir, a)->type;
+    wf_id less = wf_compare(ir, SpvOpULessThan, a, b);
+    return wf_select(ir, less, wf_splat_bits(ir, type, 1), wf_zero(ir, type));
+}
+
+wf_id wf_magnitude_bits(wf_ir *ir, wf_id value) {
+    return wf_binary_by(
+        ir, SpvOpBitwiseAnd,
+        wf_build(ir, SpvOpBitcast, wf_type_shaped_like(ir, wf_int_type(ir, 32), value), value),
+        INT32_MAX);
+}
+
+wf_id wf_compare_to_infinity(wf_ir *ir, uint32_t op, wf_id value) {
+    wf_id bits = wf_magnitude_bits(ir, value);
+    return wf_compare(ir, op, bits, wf_splat_bits(ir, wf_def(ir, bits)->type, 0x7F800000));
+}
+
+wf_id wf_expand_for_nan(wf_ir *ir, const wf_inst *inst) {
+    if (inst->op == SpvOpIsNan || inst->op == SpvOpIsInf) {
+        return wf_compare_to_infinity(ir, inst->op == SpvOpIsNan ? SpvOpUGreaterThan : SpvOpIEqual,
+                                      inst->args[0]);
+    }
+    if (inst->op >= SpvOpFOrdEqual && inst->op <= SpvOpFUnordGreaterThanEqual &&
+        (inst->op - SpvOpFOrdEqual) % 2) {
+        wf_id result = wf_compare(ir, inst->op - 1, inst->args[0], inst->args[1]);
+        for (int n = 0; n < 2; n++) {
+            result = wf_binary(ir, SpvOpLogicalOr, result,
+                               wf_compare_to_infinity(ir, SpvOpUGreaterThan, inst->args[n]));
+        }
+        return result;
+    }
+    bool clamps = wf_is_glsl(inst, GLSLstd450NClamp);
+    if (!clamps && !wf_is_glsl(inst, GLSLstd450NMin) && !wf_is_glsl(inst, GLSLstd450NMax)) {
+        return 0;
+    }
+    wf_id result = inst->args[1];
+    for (uint32_t n = 2; n < inst->count; n++) {
+        bool least = clamps ? n == 3 : wf_is_glsl(inst, GLSLstd450NMin);
+        wf_id passes =
+            wf_compare(ir, least ? SpvOpFOrdLessThan : SpvOpFOrdGreaterThan, inst->args[n], result);
+        passes = wf_binary(ir, SpvOpLogicalOr, passes,
+                           wf_compare_to_infinity(ir, SpvOpUGreaterThan, result));
+        result = wf_select(ir, passes, inst->args[n], result);
+    }
+    return result;
+}
+
+wf_id wf_opaque_zero(wf_ir *ir, wf_id like) {
+    wf_id zero = wf_one_if_less(ir, wf_builtin(ir, SpvBuiltInNumWorkgroups, 0), wf_uint(ir, 1));
+    return like ? wf_splat(ir, wf_type_shaped_like(ir, wf_int_type(ir, 32), like), zero) : zero;
+}
+
+void wf_insert_barrier(wf_ir *ir, wf_inst *before, wf_id scope, uint32_t storage) {
+    wf_id semantics = wf_uint(ir, SpvMemorySemanticsAcquireReleaseMask | storage);
+    wf_insert_unfolded(ir, before,
+                       wf_create(ir, SpvOpMemoryBarrier, 0, WF_WORDS(scope, semantics)));
+}
+
+bool wf_expand_each(wf_ir *ir, wf_id (*expand)(wf_ir *ir, wf_inst *inst)) {
+    bool changed = false;
+    WF_EACH(inst, ir->body) {
+        if (changed) {
+            wf_update_operands(ir, inst);
+        }
+        wf_set_cursor(ir, inst);
+        wf_id value = expand(ir, inst);
+        if (value) {
+            wf_replace(ir, inst, value);
+            changed = true;
+        }
+    }
+    if (changed) { /* for the phis of loops */
+        wf_update_all_operands(ir);
+    }
+    return changed;
+}
