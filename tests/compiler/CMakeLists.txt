@@ -1,4 +1,4 @@
-add_executable(compiler_tests emitter.c fuzzed.c limits.c main.c
+add_executable(compiler_tests emitter.c fuzzed.c ir.c limits.c main.c
     reflection.c refusals.c spirv.c support.c)
 target_link_libraries(compiler_tests PRIVATE weft_objects ${CMOCKA_LIBRARY})
 set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
@@ -26,6 +26,11 @@ set_target_properties(compiler_passes PROPERTIES LINKER_LANGUAGE CXX)
 add_test(NAME compiler/passes WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND sh -c "\"$0\" passes/*.ir" $<TARGET_FILE:compiler_passes>)
 set_tests_properties(compiler/passes PROPERTIES LABELS sanitize)
+
+add_test(NAME compiler/debug
+    COMMAND weft_command compile ${PROJECT_SOURCE_DIR}/examples/conjugate_gradient/laplace.comp --target opencl)
+set_tests_properties(compiler/debug PROPERTIES ENVIRONMENT WEFT_DEBUG=passes,validate
+    PASS_REGULAR_EXPRESSION "after apply_views\nkernel group_size=.*weft_main")
 
 # Every kernel of the conformance suite, with the IR checked after each pass.
 add_executable(compiler_pipeline pipeline.c)

@@ -5,6 +5,7 @@
 int main(void) {
     int failed = run_reflection_tests();
     failed += run_refusal_tests();
+    failed += run_ir_tests();
     failed += run_spirv_tests();
     failed += run_emitter_tests();
     failed += run_limit_tests();

@@ -43,6 +43,7 @@ size_t count_of(const subject *s, const char *words);
 
 int run_emitter_tests(void);
 int run_fuzzed_tests(void);
+int run_ir_tests(void);
 int run_limit_tests(void);
 int run_spirv_tests(void);
 int run_reflection_tests(void);
