@@ -148,6 +148,7 @@ static void long_loop(wf_test *t) {
         check_loop(t, kernels[i], 65536);
         check_loop(t, kernels[i], 65000);
     }
+    check_loop(t, "model/long_loop.comp UNROLLED", 1000000);
 }
 
 static void split_grid_ids(wf_test *t) {

@@ -1,7 +1,9 @@
 // A loop that no compiler can shorten, since it cannot tell that the state is never zero.
 // variant:
 // variant: RETURNS
+// variant: UNROLLED
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 
 layout(local_size_x = 1) in;
 
@@ -15,6 +17,10 @@ void main() {
             rounds = done;
             return;
         }
+#elif defined(UNROLLED) // a hint that would take a driver gigabytes to obey
+    uint state = 1;
+    [[unroll]] for (uint i = 0; i < 1000000; i++) {
+        done += uint(i < rounds && state != 0);
 #else
     for (uint state = 1; done < rounds && state != 0; done++) {
 #endif
