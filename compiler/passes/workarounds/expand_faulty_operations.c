@@ -33,10 +33,12 @@ static wf_id half_bits(wf_ir *ir, wf_id value) {
     const wf_id pair[] = {value, wf_zero(ir, wf_def(ir, value)->type)};
     wf_id packed =
         wf_build(ir, WF_OP_GLSL, word, GLSLstd450PackHalf2x16, wf_construct(ir, 2, pair));
-    wf_id high = wf_by(ir, SpvOpShiftRightLogical, wf_build(ir, SpvOpBitcast, word, value), 16);
-    wf_id special = wf_select(ir, wf_against_infinity(ir, SpvOpUGreaterThan, value),
+    wf_id high =
+        wf_binary_by(ir, SpvOpShiftRightLogical, wf_build(ir, SpvOpBitcast, word, value), 16);
+    wf_id special = wf_select(ir, wf_compare_to_infinity(ir, SpvOpUGreaterThan, value),
                               wf_uint(ir, 0x7E00), wf_uint(ir, 0x7C00));
-    special = wf_binary(ir, SpvOpBitwiseOr, special, wf_by(ir, SpvOpBitwiseAnd, high, 0x8000));
+    special =
+        wf_binary(ir, SpvOpBitwiseOr, special, wf_binary_by(ir, SpvOpBitwiseAnd, high, 0x8000));
     wf_id finite = wf_compare(ir, SpvOpULessThan, wf_magnitude_bits(ir, value),
                               wf_uint(ir, rounds_to_infinity));
     return wf_select(ir, finite, packed, special);
@@ -45,7 +47,7 @@ static wf_id half_bits(wf_ir *ir, wf_id value) {
 static wf_id pack_by_halves(wf_ir *ir, const wf_inst *inst) {
     wf_id low = half_bits(ir, wf_extract(ir, inst->args[1], 0));
     wf_id high = half_bits(ir, wf_extract(ir, inst->args[1], 1));
-    return wf_binary(ir, SpvOpBitwiseOr, low, wf_by(ir, SpvOpShiftLeftLogical, high, 16));
+    return wf_binary(ir, SpvOpBitwiseOr, low, wf_binary_by(ir, SpvOpShiftLeftLogical, high, 16));
 }
 
 static bool is_transcendental_of_one(const wf_inst *inst) {
@@ -54,8 +56,8 @@ static bool is_transcendental_of_one(const wf_inst *inst) {
 }
 
 static wf_id pass_nan_on(wf_ir *ir, const wf_inst *inst) {
-    wf_id nan = wf_against_infinity(ir, SpvOpUGreaterThan, inst->args[1]);
-    return wf_choose(ir, nan, inst->args[1], wf_insert(ir, wf_clone(ir, inst)));
+    wf_id nan = wf_compare_to_infinity(ir, SpvOpUGreaterThan, inst->args[1]);
+    return wf_select(ir, nan, inst->args[1], wf_insert(ir, wf_clone(ir, inst)));
 }
 
 static wf_id expand(wf_ir *ir, wf_inst *inst) {
