@@ -63,11 +63,11 @@ typedef struct wf_deferred {
     void *object;
 } wf_deferred;
 
-typedef struct wf_cached_kernel {
-    struct wf_cached_kernel *next;
+typedef struct wf_kept_kernel {
+    struct wf_kept_kernel *next;
     weft_kernel *kernel;
     char key[];
-} wf_cached_kernel;
+} wf_kept_kernel;
 
 /* The harness's own state, which starts with the wf_test that a case sees. */
 typedef struct wf_state {
@@ -77,7 +77,7 @@ typedef struct wf_state {
     wf_deferred *deferred;
     size_t deferred_count;
     size_t deferred_capacity;
-    wf_cached_kernel *kernels;
+    wf_kept_kernel *kernels;
 } wf_state;
 
 static inline wf_state *wf_state_of(wf_test *t) {

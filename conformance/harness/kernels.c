@@ -93,7 +93,7 @@ weft_kernel *wf_kernel_or_skip(wf_test *t, const weft_kernel_options *options) {
 
 weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
     wf_state *state = wf_state_of(t);
-    for (wf_cached_kernel *kept = state->kernels; kept; kept = kept->next) {
+    for (wf_kept_kernel *kept = state->kernels; kept; kept = kept->next) {
         if (strcmp(kept->key, path_and_defines) == 0) {
             return kept->kernel;
         }
@@ -102,7 +102,7 @@ weft_kernel *wf_kernel(wf_test *t, const char *path_and_defines) {
     weft_kernel *kernel = create(t, &options, false);
 
     size_t key_size = strlen(path_and_defines) + 1;
-    wf_cached_kernel *kept = malloc(sizeof *kept + key_size);
+    wf_kept_kernel *kept = malloc(sizeof *kept + key_size);
     WF_EXPECT(t, kept);
     kept->next = state->kernels;
     kept->kernel = kernel;

@@ -96,7 +96,7 @@ static void run_case(worker *self, const wf_result *result) {
 
 static void close_device(wf_state *state) {
     while (state->kernels) {
-        wf_cached_kernel *kept = state->kernels;
+        wf_kept_kernel *kept = state->kernels;
         state->kernels = kept->next;
         weft_kernel_release(kept->kernel);
         free(kept);
