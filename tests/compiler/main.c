@@ -8,6 +8,7 @@ int main(void) {
     failed += run_ir_tests();
     failed += run_spirv_tests();
     failed += run_emitter_tests();
+    failed += run_early_return_tests();
     failed += run_limit_tests();
     failed += run_fuzzed_tests();
     return failed != 0;

@@ -41,6 +41,7 @@ void generate(subject *s, unsigned variant);
 /* How often the generated code holds `words`. */
 size_t count_of(const subject *s, const char *words);
 
+int run_early_return_tests(void);
 int run_emitter_tests(void);
 int run_fuzzed_tests(void);
 int run_ir_tests(void);
