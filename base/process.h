@@ -19,10 +19,26 @@ typedef struct wf_process_result {
     int signal;        /* that killed it, or 0 */
 } wf_process_result;
 
+/* A file that a program can open by `path` while it is shared with that program. */
+typedef struct wf_shared_file {
+    char path[264];
+    int descriptor;
+} wf_shared_file;
+
+/* `file` must be zeroed. Unshare it after a failure too. */
+weft_status wf_share_file(const void *data, size_t size, wf_shared_file *file);
+void wf_unshare_file(wf_shared_file *file);
+
 /* Runs the program `arguments[0]` and waits for it; the list ends with null. The call fails only if
  * the program cannot be run. No file is left behind. Free the result's bytes, after a failure too.
  */
-weft_status wf_run_process(const char *const *arguments, const wf_bytes *input,
-                           wf_process_result *result);
+weft_status wf_run_process_with(const char *const *arguments, const wf_bytes *input,
+                                const wf_shared_file *shared, size_t shared_count,
+                                wf_process_result *result);
+
+static inline weft_status wf_run_process(const char *const *arguments, const wf_bytes *input,
+                                         wf_process_result *result) {
+    return wf_run_process_with(arguments, input, NULL, 0, result);
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -42,6 +43,21 @@ static int create_file(void) {
     return file;
 }
 
+weft_status wf_share_file(const void *data, size_t size, wf_shared_file *file) {
+    file->descriptor = create_file();
+    if (file->descriptor < 0 || pwrite(file->descriptor, data, size, 0) != (ssize_t)size) {
+        return wf_io_error("write", "a program's input");
+    }
+    (void)snprintf(file->path, sizeof file->path, "/dev/fd/%d", file->descriptor);
+    return WEFT_OK;
+}
+
+void wf_unshare_file(wf_shared_file *file) {
+    if (file->descriptor > 0) {
+        close(file->descriptor);
+    }
+}
+
 static weft_status read_back(int file, wf_bytes *contents) {
     off_t size = lseek(file, 0, SEEK_END);
     char *data = size < 0 ? NULL : wf_bytes_extend(contents, (size_t)size);
@@ -52,7 +68,8 @@ static weft_status read_back(int file, wf_bytes *contents) {
 }
 
 /* Returns 0 or an error number. */
-static int spawn(const char *const *arguments, const int files[FILE_COUNT], pid_t *child) {
+static int spawn(const char *const *arguments, const int files[FILE_COUNT],
+                 const wf_shared_file *shared, size_t shared_count, pid_t *child) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none;
@@ -66,6 +83,10 @@ static int spawn(const char *const *arguments, const int files[FILE_COUNT], pid_
     for (int target = 0; target <= OUTPUT_DESCRIPTOR && !failure; target++) {
         failure = posix_spawn_file_actions_adddup2(&actions, sources[target], target);
     }
+    for (size_t n = 0; n < shared_count && !failure; n++) { /* this keeps it open in the child */
+        failure =
+            posix_spawn_file_actions_adddup2(&actions, shared[n].descriptor, shared[n].descriptor);
+    }
     if (!failure) {
         failure = posix_spawn(child, arguments[0], &actions, &attributes, (char *const *)arguments,
                               environ);
@@ -76,6 +97,7 @@ static int spawn(const char *const *arguments, const int files[FILE_COUNT], pid_
 }
 
 static weft_status run(const char *const *arguments, const wf_bytes *input, int files[FILE_COUNT],
+                       const wf_shared_file *shared, size_t shared_count,
                        wf_process_result *result) {
     for (int i = 0; i < FILE_COUNT; i++) {
         if ((files[i] = create_file()) < 0) {
@@ -86,7 +108,7 @@ static weft_status run(const char *const *arguments, const wf_bytes *input, int 
         return wf_io_error("write the input of", arguments[0]);
     }
     pid_t child = 0;
-    int failure = spawn(arguments, files, &child);
+    int failure = spawn(arguments, files, shared, shared_count, &child);
     if (failure) {
         errno = failure;
         return wf_io_error("run", arguments[0]);
@@ -101,11 +123,12 @@ static weft_status run(const char *const *arguments, const wf_bytes *input, int 
     return read_back(files[OUTPUT], &result->output);
 }
 
-weft_status wf_run_process(const char *const *arguments, const wf_bytes *input,
-                           wf_process_result *result) {
+weft_status wf_run_process_with(const char *const *arguments, const wf_bytes *input,
+                                const wf_shared_file *shared, size_t shared_count,
+                                wf_process_result *result) {
     int files[FILE_COUNT] = {-1, -1, -1};
     *result = (wf_process_result){0};
-    weft_status status = run(arguments, input, files, result);
+    weft_status status = run(arguments, input, files, shared, shared_count, result);
     for (int i = 0; i < FILE_COUNT && files[i] >= 0; i++) {
         close(files[i]);
     }

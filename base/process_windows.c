@@ -69,39 +69,50 @@ static weft_status spawn_and_wait(const char *program, char *line, const char *m
     return WEFT_OK;
 }
 
-static weft_status run(const char *const *arguments, const wf_bytes *input,
-                       char paths[PATH_COUNT][MAX_PATH], wf_bytes *line,
-                       wf_process_result *result) {
+weft_status wf_share_file(const void *data, size_t size, wf_shared_file *shared) {
     char folder[MAX_PATH];
-    for (int i = 0; i < PATH_COUNT; i++) {
-        if (!GetTempPathA(sizeof folder, folder) || !GetTempFileNameA(folder, "wf", 0, paths[i])) {
-            return system_error("make a file for", arguments[0]);
-        }
+    if (!GetTempPathA(sizeof folder, folder) || !GetTempFileNameA(folder, "wf", 0, shared->path)) {
+        return system_error("make a file in", "the temporary folder");
     }
-    FILE *file = fopen(paths[INPUT_PATH], "wbN");
-    bool whole = file && fwrite(input->data, 1, input->size, file) == input->size;
-    if (!file || fclose(file) != 0 || !whole) {
-        return wf_io_error("write", paths[INPUT_PATH]);
+    FILE *file = fopen(shared->path, "wbN");
+    bool whole = file && (!size || fwrite(data, 1, size, file) == size);
+    return file && fclose(file) == 0 && whole ? WEFT_OK : wf_io_error("write", shared->path);
+}
+
+void wf_unshare_file(wf_shared_file *shared) {
+    if (*shared->path) {
+        DeleteFileA(shared->path);
+    }
+}
+
+static weft_status run(const char *const *arguments, const wf_bytes *input,
+                       wf_shared_file files[PATH_COUNT], wf_bytes *line,
+                       wf_process_result *result) {
+    for (int i = 0; i < PATH_COUNT; i++) {
+        WF_TRY(wf_share_file(input->data, i == INPUT_PATH ? input->size : 0, &files[i]));
     }
     for (const char *const *argument = arguments; *argument; argument++) {
-        append_quoted(line, *argument == wf_input_file    ? paths[INPUT_PATH]
-                            : *argument == wf_output_file ? paths[OUTPUT_PATH]
+        append_quoted(line, *argument == wf_input_file    ? files[INPUT_PATH].path
+                            : *argument == wf_output_file ? files[OUTPUT_PATH].path
                                                           : *argument);
     }
     WF_TRY(wf_bytes_status(line));
-    WF_TRY(spawn_and_wait(arguments[0], line->data, paths[MESSAGES_PATH], result));
-    WF_TRY(wf_read_file(paths[MESSAGES_PATH], SIZE_MAX, &result->messages));
-    return wf_read_file(paths[OUTPUT_PATH], SIZE_MAX, &result->output);
+    WF_TRY(spawn_and_wait(arguments[0], line->data, files[MESSAGES_PATH].path, result));
+    WF_TRY(wf_read_file(files[MESSAGES_PATH].path, SIZE_MAX, &result->messages));
+    return wf_read_file(files[OUTPUT_PATH].path, SIZE_MAX, &result->output);
 }
 
-weft_status wf_run_process(const char *const *arguments, const wf_bytes *input,
-                           wf_process_result *result) {
-    char paths[PATH_COUNT][MAX_PATH] = {""};
+weft_status wf_run_process_with(const char *const *arguments, const wf_bytes *input,
+                                const wf_shared_file *shared, size_t shared_count,
+                                wf_process_result *result) {
+    (void)shared; /* the program opens them by name */
+    (void)shared_count;
+    wf_shared_file files[PATH_COUNT] = {0};
     wf_bytes line = {0};
     *result = (wf_process_result){0};
-    weft_status status = run(arguments, input, paths, &line, result);
-    for (int i = 0; i < PATH_COUNT && *paths[i]; i++) {
-        DeleteFileA(paths[i]);
+    weft_status status = run(arguments, input, files, &line, result);
+    for (int i = 0; i < PATH_COUNT; i++) {
+        wf_unshare_file(&files[i]);
     }
     wf_bytes_free(&line);
     return status;

@@ -31,6 +31,7 @@ enum {
     SUBGROUP_SIZE,
     UNCHECKED,
     STRICT_MATH,
+    PORTABLE,
     JSON,
     JSON_FILE,
     JUNIT,
@@ -105,6 +106,8 @@ static const option_spec specs[] = {
     {SUBGROUP_SIZE, WF_TAKES_KERNEL, "subgroup-size", "N", "require subgroups of N"},
     {UNCHECKED, WF_TAKES_KERNEL, "unchecked", NULL, "leave out bounds checks"},
     {STRICT_MATH, WF_TAKES_KERNEL, "strict-math", NULL, "keep IEEE 754's NaN, infinity and order"},
+    {PORTABLE, WF_TAKES_KERNEL, "portable", NULL,
+     "compile CUDA, HIP or OpenCL C with clang everywhere"},
     {HELP, ~0U, "help", NULL, "print this help"},
 };
 enum { SPEC_COUNT = sizeof specs / sizeof specs[0] };
@@ -289,6 +292,7 @@ static wf_exit take_option(int id, char *text, wf_options *options) {
     options->verbose |= id == VERBOSE;
     options->job.kernel.unchecked |= id == UNCHECKED;
     options->job.kernel.strict_math |= id == STRICT_MATH;
+    options->job.kernel.portable |= id == PORTABLE;
     if (spec->value && !take_value(id, text, options)) {
         return wf_report(WF_EXIT_USAGE, "--%s takes %s (%s), not '%s'", spec->name, spec->value,
                          spec->help, text);

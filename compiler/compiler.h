@@ -47,6 +47,12 @@ typedef struct wf_image_modes {
     wf_image_mode of[WF_MAX_IMAGES];
 } wf_image_modes;
 
+/* What the core needs to know of one resource of a kernel in CUDA, HIP or OpenCL C. */
+typedef struct wf_c_parameter {
+    uint32_t offset;         /* of a value, among the push constants */
+    const void *first_value; /* of a variable; null for zeros */
+} wf_c_parameter;
+
 typedef struct wf_reflection {
     weft_kernel_info info;   /* all but `label` */
     uint32_t address_access; /* WEFT_ACCESS_ bits, of accesses through buffer addresses */
@@ -60,7 +66,9 @@ typedef struct wf_reflection {
     bool logs_records; /* without this, it needs only the log's header */
     wf_image_resource images[WF_MAX_IMAGES];
     uint32_t image_count;
-    uint32_t argument_size; /* of the push constants and the extents */
+    uint32_t argument_size;           /* of the push constants and the extents */
+    const wf_c_parameter *parameters; /* one for each of `info.resources`; null for a shader */
+    uint32_t warp_size;               /* the subgroup size that the source is written for, or 0 */
 } wf_reflection;
 
 /* Refuses anything but valid Vulkan SPIR-V, of either byte order and any alignment in memory. */

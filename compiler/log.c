@@ -65,7 +65,7 @@ static conversion parse_conversion(const char *text) {
     parsed.options_length = (int)(text - parsed.options);
     text += *text == 'v' && strspn(text + 1, "234") ? 2 : 0;
     text += wf_min(strspn(text, "l"), 2);
-    if (*text && strchr("diouxXaAeEfFgGp", *text)) {
+    if (*text && strchr("diouxXaAeEfFgGpc", *text)) {
         parsed.letter = *text++;
     }
     parsed.end = text;
@@ -86,7 +86,7 @@ static void format_scalar(const conversion *how, wf_log_value type, uint64_t bit
     char format[32] = "%";
     memcpy(format + 1, how->options, (size_t)how->options_length);
     char *end = format + 1 + how->options_length;
-    end = stpcpy(end, as_real ? "" : "ll");
+    end = stpcpy(end, as_real || how->letter == 'c' ? "" : "ll");
     *end = (char)(how->letter == 'p' ? 'x' : how->letter);
 
     size_t start = text->size;
@@ -95,6 +95,8 @@ static void format_scalar(const conversion *how, wf_log_value type, uint64_t bit
         double integer = type.is_signed ? (double)extended : (double)bits;
         wf_bytes_printf(text, format, type.real ? wf_float_value(bits, type.width) : integer);
         use_point(text, start);
+    } else if (how->letter == 'c') {
+        wf_bytes_printf(text, format, (unsigned char)bits ? (int)(unsigned char)bits : ' ');
     } else {
         wf_bytes_printf(text, format, (unsigned long long)(as_signed ? (uint64_t)extended : bits));
     }

@@ -1,5 +1,6 @@
 /* A module keeps its SPIR-V and its options, and translates them anew for each variant: that takes
  * far less time than any driver's compiler, and leaves nothing for threads to share. */
+#include "compiler/frontends/signature.h"
 #include "compiler/frontends/spirv/spirv.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/pipeline.h"
@@ -135,17 +136,32 @@ static void analyse(wf_ir *ir, void *context) {
     reflect_atomics(ir, &module->reflection);
 }
 
+/* C source takes its sizes from the options, where a shader has its own. */
+static void append_sizes(const weft_kernel_options *options, wf_bytes *constants) {
+    for (uint32_t id = 0; id < WF_SHARED_SIZE_ID + WEFT_MAX_BINDINGS; id++) {
+        uint32_t region = id - WF_SHARED_SIZE_ID;
+        uint64_t size = id < WF_SHARED_SIZE_ID               ? wf_max(options->group_size[id], 1)
+                        : region < options->local_size_count ? options->local_sizes[region]
+                                                             : options->dynamic_shared_size;
+        /* The limit keeps the module's sums from wrapping; no device has that much. */
+        const weft_constant constant = {id, .integer = (int64_t)wf_min(size, 1 << 24)};
+        wf_bytes_append(constants, &constant, sizeof constant);
+    }
+}
+
 static weft_status create(wf_module *module, const void *spirv, size_t size, const char *entry,
                           const weft_kernel_options *options) {
     WF_TRY(wf_spirv_words(spirv, size, &module->words));
-    if (options->constant_count) {
+    if (wf_has_signature(&module->words)) {
+        append_sizes(options, &module->constants);
+    } else if (options->constant_count) {
         wf_bytes_append(&module->constants, options->constants,
                         options->constant_count * sizeof *options->constants);
-        WF_TRY(wf_bytes_status(&module->constants));
     }
+    WF_TRY(wf_bytes_status(&module->constants));
     module->options = (weft_kernel_options){
         .constants = (const weft_constant *)module->constants.data,
-        .constant_count = options->constant_count,
+        .constant_count = module->constants.size / sizeof(weft_constant),
         .subgroup_size = options->subgroup_size,
         .unsized_array_length = options->unsized_array_length,
         .unchecked = options->unchecked && !options->report_bounds,

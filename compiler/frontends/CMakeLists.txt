@@ -1,3 +1,4 @@
+add_subdirectory(clang/include)
 add_subdirectory(hlsl)
 
 # Debian 12's libshaderc leaves glslang's symbols undefined, so no program but glslc can load it.

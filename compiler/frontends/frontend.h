@@ -15,15 +15,20 @@ typedef struct wf_source {
     wf_bytes code;
 } wf_source;
 
+static inline bool wf_is_c_language(weft_language language) {
+    return language == WEFT_LANGUAGE_CUDA || language == WEFT_LANGUAGE_HIP ||
+           language == WEFT_LANGUAGE_OPENCL;
+}
+
 /* `name` and `entry` are borrowed from `given`. Free `code`, after a failure too. */
 weft_status wf_source_load(const weft_source *given, wf_source *source);
 
 /* Adds to a cache key what tells one installed compiler of the source from another. */
 weft_status wf_add_compiler_to_key(const wf_source *source, wf_digest *key);
 
-/* Compiles GLSL or HLSL with the defines, folders and headers of `options`, and sets the thread's
- * warnings. It needs wf_call_with_large_stack() for source near the limits. `spirv_version` is the
- * highest that the consumer takes, in the form of a module's header word.
+/* Compiles any language but WGSL with the defines, folders and headers of `options`, and sets the
+ * thread's warnings. It needs wf_call_with_large_stack() for source near the limits.
+ * `spirv_version` is the highest that the consumer takes, in the form of a module's header word.
  *
  * `consulted` gets a record for every file that an #include tried, found or not: its path, a NUL,
  * and the wf_digest of the bytes that wf_read_file() gave, or a zeroed one if it failed. The result

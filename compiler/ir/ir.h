@@ -194,6 +194,8 @@ typedef struct wf_ir {
     weft_features small_types; /* the 8- and 16-bit types that the source may compute with */
     wf_float_controls float_controls;
     bool vulkan_memory_model;
+    bool from_c;        /* the source was CUDA, HIP or OpenCL C */
+    uint32_t warp_size; /* the subgroup size that its code is written for, or 0 for any */
     bool uniform_control_flow, maximal_reconvergence; /* execution modes */
 
     wf_id fault; /* the variable that keeps an invocation's first access out of range, or 0 */

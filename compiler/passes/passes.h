@@ -21,6 +21,8 @@ bool wf_lower_grid(wf_ir *ir);
 bool wf_lower_images(wf_ir *ir);
 bool wf_lower_log(wf_ir *ir);
 bool wf_lower_variable_pointers(wf_ir *ir);
+/* Computes the 64-bit indices of C source in 32 bits. */
+bool wf_narrow_indices(wf_ir *ir);
 bool wf_make_barriers_uniform(wf_ir *ir);
 bool wf_measure_memory(wf_ir *ir);
 bool wf_promote_variables(wf_ir *ir);

@@ -36,6 +36,7 @@ void wf_run_common_passes(wf_ir *ir) {
     PASS(promote_variables);
     PASS(simplify);
     PASS(lower_variable_pointers);
+    PASS_IF(ir->from_c, narrow_indices);
     PASS(find_constant_tables);
     PASS(remove_dead_code);
 }

@@ -4,7 +4,7 @@
 
 void wf_name_binding(const weft_kernel *kernel, const weft_resource_info *resource,
                      uint32_t element, wf_bytes *name) {
-    wf_bytes_printf(name, kernel->module ? "binding " : "parameter ");
+    wf_bytes_printf(name, kernel->has_parameters ? "parameter " : "binding ");
     if (resource->set) {
         wf_bytes_printf(name, "%" PRIu32 ".", resource->set);
     }

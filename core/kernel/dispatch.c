@@ -14,7 +14,7 @@ enum { COUNTS_SIZE = 3 * sizeof(uint32_t) };
 typedef struct call_storage {
     wf_call call;
     weft_view views[WF_MAX_SLOTS];
-    weft_value values[WF_MAX_SLOTS];
+    weft_value values[2 * WEFT_MAX_BINDINGS]; /* by resource: parameters, then variables */
     wf_image_arguments images;
 } call_storage;
 
@@ -177,11 +177,11 @@ static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
                            .views = made->views,
                            .view_count = kernel->slot_count,
                            .push = arguments->push,
-                           .values = kernel->module ? NULL : made->values};
+                           .values = kernel->has_parameters ? made->values : NULL};
     for (uint32_t i = 0; i < kernel->slot_count; i++) {
         made->views[i] = (weft_view){0};
     }
-    for (size_t i = 0; !kernel->module && i < kernel->info.resource_count; i++) {
+    for (size_t i = 0; kernel->has_parameters && i < kernel->info.resource_count; i++) {
         made->values[i] = (weft_value){0};
     }
     return bind_all(made, arguments);

@@ -82,14 +82,24 @@ static wf_binding_slot describe_slot(const weft_kernel *kernel, const weft_resou
 
 static weft_status list_slots(weft_kernel *kernel) {
     static const weft_resource_info group_counts = {.alignment = sizeof(uint32_t)};
-    const weft_kernel_info *info = kernel->module ? &kernel->reflection->linkage : &kernel->info;
+    const weft_kernel_info *info = &kernel->info;
+    if (kernel->has_parameters) {
+        kernel->value_slots = calloc(info->resource_count + 1, sizeof *kernel->value_slots);
+        if (!kernel->value_slots) {
+            return wf_out_of_memory();
+        }
+    }
+    for (size_t i = 0; kernel->has_parameters && i < info->resource_count; i++) {
+        if (info->resources[i].type == WEFT_RESOURCE_VALUE) {
+            kernel->value_slots[kernel->value_count++] =
+                describe_slot(kernel, &info->resources[i], 0);
+        }
+    }
+    info = kernel->module ? &kernel->reflection->linkage : info;
     for (size_t i = 0; i < info->resource_count; i++) {
         const weft_resource_info *resource = &info->resources[i];
-        if (resource->type == WEFT_RESOURCE_VALUE) {
-            kernel->value_slots[kernel->value_count++] = describe_slot(kernel, resource, 0);
-            continue;
-        }
-        for (uint32_t element = 0; resource->used && element < resource->count; element++) {
+        bool bound = resource->used && resource->type != WEFT_RESOURCE_VALUE;
+        for (uint32_t element = 0; bound && element < resource->count; element++) {
             if (kernel->slot_count == WEFT_MAX_BINDINGS) {
                 return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel can use at most %d bindings",
                                WEFT_MAX_BINDINGS);
@@ -112,14 +122,14 @@ static weft_status build_native(weft_kernel *kernel, const wf_source *source,
     return WEFT_OK;
 }
 
-/* Takes the group size that native source fixes, if it does. With `chosen`, the kernel already has
+/* Takes the group size that C source fixes, if it does. With `chosen`, the kernel already has
  * a size, and the two must agree. */
 static weft_status adopt_group_size(weft_kernel *kernel, bool chosen, const uint32_t fixed[3]) {
     uint32_t *size = kernel->info.group_size;
     if (fixed[0] && chosen && memcmp(size, fixed, sizeof kernel->info.group_size) != 0) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the group size is %" PRIu32 " by %" PRIu32 " by %" PRIu32
-                       ", but the native source fixes it at %" PRIu32 " by %" PRIu32 " by %" PRIu32,
+                       ", but the source fixes it at %" PRIu32 " by %" PRIu32 " by %" PRIu32,
                        size[0], size[1], size[2], fixed[0], fixed[1], fixed[2]);
     }
     if (fixed[0]) {
@@ -145,8 +155,8 @@ static weft_status create_native(weft_kernel *kernel, const wf_source *source,
     WF_TRY(build_native(kernel, source, options, &signature));
     WF_TRY(adopt_group_size(kernel, options->group_size[0], signature.group_size));
     kernel->native_resources = calloc(signature.count + 1, sizeof *kernel->native_resources);
-    kernel->value_slots = calloc(signature.count + 1, sizeof *kernel->value_slots);
-    if (!kernel->entry || !kernel->native_resources || !kernel->value_slots) {
+    kernel->has_parameters = true;
+    if (!kernel->entry || !kernel->native_resources) {
         return wf_out_of_memory();
     }
     for (uint32_t i = 0; i < signature.count; i++) {
@@ -192,8 +202,9 @@ static weft_status consider_variant(weft_kernel *kernel, const wf_source *source
         return wf_fail(WEFT_ERROR_INVALID,
                        "the native variant %s is not OpenCL C, CUDA, HIP or WGSL", source->name);
     }
-    if (kernel->has_images) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel with images cannot have native variants");
+    if (kernel->has_images || kernel->has_parameters) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a kernel %s cannot have native variants",
+                       kernel->has_images ? "with images" : "in CUDA, HIP or OpenCL C");
     }
     if (kernel->native || kernel->logs ||
         source->language != kernel->device->info.native_language) {
@@ -258,6 +269,13 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
     kernel->info = reflection->info;
     kernel->info.label = kernel->label;
     kernel->address_access = reflection->address_access;
+    kernel->has_parameters = reflection->parameters != NULL;
+    if (kernel->has_parameters) {
+        for (int axis = 0; axis < 3; axis++) {
+            kernel->info.group_size[axis] = (uint32_t)wf_max(options->group_size[axis], 1);
+        }
+        WF_TRY(adopt_group_size(kernel, options->group_size[0], reflection->info.group_size));
+    }
     kernel->shift_mask = (uint64_t)traits->storage_alignment - 1;
     kernel->plain_variant = traits->storage_alignment ? 0 : WF_VARIANT_SHIFTED;
     WF_TRY(check_against_device(kernel));
@@ -333,7 +351,7 @@ static weft_status create_from_source(const wf_source *source, const weft_kernel
     weft_status status = WEFT_OK;
     if (!made->label) {
         status = wf_out_of_memory();
-    } else if (wf_native_backend(source->language)) {
+    } else if (wf_stays_native(source, options, device->info.native_language)) {
         status = wf_blame_source(create_native(made, source, options), made->label);
     } else {
         status = wf_blame_source(create_portable(made, source, options), made->label);

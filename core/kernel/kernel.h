@@ -45,6 +45,7 @@ struct weft_kernel {
     uint32_t slot_count;
     /* The slot at `slot_count` is for the group counts of an indirect dispatch. */
     wf_binding_slot slots[WF_MAX_SLOTS];
+    bool has_parameters; /* it takes values beside its buffers, in place of push constants */
     uint32_t value_count;
     wf_binding_slot *value_slots;
 

@@ -30,7 +30,7 @@ static weft_status compile_for(const wf_backend *backend, const char *architectu
     wf_generated generated = {0};
     wf_code code = {.text = &generated.code, .name = source->name, .entry = WF_ENTRY_NAME};
     weft_status status = WEFT_OK;
-    if (wf_native_backend(source->language)) {
+    if (wf_stays_native(source, options, backend->native_language)) {
         code = wf_native_code(source, options);
     } else {
         status = translate(source, options, &target, &generated);
@@ -68,7 +68,7 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
                        target);
     }
     const char *native = wf_native_backend(source->language);
-    if (native && !(backend && backend->native_language == source->language)) {
+    if (native && (exported || source->language == WEFT_LANGUAGE_WGSL)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot be compiled for %s", native,
                        target);
     }

@@ -34,8 +34,8 @@ static weft_status list_includes(owned_reflection *owned) {
 /* This bypasses the cache, which does not return the included files. */
 static weft_status reflect(const wf_source *source, const weft_kernel_options *options,
                            owned_reflection *owned) {
-    if (wf_native_backend(source->language)) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "native source is reflected by its device alone");
+    if (source->language == WEFT_LANGUAGE_WGSL) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "WGSL is reflected by its device alone");
     }
     wf_bytes *spirv = &owned->spirv;
     WF_TRY(wf_valid_spirv(source, options, WF_SPIRV_VERSION(1, 6), spirv, &owned->consulted));

@@ -41,6 +41,9 @@ static weft_status check_options(const weft_kernel_options *options) {
     }
     WF_TRY(check_strings(options->defines, options->define_count, "defines"));
     WF_TRY(check_strings(options->include_dirs, options->include_dir_count, "include_dirs"));
+    if (options->local_size_count && !options->local_sizes) {
+        return wf_fail(WEFT_ERROR_INVALID, "the kernel's local_sizes are null");
+    }
     if (options->constant_count && !options->constants) {
         return wf_fail(WEFT_ERROR_INVALID, "the kernel's constants are null");
     }
@@ -201,6 +204,11 @@ static wf_digest module_digest(const wf_bytes *spirv, const char *entry,
     uint32_t settings[] = {options->subgroup_size, options->unsized_array_length,
                            options->unchecked, options->report_bounds, options->strict_math};
     wf_digest_add(&digest, settings, sizeof settings);
+    wf_digest_add(&digest, options->group_size, sizeof options->group_size);
+    wf_digest_add(&digest, &options->dynamic_shared_size, sizeof options->dynamic_shared_size);
+    for (size_t i = 0; i < options->local_size_count; i++) {
+        wf_digest_add(&digest, &options->local_sizes[i], sizeof *options->local_sizes);
+    }
     wf_digest_add_text(&digest, entry);
     for (size_t i = 0; i < options->constant_count; i++) {
         const weft_constant *constant = &options->constants[i];

@@ -121,10 +121,10 @@ typedef enum weft_language {
     WEFT_LANGUAGE_GLSL,
     WEFT_LANGUAGE_HLSL,
     WEFT_LANGUAGE_SPIRV,
-    WEFT_LANGUAGE_OPENCL, /* these four are native: they run on their own backend alone */
+    WEFT_LANGUAGE_OPENCL, /* these three go to the vendor's compiler on their own backend */
     WEFT_LANGUAGE_CUDA,
     WEFT_LANGUAGE_HIP,
-    WEFT_LANGUAGE_WGSL,
+    WEFT_LANGUAGE_WGSL, /* runs on WebGPU alone */
 } weft_language;
 
 typedef struct weft_limits {
@@ -394,8 +394,9 @@ typedef struct weft_kernel_options {
      * push constants, if any, as one struct. It is launched with the same group size. */
     const weft_source *native_variants;
     size_t native_variant_count;
-    uint32_t group_size[3];        /* of native source, where 0 is 1; portable source has its own */
-    uint32_t dynamic_shared_size;  /* bytes of `extern __shared__` memory in native source */
+    uint32_t group_size[3]; /* of CUDA, HIP or OpenCL C, where 0 is 1; a shader has its own */
+    /* Bytes of `extern __shared__` memory, or of each `__local` parameter past `local_sizes`. */
+    uint32_t dynamic_shared_size;
     uint32_t subgroup_size;        /* a required size, from the device's range */
     uint32_t unsized_array_length; /* of arrays of buffers declared with []; default 8 */
     bool unchecked; /* no bounds checks: an access past a binding's end is then undefined */
@@ -405,11 +406,16 @@ typedef struct weft_kernel_options {
     /* Makes a graph refuse to replay the kernel if weft_graph_set_buffer() has made a written
      * binding overlap another that it did not overlap when recorded. */
     bool no_new_overlaps;
-    uint64_t reserved[7];
+    uint64_t reserved[5];
+    const uint32_t *local_sizes; /* bytes for each of OpenCL C's `__local` parameters, in order */
+    size_t local_size_count;
     /* Float arithmetic treats NaN and infinity as IEEE 754 does and keeps the order that is
      * written, on every backend. Products and sums may still fuse, and functions keep their
      * precision. */
     bool strict_math;
+    /* CUDA, HIP or OpenCL C goes through clang and Weft's compiler on its own backend too, as it
+     * does on the others. It then has bounds checks. */
+    bool portable;
 } weft_kernel_options;
 
 /* Compiles a kernel or takes it from the cache. What the device lacks is refused here, by name. */

@@ -370,6 +370,7 @@ wf_reader *wf_read_spirv(wf_ir *ir, const wf_bytes *words, const wf_read_options
     *reader = (wf_reader){
         .ir = ir, .words = start, .end = start + words->size / sizeof *start, .options = options};
     read_declarations(reader);
+    wf_read_signature(reader);
     wf_read_entry_point(reader);
     return reader;
 }

@@ -172,6 +172,15 @@ const wf_contents *wf_describe_types(const wf_reader *reader);
 void wf_add_contents(const wf_reader *reader, const wf_contents *types, uint32_t block_type,
                      weft_resource_info *resource);
 
+/* ---- reflect.c and signature.c ---- */
+
+/* Zeroed memory that lives as long as the reflection. */
+__attribute__((returns_nonnull)) void *wf_keep(wf_ir *ir, wf_kept **kept, size_t count,
+                                               size_t size);
+void wf_read_signature(wf_reader *reader);
+/* Replaces the public resources, push constants and constants by the parameters of C source. */
+void wf_reflect_signature(wf_reader *reader, wf_reflection *reflection, wf_kept **kept);
+
 /* ---- image.c ---- */
 
 /* Whether a type is an image or a sampler. Values of those are traced back at each use. */

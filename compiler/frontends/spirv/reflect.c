@@ -14,14 +14,18 @@ typedef struct reflector {
     wf_kept **kept;
 } reflector;
 
-static void *keep(const reflector *r, size_t count, size_t size) {
+void *wf_keep(wf_ir *ir, wf_kept **kept, size_t count, size_t size) {
     wf_kept *added = calloc(1, sizeof *added + count * size);
     if (!added) {
-        wf_ir_fail(r->reader->ir, WEFT_ERROR_OUT_OF_MEMORY, "out of host memory");
+        wf_ir_fail(ir, WEFT_ERROR_OUT_OF_MEMORY, "out of host memory");
     }
-    added->next = *r->kept;
-    *r->kept = added;
+    added->next = *kept;
+    *kept = added;
     return added->data;
+}
+
+static void *keep(const reflector *r, size_t count, size_t size) {
+    return wf_keep(r->reader->ir, r->kept, count, size);
 }
 
 static const char *keep_text(const reflector *r, const char *text) {
@@ -134,7 +138,7 @@ static void name_resource(const reflector *r, weft_resource_info *resource, cons
     size_t count = gather_all_names(r->reader, first, end, NULL);
     const char **names = keep(r, count, sizeof *names);
     gather_all_names(r->reader, first, end, names);
-    for (size_t n = 0; n < count; n++) {
+    for (size_t n = 0; n < count && names[n]; n++) {
         size_t same = 0;
         while (same < resource->name_count && strcmp(names[same], names[n]) != 0) {
             same++;
@@ -389,4 +393,7 @@ void wf_reflect(wf_reader *reader, wf_reflection *reflection, wf_kept **kept) {
     reflect_push(&r);
     reflect_constants(&r);
     link_resources(&r, reflection);
+    if (reader->ir->from_c) {
+        wf_reflect_signature(reader, reflection, kept);
+    }
 }

@@ -20,6 +20,9 @@ typedef struct wf_read_options {
 /* Copies a module into this machine's byte order. */
 weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words);
 
+/* Whether a valid module was made from C, and has what compiler/frontends/signature.h describes. */
+bool wf_has_signature(const wf_bytes *module);
+
 /* Fills in an empty IR, whose kernel options are set. The result is for wf_reflect(). It borrows
  * `words` and `options`, and lives as long as the IR. */
 struct wf_reader *wf_read_spirv(wf_ir *ir, const wf_bytes *words, const wf_read_options *options);

@@ -178,13 +178,12 @@ static void translated_text(wf_test *t) {
 /* ---- Native source ---- */
 
 static const struct {
-    const char *name; /* as in messages */
     weft_language language;
     const char *path;
 } natives[] = {
-    {"opencl", WEFT_LANGUAGE_OPENCL, "native/scale.cl"},
-    {"cuda", WEFT_LANGUAGE_CUDA, "native/scale.cu"},
-    {"hip", WEFT_LANGUAGE_HIP, "native/scale.cu"},
+    {WEFT_LANGUAGE_OPENCL, "native/scale.cl"},
+    {WEFT_LANGUAGE_CUDA, "native/scale.cu"},
+    {WEFT_LANGUAGE_HIP, "native/scale.cu"},
 };
 
 static weft_source native_source(wf_test *t, size_t index, const char *entry) {
@@ -288,14 +287,24 @@ static void native_errors(wf_test *t) {
     wf_expect_usable(t);
 }
 
-static void native_of_other_backends(wf_test *t) {
+static void c_languages_on_every_backend(wf_test *t) {
+    wf_require(t, WEFT_FEATURE_INT64 | WEFT_FEATURE_SHARED_LAYOUT);
     for (size_t i = 0; i < WF_LENGTH(natives); i++) {
-        weft_kernel_options options = {.source = native_source(t, i, "scale")};
-        weft_kernel *kernel = NULL;
-        if (i != own_native(t)) {
-            WF_REFUSED(t, weft_kernel_create(t->device, &options, &kernel), WEFT_ERROR_UNSUPPORTED,
-                       natives[i].name);
+        weft_kernel_options options = {.source = native_source(t, i, "scale"),
+                                       .defines = (const char *[]){"BIAS=100"},
+                                       .define_count = 1,
+                                       .group_size = {32},
+                                       .dynamic_shared_size = 128,
+                                       .portable = true};
+        weft_reflection *reflection = NULL;
+        if (weft_reflect(&options, &reflection) == WEFT_ERROR_UNSUPPORTED) {
+            wf_test_skip(t, "needs clang");
         }
+        weft_reflection_release(reflection);
+        weft_kernel *kernel = wf_kernel_from(t, &options);
+        check_native(t, kernel, 0, DIRECT);
+        check_native(t, kernel, 4, INDIRECT);
+        check_native(t, kernel, 0, RECORDED);
     }
 }
 
@@ -333,7 +342,7 @@ const wf_case wf_source_cases[] = {
     WF_CASE(native_with_unaligned_views),
     WF_CASE(native_saved_on_windows),
     WF_CASE(native_errors),
-    WF_CASE(native_of_other_backends),
+    WF_CASE(c_languages_on_every_backend),
     WF_CASE(native_variants),
     {0},
 };

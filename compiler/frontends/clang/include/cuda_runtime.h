@@ -1,0 +1,1 @@
+// Its contents are in weft/cuda.h, which every source sees.

@@ -1,0 +1,1 @@
+// Its contents are in weft/hip.h, which every source sees.

@@ -1,0 +1,191 @@
+/* clang declares OpenCL C's built-in functions itself, with thousands of overloads. Only those that
+ * a kernel calls are defined: each mangled name becomes a C++ function that calls a template of
+ * include/weft/opencl_builtins.h. */
+#include "base/util.h"
+#include "compiler/frontends/clang/clang.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADER "weft/opencl_builtins.h"
+#define MAX_TYPES 16
+
+/* A type in C++: `value`, or a pointer to that. */
+typedef struct type {
+    char value[16];
+    bool pointer;
+    unsigned long space;
+} type;
+
+typedef struct mangled {
+    const char *at;
+    type seen[MAX_TYPES]; /* what a substitution can refer to */
+    unsigned seen_count;
+} mangled;
+
+static bool remember(mangled *m, const type *read) {
+    if (m->seen_count < MAX_TYPES) {
+        m->seen[m->seen_count++] = *read;
+    }
+    return true;
+}
+
+static bool take(mangled *m, const char *text) {
+    bool found = strncmp(m->at, text, strlen(text)) == 0;
+    m->at += found ? strlen(text) : 0;
+    return found;
+}
+
+static unsigned long take_number(mangled *m) {
+    char *end;
+    unsigned long number = strtoul(m->at, &end, 10);
+    m->at = end;
+    return number;
+}
+
+static bool read_scalar(mangled *m, type *read) {
+    static const char *const names[][2] = {{"c", "char"},   {"h", "uchar"}, {"s", "short"},
+                                           {"t", "ushort"}, {"i", "int"},   {"j", "uint"},
+                                           {"l", "long"},   {"m", "ulong"}, {"Dh", "half"},
+                                           {"f", "float"},  {"d", "double"}};
+    for (size_t n = 0; n < WF_COUNT(names); n++) {
+        if (take(m, names[n][0])) {
+            (void)snprintf(read->value, sizeof read->value, "%s", names[n][1]);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns false for a type that no function of the header takes, such as an image. */
+static bool read_type(mangled *m, type *read) {
+    *read = (type){0};
+    if (take(m, "S")) {
+        unsigned long index = *m->at == '_' ? 0 : take_number(m) + 1;
+        *read = m->seen[index % MAX_TYPES];
+        return take(m, "_") && index < m->seen_count;
+    }
+    if (take(m, "Dv")) {
+        unsigned width = (unsigned)take_number(m) % 100;
+        if (!take(m, "_") || !read_scalar(m, read)) {
+            return false;
+        }
+        (void)snprintf(read->value + strlen(read->value), 3, "%u", width);
+        return remember(m, read);
+    }
+    if (take(m, "9ocl_event")) {
+        *read = (type){"void", .pointer = true};
+        return remember(m, read);
+    }
+    if (!take(m, "P")) {
+        return read_scalar(m, read);
+    }
+    const char *start = m->at;
+    unsigned long space = take(m, "U3AS") ? take_number(m) : 0;
+    m->at += strspn(m->at, "VK");
+    bool qualified = m->at != start;
+    if (!read_type(m, read)) {
+        return false;
+    }
+    read->space = qualified ? space : read->space;
+    if (qualified) {
+        remember(m, read);
+    }
+    (void)snprintf(read->value + strlen(read->value), 2, "%s", read->pointer ? "*" : "");
+    read->pointer = true;
+    return remember(m, read);
+}
+
+/* A result's signedness is not in the mangled name, and does not matter to its caller. */
+static void write_result_type(LLVMTypeRef result, wf_bytes *code) {
+    bool vector = wf_llvm.GetTypeKind(result) == WF_LLVM_VectorTypeKind;
+    LLVMTypeRef scalar = vector ? wf_llvm.GetElementType(result) : result;
+    static const char *const kinds[] = {"void", "half", "float", "double"};
+    static const char *const integers[] = {"char", "short", "int", "long"};
+    unsigned kind = wf_llvm.GetTypeKind(scalar);
+    wf_bytes_printf(code, "%s",
+                    kind == WF_LLVM_IntegerTypeKind
+                        ? integers[__builtin_ctz(wf_llvm.GetIntTypeWidth(scalar) / 8 | 8)]
+                    : kind < WF_COUNT(kinds) ? kinds[kind]
+                                             : "void *");
+    if (vector) {
+        wf_bytes_printf(code, "%u", wf_llvm.GetVectorSize(result));
+    }
+}
+
+static bool is_in_header(const char *name) {
+    const weft_source *header = wf_clang_headers;
+    while (strcmp(header->path, HEADER) != 0) {
+        header++;
+    }
+    for (const char *at = header->code; (at = strstr(at + 1, name));) {
+        if (strchr(" (", at[-1]) && strchr("(),", at[strlen(name)])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* convert_uchar4_sat_rte becomes convert<uchar4, _sat_rte>. */
+static void write_callee(const char *name, wf_bytes *code) {
+    const char *result = name + strlen("convert_");
+    if (strncmp(name, "convert_", strlen("convert_")) != 0) {
+        wf_bytes_printf(code, "%s", name);
+        return;
+    }
+    int length = (int)strcspn(result, "_");
+    wf_bytes_printf(code, "convert<%.*s, mode%s>", length, result, result + length);
+}
+
+/* A function that is left undefined is refused by name where it is called. */
+static void define(LLVMValueRef function, wf_bytes *code) {
+    mangled m = {.at = wf_llvm_name(function)};
+    char name[64];
+    size_t length = take(&m, "_Z") && isdigit((unsigned char)*m.at) ? take_number(&m) : 0;
+    if (!length || length >= sizeof name || length > strlen(m.at)) {
+        return;
+    }
+    (void)snprintf(name, sizeof name, "%.*s", (int)length, m.at);
+    m.at += length;
+    type types[MAX_TYPES];
+    unsigned count = 0;
+    for (take(&m, "v"); *m.at; count++) {
+        if (count == MAX_TYPES || !read_type(&m, &types[count])) {
+            return;
+        }
+    }
+    if (strncmp(name, "convert_", strlen("convert_")) != 0 && !is_in_header(name)) {
+        return;
+    }
+    LLVMTypeRef result = wf_llvm.GetReturnType(wf_llvm.GlobalGetValueType(function));
+    wf_bytes_printf(code, "%sextern \"C\" ", code->size ? "" : "#include <" HEADER ">\n");
+    write_result_type(result, code);
+    wf_bytes_printf(code, " %s(", wf_llvm_name(function));
+    for (unsigned n = 0; n < count; n++) {
+        wf_bytes_printf(code, "%s%s ", n ? ", " : "", types[n].value);
+        if (types[n].pointer) {
+            wf_bytes_printf(code, "[[clang::address_space(%lu)]] *", types[n].space);
+        }
+        wf_bytes_printf(code, "a%u", n);
+    }
+    wf_bytes_printf(code, ") { return (");
+    write_result_type(result, code);
+    wf_bytes_printf(code, ")cl::");
+    write_callee(name, code);
+    wf_bytes_printf(code, "(");
+    for (unsigned n = 0; n < count; n++) {
+        wf_bytes_printf(code, "%s(%s%s)a%u", n ? ", " : "", types[n].value,
+                        types[n].pointer ? " *" : "", n);
+    }
+    wf_bytes_printf(code, "); }\n");
+}
+
+void wf_define_opencl_builtins(LLVMModuleRef module, wf_bytes *code) {
+    WF_EACH_FUNCTION(function, module) {
+        if (wf_llvm.IsDeclaration(function)) {
+            define(function, code);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+/* Finds and runs the program clang. */
+#include "base/platform.h"
+#include "base/process.h"
+#include "base/util.h"
+#include "compiler/frontends/clang/clang.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define USER_HEADERS "/<headers>" /* where clang sees weft_kernel_options.headers */
+
+weft_status wf_find_clang(wf_bytes *path) {
+    /* Plain `clang` comes last, as on many systems it is the oldest. */
+    static const char *const names[] = {"clang-23", "clang-22", "clang-21", "clang-20", "clang"};
+    const char *chosen = wf_trusted_variable("WEFT_CLANG");
+    const char *folders = wf_trusted_variable("PATH");
+    if (chosen && strchr(chosen, '/')) {
+        wf_bytes_printf(path, "%s", chosen);
+    } else if (chosen && *chosen) {
+        wf_find_program(chosen, folders, path);
+    }
+    for (size_t n = 0; !(chosen && *chosen) && !path->size && n < WF_COUNT(names); n++) {
+        wf_find_program(names[n], folders, path);
+    }
+    WF_TRY(wf_bytes_status(path));
+    return path->size
+               ? WEFT_OK
+               : wf_fail(WEFT_ERROR_UNSUPPORTED,
+                         "running CUDA, HIP or OpenCL C on another backend needs clang 22 or "
+                         "23. Install it (apt install clang-22), name it in WEFT_CLANG, or "
+                         "use a module from 'weft compile --target spirv'");
+}
+
+/* ---- The command ---- */
+
+typedef struct command {
+    wf_bytes words; /* each with its NUL */
+    wf_bytes files; /* a wf_shared_file for each header */
+    wf_bytes arguments, input;
+    wf_process_result result;
+} command;
+
+WF_PRINTF(2, 3) static void add(command *c, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    wf_bytes_vprintf(&c->words, format, arguments);
+    va_end(arguments);
+    wf_bytes_extend(&c->words, 1);
+}
+
+static void add_words(command *c, const char *words) {
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        add(c, "%.*s", (int)length, words);
+    }
+}
+
+static weft_status add_headers(command *c, const char *folder, const weft_source *headers,
+                               size_t count) {
+    for (const weft_source *header = headers; header < headers + count; header++) {
+        wf_shared_file *file = wf_bytes_extend(&c->files, sizeof *file);
+        WF_TRY(wf_bytes_status(&c->files));
+        WF_TRY(
+            wf_share_file(header->code, header->size ? header->size : strlen(header->code), file));
+        add_words(c, "-Xclang -remap-file -Xclang");
+        add(c, "%s/%s;%s", folder, header->path, file->path);
+    }
+    return WEFT_OK;
+}
+
+/* The target gives 64-bit pointers and CUDA's layouts. Nothing is compiled for it. */
+static weft_status start(command *c, const wf_clang_unit *unit, const char *language) {
+    add(c, "%s", unit->program.data);
+    add_words(c, language);
+    add_words(c, "-S -emit-llvm -O2 -Xclang -disable-llvm-passes -w -fno-discard-value-names "
+                 "-fno-strict-aliasing -fno-builtin -fno-exceptions -fno-crash-diagnostics "
+                 "-fno-color-diagnostics --no-default-config -isystem " WF_CLANG_HEADERS);
+    return add_headers(c, WF_CLANG_HEADERS, wf_clang_headers, wf_clang_headers_count);
+}
+
+static weft_status run(command *c) {
+    WF_TRY(wf_bytes_status(&c->words));
+    for (const char *word = c->words.data; word < c->words.data + c->words.size;
+         word += strlen(word) + 1) {
+        wf_bytes_append(&c->arguments, &word, sizeof word);
+    }
+    const char *last[] = {"-o", wf_output_file, wf_input_file, NULL};
+    wf_bytes_append(&c->arguments, last, sizeof last);
+    WF_TRY(wf_bytes_status(&c->arguments));
+    WF_TRY(wf_bytes_status(&c->input));
+    return wf_run_process_with((const char *const *)c->arguments.data, &c->input,
+                               (const wf_shared_file *)c->files.data,
+                               c->files.size / sizeof(wf_shared_file), &c->result);
+}
+
+static weft_status take_output(command *c, const wf_clang_unit *unit, wf_bytes *text) {
+    wf_bytes *messages = &c->result.messages;
+    /* After an error, clang says that it cannot delete an output that has no name. */
+    const char *count = messages->size ? strstr(messages->data, ": error: unable to remove") : NULL;
+    while (count && count > messages->data && *count != '\n') {
+        count--;
+    }
+    wf_bytes_truncate(messages, count ? (size_t)(count - messages->data) : messages->size);
+    while (messages->size && messages->data[messages->size - 1] == '\n') {
+        wf_bytes_truncate(messages, messages->size - 1);
+    }
+    if (c->result.failed || !c->result.output.size) {
+        return wf_fail(c->result.signal ? WEFT_ERROR_DRIVER : WEFT_ERROR_COMPILE,
+                       "%s cannot compile %s:\n%s", unit->program.data, unit->source->name,
+                       messages->size ? messages->data : "it gave no reason");
+    }
+    wf_bytes_append(text, c->result.output.data, c->result.output.size);
+    return wf_bytes_status(text);
+}
+
+static weft_status finish(command *c, weft_status status) {
+    for (size_t at = 0; at < c->files.size; at += sizeof(wf_shared_file)) {
+        wf_unshare_file((wf_shared_file *)(c->files.data + at));
+    }
+    wf_bytes *owned[] = {&c->words, &c->files,         &c->arguments,
+                         &c->input, &c->result.output, &c->result.messages};
+    for (size_t n = 0; n < WF_COUNT(owned); n++) {
+        wf_bytes_free(owned[n]);
+    }
+    return status;
+}
+
+/* ---- Included files ---- */
+
+static void record_file(wf_bytes *consulted, const char *folder, const char *name) {
+    size_t start = consulted->size;
+    wf_bytes_printf(consulted, "%s%s%s", folder, *folder ? "/" : "", name);
+    wf_bytes contents = {0};
+    bool found = !consulted->failed &&
+                 wf_read_file(consulted->data + start, WF_MAX_SOURCE_SIZE, &contents) == WEFT_OK;
+    wf_digest digest = found ? wf_digest_of(contents.data, contents.size) : (wf_digest){0};
+    wf_bytes_free(&contents);
+    wf_bytes_extend(consulted, 1);
+    wf_bytes_append(consulted, &digest, sizeof digest);
+}
+
+/* A file from an include folder would be hidden by one of its name in a folder that comes first. */
+static void record_include(const weft_kernel_options *options, const char *own_folder,
+                           const char *path, wf_bytes *consulted) {
+    record_file(consulted, "", path);
+    for (size_t n = 0; n < options->include_dir_count; n++) {
+        size_t length = strlen(options->include_dirs[n]);
+        if (strncmp(path, options->include_dirs[n], length) == 0) {
+            const char *name = path + length + strspn(path + length, "/");
+            for (size_t earlier = 0; earlier <= n; earlier++) {
+                record_file(consulted, earlier ? options->include_dirs[earlier - 1] : own_folder,
+                            name);
+            }
+        }
+    }
+}
+
+/* The option -H lists each included file after a row of dots. This takes those lines out. */
+static void take_includes(const weft_kernel_options *options, const char *own_folder,
+                          wf_bytes *messages, wf_bytes *consulted) {
+    size_t kept = 0;
+    for (size_t at = 0, length; at < messages->size; at += length + 1) {
+        char *line = messages->data + at;
+        size_t dots = strspn(line, ".");
+        length = strcspn(line, "\n");
+        if (!dots || line[dots] != ' ') {
+            memmove(messages->data + kept, line, length + 1);
+            kept += length + 1;
+        } else if (strncmp(line + dots + 1, "/<", 2) != 0) {
+            line[length] = '\0';
+            record_include(options, own_folder, line + dots + 1, consulted);
+        }
+    }
+    wf_bytes_truncate(messages, wf_min(kept, messages->size));
+}
+
+/* ---- The two kinds of input ---- */
+
+static void write_input(const wf_source *source, wf_bytes *input) {
+    wf_bytes_printf(input, "#line 1 \"");
+    for (const char *at = source->name; *at; at++) {
+        wf_bytes_printf(input, "\\%03o", (unsigned char)*at);
+    }
+    wf_bytes_printf(input, "\"\n");
+    wf_bytes_append(input, source->code.data, source->code.size);
+    if (source->entry && source->language != WEFT_LANGUAGE_OPENCL) {
+        wf_bytes_printf(input, "\n\n#line 1 \"the entry point\"\n__device__ auto %s = %s;\n",
+                        WF_CLANG_ENTRY, source->entry);
+    }
+}
+
+static weft_status compile_source(command *c, const wf_clang_unit *unit, const char *own_folder,
+                                  wf_bytes *consulted) {
+    const weft_kernel_options *options = unit->options;
+    weft_language language = unit->source->language;
+    /* HIP is compiled as CUDA with another header. Source tests for sm_80 before it uses bf16. */
+    WF_TRY(start(c, unit,
+                 language == WEFT_LANGUAGE_OPENCL
+                     ? "-x cl -cl-std=CL1.2 --target=nvptx64 -nogpulib"
+                     : "-x cuda -std=c++17 --cuda-device-only --cuda-gpu-arch=sm_80 "
+                       "--cuda-feature=+ptx70 -nogpuinc -nogpulib --cuda-path=" WF_CLANG_HEADERS));
+    add_words(c, "-Xclang -debug-info-kind=standalone -fdebug-compilation-dir=. -H -I" USER_HEADERS
+                 " -iquote " USER_HEADERS " -include");
+    add(c, WF_CLANG_HEADERS "/weft/%s.h",
+        language == WEFT_LANGUAGE_OPENCL ? "opencl"
+        : language == WEFT_LANGUAGE_HIP  ? "hip"
+                                         : "cuda");
+    WF_TRY(add_headers(c, USER_HEADERS, options->headers, options->header_count));
+    add(c, "-iquote%s", own_folder);
+    for (size_t n = 0; n < options->include_dir_count; n++) {
+        add(c, "-I%s", *options->include_dirs[n] ? options->include_dirs[n] : ".");
+    }
+    for (size_t n = 0; n < options->define_count; n++) {
+        add(c, "--define-macro=%s", options->defines[n]);
+    }
+    add(c, "-D__WEFT_CHECK__=%d", options->report_bounds);
+    write_input(unit->source, &c->input);
+    WF_TRY(run(c));
+    take_includes(options, own_folder, &c->result.messages, consulted);
+    return WEFT_OK;
+}
+
+weft_status wf_clang_compile_source(const wf_clang_unit *unit, wf_bytes *text,
+                                    wf_bytes *consulted) {
+    const char *name = unit->source->name, *slash = strrchr(name, '/');
+    wf_bytes folder = {0};
+    wf_bytes_printf(&folder, "%.*s", slash ? (int)wf_max((size_t)(slash - name), 1) : 1,
+                    slash ? name : ".");
+    command c = {0};
+    weft_status status = wf_bytes_status(&folder);
+    status = status == WEFT_OK ? compile_source(&c, unit, folder.data, consulted) : status;
+    wf_bytes_free(&folder);
+    return finish(&c, status == WEFT_OK ? take_output(&c, unit, text) : status);
+}
+
+weft_status wf_clang_compile_library(const wf_clang_unit *unit, const wf_bytes *code,
+                                     wf_bytes *text) {
+    command c = {0};
+    wf_bytes_append(&c.input, code->data, code->size);
+    weft_status status =
+        start(&c, unit, "-x c++ -std=c++20 --target=nvptx64 -nogpulib -fconvergent-functions");
+    status = status == WEFT_OK ? run(&c) : status;
+    return finish(&c, status == WEFT_OK ? take_output(&c, unit, text) : status);
+}
