@@ -72,7 +72,7 @@ void hold_queries(const uint place) {
     TILE_COPY(staged, PIECE(queries, gl_WorkGroupID.y, query_count, (FIRST_QUERY + line), along) ^ sign_bits)
     // Shared queries need no barrier yet. But with none on the way from TILE_FOR_LAYOUT's branch to
     // the end, Weft would take that branch for an early return, and guard every later barrier.
-#if !SHARED_QUERIES || TILE_OPAQUE
+#if !SHARED_QUERIES || TILE_USES_COOPMAT
     barrier();
 #endif
 #if !SHARED_QUERIES
