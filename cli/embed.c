@@ -183,7 +183,11 @@ static wf_exit write_files(const wf_options *options, const weft_reflection *ker
     if (!out) {
         return wf_report_no_memory();
     }
-    print_header(out, options->output_path, kernel);
+    if (wf_has_ending(options->output_path, ".spv")) {
+        fwrite(kernel->spirv, 1, kernel->spirv_size, out);
+    } else {
+        print_header(out, options->output_path, kernel);
+    }
     size_t header_end = (size_t)ftell(out);
     print_dependencies(out, options, kernel);
     size_t rules_end = (size_t)ftell(out);
@@ -212,7 +216,8 @@ static wf_exit embed(const wf_options *options) {
         !names_an_identifier(options->output_path)) {
         puts("Usage: weft-embed KERNEL -o NAME.h [OPTION...]\n\n"
              "Writes the C header NAME.h, with NAME_kernel() and the struct NAME_push, and the\n"
-             "files that it depends on to NAME.h.d. NAME is a C identifier.\n");
+             "files that it depends on to NAME.h.d. NAME is a C identifier.\n"
+             "With -o NAME.spv, it writes the module itself.\n");
         wf_options_describe(WF_TAKES_EMBED);
         return options->help ? WF_EXIT_DONE : WF_EXIT_USAGE;
     }

@@ -32,3 +32,25 @@ function(weft_embed target symbol)
     add_dependencies(${target} ${symbol}_source)
     target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# weft_embed_modules(TARGET SYMBOL FILE...) is the same for the SPIR-V modules of kernels in CUDA, HIP
+# or OpenCL C, each named FILE.spv, so that they run where there is no clang. The array is empty if
+# the build has none either.
+function(weft_embed_modules target symbol)
+    find_program(WEFT_CLANG NAMES clang-23 clang-22 clang-21 clang-20)
+    set(modules "")
+    if(WEFT_CLANG AND NOT CMAKE_CROSSCOMPILING AND NOT WEFT_SANITIZE MATCHES thread)
+        list(TRANSFORM ARGN APPEND .spv OUTPUT_VARIABLE modules)
+    endif()
+    foreach(module IN LISTS modules)
+        cmake_path(REMOVE_EXTENSION module LAST_ONLY OUTPUT_VARIABLE source)
+        cmake_path(GET module PARENT_PATH folder)
+        set(output ${CMAKE_CURRENT_BINARY_DIR}/${module})
+        file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+        add_custom_command(OUTPUT ${output}
+            COMMAND weft_embed_tool ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
+            DEPENDS ${source} weft_embed_tool weft DEPFILE ${output}.d VERBATIM)
+    endforeach()
+    set(CMAKE_CURRENT_SOURCE_DIR ${CMAKE_CURRENT_BINARY_DIR})
+    weft_embed(${target} ${symbol} ${modules})
+endfunction()

@@ -30,6 +30,7 @@
     X(hlsl) \
     X(wgsl) \
     X(foreign) \
+    X(c_language) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \

@@ -10,6 +10,9 @@ extern const size_t wf_suite_sources_count;
 /* SPIR-V that the build assembles or optimises from some of them, as NAME.spv. */
 extern const weft_source wf_suite_modules[];
 extern const size_t wf_suite_modules_count;
+/* The files of sources/, which are not among those above, and each kernel there as NAME.spv. */
+extern const weft_source wf_suite_c_sources[], wf_suite_c_modules[];
+extern const size_t wf_suite_c_sources_count, wf_suite_c_modules_count;
 /* The GLSL in examples/kernels/. */
 extern const weft_source wf_suite_examples[];
 extern const size_t wf_suite_examples_count;

@@ -6,7 +6,13 @@ endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
     *.comp *.glsl *.hlsl *.cl *.cu)
+list(FILTER sources EXCLUDE REGEX ^sources/)
 embed_from(${CMAKE_CURRENT_SOURCE_DIR} wf_suite_sources ${sources})
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} sources/*)
+embed_from(${CMAKE_CURRENT_SOURCE_DIR} wf_suite_c_sources ${sources})
+list(FILTER sources EXCLUDE REGEX "[.]h$")
+weft_embed_modules(weft_conformance_kernels wf_suite_c_modules ${sources})
 
 set(examples ${PROJECT_SOURCE_DIR}/examples/kernels)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${examples} ${examples}/*.comp ${examples}/*.glsl)
