@@ -44,6 +44,18 @@ static void large_shared_memory_is_dynamic_on_cuda(void **state) {
     assert_int_equal(s->calling.dynamic_shared_size, 0);
 }
 
+static void negations_get_inline_ptx_under_hip_on_nvidia(void **state) {
+    subject *s = *state;
+    create_from_glsl(s, "#extension GL_EXT_shader_explicit_arithmetic_types : require\n" BUFFER
+                        "void main() { a[1] = uint(-int16_t(a[0]) / int16_t(3)); }");
+    wf_target hip = {WEFT_LANGUAGE_HIP, .features = UINT64_MAX, .subgroup_size = 32, .gfx = 0x1030};
+    expect_success(generate_for(s, &hip, 0));
+    assert_int_equal(count_of(s, "prmt.b32"), 0);
+    hip.quirks = WF_QUIRK_WIDENS_SMALL_NEGATIONS;
+    expect_success(generate_for(s, &hip, 0));
+    assert_int_equal(count_of(s, "prmt.b32"), 1);
+}
+
 static void tile_functions_become_the_chips_instructions(void **state) {
     subject *s = *state;
     translate_glsl(s, "#extension GL_GOOGLE_include_directive : require\n"
@@ -205,6 +217,7 @@ int run_emitter_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(only_what_is_needed_is_written),
         TEST(large_shared_memory_is_dynamic_on_cuda),
+        TEST(negations_get_inline_ptx_under_hip_on_nvidia),
         TEST(tile_functions_become_the_chips_instructions),
         TEST(tensor_copies_need_a_shape_that_the_host_knows),
         TEST(helpers_of_one_name_take_the_same_parameters),

@@ -60,7 +60,8 @@ def accepted_opcodes():
     table = (ROOT / "compiler/ir/opcodes.h").read_text()
     for group, body in re.findall(r"#define WF_(\w+)_OPCODES\(X\)((?:.*\\\n)*.*)", table):
         prefix = "GroupNonUniform" if group in ("SUBGROUP", "REDUCTION") else ""
-        names.update(prefix + name for name in re.findall(r"X\((\w+)", body))
+        if group != "EXTRA":  # those are the IR's own
+            names.update(prefix + name for name in re.findall(r"X\((\w+)", body))
     numbered = numbers_in(ROOT / "compiler/ir/ir.h", r"\b(WF_OP_\w+) = (\d+),")
     for path in ROOT.glob("compiler/frontends/spirv/*.c"):
         names.update(known.keys() & re.findall(r"\bSpvOp(\w+)", path.read_text()))

@@ -53,10 +53,6 @@ static wf_id guard(wf_ir *ir, wf_id value) {
         wf_vector_type(ir, wf_int_type(ir, 32), (uint32_t)wf_max(wf_part_count(ir, type), 1));
     wf_id extended = wf_build(ir, SpvOpUConvert, wide, value);
     wf_id width = wf_uint(ir, wf_scalar_width(ir, type));
-    /* A C compiler sees through a constant width, unless inline PTX stands in for the guard. */
-    if (ir->target->language != WEFT_LANGUAGE_SPIRV && !ir->target->sm) {
-        width = wf_binary(ir, SpvOpIAdd, width, wf_opaque_zero(ir, 0));
-    }
     wf_id bits = wf_build(ir, SpvOpBitFieldUExtract, wide, extended, wf_uint(ir, 0), width);
     return wf_build(ir, SpvOpUConvert, type, bits);
 }

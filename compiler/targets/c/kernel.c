@@ -51,7 +51,7 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
                !wf_c_subgroup(e, result) && !wf_c_arithmetic(e, result)) {
         wf_ir_refuse(e->ir, "Op%s is not supported on this device", wf_op_name(inst->op));
     }
-    if (wf_c_has_ptx(e->target) && ends_guard(e->ir, inst)) {
+    if (e->target->quirks & WF_QUIRK_WIDENS_SMALL_NEGATIONS && ends_guard(e->ir, inst)) {
         wrap_shorts(e, result);
     }
     e->values[inst->id] = result;
