@@ -62,6 +62,17 @@ def test_unchecked(weft, device):
     assert weft.values(line, "f4") == SCALED
 
 
+def test_strict_math(weft, device):
+    weft.kernel("""layout(binding = 0) buffer B { float x[]; };
+        void main() {
+            x[0] = (x[0] + 12582912.0) - 12582912.0;
+            x[1] = float(isnan(x[1] * 0.0));
+        }""")
+    weft.write("special.bin", struct.pack("2f", 1.3, float("inf")))
+    line = "run k.comp --groups 1 --strict-math --bind 0=special.bin --save 0=-"
+    assert weft.values(line, "f4") == [1, 1]
+
+
 def test_push_file(weft):
     weft.write("push", struct.pack("f", 2.5))
     line = "run scale.comp --groups 1 --push push --bind 0=x.bin --bind 1.2=zeros:16 --save 1.2=-"

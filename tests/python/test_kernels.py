@@ -44,6 +44,15 @@ def test_options_and_push_constants(device, tmp_path):
     assert y.numpy().tolist() == [[117.5], [8.25]]
 
 
+def test_strict_math(device):
+    source = """#version 450
+        layout(binding = 0) buffer X { float x; };
+        void main() { x = (x + 12582912.0) - 12582912.0; }"""
+    x = np.float32([1.3])
+    weft.Kernel(device, source=source, strict_math=True)(1, x)
+    assert x.tolist() == [1]
+
+
 def test_native_source():
     source = "kernel void ramp(global float *y, float step) { y[get_global_id(0)] = step * get_global_id(0); }"  # noqa: E501
     kernel = weft.Kernel(weft.Device("opencl"), "ramp.cl", source=source, group_size=2)

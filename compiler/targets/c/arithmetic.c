@@ -374,6 +374,27 @@ static void convert(wf_emitter *e, bool is_signed, wf_c_value result) {
     }
 }
 
+/* Works round WF_QUIRK_COMPARES_BY_RANGE in a kernel that has asked for NaN to be kept. */
+static bool compare_unordered(wf_emitter *e, wf_c_value result) {
+    /* These are in the order of the opcodes, each ordered and then unordered. */
+    static const char *const calls_by_opcode[] = {
+        "!wf_unordered_ge", "wf_unordered_lt", "!wf_unordered_le", "wf_unordered_gt",
+        "!wf_unordered_gt", "wf_unordered_le", "!wf_unordered_lt", "wf_unordered_ge",
+    };
+    uint32_t index = e->inst->op - SpvOpFOrdLessThan;
+    bool takes_ptx = e->ptx || e->target->language == WEFT_LANGUAGE_HIP;
+    if (index >= WF_COUNT(calls_by_opcode) || !(e->target->quirks & WF_QUIRK_COMPARES_BY_RANGE) ||
+        !takes_ptx || !(e->ir->strict_math || e->ir->float_controls.preserve_specials) ||
+        wf_c_scalar_arg(e, 0).type == WF_C_F64) {
+        return false;
+    }
+    for (uint32_t n = 0; n < result.count; n++) {
+        const char *a = as_number(e, wf_c_arg(e, 0).at[n]), *b = as_number(e, wf_c_arg(e, 1).at[n]);
+        result.at[n] = wf_c_let(e, WF_C_BOOL, "%s(%s, %s)", calls_by_opcode[index], a, b);
+    }
+    return true;
+}
+
 static bool from_tables(wf_emitter *e, wf_c_value result) {
     for (size_t entry = 0; entry < WF_COUNT(calls); entry++) {
         if (calls[entry].op == e->inst->op) {
@@ -422,6 +443,7 @@ bool wf_c_arithmetic(wf_emitter *e, wf_c_value result) {
         extended(e, result);
         return true;
     default:
-        return (op == SpvOpFAdd && fuse_sum(e, result)) || from_tables(e, result);
+        return (op == SpvOpFAdd && fuse_sum(e, result)) || compare_unordered(e, result) ||
+               from_tables(e, result);
     }
 }

@@ -48,6 +48,7 @@ void wf_c_choose_preludes(const wf_ir *ir, const wf_target *target,
         bool used;
     } choices[] = {
         {"ptx_fast", ptx && fast},
+        {"ptx_comparisons", target->quirks & WF_QUIRK_COMPARES_BY_RANGE},
         {"ptx_sm70", ptx && target->sm >= 70},
         {"ptx_sm60", ptx && target->sm >= 60},
         {"ptx_negation", target->quirks & WF_QUIRK_WIDENS_SMALL_NEGATIONS},

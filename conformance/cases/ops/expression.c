@@ -189,7 +189,8 @@ static void operators(wf_test *t) {
     X((x + y) - x) X((x + 12582912.0F) - 12582912.0F) X((x + 1e30F) + -1e30F + 1) \
     X(x * 0x1p100F * 0x1p100F * 0x1p-100F * 0x1p-100F) X((x > 2) * y) X(x == x) X(x != x) \
     X(!(x < y)) X(!(x >= y)) X(x < y ? x : y) X(x > y ? x : y) X(x - y >= 0) X(x * x >= 0) \
-    X(x / x > 0.5F) X(0 / x) X((x + y) + (x - y))
+    X(x / x > 0.5F) X(0 / x) X((x + y) + (x - y)) X(x * x > -1) X(abs(x) >= 0) \
+    X(abs(x) + 1 > 0) X(-abs(x) < 1)
 // clang-format on
 
 static void check_identities(wf_test *t, weft_type type) {
@@ -214,6 +215,7 @@ static void check_identities(wf_test *t, weft_type type) {
         for (size_t i = 0; i < COUNT; i++) {
             // NOLINTBEGIN(misc-redundant-expression)
 #define VALUE(expression) (double)(expression),
+#define abs fabs
             if (type == WEFT_TYPE_F32) {
                 volatile float x = (float)xs[i], y = (float)ys[i];
                 want[i] = ((const double[]){IDENTITIES(VALUE)})[r];
@@ -221,6 +223,7 @@ static void check_identities(wf_test *t, weft_type type) {
                 volatile double x = xs[i], y = ys[i];
                 want[i] = ((const double[]){IDENTITIES(VALUE)})[r];
             }
+#undef abs
             // NOLINTEND(misc-redundant-expression)
         }
         weft_array out = wf_poisoned(t, type, COUNT, 0);
