@@ -71,7 +71,7 @@ static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
 }
 
 static weft_status create_kernel(const wf_op *op, const recipe *r, const wf_bytes *macros,
-                                 const wf_bytes *headers, weft_kernel **kernel) {
+                                 const wf_bytes *headers, bool strict_math, weft_kernel **kernel) {
     const char *defines[8 + WF_MAX_DEFINES + 2 * WEFT_MAX_BINDINGS];
     weft_constant constants[WF_COUNT(r->constants)];
     weft_kernel_options options = {
@@ -83,7 +83,7 @@ static weft_status create_kernel(const wf_op *op, const recipe *r, const wf_byte
         .subgroup_size = r->subgroup_size > 1 ? r->subgroup_size : 0,
         .unchecked = true,
         .no_new_overlaps = true,
-        .strict_math = true,
+        .strict_math = strict_math,
     };
     for (size_t i = 0; i < wf_kernel_files_count; i++) {
         if (strcmp(wf_kernel_files[i].path, r->file) == 0) {
@@ -118,7 +118,7 @@ static weft_status compile(const wf_op *op, const recipe *r, const wf_generator 
     if (status == WEFT_OK) {
         status = generated.failed || macros.failed || headers.failed
                      ? wf_out_of_memory()
-                     : create_kernel(op, r, &macros, &headers, kernel);
+                     : create_kernel(op, r, &macros, &headers, !generator->is_plain_sum, kernel);
     }
     wf_bytes_free(&generated);
     wf_bytes_free(&macros);

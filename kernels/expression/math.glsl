@@ -71,7 +71,7 @@ float erfc_fit(float u) {
                        1.39735815e-1,  3.43580304e-1,  5.10791356e-1};
     float sum = c[0];
     UNROLLED(i, c.length() - 1) {
-        sum = sum * u + c[i + 1];
+        sum = fma(sum, u, c[i + 1]);
     }
     return sum;
 }
@@ -89,7 +89,7 @@ double erfc_fit(double u) {
         3.4358034220690537e-1lf,  5.1079135262101149e-1lf};
     double sum = c[0];
     UNROLLED(i, c.length() - 1) {
-        sum = sum * u + c[i + 1];
+        sum = fma(sum, u, c[i + 1]);
     }
     return sum;
 }

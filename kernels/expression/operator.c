@@ -47,7 +47,10 @@ weft_status wf_combiner_init(wf_combiner *combiner, weft_operator op, const char
         return wf_fail(WEFT_ERROR_INVALID, "operator %d is none that it takes", (int)op);
     }
     *combiner = (wf_combiner){
-        .generator = {write_combine, combiner, {expression, strlen(expression)}},
+        .generator = {write_combine,
+                      combiner,
+                      {expression, strlen(expression)},
+                      strcmp(expression, "a + b") == 0},
         .expression = expression,
         .type = type,
     };

@@ -251,7 +251,7 @@ static weft_status map_piece(const wf_op *op, map_call *call) {
     };
     wf_bytes key = {0};
     write_key(call, &key);
-    launch.generator = (wf_generator){write_kernel, call, {key.data, key.size}};
+    launch.generator = (wf_generator){write_kernel, call, {key.data, key.size}, false};
     weft_grid groups = weft_grid1(wf_divide_up(call->push.count, 4 * quads * group_size));
     weft_status status = key.failed ? wf_out_of_memory() : wf_op_launch(op, &launch, groups);
     wf_bytes_free(&key);

@@ -75,8 +75,8 @@ static weft_status dispatch(const wf_op *op, const wf_product *p, wf_launch laun
     const char *activation = p->activation;
     launch.access = wf_is_wide(p, c, WF_N) ? WF_WIDE : WF_NARROW;
     launch.value_type = p->type;
-    launch.generator =
-        (wf_generator){write_activation, p, {activation, activation ? strlen(activation) + 1 : 0}};
+    launch.generator = (wf_generator){
+        write_activation, p, {activation, activation ? strlen(activation) + 1 : 0}, false};
     launch.arrays = arrays;
     launch.array_count = WF_COUNT(arrays);
     launch.push = push;

@@ -86,7 +86,7 @@ static void drivers_get_their_own_quirks(void **state) {
 static void offline_targets_get_those_of_their_chip(void **state) {
     (void)state;
     assert_int_equal(wf_offline_quirks(&(wf_target){.language = WEFT_LANGUAGE_CUDA, .sm = 80}),
-                     NEGATIONS);
+                     NEGATIONS | WF_QUIRK_COMPARES_BY_RANGE);
     assert_int_equal(wf_offline_quirks(&(wf_target){.language = WEFT_LANGUAGE_HIP, .gfx = 0x942}),
                      WF_QUIRK_NARROWS_DIVISIONS);
 }

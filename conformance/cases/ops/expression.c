@@ -215,7 +215,7 @@ static void check_identities(wf_test *t, weft_type type) {
         for (size_t i = 0; i < COUNT; i++) {
             // NOLINTBEGIN(misc-redundant-expression)
 #define VALUE(expression) (double)(expression),
-#define abs fabs
+#define abs(x) fabs((double)(x))
             if (type == WEFT_TYPE_F32) {
                 volatile float x = (float)xs[i], y = (float)ys[i];
                 want[i] = ((const double[]){IDENTITIES(VALUE)})[r];
