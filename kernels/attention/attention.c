@@ -111,7 +111,6 @@ static uint32_t shared_size(const attention *a, const wf_attention_tile *tile) {
 static void limit_queries(wf_attention_tile *tile, uint32_t queries) {
     if (tile->queries > queries) {
         tile->queries = queries;
-        tile->shared_queries &= tile->strips == 1;
         tile->strips = 1;
         tile->stages = (uint32_t)wf_min(tile->stages, 2); /* only two warpgroups need a third */
     }

@@ -5,7 +5,8 @@
 #define COUNTS_ACCESS writeonly
 #include "sort_radix.glsl"
 
-#define EACH_DIGIT(digit) for (uint digit = THREAD; digit < DIGITS; digit += GROUP_SIZE)
+// Most groups have an invocation for each digit, so unrolling this would only waste registers.
+#define EACH_DIGIT(digit) [[dont_unroll]] for (uint digit = THREAD; digit < DIGITS; digit += GROUP_SIZE)
 
 shared uint counts[DIGITS];
 
@@ -15,8 +16,9 @@ KEY clear_bits = KEY(0);
 shared uint group_seen[2 * KEY_WORDS];
 
 void note_bits(uint first) {
+    int remaining = int(count - first);
     EACH_ITEM(i) {
-        set_bits |= first + i * GROUP_SIZE < count ? items[i] : KEY(0);
+        set_bits |= int(i * GROUP_SIZE) < remaining ? items[i] : KEY(0);
         clear_bits |= ~items[i];
     }
 }
@@ -55,13 +57,13 @@ void main() {
         EACH_DIGIT(digit) {
             tile_starts[tile * DIGITS + digit] = counts[digit];
         }
+#if FIRST
+        note_bits(tile * TILE + THREAD);
+#endif
         barrier();
         EACH_ITEM(i) {
             atomicAdd(counts[digit_of(items[i])], 1);
         }
-#if FIRST
-        note_bits(tile * TILE + THREAD);
-#endif
         barrier();
     }
     EACH_DIGIT(digit) {

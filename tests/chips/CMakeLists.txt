@@ -34,7 +34,8 @@ endfunction()
 add_stand_in(cuda cuda 1 cuda.c)
 add_chip(nvrtc12-sm_61 scan/* histogram/* sort/u32)
 add_chip(nvrtc13-sm_86 matmul/f16 matmul/i8 attention/f16-128)
-foreach(chip 12-sm_75 12-sm_86 12-sm_89 12-sm_100 12-sm_120 13-sm_75 13-sm_89 13-sm_100 13-sm_120)
+foreach(chip 12-sm_75 12-sm_86 12-sm_89 12-sm_100 12-sm_120 13-sm_75 13-sm_80
+        13-sm_89 13-sm_90 13-sm_100 13-sm_120)
     add_chip(nvrtc${chip})
 endforeach()
 
