@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VERSION_DEFINE "__HLSL_VERSION="
-
 /* The macros of `dxc -spirv`. */
 static void predefine(const wf_hlsl *hlsl, wf_bytes *defines) {
     static const char *const stages[] = {"PIXEL",  "VERTEX",  "GEOMETRY", "HULL",
@@ -92,19 +90,22 @@ static weft_status attempt_both_versions(wf_hlsl *settings, wf_bytes *spirv, wf_
     return status;
 }
 
-/* Returns 0 unless a define chooses the version. */
-static int chosen_version(const weft_kernel_options *options) {
-    int version = 0;
+/* The number that the user defines the macro as, or 0. */
+static int defined_number(const weft_kernel_options *options, const char *name) {
+    int number = 0;
     for (size_t i = 0; i < options->define_count; i++) {
-        if (strncmp(options->defines[i], VERSION_DEFINE, strlen(VERSION_DEFINE)) == 0) {
-            version = (int)strtol(options->defines[i] + strlen(VERSION_DEFINE), NULL, 10);
+        const char *define = options->defines[i];
+        size_t length = strcspn(define, "=");
+        if (wf_is_among(define, length, name)) {
+            number = define[length] ? (int)strtol(define + length + 1, NULL, 10) : 1;
         }
     }
-    return version;
+    return number;
 }
 
 static weft_status compile(wf_hlsl settings, wf_bytes *spirv, wf_bytes *consulted) {
-    int chosen = chosen_version(settings.options);
+    int chosen = defined_number(settings.options, "__HLSL_VERSION");
+    settings.has_16_bit_types = defined_number(settings.options, "__HLSL_ENABLE_16_BIT") != 0;
     settings.version = chosen ? chosen : 2018;
     if (settings.dxc) {
         weft_status status = chosen ? attempt(&settings, spirv, consulted)

@@ -30,12 +30,13 @@ typedef struct wf_hlsl_resource {
     uint32_t variable; /* its id, unless it was optimised away */
 } wf_hlsl_resource;
 
-/* One attempt at compiling a source. Set the first four members and zero the rest. */
+/* One attempt at compiling a source. Set the first five members and zero the rest. */
 typedef struct wf_hlsl {
     const wf_source *source;
     const weft_kernel_options *options;
-    const char *dxc; /* its path; null when the compiler is glslang */
-    int version;     /* 2018 or 2021 */
+    const char *dxc;       /* its path; null when the compiler is glslang */
+    int version;           /* 2018 or 2021 */
+    bool has_16_bit_types; /* so `half` is one too; naming one of them also sets this */
 
     wf_bytes text, tokens; /* preprocessed */
     wf_symbol_table symbols;
@@ -43,7 +44,6 @@ typedef struct wf_hlsl {
     wf_bytes warnings;
     const char *entry;
     wf_token *entry_token, *push_constants; /* their names */
-    bool has_16_bit_types;                  /* it names one, so `half` is one too */
     const char *asks_stride; /* the start of a message about a structured buffer's GetDimensions */
     bool lacks_spirv;        /* this build of DXC cannot make SPIR-V */
 } wf_hlsl;

@@ -231,7 +231,7 @@ static bool names_16_bit_type(const wf_token *token) {
 
 weft_status wf_hlsl_outline(wf_hlsl *hlsl) {
     outline state = {.hlsl = hlsl, .wanted = hlsl->entry};
-    hlsl->has_16_bit_types = names_16_bit_type(wf_first_token(&hlsl->tokens));
+    hlsl->has_16_bit_types |= names_16_bit_type(wf_first_token(&hlsl->tokens));
     weft_status status = read_scope(&state, "", wf_first_token(&hlsl->tokens));
     status = status == WEFT_OK ? check_entry(&state) : status;
     wf_bytes_free(&state.entries);

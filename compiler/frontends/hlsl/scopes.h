@@ -45,6 +45,10 @@ static inline bool wf_declares(const wf_token *token, wf_hlsl_decl_kind kind) {
     return token->declaration && token->declaration->kind == kind;
 }
 
+static inline bool wf_is_global(const wf_hlsl_decl *declaration) {
+    return !declaration->scope->scope || declaration->scope->kind == WF_DECLARES_NAMESPACE;
+}
+
 /* Gives a declaration, which may be null, a name that no other scope has. */
 void wf_hlsl_rename(wf_symbol_table *table, wf_hlsl_decl *declaration);
 /* Puts the new names into the tokens and the resources. */

@@ -12,6 +12,9 @@ enum {
     MAX_MEMBERS = 1 << 14,         /* of a struct, with those of the structs within it */
     MAX_WHOLE_ELEMENTS = 1 << 17,  /* of a value that is copied, compared or constructed */
     MAX_UNROLLED_TOKENS = 1 << 16, /* of a loop */
+    /* The time of the optimiser that HLSL goes through grows with the square of these two. */
+    MAX_INLINED_CALLS = 1 << 14,
+    MAX_INLINED_BRANCHES = 1 << 13,
     MAX_CONSTANT_TOKENS = 64,
 };
 
@@ -20,7 +23,7 @@ typedef struct symbol_size {
     int64_t value;     /* of a constant */
     uint64_t members;  /* of a struct */
     uint64_t elements; /* of a struct or a variable, where an array counts each of its own */
-    uint64_t tokens;   /* of a function, with its calls inlined */
+    uint64_t tokens, calls, branches; /* of a function, with its calls inlined */
 } symbol_size;
 
 static symbol_size *find(const wf_symbol_table *table, const wf_token *name) {
@@ -110,41 +113,53 @@ static void measure_variable(wf_symbol_table *table, wf_token *name) {
 
 static weft_status measure_function(wf_symbol_table *table, const wf_token *name, wf_token *body) {
     const symbol_size *overload = find(table, name);
-    uint64_t tokens = (uint64_t)body->to_partner;
+    symbol_size size = {.tokens = (uint64_t)body->to_partner};
     for (const wf_token *at = body; at < body + body->to_partner; at++) {
         const symbol_size *called = wf_token_is(at + 1, "(") ? find(table, at) : NULL;
-        tokens += called && called != overload ? called->tokens : 0;
+        size.branches += wf_token_is(at, "if for while");
+        if (called && called->tokens && called != overload) {
+            size.tokens += called->tokens;
+            size.calls += called->calls + 1;
+            size.branches += called->branches;
+        }
     }
-    record(table, name, (symbol_size){.tokens = tokens});
-    return tokens <= WF_MAX_TOKENS
-               ? WEFT_OK
-               : wf_fail_at(WEFT_ERROR_UNSUPPORTED, name,
-                            "it is too large: with its calls inlined, it is over the limit of %d "
-                            "tokens",
-                            WF_MAX_TOKENS);
+    record(table, name, size);
+    if (size.tokens > WF_MAX_TOKENS || size.calls > MAX_INLINED_CALLS ||
+        size.branches > MAX_INLINED_BRANCHES) {
+        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, name,
+                          "it is too large: with its calls inlined, it is over the limit of %d "
+                          "tokens, %d calls or %d branches and loops",
+                          WF_MAX_TOKENS, MAX_INLINED_CALLS, MAX_INLINED_BRANCHES);
+    }
+    return WEFT_OK;
 }
 
-/* Of "(int i = A; i < B; i++)" or "i += C", counting up or down. Any other loop gives 1. */
-static uint64_t count_rounds(wf_symbol_table *table, wf_token *header) {
-    wf_token *first_end = wf_expression_end(header + 1);
-    wf_token *assignment = header + 1;
-    while (assignment < first_end && !wf_token_is(assignment, "=")) {
-        assignment++;
+/* Finds the constant that follows the first of `marks` in the clause at `*at`, and moves to the
+ * next clause of a `for` statement's header. */
+static bool read_clause(wf_symbol_table *table, wf_token **at, const char *marks, int64_t *value) {
+    wf_token *mark = NULL;
+    for (; (*at)->to_partner >= 0 && !wf_token_is(*at, ";"); *at = wf_token_after(*at)) {
+        mark = !mark && wf_token_is(*at, marks) ? *at : mark;
     }
-    if (!wf_token_is(first_end, ";") || !wf_token_is(first_end + 2, "< <= > >= !=")) {
-        return 1;
+    *at += (*at)->to_partner >= 0;
+    return mark && evaluate(table, mark + 1, wf_expression_end(mark + 1), value);
+}
+
+/* Estimates the rounds of "for (i = A; i < B; i += C)", which may count down. Gives UINT32_MAX for
+ * any other loop, and if B is not known. */
+static uint64_t count_rounds(wf_symbol_table *table, wf_token *loop) {
+    if (!wf_token_is(loop, "for") || !wf_token_is(loop + 1, "(")) {
+        return UINT32_MAX;
     }
-    wf_token *test_end = wf_expression_end(first_end + 3);
-    wf_token *end = header + header->to_partner;
+    wf_token *at = loop + 2;
     int64_t start = 0, bound = 0, step = 1;
-    bool known =
-        test_end + 2 < end && evaluate(table, assignment + 1, first_end, &start) &&
-        evaluate(table, first_end + 3, test_end, &bound) &&
-        (wf_token_is(test_end + 1, "++ --") || wf_token_is(test_end + 2, "++ --") ||
-         (wf_token_is(test_end + 2, "+= -=") && evaluate(table, test_end + 3, end, &step)));
-    return known && step > 0
-               ? (uint64_t)llabs((long long)(int32_t)bound - (int32_t)start) / (uint64_t)step + 1
-               : 1;
+    read_clause(table, &at, "=", &start);
+    if (!read_clause(table, &at, "< <= > >= !=", &bound)) {
+        return UINT32_MAX;
+    }
+    read_clause(table, &at, "+= -= ++ --", &step);
+    uint64_t distance = (uint64_t)llabs((long long)(int32_t)bound - (int32_t)start);
+    return distance / (uint64_t)(step > 0 ? step : 1) + 1;
 }
 
 /* The token after the body of the loop whose header starts at `header`. */
@@ -156,17 +171,18 @@ static wf_token *loop_end(wf_token *header) {
     return at->kind && at->to_partner >= 0 ? wf_token_after(at) : at;
 }
 
-/* `copies` is how often the loops around this range repeat it. */
+/* Drops [unroll] from each loop that is not known to be short. `copies` is how often the loops
+ * around this range repeat it. */
 static void bound_unrolling(wf_symbol_table *table, wf_token *at, const wf_token *end,
                             uint64_t copies) {
     for (; at < end; at++) {
         wf_token *loop = wf_token_after(at);
         if (!wf_token_is(at, "[") || !wf_token_is_in_any_case(at + 1, "unroll") ||
-            !wf_token_is(loop, "for") || !wf_token_is(loop + 1, "(")) {
+            !wf_token_is(loop, "for while do")) {
             continue;
         }
         wf_token *last = loop_end(loop + 1);
-        uint64_t unrolled = saturating_product(copies, count_rounds(table, loop + 1));
+        uint64_t unrolled = saturating_product(copies, count_rounds(table, loop));
         if (saturating_product(unrolled, (uint64_t)(last - loop)) > MAX_UNROLLED_TOKENS) {
             wf_tokens_drop(at, loop);
             unrolled = copies;

@@ -1,7 +1,7 @@
 #include "compiler/targets/export/cross.h"
 
 #include "base/util.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/build.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,9 +76,50 @@ static const char *lack_of(const uint8_t *kinds, const uint32_t *words, unsigned
     return NULL;
 }
 
+typedef struct function_size {
+    const uint32_t *start;
+    uint32_t inlined; /* its instructions with those of all its calls, once they are counted */
+} function_size;
+
+static uint32_t count_inlined(function_size *functions, uint32_t id) {
+    function_size *function = &functions[id];
+    const uint32_t *words = function->inlined ? NULL : function->start;
+    for (; words && (*words & SpvOpCodeMask) != SpvOpFunctionEnd;
+         words += *words >> SpvWordCountShift) {
+        bool calls = (*words & SpvOpCodeMask) == SpvOpFunctionCall;
+        uint32_t size = 1 + (calls ? count_inlined(functions, words[3]) : 0);
+        function->inlined = (uint32_t)wf_min(function->inlined + size, WF_MAX_INSTRUCTIONS + 1);
+    }
+    return function->inlined;
+}
+
+/* SPIRV-Cross walks a function anew for each path of calls that leads to it. */
+static weft_status check_size(const uint32_t *header, const uint32_t *end) {
+    function_size *functions = calloc(header[BOUND_WORD], sizeof *functions);
+    if (!functions) {
+        return wf_out_of_memory();
+    }
+    for (const uint32_t *words = header + HEADER_WORDS; words < end;
+         words += *words >> SpvWordCountShift) {
+        if ((*words & SpvOpCodeMask) == SpvOpFunction) {
+            functions[words[2]].start = words;
+        }
+    }
+    bool fits = true;
+    for (uint32_t id = 0; id < header[BOUND_WORD]; id++) {
+        fits &= count_inlined(functions, id) <= WF_MAX_INSTRUCTIONS;
+    }
+    free(functions);
+    return fits ? WEFT_OK
+                : wf_fail(WEFT_ERROR_UNSUPPORTED,
+                          "the kernel is too large: it has over %u instructions once inlined",
+                          WF_MAX_INSTRUCTIONS);
+}
+
 weft_status wf_cross_check(const wf_bytes *spirv, wf_cross_dialect dialect) {
     const uint32_t *words = (const uint32_t *)spirv->data;
     const uint32_t *end = words + spirv->size / sizeof *words;
+    WF_TRY(check_size(words, end));
     uint8_t *kinds = calloc(words[BOUND_WORD], sizeof *kinds);
     if (!kinds) {
         return wf_out_of_memory();

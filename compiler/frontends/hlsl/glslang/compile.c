@@ -1,7 +1,6 @@
 /* Runs glslang on rewritten HLSL, and words its messages. */
 #include "compiler/frontends/hlsl/glslang/rewrite.h"
 #include "compiler/frontends/hlsl/module.h"
-#include "compiler/frontends/shaderc.h"
 
 #include <string.h>
 
@@ -25,11 +24,9 @@ static void take_warnings(wf_hlsl *hlsl, const wf_bytes *messages) {
     wf_bytes_free(&kept);
 }
 
-static weft_status explain_failure(const wf_hlsl *hlsl, weft_status status) {
-    if (strstr(weft_last_error(), "failed to optimize")) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                       "%s: glslang makes invalid code of this HLSL; " WF_INSTALL_DXC "\n%s",
-                       hlsl->source->name, weft_last_error());
+static weft_status explain_failure(const wf_shaderc_job *job, weft_status status) {
+    if (strstr(weft_last_error(), WF_INVALID_CODE)) {
+        return wf_hlsl_refuse_invalid_code(job);
     }
     if (status != WEFT_ERROR_COMPILE) {
         return status;
@@ -55,7 +52,7 @@ static weft_status run_stages(wf_hlsl *hlsl, stages *made, wf_bytes *spirv) {
                                 .has_16_bit_types = hlsl->has_16_bit_types};
     weft_status status = wf_shaderc_compile(&job, &made->compiled, &made->messages);
     if (status != WEFT_OK) {
-        return explain_failure(hlsl, status);
+        return explain_failure(&job, status);
     }
     WF_TRY(wf_bytes_status(&made->messages));
     take_warnings(hlsl, &made->messages);

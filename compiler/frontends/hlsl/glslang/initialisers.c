@@ -62,23 +62,58 @@ static int count_in_expression(wf_token *at, const wf_token *end) {
     return most;
 }
 
+/* As wf_component_count(), but also for vector<T, N> and matrix<T, N, M>. */
+static int count_in_type(const wf_token *type) {
+    if (!wf_token_is(type, "vector matrix") || !wf_token_is(type + 1, "<")) {
+        return wf_component_count(type);
+    }
+    int count = 1;
+    for (const wf_token *at = type + 3; wf_token_is(at, ","); at += 2) {
+        count *= wf_token_is(at + 1, "1 2 3 4") ? *at[1].text - '0' : 0;
+    }
+    return count;
+}
+
+/* The components of the items in braces; 0 if unknown. */
+static int count_in_list(wf_token *brace) {
+    int total = 0;
+    for (wf_token *item = brace + 1, *end; item->to_partner >= 0;
+         item = end + (end == item || wf_token_is(end, ","))) {
+        end = wf_expression_end(item);
+        int count = count_in_expression(item, end);
+        if (!count) {
+            return 0;
+        }
+        total += count;
+    }
+    return total;
+}
+
 weft_status wf_hlsl_group_initialiser(const wf_hlsl_decl *variable) {
     wf_token *name = variable->name;
     wf_token *equals = wf_token_after(name + 1);
-    int width = wf_component_count(wf_plain_type(variable->type));
-    if (width < 2 || !wf_token_is(name + 1, "[") || !wf_token_is(equals, "=") ||
-        !wf_token_is(equals + 1, "{")) {
+    int width = count_in_type(wf_plain_type(variable->type));
+    for (; wf_token_is(equals, "["); equals = wf_token_after(equals)) {
+        width = 0;
+    }
+    /* A width of 0 is for structs and arrays, whose lists are not regrouped. glslang
+     * refuses a flat list for those itself, if the array has a length. */
+    if (width == 1 || !wf_token_is(name + 1, "[") || (!width && !wf_token_is(name + 2, "]")) ||
+        !wf_token_is(equals, "=") || !wf_token_is(equals + 1, "{")) {
         return WEFT_OK;
     }
     int filled = 0; /* components of the current element */
     for (wf_token *item = equals + 2, *end; item->to_partner >= 0;
          item = end + wf_token_is(end, ",")) {
         end = wf_expression_end(item);
-        int count = end == item ? -1 : count_in_expression(item, end);
+        int count = end == item               ? -1
+                    : !wf_token_is(item, "{") ? count_in_expression(item, end)
+                    : width                   ? count_in_list(item)
+                                              : 0;
         if (!filled && (!count || count == width)) {
             continue;
         }
-        if (count <= 0 || filled + count > width) {
+        if (count <= 0 || filled + count > width || wf_token_is(item, "{")) {
             filled = -1;
             break;
         }

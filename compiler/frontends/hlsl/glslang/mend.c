@@ -264,6 +264,10 @@ static weft_status run(wf_mender *state, wf_bytes *text) {
     for (wf_token *token = state->first; token->kind; token++) {
         WF_TRY(wf_survey(state, token));
     }
+    WF_TRY(wf_bytes_status(&state->first_calls));
+    if (state->entry_body) {
+        state->entry_body->after = state->first_calls.data;
+    }
     wf_hlsl_print(state->first, mend, state, &state->body);
     wf_bytes_printf(text, "#line 1 \"" WF_PRELUDE_NAME "\"\n%s%s%s",
                     state->doubles ? "#define _wf_uses_double\n" : "",
@@ -287,6 +291,7 @@ weft_status wf_hlsl_mend(wf_hlsl *hlsl, const wf_bytes *rewritten, wf_bytes *tex
     }
     wf_bytes_free(&tokens);
     wf_bytes_free(&state.uses);
+    wf_bytes_free(&state.first_calls);
     wf_bytes_free(&state.body);
     return status;
 }

@@ -68,7 +68,8 @@ _wf_unsigned(_wf_define_unsigned_abs)
         _wf_v(T, N) zero = (_wf_v(T, N))0; \
         return (_wf_v(int, N))(x > zero) - (_wf_v(int, N))(x < zero); \
     }
-_wf_numbers(_wf_define_sign)
+_wf_widths(_wf_define_sign, float) _wf_widths(_wf_define_sign, int) _wf_widths(_wf_define_sign, uint)
+_wf_doubles(_wf_define_sign) _wf_longs(_wf_define_sign)
 #endif
 
 #ifdef _wf_uses_dot

@@ -19,10 +19,6 @@ void wf_hlsl_move(wf_hlsl *hlsl, wf_token *place, wf_token_move move) {
 
 /* ---- Scopes ---- */
 
-static bool is_global(const wf_hlsl_decl *variable) {
-    return !variable->scope->scope || variable->scope->kind == WF_DECLARES_NAMESPACE;
-}
-
 static bool is_static_member(const wf_hlsl_decl *declaration) {
     return declaration->kind == WF_DECLARES_VARIABLE &&
            declaration->scope->kind == WF_DECLARES_STRUCT &&
@@ -223,11 +219,11 @@ static weft_status rewrite_variable(wf_hlsl *hlsl, wf_hlsl_decl *variable) {
     }
     if (variable->outlives_loop) {
         hoist_loop_variables(hlsl, variable);
-    } else if (is_static && (is_member || (is_global(variable) && variable->container))) {
+    } else if (is_static && (is_member || (wf_is_global(variable) && variable->container))) {
         hoist_static_member(hlsl, variable);
     } else if (is_member) {
         state_matrix_order(variable);
-    } else if (is_global(variable) && !is_static && !has_attribute(variable, "constant_id")) {
+    } else if (wf_is_global(variable) && !is_static && !has_attribute(variable, "constant_id")) {
         return rewrite_uniform(hlsl, variable);
     }
     return wf_hlsl_group_initialiser(variable);
@@ -238,7 +234,7 @@ static weft_status rewrite_declaration(wf_hlsl *hlsl, wf_hlsl_decl *declaration)
         return WEFT_OK;
     }
     /* glslang would take a helper that is named like the entry point for the entry point. */
-    bool is_helper = declaration->kind == WF_DECLARES_FUNCTION && is_global(declaration) &&
+    bool is_helper = declaration->kind == WF_DECLARES_FUNCTION && wf_is_global(declaration) &&
                      wf_tokens_equal(declaration->name, hlsl->entry_token);
     if (is_helper || declaration->named_from_file ||
         declaration->scope->kind == WF_DECLARES_NAMESPACE) {

@@ -4,14 +4,21 @@
 #define WEFT_COMPILER_FRONTENDS_HLSL_GLSLANG_REWRITE_H
 
 #include "compiler/frontends/hlsl/scopes.h"
+#include "compiler/frontends/shaderc.h"
 
 #define WF_PRELUDE_NAME "<prelude>" /* in messages */
+#define WF_INVALID_CODE                                                                            \
+    "failed to optimize" /* what shaderc says when glslang's code is invalid                       \
+                          */
 
 /* Appends the source with no namespaces, static members or loop variables that outlive their loops,
  * and with each declaration in a form that glslang compiles right. */
 weft_status wf_hlsl_rewrite(wf_hlsl *hlsl, wf_bytes *text);
 /* Takes what that gave, and appends the text to compile. */
 weft_status wf_hlsl_mend(wf_hlsl *hlsl, const wf_bytes *rewritten, wf_bytes *text);
+
+/* Fails with the line of which glslang made invalid code in this job. */
+weft_status wf_hlsl_refuse_invalid_code(const wf_shaderc_job *job);
 
 /* Parts of wf_hlsl_rewrite(). */
 weft_status wf_hlsl_group_initialiser(const wf_hlsl_decl *variable);

@@ -77,7 +77,48 @@ static bool has_remainder(const wf_token *token, const wf_token *end) {
     return token < end;
 }
 
-static void survey_variable(wf_hlsl_decl *variable) {
+static bool calls_function(const wf_token *token, const wf_token *end) {
+    while (
+        token < end && !wf_declares(token, WF_DECLARES_FUNCTION) &&
+        !(wf_token_is(token, WF_REPLACED " " WF_REPLACED_IF_WIDE) && wf_token_is(token + 1, "("))) {
+        token++;
+    }
+    return token < end;
+}
+
+/* glslang counts a call in a global's initial value as made by the function that was defined last,
+ * and crashes if that one is never called. So an empty function goes in front, and the entry point
+ * calls it. */
+static void add_caller(wf_mender *state, const wf_hlsl_decl *variable) {
+    wf_symbol_table *symbols = &state->hlsl->symbols;
+    const char *name = wf_symbol_printf(symbols, "_wf_caller%td", variable->start - state->first);
+    if (!variable->start->before) {
+        variable->start->before = wf_symbol_printf(symbols, "void %s() {} ", name);
+        wf_bytes_printf(&state->uses, "void %s();\n", name);
+        wf_bytes_printf(&state->first_calls, "%s(); ", name);
+    }
+}
+
+/* glslang initialises a function's static variables as if they were globals. */
+static weft_status survey_static_local(const wf_hlsl_decl *variable, wf_token *keyword) {
+    const wf_token *token = variable->name;
+    while (token < variable->end && !wf_declares(token, WF_DECLARES_PARAMETER)) {
+        token++;
+    }
+    bool names_parameter = token < variable->end;
+    if (!names_parameter && !calls_function(variable->name, variable->end)) {
+        return WEFT_OK;
+    }
+    if (names_parameter || !wf_find_qualifier(variable, "const")) {
+        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, variable->name,
+                          "glslang cannot initialise a function's static variable from a parameter "
+                          "or a call; make it a global, or " WF_INSTALL_DXC);
+    }
+    keyword->instead = "";
+    return WEFT_OK;
+}
+
+static void survey_constant(wf_hlsl_decl *variable) {
     wf_token *keyword = wf_find_qualifier(variable, "const");
     wf_token *equals = variable->name + 1;
     while (wf_token_is(equals, "[")) {
@@ -95,9 +136,28 @@ static void survey_variable(wf_hlsl_decl *variable) {
     }
 }
 
+static weft_status survey_variable(wf_mender *state, wf_hlsl_decl *variable) {
+    survey_constant(variable);
+    wf_token *keyword = wf_find_qualifier(variable, "static");
+    if (keyword && !wf_is_global(variable)) {
+        return survey_static_local(variable, keyword);
+    }
+    if (keyword && calls_function(variable->name, variable->end)) {
+        add_caller(state, variable);
+    }
+    return WEFT_OK;
+}
+
 weft_status wf_survey(wf_mender *state, wf_token *token) {
     if (wf_declares(token, WF_DECLARES_VARIABLE) && token->declaration->name == token) {
-        survey_variable(token->declaration);
+        WF_TRY(survey_variable(state, token->declaration));
+    } else if (wf_declares(token, WF_DECLARES_FUNCTION) && wf_token_is(token, state->hlsl->entry) &&
+               wf_token_is(wf_token_after(token + 1), "{")) {
+        state->entry_body = wf_token_after(token + 1);
+    } else if (wf_token_is(token - 1, "struct class") && wf_token_is(token + 1, ":")) {
+        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, token,
+                          "glslang leaves out the members of its base; make the base a member, "
+                          "or " WF_INSTALL_DXC);
     } else if (wf_token_is(token, WF_COMPOUND_ASSIGNMENTS)) {
         for (wf_token *part = wf_assigned_variable(token); part && part < token;
              part = wf_token_after(part)) {
@@ -107,7 +167,12 @@ weft_status wf_survey(wf_mender *state, wf_token *token) {
         keep_if_constant(token, token + token->to_partner);
     } else if (wf_token_is(token, "case")) {
         keep_if_constant(token + 1, wf_expression_end(token + 1));
-    } else if (wf_token_is(token, "msad4") && !token->declaration) {
+    } else if (wf_is_matrix(token) &&
+               (is_type(token, "int") || is_type(token, "uint") || is_type(token, "bool"))) {
+        return wf_fail_at(
+            WEFT_ERROR_UNSUPPORTED, token,
+            "glslang has matrices of floats only; use an array of vectors, or " WF_INSTALL_DXC);
+    } else if (wf_token_is(token, "msad4 CheckAccessFullyMapped") && !token->declaration) {
         return wf_fail_at(WEFT_ERROR_UNSUPPORTED, token, "glslang lacks it; " WF_INSTALL_DXC);
     } else if (wf_token_is(token - 1, "::") && wf_token_is(token - 2, "vk") &&
                !wf_token_is(token, "binding builtin constant_id counter_binding push_constant")) {

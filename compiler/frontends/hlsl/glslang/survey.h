@@ -25,7 +25,9 @@
 typedef struct wf_mender {
     wf_hlsl *hlsl;
     wf_token *first;
-    wf_bytes uses; /* defines for the prelude */
+    wf_bytes uses;        /* defines for the prelude */
+    wf_bytes first_calls; /* statements that go at the start of the entry point */
+    wf_token *entry_body;
     wf_bytes body;
     bool doubles, longs; /* it names these 64-bit types */
 } wf_mender;
