@@ -1,6 +1,5 @@
 #include "base/stack.h"
 
-#include <pthread.h>
 #include <string.h>
 
 typedef struct stack_call {
@@ -21,17 +20,22 @@ static void *run(void *argument) {
     return NULL;
 }
 
+int wf_create_large_thread(pthread_t *thread, void *(*function)(void *), void *argument) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WF_LARGE_STACK_SIZE);
+    int failure = pthread_create(thread, &attributes, function, argument);
+    pthread_attr_destroy(&attributes);
+    return failure;
+}
+
 weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context) {
     if (has_large_stack) {
         return function(context);
     }
     stack_call call = {.function = function, .context = context};
-    pthread_attr_t attributes;
     pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WF_LARGE_STACK_SIZE);
-    int failure = pthread_create(&thread, &attributes, run, &call);
-    pthread_attr_destroy(&attributes);
+    int failure = wf_create_large_thread(&thread, run, &call);
     if (failure) {
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "cannot start a thread to compile on: %s",
                        strerror(failure));

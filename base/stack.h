@@ -4,8 +4,13 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
+
 /* This is address space only: the system commits a page when it is first used. */
 #define WF_LARGE_STACK_SIZE ((size_t)256 << 20)
+
+/* pthread_create() for a thread that has a large stack. */
+int wf_create_large_thread(pthread_t *thread, void *(*function)(void *), void *argument);
 
 /* Calls `function` on a new thread that has a large stack, and waits for it. Its status, error
  * message and warnings become the caller's. A call from such a thread runs in place. */

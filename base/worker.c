@@ -1,6 +1,7 @@
 #include "base/worker.h"
 
 #include "base/platform.h"
+#include "base/stack.h"
 
 #include <sched.h>
 #include <string.h>
@@ -155,7 +156,10 @@ void wf_worker_init(wf_worker *worker, wf_worker_options options) {
 }
 
 weft_status wf_worker_start(wf_worker *worker) {
-    int error = worker->started ? 0 : pthread_create(&worker->thread, NULL, run_thread, worker);
+    int error = worker->started ? 0
+                : worker->options.large_stack
+                    ? wf_create_large_thread(&worker->thread, run_thread, worker)
+                    : pthread_create(&worker->thread, NULL, run_thread, worker);
     worker->started = error == 0;
     return error ? wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error))
                  : WEFT_OK;

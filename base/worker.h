@@ -24,6 +24,7 @@ typedef struct wf_worker_options {
     /* Waking a thread is slow, so an idle worker keeps looking for jobs for `linger_ns`. It sleeps
      * for `nap_ns` between two looks, or spins if that is 0. */
     uint64_t linger_ns, nap_ns;
+    bool large_stack; /* for a worker that runs a compiler */
 } wf_worker_options;
 
 typedef struct wf_worker {

@@ -83,8 +83,11 @@ static void destroy_context(void *context) {
 
 weft_status wf_gl_worker_start(wf_gl_device *device) {
     device->inbox_lock = device->build_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    const wf_worker_options options = {
-        .context = device, .run_job = run_inbox, .poll = poll_driver, .clean_up = destroy_context};
+    const wf_worker_options options = {.context = device,
+                                       .run_job = run_inbox,
+                                       .poll = poll_driver,
+                                       .clean_up = destroy_context,
+                                       .large_stack = true};
     wf_worker_init(&device->worker, options);
     return wf_worker_start(&device->worker);
 }

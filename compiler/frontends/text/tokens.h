@@ -22,8 +22,9 @@ typedef struct wf_token {
     bool moved;                        /* it is printed by a wf_token_move, not in its place */
     bool folded;                       /* it is part of an expression that must stay constant */
     bool saves_index;                  /* it is a `[` whose value is needed again */
-    bool packs_rows;                   /* #pragma pack_matrix(row_major) is in force */
-    struct wf_hlsl_decl *declaration;  /* of a name, if the source declares it */
+    bool assigns_texel; /* it is a compound assignment to a texel with such an index */
+    bool packs_rows;    /* #pragma pack_matrix(row_major) is in force */
+    struct wf_hlsl_decl *declaration; /* of a name, if the source declares it */
 } wf_token;
 
 /* The tokens point into `text` and `name`. */

@@ -4,17 +4,36 @@
 #include <math.h>
 #include <string.h>
 
+/* Reads what the kernel wrote with checks.hlsl. */
+static void expect_checks(wf_test *t, weft_view checks, uint32_t count) {
+    const float *got = wf_fetch(t, checks);
+    WF_EQUAL(t, (uint64_t)got[0], count);
+    for (const float *check = got + 1; check < got + 1 + 3 * count; check += 3) {
+        if (!(fabsf(check[1] - check[2]) < 1e-5F)) {
+            wf_test_fail(t, "line %g gives %g, not %g", check[0], check[1], check[2]);
+        }
+    }
+}
+
 static void semantics(wf_test *t) {
     enum { CHECKS = 52 };
     weft_view checks = wf_output(t, (1 + 3 * CHECKS) * sizeof(float));
     WF_RUN(t, wf_kernel(t, "hlsl/semantics.hlsl"), 1, checks, wf_input(t, wf_scratch(t, 64), 64));
-    const float *got = wf_fetch(t, checks);
-    WF_EQUAL(t, (uint64_t)got[0], CHECKS);
-    for (const float *check = got + 1; check < got + 1 + 3 * CHECKS; check += 3) {
-        if (!(fabsf(check[1] - check[2]) < 1e-5F)) {
-            wf_test_fail(t, "semantics.hlsl:%g gives %g, not %g", check[0], check[1], check[2]);
-        }
+    expect_checks(t, checks, CHECKS);
+}
+
+static void declarations(wf_test *t) {
+    enum { CHECKS = 20 };
+    float ramp[32];
+    for (size_t i = 0; i < WF_LENGTH(ramp); i++) {
+        ramp[i] = (float)i;
     }
+    weft_kernel *kernel = wf_kernel(t, "hlsl/declarations.hlsl");
+    WF_EXPECT(t, strstr(weft_last_warnings(), "declarations.hlsl:9"));
+    weft_view checks = wf_output(t, (1 + 3 * CHECKS) * sizeof(float));
+    weft_view in = wf_input(t, ramp, sizeof ramp);
+    WF_RUN(t, kernel, 1, checks, in, in, in, in, in, in);
+    expect_checks(t, checks, CHECKS);
 }
 
 static void waves(wf_test *t) {
@@ -156,6 +175,21 @@ static void textures(wf_test *t) {
     wf_expect_exact(t, "tally", WEFT_TYPE_U32, tally, &(uint32_t){121});
 }
 
+static void texels_as_variables(wf_test *t) {
+    const weft_kernel_options options = with_text(
+        "texels.hlsl",
+        "RWTexture2D<float> image;"
+        "float raise(inout float v) { return v += 10; } void set(out float v) { v = 3; }" MAIN(
+            "uint3 at = uint3(0, 1, 0); set(image[at.xx]); image[at.xy] *= raise(image[at.yx]);"));
+    const float texels[] = {0, 1, 2, 4}, want[] = {3, 11, 22, 4};
+    weft_view view = wf_input(t, texels, sizeof texels);
+    const weft_binding binding =
+        weft_bind_image(0, (weft_image){view.buffer, view.offset, 2, 2, 1, WEFT_FORMAT_R32F});
+    const weft_arguments arguments = {.bindings = &binding, .binding_count = 1};
+    WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
+    wf_expect_exact(t, "image", WEFT_TYPE_F32, view, want);
+}
+
 static void wide_types(wf_test *t) {
     weft_kernel_options options = with_text(
         "wide.hlsl",
@@ -174,6 +208,7 @@ static void small_types(wf_test *t) {
     expect_word(t, &options, 2 + 2048);
 }
 
+/* What only glslang refuses is in tests/command/test_hlsl.py. */
 static void refusals(wf_test *t) {
     static const struct {
         const char *text;
@@ -181,22 +216,10 @@ static void refusals(wf_test *t) {
         const char *words;
     } sources[] = {
         {OUTPUT "void main() {}", WEFT_ERROR_COMPILE, "numthreads"},
-        {OUTPUT "\n" MAIN("o[0] = missing;"), WEFT_ERROR_COMPILE, "bad.hlsl:3: error: 'missing'"},
-        {"#include \"h.hlsli\"\n\n" MAIN("o[0] = missing;"), WEFT_ERROR_COMPILE,
-         "bad.hlsl:3: error"},
+        {OUTPUT "\n" MAIN("o[0] = missing;"), WEFT_ERROR_COMPILE, "bad.hlsl:3:"},
+        {"#include \"h.hlsli\"\n\n" MAIN("o[0] = missing;"), WEFT_ERROR_COMPILE, "bad.hlsl:3:"},
         {OUTPUT MAIN("o[0] = (1;"), WEFT_ERROR_COMPILE, "bad.hlsl:2"},
         {OUTPUT "[WaveSize(32)]" MAIN(""), WEFT_ERROR_UNSUPPORTED, "subgroup_size"},
-        {"struct S {\n[[vk::offset(8)]] float x; };" MAIN(""), WEFT_ERROR_UNSUPPORTED,
-         "bad.hlsl:2: error: 'offset'"},
-        {OUTPUT MAIN("o[0] = msad4(o[0], 1, 1).x;"), WEFT_ERROR_UNSUPPORTED, "DXC"},
-        {"void f(RWStructuredBuffer<uint> b) {}" MAIN(""), WEFT_ERROR_UNSUPPORTED, "global buffer"},
-        {"RWByteAddressBuffer b;" MAIN("b.Store(0, b.Load2(8));"), WEFT_ERROR_COMPILE,
-         "bad.hlsl:1"},
-        {"RWByteAddressBuffer b;" MAIN("b.InterlockedMin(0, asint(b.Load(4)));"),
-         WEFT_ERROR_UNSUPPORTED, "DXC"},
-        {OUTPUT "struct S { float m; float3 p; }; StructuredBuffer<S> s;" MAIN(
-             "uint n, size; s.GetDimensions(n, size); o[n] = size;"),
-         WEFT_ERROR_UNSUPPORTED, "vectors first"},
     };
     const weft_source header = {.path = "h.hlsli", .code = "\n\n\n\n" OUTPUT};
     for (size_t i = 0; i < WF_LENGTH(sources); i++) {
@@ -212,12 +235,14 @@ static void refusals(wf_test *t) {
 
 const wf_case wf_hlsl_cases[] = {
     WF_CASE(semantics),
+    WF_CASE(declarations),
     WF_CASE(waves, .needs = WEFT_FEATURE_SUBGROUP_ARITHMETIC | WEFT_FEATURE_SUBGROUP_BALLOT |
                             WEFT_FEATURE_SUBGROUP_VOTE),
     WF_CASE(registers_and_names),
     WF_CASE(layouts_and_counters),
     WF_CASE(entry_points),
     WF_CASE(textures),
+    WF_CASE(texels_as_variables),
     WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_INT64),
     WF_CASE(small_types, .needs = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_INT16),
     WF_CASE(refusals),

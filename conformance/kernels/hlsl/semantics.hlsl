@@ -1,19 +1,11 @@
-// What glslang compiles wrongly unless Weft mends it. Each check leaves its line, its value and the
-// value that HLSL defines.
-RWStructuredBuffer<float> checks : register(u0);
+// Expressions that glslang compiles wrongly unless Weft rewrites them.
+#include "checks.hlsl"
+
 RWByteAddressBuffer bytes : register(u1); // 64 zeros
 
-static uint count, zero, calls;
+static uint zero, calls;
 groupshared uint slot;
 
-void record(float line_number, float got, float want) {
-    checks[3 * count + 1] = line_number;
-    checks[3 * count + 2] = got;
-    checks[3 * count + 3] = want;
-    checks[0] = ++count;
-}
-
-#define CHECK(got, want) record(__LINE__, (float)(got), want)
 // Values that no compiler can know.
 #define F(x) ((x) + asfloat(zero))
 #define I(x) ((x) + asint(zero))

@@ -188,22 +188,33 @@ static bool compares_constant(wf_token *token) {
            wf_names_no_variable(left, token);
 }
 
-/* glslang converts the right side of "i *= 0.5" to an integer first. This makes "i = i * (0.5)". */
-static bool mend_compound_assignment(wf_mender *state, wf_token *token) {
-    wf_token *target = wf_assigned_variable(token);
-    wf_token *end = wf_expression_end(token + 1);
-    if (!target || end == token + 1) {
-        return false;
-    }
-    print(state, "= ");
-    for (wf_token *part = target; part < token;
-         part = part->saves_index ? wf_token_after(part) : part + 1) {
+/* Prints the target of an assignment again, with its indices as they were saved. */
+static void repeat_target(wf_mender *state, wf_token *part, const wf_token *end) {
+    for (; part < end; part = part->saves_index ? wf_token_after(part) : part + 1) {
         if (part->saves_index) {
             wf_bytes_printf(&state->body, "[_wf_index%td]", part - state->first);
         } else {
             print_token(state, part);
         }
     }
+}
+
+/* glslang converts the right side of "i *= 0.5" to an integer first. This makes "i = i * (0.5)".
+ * It evaluates a texel's index after the right side, so "t[p.xy] *= 2" becomes
+ * "(t[index = p.xy], t[index] = t[index] * (2))". */
+static bool mend_compound_assignment(wf_mender *state, wf_token *token) {
+    wf_token *target = wf_assigned_variable(token);
+    wf_token *end = wf_expression_end(token + 1);
+    if (!target || end == token + 1) {
+        return false;
+    }
+    if (token->assigns_texel) {
+        print(state, ", ");
+        repeat_target(state, target, token);
+        end[-1].closers++;
+    }
+    print(state, "= ");
+    repeat_target(state, target, token);
     print_operator(state, token, token->length - 1);
     print(state, "(");
     end[-1].closers++;
@@ -212,7 +223,9 @@ static bool mend_compound_assignment(wf_mender *state, wf_token *token) {
 
 static bool mend_operator(wf_mender *state, wf_token *token) {
     if (token->saves_index) {
-        wf_bytes_printf(&state->uses, "static int _wf_index%td;\n", token - state->first);
+        wf_bytes_printf(&state->uses, "static %s _wf_index%td;\n",
+                        wf_texel_index_type(token) ? wf_texel_index_type(token) : "int",
+                        token - state->first);
         wf_bytes_printf(&state->body, "[_wf_index%td = (", token - state->first);
         token[token->to_partner - 1].closers++;
         return true;

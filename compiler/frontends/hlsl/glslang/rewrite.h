@@ -30,6 +30,8 @@ void wf_hlsl_move(wf_hlsl *hlsl, wf_token *place, wf_token_move move);
 /* How many numbers a built-in type has, such as 12 for float3x4; 0 for any other type. */
 int wf_component_count(const wf_token *type);
 bool wf_is_matrix(const wf_token *type);
+/* The type of a writable image's index, or null for any other type. */
+const char *wf_image_index_type(const wf_token *type);
 /* Whether a matrix variable or member is stored row by row. */
 bool wf_is_row_major(const wf_hlsl_decl *variable);
 

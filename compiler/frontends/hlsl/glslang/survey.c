@@ -70,6 +70,29 @@ static bool keep_if_constant(wf_token *token, const wf_token *end) {
     return constant;
 }
 
+const char *wf_texel_index_type(const wf_token *bracket) {
+    const wf_token *name = bracket - 1;
+    if (wf_token_is(name, "]")) { /* an element of an array */
+        name += name->to_partner - 1;
+    }
+    const wf_hlsl_decl *indexed = name->declaration;
+    bool is_texel =
+        indexed && indexed->type && (name == bracket - 1) != wf_token_is(indexed->name + 1, "[");
+    return is_texel ? wf_image_index_type(wf_plain_type(indexed->type)) : NULL;
+}
+
+/* Marks the indices of the target, whose values are needed twice. */
+static void survey_compound_assignment(wf_token *assignment) {
+    wf_token *target = wf_assigned_variable(assignment);
+    for (wf_token *part = target; part && part < assignment; part = wf_token_after(part)) {
+        part->saves_index = wf_token_is(part, "[") && part->to_partner > 2;
+        if (part->saves_index && wf_texel_index_type(part)) {
+            target->before = "(";
+            assignment->assigns_texel = true;
+        }
+    }
+}
+
 static bool has_remainder(const wf_token *token, const wf_token *end) {
     while (token < end && !wf_token_is(token, "%")) {
         token++;
@@ -159,10 +182,7 @@ weft_status wf_survey(wf_mender *state, wf_token *token) {
                           "glslang leaves out the members of its base; make the base a member, "
                           "or " WF_INSTALL_DXC);
     } else if (wf_token_is(token, WF_COMPOUND_ASSIGNMENTS)) {
-        for (wf_token *part = wf_assigned_variable(token); part && part < token;
-             part = wf_token_after(part)) {
-            part->saves_index = wf_token_is(part, "[") && part->to_partner > 2;
-        }
+        survey_compound_assignment(token);
     } else if (wf_token_is(token, "[")) {
         keep_if_constant(token, token + token->to_partner);
     } else if (wf_token_is(token, "case")) {

@@ -39,6 +39,8 @@ weft_status wf_survey(wf_mender *state, wf_token *token);
 bool wf_names_no_variable(const wf_token *token, const wf_token *end);
 /* What follows `scalar` in a type's name, such as "", "3" or "4x4"; null for another type. */
 const char *wf_shape_of(const wf_token *token, const char *scalar, int *length);
+/* The type of the index in this `[` if it selects a texel of a writable image; else null. */
+const char *wf_texel_index_type(const wf_token *bracket);
 /* Whether it is a matrix type of floats. */
 bool wf_is_matrix_type(const wf_token *token);
 

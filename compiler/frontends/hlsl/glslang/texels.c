@@ -26,8 +26,7 @@ static bool writes_argument(const wf_token *called, int position) {
     return false;
 }
 
-/* The type of a writable image's index, or null for any other type. */
-static const char *index_type_of(const wf_token *type) {
+const char *wf_image_index_type(const wf_token *type) {
     return wf_token_is(type, "RWBuffer RWTexture1D")           ? "uint"
            : wf_token_is(type, "RWTexture2D RWTexture1DArray") ? "uint2"
            : wf_token_is(type, "RWTexture3D RWTexture2DArray") ? "uint3"
@@ -54,8 +53,8 @@ static void copy_texel(wf_hlsl *hlsl, wf_token *call, wf_token *image, wf_bytes 
                            ? image->instead
                            : wf_symbol_printf(&hlsl->symbols, "%.*s", WF_SPELLING(image));
     ptrdiff_t id = image - wf_first_token(&hlsl->tokens);
-    wf_bytes_printf(text, "static %s _wf_at%td; static %.*s _wf_texel%td;\n", index_type_of(type),
-                    id, WF_SPELLING(element), id);
+    wf_bytes_printf(text, "static %s _wf_at%td; static %.*s _wf_texel%td;\n",
+                    wf_image_index_type(type), id, WF_SPELLING(element), id);
     wf_token *close = wf_token_after(image + 1) - 1;
     wf_hlsl_move(hlsl, call,
                  (wf_token_move){.before = wf_symbol_printf(&hlsl->symbols, "%s_wf_at%td = (",
@@ -109,7 +108,7 @@ weft_status wf_hlsl_copy_texels(wf_hlsl *hlsl, wf_token *called, wf_bytes *text)
             image += 2;
         }
         if (image->declaration && image->declaration->type && wf_token_is(image + 1, "[") &&
-            index_type_of(wf_plain_type(image->declaration->type)) &&
+            wf_image_index_type(wf_plain_type(image->declaration->type)) &&
             !wf_token_is(image->declaration->name + 1, "[") && writes_argument(called, position)) {
             copy_texel(hlsl, call, image, &stores, text);
         }
