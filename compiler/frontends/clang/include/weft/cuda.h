@@ -34,6 +34,7 @@ typedef unsigned long ulong;
 #include <weft/cuda_vectors.h>
 
 #include <weft/cuda_atomics.h>
+#include <weft/cuda_math.h>
 #include <weft/cuda_threads.h>
 
 extern "C" __device__ int printf(const char *format, ...) __asm__("__weft_printf");
