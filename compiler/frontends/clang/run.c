@@ -36,7 +36,7 @@ weft_status wf_find_clang(wf_bytes *path) {
 typedef struct command {
     wf_bytes words; /* each with its NUL */
     wf_bytes files; /* a wf_shared_file for each header */
-    wf_bytes arguments, input;
+    wf_bytes arguments, input, header;
     wf_process_result result;
 } command;
 
@@ -55,27 +55,114 @@ static void add_words(command *c, const char *words) {
     }
 }
 
-static weft_status add_headers(command *c, const char *folder, const weft_source *headers,
-                               size_t count) {
-    for (const weft_source *header = headers; header < headers + count; header++) {
-        wf_shared_file *file = wf_bytes_extend(&c->files, sizeof *file);
-        WF_TRY(wf_bytes_status(&c->files));
-        WF_TRY(
-            wf_share_file(header->code, header->size ? header->size : strlen(header->code), file));
-        add_words(c, "-Xclang -remap-file -Xclang");
-        add(c, "%s/%s;%s", folder, header->path, file->path);
+/* Gives clang a file that is on no disk. Show it under a path with add_path(). */
+static weft_status add_file(command *c, const void *data, size_t size) {
+    wf_shared_file *file = wf_bytes_extend(&c->files, sizeof *file);
+    WF_TRY(wf_bytes_status(&c->files));
+    return wf_share_file(data, size, file);
+}
+
+static void add_path(command *c, const char *folder, const char *name, size_t length) {
+    const wf_shared_file *last = (wf_shared_file *)(c->files.data + c->files.size) - 1;
+    add_words(c, "-Xclang -remap-file -Xclang");
+    add(c, "%s/%.*s;%s", folder, (int)length, name, last->path);
+}
+
+static size_t size_of(const weft_source *header) {
+    return header->size ? header->size : strlen(header->code);
+}
+
+static weft_status add_user_headers(command *c, const weft_kernel_options *options) {
+    for (size_t n = 0; n < options->header_count; n++) {
+        const weft_source *header = &options->headers[n];
+        WF_TRY(add_file(c, header->code, size_of(header)));
+        add_path(c, USER_HEADERS, header->path, strlen(header->path));
     }
     return WEFT_OK;
 }
+
+/* ---- Weft's headers ---- */
+
+/* Other names for them. What the first group declares, every source sees. */
+static const char *const aliases[][2] = {
+    {"", "cmath math.h cuda/std/cmath math_functions.h device_functions.h vector_types.h "
+         "vector_functions.h device_launch_parameters.h device_atomic_functions.h builtin_types.h "
+         "host_defines.h new initializer_list hip/hip_vector_types.h hip/device_functions.h "
+         "hip/math_functions.h"},
+    {"#include <assert.h>", "cassert cuda/std/cassert"},
+    {"#include <cuda_runtime.h>", "cuda.h cuda_runtime_api.h driver_types.h hip/hip_runtime.h "
+                                  "hip/hip_runtime_api.h"},
+    {"#include <cuda_fp16.h>", "hip/hip_fp16.h"},
+    {"#include <cuda_bf16.h>", "hip/hip_bf16.h hip/hip_bfloat16.h"},
+    {"#include <cuComplex.h>", "hip/hip_complex.h"},
+    {"#include <cuda_pipeline.h>", "cuda_pipeline_primitives.h"},
+    {"#include <cooperative_groups.h>", "hip/hip_cooperative_groups.h"},
+    {"#include <cstdint>", "cfloat climits cstddef cinttypes inttypes.h sys/types.h "
+                           "cuda/std/cfloat cuda/std/climits cuda/std/cstddef cuda/std/cstdint"},
+    {"#include <cstdlib>", "stdlib.h cstdio stdio.h cstring string.h ctime time.h"},
+    {"#include <limits>", "cuda/std/limits"},
+    {"#include <type_traits>", "cuda/std/type_traits"},
+    {"#include <utility>", "algorithm array functional cuda/std/array cuda/std/functional "
+                           "cuda/std/utility"},
+};
+
+static weft_status add_aliases(command *c) {
+    for (size_t n = 0; n < WF_COUNT(aliases); n++) {
+        WF_TRY(add_file(c, aliases[n][0], strlen(aliases[n][0])));
+        for (const char *name = aliases[n][1]; *name; name += strspn(name, " ")) {
+            size_t length = strcspn(name, " ");
+            add_path(c, WF_CLANG_HEADERS, name, length);
+            name += length;
+        }
+    }
+    return WEFT_OK;
+}
+
+/* The headers use plain names, so macros of the user's are put aside while clang reads one: those
+ * of the options, and the letters that templates use. Those that configure headers stay. */
+static void write_for_each_macro(const weft_kernel_options *options, bool restore, wf_bytes *text) {
+    static const char letters[] = "ABFINRST";
+    for (size_t n = 0; n < strlen(letters) + options->define_count; n++) {
+        bool letter = n < strlen(letters);
+        const char *name = letter ? letters + n : options->defines[n - strlen(letters)];
+        int length = letter ? 1 : (int)strcspn(name, "=( \n");
+        if (strncmp(name, "__", 2) != 0 && strncmp(name, "NDEBUG", strlen("NDEBUG")) != 0) {
+            wf_bytes_printf(text, "\n#pragma %s_macro(\"%.*s\")\n", restore ? "pop" : "push",
+                            length, name);
+            if (!restore) {
+                wf_bytes_printf(text, "#undef %.*s", length, name);
+            }
+        }
+    }
+}
+
+static weft_status add_own_headers(command *c, const weft_kernel_options *options) {
+    wf_bytes *text = &c->header;
+    for (size_t n = 0; n < wf_clang_headers_count; n++) {
+        const weft_source *header = &wf_clang_headers[n];
+        wf_bytes_truncate(text, 0);
+        write_for_each_macro(options, false, text);
+        wf_bytes_printf(text, "\n#line 1\n%.*s", (int)size_of(header), (const char *)header->code);
+        write_for_each_macro(options, true, text);
+        WF_TRY(wf_bytes_status(text));
+        WF_TRY(add_file(c, text->data, text->size));
+        add_path(c, WF_CLANG_HEADERS, header->path, strlen(header->path));
+    }
+    return WEFT_OK;
+}
+
+/* ---- Running it ---- */
 
 /* The target gives 64-bit pointers and CUDA's layouts. Nothing is compiled for it. */
 static weft_status start(command *c, const wf_clang_unit *unit, const char *language) {
     add(c, "%s", unit->program.data);
     add_words(c, language);
-    add_words(c, "-S -emit-llvm -O2 -Xclang -disable-llvm-passes -w -fno-discard-value-names "
-                 "-fno-strict-aliasing -fno-builtin -fno-exceptions -fno-crash-diagnostics "
-                 "-fno-color-diagnostics --no-default-config -isystem " WF_CLANG_HEADERS);
-    return add_headers(c, WF_CLANG_HEADERS, wf_clang_headers, wf_clang_headers_count);
+    add_words(c,
+              "-S -emit-llvm -O2 -Xclang -disable-llvm-passes -w -fno-discard-value-names "
+              "-fno-strict-aliasing -fno-builtin -fno-exceptions -fno-crash-diagnostics "
+              "-fno-color-diagnostics --no-default-config -nostdlibinc -isystem " WF_CLANG_HEADERS
+              " -isystem " WF_CLANG_HEADERS "/std");
+    return add_own_headers(c, unit->options);
 }
 
 static weft_status run(command *c) {
@@ -117,8 +204,8 @@ static weft_status finish(command *c, weft_status status) {
     for (size_t at = 0; at < c->files.size; at += sizeof(wf_shared_file)) {
         wf_unshare_file((wf_shared_file *)(c->files.data + at));
     }
-    wf_bytes *owned[] = {&c->words, &c->files,         &c->arguments,
-                         &c->input, &c->result.output, &c->result.messages};
+    wf_bytes *owned[] = {&c->words,  &c->files,         &c->arguments,      &c->input,
+                         &c->header, &c->result.output, &c->result.messages};
     for (size_t n = 0; n < WF_COUNT(owned); n++) {
         wf_bytes_free(owned[n]);
     }
@@ -205,7 +292,8 @@ static weft_status compile_source(command *c, const wf_clang_unit *unit, const c
         language == WEFT_LANGUAGE_OPENCL ? "opencl"
         : language == WEFT_LANGUAGE_HIP  ? "hip"
                                          : "cuda");
-    WF_TRY(add_headers(c, USER_HEADERS, options->headers, options->header_count));
+    WF_TRY(language == WEFT_LANGUAGE_OPENCL ? WEFT_OK : add_aliases(c));
+    WF_TRY(add_user_headers(c, options));
     add(c, "-iquote%s", own_folder);
     for (size_t n = 0; n < options->include_dir_count; n++) {
         add(c, "-I%s", *options->include_dirs[n] ? options->include_dirs[n] : ".");

@@ -19,6 +19,7 @@
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __maxnreg__(count)
+#define __device_builtin__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
@@ -29,22 +30,17 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 #define NULL __null
 
+extern "C" __host__ __device__ int printf(const char *format, ...) __asm__("__weft_printf");
+
+// Each of these may use those before it.
 #include <weft/primitives.h>
-
+#include <weft/cuda_language.h>
 #include <weft/cuda_vectors.h>
-
-#include <weft/cuda_atomics.h>
+#include <weft/cuda_memory.h>
 #include <weft/cuda_math.h>
+#include <weft/cuda_integers.h>
+#include <weft/cuda_conversions.h>
+#include <weft/cuda_atomics.h>
 #include <weft/cuda_threads.h>
-
-extern "C" __device__ int printf(const char *format, ...) __asm__("__weft_printf");
-
-__device__ inline void *memcpy(void *to, const void *from, size_t size) {
-    return __builtin_memcpy(to, from, size);
-}
-
-__device__ inline void *memset(void *to, int byte, size_t size) {
-    return __builtin_memset(to, byte, size);
-}
-
-template <class T> __device__ inline T __ldg(const T *p) { return *p; }
+#include <weft/cuda_unsupported.h>
+#include <assert.h>

@@ -31,6 +31,30 @@ WEFT_ATOMIC(atomicAdd, double, __atomic_fetch_add(p, value, 0))
 WEFT_ATOMIC(atomicExch, float,
             __weft::bit_cast<float>(atomicExch((int *)p, __weft::bit_cast<int>(value))))
 
+template <class = void> __device__ ushort atomicCAS(ushort *p, ushort expected, ushort value) {
+    __atomic_compare_exchange_n(p, &expected, value, false, 0, 0);
+    return expected;
+}
+
+#ifdef __HIPCC__
+#define WEFT_FLOAT_ATOMICS(T, Bits)                                                                \
+    WEFT_ATOMIC(unsafeAtomicAdd, T, atomicAdd(p, value))                                           \
+    WEFT_ATOMIC(safeAtomicAdd, T, atomicAdd(p, value))                                             \
+    WEFT_ATOMIC(atomicSub, T, atomicAdd(p, -value))                                                \
+    WEFT_ATOMIC(atomicMin, T, __atomic_fetch_min(p, value, 0))                                     \
+    WEFT_ATOMIC(atomicMax, T, __atomic_fetch_max(p, value, 0))                                     \
+    __device__ inline T atomicCAS(T *p, T expected, T value) {                                     \
+        using __weft::bit_cast;                                                                    \
+        return bit_cast<T>(atomicCAS((Bits *)p, bit_cast<Bits>(expected), bit_cast<Bits>(value))); \
+    }
+WEFT_INTEGER_ATOMICS(unsigned long)
+WEFT_FLOAT_ATOMICS(float, int)
+WEFT_FLOAT_ATOMICS(double, long long)
+WEFT_ATOMIC(atomicExch, double,
+            __longlong_as_double(atomicExch((long long *)p, __double_as_longlong(value))))
+#undef WEFT_FLOAT_ATOMICS
+#endif
+
 // A counter that is not meant to wrap needs no loop.
 WEFT_ATOMIC(atomicInc, unsigned,
             value == ~0U ? atomicAdd(p, 1U) : __weft::atomic_update(p, [=](unsigned old) {

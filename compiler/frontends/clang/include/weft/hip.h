@@ -10,6 +10,8 @@
 
 #include <weft/cuda.h>
 
+#include <cuda_fp16.h>
+
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #define hipThreadIdx_x (threadIdx.x)
 #define hipThreadIdx_y (threadIdx.y)

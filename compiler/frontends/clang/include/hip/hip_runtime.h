@@ -1,1 +1,0 @@
-// Its contents are in weft/hip.h, which every source sees.

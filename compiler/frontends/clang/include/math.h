@@ -1,1 +1,0 @@
-// Its contents are in weft/cuda_math.h, which every source sees.
