@@ -42,5 +42,6 @@ extern "C" __host__ __device__ int printf(const char *format, ...) __asm__("__we
 #include <weft/cuda_conversions.h>
 #include <weft/cuda_atomics.h>
 #include <weft/cuda_threads.h>
+#include <weft/cuda_warps.h>
 #include <weft/cuda_unsupported.h>
 #include <assert.h>

@@ -34,9 +34,6 @@ enum Op {
     OpFDiv = 136,
     OpControlBarrier = 224,
     OpMemoryBarrier = 225,
-    OpGroupNonUniformBallot = 339,
-    OpGroupNonUniformShuffle = 345,
-    OpGroupNonUniformShuffleXor = 346,
 };
 
 template <int scope, int memory = BufferMemory | SharedMemory> inline void barrier() {
