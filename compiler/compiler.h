@@ -68,7 +68,6 @@ typedef struct wf_reflection {
     uint32_t image_count;
     uint32_t argument_size;           /* of the push constants and the extents */
     const wf_c_parameter *parameters; /* one for each of `info.resources`; null for a shader */
-    uint32_t warp_size;               /* the subgroup size that the source is written for, or 0 */
 } wf_reflection;
 
 /* Refuses anything but valid Vulkan SPIR-V, of either byte order and any alignment in memory. */
@@ -77,6 +76,11 @@ weft_status wf_spirv_validate(const void *spirv, size_t size);
 /* Takes valid SPIR-V, and from `options` the constants, subgroup size, array length and checks. */
 weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
                              const weft_kernel_options *options, wf_module **module);
+/* Decides how the kernel gets its subgroups on a device that has the sizes from `least` to `most`:
+ * as they are, as halves of the device's, or through shared memory. Gives the size to require of
+ * the driver, or 0. This changes the reflection, so call it first. */
+weft_status wf_module_choose_subgroups(wf_module *module, const wf_target *target, uint32_t least,
+                                       uint32_t most, uint32_t *required);
 /* For a driver with WF_QUIRK_LIMITS_LOOPS. If the kernel has loops, it gets a log in which it says
  * whether the driver cut any short. Call this before any other use of the module. */
 weft_status wf_module_report_cut_loops(wf_module *module);

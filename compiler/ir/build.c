@@ -134,6 +134,16 @@ wf_id wf_global_id(wf_ir *ir, wf_id group_id, uint32_t axis) {
                      local);
 }
 
+wf_id wf_local_index(wf_ir *ir) {
+    wf_id index = wf_local_id(ir, 2);
+    for (uint32_t axis = 2; axis--;) {
+        wf_id local = wf_local_id(ir, axis);
+        index = wf_binary_by(ir, SpvOpIMul, index, ir->group_size[axis]);
+        index = wf_binary(ir, SpvOpIAdd, index, local);
+    }
+    return index;
+}
+
 wf_id wf_subgroup_size(wf_ir *ir) {
     return ir->required_subgroup_size ? wf_uint(ir, ir->required_subgroup_size)
                                       : wf_builtin(ir, SpvBuiltInSubgroupSize, 0);

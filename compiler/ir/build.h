@@ -85,6 +85,7 @@ wf_id wf_builtin(wf_ir *ir, SpvBuiltIn builtin, uint32_t component);
 /* These give constants where the kernel fixes the value. */
 wf_id wf_local_id(wf_ir *ir, uint32_t axis);
 wf_id wf_global_id(wf_ir *ir, wf_id group_id, uint32_t axis);
+wf_id wf_local_index(wf_ir *ir);
 wf_id wf_subgroup_size(wf_ir *ir);
 /* The number of invocations in a group. */
 uint32_t wf_invocation_count(const wf_ir *ir);

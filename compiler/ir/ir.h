@@ -100,6 +100,9 @@ enum {
     WF_IN_RANGE = 1 << 12, /* of a place: its guard is all the check that it needs */
     /* Of a store: the value is wider than the pointer's type, and aligned to its own size. */
     WF_MERGED = 1 << 13,
+    /* Of a block that has one group barrier: wf_make_barriers_uniform() has all invocations run all
+     * of it. It uses no value from another block, and only the next block uses its values. */
+    WF_WHOLE_GROUP = 1 << 14,
 };
 
 typedef struct wf_inst {
@@ -204,6 +207,7 @@ typedef struct wf_ir {
     bool unchecked, report_bounds, strict_math;
     bool reports_cut_loops;          /* see wf_module_report_cut_loops() */
     uint32_t required_subgroup_size; /* or 0 */
+    bool emulates_subgroups;         /* of that size: see emulate_subgroups.c */
 
     /* What code is being generated for. These are null or 0 while a module is first analysed. */
     const wf_target *target;

@@ -22,7 +22,8 @@ const wf_enumerant wf_flag_names[] = {
     {WF_NON_PRIVATE, "non_private"}, {WF_GROUP_COHERENT, "group_coherent"},
     {WF_NON_TEMPORAL, "non_temporal"}, {WF_NON_UNIFORM, "non_uniform"}, {WF_RELAXED, "relaxed"},
     {WF_ROUND_EVEN, "round_even"}, {WF_ROUND_ZERO, "round_zero"}, {WF_DIVERGENT, "divergent"},
-    {WF_UNALIGNED, "unaligned"}, {WF_IN_RANGE, "in_range"}, {WF_MERGED, "merged"}, {0},
+    {WF_UNALIGNED, "unaligned"}, {WF_IN_RANGE, "in_range"}, {WF_MERGED, "merged"},
+    {WF_WHOLE_GROUP, "whole_group"}, {0},
 };
 
 #define CLASS(name) {SpvStorageClass##name, #name},
@@ -78,7 +79,8 @@ const wf_text_field wf_kernel_fields[] = {
     F(preserve_denormals) F(flush_denormals) F(preserve_specials) F(round_even) F(round_zero)
     K(shared_size) K(placed_shared_size) K(may_alias) K(features) K(small_types)
     K(vulkan_memory_model) K(uniform_control_flow) K(maximal_reconvergence) K(unchecked)
-    K(report_bounds) K(strict_math) K(reports_cut_loops) K(needs_uniform_barriers) K(required_subgroup_size) {0},
+    K(report_bounds) K(strict_math) K(reports_cut_loops) K(needs_uniform_barriers)
+    K(warp_size) K(emulates_subgroups) K(required_subgroup_size) {0},
 };
 
 #define R(member) FIELD(wf_resource, #member, member)

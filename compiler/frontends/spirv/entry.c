@@ -4,16 +4,6 @@
 
 /* ---- Built-ins ---- */
 
-static wf_id multiply_add(wf_ir *ir, wf_id a, uint32_t b, wf_id c) {
-    return wf_binary(ir, SpvOpIAdd, wf_binary_by(ir, SpvOpIMul, a, b), c);
-}
-
-static wf_id local_index(wf_ir *ir) {
-    wf_id index = wf_local_id(ir, 2);
-    index = multiply_add(ir, index, ir->group_size[1], wf_local_id(ir, 1));
-    return multiply_add(ir, index, ir->group_size[0], wf_local_id(ir, 0));
-}
-
 /* One word of the mask of lanes below `lane`. */
 static wf_id lanes_below(wf_ir *ir, wf_id lane, uint32_t word) {
     wf_id start = wf_uint(ir, 32 * word);
@@ -49,7 +39,7 @@ static wf_id builtin_component(wf_reader *reader, const uint32_t *decoration, ui
     case SpvBuiltInLocalInvocationId:
         return wf_local_id(ir, n);
     case SpvBuiltInLocalInvocationIndex:
-        return local_index(ir);
+        return wf_local_index(ir);
     case SpvBuiltInWorkgroupId:
         return reader->group_id[n];
     case SpvBuiltInNumWorkgroups:
@@ -119,7 +109,7 @@ static void zero_variable(wf_reader *reader, uint32_t variable) {
     wf_pointer pointer;
     wf_read_pointer(reader, variable, &pointer);
     wf_id counter = wf_local(ir, wf_int_type(ir, 32));
-    wf_store(ir, counter, local_index(ir));
+    wf_store(ir, counter, wf_local_index(ir));
 
     wf_loop zeroing = wf_open_loop(ir);
     wf_id index = wf_load(ir, counter);

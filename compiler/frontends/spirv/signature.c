@@ -126,7 +126,6 @@ void wf_reflect_signature(wf_reader *reader, wf_reflection *reflection, wf_kept 
         count++;
     }
     reflection->parameters = parameters;
-    reflection->warp_size = reader->ir->warp_size;
     info->resources = resources;
     info->resource_count = count;
     info->push_size = 0;
