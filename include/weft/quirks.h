@@ -35,6 +35,8 @@ typedef enum wf_quirk {
     WF_QUIRK_MISPACKS_SPECIAL_HALVES = 1 << 10,
     /* exp(), log() and the other transcendental functions give a number for NaN. */
     WF_QUIRK_FUNCTIONS_LOSE_NAN = 1 << 11,
+    /* roundEven() of a double takes every tie toward zero. */
+    WF_QUIRK_TRUNCATES_DOUBLE_TIES = 1 << 28,
     /* A comparison with a constant is decided from the other operand's range, as if that could not
      * be NaN. So abs(x) >= 0 and sin(x) < 2 are always true. */
     WF_QUIRK_COMPARES_BY_RANGE = 1 << 27,
@@ -78,7 +80,7 @@ typedef enum wf_quirk {
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
     WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 26,
 
-    WF_QUIRK_END = 1 << 28, /* the first unused bit */
+    WF_QUIRK_END = 1 << 29, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

@@ -60,6 +60,18 @@ static wf_id pass_nan_on(wf_ir *ir, const wf_inst *inst) {
     return wf_select(ir, nan, inst->args[1], wf_insert(ir, wf_clone(ir, inst)));
 }
 
+/* Half of a tie is no tie, and rounds to half of the even neighbour. */
+static wf_id round_ties_by_halves(wf_ir *ir, const wf_inst *inst) {
+    wf_id x = inst->args[1], half = wf_splat_bits(ir, inst->type, wf_float_bits(0.5, 64));
+    wf_id rounded = wf_insert(ir, wf_clone(ir, inst));
+    wf_id error =
+        wf_build(ir, WF_OP_GLSL, inst->type, GLSLstd450FAbs, wf_binary(ir, SpvOpFSub, x, rounded));
+    wf_id even = wf_build(ir, WF_OP_GLSL, inst->type, GLSLstd450RoundEven,
+                          wf_binary(ir, SpvOpFMul, x, half));
+    return wf_select(ir, wf_compare(ir, SpvOpFOrdEqual, error, half),
+                     wf_binary(ir, SpvOpFAdd, even, even), rounded);
+}
+
 static wf_id expand(wf_ir *ir, wf_inst *inst) {
     wf_quirks quirks = ir->target->quirks;
     if (quirks & WF_QUIRK_WRONG_MSB_OF_CONVERSIONS && wf_is_glsl(inst, GLSLstd450FindSMsb)) {
@@ -77,6 +89,10 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
     }
     if (quirks & WF_QUIRK_FUNCTIONS_LOSE_NAN && is_transcendental_of_one(inst)) {
         return pass_nan_on(ir, inst);
+    }
+    if (quirks & WF_QUIRK_TRUNCATES_DOUBLE_TIES && wf_is_glsl(inst, GLSLstd450RoundEven) &&
+        wf_width_of(ir, inst->id) == 64) {
+        return round_ties_by_halves(ir, inst);
     }
     return 0;
 }

@@ -23,6 +23,7 @@ EXACT(floor(a), floor(a));
 EXACT(ceil(a), ceil(a));
 EXACT(trunc(a), trunc(a));
 EXACT(roundEven(a), nearbyint(a));
+EXACT(roundEven(floor(a) + V(0.5)), nearbyint(floor(a) + 0.5));
 NEAR(round(a), is_tie(a) ? a : round(a), 0, is_tie(a) ? 0.5 : 0);
 NEAR(fract(a), a - floor(a), 1, 0);
 // The product rounds to 1 or lies just beside it. Fused into fract(), it could give less than 0.
