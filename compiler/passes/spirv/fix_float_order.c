@@ -1,8 +1,8 @@
 /* Vulkan lets a driver regroup float arithmetic, and assume that no value is NaN or infinite. So
  * `(x + c) - c` may become `x`, and `x * 0` or `x - x` may become 0. NoContraction forbids that,
  * but it forbids fusing too. This pass therefore fuses products with their sums itself, and then
- * marks the arithmetic as NoContraction. For `strict_math` it also asks for
- * SignedZeroInfNanPreserve. */
+ * marks the arithmetic as NoContraction, and conversions that round, which a driver would cancel
+ * against a conversion back. For `strict_math` it also asks for SignedZeroInfNanPreserve. */
 #include "compiler/passes/passes.h"
 
 static bool is_cooperative(const wf_ir *ir, const wf_inst *inst) {
@@ -46,6 +46,12 @@ static bool is_basic_arithmetic(const wf_inst *inst) {
            inst->op == SpvOpVectorTimesScalar;
 }
 
+static bool is_rounding_conversion(const wf_ir *ir, const wf_inst *inst) {
+    return inst->op == SpvOpConvertSToF || inst->op == SpvOpConvertUToF ||
+           (inst->op == SpvOpFConvert &&
+            wf_width_of(ir, inst->id) < wf_width_of(ir, inst->args[0]));
+}
+
 static bool is_sum_of_products(const wf_inst *inst) {
     return (inst->op >= SpvOpMatrixTimesScalar && inst->op <= SpvOpDot) ||
            (inst->op == WF_OP_GLSL && inst->args[0] == GLSLstd450Fma);
@@ -70,8 +76,9 @@ bool wf_fix_float_order(wf_ir *ir) {
     bool products_too = ir->float_controls.preserve_specials;
     bool changed = false;
     WF_EACH(inst, ir->body) {
-        if ((is_basic_arithmetic(inst) || (products_too && is_sum_of_products(inst))) &&
-            !is_cooperative(ir, inst)) {
+        if (inst->type && !is_cooperative(ir, inst) &&
+            (is_basic_arithmetic(inst) || is_rounding_conversion(ir, inst) ||
+             (products_too && is_sum_of_products(inst)))) {
             inst->flags |= WF_PRECISE;
         }
         changed |= (inst->flags & WF_PRECISE) != 0;

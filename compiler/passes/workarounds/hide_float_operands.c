@@ -101,27 +101,35 @@ static bool is_precise(const wf_inst *inst) {
             wf_is_glsl(inst, GLSLstd450Fma));
 }
 
+static bool is_precise_conversion(const wf_inst *inst) {
+    return inst->flags & WF_PRECISE && (inst->op == SpvOpConvertSToF ||
+                                        inst->op == SpvOpConvertUToF || inst->op == SpvOpFConvert);
+}
+
 bool wf_hide_float_operands(wf_ir *ir) {
     hider h = {.ir = ir};
     bool changed = false;
     WF_EACH(inst, ir->body) {
         wf_update_operands(ir, inst);
-        if (!is_precise(inst) &&
+        bool converts = is_precise_conversion(inst);
+        if (!is_precise(inst) && !converts &&
             !(ir->strict_math && (is_comparison(inst) || is_elementary_function(inst)))) {
             continue;
         }
         wf_set_cursor(ir, inst);
         wf_inst *copy = wf_create(ir, inst->op, inst->type, inst->count, inst->args);
-        for (uint32_t first = inst->op == WF_OP_GLSL, n = first; n < inst->count; n++) {
+        for (uint32_t first = inst->op == WF_OP_GLSL, n = first; !converts && n < inst->count;
+             n++) {
             copy->args[n] = hide(&h, inst->args[n], n - first);
         }
         copy->flags = ir->target->cross_compiler ? 0 : inst->flags;
         wf_id result = wf_insert_unfolded(ir, inst, copy);
-        /* Under `strict_math`, whatever uses the result hides it. */
+        /* Under `strict_math`, arithmetic that uses the result hides it, but a conversion back does
+         * not. */
         wf_replace(ir, inst,
-                   is_comparison(inst) ? hide_condition(&h, result)
-                   : ir->strict_math   ? result
-                                       : hide(&h, result, RESULT));
+                   is_comparison(inst)            ? hide_condition(&h, result)
+                   : ir->strict_math && !converts ? result
+                                                  : hide(&h, result, RESULT));
         changed = true;
     }
     wf_update_all_operands(ir);
