@@ -31,6 +31,7 @@
     X(wgsl) \
     X(foreign) \
     X(c_language) \
+    X(opencl_builtins) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \

@@ -1,6 +1,6 @@
 /* clang declares OpenCL C's built-in functions itself, with thousands of overloads. Only those that
  * a kernel calls are defined: each mangled name becomes a C++ function that calls a template of
- * include/weft/opencl_builtins.h. */
+ * include/weft/opencl/. */
 #include "base/util.h"
 #include "compiler/frontends/clang/clang.h"
 
@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADER "weft/opencl_builtins.h"
+#define HEADERS "weft/opencl/"
 #define MAX_TYPES 16
+#define MAX_NAME 64
 
 /* A type in C++: `value`, or a pointer to that. */
 typedef struct type {
@@ -32,8 +33,12 @@ static bool remember(mangled *m, const type *read) {
     return true;
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 static bool take(mangled *m, const char *text) {
-    bool found = strncmp(m->at, text, strlen(text)) == 0;
+    bool found = starts_with(m->at, text);
     m->at += found ? strlen(text) : 0;
     return found;
 }
@@ -59,7 +64,7 @@ static bool read_scalar(mangled *m, type *read) {
     return false;
 }
 
-/* Returns false for a type that no function of the header takes, such as an image. */
+/* Returns false for a type that no function of the headers takes, such as an image. */
 static bool read_type(mangled *m, type *read) {
     *read = (type){0};
     if (take(m, "S")) {
@@ -115,52 +120,88 @@ static void write_result_type(LLVMTypeRef result, wf_bytes *code) {
     }
 }
 
-static bool is_in_header(const char *name) {
-    const weft_source *header = wf_clang_headers;
-    while (strcmp(header->path, HEADER) != 0) {
-        header++;
-    }
-    for (const char *at = header->code; (at = strstr(at + 1, name));) {
-        if (strchr(" (", at[-1]) && strchr("(),", at[strlen(name)])) {
+/* Whether a line that is not indented has the name before its first brace, as a function's or as a
+ * macro's first argument. */
+static bool defines(const char *header, const char *name) {
+    for (const char *at = header; (at = strstr(at + 1, name));) {
+        const char *line = at;
+        while (line > header && !strchr("{\n", line[-1])) {
+            line--;
+        }
+        char after = at[strlen(name)];
+        bool named =
+            at[-1] == '(' ? after == ',' || after == ')' : strchr(" *", at[-1]) && after == '(';
+        if (named && line > header && line[-1] == '\n' && isalpha((unsigned char)*line)) {
             return true;
         }
     }
     return false;
 }
 
-/* convert_uchar4_sat_rte becomes convert<uchar4, _sat_rte>. */
-static void write_callee(const char *name, wf_bytes *code) {
-    const char *result = name + strlen("convert_");
-    if (strncmp(name, "convert_", strlen("convert_")) != 0) {
-        wf_bytes_printf(code, "%s", name);
-        return;
+/* Includes only the headers that define the function, which keeps compilation quick. */
+static bool include_definitions(const char *name, wf_bytes *code) {
+    size_t before = code->size;
+    for (size_t n = 0; n < wf_clang_headers_count; n++) {
+        const weft_source *header = &wf_clang_headers[n];
+        if (starts_with(header->path, HEADERS) && defines(header->code, name)) {
+            wf_bytes_printf(code, "#include <%s>\n", header->path);
+        }
     }
-    int length = (int)strcspn(result, "_");
-    wf_bytes_printf(code, "convert<%.*s, mode%s>", length, result, result + length);
+    return code->size != before;
+}
+
+typedef struct callee {
+    char name[MAX_NAME], template_arguments[MAX_NAME];
+} callee;
+
+/* What a name says of types, widths and rounding becomes the arguments of a template. So
+ * convert_uchar4_sat calls convert<uchar4, mode_sat>, and vstore_half2_rtz vstore_half<2,
+ * mode_rtz>.
+ */
+static callee find_callee(const char *name, const type *first) {
+    callee found = {0};
+    size_t length = strlen(name);
+    if (starts_with(name, "convert_") || starts_with(name, "vload") ||
+        starts_with(name, "vstore")) {
+        const char *half = *name == 'v' ? strstr(name, "_half") : NULL;
+        length = half ? (size_t)(half - name) + strlen("_half") : strcspn(name, "_12348");
+        const char *shape = name + length + (*name == 'c');
+        int size = (int)strcspn(shape, "_");
+        (void)snprintf(found.template_arguments, MAX_NAME, "<%.*s, cl::mode%s>", size ? size : 1,
+                       size ? shape : "1", shape + size);
+    } else if (strcmp(name, "async_work_group_strided_copy") == 0) {
+        (void)snprintf(found.template_arguments, MAX_NAME, "<%d>",
+                       first->space == WF_LLVM_SHARED_SPACE);
+    }
+    size_t alias = starts_with(name, "atom_") ? strlen("atom") : 0;
+    (void)snprintf(found.name, MAX_NAME, "%s%.*s", alias ? "atomic" : "", (int)(length - alias),
+                   name + alias);
+    return found;
 }
 
 /* A function that is left undefined is refused by name where it is called. */
 static void define(LLVMValueRef function, wf_bytes *code) {
     mangled m = {.at = wf_llvm_name(function)};
-    char name[64];
+    char name[MAX_NAME];
     size_t length = take(&m, "_Z") && isdigit((unsigned char)*m.at) ? take_number(&m) : 0;
     if (!length || length >= sizeof name || length > strlen(m.at)) {
         return;
     }
     (void)snprintf(name, sizeof name, "%.*s", (int)length, m.at);
     m.at += length;
-    type types[MAX_TYPES];
+    type types[MAX_TYPES] = {0};
     unsigned count = 0;
     for (take(&m, "v"); *m.at; count++) {
         if (count == MAX_TYPES || !read_type(&m, &types[count])) {
             return;
         }
     }
-    if (strncmp(name, "convert_", strlen("convert_")) != 0 && !is_in_header(name)) {
+    callee called = find_callee(name, types);
+    if (!include_definitions(called.name, code)) {
         return;
     }
     LLVMTypeRef result = wf_llvm.GetReturnType(wf_llvm.GlobalGetValueType(function));
-    wf_bytes_printf(code, "%sextern \"C\" ", code->size ? "" : "#include <" HEADER ">\n");
+    wf_bytes_printf(code, "extern \"C\" ");
     write_result_type(result, code);
     wf_bytes_printf(code, " %s(", wf_llvm_name(function));
     for (unsigned n = 0; n < count; n++) {
@@ -170,14 +211,11 @@ static void define(LLVMValueRef function, wf_bytes *code) {
         }
         wf_bytes_printf(code, "a%u", n);
     }
-    wf_bytes_printf(code, ") { return (");
+    wf_bytes_printf(code, ") { return cl::call<");
     write_result_type(result, code);
-    wf_bytes_printf(code, ")cl::");
-    write_callee(name, code);
-    wf_bytes_printf(code, "(");
+    wf_bytes_printf(code, ">(CALLABLE(%s%s)", called.name, called.template_arguments);
     for (unsigned n = 0; n < count; n++) {
-        wf_bytes_printf(code, "%s(%s%s)a%u", n ? ", " : "", types[n].value,
-                        types[n].pointer ? " *" : "", n);
+        wf_bytes_printf(code, ", (%s%s)a%u", types[n].value, types[n].pointer ? " *" : "", n);
     }
     wf_bytes_printf(code, "); }\n");
 }

@@ -1,0 +1,3 @@
+#include "builtins_atomics.h"
+
+KERNEL(atomic, int, uint)

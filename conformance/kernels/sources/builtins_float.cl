@@ -1,0 +1,3 @@
+#include "builtins.h"
+
+KERNEL(FLOAT_CHECKS)

@@ -1,0 +1,3 @@
+#include "builtins.h"
+
+KERNEL(INTEGER_CHECKS)
