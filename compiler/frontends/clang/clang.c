@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OLDEST_VERSION 20
+#define OLDEST_VERSION 22
 
 weft_status wf_clang_add_to_key(wf_digest *key) {
     wf_bytes path = {0};

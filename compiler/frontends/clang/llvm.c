@@ -85,7 +85,7 @@ LLVMValueRef wf_llvm_attachment(LLVMContextRef context, LLVMValueRef global, con
 }
 
 LLVMValueRef wf_llvm_node_operand(LLVMValueRef node, unsigned n) {
-    unsigned count = node ? wf_llvm.GetMDNodeNumOperands(node) : 0;
+    unsigned count = node && wf_llvm.IsAMDNode(node) ? wf_llvm.GetMDNodeNumOperands(node) : 0;
     return n < count ? wf_llvm.GetOperand(node, n) : NULL;
 }
 

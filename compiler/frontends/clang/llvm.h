@@ -135,6 +135,7 @@ typedef void (*LLVMDiagnosticHandler)(LLVMDiagnosticInfoRef, void *);
     X(LLVMValueRef, IsAFunction, (LLVMValueRef))                                                   \
     X(LLVMValueRef, IsAInlineAsm, (LLVMValueRef))                                                  \
     X(LLVMValueRef, IsAGlobalVariable, (LLVMValueRef))                                             \
+    X(LLVMValueRef, IsAMDNode, (LLVMValueRef))                                                     \
     X(LLVMValueRef, IsAConstant, (LLVMValueRef))                                                   \
     X(LLVMValueRef, IsAConstantExpr, (LLVMValueRef))                                               \
     X(LLVMValueRef, IsAConstantInt, (LLVMValueRef))                                                \

@@ -11,7 +11,7 @@
 
 weft_status wf_find_clang(wf_bytes *path) {
     /* Plain `clang` comes last, as on many systems it is the oldest. */
-    static const char *const names[] = {"clang-23", "clang-22", "clang-21", "clang-20", "clang"};
+    static const char *const names[] = {"clang-23", "clang-22", "clang"};
     const char *chosen = wf_trusted_variable("WEFT_CLANG");
     const char *folders = wf_trusted_variable("PATH");
     if (chosen && strchr(chosen, '/')) {

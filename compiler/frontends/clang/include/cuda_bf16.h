@@ -22,6 +22,13 @@ inline unsigned short fused(unsigned short a, unsigned short b, unsigned short c
     return c;
 }
 
+inline unsigned short fetch_add(unsigned short *p, unsigned short x) {
+    return atomic_update(p, [=](unsigned short sum) {
+        narrow(widen(sum) + widen(x), sum);
+        return sum;
+    });
+}
+
 } // namespace __weft
 #pragma clang force_cuda_host_device end
 

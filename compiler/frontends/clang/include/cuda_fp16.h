@@ -8,6 +8,7 @@ namespace __weft {
 inline void narrow(float x, _Float16 &result) { result = x; }
 inline float widen(_Float16 x) { return x; }
 inline _Float16 fused(_Float16 a, _Float16 b, _Float16 c) { return __builtin_fmaf16(a, b, c); }
+inline _Float16 fetch_add(_Float16 *p, _Float16 x) { return __atomic_fetch_add(p, x, 0); }
 } // namespace __weft
 #pragma clang force_cuda_host_device end
 

@@ -232,10 +232,11 @@ static wf_id convert(wf_ir *ir, unsigned opcode, wf_id value, wf_scalar from, wf
                   : from.real          ? (is_signed ? SpvOpConvertFToS : SpvOpConvertFToU)
                   : to.real            ? (is_signed ? SpvOpConvertSToF : SpvOpConvertUToF)
                                        : (is_signed ? SpvOpSConvert : SpvOpUConvert);
-    value = wf_build(ir, op, type, value);
-    if (to.real) {
-        return value;
+    wf_id converted = wf_build(ir, op, type, value);
+    if (to.real) { /* Unless it is precise, Mesa cancels it against a conversion back. */
+        return opcode == WF_LLVM_FPExt ? converted : wf_precise(ir, converted);
     }
+    value = converted;
     return wf_from_bits(ir, opcode == WF_LLVM_ZExt ? value : wf_zero_upper(ir, value, to.bits), to);
 }
 

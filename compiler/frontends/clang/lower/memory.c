@@ -104,18 +104,24 @@ static wf_id *atomic_in_root(const access *a, wf_root *root) {
     if (root->kind == WF_ROOT_PRIVATE || root->kind == WF_ROOT_ARGUMENT) {
         wf_refuse(a->l, "an atomic operation on a local variable is not supported");
     }
-    wf_id type = wf_holder(ir, a->scalar), relaxed = wf_uint(ir, 0);
+    wf_id holder = wf_holder(ir, a->scalar), relaxed = wf_uint(ir, 0);
+    wf_id type = a->scalar.real ? holder : wf_int_type(ir, a->scalar.bits);
     wf_id pointer = wf_point_into(a->l, root, a->at, type, false);
     wf_id scope = wf_uint(ir, root->kind == WF_ROOT_SHARED ? SpvScopeWorkgroup : SpvScopeDevice);
     wf_id value = a->stored ? *a->stored : 0, *old = wf_ir_alloc(ir, 1, sizeof *old);
+    if (a->expected) {
+        value = wf_resize(ir, value, a->scalar.bits);
+        wf_id expected = wf_resize(ir, a->expected, a->scalar.bits);
+        *old = wf_build(ir, a->atomic, type, pointer, scope, relaxed, relaxed, value, expected);
+        *old = wf_build(ir, SpvOpUConvert, holder, *old);
+        return old;
+    }
     if (a->atomic == SpvOpAtomicStore) {
         wf_build(ir, a->atomic, 0, pointer, scope, relaxed, value);
         return NULL;
     }
-    *old = a->expected
-               ? wf_build(ir, a->atomic, type, pointer, scope, relaxed, relaxed, value, a->expected)
-           : value ? wf_build(ir, a->atomic, type, pointer, scope, relaxed, value)
-                   : wf_build(ir, a->atomic, type, pointer, scope, relaxed);
+    *old = value ? wf_build(ir, a->atomic, type, pointer, scope, relaxed, value)
+                 : wf_build(ir, a->atomic, type, pointer, scope, relaxed);
     return old;
 }
 
@@ -300,7 +306,7 @@ static wf_leaf *lower_atomic(wf_lowering *l, LLVMValueRef inst) {
     LLVMTypeRef type = wf_llvm.TypeOf(value ? value : inst);
     wf_scalar declared = wf_scalar_of(l, type);
     bool real = op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT;
-    if (wf_is_composite(type) || (declared.bits < 32 && !real)) {
+    if (wf_is_composite(type) || (declared.bits < (swaps ? 16 : 32) && !real)) {
         wf_refuse_current(l);
     }
     access a = {l, *wf_leaves_of(l, pointer), .scalar = {declared.bits, real}, 1, .atomic = op};

@@ -12,7 +12,7 @@
 enum { TAG_CLASS = 0x02, TAG_MEMBER = 0x0d, TAG_POINTER = 0x0f, TAG_REFERENCE = 0x10 };
 enum { TAG_STRUCT = 0x13, TAG_UNION = 0x17, TAG_INHERITANCE = 0x1c, TAG_BASE_TYPE = 0x24 };
 /* The operands of LLVM's debug nodes. */
-enum { TYPE_NAME = 2, BASE_TYPE = 3, ELEMENTS = 4, FUNCTION_TYPE = 4, PARAMETER_TYPES = 3 };
+enum { TYPE_NAME = 2, BASE_TYPE = 5, ELEMENTS = 6, FUNCTION_TYPE = 4, PARAMETER_TYPES = 5 };
 enum { VARIABLE_TYPE = 3 };
 
 static unsigned tag_of(LLVMValueRef node) {

@@ -6,6 +6,7 @@
 /* All that any kernel may use. The reader counts only what the code does use. */
 static const uint32_t capabilities[] = {
     SpvCapabilityShader,
+    SpvCapabilityInt16,
     SpvCapabilityInt64,
     SpvCapabilityFloat16,
     SpvCapabilityFloat64,

@@ -3,7 +3,7 @@
 //   WEFT_NAME(a, b)      the identifier a, then "half" or "bfloat16", then b
 //   WEFT_STORAGE         the type of the one member
 //   WEFT_ONE_OPERATORS, WEFT_PAIR_OPERATORS  defined unless the source has its own
-// and the functions __weft::narrow(), widen() and fused() for that member.
+// and the functions __weft::narrow(), widen(), fused() and fetch_add() for that member.
 // Arithmetic is in floats, which have over twice the precision, so rounding twice does no harm.
 #pragma clang force_cuda_host_device begin
 
@@ -194,9 +194,8 @@ WEFT_ALL_OPERATORS(WEFT_PAIR, __hb, 2, 1.0F, 1.0F)
 // ---- Atomics ----
 
 template <class = void> __device__ WEFT_ONE atomicAdd(WEFT_ONE *p, WEFT_ONE value) {
-    return __weft::bit_cast<WEFT_ONE>(__weft::atomic_update((ushort *)p, [=](ushort old) {
-        return __weft::bit_cast<ushort>(__hadd(__weft::bit_cast<WEFT_ONE>(old), value));
-    }));
+    value.__x = __weft::fetch_add(&p->__x, value.__x);
+    return value;
 }
 
 template <class = void> __device__ WEFT_PAIR atomicAdd(WEFT_PAIR *p, WEFT_PAIR value) {
