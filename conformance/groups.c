@@ -32,6 +32,7 @@
     X(foreign) \
     X(c_language) \
     X(opencl_builtins) \
+    X(c_library) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \
