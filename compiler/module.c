@@ -1,5 +1,6 @@
 /* A module keeps its SPIR-V and its options, and translates them anew for each variant: that takes
  * far less time than any driver's compiler, and leaves nothing for threads to share. */
+#include "compiler/features.h"
 #include "compiler/frontends/signature.h"
 #include "compiler/frontends/spirv/spirv.h"
 #include "compiler/passes/passes.h"
@@ -16,6 +17,8 @@ struct wf_module {
     bool needs_sizes;
     bool returns_before_barrier;
     bool has_loops, reports_cut_loops;
+    uint32_t double_line; /* of the instruction that wf_module_explain_doubles() names */
+    bool double_literal;  /* that instruction has a constant of type double */
     wf_kept *kept;
 };
 
@@ -110,6 +113,36 @@ static void reflect_atomics(const wf_ir *ir, wf_reflection *reflection) {
     }
 }
 
+static bool is_double(const wf_ir *ir, wf_id value) {
+    wf_id type = wf_def(ir, value)->type;
+    return type && wf_scalar_width(ir, type) == 64 &&
+           wf_def(ir, wf_scalar_type(ir, type))->op == SpvOpTypeFloat;
+}
+
+/* Finds the first use of a double, or better, the first that a constant makes of a converted value,
+ * as in `x * 0.5`. */
+static void find_doubles(const wf_ir *ir, wf_module *module) {
+    WF_EACH(inst, ir->body) {
+        bool any = is_double(ir, inst->id), constant = false, converted = false;
+        for (uint32_t n = 0; n < inst->count; n++) {
+            if (wf_arg_is_id(inst, n) && inst->args[n] && is_double(ir, inst->args[n])) {
+                uint32_t op = wf_def(ir, inst->args[n])->op;
+                any = true;
+                constant |= op == SpvOpConstant;
+                converted |=
+                    op == SpvOpFConvert || op == SpvOpConvertSToF || op == SpvOpConvertUToF;
+            }
+        }
+        if (any && (!module->double_line || (constant && converted))) {
+            module->double_line = inst->line;
+        }
+        if (constant && converted) {
+            module->double_literal = ir->from_c;
+            return;
+        }
+    }
+}
+
 static void analyse(wf_ir *ir, void *context) {
     const creation *task = context;
     wf_module *module = task->module;
@@ -126,6 +159,9 @@ static void analyse(wf_ir *ir, void *context) {
     wf_capability needs[WF_MAX_CAPABILITIES];
     for (uint32_t n = wf_find_capabilities(ir, ir->small_types, needs); n--;) {
         info->features |= needs[n].features;
+    }
+    if (info->features & WEFT_FEATURE_FLOAT64) {
+        find_doubles(ir, module);
     }
     wf_reflect(reader, &module->reflection, &module->kept);
     module->reflection.logs_records = module->reflection.logs;
@@ -196,6 +232,15 @@ weft_status wf_module_report_cut_loops(wf_module *module) {
     WF_TRY(wf_ir_run(analyse, &(creation){module, plain.info.entry}));
     module->reflection.logs_records = plain.logs;
     return WEFT_OK;
+}
+
+void wf_module_explain_doubles(const wf_module *module, wf_bytes *text) {
+    wf_log_locate(module, module->double_line, text);
+    wf_bytes_printf(text, "%s",
+                    module->double_literal
+                        ? "a literal such as 0.5 is a double, and makes this arithmetic one too; "
+                          "0.5f is a float"
+                        : "the kernel uses doubles, which are not emulated");
 }
 
 const wf_reflection *wf_module_reflection(const wf_module *module) {

@@ -34,10 +34,6 @@ typedef struct wf_case {
     const void *data;    /* for a function that serves several cases */
 } wf_case;
 
-#define WF_ALL_WIDTHS                                                                              \
-    (WEFT_FEATURE_INT8 | WEFT_FEATURE_INT16 | WEFT_FEATURE_INT64 | WEFT_FEATURE_FLOAT16 |          \
-     WEFT_FEATURE_FLOAT64)
-
 /* A case named after its function, with any other members: WF_CASE(sum, .needs = ...). A group is
  * an array of cases that ends with {0}, listed in groups.c. */
 #define WF_CASE(function, ...)                                                                     \

@@ -110,7 +110,8 @@ static void fill_traits(const wf_vk_adapter *adapter, const weft_device_info *in
         (adapter->float_controls.shaderSignedZeroInfNanPreserveFloat16 ? 16 : 0) |
         (adapter->float_controls.shaderSignedZeroInfNanPreserveFloat32 ? 32 : 0) |
         (adapter->float_controls.shaderSignedZeroInfNanPreserveFloat64 ? 64 : 0);
-    traits->storage_alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
+    /* Kernels may reach small types through the words that hold them. */
+    traits->storage_alignment = (uint32_t)wf_max(limits->minStorageBufferOffsetAlignment, 4);
     traits->uniform_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment;
     traits->max_uniform_size = limits->maxUniformBufferRange;
     traits->indirect = true;

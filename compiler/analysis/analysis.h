@@ -51,7 +51,5 @@ uint32_t wf_find_capabilities(const wf_ir *ir, weft_features arithmetic,
 const wf_capability *wf_describe_capability(uint32_t number);
 /* The feature that arithmetic on an 8- or 16-bit scalar or vector type needs; else 0. */
 weft_features wf_small_type_feature(const wf_ir *ir, wf_id type);
-/* Those of WF_SMALL_TYPES that the target can compute with. */
-weft_features wf_native_small_types(const wf_ir *ir);
 
 #endif

@@ -107,10 +107,6 @@ weft_features wf_small_type_feature(const wf_ir *ir, wf_id type) {
     return width == 8 ? WEFT_FEATURE_INT8 : WEFT_FEATURE_INT16;
 }
 
-weft_features wf_native_small_types(const wf_ir *ir) {
-    return (ir->target->features | ir->features) & WF_SMALL_TYPES;
-}
-
 static void examine_type(search *s, const wf_inst *type) {
     bool matrix = type->op == WF_OP_TYPE_COOPERATIVE;
     bool bfloat = wf_is_bfloat(s->ir, type->id);

@@ -77,7 +77,7 @@ static const wf_enumerant glsl_operations[] = {
 const wf_text_field wf_kernel_fields[] = {
     {"group_size", offsetof(wf_ir, group_size), sizeof(uint32_t), 3},
     F(preserve_denormals) F(flush_denormals) F(preserve_specials) F(round_even) F(round_zero)
-    K(shared_size) K(placed_shared_size) K(may_alias) K(features) K(small_types)
+    K(shared_size) K(placed_shared_size) K(may_alias) K(features) K(small_types) K(from_c)
     K(vulkan_memory_model) K(uniform_control_flow) K(maximal_reconvergence) K(unchecked)
     K(report_bounds) K(strict_math) K(reports_cut_loops) K(needs_uniform_barriers)
     K(warp_size) K(emulates_subgroups) K(required_subgroup_size) {0},

@@ -82,3 +82,31 @@ bool wf_expand_each(wf_ir *ir, wf_id (*expand)(wf_ir *ir, wf_inst *inst)) {
     }
     return changed;
 }
+
+wf_swap_loop wf_open_swap_loop(wf_ir *ir, wf_id first_guess, wf_id label) {
+    wf_swap_loop loop = {.header = wf_label(ir)};
+    loop.again = wf_label(ir);
+    loop.merge = wf_label(ir);
+    wf_branch_into(ir, loop.header);
+    /* The second input is a placeholder until the loop is closed. */
+    loop.expected = wf_create(ir, SpvOpPhi, wf_def(ir, first_guess)->type,
+                              WF_WORDS(first_guess, label, loop.again, loop.again));
+    wf_insert(ir, loop.expected);
+    wf_build(ir, SpvOpLoopMerge, 0, loop.merge, loop.again, SpvLoopControlMaskNone);
+    wf_branch_into(ir, wf_label(ir));
+    return loop;
+}
+
+wf_id wf_close_swap_loop(wf_ir *ir, const wf_swap_loop *loop, wf_id pointer, wf_id scope,
+                         wf_id semantics, wf_id wanted) {
+    wf_inst *expected = loop->expected;
+    wf_id seen = expected->args[2] =
+        wf_build(ir, SpvOpAtomicCompareExchange, expected->type, pointer, scope, semantics,
+                 wf_uint(ir, 0), wanted, expected->id);
+    wf_id done = wf_compare(ir, SpvOpIEqual, seen, expected->id);
+    wf_build(ir, SpvOpBranchConditional, 0, done, loop->merge, loop->again);
+    wf_start_block(ir, loop->again);
+    wf_build(ir, SpvOpBranch, 0, loop->header);
+    wf_start_block(ir, loop->merge);
+    return seen;
+}

@@ -28,4 +28,16 @@ wf_id wf_expand_for_nan(wf_ir *ir, const wf_inst *inst);
  * as many components as the value `like`, or is a scalar if that is 0. */
 wf_id wf_opaque_zero(wf_ir *ir, wf_id like);
 
+/* A loop that repeats a compare-and-swap until it succeeds. */
+typedef struct wf_swap_loop {
+    wf_inst *expected; /* a phi: what the memory held when it was last seen */
+    wf_id header, again, merge;
+} wf_swap_loop;
+
+/* Ends the open block, `label`. Code built between these two computes the `wanted` value from the
+ * expected one. Closing gives the value that was replaced, and leaves the block `merge` open. */
+wf_swap_loop wf_open_swap_loop(wf_ir *ir, wf_id first_guess, wf_id label);
+wf_id wf_close_swap_loop(wf_ir *ir, const wf_swap_loop *loop, wf_id pointer, wf_id scope,
+                         wf_id semantics, wf_id wanted);
+
 #endif

@@ -48,6 +48,13 @@ bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
 bool wf_pass_buffers_by_address(wf_ir *ir);
 bool wf_split_buffer_arrays(wf_ir *ir);
+
+/* ---- emulation/: types and atomics that a SPIR-V device lacks ---- */
+
+bool wf_access_words(wf_ir *ir);
+bool wf_emulate_atomics(wf_ir *ir);
+bool wf_place_shared_variables(wf_ir *ir);
+bool wf_split_wide_integers(wf_ir *ir);
 bool wf_widen_small_types(wf_ir *ir);
 
 /* ---- cross/: for code that SPIRV-Cross or naga translates again ---- */

@@ -53,6 +53,17 @@ static void prepare_c(wf_ir *ir) {
     PASS_IF(ir->target->features & WEFT_FEATURE_WARPGROUP_MATRIX, assign_tensor_maps);
 }
 
+/* Each of these may build what only those after it supply. */
+static void emulate_types(wf_ir *ir) {
+    weft_features lacking = ~ir->target->features;
+    bool changed = PASS(place_shared_variables);
+    changed |= PASS(emulate_atomics);
+    changed |= PASS(access_words);
+    changed |= PASS_IF(lacking & (WF_SMALL_TYPES | WEFT_FEATURE_BFLOAT16), widen_small_types);
+    changed |= PASS_IF(lacking & WEFT_FEATURE_INT64, split_wide_integers);
+    PASS_IF(changed, remove_dead_code);
+}
+
 static void prepare_spirv(wf_ir *ir) {
     const wf_target *target = ir->target;
     bool cross_compiled = target->cross_compiler != WF_CROSS_COMPILER_NONE;
@@ -67,11 +78,12 @@ static void prepare_spirv(wf_ir *ir) {
     PASS_IF(has_quirk(ir, WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS), forbid_unrolling);
     PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS), flatten_group);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOOPS_IN_UNUSED_LANES), retire_unused_lanes);
-    PASS_IF(target->quirks, expand_faulty_operations);
     PASS_IF(ir->calling->by_address, pass_buffers_by_address);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOADS_WHILE_INACTIVE), mask_address_loads);
-    PASS_IF(cross_compiled || (strict && folds && target->cpu), hide_float_operands);
     PASS(split_buffer_arrays);
+    emulate_types(ir);
+    PASS_IF(target->quirks, expand_faulty_operations);
+    PASS_IF(cross_compiled || (strict && folds && target->cpu), hide_float_operands);
     PASS_IF(essl, order_essl_blocks);
     PASS(declare_capabilities);
     PASS(lower_places);
@@ -80,7 +92,6 @@ static void prepare_spirv(wf_ir *ir) {
     PASS_IF(has_quirk(ir, WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS), relax_subgroup_barriers);
     PASS(lower_builtins); /* no pass after this may use wf_builtin() */
     PASS_IF(target->spirv_version < WF_SPIRV_VERSION(1, 5), lower_to_older_spirv);
-    PASS_IF(wf_native_small_types(ir) != WF_SMALL_TYPES, widen_small_types);
     PASS_IF(cross_compiled, expand_arithmetic);
     PASS_IF(naga, expand_for_naga);
     PASS_IF(cross_compiled, lower_signed_atomics);

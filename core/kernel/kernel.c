@@ -3,6 +3,7 @@
 #include "base/platform.h"
 #include "base/stack.h"
 #include "base/util.h"
+#include "compiler/features.h"
 #include "core/device/device.h"
 #include "core/kernel/images.h"
 #include "core/kernel/program.h"
@@ -24,13 +25,26 @@ static weft_status check_limit(const weft_device *device, const char *what, uint
     return WEFT_OK;
 }
 
+static weft_status check_features(const weft_kernel *kernel) {
+    const weft_device *device = kernel->device;
+    weft_features missing = kernel->info.features & ~wf_usable_features(device->info.features);
+    weft_status status = wf_device_require(device, missing, kernel->info.label);
+    if (missing & WEFT_FEATURE_FLOAT64 && kernel->module) {
+        wf_bytes cause = {0};
+        wf_module_explain_doubles(kernel->module, &cause);
+        wf_set_error("%s\n%s", weft_last_error(), cause.failed ? "" : cause.data);
+        wf_bytes_free(&cause);
+    }
+    return status;
+}
+
 static weft_status check_against_device(weft_kernel *kernel) {
     static const char *const axes[] = {"the group size along x", "the group size along y",
                                        "the group size along z"};
     const weft_device *device = kernel->device;
     const weft_limits *limits = &device->info.limits;
     const weft_kernel_info *info = &kernel->info;
-    WF_TRY(wf_device_require(device, info->features, info->label));
+    WF_TRY(check_features(kernel));
     uint64_t threads = 1;
     for (int axis = 0; axis < 3; axis++) {
         uint32_t size = info->group_size[axis];
@@ -76,8 +90,16 @@ static wf_binding_slot describe_slot(const weft_kernel *kernel, const weft_resou
         .max_size = uniform && traits->max_uniform_size ? traits->max_uniform_size : UINT64_MAX,
         .shape = {.wide_alignment = 1, .granule = 1},
         .writes = resource->access & WEFT_ACCESS_WRITE,
+        .in_words = resource->dimensions != 0,
         .resource = resource,
     };
+}
+
+/* No SPIR-V device has all atomics on small types, and some cannot even store those. */
+static bool reaches_by_words(const weft_kernel *kernel, bool atomics) {
+    const wf_target *target = &kernel->device->traits.target;
+    weft_features small = kernel->info.features & (WEFT_FEATURE_STORAGE8 | WEFT_FEATURE_STORAGE16);
+    return target->language == WEFT_LANGUAGE_SPIRV && (atomics ? small : small & ~target->features);
 }
 
 static weft_status list_slots(weft_kernel *kernel) {
@@ -282,6 +304,7 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
     WF_TRY(list_slots(kernel));
     for (uint32_t i = 0; i < kernel->slot_count; i++) {
         kernel->slots[i].shape = reflection->shapes[i];
+        kernel->slots[i].in_words |= reaches_by_words(kernel, reflection->atomic_slots[i]);
         kernel->slots[i].pcie_atomics = traits->pcie_atomics && reflection->atomic_slots[i];
     }
     /* Any address may point to host memory. */

@@ -21,6 +21,7 @@ typedef struct wf_binding_slot {
     uint64_t max_size;    /* The kernel sees at most this many bytes of a view. */
     wf_view_shape shape;  /* What the plain variant assumes of the view. */
     bool writes;
+    bool in_words;     /* The kernel may reach the last bytes of a view through their whole word. */
     bool pcie_atomics; /* A view of host memory needs WF_VARIANT_HOST_ATOMICS. */
     const weft_resource_info *resource;
 } wf_binding_slot;

@@ -126,8 +126,8 @@ static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
         uint64_t size = wf_min(call->views[i].size, kernel->slots[i].max_size);
         range->offset -= shift;
         range->size = shift + (size ? size : range->size);
-        if (kernel->slots[i].resource->dimensions) {
-            range->size = wf_round_up(range->size, 4); /* Texels are accessed as words. */
+        if (kernel->slots[i].in_words) {
+            range->size = wf_round_up(range->size, 4);
         }
         put_table_entry(lowered->block, calling->sizes_at, variant, i, size);
         put_table_entry(lowered->block, calling->shifts_at, variant, i, shift);

@@ -3,6 +3,7 @@
  * none. Usage: compiler_pipeline FOLDER */
 #include "base/platform.h"
 #include "base/util.h"
+#include "compiler/features.h"
 #include "compiler/ir/text.h"
 #include "tests/compiler/targets.h"
 
@@ -72,7 +73,7 @@ static bool check_module(const wf_module *module, const char *path, size_t numbe
         unsigned variant = variants[(number / 2 + n) % WF_COUNT(variants)];
         variant &= target.language == WEFT_LANGUAGE_SPIRV ? ~(unsigned)WF_VARIANT_LARGE : ~0U;
         text_due |= n == 0;
-        if (wf_module_reflection(module)->info.features & ~target.features) {
+        if (wf_module_reflection(module)->info.features & ~wf_usable_features(target.features)) {
             continue;
         }
         c->with_text = text_due;

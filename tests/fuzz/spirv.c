@@ -1,4 +1,5 @@
 /* Whatever validates must translate or be refused, and SPIR-V that comes out must validate too. */
+#include "compiler/features.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "base/util.h"
@@ -25,8 +26,8 @@ static wf_image_modes choose_modes(const wf_reflection *reflection, choice chose
 
 static void generate(const wf_module *module, const wf_target *target, choice chosen) {
     const wf_reflection *reflection = wf_module_reflection(module);
-    if (reflection->info.features & ~target->features) { /* as the core would refuse it */
-        return;
+    if (reflection->info.features & ~wf_usable_features(target->features)) {
+        return; /* as the core would refuse it */
     }
     bool wide = target->features & WEFT_FEATURE_INT64;
     unsigned variant = chosen.variant & ~(wide ? 0 : WF_VARIANT_LARGE);

@@ -1,6 +1,6 @@
 /* Adds an OpCapability for each capability that the code needs. It reads the accesses from their
  * places, and so runs before wf_lower_places(). */
-#include "compiler/passes/passes.h"
+#include "compiler/passes/emulation/words.h"
 
 static void declare(wf_ir *ir, uint32_t capability) {
     wf_annotate(ir, SpvOpCapability, WF_WORDS(capability));
@@ -26,10 +26,10 @@ static void declare_array_indexing(wf_ir *ir) {
 
 bool wf_declare_capabilities(wf_ir *ir) {
     wf_capability needs[WF_MAX_CAPABILITIES];
-    uint32_t count = wf_find_capabilities(ir, wf_native_small_types(ir), needs);
-    /* For a cross compiler, later passes replace these by plain arithmetic and plain arrays. */
-    weft_features emulated =
-        ir->target->cross_compiler ? WEFT_FEATURE_DOT_PRODUCT | WEFT_FEATURE_SHARED_LAYOUT : 0;
+    uint32_t count = wf_find_capabilities(ir, ir->target->features, needs);
+    /* Later passes replace these by plain arithmetic and plain arrays. */
+    weft_features emulated = (ir->target->cross_compiler ? WEFT_FEATURE_DOT_PRODUCT : 0) |
+                             (wf_shares_words(ir) ? WEFT_FEATURE_SHARED_LAYOUT : 0);
     bool subgroups = false;
     for (uint32_t n = 0; n < count; n++) {
         if (!(needs[n].features & emulated)) {

@@ -2,8 +2,10 @@
  *
  * SPIR-V has no byte addresses, so memory is declared once for each type that is accessed in it, as
  * a plain array of that type. Push constants and uniform buffers have stricter rules, and are
- * declared as words that values are put together from. No layout then needs a device feature. */
-#include "compiler/passes/passes.h"
+ * declared as words that values are put together from. No layout then needs a device feature.
+ * Memory that is declared as words has only 32-bit scalars and their vectors: see access_words.c.
+ */
+#include "compiler/passes/emulation/words.h"
 
 #define ARGUMENTS_BINDING UINT32_MAX
 
@@ -167,7 +169,7 @@ static wf_id declare(const lowering *r, const view *wanted, const wf_place *plac
     }
     if (place->space == SpvStorageClassWorkgroup) {
         uint32_t length = (uint32_t)wf_max(ir->placed_shared_size / size, 1);
-        if (ir->target->cross_compiler) { /* its one declaration, which has no layout */
+        if (wf_shares_words(ir)) { /* its one declaration, which has no layout */
             wf_id array =
                 own_type(ir, SpvOpTypeArray, WF_WORDS(wanted->element, wf_uint(ir, length)));
             return wf_global_variable(ir, place->space,
@@ -194,8 +196,9 @@ static const view *view_of(lowering *r, const wf_place *place) {
         uniform = ir->slots[place->slot].uniform && !(ir->variant & WF_VARIANT_SHIFTED) &&
                   !ir->target->cross_compiler;
     }
-    bool words = place->space == SpvStorageClassStorageBuffer ? is_words(r, &ir->slots[place->slot])
-                                                              : ir->target->cross_compiler;
+    bool words = place->space == SpvStorageClassStorageBuffer
+                     ? is_words(r, &ir->slots[place->slot])
+                     : place->space == SpvStorageClassWorkgroup && wf_shares_words(ir);
     if (uniform || words || place->space == SpvStorageClassPushConstant) {
         wanted.space = uniform ? SpvStorageClassUniform : place->space;
         wanted.element = wf_vector_type(ir, wf_int_type(ir, 32), uniform ? 4 : 1);
@@ -283,32 +286,6 @@ static wf_id load_word(wf_ir *ir, const view *in, const wf_inst *inst, uint32_t 
     return wf_load(ir, point_into(ir, in, &place, index, component));
 }
 
-static wf_id load_scalar(const lowering *r, const view *in, const wf_inst *inst, wf_id type,
-                         uint32_t extra) {
-    wf_ir *ir = r->ir;
-    uint32_t width = wf_scalar_width(ir, type);
-    wf_id word = load_word(ir, in, inst, extra);
-    if (width == 64) {
-        wf_id high = load_word(ir, in, inst, extra + 4);
-        word = wf_build(ir, SpvOpCompositeConstruct, wf_vector_type(ir, wf_int_type(ir, 32), 2),
-                        word, high);
-    }
-    if (width >= 32) {
-        return wf_build(ir, SpvOpBitcast, type, word);
-    }
-    wf_id bits = wf_binary_by(ir, SpvOpIMul, position_in(ir, inst, extra, 1, 4), 8);
-    word = wf_binary(ir, SpvOpShiftRightLogical, word, bits);
-    if (wf_def(ir, type)->op == SpvOpTypeInt) {
-        return wf_resize(ir, word, width);
-    }
-    if (!(wf_small_type_feature(ir, type) & ~wf_native_small_types(ir))) {
-        return wf_extract(ir, wf_build(ir, SpvOpBitcast, wf_vector_type(ir, type, 2), word), 0);
-    }
-    wf_id pair = wf_vector_type(ir, wf_float_type(ir, 32), 2);
-    pair = wf_build(ir, WF_OP_GLSL, pair, GLSLstd450UnpackHalf2x16, word);
-    return wf_build(ir, SpvOpFConvert, type, wf_extract(ir, pair, 0));
-}
-
 static wf_id load_from_words(const lowering *r, const view *in, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
@@ -324,7 +301,7 @@ static wf_id load_from_words(const lowering *r, const view *in, const wf_inst *i
     }
     wf_id parts[4];
     for (uint32_t n = 0; n < wf_max(count, 1); n++) {
-        parts[n] = load_scalar(r, in, inst, scalar, n * (uint32_t)wf_type_size(ir, scalar));
+        parts[n] = wf_build(ir, SpvOpBitcast, scalar, load_word(ir, in, inst, 4 * n));
     }
     return count
                ? wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, place.pointee, count, parts))
@@ -387,6 +364,20 @@ static wf_id make_access(lowering *r, const wf_inst *inst) {
     return wf_insert(ir, access);
 }
 
+/* Ends a guarded access, in the first of the blocks `from`, and gives its result or zero. */
+static wf_id merge_result(wf_ir *ir, wf_id result, const wf_id from[2], wf_id merge) {
+    wf_id type = result ? wf_def(ir, result)->type : 0, passed = type;
+    if (result && wf_lacks_type(ir, type)) { /* a type that is only stored cannot pass a phi */
+        passed = wf_type_shaped_like(ir, wf_int_type(ir, 32), result);
+        result = wf_build(ir, SpvOpUConvert, passed, result);
+    }
+    wf_branch_into(ir, merge);
+    if (result) {
+        result = wf_build(ir, SpvOpPhi, passed, result, from[0], wf_zero(ir, passed), from[1]);
+    }
+    return passed == type ? result : wf_build(ir, SpvOpUConvert, type, result);
+}
+
 static wf_id lower_access(void *context, wf_inst *inst, wf_id label) {
     lowering *r = context;
     wf_ir *ir = r->ir;
@@ -407,12 +398,7 @@ static wf_id lower_access(void *context, wf_inst *inst, wf_id label) {
     }
     wf_id result = make_access(r, inst);
     if (guard) {
-        wf_build(ir, SpvOpBranch, 0, merge);
-        wf_start_block(ir, merge);
-        if (user->type) {
-            result =
-                wf_build(ir, SpvOpPhi, user->type, result, taken, wf_zero(ir, user->type), label);
-        }
+        result = merge_result(ir, user->type ? result : 0, (const wf_id[]){taken, label}, merge);
         label = merge;
     }
     wf_replace(ir, user, result);

@@ -194,20 +194,21 @@ static void last_group_sees_all(wf_test *t) {
 #define TYPE(name) (&(const cell_kind){WEFT_TYPE_##name, false})
 #define ON_HOST(name) (&(const cell_kind){WEFT_TYPE_##name, true})
 #define HOST WEFT_FEATURE_HOST_BINDINGS
-#define INT64_ATOMICS (WEFT_FEATURE_INT64 | WEFT_FEATURE_ATOMIC_INT64)
+#define INT64_ATOMICS WEFT_FEATURE_ATOMIC_INT64
+#define DOUBLE_ATOMICS (WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_ATOMIC_INT64)
 
 const wf_case wf_atomic_cases[] = {
     {"32_bits", integers, 0, TYPE(U32)},
     {"64_bits", integers, INT64_ATOMICS, TYPE(U64)},
-    {"float_16_bits", float_add, WEFT_FEATURE_ATOMIC_FLOAT16, TYPE(F16)},
-    {"float_32_bits", float_add, WEFT_FEATURE_ATOMIC_FLOAT32, TYPE(F32)},
-    {"float_64_bits", float_add, WEFT_FEATURE_ATOMIC_FLOAT64, TYPE(F64)},
-    {"float_min_max", float_min_max, WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, TYPE(F32)},
+    {"float_16_bits", float_add, 0, TYPE(F16)},
+    {"float_32_bits", float_add, 0, TYPE(F32)},
+    {"float_64_bits", float_add, DOUBLE_ATOMICS, TYPE(F64)},
+    {"float_min_max", float_min_max, 0, TYPE(F32)},
     {"host_32_bits", integers, HOST, ON_HOST(U32)},
     {"host_64_bits", integers, HOST | INT64_ATOMICS, ON_HOST(U64)},
-    {"host_float_32_bits", float_add, HOST | WEFT_FEATURE_ATOMIC_FLOAT32, ON_HOST(F32)},
-    {"host_float_64_bits", float_add, HOST | WEFT_FEATURE_ATOMIC_FLOAT64, ON_HOST(F64)},
-    {"host_float_min_max", float_min_max, HOST | WEFT_FEATURE_ATOMIC_FLOAT_MIN_MAX, ON_HOST(F32)},
+    {"host_float_32_bits", float_add, HOST, ON_HOST(F32)},
+    {"host_float_64_bits", float_add, HOST | DOUBLE_ATOMICS, ON_HOST(F64)},
+    {"host_float_min_max", float_min_max, HOST, ON_HOST(F32)},
     WF_CASE(host_address, .needs = HOST | WEFT_FEATURE_BUFFER_ADDRESS),
     {"coherent_and_volatile", last_group_sees_all, 0, "language/last_group.comp COHERENT"},
     {"memory_model", last_group_sees_all, WEFT_FEATURE_MEMORY_MODEL,

@@ -176,22 +176,20 @@ static void scalar_layout_rows(wf_table_row *row) {
 #define SINGLES(name, needs, kernel, count, operands, table)                                       \
     WF_TABLE(name, needs, "tables/" kernel, WEFT_TYPE_F32, count, operands, .rows = (table))
 
-#define HALF (WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_STORAGE16)
-
 const wf_case wf_float_cases[] = {
-    VECTORS("16_bits", HALF, "float.comp BITS=16", WEFT_TYPE_F16, float_rows),
+    VECTORS("16_bits", 0, "float.comp BITS=16", WEFT_TYPE_F16, float_rows),
     VECTORS("32_bits", 0, "float.comp BITS=32", WEFT_TYPE_F32, float_rows),
     VECTORS("64_bits", WEFT_FEATURE_FLOAT64, "float.comp BITS=64", WEFT_TYPE_F64, float_rows),
     {"constant_operands", wf_run_folded_table, 0,
      &(const wf_table){"tables/float.comp BITS=32 FOLDED", WEFT_TYPE_F32, 5, float_operands,
                        float_rows, .vectors = true}},
-    VECTORS("transcendental_16_bits", HALF, "transcendental.comp BITS=16", WEFT_TYPE_F16,
+    VECTORS("transcendental_16_bits", 0, "transcendental.comp BITS=16", WEFT_TYPE_F16,
             transcendental_rows),
     VECTORS("transcendental_32_bits", 0, "transcendental.comp BITS=32", WEFT_TYPE_F32,
             transcendental_rows),
-    WF_TABLE("bfloat16", WEFT_FEATURE_BFLOAT16, "tables/bfloat.comp", WEFT_TYPE_BF16, 5,
-             float_operands, bfloat_rows, .optional = true),
-    MATRICES("matrices_16_bits", HALF, "matrix.comp BITS=16", WEFT_TYPE_F16),
+    WF_TABLE("bfloat16", 0, "tables/bfloat.comp", WEFT_TYPE_BF16, 5, float_operands, bfloat_rows,
+             .optional = true),
+    MATRICES("matrices_16_bits", 0, "matrix.comp BITS=16", WEFT_TYPE_F16),
     MATRICES("matrices_32_bits", 0, "matrix.comp BITS=32", WEFT_TYPE_F32),
     VECTORS("32_bits_beside_swap", 0, "float.comp BITS=32 SWAPS", WEFT_TYPE_F32, float_rows),
     VECTORS("transcendental_beside_swap", 0, "transcendental.comp BITS=32 SWAPS", WEFT_TYPE_F32,

@@ -4,7 +4,6 @@
 #include <string.h>
 
 static void uniform_buffer_of_one_byte(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_STORAGE8);
     weft_view results = wf_output(t, 16);
     WF_RUN(t, wf_kernel(t, "language/found_at_random.comp ONE_BYTE"), 1,
            wf_input(t, (uint8_t[]){5}, 1), results);
@@ -37,12 +36,10 @@ static void check_negations(wf_test *t, const char *kernel, size_t size, int32_t
 }
 
 static void widening_a_negated_short(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT16 | WEFT_FEATURE_STORAGE16 | WEFT_FEATURE_INT64);
     check_negations(t, "language/found_at_random.comp SHORTS", sizeof(int16_t), INT16_MIN);
 }
 
 static void widening_a_negated_byte(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_STORAGE8 | WEFT_FEATURE_INT64);
     check_negations(t, "language/found_at_random.comp BYTES", sizeof(int8_t), INT8_MIN);
 }
 
@@ -70,7 +67,6 @@ static void branch_on_an_unset_element(wf_test *t) {
 }
 
 static void sign_of_a_constant(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT8 | WEFT_FEATURE_INT16 | WEFT_FEATURE_INT64);
     weft_view results = wf_output(t, 4 * sizeof(int32_t));
     WF_RUN(t, wf_kernel(t, "language/found_at_random.comp SIGNS"), 1, results, results);
     wf_expect_exact(t, "results", WEFT_TYPE_I32, results, (int32_t[]){-1, -1, -1, 1});
@@ -128,7 +124,6 @@ static void narrow_division_32_bits(wf_test *t) {
 }
 
 static void narrow_division_64_bits(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT64);
     check_narrow_division(t, "language/narrow_division.comp BITS=64", WEFT_TYPE_U64);
 }
 

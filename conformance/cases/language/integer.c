@@ -168,12 +168,10 @@ static void integer_operands(wf_test *t, weft_type type, size_t index, void *ope
     WF_TABLE(name, needs, "tables/" kernel, type, OPERANDS, integer_operands, rows, .vectors = true)
 
 const wf_case wf_integer_cases[] = {
-    VECTORS("8_bits", WEFT_FEATURE_INT8 | WEFT_FEATURE_STORAGE8, "integer.comp BITS=8",
-            WEFT_TYPE_U8, integer_rows),
-    VECTORS("16_bits", WEFT_FEATURE_INT16 | WEFT_FEATURE_STORAGE16, "integer.comp BITS=16",
-            WEFT_TYPE_U16, integer_rows),
+    VECTORS("8_bits", 0, "integer.comp BITS=8", WEFT_TYPE_U8, integer_rows),
+    VECTORS("16_bits", 0, "integer.comp BITS=16", WEFT_TYPE_U16, integer_rows),
     VECTORS("32_bits", 0, "integer.comp BITS=32", WEFT_TYPE_U32, integer_rows),
-    VECTORS("64_bits", WEFT_FEATURE_INT64, "integer.comp BITS=64", WEFT_TYPE_U64, integer_rows),
+    VECTORS("64_bits", 0, "integer.comp BITS=64", WEFT_TYPE_U64, integer_rows),
     {"constant_operands", wf_run_folded_table, 0,
      &(const wf_table){"tables/integer.comp BITS=32 FOLDED", WEFT_TYPE_U32, OPERANDS,
                        integer_operands, integer_rows, .vectors = true}},
@@ -183,7 +181,8 @@ const wf_case wf_integer_cases[] = {
     VECTORS("32_bits_beside_swap", 0, "integer.comp BITS=32 SWAPS", WEFT_TYPE_U32, integer_rows),
     VECTORS("bit_operations_beside_swap", 0, "bits.comp BITS=32 SWAPS", WEFT_TYPE_U32, bits_rows),
     SCALARS("packing_beside_swap", 0, "word.comp SWAPS", WEFT_TYPE_U32, word_rows),
-    SCALARS("mixed_widths", WF_ALL_WIDTHS, "mixed_widths.comp", WEFT_TYPE_U64, mixed_widths_rows),
+    SCALARS("mixed_widths", WEFT_FEATURE_FLOAT64, "mixed_widths.comp", WEFT_TYPE_U64,
+            mixed_widths_rows),
     SCALARS("dot_products", WEFT_FEATURE_DOT_PRODUCT, "dot.comp", WEFT_TYPE_U32, dot_rows),
     {0},
 };

@@ -45,13 +45,10 @@ static void missing_features_are_named(wf_test *t) {
         {WEFT_FEATURE_FLOAT64, "tables/float.comp BITS=64"},
         {WEFT_FEATURE_DOT_PRODUCT, "tables/dot.comp"},
         {WEFT_FEATURE_ATOMIC_INT64, "language/atomic.comp BITS=64"},
-        {WEFT_FEATURE_ATOMIC_FLOAT16, "language/float_atomic.comp BITS=16"},
-        {WEFT_FEATURE_ATOMIC_FLOAT64, "language/float_atomic.comp BITS=64"},
         {WEFT_FEATURE_SUBGROUP_CLUSTERED, "subgroup/subgroup.comp CLUSTERED"},
         {WEFT_FEATURE_SUBGROUP_QUAD, "subgroup/subgroup.comp QUAD"},
         {WEFT_FEATURE_SUBGROUP_ROTATE, "subgroup/subgroup.comp ROTATE"},
         {WEFT_FEATURE_BUFFER_ADDRESS, "language/addresses.comp"},
-        {WEFT_FEATURE_SHARED_LAYOUT, "language/shared_blocks.comp"},
     };
     bool any = false;
     for (size_t i = 0; i < WF_LENGTH(users); i++) {

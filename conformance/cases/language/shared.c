@@ -147,10 +147,9 @@ const wf_case wf_shared_cases[] = {
     SHAPE(1, both_branches),
     SHAPE(2, loop_with_break),
     {"neighbouring_stores", neighbouring_stores, 0, "language/neighbours.comp"},
-    {"neighbouring_halves", neighbouring_stores, WEFT_FEATURE_FLOAT16,
-     "language/neighbours.comp HALVES"},
+    {"neighbouring_halves", neighbouring_stores, 0, "language/neighbours.comp HALVES"},
     WF_CASE(all_that_the_device_has),
     WF_CASE(zero_initialized, .needs = WEFT_FEATURE_SHARED_ZERO_INIT),
-    WF_CASE(explicit_layout, .needs = WEFT_FEATURE_SHARED_LAYOUT),
+    WF_CASE(explicit_layout),
     {0},
 };

@@ -140,10 +140,9 @@ static void unsized_array_of_buffers(wf_test *t) {
 const wf_case wf_storage_cases[] = {
     WF_CASE(stores_keep_padding),
     WF_CASE(aliased_binding),
-    {"8_bits", narrow_values, WEFT_FEATURE_STORAGE8, &(const weft_type){WEFT_TYPE_I8}},
-    {"16_bits", narrow_values, WEFT_FEATURE_STORAGE16, &(const weft_type){WEFT_TYPE_I16}},
-    WF_CASE(arguments_of_every_width,
-            .needs = WF_ALL_WIDTHS | WEFT_FEATURE_STORAGE8 | WEFT_FEATURE_STORAGE16),
+    {"8_bits", narrow_values, 0, &(const weft_type){WEFT_TYPE_I8}},
+    {"16_bits", narrow_values, 0, &(const weft_type){WEFT_TYPE_I16}},
+    WF_CASE(arguments_of_every_width, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(array_of_buffers, .needs = WEFT_FEATURE_BUFFER_ARRAYS),
     WF_CASE(unsized_array_of_buffers, .needs = WEFT_FEATURE_BUFFER_ARRAYS),
     {0},

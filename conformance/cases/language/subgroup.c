@@ -192,7 +192,8 @@ static void asking_for_default_width(wf_test *t) {
         "subgroup/subgroup.comp " define, WEFT_TYPE_U32, 1, .rows = (table)                        \
     }
 #define NEEDS(kind) WEFT_FEATURE_SUBGROUP_##kind
-#define ALL_TYPES (WF_ALL_WIDTHS | NEEDS(ARITHMETIC) | NEEDS(SHUFFLE) | NEEDS(BALLOT) | NEEDS(VOTE))
+#define ALL_TYPES                                                                                  \
+    (WEFT_FEATURE_FLOAT64 | NEEDS(ARITHMETIC) | NEEDS(SHUFFLE) | NEEDS(BALLOT) | NEEDS(VOTE))
 
 const wf_case wf_subgroup_cases[] = {
     {"vote_and_ballot", at_every_width, NEEDS(VOTE) | NEEDS(BALLOT), TABLE("BALLOT", ballot_rows)},

@@ -132,7 +132,7 @@ static void reports(wf_test *t) {
 }
 
 const wf_case wf_debug_cases[] = {
-    WF_CASE(print_formats),  WF_CASE(print_other_widths, .needs = WF_ALL_WIDTHS),
+    WF_CASE(print_formats),  WF_CASE(print_other_widths, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(print_too_much), WF_CASE(print_from_graph),
     WF_CASE(reports),        {0},
 };

@@ -243,8 +243,8 @@ const wf_case wf_hlsl_cases[] = {
     WF_CASE(entry_points),
     WF_CASE(textures),
     WF_CASE(texels_as_variables),
-    WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_INT64),
-    WF_CASE(small_types, .needs = WEFT_FEATURE_FLOAT16 | WEFT_FEATURE_INT16),
+    WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(small_types),
     WF_CASE(refusals),
     {0},
 };

@@ -288,7 +288,6 @@ static void native_errors(wf_test *t) {
 }
 
 static void c_languages_on_every_backend(wf_test *t) {
-    wf_require(t, WEFT_FEATURE_INT64 | WEFT_FEATURE_SHARED_LAYOUT);
     for (size_t i = 0; i < WF_LENGTH(natives); i++) {
         weft_kernel_options options = {.source = native_source(t, i, "scale"),
                                        .defines = (const char *[]){"BIAS=100"},

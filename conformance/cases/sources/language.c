@@ -57,7 +57,7 @@ static void classes_and_shared_memory(wf_test *t) {
 }
 
 const wf_case wf_c_language_cases[] = {
-    WF_CASE(flow_pointers_and_types, .needs = WEFT_FEATURE_INT64 | WEFT_FEATURE_STORAGE8),
-    WF_CASE(classes_and_shared_memory, .needs = WEFT_FEATURE_SHARED_LAYOUT | WEFT_FEATURE_STORAGE8),
+    WF_CASE(flow_pointers_and_types),
+    WF_CASE(classes_and_shared_memory),
     {0},
 };

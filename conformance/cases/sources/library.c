@@ -129,13 +129,13 @@ static void print(wf_test *t) {
 }
 
 const wf_case wf_c_library_cases[] = {
-    WF_CASE(intrinsics, .needs = WF_ALL_WIDTHS),
+    WF_CASE(intrinsics, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(doubles, .needs = WEFT_FEATURE_FLOAT64),
-    WF_CASE(half_and_bfloat16, .needs = WF_ALL_WIDTHS),
-    WF_CASE(hip, .needs = WF_ALL_WIDTHS),
-    WF_CASE(atomics, .needs = WF_ALL_WIDTHS),
+    WF_CASE(half_and_bfloat16, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(hip, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(atomics, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(small_atomics, .needs = WEFT_FEATURE_ATOMIC_FLOAT16),
     WF_CASE(pointers_in_arguments_and_memory, .needs = WEFT_FEATURE_BUFFER_ADDRESS),
-    WF_CASE(print, .needs = WF_ALL_WIDTHS),
+    WF_CASE(print, .needs = WEFT_FEATURE_FLOAT64),
     {0},
 };
