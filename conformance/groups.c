@@ -33,6 +33,7 @@
     X(c_language) \
     X(opencl_builtins) \
     X(c_library) \
+    X(maths) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \

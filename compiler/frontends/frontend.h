@@ -36,4 +36,8 @@ weft_status wf_add_compiler_to_key(const wf_source *source, wf_digest *key);
 weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_options *options,
                                uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
 
+/* The GLSL files of include/, by their paths within it. */
+extern const weft_source wf_built_in_headers[];
+extern const size_t wf_built_in_headers_count;
+
 #endif

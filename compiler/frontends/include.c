@@ -7,9 +7,6 @@
 
 enum { MAX_DEPTH = 64 };
 
-extern const weft_source wf_built_in_headers[];
-extern const size_t wf_built_in_headers_count;
-
 typedef struct wf_included {
     shaderc_include_result result;
     struct wf_included *next;

@@ -47,6 +47,7 @@ bool wf_lower_builtins(wf_ir *ir);
 bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
 bool wf_pass_buffers_by_address(wf_ir *ir);
+bool wf_round_correctly(wf_ir *ir);
 bool wf_split_buffer_arrays(wf_ir *ir);
 
 /* ---- emulation/: types and atomics that a SPIR-V device lacks ---- */

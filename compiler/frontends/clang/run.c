@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define USER_HEADERS "/<headers>" /* where clang sees weft_kernel_options.headers */
+#define MATH_LIBRARY "weft/math" /* how the paths of its files start */
 
 weft_status wf_find_clang(wf_bytes *path) {
     /* Plain `clang` comes last, as on many systems it is the oldest. */
@@ -136,17 +137,33 @@ static void write_for_each_macro(const weft_kernel_options *options, bool restor
     }
 }
 
-static weft_status add_own_headers(command *c, const weft_kernel_options *options) {
+static weft_status add_own_header(command *c, const weft_kernel_options *options,
+                                  const weft_source *header) {
     wf_bytes *text = &c->header;
+    wf_bytes_truncate(text, 0);
+    write_for_each_macro(options, false, text);
+    wf_bytes_printf(text, "\n#line 1\n%.*s", (int)size_of(header), (const char *)header->code);
+    write_for_each_macro(options, true, text);
+    WF_TRY(wf_bytes_status(text));
+    /* GLSL writes a double as 1.0lf, which C++ cannot read. */
+    for (char *at = text->data; strstr(header->path, ".glsl") && (at = strstr(at + 1, "lf"));) {
+        if (at[-1] >= '0' && at[-1] <= '9') {
+            at[0] = at[1] = ' ';
+        }
+    }
+    WF_TRY(add_file(c, text->data, text->size));
+    add_path(c, WF_CLANG_HEADERS, header->path, strlen(header->path));
+    return WEFT_OK;
+}
+
+static weft_status add_own_headers(command *c, const weft_kernel_options *options) {
     for (size_t n = 0; n < wf_clang_headers_count; n++) {
-        const weft_source *header = &wf_clang_headers[n];
-        wf_bytes_truncate(text, 0);
-        write_for_each_macro(options, false, text);
-        wf_bytes_printf(text, "\n#line 1\n%.*s", (int)size_of(header), (const char *)header->code);
-        write_for_each_macro(options, true, text);
-        WF_TRY(wf_bytes_status(text));
-        WF_TRY(add_file(c, text->data, text->size));
-        add_path(c, WF_CLANG_HEADERS, header->path, strlen(header->path));
+        WF_TRY(add_own_header(c, options, &wf_clang_headers[n]));
+    }
+    for (size_t n = 0; n < wf_built_in_headers_count; n++) {
+        if (strncmp(wf_built_in_headers[n].path, MATH_LIBRARY, strlen(MATH_LIBRARY)) == 0) {
+            WF_TRY(add_own_header(c, options, &wf_built_in_headers[n]));
+        }
     }
     return WEFT_OK;
 }

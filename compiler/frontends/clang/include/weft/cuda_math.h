@@ -146,9 +146,14 @@ __WEFT_1(float, __expf, native::exp) __WEFT_1(float, __exp10f, native::exp10)
 __WEFT_1(float, __logf, native::log) __WEFT_1(float, __log2f, native::log2)
 __WEFT_1(float, __log10f, native::log10) __WEFT_1(float, __sinf, native::sin)
 __WEFT_1(float, __cosf, native::cos) __WEFT_1(float, __tanf, native::tan)
-__WEFT_1(float, __tanhf, tanh) __WEFT_1(float, __frsqrt_rn, rsqrt)
+__WEFT_1(float, __tanhf, tanh)
 __WEFT_2(float, __powf, native::powr) __WEFT_2(float, __fdividef, native::divide)
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
+
+inline float __frsqrt_rn(float x) {
+    float unit = x < 1 ? 0x1p32f : 0x1p-16f;
+    return __weft::math::close_rsqrt<float>({x * (unit * unit), 0}) * unit;
+}
 
 inline void __sincosf(float x, float *sine, float *cosine) {
     *sine = __sinf(x);
@@ -164,7 +169,7 @@ inline void __sincosf(float x, float *sine, float *cosine) {
     inline T __##F##sqrt_##mode(T x) { return __weft::math::root<__weft::math::mode>(x); }         \
     inline T fused##mode(T a, T b, T c) { return __weft::math::multiply_add<__weft::math::mode>(a, b, c); }
 #define __WEFT_MODE(mode) __WEFT_ROUNDED(float, f, __fmaf_, mode) __WEFT_ROUNDED(double, d, __fma_, mode)
-__WEFT_MODE(rn)
+__WEFT_MODE(rn) __WEFT_MODE(rz) __WEFT_MODE(ru) __WEFT_MODE(rd)
 #pragma clang force_cuda_host_device end
 
 namespace std {
