@@ -5,6 +5,7 @@
 #include "compiler/frontends/spirv/spirv.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/pipeline.h"
+#include "compiler/subgroups.h"
 #include "compiler/targets/targets.h"
 
 #include <stdlib.h>
@@ -15,10 +16,12 @@ struct wf_module {
     weft_kernel_options options;
     wf_reflection reflection;
     bool needs_sizes;
-    bool returns_before_barrier;
+    bool may_miss_barrier;
     bool has_loops, reports_cut_loops;
     uint32_t double_line; /* of the instruction that wf_module_explain_doubles() names */
     bool double_literal;  /* that instruction has a constant of type double */
+    uint32_t warp_size;     /* that the source is written for, if the code can tell; else 0 */
+    uint32_t emulated_size; /* of subgroups that go through shared memory, or 0 */
     wf_kept *kept;
 };
 
@@ -38,7 +41,7 @@ typedef struct generation {
  * subgroup operation on the way to the return could wait for the threads at the barrier. */
 static bool waits_for_exits(const wf_ir *ir) {
     return ir->target->language != WEFT_LANGUAGE_SPIRV && ir->target->sm >= 70 &&
-           !(ir->features & WEFT_FEATURE_SUBGROUP_BASIC);
+           !ir->emulates_subgroups && !(ir->features & WEFT_FEATURE_SUBGROUP_BASIC);
 }
 
 /* Gives the IR the kernel's options, and returns those that are for the reader. */
@@ -48,11 +51,13 @@ static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const c
     ir->unchecked = options->unchecked;
     ir->report_bounds = options->report_bounds;
     ir->strict_math = options->strict_math;
-    ir->required_subgroup_size = options->subgroup_size;
+    ir->emulates_subgroups = module->emulated_size != 0;
+    ir->required_subgroup_size =
+        module->emulated_size ? module->emulated_size : options->subgroup_size;
     /* These add code at the kernel's end, so a return no longer ends its thread. */
     bool epilogue = ir->reports_cut_loops || ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT;
     ir->needs_uniform_barriers =
-        ir->target && module->returns_before_barrier && (epilogue || !waits_for_exits(ir));
+        ir->target && module->may_miss_barrier && (epilogue || !waits_for_exits(ir));
     return (wf_read_options){
         .entry = entry,
         .constants = options->constants,
@@ -143,6 +148,14 @@ static void find_doubles(const wf_ir *ir, wf_module *module) {
     }
 }
 
+static bool uses_warps(const wf_ir *ir, weft_features features) {
+    bool found = ir->emulates_subgroups || features & WF_SUBGROUP_FEATURES;
+    WF_EACH(inst, ir->body) {
+        found |= wf_is_warp_store(ir, inst);
+    }
+    return found;
+}
+
 static void analyse(wf_ir *ir, void *context) {
     const creation *task = context;
     wf_module *module = task->module;
@@ -163,12 +176,13 @@ static void analyse(wf_ir *ir, void *context) {
     if (info->features & WEFT_FEATURE_FLOAT64) {
         find_doubles(ir, module);
     }
+    module->warp_size = ir->warp_size && uses_warps(ir, info->features) ? ir->warp_size : 0;
     wf_reflect(reader, &module->reflection, &module->kept);
     module->reflection.logs_records = module->reflection.logs;
     ir->reflection = &module->reflection;
     wf_assign_slots(ir);
     reflect_places(ir, module);
-    module->returns_before_barrier = wf_may_return_before_barrier(ir);
+    module->may_miss_barrier = wf_may_miss_barrier(ir);
     reflect_atomics(ir, &module->reflection);
 }
 
@@ -222,15 +236,42 @@ weft_status wf_module_create(const void *spirv, size_t size, const char *entry,
     return WEFT_OK;
 }
 
+static weft_status analyse_again(wf_module *module) {
+    const char *entry = module->reflection.info.entry;
+    module->reflection = (wf_reflection){0};
+    return wf_ir_run(analyse, &(creation){module, entry});
+}
+
+weft_status wf_module_choose_subgroups(wf_module *module, const wf_target *target, uint32_t least,
+                                       uint32_t most, uint32_t *required) {
+    const weft_kernel_info *info = &module->reflection.info;
+    wf_subgroup_plan plan = {module->options.subgroup_size, 0};
+    WF_TRY(wf_plan_subgroups(info, module->warp_size, target, least, most, &plan));
+    *required = module->options.subgroup_size = plan.required;
+    module->emulated_size = plan.emulated;
+    if (!plan.emulated) {
+        return WEFT_OK;
+    }
+    uint32_t declared = info->shared_size, limit = target->max_shared_size;
+    WF_TRY(analyse_again(module));
+    if (declared <= limit && info->shared_size > limit) {
+        return wf_fail(
+            WEFT_ERROR_UNSUPPORTED,
+            "the kernel needs %u bytes of shared memory, and the limit is %u; %u of them "
+            "stand in for subgroups of %u, which the device lacks",
+            info->shared_size, limit, info->shared_size - declared, plan.emulated);
+    }
+    return WEFT_OK;
+}
+
 weft_status wf_module_report_cut_loops(wf_module *module) {
     if (!module->has_loops) {
         return WEFT_OK;
     }
-    const wf_reflection plain = module->reflection;
-    module->reflection = (wf_reflection){0};
+    bool logs_records = module->reflection.logs;
     module->reports_cut_loops = true;
-    WF_TRY(wf_ir_run(analyse, &(creation){module, plain.info.entry}));
-    module->reflection.logs_records = plain.logs;
+    WF_TRY(analyse_again(module));
+    module->reflection.logs_records = logs_records;
     return WEFT_OK;
 }
 
@@ -318,6 +359,7 @@ static void generate(wf_ir *ir, void *context) {
     reading.find_intrinsic = find_intrinsic;
 
     wf_read_spirv(ir, &module->words, &reading);
+    ir->warp_size = module->warp_size;
     wf_run_common_passes(ir);
     result->language = wf_run_target_passes(ir);
     if (result->language == WEFT_LANGUAGE_SPIRV) {

@@ -34,6 +34,7 @@
     X(opencl_builtins) \
     X(c_library) \
     X(maths) \
+    X(c_warps) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \

@@ -2,7 +2,7 @@
  * lanes that run it, and on the label of each block that only some lanes of a subgroup may run.
  * Marks spread until nothing changes. A kernel with no subgroup operations gets none.
  *
- * The same analysis, with the whole group for a subgroup, finds returns before barriers. */
+ * The same analysis, with the whole group for a subgroup, finds barriers that some may miss. */
 #include "compiler/passes/passes.h"
 
 typedef struct analysis {
@@ -20,7 +20,7 @@ typedef struct analysis {
 
     bool whole_group;
     bool *may_return; /* by block: no barrier need lie between its end and a return */
-    bool returns_before_barrier;
+    bool misses_barrier;
 } analysis;
 
 /* ---- Branches ---- */
@@ -54,7 +54,8 @@ static void spread(analysis *a, wf_inst *branch) {
             continue;
         }
         inst->flags |= inst->op == SpvOpLabel ? WF_DIVERGENT : 0;
-        a->returns_before_barrier |= a->may_return[first] && wf_is_group_barrier(a->ir, inst);
+        a->misses_barrier |=
+            (a->may_return[first] || a->ir->emulates_subgroups) && wf_is_group_barrier(a->ir, inst);
         if (inst->op == SpvOpReturn) {
             end = UINT32_MAX;
         }
@@ -105,18 +106,39 @@ static bool is_lane_plus_uniform(const analysis *a, wf_id value, const wf_inst *
     return false;
 }
 
-/* Whether a value is uniform although its operand is not, as gl_LocalInvocationID.x / 32 is in
- * subgroups of 32. */
-static bool is_subgroup_number(const analysis *a, const wf_inst *inst) {
-    if (a->whole_group || (inst->op != SpvOpUDiv && inst->op != SpvOpShiftRightLogical)) {
+/* Whether an operation with a constant gives the same for all values from one multiple of the
+ * subgroup size up to the next. */
+static bool drops_lane(const analysis *a, const wf_inst *inst, uint64_t constant) {
+    switch (inst->op) {
+    case SpvOpSDiv: /* which rounds a negative value the other way */
+        return wf_def(a->ir, inst->args[0])->op == WF_OP_BUILTIN && constant % a->lanes == 0;
+    case SpvOpUDiv:
+    case SpvOpBitwiseAnd:
+    case SpvOpULessThan:
+    case SpvOpSLessThan:
+    case SpvOpUGreaterThanEqual:
+    case SpvOpSGreaterThanEqual:
+        return constant % a->lanes == 0;
+    case SpvOpUGreaterThan:
+    case SpvOpSGreaterThan:
+    case SpvOpULessThanEqual:
+    case SpvOpSLessThanEqual:
+        return (constant + 1) % a->lanes == 0;
+    case SpvOpShiftRightLogical:
+    case SpvOpShiftRightArithmetic:
+        return 1U << constant % 32 >= a->lanes;
+    default:
         return false;
     }
-    const wf_inst *by = wf_def(a->ir, inst->args[1]);
-    bool drops_lane =
-        inst->op == SpvOpUDiv
-            ? is_multiple_of_lanes(a, by->id)
-            : by->op == SpvOpConstant && 1U << wf_constant_bits(a->ir, by->id) % 32 >= a->lanes;
-    return drops_lane && is_lane_plus_uniform(a, inst->args[0], inst);
+}
+
+/* Whether a value is uniform although its operand is not, as gl_LocalInvocationID.x / 32 and
+ * gl_LocalInvocationID.x < 32 are in subgroups of 32. */
+static bool is_same_for_subgroup(const analysis *a, const wf_inst *inst) {
+    return !a->whole_group && inst->count == 2 && wf_arg_is_id(inst, 1) && inst->args[1] &&
+           wf_def(a->ir, inst->args[1])->op == SpvOpConstant &&
+           drops_lane(a, inst, wf_constant_bits(a->ir, inst->args[1])) &&
+           is_lane_plus_uniform(a, inst->args[0], inst);
 }
 
 static bool builtin_differs(const analysis *a, const wf_inst *inst) {
@@ -184,7 +206,7 @@ static bool differs(const analysis *a, const wf_inst *inst) {
         (op == SpvOpPhi && a->joins[a->block_of[inst->id]])) {
         return true;
     }
-    for (uint32_t n = 0; n < inst->count && !is_subgroup_number(a, inst); n++) {
+    for (uint32_t n = 0; n < inst->count && !is_same_for_subgroup(a, inst); n++) {
         wf_id arg = wf_arg_is_id(inst, n) ? inst->args[n] : 0;
         if (arg && wf_def(a->ir, arg)->op != SpvOpLabel && differs_at(a, arg, inst)) {
             return true;
@@ -265,8 +287,8 @@ bool wf_find_divergence(wf_ir *ir) {
     return a.lanes > 1 && has_any(ir, wf_needs_lane_mask) && mark_divergence(&a);
 }
 
-bool wf_may_return_before_barrier(wf_ir *analysed) {
+bool wf_may_miss_barrier(wf_ir *analysed) {
     analysis a = {.ir = analysed, .lanes = wf_invocation_count(analysed), .whole_group = true};
     return a.lanes > 1 && has_any(analysed, wf_is_group_barrier) && mark_divergence(&a) &&
-           a.returns_before_barrier;
+           a.misses_barrier;
 }

@@ -11,6 +11,9 @@
  *     barrier();                   if (next == 3) { b(); }
  *     b();
  *
+ * So invocations that take different ways rejoin where structured flow has them do, which is what
+ * emulate_subgroups.c needs of its barriers too.
+ *
  * A loop with a barrier repeats until a vote in shared memory finds no invocation left in it.
  *
  * The IR must be simplified and have no phis yet, and only its last block may return. */
@@ -34,11 +37,15 @@ typedef struct rewrite {
 
 /* ---- Segments ---- */
 
-/* Gives each barrier a block of its own, with the memory barriers that stand beside it. */
+/* Gives each barrier a block of its own, with the memory barriers that stand beside it. A block
+ * that is marked WF_WHOLE_GROUP counts as one already. */
 static bool isolate_barriers(wf_ir *ir) {
     bool found = false;
+    const wf_inst *label = ir->body.first;
     WF_EACH(inst, ir->body) {
-        if (!wf_is_group_barrier(ir, inst)) {
+        label = inst->op == SpvOpLabel ? inst : label;
+        found |= wf_is_group_barrier(ir, inst);
+        if (!wf_is_group_barrier(ir, inst) || label->flags & WF_WHOLE_GROUP) {
             continue;
         }
         wf_inst *first = inst, *after = inst->next;
@@ -52,7 +59,6 @@ static bool isolate_barriers(wf_ir *ir) {
         wf_branch_into(ir, wf_label(ir));
         wf_set_cursor(ir, after);
         wf_branch_into(ir, wf_label(ir));
-        found = true;
     }
     return found;
 }

@@ -32,6 +32,12 @@ bool wf_simplify(wf_ir *ir);
 bool wf_split_wide_accesses(wf_ir *ir);
 bool wf_unroll_loops(wf_ir *ir);
 
+/* ---- subgroups/: for warps, and for devices that lack subgroups ---- */
+
+bool wf_emulate_subgroups(wf_ir *ir);
+bool wf_fit_warps(wf_ir *ir);
+bool wf_order_warp_stores(wf_ir *ir);
+
 /* ---- c/: for OpenCL C, CUDA and HIP ---- */
 
 bool wf_assign_tensor_maps(wf_ir *ir);
@@ -98,9 +104,12 @@ void wf_split_access(wf_ir *ir, wf_inst *place, const wf_buffer_choice *choices,
 /* Adds to `shape` the assumptions that wf_apply_views() makes about this place's view in the plain
  * variant. */
 void wf_shape_place(const wf_ir *ir, const wf_inst *inst, wf_view_shape *shape);
-/* Whether some invocations may return while others of their group go on to a barrier. This leaves
- * WF_DIVERGENT marks that suit no target, so it is for an IR that is only analysed. */
-bool wf_may_return_before_barrier(wf_ir *analysed);
+/* Whether some invocations may miss a barrier that others of their group reach: by returning, or
+ * with emulated subgroups in any way. This leaves WF_DIVERGENT marks that suit no target, so it is
+ * for an IR that is only analysed. */
+bool wf_may_miss_barrier(wf_ir *analysed);
+/* Whether it is a volatile store to shared memory, by which old CUDA code talks within a warp. */
+bool wf_is_warp_store(const wf_ir *ir, const wf_inst *inst);
 /* The bytes that an invocation's variables take, not counting constant tables. */
 uint64_t wf_local_memory_size(const wf_ir *ir);
 

@@ -23,12 +23,24 @@ static bool has_quirk(const wf_ir *ir, wf_quirks quirk) {
     return ir->target && ir->target->quirks & quirk;
 }
 
+/* Code for NVIDIA's and AMD's own compilers behaves as the source does there. */
+static bool runs_warps_in_step(const wf_ir *ir) {
+    return !ir->emulates_subgroups && (!ir->target || ir->target->sm || ir->target->gfx);
+}
+
+static bool has_native_warps(const wf_ir *ir) {
+    return ir->warp_size && !ir->emulates_subgroups;
+}
+
 void wf_run_common_passes(wf_ir *ir) {
     observe(ir, "reading", true);
     PASS_IF(ir->variant & (WF_VARIANT_UNALIGNED | WF_VARIANT_RAGGED), split_wide_accesses);
     PASS(lower_log);
     PASS(lower_images);
-    PASS_IF(ir->needs_uniform_barriers, simplify);
+    PASS_IF(ir->warp_size && !runs_warps_in_step(ir), order_warp_stores);
+    PASS_IF(ir->needs_uniform_barriers || ir->emulates_subgroups, simplify);
+    PASS_IF(ir->emulates_subgroups, remove_dead_code);
+    PASS_IF(ir->emulates_subgroups, emulate_subgroups);
     PASS_IF(ir->needs_uniform_barriers, make_barriers_uniform);
     PASS_IF(ir->variant & (WF_VARIANT_SPLIT | WF_VARIANT_INDIRECT), lower_grid);
     PASS_IF(has_quirk(ir, WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN), round_up_subgroup_count);
@@ -78,7 +90,8 @@ static void prepare_spirv(wf_ir *ir) {
     PASS(choose_unrolling);
     PASS_IF(cross_compiled, unroll_loops);
     PASS_IF(has_quirk(ir, WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS), forbid_unrolling);
-    PASS_IF(has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS), flatten_group);
+    PASS_IF(has_native_warps(ir) || has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS),
+            flatten_group);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOOPS_IN_UNUSED_LANES), retire_unused_lanes);
     PASS_IF(ir->calling->by_address, pass_buffers_by_address);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOADS_WHILE_INACTIVE), mask_address_loads);
@@ -119,6 +132,7 @@ weft_language wf_run_target_passes(wf_ir *ir) {
     bool spirv = target->language == WEFT_LANGUAGE_SPIRV;
 
     PASS(check_flow_depth);
+    PASS_IF(has_native_warps(ir), fit_warps);
     PASS(assign_slots);
     PASS(apply_views);
     PASS(resize_math_operands);

@@ -280,6 +280,9 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
                                    const weft_kernel_options *options) {
     const wf_traits *traits = &kernel->device->traits;
     WF_TRY(wf_portable_module(source, options, &kernel->module, &kernel->digest));
+    const weft_limits *limits = &kernel->device->info.limits;
+    WF_TRY(wf_module_choose_subgroups(kernel->module, &traits->target, limits->min_subgroup_size,
+                                      limits->max_subgroup_size, &kernel->subgroup_size));
     if (traits->target.quirks & WF_QUIRK_LIMITS_LOOPS) {
         WF_TRY(wf_module_report_cut_loops(kernel->module));
     }

@@ -14,8 +14,12 @@ static weft_status translate(const wf_source *source, const weft_kernel_options 
     WF_TRY(wf_portable_module(source, options, &module, &digest));
     /* As on a device: OpenCL cannot bind at an offset. */
     unsigned variant = target->language == WEFT_LANGUAGE_OPENCL ? WF_VARIANT_SHIFTED : 0;
-    weft_status status = wf_module_generate(
-        module, &(wf_generate_options){.target = target, .variant = variant}, result);
+    uint32_t size = target->subgroup_size;
+    weft_status status = wf_module_choose_subgroups(module, target, size, size, &size);
+    if (status == WEFT_OK) {
+        status = wf_module_generate(
+            module, &(wf_generate_options){.target = target, .variant = variant}, result);
+    }
     wf_module_destroy(module);
     return status;
 }

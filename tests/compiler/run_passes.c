@@ -45,11 +45,12 @@ static bool has_option(const test_case *test, const char *word) {
 
 /* With no options, it is a Vulkan 1.3 device with every feature. */
 static wf_target choose_target(const test_case *test) {
-    wf_target target = {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 6), .subgroup_size = 32};
+    wf_target target = {WEFT_LANGUAGE_SPIRV, WF_SPIRV_VERSION(1, 6),
+                        .preserves_specials = 16 | 32 | 64};
     target.features = has_option(test, "no_features") ? 0 : UINT64_MAX;
     target.features |= has_option(test, "storage16") ? WEFT_FEATURE_STORAGE16 : 0;
     target.max_shared_size = has_option(test, "shared_64") ? 64 : 0;
-    target.preserves_specials = 16 | 32 | 64;
+    target.subgroup_size = has_option(test, "subgroups_of_64") ? 64 : 32;
     target.cross_compiler = has_option(test, "essl")   ? WF_CROSS_COMPILER_SPIRV_CROSS
                             : has_option(test, "naga") ? WF_CROSS_COMPILER_NAGA
                                                        : WF_CROSS_COMPILER_NONE;

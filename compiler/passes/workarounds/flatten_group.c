@@ -1,5 +1,7 @@
 /* Older lavapipe starts a new subgroup at each row of a workgroup, but numbers the subgroups as if
- * it did not. This makes the workgroup one row, and computes gl_LocalInvocationID from that. */
+ * it did not. This makes the workgroup one row, and computes gl_LocalInvocationID from that.
+ *
+ * Code with warps needs the same, because a driver may form subgroups from tiles of the rows. */
 #include "compiler/passes/helpers.h"
 
 static wf_id id_from_index(wf_ir *ir, wf_inst *inst) {

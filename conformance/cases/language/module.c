@@ -45,9 +45,6 @@ static void missing_features_are_named(wf_test *t) {
         {WEFT_FEATURE_FLOAT64, "tables/float.comp BITS=64"},
         {WEFT_FEATURE_DOT_PRODUCT, "tables/dot.comp"},
         {WEFT_FEATURE_ATOMIC_INT64, "language/atomic.comp BITS=64"},
-        {WEFT_FEATURE_SUBGROUP_CLUSTERED, "subgroup/subgroup.comp CLUSTERED"},
-        {WEFT_FEATURE_SUBGROUP_QUAD, "subgroup/subgroup.comp QUAD"},
-        {WEFT_FEATURE_SUBGROUP_ROTATE, "subgroup/subgroup.comp ROTATE"},
         {WEFT_FEATURE_BUFFER_ADDRESS, "language/addresses.comp"},
     };
     bool any = false;

@@ -187,6 +187,14 @@ static void asking_for_default_width(wf_test *t) {
     check_width(t, t->data, t->info->limits.subgroup_size);
 }
 
+/* A device with no subgroups gives them through shared memory, in the size that is asked for. */
+static void emulated(wf_test *t) {
+    if (t->info->limits.max_subgroup_size > 1) {
+        wf_test_skip(t, "needs a device with no subgroups");
+    }
+    check_width(t, t->data, 32);
+}
+
 #define TABLE(define, table)                                                                       \
     &(const wf_table) {                                                                            \
         "subgroup/subgroup.comp " define, WEFT_TYPE_U32, 1, .rows = (table)                        \
@@ -209,5 +217,13 @@ const wf_case wf_subgroup_cases[] = {
     {"control_flow_in_whole_subgroups", at_every_width, NEEDS(ARITHMETIC),
      TABLE("FLOW GROUP_SIZE=128", flow_rows)},
     {"required_size", asking_for_default_width, NEEDS(SHUFFLE), TABLE("SHUFFLE", shuffle_rows)},
+    {"emulated_ballot", emulated, 0, TABLE("BALLOT", ballot_rows)},
+    {"emulated_arithmetic", emulated, 0, TABLE("ARITHMETIC", arithmetic_rows)},
+    {"emulated_shuffle", emulated, 0, TABLE("SHUFFLE ROWS=6", shuffle_rows)},
+    {"emulated_clustered", emulated, 0, TABLE("CLUSTERED", clustered_rows)},
+    {"emulated_quad", emulated, 0, TABLE("QUAD", quad_rows)},
+    {"emulated_rotate", emulated, 0, TABLE("ROTATE", rotate_rows)},
+    {"emulated_types", emulated, 0, TABLE("TYPES", types_rows)},
+    {"emulated_flow", emulated, 0, TABLE("FLOW", flow_rows)},
     {0},
 };

@@ -60,7 +60,8 @@ static void too_many_push_constants(wf_test *t) {
 
 static void subgroup_size_not_offered(wf_test *t) {
     weft_kernel_options options = wf_kernel_options(t, "model/affine.comp");
-    options.subgroup_size = 2 * t->info->limits.max_subgroup_size;
+    options.subgroup_size =
+        t->info->limits.max_subgroup_size > 1 ? 2 * t->info->limits.max_subgroup_size : 64;
     expect_no_kernel(t, &options, WEFT_ERROR_UNSUPPORTED, "subgroup");
 }
 
