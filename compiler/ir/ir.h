@@ -103,6 +103,9 @@ enum {
     /* Of a block that has one group barrier: wf_make_barriers_uniform() has all invocations run all
      * of it. It uses no value from another block, and only the next block uses its values. */
     WF_WHOLE_GROUP = 1 << 14,
+    /* Of a sum, a difference or a product in an unchecked kernel: as signed integers, it does not
+     * overflow. */
+    WF_NO_SIGNED_WRAP = 1 << 15,
 };
 
 typedef struct wf_inst {

@@ -23,7 +23,7 @@ const wf_enumerant wf_flag_names[] = {
     {WF_NON_TEMPORAL, "non_temporal"}, {WF_NON_UNIFORM, "non_uniform"}, {WF_RELAXED, "relaxed"},
     {WF_ROUND_EVEN, "round_even"}, {WF_ROUND_ZERO, "round_zero"}, {WF_DIVERGENT, "divergent"},
     {WF_UNALIGNED, "unaligned"}, {WF_IN_RANGE, "in_range"}, {WF_MERGED, "merged"},
-    {WF_WHOLE_GROUP, "whole_group"}, {0},
+    {WF_WHOLE_GROUP, "whole_group"}, {WF_NO_SIGNED_WRAP, "no_signed_wrap"}, {0},
 };
 
 #define CLASS(name) {SpvStorageClass##name, #name},

@@ -130,15 +130,23 @@ static bool cuts(const wf_ir *ir, const wf_inst *inst) {
            wf_scalar_width(ir, inst->type) == 32;
 }
 
+/* A C compiler does best with indices as the source has them: it steps pointers through loops and
+ * folds constants into accesses, which arithmetic that wraps at 32 bits would forbid. */
+static bool keeps_wide_indices(const wf_ir *ir) {
+    const wf_target *target = ir->target;
+    return ir->unchecked && target && target->language != WEFT_LANGUAGE_SPIRV &&
+           target->features & WEFT_FEATURE_INT64;
+}
+
 bool wf_narrow_indices(wf_ir *ir) {
     uint32_t bound = ir->bound;
     const narrowing n = {ir, wf_ir_alloc(ir, bound, sizeof *n.low_halves)};
     /* A report of an access out of range is to show the whole index. */
-    bool small_views = !(ir->variant & WF_VARIANT_LARGE) && !ir->report_bounds;
+    bool indices_too = !(ir->variant & WF_VARIANT_LARGE) && !ir->report_bounds && !keeps_wide_indices(ir);
     WF_EACH(inst, ir->body) {
         if (inst->id < bound && cuts(ir, inst)) {
             wf_replace(ir, inst, low_half(&n, inst->args[0], MAX_DEPTH));
-        } else if (inst->op == WF_OP_PLACE && small_views && wf_is_buffer_place(ir, inst)) {
+        } else if (inst->op == WF_OP_PLACE && indices_too && wf_is_buffer_place(ir, inst)) {
             for (uint32_t arg = WF_PLACE_TERMS; arg < inst->count; arg += WF_TERM_WORDS) {
                 wf_term term = wf_place_term(inst, (arg - WF_PLACE_TERMS) / WF_TERM_WORDS);
                 inst->args[arg] = is_wide(ir, term.index) ? narrow_index(&n, term) : term.index;

@@ -114,6 +114,9 @@ typedef void (*LLVMDiagnosticHandler)(LLVMDiagnosticInfoRef, void *);
     X(LLVMBasicBlockRef, GetIncomingBlock, (LLVMValueRef, unsigned))                               \
     X(LLVMValueRef, GetCalledValue, (LLVMValueRef))                                                \
     X(unsigned, GetNumArgOperands, (LLVMValueRef))                                                 \
+    X(int, GetNSW, (LLVMValueRef))                                                                 \
+    X(int, GetNNeg, (LLVMValueRef))                                                                \
+    X(int, GetIsDisjoint, (LLVMValueRef))                                                          \
     X(unsigned, GetICmpPredicate, (LLVMValueRef))                                                  \
     X(unsigned, GetFCmpPredicate, (LLVMValueRef))                                                  \
     X(LLVMTypeRef, GetAllocatedType, (LLVMValueRef))                                               \

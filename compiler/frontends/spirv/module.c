@@ -81,6 +81,8 @@ static uint32_t flag_of(const uint32_t *words) {
         return WF_VOLATILE | WF_COHERENT;
     case SpvDecorationCoherent:
         return WF_COHERENT;
+    case SpvDecorationNoSignedWrap:
+        return WF_NO_SIGNED_WRAP;
     case SpvDecorationRelaxedPrecision:
         return WF_RELAXED;
     case SpvDecorationFPRoundingMode:

@@ -293,7 +293,9 @@ static wf_id read_two_results(wf_reader *reader, const uint32_t *words, uint32_t
 }
 
 static wf_id insert_decorated(wf_reader *reader, wf_inst *inst, uint32_t id) {
-    inst->flags = wf_decoration_flags(reader, id);
+    /* A bounds check must see an index that has overflowed. */
+    bool trusted = reader->ir->from_c && reader->ir->unchecked;
+    inst->flags = wf_decoration_flags(reader, id) & ~(trusted ? 0U : WF_NO_SIGNED_WRAP);
     return wf_insert(reader->ir, inst);
 }
 

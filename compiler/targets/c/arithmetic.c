@@ -395,6 +395,20 @@ static bool compare_unordered(wf_emitter *e, wf_c_value result) {
     return true;
 }
 
+static bool without_overflow(wf_emitter *e, wf_c_value result) {
+    uint32_t op = e->inst->op;
+    const char *form = op == SpvOpIAdd   ? "A + B"
+                       : op == SpvOpISub ? "A - B"
+                       : op == SpvOpIMul ? "A * B"
+                                         : NULL;
+    if (!form || !(e->inst->flags & WF_NO_SIGNED_WRAP) || result.count > 1) {
+        return false;
+    }
+    result.at[0] =
+        apply_form(e, form, result.at[0].type, wf_c_scalar_arg(e, 0), wf_c_scalar_arg(e, 1));
+    return true;
+}
+
 static bool from_tables(wf_emitter *e, wf_c_value result) {
     for (size_t entry = 0; entry < WF_COUNT(calls); entry++) {
         if (calls[entry].op == e->inst->op) {
@@ -444,6 +458,6 @@ bool wf_c_arithmetic(wf_emitter *e, wf_c_value result) {
         return true;
     default:
         return (op == SpvOpFAdd && fuse_sum(e, result)) || compare_unordered(e, result) ||
-               from_tables(e, result);
+               without_overflow(e, result) || from_tables(e, result);
     }
 }

@@ -105,6 +105,33 @@ static bool is_bounded_count(const wf_ir *ir, wf_id count) {
     return wf_is_constant(ir, limit) && wf_constant_bits(ir, limit) < wf_width_of(ir, count);
 }
 
+static void store_quotient(wf_ir *ir, wf_id variable, uint32_t op, wf_id a, wf_id b, wf_id next) {
+    wf_store(ir, variable, wf_resize(ir, wf_binary(ir, op, a, b), 64));
+    wf_build(ir, SpvOpBranch, 0, next);
+}
+
+/* No GPU divides 64-bit integers in under a hundred instructions. Most are sizes and indices that
+ * fit in 32 bits, which CUDA's compilers test for and Vulkan's drivers need not. */
+static wf_id divide_integers(wf_ir *ir, uint32_t op, wf_id a, wf_id b) {
+    if (wf_width_of(ir, a) < 64 || wf_is_constant(ir, b)) {
+        return wf_binary(ir, op, a, b);
+    }
+    wf_id either = wf_binary(ir, SpvOpBitwiseOr, a, b);
+    wf_id upper = wf_resize(ir, wf_binary_by(ir, SpvOpShiftRightLogical, either, 32), 32);
+    wf_id fits = wf_compare(ir, SpvOpIEqual, upper, wf_uint(ir, 0));
+    wf_id result = wf_local(ir, wf_int_type(ir, 64));
+    wf_id narrow = wf_label(ir), wide = wf_label(ir), merge = wf_label(ir);
+    wf_build(ir, SpvOpSelectionMerge, 0, merge, SpvSelectionControlMaskNone);
+    wf_build(ir, SpvOpBranchConditional, 0, fits, narrow, wide);
+    wf_start_block(ir, narrow);
+    store_quotient(ir, result, op == SpvOpSDiv ? SpvOpUDiv : op, wf_resize(ir, a, 32),
+                   wf_resize(ir, b, 32), merge);
+    wf_start_block(ir, wide);
+    store_quotient(ir, result, op, a, b, merge);
+    wf_start_block(ir, merge);
+    return wf_load(ir, result);
+}
+
 static wf_id integer_binary(wf_ir *ir, unsigned opcode, wf_id a, wf_id b, wf_scalar scalar) {
     static const struct {
         uint32_t op, logical;
@@ -139,13 +166,36 @@ static wf_id integer_binary(wf_ir *ir, unsigned opcode, wf_id a, wf_id b, wf_sca
     if (shifts) {
         result = shift(ir, op, a, b, is_bounded_count(ir, b));
     } else if (op == SpvOpSRem) { /* which Vulkan leaves undefined for negative operands */
-        wf_id whole = wf_binary(ir, SpvOpIMul, wf_binary(ir, SpvOpSDiv, a, b), b);
+        wf_id whole = wf_binary(ir, SpvOpIMul, divide_integers(ir, SpvOpSDiv, a, b), b);
         result = wf_binary(ir, SpvOpISub, a, whole);
+    } else if (op == SpvOpUDiv || op == SpvOpSDiv || op == SpvOpUMod) {
+        result = divide_integers(ir, op, a, b);
     } else {
         result = wf_binary(ir, op, a, b);
     }
     return wf_from_bits(
         ir, ops[opcode].may_overflow ? wf_zero_upper(ir, result, scalar.bits) : result, scalar);
+}
+
+/* The same operation as a sum, a difference or a product of `int`s that does not overflow, or 0.
+ * Knowing that, a compiler can move constants out of an index and step pointers through a loop. */
+static wf_id without_overflow(wf_ir *ir, LLVMValueRef inst, wf_id a, wf_id b) {
+    unsigned opcode = wf_llvm_opcode(inst);
+    if (opcode == WF_LLVM_Shl && wf_is_constant(ir, b) && wf_constant_bits(ir, b) < 31) {
+        b = wf_uint(ir, 1U << wf_constant_bits(ir, b));
+        opcode = WF_LLVM_Mul;
+    }
+    uint32_t op = opcode == WF_LLVM_Add || opcode == WF_LLVM_Or ? SpvOpIAdd
+                  : opcode == WF_LLVM_Sub                       ? SpvOpISub
+                  : opcode == WF_LLVM_Mul                       ? SpvOpIMul
+                                                                : 0;
+    if (!op || !wf_llvm.IsAInstruction(inst) ||
+        !(opcode == WF_LLVM_Or ? wf_llvm.GetIsDisjoint(inst) : wf_llvm.GetNSW(inst))) {
+        return 0;
+    }
+    wf_inst *made = wf_create(ir, op, wf_int_type(ir, 32), WF_WORDS(a, b));
+    made->flags = WF_NO_SIGNED_WRAP;
+    return wf_insert(ir, made);
 }
 
 static wf_id compare_integers(wf_ir *ir, unsigned predicate, wf_id a, wf_id b, wf_scalar scalar) {
@@ -268,7 +318,10 @@ static wf_leaf lower_component(wf_lowering *l, LLVMValueRef inst, wf_leaf a, wf_
     } else if (opcode == WF_LLVM_FNeg) {
         result = wf_build(ir, SpvOpFNegate, wf_holder(ir, to), a.id);
     } else if (opcode >= WF_LLVM_Add && opcode <= WF_LLVM_Xor && !from.real) {
-        result = integer_binary(ir, opcode, a.id, b.id, from);
+        result = from.bits == 32 ? without_overflow(ir, inst, a.id, b.id) : 0;
+        result = result ? result : integer_binary(ir, opcode, a.id, b.id, from);
+    } else if (opcode == WF_LLVM_ZExt && from.bits == 32 && wf_llvm.GetNNeg(inst)) {
+        result = convert(ir, WF_LLVM_SExt, a.id, from, to); /* as the source had it */
     } else if (opcode >= WF_LLVM_Trunc && opcode <= WF_LLVM_FPExt) {
         result = convert(ir, opcode, a.id, from, to);
     } else if (opcode == WF_LLVM_PtrToInt || opcode == WF_LLVM_PtrToAddr) {

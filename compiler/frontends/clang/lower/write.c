@@ -124,6 +124,9 @@ void wf_write_lowered(wf_lowering *l, wf_bytes *spirv) {
         if (inst->type && inst->flags & WF_PRECISE) {
             WRITE(w, SpvOpDecorate, inst->id, SpvDecorationNoContraction);
         }
+        if (inst->flags & WF_NO_SIGNED_WRAP) {
+            WRITE(w, SpvOpDecorate, inst->id, SpvDecorationNoSignedWrap);
+        }
     }
     write_list(w, ir->globals.first);
     write_list(w, l->declarations.first);
