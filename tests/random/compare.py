@@ -3,8 +3,9 @@
 
 Besides Weft's selectors, a device may be "direct", the Vulkan driver without Weft; a compiler such
 as "clang-22", which builds Weft's HIP source for the CPU; or "ubsan:clang-22", which also traps on
-undefined behaviour. A seed fixes a kernel, its inputs, and whether spirv-opt's passes run on it.
-The exit status is 0 if no kernel disagreed, and glslc or "direct" failed on less than a tenth.
+undefined behaviour. For CUDA and OpenCL C it may be "cpu", which runs the source itself. A seed
+fixes a kernel, its inputs, and whether spirv-opt's passes run on it. The exit status is 0 if no
+kernel disagreed, and glslc, "direct" or "cpu" failed on less than a tenth.
 """
 
 import argparse
@@ -23,11 +24,13 @@ import threading
 import time
 from collections.abc import Iterator
 
+from c_kernels import generate_c
 from kernels import Kernel, Statement, generate
 
 RECORDS, TALLIES, APPROXIMATIONS = 2, 3, 4  # the bindings that a kernel writes
 TOLERANCE = 2e-3  # of inexact built-ins; Vulkan allows sin() an absolute error of 2^-11
 TIME_LIMIT = 120  # seconds for one kernel
+SOURCES = {"glsl": "kernel.comp", "cuda": "kernel.cu", "opencl": "kernel.cl"}
 PLAIN = ["--target-env=vulkan1.2"]
 FORMS = [  # options for glslc; with none, Weft is given the GLSL
     [],
@@ -72,6 +75,24 @@ class Device:
             raise Disagreement(f"{self.selector} {lines[-1].strip()}", "".join(lines[:-1])[:600])
 
 
+class Cpu(Device):
+    """Builds CUDA or OpenCL C for the host, unoptimised and trapping on undefined behaviour."""
+
+    def run(self, arguments: list[str]) -> None:
+        source, given = pathlib.Path(arguments[0]), dict(a.partition("=")[::2] for a in arguments)
+        build = [self.command[0], "-w", "-O0", "-fsanitize=undefined", "-fsanitize-trap=all"]
+        build += ["-DON_CPU", f"-DGROUP_SIZE={given['--group-size']}", "-o", "on_cpu"]
+        build += [
+            f"-DGROUPS={given['--groups']}",
+            f"{pathlib.Path(__file__).resolve().parent}/c_on_cpu.cpp",
+        ]
+        build.append(str(source) if source.suffix == ".cl" else f'-DCUDA_SOURCE="{source}"')
+        for command in build, ["./on_cpu"]:
+            done = subprocess.run(command, cwd=source.parent, capture_output=True, text=True)
+            if done.returncode:
+                raise Disagreement(f"cpu exit {done.returncode}", done.stderr[:600])
+
+
 def compile_with_glslc(glslc: str, source: pathlib.Path, flags: list[str]) -> pathlib.Path:
     module = source.with_suffix(".spv")
     done = subprocess.run([glslc, *flags, source, "-o", module], capture_output=True, text=True)
@@ -81,7 +102,7 @@ def compile_with_glslc(glslc: str, source: pathlib.Path, flags: list[str]) -> pa
 
 
 def first_difference(kernel: Kernel, binding: int, expected: bytes, got: bytes) -> str:
-    if binding == APPROXIMATIONS:
+    if binding == APPROXIMATIONS and not kernel.options:
         for i, (a, b) in enumerate(
             zip(array.array("f", expected), array.array("f", got), strict=True)
         ):
@@ -103,9 +124,10 @@ class Trial:
 
     def write_files(self, folder: pathlib.Path) -> list[str]:
         """Writes the kernel and its inputs, and returns the options of `weft run` for them."""
-        (folder / "kernel.comp").write_text(self.kernel.source())
+        (folder / SOURCES[self.options.language]).write_text(self.kernel.source())
         (folder / "push").write_bytes(self.kernel.push)
-        arguments = ["--groups", ",".join(map(str, self.kernel.groups)), f"--push={folder}/push"]
+        arguments = [f"--groups={','.join(map(str, self.kernel.groups))}"]
+        arguments += self.kernel.options or [f"--push={folder}/push"]
         for binding, data in enumerate(self.kernel.buffers):
             (folder / f"in{binding}").write_bytes(data)
             arguments.append(f"--bind={binding}={folder}/in{binding}")
@@ -115,9 +137,10 @@ class Trial:
 
     def compare(self, folder: pathlib.Path) -> None:
         arguments = self.write_files(folder)
-        source = folder / "kernel.comp"
+        module = source = folder / SOURCES[self.options.language]
         flags = FORMS[self.seed % len(FORMS)]
-        module = compile_with_glslc(self.options.glslc, source, flags or PLAIN)
+        if self.options.language == "glsl":
+            module = compile_with_glslc(self.options.glslc, source, flags or PLAIN)
         expected: dict[int, bytes] = {}
         for device in self.devices:
             form = [str(module if flags or device.selector == "direct" else source)]
@@ -140,7 +163,9 @@ class Trial:
         return ()
 
     def compiles(self, folder: pathlib.Path) -> bool:
-        source = folder / "kernel.comp"
+        if self.options.language != "glsl":
+            return True  # the reference will say if it does not
+        source = folder / SOURCES["glsl"]
         source.write_text(self.kernel.source())
         with contextlib.suppress(Disagreement):
             return bool(compile_with_glslc(self.options.glslc, source, PLAIN))
@@ -161,7 +186,9 @@ class Trial:
 
 
 def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
-    trial = Trial(options, devices, seed, generate(seed, options.only_32_bits))
+    glsl = options.language == "glsl"
+    kernel = generate(seed, options.only_32_bits) if glsl else generate_c(seed, options.language)
+    trial = Trial(options, devices, seed, kernel)
     with tempfile.TemporaryDirectory() as name:
         found = trial.disagreement(pathlib.Path(name))
     if not found:
@@ -174,11 +201,14 @@ def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
             trial.reduce(trial.kernel.statements[-1].body, found[0], folder)
             trial.reduce(trial.kernel.statements, found[0], folder)
         trial.disagreement(folder)
-    return "unjudged" if found[0].startswith(("glslc", "direct")) else "disagreed"
+    return "unjudged" if found[0].startswith(("glslc", "direct", "cpu")) else "disagreed"
 
 
 def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
-    devices = [Device(options.runner, selector) for selector in options.devices]
+    devices = [
+        Cpu(options.clang, name) if name == "cpu" else Device(options.runner, name)
+        for name in options.devices
+    ]
     deadline = time.monotonic() + options.seconds
     in_time: Iterator[int] = itertools.takewhile(lambda _: time.monotonic() < deadline, seeds)
     return collections.Counter(check(options, devices, seed) for seed in in_time)
@@ -186,7 +216,8 @@ def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("devices", nargs="*", default=["direct", "vulkan", "opencl"])
+    parser.add_argument("devices", nargs="*", help="by default the reference, vulkan and opencl")
+    parser.add_argument("--language", choices=SOURCES, default="glsl")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1, help="processes that share the seeds")
@@ -196,7 +227,10 @@ def main() -> int:
     parser.add_argument("--only-32-bits", action="store_true", help="for gles and webgpu")
     parser.add_argument("--runner", default="build/bin/weft-runner")
     parser.add_argument("--glslc", default="glslc")
+    parser.add_argument("--clang", default="clang-22", help='the compiler of "cpu"')
     options = parser.parse_args()
+    reference = "direct" if options.language == "glsl" else "cpu"
+    options.devices = options.devices or [reference, "vulkan", "opencl"]
     seeds = range(options.first, options.first + options.count)
     with (
         tempfile.TemporaryDirectory() as cache,
@@ -206,7 +240,7 @@ def main() -> int:
         counts = sum(pool.starmap(work, shares), collections.Counter[str]())
     agreed, disagreed, unjudged = counts["agreed"], counts["disagreed"], counts["unjudged"]
     print(f"{', '.join(options.devices)}: {agreed} agreed, {disagreed} disagreed", end=", ")
-    print(f"{unjudged} unjudged because glslc or the driver itself failed")
+    print(f"{unjudged} unjudged because glslc or the reference failed")
     return 0 if agreed > 10 * unjudged and not disagreed else 1
 
 

@@ -15,8 +15,15 @@ struct dim3 {
 static thread_local dim3 threadIdx, blockIdx;
 static dim3 gridDim;
 static pthread_barrier_t block_barrier;
+static unsigned returns; // from the kernel, in all blocks so far
 
-static void __syncthreads() { pthread_barrier_wait(&block_barrier); }
+// Gives the count of returns, which is the same in each thread.
+static unsigned __syncthreads() {
+    pthread_barrier_wait(&block_barrier);
+    unsigned count = returns;
+    pthread_barrier_wait(&block_barrier);
+    return count;
+}
 
 template <unsigned X, unsigned Y, unsigned Z, typename Kernel>
 static void run_grid(const unsigned *groups, Kernel kernel) {
@@ -31,7 +38,9 @@ static void run_grid(const unsigned *groups, Kernel kernel) {
         for (unsigned n = 0; n < gridDim.x * gridDim.y * gridDim.z; n++) {
             blockIdx = {n % gridDim.x, n / gridDim.x % gridDim.y, n / gridDim.x / gridDim.y};
             (*self->kernel)();
-            __syncthreads();
+            __atomic_fetch_add(&returns, 1, __ATOMIC_RELAXED);
+            while (__syncthreads() % (X * Y * Z)) { // the others may have barriers ahead
+            }
         }
         return nullptr;
     };

@@ -60,6 +60,7 @@ class Kernel:
     buffers: list[bytes]  # by binding: uniform, input, records, tallies, approximations
     push: bytes
     record_bytes: list[int]  # the offsets in `buffers[2]` that are not padding
+    options: list[str] = dataclasses.field(default_factory=list)  # for `weft run`, if not GLSL
 
     def source(self) -> str:
         return "".join(line + "\n" for s in self.statements for line in s.lines())
