@@ -2,6 +2,7 @@
 #ifndef WEFT_BASE_UTIL_H
 #define WEFT_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define WF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -12,6 +13,10 @@ static inline uint64_t wf_min(uint64_t a, uint64_t b) {
 
 static inline uint64_t wf_max(uint64_t a, uint64_t b) {
     return a > b ? a : b;
+}
+
+static inline bool wf_is_power_of_two(uint64_t value) {
+    return value && !(value & (value - 1));
 }
 
 static inline uint64_t wf_divide_up(uint64_t value, uint64_t divisor) {

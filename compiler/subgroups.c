@@ -26,7 +26,7 @@ weft_status wf_plan_subgroups(const weft_kernel_info *kernel, uint32_t warp_size
     uint32_t asked = plan->required;
     bool matrices = kernel->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
     bool invents_size = most == 1 && asked > 1 && asked <= WIDEST_EMULATED &&
-                        asked == wf_power_of_two_up(asked) && !matrices;
+                        wf_is_power_of_two(asked) && !matrices;
     plan->required = invents_size ? 0 : asked;
     if (warp_size) {
         if (!plan->required && least <= warp_size && warp_size <= most) {
@@ -43,7 +43,7 @@ weft_status wf_plan_subgroups(const weft_kernel_info *kernel, uint32_t warp_size
         plan->emulated = asked;
     } else if (!matrices && kernel->features & WF_SUBGROUP_FEATURES & ~target->features) {
         uint32_t size = asked ? asked : most == 1 ? WIDEST_EMULATED : target->subgroup_size;
-        plan->emulated = size <= WIDEST_EMULATED && size == wf_power_of_two_up(size) ? size : 0;
+        plan->emulated = size <= WIDEST_EMULATED && wf_is_power_of_two(size) ? size : 0;
     }
     return WEFT_OK;
 }

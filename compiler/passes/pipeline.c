@@ -2,7 +2,6 @@
 #include "compiler/passes/pipeline.h"
 
 #include "compiler/passes/passes.h"
-#include <stdlib.h>
 
 static bool observe(wf_ir *ir, const char *step, bool changed) {
     if (ir->observer.after_pass) {
@@ -85,7 +84,7 @@ static void prepare_spirv(wf_ir *ir) {
     bool folds = has_quirk(ir, WF_QUIRK_FOLDS_FLOAT_IDENTITIES);
     bool strict = ir->strict_math || (folds && ir->float_controls.preserve_specials);
 
-    PASS_IF(ir->from_c && !getenv("NORC"), round_correctly);
+    PASS_IF(ir->from_c, round_correctly);
     PASS_IF(strict, fix_float_order);
     PASS(choose_unrolling);
     PASS_IF(cross_compiled, unroll_loops);

@@ -63,7 +63,7 @@ static weft_status check_against_device(weft_kernel *kernel) {
     WF_TRY(
         check_limit(device, "the size of the push constants", info->push_size, WEFT_MAX_PUSH_SIZE));
     uint32_t width = kernel->subgroup_size;
-    if (width && (width & (width - 1) || width < limits->min_subgroup_size ||
+    if (width && (!wf_is_power_of_two(width) || width < limits->min_subgroup_size ||
                   width > limits->max_subgroup_size)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
                        "a subgroup size of %" PRIu32 " was asked for, but %s on %s has only the "

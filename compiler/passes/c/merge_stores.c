@@ -121,7 +121,7 @@ static wf_id stored_type(const wf_ir *ir, const access *store) {
 
 static bool is_candidate(const wf_ir *ir, const access *at) {
     if (at->inst->op != SpvOpStore || !at->variable || (at->inst->flags & WF_VOLATILE) ||
-        at->size < 1 || (at->size & (at->size - 1)) != 0 || alignment_of(ir, at) <= at->size) {
+        !wf_is_power_of_two(at->size) || alignment_of(ir, at) <= at->size) {
         return false;
     }
     return space_of(ir, at->inst) == SpvStorageClassWorkgroup ||

@@ -279,7 +279,7 @@ static wf_id own_bit(const emulation *e) {
 
 static wf_id ballot(emulation *e, wf_id vote) {
     wf_id bit = wf_select(e->ir, vote, own_bit(e), wf_uint(e->ir, 0));
-    return fold(e, &(reduction){SpvOpBitwiseOr}, bit, SpvGroupOperationReduce, e->size);
+    return fold(e, &(reduction){.op = SpvOpBitwiseOr}, bit, SpvGroupOperationReduce, e->size);
 }
 
 static wf_id first_active_lane(emulation *e) {

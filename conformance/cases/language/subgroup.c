@@ -223,7 +223,7 @@ const wf_case wf_subgroup_cases[] = {
     {"emulated_clustered", emulated, 0, TABLE("CLUSTERED", clustered_rows)},
     {"emulated_quad", emulated, 0, TABLE("QUAD", quad_rows)},
     {"emulated_rotate", emulated, 0, TABLE("ROTATE", rotate_rows)},
-    {"emulated_types", emulated, 0, TABLE("TYPES", types_rows)},
+    {"emulated_types", emulated, WEFT_FEATURE_FLOAT64, TABLE("TYPES", types_rows)},
     {"emulated_flow", emulated, 0, TABLE("FLOW", flow_rows)},
     {0},
 };

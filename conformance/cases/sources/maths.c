@@ -8,9 +8,7 @@
 #include <math.h>
 
 #ifndef WF_MATHS_SAMPLES /* for each function; docs/maths.md has a sweep with more */
-#include <stdio.h>
-#include <stdlib.h>
-#define WF_MATHS_SAMPLES (size_t)atoi(getenv("NS"))
+#define WF_MATHS_SAMPLES 384
 #endif
 #define GROUP_SIZE 32
 #define PI 3.141592653589793238462643383279502884L
@@ -259,7 +257,6 @@ static void check_row(wf_test *t, weft_type type, const row *r, const void *give
     weft_language native = t->info->native_language;
     bool may_flush = native != WEFT_LANGUAGE_CUDA && native != WEFT_LANGUAGE_HIP &&
                      native != WEFT_LANGUAGE_OPENCL;
-    double worst=0; int bad=0; char w[200]=""; 
     int bound = r->ulps[type == WEFT_TYPE_F64];
     for (size_t at = first; at < first + WF_MATHS_SAMPLES; at++) {
         const arguments a = {type, wf_load_real(type, given, 3 * at),
@@ -272,12 +269,12 @@ static void check_row(wf_test *t, weft_type type, const row *r, const void *give
         }
         /* A bound counts from the correctly rounded result, as CUDA's do. */
         double error = error_of(type, result, exact);
-        if (error>worst) {worst=error; sprintf(w,"%a %a %a (%g) got %a want %a",(double)a.x,(double)a.y,(double)a.z,(double)a.x,(double)result,(double)exact);}
         if (bound ? error > bound + 0.5 : error_of(type, result, nearest(type, exact)) != 0) {
-            bad++; }
+            wf_test_fail(t, "%s of %a, %a, %a is %a, and %.2f ulp from %a; its bound is %d",
+                         r->name, (double)a.x, (double)a.y, (double)a.z, (double)result, error,
+                         (double)exact, bound);
+        }
     }
- FILE*o=fopen("/tmp/m/out","a"); fprintf(o,"%s %s %.2f /%d %s %s
-",type==WEFT_TYPE_F32?"f":"d",r->name,worst,bound,bad?"BAD":"",bad?w:""); fclose(o);
 }
 
 static void check_rows(wf_test *t, weft_kernel *kernel, weft_type type, const row *rows) {
@@ -297,7 +294,7 @@ static void check_rows(wf_test *t, weft_kernel *kernel, weft_type type, const ro
         WF_RUN(t, kernel, WF_MATHS_SAMPLES / GROUP_SIZE, results, inputs);
     } else {
         WF_CALL(t, kernel, weft_grid1(WF_MATHS_SAMPLES / GROUP_SIZE), WF_POINTER(results),
-                WF_POINTER(inputs), WF_VALUE(int, (int)WF_MATHS_SAMPLES));
+                WF_POINTER(inputs), WF_VALUE(int, WF_MATHS_SAMPLES));
     }
     const void *got = wf_fetch(t, results);
     for (size_t at = 0; at < count; at += WF_MATHS_SAMPLES) {

@@ -22,41 +22,22 @@ weft_real weft_scaled_exp(weft_pair a, int n) {
     return abs(a.x) < WEFT_EXP_LIMIT ? result : a.x < 0 ? weft_real(0) : a.x * WEFT_INFINITY;
 }
 
-#if WEFT_BITS == 32
-// The hardware's exp2() is at its best from 0 to 1, so k is rounded down. Where k is clamped, the
-// hardware takes the rest of the exponent too.
-float weft_exp(float x) {
-    float shifted = weft_add(clamp(fma(x, WEFT_LOG2_E, -0.4999f), -126.0f, 127.0f), WEFT_ROUNDER + 127);
-    float k = weft_add(shifted, -(WEFT_ROUNDER + 127));
-    float rest = weft_mad(weft_mad(k, -WEFT_LN2_1, x), WEFT_LOG2_E, k * (-WEFT_LN2_2 * WEFT_LOG2_E));
-    return weft_multiply(exp2(rest), weft_with_top(x, weft_top(shifted) << 23));
+weft_real weft_exp(weft_real x) {
+    return weft_scaled_exp(weft_pair(x, -0.0f), 0);
 }
 
-// The hardware may flush a subnormal result.
-float weft_exp2(float x) {
-    bool subnormal = x < -126;
-    float result = exp2(subnormal ? x + 64 : x);
-    return subnormal ? result * (1 / WEFT_TWO_TO_64) : result;
+weft_real weft_exp2(weft_real x) {
+    weft_real k = roundEven(x), rest = weft_multiply(weft_add(x, -k), WEFT_LN2);
+    weft_real factor = weft_add(weft_real(1), fma(rest * rest, weft_exp_fit(rest), rest));
+    return abs(x) < WEFT_PICK(200, 1100) ? weft_scale(factor, weft_integer(k))
+           : x < 0                       ? weft_real(0)
+                                         : x * WEFT_INFINITY;
 }
 
 // This is for results whose last few digits do not count.
-float weft_rough_exp(float x) {
-    return exp2(x * WEFT_LOG2_E);
+weft_real weft_rough_exp(weft_real x) {
+    return WEFT_PICK(exp2(x * WEFT_LOG2_E), weft_exp(x));
 }
-#else
-double weft_exp(double x) {
-    return weft_scaled_exp(dvec2(x, -0.0lf), 0);
-}
-
-double weft_exp2(double x) {
-    double k = roundEven(x), factor = weft_exp(weft_add(x, -k) * WEFT_LN2);
-    return abs(x) < 1100 ? weft_scale(factor, weft_integer(k)) : x < 0 ? 0.0lf : x * WEFT_INFINITY;
-}
-
-double weft_rough_exp(double x) {
-    return weft_exp(x);
-}
-#endif
 
 weft_real weft_exp10(weft_real x) {
     return weft_scaled_exp(weft_product(weft_pair(WEFT_LN10_1, WEFT_LN10_2), x), 0);

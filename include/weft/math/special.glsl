@@ -99,7 +99,7 @@ weft_pair weft_long_lgamma(weft_real x) {
         return weft_pair(a * (weft_log(a) - 1), 0);
     }
     weft_pair result = weft_positive_lgamma(a);
-    if (x < -1e-18f) {
+    if (x < WEFT_PICK(-1e-9f, -1e-18lf)) {
         weft_pair product = weft_product(weft_pair(abs(weft_sinpi(a)), 0), a);
         result = weft_sum(weft_long_log(weft_quotient(weft_pair(WEFT_PI_1, WEFT_PI_2), product)), weft_negated(result));
     }

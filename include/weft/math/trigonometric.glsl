@@ -64,6 +64,8 @@ weft_angle weft_reduce_half_turns(weft_real a) {
     weft_angle angle;
     angle.quadrant = uint(weft_integer(k));
     angle.rest = weft_product(weft_pair(WEFT_PI_1, WEFT_PI_2), weft_mad(k, weft_real(-0.5f), a));
+    // The correction of a tiny product is wrong if some of its terms were flushed to zero.
+    angle.rest.y = abs(angle.rest.x) < WEFT_TWO_TO_64 * WEFT_LEAST_NORMAL ? weft_real(0) : angle.rest.y;
     return angle;
 }
 
