@@ -32,7 +32,6 @@ const char *wf_find_text(const char *data, size_t size, const char *text);
 typedef struct wf_entry_point {
     _Alignas(16) char name[1024]; /* so that the binary after it is aligned */
     wf_signature signature;
-    bool takes_shared; /* OpenCL: a __local pointer follows the parameters */
 } wf_entry_point;
 
 /* Splits a cached program into its entry and the driver's binary. */

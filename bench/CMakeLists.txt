@@ -22,6 +22,8 @@ weft_embed(weft_bench wf_bench_files
     kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/summary.comp
     kernels/arithmetic.comp kernels/copy.comp
     areas/python.py baselines/pytorch.py report/head.html)
+weft_embed_modules(weft_bench wf_bench_modules
+    kernels/add.cu kernels/reduce.cu kernels/matmul.cu kernels/matmul.cl)
 
 # CUB is the one baseline that cannot be loaded from an installed library, so it needs nvcc. CUB
 # picks its tuning by the architecture that it is compiled for, and each takes a while.

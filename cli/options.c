@@ -93,7 +93,7 @@ static const option_spec specs[] = {
     {SAMPLER, WF_TAKES_JOB, "sampler", "SLOT=MODES", "nearest or linear, clamp or repeat"},
     {SET, WF_TAKES_JOB, "set", "MEMBER=VALUE", "a push constant; a vector is 1,2,3"},
     {PUSH, WF_TAKES_JOB, "push", "FILE", "all push constants, as bytes"},
-    {ARG, WF_TAKES_JOB, "arg", "INDEX=TYPE:VALUE", "a scalar of native source: 2=f32:0.5"},
+    {ARG, WF_TAKES_JOB, "arg", "NAME=[TYPE:]VALUE", "a value for C source: n=64, 2=f32:0.5"},
     {TARGET, WF_TAKES_TARGET, "target", "TARGET", "spirv, opencl, cuda, hip, essl, msl or hlsl"},
     {ARCH, WF_TAKES_TARGET, "arch", "CHIP", "make a binary for sm_90, gfx942, ..."},
     {OUTPUT, WF_TAKES_TARGET | WF_TAKES_EMBED, "output", "FILE", "write the result there"},
@@ -101,8 +101,9 @@ static const option_spec specs[] = {
     {DEFINE, WF_TAKES_KERNEL | WF_TAKES_EMBED, "define", "NAME[=VALUE]", "a macro"},
     {INCLUDE, WF_TAKES_KERNEL | WF_TAKES_EMBED, "include", "DIR", "a folder for #include"},
     {SPEC, WF_TAKES_KERNEL, "spec", "ID=VALUE", "a specialization constant"},
-    {GROUP_SIZE, WF_TAKES_KERNEL, "group-size", "X[,Y[,Z]]", "threads in a group of native source"},
-    {SHARED_SIZE, WF_TAKES_KERNEL, "shared-size", "BYTES", "its extern __shared__ memory"},
+    {GROUP_SIZE, WF_TAKES_KERNEL, "group-size", "X[,Y[,Z]]", "threads in a group of C source"},
+    {SHARED_SIZE, WF_TAKES_KERNEL, "shared-size", "BYTES[,...]",
+     "its extern __shared__ or __local memory"},
     {SUBGROUP_SIZE, WF_TAKES_KERNEL, "subgroup-size", "N", "require subgroups of N"},
     {UNCHECKED, WF_TAKES_KERNEL, "unchecked", NULL, "leave out bounds checks"},
     {STRICT_MATH, WF_TAKES_KERNEL, "strict-math", NULL, "keep IEEE 754's NaN, infinity and order"},
@@ -146,6 +147,16 @@ static bool take_group_size(const char *text, uint32_t size[3]) {
         valid &= size[i] > 0;
     }
     return valid;
+}
+
+/* The last size serves all further __local parameters. */
+static bool take_shared_sizes(const char *text, weft_kernel_options *kernel) {
+    uint64_t sizes[WEFT_MAX_BINDINGS];
+    kernel->local_size_count = wf_parse_counts(text, UINT32_MAX, sizes, WEFT_MAX_BINDINGS);
+    for (size_t i = 0; i < kernel->local_size_count; i++) {
+        kernel->dynamic_shared_size = ((uint32_t *)kernel->local_sizes)[i] = (uint32_t)sizes[i];
+    }
+    return kernel->local_size_count > 0;
 }
 
 static bool take_pair(char *text, wf_pairs *pairs) {
@@ -235,7 +246,7 @@ static bool take_value(int id, char *text, wf_options *options) {
     case GROUP_SIZE:
         return take_group_size(text, kernel->group_size);
     case SHARED_SIZE:
-        return take_count(text, &kernel->dynamic_shared_size);
+        return take_shared_sizes(text, kernel);
     case SUBGROUP_SIZE:
         return take_count(text, &kernel->subgroup_size);
     case TARGET:
@@ -325,6 +336,7 @@ static bool allocate_lists(int argc, char **argv, wf_options *options) {
            (job->values.items = calloc(count, sizeof(wf_pair))) &&
            (job->kernel.defines = calloc(count, sizeof(char *))) &&
            (job->kernel.include_dirs = calloc(count, sizeof(char *))) &&
+           (job->kernel.local_sizes = calloc(WEFT_MAX_BINDINGS, sizeof(uint32_t))) &&
            (job->kernel.constants = calloc(count, sizeof(weft_constant)));
 }
 
@@ -387,5 +399,6 @@ void wf_options_free(wf_options *options) {
     free(job->values.items);
     free((void *)job->kernel.defines);
     free((void *)job->kernel.include_dirs);
+    free((void *)job->kernel.local_sizes);
     free((void *)job->kernel.constants);
 }

@@ -37,7 +37,7 @@ endfunction()
 # or OpenCL C, each named FILE.spv, so that they run where there is no clang. The array is empty if
 # the build has none either.
 function(weft_embed_modules target symbol)
-    find_program(WEFT_CLANG NAMES clang-23 clang-22 clang-21 clang-20)
+    find_program(WEFT_CLANG NAMES clang-23 clang-22)
     set(modules "")
     if(WEFT_CLANG AND NOT CMAKE_CROSSCOMPILING AND NOT WEFT_SANITIZE MATCHES thread)
         list(TRANSFORM ARGN APPEND .spv OUTPUT_VARIABLE modules)

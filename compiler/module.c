@@ -18,8 +18,8 @@ struct wf_module {
     bool needs_sizes;
     bool may_miss_barrier;
     bool has_loops, reports_cut_loops;
-    uint32_t double_line; /* of the instruction that wf_module_explain_doubles() names */
-    bool double_literal;  /* that instruction has a constant of type double */
+    uint32_t double_line;   /* of the instruction that wf_module_explain_doubles() names */
+    bool double_literal;    /* that instruction has a constant of type double */
     uint32_t warp_size;     /* that the source is written for, if the code can tell; else 0 */
     uint32_t emulated_size; /* of subgroups that go through shared memory, or 0 */
     wf_kept *kept;
@@ -189,10 +189,9 @@ static void analyse(wf_ir *ir, void *context) {
 /* C source takes its sizes from the options, where a shader has its own. */
 static void append_sizes(const weft_kernel_options *options, wf_bytes *constants) {
     for (uint32_t id = 0; id < WF_SHARED_SIZE_ID + WEFT_MAX_BINDINGS; id++) {
-        uint32_t region = id - WF_SHARED_SIZE_ID;
-        uint64_t size = id < WF_SHARED_SIZE_ID               ? wf_max(options->group_size[id], 1)
-                        : region < options->local_size_count ? options->local_sizes[region]
-                                                             : options->dynamic_shared_size;
+        uint64_t size = id < WF_SHARED_SIZE_ID
+                            ? wf_max(options->group_size[id], 1)
+                            : wf_dynamic_shared_size(options, id - WF_SHARED_SIZE_ID);
         /* The limit keeps the module's sums from wrapping; no device has that much. */
         const weft_constant constant = {id, .integer = (int64_t)wf_min(size, 1 << 24)};
         wf_bytes_append(constants, &constant, sizeof constant);

@@ -35,6 +35,8 @@
     X(c_library) \
     X(maths) \
     X(c_warps) \
+    X(c_parameters) \
+    X(c_matrices) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \

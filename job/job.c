@@ -15,6 +15,8 @@ typedef struct wf_job_storage {
     size_t slot_count;
     weft_binding *bindings;
     wf_array push;
+    const weft_kernel_info *info; /* in which names are looked up */
+    weft_reflection *reflection;  /* owns that, if the kernel does not */
 } wf_job_storage;
 
 /* Returns `slot_count` if it is not there. */
@@ -27,7 +29,7 @@ static size_t slot_position(const wf_job_storage *storage, const wf_job_slot *sl
 }
 
 static wf_exit add_slot(wf_job *job, const char *text, wf_job_slot **added) {
-    const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
+    const weft_kernel_info *kernel = job->storage->info;
     wf_job_storage *storage = job->storage;
     wf_job_slot *slot = *added = &storage->slots[storage->slot_count];
     WF_STEP(wf_find_slot(kernel, text, slot));
@@ -75,7 +77,7 @@ static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
 
 /* A sampler may share its slot with an image. */
 static wf_exit add_sampler(wf_job *job, const wf_pair *sampler) {
-    const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
+    const weft_kernel_info *kernel = job->storage->info;
     wf_job_slot slot;
     WF_STEP(wf_find_slot(kernel, sampler->name, &slot));
     slot.place.type = WEFT_BINDING_SAMPLER;
@@ -89,12 +91,20 @@ static wf_exit add_sampler(wf_job *job, const wf_pair *sampler) {
     return WF_EXIT_DONE;
 }
 
+/* Fails for a parameter that has scalars of several types. */
+static bool declared_type(const weft_resource_info *parameter, weft_type *type) {
+    uint32_t types =
+        parameter && parameter->type == WEFT_RESOURCE_VALUE ? parameter->scalar_types : 0;
+    *type = types ? (weft_type)__builtin_ctz(types) : WEFT_TYPE_F32;
+    return types == 1U << *type;
+}
+
 static wf_exit add_value(wf_job *job, const wf_pair *argument) {
     wf_job_slot *slot;
     WF_STEP(add_slot(job, argument->name, &slot));
     const char *list = argument->value;
     weft_type type;
-    if (!wf_scan_type(&list, &type)) {
+    if (!wf_scan_type(&list, &type) && !declared_type(slot->resource, &type)) {
         return wf_report(WF_EXIT_USAGE,
                          "--arg %s: '%s' is not TYPE:VALUE, such as i32:7 or f32:0.5",
                          argument->name, argument->value);
@@ -145,7 +155,7 @@ static wf_exit load_push(wf_job *job, const wf_job_options *options) {
 
 static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_buffer **buffer) {
     wf_job_slot slot;
-    WF_STEP(wf_find_slot(weft_kernel_get_info(job->kernel), save->name, &slot));
+    WF_STEP(wf_find_slot(job->storage->info, save->name, &slot));
     size_t position = slot_position(job->storage, &slot);
     if (position >= job->buffer_count) {
         return wf_report(WF_EXIT_FAILED,
@@ -182,6 +192,58 @@ static wf_exit load_arguments(wf_job *job, const wf_job_options *options) {
     return load_push(job, options);
 }
 
+static bool uses_names(const wf_pairs *pairs) {
+    bool found = false;
+    for (size_t i = 0; i < pairs->count; i++) {
+        found |= pairs->items[i].name[strspn(pairs->items[i].name, "0123456789")] != '\0';
+    }
+    return found;
+}
+
+/* A vendor's compiler tells neither the names nor the types of parameters. */
+static bool needs_reflection(const wf_job_options *options, const weft_device *device,
+                             const weft_kernel_info *kernel) {
+    weft_language native = weft_device_get_info(device)->native_language;
+    bool needed =
+        uses_names(&options->binds) || uses_names(&options->values) || uses_names(&options->saves);
+    for (size_t i = 0; i < options->values.count; i++) {
+        needed |= !strchr(options->values.items[i].value, ':');
+    }
+    for (size_t i = 0; i < kernel->resource_count; i++) {
+        needed &= !kernel->resources[i].name_count;
+    }
+    return needed && (native == WEFT_LANGUAGE_CUDA || native == WEFT_LANGUAGE_HIP ||
+                      native == WEFT_LANGUAGE_OPENCL);
+}
+
+static wf_exit create_kernel(const wf_job_options *options, weft_device *device, wf_job *job) {
+    wf_job_storage *storage = job->storage;
+    weft_kernel_options kernel = options->kernel;
+    WF_STEP(wf_report_call(weft_kernel_create(device, &kernel, &job->kernel)));
+    wf_print_compiler_warnings();
+    storage->info = weft_kernel_get_info(job->kernel);
+    if (!needs_reflection(options, device, storage->info)) {
+        return WF_EXIT_DONE;
+    }
+    if (weft_reflect(&kernel, &storage->reflection) != WEFT_OK) {
+        return wf_report(WF_EXIT_FAILED,
+                         "give the parameters as INDEX=FILE and INDEX=TYPE:VALUE, since their "
+                         "names cannot be read: %s",
+                         weft_last_error());
+    }
+    storage->info = storage->reflection->info;
+    for (size_t i = 0; i < options->binds.count; i++) {
+        wf_job_slot slot;
+        WF_STEP(wf_find_slot(storage->info, options->binds.items[i].name, &slot));
+        kernel.portable |= slot.place.set == WEFT_VARIABLE_SET;
+    }
+    if (kernel.portable) { /* Only then can a variable be bound. */
+        weft_kernel_release(job->kernel);
+        return wf_report_call(weft_kernel_create(device, &kernel, &job->kernel));
+    }
+    return WF_EXIT_DONE;
+}
+
 wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *job) {
     size_t capacity = options->binds.count + options->values.count + options->samplers.count + 1;
     *job = (wf_job){
@@ -195,8 +257,7 @@ wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *
         !(job->storage->bindings = calloc(capacity, sizeof(weft_binding)))) {
         return wf_report_no_memory();
     }
-    WF_STEP(wf_report_call(weft_kernel_create(device, &options->kernel, &job->kernel)));
-    wf_print_compiler_warnings();
+    WF_STEP(create_kernel(options, device, job));
     wf_check_constants(weft_kernel_get_info(job->kernel), &options->kernel);
     return load_arguments(job, options);
 }
@@ -246,6 +307,7 @@ static void free_storage(wf_job_storage *storage) {
         }
     }
     wf_array_free(&storage->push);
+    weft_reflection_release(storage->reflection);
     free(storage->slots);
     free(storage->bindings);
     free(storage);

@@ -21,7 +21,7 @@ typedef struct wf_job_options {
     wf_pairs binds;    /* SLOT=FILE or SLOT=zeros:BYTES */
     wf_pairs saves;    /* SLOT=FILE */
     wf_pairs members;  /* MEMBER=VALUE */
-    wf_pairs values;   /* INDEX=TYPE:VALUE */
+    wf_pairs values;   /* SLOT=VALUE or SLOT=TYPE:VALUE */
     wf_pairs samplers; /* SLOT=FILTER,ADDRESS */
     const char *push_path;
 } wf_job_options;

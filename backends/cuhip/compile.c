@@ -114,7 +114,8 @@ static weft_status read_signature(const compilation *self, const wf_bytes *binar
                            self->code->name, WEFT_MAX_BINDINGS);
         }
         uint32_t size = (uint32_t)strtoul(at + 2, NULL, 10);
-        signature->parameters[signature->count++] = (wf_parameter){size == 0, size};
+        signature->parameters[signature->count++] =
+            (wf_parameter){.pointer = size == 0, .size = size};
     }
     return WEFT_OK;
 }

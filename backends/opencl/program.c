@@ -12,6 +12,7 @@ typedef struct program {
     cl_program built;
     size_t group_size[3];
     uint32_t parameter_count; /* of native source */
+    uint64_t locals;          /* a bit for each of those that is __local */
     bool native;
     bool uses_addresses;
     atomic_bool has_launched;
@@ -64,6 +65,23 @@ static const char *register_options(const wf_cl_device *device, const weft_kerne
                : "";
 }
 
+static weft_status set_local_sizes(program *self, const wf_signature *signature,
+                                   const weft_kernel_options *options) {
+    for (cl_uint i = 0, region = 0; i < signature->count; i++) {
+        if (!signature->parameters[i].local) {
+            continue;
+        }
+        uint32_t size = wf_dynamic_shared_size(options, region++);
+        if (size == 0) {
+            return wf_fail(WEFT_ERROR_INVALID,
+                           "parameter %u is __local: give it a dynamic shared size", i);
+        }
+        WF_TRY(WF_CL(SetKernelArg, self->kernel, i, size, NULL));
+        self->locals |= 1ULL << i;
+    }
+    return WEFT_OK;
+}
+
 static weft_status create_kernel(const wf_cl_device *device, const wf_program_desc *desc,
                                  program *self, wf_entry_point *entry) {
     bool inspect = self->native && !desc->cached;
@@ -92,15 +110,8 @@ static weft_status create_kernel(const wf_cl_device *device, const wf_program_de
         WF_TRY(wf_cl_read_signature(self->kernel, entry));
     }
     self->parameter_count = entry->signature.count;
-    if (entry->takes_shared) {
-        uint32_t size = desc->calling.dynamic_shared_size;
-        if (size == 0) {
-            return wf_fail(WEFT_ERROR_INVALID,
-                           "%s has a __local parameter: give it a dynamic "
-                           "shared size",
-                           desc->code.name);
-        }
-        WF_TRY(WF_CL(SetKernelArg, self->kernel, self->parameter_count, size, NULL));
+    if (self->native) {
+        WF_TRY(set_local_sizes(self, &entry->signature, desc->code.native));
     }
     return check_group(device, self, desc->code.name);
 }
@@ -203,6 +214,10 @@ static weft_status set_native_arguments(program *self, const wf_dispatch *dispat
     const wf_range *slot = dispatch->slots;
     for (cl_uint i = 0; i < self->parameter_count; i++) {
         const weft_value *value = &dispatch->values[i];
+        if (self->locals >> i & 1) {
+            continue;
+        }
+        self->bound[i] = value->data ? 0 : self->bound[i]; /* a null pointer comes as a value */
         if (!value->data) {
             WF_TRY(bind_range(self, i, slot++, &parts[i]));
         } else if (WF_CL(SetKernelArg, self->kernel, i, value->size, value->data) != WEFT_OK) {

@@ -40,8 +40,7 @@ static uint32_t type_size(const char *name) {
     return 0;
 }
 
-static weft_status read_parameter(cl_kernel kernel, cl_uint index, bool last,
-                                  wf_entry_point *entry) {
+static weft_status read_parameter(cl_kernel kernel, cl_uint index, wf_entry_point *entry) {
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_access_qualifier access = 0;
     char type[1024] = "";
@@ -57,15 +56,9 @@ static weft_status read_parameter(cl_kernel kernel, cl_uint index, bool last,
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "parameter %u of %s has the unsupported type %s",
                        index, entry->name, type);
     }
-    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        entry->takes_shared = true;
-        return last ? WEFT_OK
-                    : wf_fail(WEFT_ERROR_UNSUPPORTED,
-                              "parameter %u of %s is __local, as only the last one may be", index,
-                              entry->name);
-    }
     wf_parameter *parameter = &entry->signature.parameters[entry->signature.count++];
     parameter->pointer = space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    parameter->local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
     parameter->size = parameter->pointer ? 0 : type_size(type);
     return WEFT_OK;
 }
@@ -78,7 +71,7 @@ weft_status wf_cl_read_signature(cl_kernel kernel, wf_entry_point *entry) {
                        entry->name, count, WEFT_MAX_BINDINGS);
     }
     for (cl_uint i = 0; i < count; i++) {
-        WF_TRY(read_parameter(kernel, i, i + 1 == count, entry));
+        WF_TRY(read_parameter(kernel, i, entry));
     }
     return WEFT_OK;
 }

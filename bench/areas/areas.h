@@ -8,6 +8,7 @@
 
 extern const wf_benchmark wf_ceiling_benchmarks[];
 extern const wf_benchmark wf_translate_benchmarks[];
+extern const wf_benchmark wf_source_benchmarks[];
 extern const wf_benchmark wf_dispatch_benchmarks[];
 extern const wf_benchmark wf_memory_benchmarks[];
 extern const wf_benchmark wf_host_benchmarks[];

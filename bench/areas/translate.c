@@ -1,14 +1,15 @@
-/* The first kernels, translated from GLSL, beside the same kernels written for each backend. */
+/* Kernels that Weft translates, from GLSL, CUDA or OpenCL C, beside the vendors' own builds. */
 #include "bench/areas/areas.h"
 #include "bench/baselines/baselines.h"
 #include "bench/translated.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define GROUP 256
 #define TILE 16
 
-enum { UNCHECKED, CHECKED }; /* the variants */
+enum { UNCHECKED, CHECKED, FROM_CUDA, FROM_OPENCL }; /* the variants */
 
 static uint32_t divide_up(uint64_t count, uint32_t divisor) {
     return (uint32_t)((count + divisor - 1) / divisor);
@@ -63,7 +64,7 @@ static void prepare_matmul(wf_trial *trial) {
 
 typedef struct program {
     weft_kernel *kernel;
-    bool native;
+    bool has_parameters;
 } program;
 
 static void open_portable(wf_trial *trial, void *state) {
@@ -83,6 +84,20 @@ static void open_native(wf_trial *trial, void *state) {
     *(program *)state = (program){wf_trial_kernel(trial, file, options), true};
 }
 
+/* The module was made when Weft was built, so this machine needs no clang. */
+static void open_module(wf_trial *trial, void *state) {
+    const wf_translated_work *translated = trial->shared;
+    weft_kernel_options options = {
+        .group_size = {translated->group_size[0], translated->group_size[1], 1}, .unchecked = true};
+    char file[64];
+    snprintf(file, sizeof file, "%s.spv",
+             translated->files[trial->benchmark->variant == FROM_CUDA ? WF_IN_CUDA : WF_IN_OPENCL]);
+    if (!wf_bench_source(file).code) {
+        wf_trial_fault(trial, WF_ABSENT, "needs a build with clang");
+    }
+    *(program *)state = (program){wf_trial_kernel(trial, file, options), true};
+}
+
 static void launch(wf_trial *trial, const program *code, const wf_translated_launch *pass) {
     const wf_translated_work *translated = trial->shared;
     weft_binding bindings[6];
@@ -90,14 +105,14 @@ static void launch(wf_trial *trial, const program *code, const wf_translated_lau
     for (uint32_t i = 0; i < translated->tensor_count; i++) {
         bindings[i] = weft_bind(i, pass->tensors[i]->view);
     }
-    for (uint32_t i = 0; code->native && i < translated->number_count; i++) {
+    for (uint32_t i = 0; code->has_parameters && i < translated->number_count; i++) {
         bindings[arguments.binding_count++] = (weft_binding){
             .type = WEFT_BINDING_VALUE,
             .binding = translated->tensor_count + i,
             .value = {&pass->numbers[i], sizeof *pass->numbers},
         };
     }
-    if (!code->native) {
+    if (!code->has_parameters) {
         arguments.push = pass->numbers;
         arguments.push_size = translated->number_count * sizeof *pass->numbers;
     }
@@ -118,6 +133,11 @@ static const wf_implementation portable = {"weft", PROGRAM, .open = open_portabl
 static const wf_implementation native = {"handwritten", "cuda hip opencl", PROGRAM,
                                          .open = open_native};
 
+static const wf_implementation from_module = {"weft", PROGRAM, .open = open_module};
+static const wf_implementation vendor = {"native", "cuda hip", .vendor = true, PROGRAM,
+                                         .open = open_native};
+
+#define SOURCES .implementations = {&from_module, &vendor}
 #define ALL .implementations = {&portable, &native, &wf_handwritten_vulkan}
 #define CUBE(side)                                                                                 \
     { side, side, side }
@@ -127,5 +147,13 @@ const wf_benchmark wf_translate_benchmarks[] = {
     {"translate/reduce", {1 << 28}, {1 << 18}, prepare_reduce, ALL},
     {"translate/tiled-matmul", CUBE(4096), CUBE(192), prepare_matmul, ALL},
     {"translate/tiled-matmul-checked", CUBE(4096), CUBE(192), prepare_matmul, ALL, CHECKED},
+    {0},
+};
+
+const wf_benchmark wf_source_benchmarks[] = {
+    {"translate/cuda-add", {1 << 28}, {1 << 20}, prepare_add, SOURCES, FROM_CUDA},
+    {"translate/cuda-reduce", {1 << 28}, {1 << 18}, prepare_reduce, SOURCES, FROM_CUDA},
+    {"translate/cuda-tiled-matmul", CUBE(4096), CUBE(192), prepare_matmul, SOURCES, FROM_CUDA},
+    {"translate/opencl-tiled-matmul", CUBE(4096), CUBE(192), prepare_matmul, SOURCES, FROM_OPENCL},
     {0},
 };

@@ -15,12 +15,12 @@ static const struct area {
     bool brief; /* it gets fewer samples, and --quick leaves it out unless a filter asks for it */
 } areas[] = {
     {"ceiling", wf_ceiling_benchmarks, false},  {"translate", wf_translate_benchmarks, false},
-    {"runtime", wf_dispatch_benchmarks, false}, {"runtime", wf_memory_benchmarks, false},
-    {"host", wf_host_benchmarks, false},        {"library", wf_library_benchmarks, false},
-    {"matmul", wf_matmul_benchmarks, false},    {"matmul", wf_attention_benchmarks, false},
-    {"calls", wf_call_benchmarks, true},        {"extra", wf_extra_benchmarks, true},
-    {"extra", wf_key_benchmarks, true},         {"python", wf_python_benchmarks, true},
-    {"command", wf_command_benchmarks, true},
+    {"sources", wf_source_benchmarks, false},   {"runtime", wf_dispatch_benchmarks, false},
+    {"runtime", wf_memory_benchmarks, false},   {"host", wf_host_benchmarks, false},
+    {"library", wf_library_benchmarks, false},  {"matmul", wf_matmul_benchmarks, false},
+    {"matmul", wf_attention_benchmarks, false}, {"calls", wf_call_benchmarks, true},
+    {"extra", wf_extra_benchmarks, true},       {"extra", wf_key_benchmarks, true},
+    {"python", wf_python_benchmarks, true},     {"command", wf_command_benchmarks, true},
 };
 
 typedef struct selection {

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <time.h>
 
-extern const weft_source wf_bench_files[];
-extern const size_t wf_bench_files_count;
+extern const weft_source wf_bench_files[], wf_bench_modules[];
+extern const size_t wf_bench_files_count, wf_bench_modules_count;
 
 struct wf_owned_object {
     struct wf_owned_object *next;
@@ -101,9 +101,10 @@ weft_buffer *wf_trial_buffer(wf_trial *trial, uint64_t size, const weft_buffer_o
 }
 
 weft_source wf_bench_source(const char *file) {
-    for (size_t i = 0; i < wf_bench_files_count; i++) {
-        if (strcmp(basename(wf_bench_files[i].path), file) == 0) {
-            weft_source source = wf_bench_files[i];
+    for (size_t i = 0; i < wf_bench_files_count + wf_bench_modules_count; i++) {
+        weft_source source = i < wf_bench_files_count ? wf_bench_files[i]
+                                                      : wf_bench_modules[i - wf_bench_files_count];
+        if (strcmp(basename(source.path), file) == 0) {
             source.path = file;
             return source;
         }

@@ -14,14 +14,6 @@
 #define CORE(feature) 0, WEFT_FEATURE_##feature, NULL
 #define BFLOAT16 0, WEFT_FEATURE_BFLOAT16, "SPV_KHR_bfloat16"
 
-/* Capabilities that older headers lack. */
-enum {
-    CAPABILITY_BFLOAT16 = 5116,
-    CAPABILITY_BFLOAT16_DOT = 5117,
-    CAPABILITY_BFLOAT16_MATRIX = 5118,
-    CAPABILITY_COOPERATIVE_MATRIX = 6022,
-};
-
 static const wf_capability known[] = {
     {SpvCapabilityInt8, CORE(INT8)},
     {SpvCapabilityInt16, CORE(INT16)},
@@ -64,10 +56,10 @@ static const wf_capability known[] = {
     {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR, SHARED_LAYOUT},
     {SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR, SHARED_LAYOUT},
     {SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR, SHARED_LAYOUT},
-    {CAPABILITY_BFLOAT16, BFLOAT16},
-    {CAPABILITY_BFLOAT16_DOT, BFLOAT16},
-    {CAPABILITY_BFLOAT16_MATRIX, BFLOAT16},
-    {CAPABILITY_COOPERATIVE_MATRIX, 0, WEFT_FEATURE_COOPERATIVE_MATRIX,
+    {WF_CAPABILITY_BFLOAT16, BFLOAT16},
+    {WF_CAPABILITY_BFLOAT16_DOT, BFLOAT16},
+    {WF_CAPABILITY_BFLOAT16_MATRIX, BFLOAT16},
+    {WF_CAPABILITY_COOPERATIVE_MATRIX, 0, WEFT_FEATURE_COOPERATIVE_MATRIX,
      "SPV_KHR_cooperative_matrix"},
 };
 
@@ -110,8 +102,8 @@ weft_features wf_small_type_feature(const wf_ir *ir, wf_id type) {
 static void examine_type(search *s, const wf_inst *type) {
     bool matrix = type->op == WF_OP_TYPE_COOPERATIVE;
     bool bfloat = wf_is_bfloat(s->ir, type->id);
-    need_if(s, matrix, CAPABILITY_COOPERATIVE_MATRIX);
-    need_if(s, bfloat, matrix ? CAPABILITY_BFLOAT16_MATRIX : CAPABILITY_BFLOAT16);
+    need_if(s, matrix, WF_CAPABILITY_COOPERATIVE_MATRIX);
+    need_if(s, bfloat, matrix ? WF_CAPABILITY_BFLOAT16_MATRIX : WF_CAPABILITY_BFLOAT16);
     if (type->op != SpvOpTypeInt && type->op != SpvOpTypeFloat) {
         return;
     }
@@ -222,7 +214,7 @@ static void examine(search *s, const wf_inst *inst) {
         examine_scope(s, inst->args[0]);
         examine_scope(s, inst->args[op == SpvOpControlBarrier]);
     } else if (op == SpvOpDot) {
-        need_if(s, wf_is_bfloat(s->ir, inst->type), CAPABILITY_BFLOAT16_DOT);
+        need_if(s, wf_is_bfloat(s->ir, inst->type), WF_CAPABILITY_BFLOAT16_DOT);
     } else if (op == WF_OP_BUILTIN) {
         need_if(s, inst->args[0] >= SpvBuiltInSubgroupSize, SpvCapabilityGroupNonUniform);
     } else {

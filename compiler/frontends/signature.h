@@ -1,13 +1,13 @@
 /* How a SPIR-V module that was made from CUDA, HIP or OpenCL C describes its kernel's parameters.
  *
  * Parameter n, if it is a pointer, is binding n of set 0. Values lie in the push constants, which
- * are one array of words. Variables that the host can set are the bindings of set 1. The rest is
- * told by instructions of a non-semantic set, whose numeric operands are 32-bit constants. */
+ * are one array of words. Variables that the host can set are the bindings of WEFT_VARIABLE_SET.
+ * The rest is told by instructions of a non-semantic set, whose numeric operands are 32-bit
+ * constants. */
 #ifndef WEFT_COMPILER_FRONTENDS_SIGNATURE_H
 #define WEFT_COMPILER_FRONTENDS_SIGNATURE_H
 
 #define WF_SIGNATURE_SET "NonSemantic.Weft.Signature"
-#define WF_VARIABLE_SET 1
 #define WF_WARP_SIZE 32
 
 typedef enum wf_signature_op {
@@ -18,7 +18,7 @@ typedef enum wf_signature_op {
     WF_SIGNATURE_BUFFER,
     WF_SIGNATURE_VALUE,
     WF_SIGNATURE_LOCAL,
-    /* The same, for each binding of set 1. In place of the offset is a constant array of words. */
+    /* The same, for each variable. In place of the offset is a constant array of words. */
     WF_SIGNATURE_VARIABLE,
 } wf_signature_op;
 

@@ -33,6 +33,14 @@
 
 typedef uint32_t wf_id; /* 0 is none */
 
+/* Capabilities that older headers lack. */
+enum {
+    WF_CAPABILITY_BFLOAT16 = 5116,
+    WF_CAPABILITY_BFLOAT16_DOT = 5117,
+    WF_CAPABILITY_BFLOAT16_MATRIX = 5118,
+    WF_CAPABILITY_COOPERATIVE_MATRIX = 6022,
+};
+
 /* Opcodes beyond SpvOp. */
 enum {
     /* SPV_KHR_cooperative_matrix, which older headers lack. The load is (pointer, layout, stride)

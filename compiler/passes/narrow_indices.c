@@ -142,7 +142,8 @@ bool wf_narrow_indices(wf_ir *ir) {
     uint32_t bound = ir->bound;
     const narrowing n = {ir, wf_ir_alloc(ir, bound, sizeof *n.low_halves)};
     /* A report of an access out of range is to show the whole index. */
-    bool indices_too = !(ir->variant & WF_VARIANT_LARGE) && !ir->report_bounds && !keeps_wide_indices(ir);
+    bool indices_too =
+        !(ir->variant & WF_VARIANT_LARGE) && !ir->report_bounds && !keeps_wide_indices(ir);
     WF_EACH(inst, ir->body) {
         if (inst->id < bound && cuts(ir, inst)) {
             wf_replace(ir, inst, low_half(&n, inst->args[0], MAX_DEPTH));

@@ -12,6 +12,11 @@ embed_from(${CMAKE_CURRENT_SOURCE_DIR} wf_suite_sources ${sources})
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} sources/*)
 embed_from(${CMAKE_CURRENT_SOURCE_DIR} wf_suite_c_sources ${sources})
 list(FILTER sources EXCLUDE REGEX "[.]h$")
+# SPIRV-Tools is as old as the Vulkan headers, and validates no matrices that they lack.
+file(STRINGS ${VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h has_matrices REGEX VK_KHR_shader_bfloat16)
+if(NOT has_matrices)
+    list(FILTER sources EXCLUDE REGEX matrices)
+endif()
 weft_embed_modules(weft_conformance_kernels wf_suite_c_modules ${sources})
 
 set(examples ${PROJECT_SOURCE_DIR}/examples/kernels)

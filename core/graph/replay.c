@@ -118,7 +118,8 @@ static weft_status detach(const wf_lowered *lowered, const weft_kernel *kernel,
                           wf_dispatch *dispatch) {
     bool own_values = dispatch->values == lowered->values;
     size_t slots_size = dispatch->slot_count * sizeof *dispatch->slots;
-    size_t values_size = own_values ? (dispatch->slot_count + 1) * sizeof *dispatch->values : 0;
+    size_t value_count = kernel->module ? dispatch->slot_count + 1 : kernel->info.resource_count;
+    size_t values_size = own_values ? value_count * sizeof *dispatch->values : 0;
     size_t block_size = own_values ? kernel->native->calling.block_size : dispatch->block_size;
     char *end = malloc(wf_packed_size(slots_size) + wf_packed_size(values_size) +
                        wf_packed_size(block_size) + 1);
@@ -128,9 +129,9 @@ static weft_status detach(const wf_lowered *lowered, const weft_kernel *kernel,
     dispatch->slots = wf_pack(&end, lowered->slots, slots_size);
     weft_value *values = wf_pack(&end, lowered->values, values_size);
     const void *block = wf_pack(&end, lowered->block, block_size);
-    if (own_values) {
+    dispatch->values = own_values ? values : dispatch->values;
+    if (own_values && kernel->module) {
         values[dispatch->slot_count].data = block;
-        dispatch->values = values;
     } else if (dispatch->block) {
         dispatch->block = block;
     }

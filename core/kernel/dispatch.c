@@ -140,13 +140,21 @@ static weft_status bind_all(call_storage *made, const weft_arguments *arguments)
             status = bind_view(made, slot, binding);
         } else if ((slot = find_slot(kernel->value_slots, kernel->value_count, binding, 0))) {
             status = bind_value(made, slot, binding);
+        } else if (!kernel->module && binding->set == WEFT_VARIABLE_SET &&
+                   kernel->device->info.native_language != WEFT_LANGUAGE_WGSL) {
+            return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                           "%s: binding a variable needs the option `portable`",
+                           kernel->info.label);
         }
         if (status != WEFT_OK) {
             return blame(status, kernel, slot);
         }
     }
     for (const wf_binding_slot *slot = kernel->slots; slot < kernel->slots + bound_count; slot++) {
-        if (!made->views[slot - kernel->slots].buffer && !slot->resource->unsized) {
+        weft_view *view = &made->views[slot - kernel->slots];
+        if (!view->buffer && slot->own) {
+            *view = weft_whole(slot->own);
+        } else if (!view->buffer && !slot->resource->unsized) {
             const char *what = slot->resource->dimensions ? "image" : "buffer";
             return blame(wf_fail(WEFT_ERROR_INVALID, "no %s is bound", what), kernel, slot);
         }

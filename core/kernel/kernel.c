@@ -170,7 +170,7 @@ static weft_status create_native(weft_kernel *kernel, const wf_source *source,
     for (int axis = 0; axis < 3; axis++) {
         kernel->info.group_size[axis] = (uint32_t)wf_max(options->group_size[axis], 1);
     }
-    kernel->info.shared_size = options->dynamic_shared_size;
+    kernel->info.shared_size = wf_dynamic_shared_size(options, 0);
     kernel->info.entry = kernel->entry = strdup(source->entry ? source->entry : "");
     WF_TRY(check_against_device(kernel));
     wf_signature signature = {0};
@@ -190,7 +190,7 @@ static weft_status create_native(weft_kernel *kernel, const wf_source *source,
             .access = WEFT_ACCESS_READ | (pointer ? WEFT_ACCESS_WRITE : 0),
             .alignment = 1,
             .value_size = pointer ? 0 : signature.parameters[i].size,
-            .used = true,
+            .used = !signature.parameters[i].local,
         };
     }
     kernel->info.resources = kernel->native_resources;
@@ -202,9 +202,12 @@ static weft_status create_native(weft_kernel *kernel, const wf_source *source,
  * of its struct of push constants, which C may have padded. */
 static weft_status match_portable(weft_kernel *kernel, const wf_signature *signature) {
     uint32_t push_size = kernel->info.push_size;
-    bool matches = signature->count == kernel->slot_count + (push_size > 0);
+    uint32_t count = kernel->slot_count + (push_size > 0);
+    bool matches = signature->count >= count;
     for (uint32_t i = 0; matches && i < signature->count; i++) {
-        matches = signature->parameters[i].pointer == (i < kernel->slot_count);
+        const wf_parameter *parameter = &signature->parameters[i];
+        matches = parameter->local ? i >= count
+                                   : i < count && parameter->pointer == (i < kernel->slot_count);
     }
     uint32_t declared = matches && push_size ? signature->parameters[kernel->slot_count].size : 0;
     uint32_t size = declared ? declared : push_size;
@@ -276,6 +279,30 @@ weft_status wf_kernel_build_variant(weft_kernel *kernel, unsigned variant,
     return wf_blame_source(status, kernel->info.label);
 }
 
+/* A variable of C source is in a buffer of the kernel's own, unless a dispatch binds another. */
+static weft_status create_variables(weft_kernel *kernel) {
+    const weft_kernel_info *info = &kernel->info;
+    for (size_t i = 0; kernel->has_parameters && i < info->resource_count; i++) {
+        const weft_resource_info *variable = &info->resources[i];
+        const weft_buffer_options options = {.data = kernel->reflection->parameters[i].first_value};
+        for (wf_binding_slot *slot = kernel->slots; slot < kernel->slots + kernel->slot_count;
+             slot++) {
+            if (variable->set == WEFT_VARIABLE_SET && slot->set == variable->set &&
+                slot->binding == variable->binding) {
+                WF_TRY(weft_buffer_create(weft_device_queue(kernel->device), variable->value_size,
+                                          &options, &slot->own));
+            }
+        }
+    }
+    return WEFT_OK;
+}
+
+static void release_variables(weft_kernel *kernel) {
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        weft_buffer_release(kernel->slots[i].own);
+    }
+}
+
 static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
                                    const weft_kernel_options *options) {
     const wf_traits *traits = &kernel->device->traits;
@@ -310,6 +337,7 @@ static weft_status create_portable(weft_kernel *kernel, const wf_source *source,
         kernel->slots[i].in_words |= reaches_by_words(kernel, reflection->atomic_slots[i]);
         kernel->slots[i].pcie_atomics = traits->pcie_atomics && reflection->atomic_slots[i];
     }
+    WF_TRY(create_variables(kernel));
     /* Any address may point to host memory. */
     if (traits->pcie_atomics && reflection->address_atomics) {
         kernel->plain_variant |= WF_VARIANT_HOST_ATOMICS;
@@ -383,6 +411,7 @@ static weft_status create_from_source(const wf_source *source, const weft_kernel
         status = wf_blame_source(create_portable(made, source, options), made->label);
     }
     if (status != WEFT_OK) {
+        release_variables(made);
         destroy_kernel(device, &made->deferred);
         return status;
     }
@@ -416,6 +445,7 @@ weft_kernel *wf_kernel_retain(weft_kernel *kernel) {
 void weft_kernel_release(weft_kernel *kernel) {
     if (kernel && !wf_drivers_abandoned() && --kernel->references == 0) {
         weft_device *device = kernel->device;
+        release_variables(kernel);
         wf_defer_destroy(device, &kernel->deferred, WF_OBJECT_WEIGHT, destroy_kernel);
         wf_device_drop(device);
     }

@@ -24,6 +24,7 @@ typedef struct wf_binding_slot {
     bool in_words;     /* The kernel may reach the last bytes of a view through their whole word. */
     bool pcie_atomics; /* A view of host memory needs WF_VARIANT_HOST_ATOMICS. */
     const weft_resource_info *resource;
+    weft_buffer *own; /* Of a variable in C source: what is used if nothing is bound. */
 } wf_binding_slot;
 
 typedef struct wf_variant {

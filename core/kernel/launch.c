@@ -154,6 +154,25 @@ static void fill_push(const wf_call *call, uint32_t block_size, char *block) {
     }
 }
 
+/* C source takes an empty view as a null pointer, which is passed as a value. */
+static void pass_null_pointers(const wf_call *call, wf_lowered *lowered) {
+    static const void *const null;
+    const weft_kernel *kernel = call->kernel;
+    wf_dispatch *dispatch = &lowered->command.dispatch;
+    dispatch->slot_count = 0;
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        if (call->views[i].size) {
+            lowered->slots[dispatch->slot_count++] = lowered->slots[i];
+            continue;
+        }
+        if (dispatch->values != lowered->values) {
+            dispatch->values = memcpy(lowered->values, call->values,
+                                      kernel->info.resource_count * sizeof *call->values);
+        }
+        lowered->values[kernel->slots[i].binding] = (weft_value){(const void *)&null, sizeof null};
+    }
+}
+
 static void prepare_native(const wf_call *call, wf_lowered *lowered) {
     const weft_kernel *kernel = call->kernel;
     wf_dispatch *dispatch = &lowered->command.dispatch;
@@ -166,6 +185,8 @@ static void prepare_native(const wf_call *call, wf_lowered *lowered) {
         lowered->values[kernel->slot_count] =
             (weft_value){lowered->block, kernel->native->calling.block_size};
         dispatch->values = lowered->values;
+    } else if (kernel->device->info.native_language != WEFT_LANGUAGE_WGSL) {
+        pass_null_pointers(call, lowered);
     }
 }
 

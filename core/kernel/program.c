@@ -126,11 +126,11 @@ weft_status wf_program_from_native(const weft_kernel *kernel, const wf_source *s
         .calling = {.sizes_at = WF_ABSENT,
                     .shifts_at = WF_ABSENT,
                     .grid_at = WF_ABSENT,
-                    .dynamic_shared_size = options->dynamic_shared_size},
+                    .dynamic_shared_size = wf_dynamic_shared_size(options, 0)},
         .subgroup_size = kernel->subgroup_size,
     };
     wf_digest key = program_key(kernel, wf_source_digest(source, options));
-    wf_digest_add(&key, &options->dynamic_shared_size, sizeof options->dynamic_shared_size);
+    wf_digest_add(&key, &desc.calling.dynamic_shared_size, sizeof desc.calling.dynamic_shared_size);
     bool cacheable = !may_include(source);
     if (cacheable && create_from_cache(kernel->device, key, desc, signature, built)) {
         return WEFT_OK;

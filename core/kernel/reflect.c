@@ -31,15 +31,16 @@ static weft_status list_includes(owned_reflection *owned) {
     return wf_bytes_status(&owned->includes);
 }
 
-/* This bypasses the cache, which does not return the included files. */
 static weft_status reflect(const wf_source *source, const weft_kernel_options *options,
                            owned_reflection *owned) {
     if (source->language == WEFT_LANGUAGE_WGSL) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "WGSL is reflected by its device alone");
     }
     wf_bytes *spirv = &owned->spirv;
-    WF_TRY(wf_valid_spirv(source, options, WF_SPIRV_VERSION(1, 6), spirv, &owned->consulted));
+    WF_TRY(
+        wf_spirv_and_includes(source, options, WF_SPIRV_VERSION(1, 6), spirv, &owned->consulted));
     WF_TRY(wf_module_create(spirv->data, spirv->size, source->entry, options, &owned->module));
+    WF_TRY(wf_bytes_status(&owned->consulted));
     wf_bytes_printf(&owned->label, "%s", options->label ? options->label : source->name);
     WF_TRY(wf_bytes_status(&owned->label));
     owned->info = wf_module_reflection(owned->module)->info;

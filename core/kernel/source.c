@@ -139,7 +139,7 @@ static bool files_unchanged(const char *records, const char *end) {
 
 /* An entry is the module, the warnings with a NUL, the records of the files consulted, and the
  * module's size. */
-bool wf_cached_spirv(wf_digest key, wf_bytes *spirv) {
+bool wf_cached_spirv(wf_digest key, wf_bytes *spirv, wf_bytes *consulted) {
     size_t size = 0;
     if (wf_cache_load(key, spirv) && spirv->size >= sizeof size) {
         size_t records_end = spirv->size - sizeof size;
@@ -148,6 +148,8 @@ bool wf_cached_spirv(wf_digest key, wf_bytes *spirv) {
             size < records_end ? memchr(spirv->data + size, '\0', records_end - size) : NULL;
         if (warnings_end && files_unchanged(warnings_end + 1, spirv->data + records_end)) {
             wf_set_warnings(spirv->data + size);
+            wf_bytes_append(consulted, warnings_end + 1,
+                            (size_t)(spirv->data + records_end - warnings_end) - 1);
         } else {
             size = 0;
         }
@@ -166,8 +168,8 @@ static void store_spirv(wf_digest key, const wf_bytes *spirv, const wf_bytes *co
     wf_bytes_free(&entry);
 }
 
-weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *options,
-                           uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
+static weft_status compile_spirv(const wf_source *source, const weft_kernel_options *options,
+                                 uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
     if (source->language == WEFT_LANGUAGE_SPIRV) {
         wf_bytes_append(spirv, source->code.data, source->code.size);
         WF_TRY(wf_bytes_status(spirv));
@@ -177,8 +179,8 @@ weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *o
     return wf_spirv_validate(spirv->data, spirv->size);
 }
 
-weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
-                              uint32_t spirv_version, wf_bytes *spirv) {
+weft_status wf_spirv_and_includes(const wf_source *source, const weft_kernel_options *options,
+                                  uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
     wf_digest contents = wf_source_digest(source, options);
     wf_digest key = wf_cache_key("spirv");
     wf_digest_add(&key, &contents, sizeof contents);
@@ -186,14 +188,17 @@ weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options
     /* It keeps line numbers. */
     wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds);
     WF_TRY(wf_add_compiler_to_key(source, &key));
-    if (wf_cached_spirv(key, spirv)) {
-        return WEFT_OK;
+    if (!wf_cached_spirv(key, spirv, consulted)) {
+        WF_TRY(compile_spirv(source, options, spirv_version, spirv, consulted));
+        store_spirv(key, spirv, consulted);
     }
+    return WEFT_OK;
+}
+
+weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
+                              uint32_t spirv_version, wf_bytes *spirv) {
     wf_bytes consulted = {0};
-    weft_status status = wf_valid_spirv(source, options, spirv_version, spirv, &consulted);
-    if (status == WEFT_OK) {
-        store_spirv(key, spirv, &consulted);
-    }
+    weft_status status = wf_spirv_and_includes(source, options, spirv_version, spirv, &consulted);
     wf_bytes_free(&consulted);
     return status;
 }

@@ -23,11 +23,12 @@ static inline bool wf_stays_native(const wf_source *source, const weft_kernel_op
 /* Digests the source and the options that its preprocessor sees. */
 wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *options);
 
-/* Compiles without the cache. `consulted` is as for wf_source_to_spirv(). */
-weft_status wf_valid_spirv(const wf_source *source, const weft_kernel_options *options,
-                           uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
-/* Loads the module that is cached under `key`, unless a file that it was made from has changed. */
-bool wf_cached_spirv(wf_digest key, wf_bytes *spirv);
+/* Loads the module that is cached under `key`, unless a file that it was made from has changed.
+ * `consulted` is as for wf_source_to_spirv(). */
+bool wf_cached_spirv(wf_digest key, wf_bytes *spirv, wf_bytes *consulted);
+/* These two take a valid module from the cache, or compile it. */
+weft_status wf_spirv_and_includes(const wf_source *source, const weft_kernel_options *options,
+                                  uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted);
 weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,
                               uint32_t spirv_version, wf_bytes *spirv);
 /* Creates the module of portable source, and gives a digest of all that shapes its code. */

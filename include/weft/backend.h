@@ -171,6 +171,7 @@ typedef struct wf_range {
 /* A parameter of native source. */
 typedef struct wf_parameter {
     bool pointer;
+    bool local;    /* OpenCL C's __local, which takes neither a slot nor a value */
     uint32_t size; /* of a value; 0 where the driver does not tell */
 } wf_parameter;
 
@@ -179,6 +180,12 @@ typedef struct wf_signature {
     wf_parameter parameters[WF_MAX_SLOTS];
     uint32_t group_size[3]; /* if the source fixes it; else zeros */
 } wf_signature;
+
+/* The bytes of `extern __shared__` memory, which is region 0, or of a `__local` parameter. */
+static inline uint32_t wf_dynamic_shared_size(const weft_kernel_options *options, size_t region) {
+    return region < options->local_size_count ? options->local_sizes[region]
+                                              : options->dynamic_shared_size;
+}
 
 /* Code for a driver. */
 typedef struct wf_code {

@@ -361,6 +361,7 @@ typedef struct weft_sampler {
 
 #define WEFT_MAX_BINDINGS 64   /* that a kernel uses, counting each element of an array */
 #define WEFT_MAX_PUSH_SIZE 512 /* on every device */
+#define WEFT_VARIABLE_SET 1    /* has the `__constant__` and `__device__` variables of C source */
 
 typedef struct weft_source {
     const char *path;  /* read unless `code` is set; names the source in messages */

@@ -82,7 +82,7 @@ static const operation functions[] = {
     {"trunc", "trunc(@)", REAL, 0},       {"sqrt", "sqrt(@)", REAL, 0},
     {"rsqrt", "inversesqrt(@)", REAL, 0}, {"exp", "real_exp(@)", REAL, 0},
     {"log", "real_log(@)", REAL, 0},      {"pow", "real_pow(@, @)", REAL, 0},
-    {"sin", "weft_sin(@)", REAL, 0},  {"cos", "weft_cos(@)", REAL, 0},
+    {"sin", "weft_sin(@)", REAL, 0},      {"cos", "weft_cos(@)", REAL, 0},
     {"tanh", "weft_tanh(@)", REAL, 0},    {"erf", "weft_erf(@)", REAL, 0},
     {"sigmoid", "sigmoid(@)", REAL, 0},   {"silu", "silu(@)", REAL, 0},
     {"gelu", "gelu(@)", REAL, 0},         {"gelu_tanh", "gelu_tanh(@)", REAL, 0},

@@ -19,9 +19,10 @@ static PyObject *describe_resource(const weft_resource_info *resource) {
     for (size_t i = 0; names && i < resource->name_count; i++) {
         wf_py_append(&names, to_text(resource->names[i]));
     }
-    return Py_BuildValue("NIIIIIIINNN", names, resource->set, resource->binding, resource->count,
+    return Py_BuildValue("NIIIIIIIINNN", names, resource->set, resource->binding, resource->count,
                          resource->alignment, resource->scalar_types, resource->element_stride,
-                         resource->element_size, PyBool_FromLong(resource->used),
+                         resource->element_size, resource->value_size,
+                         PyBool_FromLong(resource->used),
                          PyBool_FromLong(resource->access & WEFT_ACCESS_WRITE),
                          PyBool_FromLong(resource->type == WEFT_RESOURCE_VALUE));
 }
@@ -70,6 +71,17 @@ static bool to_constants(PyObject *tuple, weft_kernel_options *options) {
     return items || PyErr_NoMemory();
 }
 
+/* Describes source with no device, and gives None for its handle. */
+static PyObject *reflect(const weft_kernel_options *options) {
+    weft_reflection *reflection;
+    weft_status status;
+    WF_PY_CALL(status, weft_reflect(options, &reflection));
+    PyObject *result =
+        status == WEFT_OK ? describe(Py_NewRef(Py_None), reflection->info) : wf_py_result(status);
+    weft_reflection_release(reflection);
+    return result;
+}
+
 static PyObject *create(weft_queue *queue, const weft_kernel_options *options) {
     weft_kernel *kernel;
     weft_status status;
@@ -91,23 +103,28 @@ WF_PY_FUNCTION(create_kernel) {
     weft_queue *queue;
     weft_kernel_options options = {0};
     PyObject *defines, *folders, *constants;
-    Py_ssize_t size;
-    int unchecked, strict_math;
-    if (!PyArg_ParseTuple(arguments, "O&yz#zO!O!O!(III)IIpp", wf_py_to_queue, &queue,
+    Py_ssize_t size, sizes_size;
+    int unchecked, strict_math, portable, only_reflect;
+    if (!PyArg_ParseTuple(arguments, "O&yz#zO!O!O!(III)Iy#Ipppp", wf_py_to_queue, &queue,
                           &options.source.path, &options.source.code, &size, &options.source.entry,
                           &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
                           &constants, &options.group_size[0], &options.group_size[1],
                           &options.group_size[2], &options.dynamic_shared_size,
-                          &options.subgroup_size, &unchecked, &strict_math)) {
+                          &options.local_sizes, &sizes_size, &options.subgroup_size, &unchecked,
+                          &strict_math, &portable, &only_reflect)) {
         return NULL;
     }
     options.source.size = (size_t)size;
+    options.local_size_count = (size_t)sizes_size / sizeof *options.local_sizes;
     options.unchecked = unchecked;
     options.strict_math = strict_math;
+    options.portable = portable;
     bool converted = to_texts(defines, &options.defines, &options.define_count) &&
                      to_texts(folders, &options.include_dirs, &options.include_dir_count) &&
                      to_constants(constants, &options);
-    PyObject *result = converted ? create(queue, &options) : NULL;
+    PyObject *result = !converted     ? NULL
+                       : only_reflect ? reflect(&options)
+                                      : create(queue, &options);
     PyMem_Free((void *)options.defines);
     PyMem_Free((void *)options.include_dirs);
     PyMem_Free((void *)options.constants);
@@ -142,7 +159,8 @@ static bool to_grid(PyObject *object, weft_grid *grid) {
 /* Where one of a call's values is bound; kernel.py packs these. */
 typedef struct place {
     uint32_t value, set, binding, element;
-    uint32_t is_value; /* a parameter of native source that is no pointer */
+    uint32_t is_value;               /* a parameter of C source that is no pointer */
+    uint32_t packed_at, packed_size; /* of such a value among the push constants; 0 for bytes */
     uint32_t scalar_types, element_stride, element_size; /* see weft_resource_info */
 } place;
 
@@ -176,9 +194,15 @@ static void refuse_type(const place *where, PyObject *value) {
                  where->set, where->binding, names, value);
 }
 
-static bool to_binding(const place *where, PyObject *value, weft_binding *binding) {
+static bool to_binding(const place *where, PyObject *value, const char *push,
+                       weft_binding *binding) {
     *binding =
         (weft_binding){.set = where->set, .binding = where->binding, .element = where->element};
+    if (where->packed_size) {
+        binding->type = WEFT_BINDING_VALUE;
+        binding->value = (weft_value){push + where->packed_at, where->packed_size};
+        return true;
+    }
     if (where->is_value) {
         binding->type = WEFT_BINDING_VALUE;
         binding->value.data = PyBytes_AsString(value);
@@ -235,7 +259,7 @@ static PyObject *py_dispatch(PyObject *module, PyObject *const *given, Py_ssize_
         place where;
         memcpy(&where, places + i * sizeof where, sizeof where);
         PyObject *value = PyTuple_GetItem(given[VALUES], where.value);
-        if (!value || !to_binding(&where, value, &bindings[i])) {
+        if (!value || !to_binding(&where, value, push, &bindings[i])) {
             return NULL;
         }
     }

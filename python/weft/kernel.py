@@ -20,10 +20,17 @@ _STRUCT_CODES = {
     "f16": "e", "f32": "f", "f64": "d", "i8": "b", "u8": "B", "i16": "h", "u16": "H", "i32": "i",
     "u32": "I", "i64": "q", "u64": "Q", "bool": "I", "bf16": "H",
 }  # fmt: skip
+# By their bits in `scalar_types`. A bf16 is left out, since struct cannot round a number to it.
+_VALUE_TYPES = {
+    1 << bit: name
+    for bit, name in enumerate("f32 f16 bf16 f64 i8 u8 i16 u16 i32 u32 i64 u64".split())
+    if name != "bf16"
+}
+_VARIABLE_SET = 1
 
 
 class Resource(NamedTuple):
-    """A binding, or a parameter of native source."""
+    """A binding, or a parameter or a variable of CUDA, HIP or OpenCL C."""
 
     names: list[str]
     set: int
@@ -33,6 +40,7 @@ class Resource(NamedTuple):
     scalar_types: int  # a bit for each type that its arrays may have; 0 for any
     element_stride: int
     element_size: int
+    value_size: int
     used: bool
     written: bool
     is_value: bool
@@ -72,15 +80,17 @@ class Kernel:
         constants: Mapping[int, float] | None = None,
         group_size: Grid = (),
         shared_size: int = 0,
+        local_sizes: Sequence[int] = (),
         subgroup_size: int = 0,
         unchecked: bool = False,
         strict_math: bool = False,
+        portable: bool = False,
     ) -> None:
         if path is None and source is None:
             raise TypeError("a kernel needs a path or source")
         sizes = group_size if isinstance(group_size, tuple) else (group_size,)
         self.device = device
-        self._handle, self.label, self.group_size, resources, members = _weft.create_kernel(
+        self._options = (
             device._queue,
             os.fsencode(path or "kernel"),
             source,
@@ -90,13 +100,32 @@ class Kernel:
             tuple(_constant(number, value) for number, value in (constants or {}).items()),
             sizes + (0,) * (3 - len(sizes)),
             shared_size,
+            struct.pack(f"{len(local_sizes)}I", *local_sizes),
             subgroup_size,
             unchecked,
             strict_math,
         )
+        self._create(portable)
+
+    def _create(self, portable: bool) -> None:
+        made = _weft.create_kernel(*self._options, portable, False)
+        self._handle, self.label, self.group_size, resources, members = made
         self.resources = [Resource(*fields) for fields in resources]
         self.push_members = [PushMember(*fields) for fields in members]
         self._plans: dict[tuple[Any, ...], _Plan] = {}
+        named = any(resource.names for resource in self.resources)
+        self._is_native = not named and self.device.info.backend in ("cuda", "hip", "opencl")
+
+    def _prepare_native(self, keys: list[int | str], values: Sequence[Any]) -> None:
+        """A vendor's compiler tells no names or types, so clang is asked if a call needs them."""
+        if not any(resource.names for resource in self.resources) and any(
+            isinstance(key, str) or type(value) in (bool, int, float, tuple, list)
+            for key, value in zip(keys, values, strict=True)
+        ):
+            resources = _weft.create_kernel(*self._options, False, True)[3]
+            self.resources = [Resource(*fields) for fields in resources]
+        if any(r.set == _VARIABLE_SET and set(r.names) & set(keys) for r in self.resources):
+            self._create(portable=True)
 
     def __repr__(self) -> str:
         return f"<weft.Kernel {self.label} on {self.device.info.selector}>"
@@ -118,9 +147,12 @@ class Kernel:
                 push = pack(*pick(values))
                 queue = self.device._queue
                 return _weft.dispatch(queue, self._handle, by_threads, grid, places, values, push)
-            except (TypeError, struct.error):
+            except (TypeError, OverflowError, struct.error):
                 pass
-        call = _Call(self, [*range(len(ordered)), *named], values)
+        keys = [*range(len(ordered)), *named]
+        if self._is_native:
+            self._prepare_native(keys, values)
+        call = _Call(self, keys, values)
         plan, flat = call.plan(), tuple(call.values)
         push = plan.pack(*plan.pick(flat))
         _weft.dispatch(self.device._queue, self._handle, by_threads, grid, plan.places, flat, push)
@@ -193,16 +225,33 @@ class _Call:
     def add_resource(self, key: int | str, resource: Resource, value: Any) -> None:
         several = resource.length > 1 and isinstance(value, list | tuple)
         for element, item in enumerate(value if several else [value]):
+            packed = 0, 0
+            is_record = isinstance(item, np.generic | np.ndarray) and item.dtype.kind == "V"
+            is_bytes = is_record or isinstance(item, bytes)
             if not resource.is_value:
                 item = self.to_array(key, item, resource.written)
+            elif resource.scalar_types in _VALUE_TYPES and not is_bytes:
+                packed = self.add_numbers(key, resource, item)
             elif isinstance(item, np.generic | np.ndarray):
                 item = item.tobytes()
-            elif not isinstance(item, bytes):
+            elif not is_bytes:
                 raise TypeError(f"{key!r} needs a value with a size, such as np.float32({item!r})")
-            place = len(self.values), resource.set, resource.binding, element, resource.is_value
+            position = len(self.values) - (packed[1] > 0)
+            place = position, resource.set, resource.binding, element, resource.is_value, *packed
             contents = resource.scalar_types, resource.element_stride, resource.element_size
-            self.places += struct.pack("8I", *place, *contents)
-            self.values.append(item)
+            self.places += struct.pack("10I", *place, *contents)
+            if not packed[1]:
+                self.values.append(item)
+
+    def add_numbers(self, key: int | str, resource: Resource, value: Any) -> tuple[int, int]:
+        """Packs a value as push constants are, after the others. Gives its offset and size."""
+        kind = _VALUE_TYPES[resource.scalar_types]
+        size = struct.calcsize(_STRUCT_CODES[kind])
+        offset = max((at + 8 for at, _, _ in self.scalars), default=0)
+        self.add_member(
+            PushMember(str(key), kind, offset, resource.value_size // size, size), value
+        )
+        return offset, resource.value_size
 
     def to_array(self, key: int | str, value: Any, written: bool) -> Array | None:
         """None for an array on the host, which is uploaded once all of them are known."""

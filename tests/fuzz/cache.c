@@ -24,13 +24,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FUZZ_CHECK(getenv("WEFT_CACHE_DIR"));
     const wf_digest key = {1, 2};
     wf_bytes entry = {0};
-    wf_bytes loaded = {0};
+    wf_bytes loaded = {0}, consulted = {0};
     wf_bytes_append(&entry, data, size);
     wf_cache_store(key, &entry);
-    if (wf_cached_spirv(key, &loaded)) {
+    if (wf_cached_spirv(key, &loaded, &consulted)) {
         FUZZ_CHECK(loaded.size + sizeof(size_t) <= size);
     }
     wf_bytes_free(&loaded);
+    wf_bytes_free(&consulted);
     replace_the_only_entry(data, size);
     FUZZ_CHECK(!wf_cache_load(key, &loaded) && loaded.size == 0);
     wf_bytes_free(&entry);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define USER_HEADERS "/<headers>" /* where clang sees weft_kernel_options.headers */
-#define MATH_LIBRARY "weft/math" /* how the paths of its files start */
+#define MATH_LIBRARY "weft/math"  /* how the paths of its files start */
 
 weft_status wf_find_clang(wf_bytes *path) {
     /* Plain `clang` comes last, as on many systems it is the oldest. */

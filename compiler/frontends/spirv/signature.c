@@ -111,7 +111,7 @@ void wf_reflect_signature(wf_reader *reader, wf_reflection *reflection, wf_kept 
             continue;
         }
         require(reader, wf_length(words) == PARAMETER_WORDS && counts[set] < WEFT_MAX_BINDINGS &&
-                            (set || !counts[WF_VARIABLE_SET]));
+                            (set || !counts[WEFT_VARIABLE_SET]));
         weft_resource_info blank = {
             .set = set, .binding = counts[set]++, .count = 1, .alignment = 1};
         resources[count] = describe(reader, info, words, blank, kept);

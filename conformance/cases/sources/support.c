@@ -40,6 +40,9 @@ weft_kernel *wf_c_kernel(wf_test *t, const char *name, int build, weft_kernel_op
     if (!wf_suite_c_modules_count) {
         wf_test_skip(t, "needs a build with clang");
     }
+    if (strncmp(name, "matrices", strlen("matrices")) == 0 && !build) {
+        wf_test_skip(t, "needs a build with current SPIRV-Tools");
+    }
     wf_test_fail(t, "the suite has no kernel %s", path);
 }
 

@@ -88,6 +88,8 @@ typedef struct wf_lowering {
     uint32_t push_size, static_shared_size, region_count;
     wf_root arguments; /* all the push constants */
     bool fences;       /* groups pass data to each other through buffers */
+    bool has_matrices; /* Those need Vulkan's memory model, in which each access has a scope. */
+    bool has_bfloat;
 
     wf_id group_size[3];
     wf_id region_sizes[WF_MAX_SLOTS];
@@ -227,6 +229,8 @@ wf_id wf_is_null(wf_lowering *l, wf_leaf pointer, const wf_root_set *roots);
 /* Points to the scalar or vector at a pointer into `root`. A private root and the push constants
  * have only 32-bit integers, of which a private one holds `narrowest` bytes. */
 wf_id wf_point_into(wf_lowering *l, wf_root *root, wf_leaf at, wf_id element, bool is_volatile);
+/* Whether other groups must see an access to a buffer, or through an address, at once. */
+bool wf_is_coherent(const wf_lowering *l, const wf_root *root, bool is_volatile);
 /* The variable that declares a buffer as an array of `element`. */
 wf_id wf_buffer_view(wf_lowering *l, wf_root *root, wf_id element, bool coherent);
 /* Declares the private roots, and gives them their first values. */
@@ -234,6 +238,11 @@ void wf_declare_private_roots(wf_lowering *l);
 
 /* ---- memory.c ---- */
 
+#define WF_MAX_ACCESS_OPERANDS 3
+
+/* Writes the memory operands of a load or a store of a `type`, and returns how many they are. */
+uint32_t wf_access_operands(wf_lowering *l, const wf_root *root, wf_id type, bool stores,
+                            bool is_volatile, uint32_t *operands);
 /* Translates a load, a store, an atomic, a copy or a fill; false if it is another instruction. */
 bool wf_lower_access(wf_lowering *l, LLVMValueRef inst, wf_leaf **result);
 wf_leaf *wf_load_argument_value(wf_lowering *l, LLVMValueRef parameter, uint32_t offset);
@@ -246,6 +255,15 @@ bool wf_is_device_fence(LLVMValueRef inst);
 wf_leaf *wf_lower_intrinsic(wf_lowering *l, LLVMValueRef inst, const char *name);
 wf_leaf *wf_lower_primitive(wf_lowering *l, LLVMValueRef call);
 bool wf_is_print(LLVMValueRef inst);
+/* Argument `n` of a primitive, which must be a constant. */
+uint32_t wf_literal(wf_lowering *l, LLVMValueRef call, unsigned n);
+
+/* ---- matrices.c ---- */
+
+bool wf_is_matrix_call(LLVMValueRef inst);
+/* The pointer through which an instruction stores a matrix, or null if it stores none. */
+LLVMValueRef wf_matrix_destination(LLVMValueRef inst);
+wf_leaf *wf_lower_matrix_call(wf_lowering *l, LLVMValueRef call);
 
 /* ---- flow.c and write.c ---- */
 

@@ -23,17 +23,31 @@ typedef struct access {
 
 /* ---- Within one root ---- */
 
+uint32_t wf_access_operands(wf_lowering *l, const wf_root *root, wf_id type, bool stores,
+                            bool is_volatile, uint32_t *operands) {
+    bool shared = root->kind != WF_ROOT_PRIVATE && root->kind != WF_ROOT_ARGUMENT;
+    uint32_t count = 1;
+    *operands = is_volatile && shared ? SpvMemoryAccessVolatileMask : 0;
+    if (root->kind == WF_ROOT_ADDRESS) {
+        *operands |= SpvMemoryAccessAlignedMask;
+        operands[count++] = (uint32_t)wf_type_size(l->ir, type);
+    }
+    if (l->has_matrices && shared && (root->written || is_volatile)) {
+        bool far = root->kind != WF_ROOT_SHARED && wf_is_coherent(l, root, is_volatile);
+        *operands |=
+            SpvMemoryAccessNonPrivatePointerMask | (stores ? SpvMemoryAccessMakePointerAvailableMask
+                                                           : SpvMemoryAccessMakePointerVisibleMask);
+        operands[count++] = wf_uint(l->ir, far ? SpvScopeQueueFamily : SpvScopeWorkgroup);
+    }
+    return count;
+}
+
 static wf_id load_or_store(const access *a, wf_root *root, wf_leaf at, wf_id type, wf_id value) {
     wf_ir *ir = a->l->ir;
-    bool shared = root->kind != WF_ROOT_PRIVATE && root->kind != WF_ROOT_ARGUMENT;
-    uint32_t args[4] = {wf_point_into(a->l, root, at, type, a->is_volatile), value};
+    uint32_t args[2 + WF_MAX_ACCESS_OPERANDS] = {
+        wf_point_into(a->l, root, at, type, a->is_volatile), value};
     uint32_t count = value ? 2 : 1;
-    uint32_t *mask = &args[count++];
-    *mask = a->is_volatile && shared ? SpvMemoryAccessVolatileMask : 0;
-    if (root->kind == WF_ROOT_ADDRESS) {
-        *mask |= SpvMemoryAccessAlignedMask;
-        args[count++] = (uint32_t)wf_type_size(ir, type);
-    }
+    count += wf_access_operands(a->l, root, type, value, a->is_volatile, args + count);
     return wf_insert(ir,
                      wf_create(ir, value ? SpvOpStore : SpvOpLoad, value ? 0 : type, count, args));
 }

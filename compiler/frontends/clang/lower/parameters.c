@@ -193,7 +193,7 @@ void wf_declare_device_variable(wf_lowering *l, wf_root *root) {
     LLVMValueRef type = wf_llvm_node_operand(wf_llvm_node_operand(node, 0), VARIABLE_TYPE);
     LLVMValueRef first = wf_llvm.GetInitializer(root->value);
     uint32_t words = (uint32_t)wf_divide_up(root->size, 4);
-    declare_buffer(l, root, WF_VARIABLE_SET, l->variable_count++, name);
+    declare_buffer(l, root, WEFT_VARIABLE_SET, l->variable_count++, name);
     describe(l, WF_SIGNATURE_VARIABLE, name, buffer_types(type), root->size,
              wf_llvm.IsNull(first) || wf_llvm.IsUndef(first)
                  ? wf_uint(l->ir, 0)

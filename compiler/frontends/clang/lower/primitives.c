@@ -22,7 +22,7 @@ static const char *plain_name(wf_lowering *l, const char *symbol) {
     return memcpy(wf_ir_alloc(l->ir, length + 1, 1), name, length);
 }
 
-static uint32_t literal(wf_lowering *l, LLVMValueRef call, unsigned n) {
+uint32_t wf_literal(wf_lowering *l, LLVMValueRef call, unsigned n) {
     LLVMValueRef value = n < wf_llvm.GetNumArgOperands(call) ? wf_operand(call, n) : NULL;
     if (!value || !wf_llvm.IsAConstantInt(value)) {
         wf_refuse(l, "an argument of a built-in function must be a constant");
@@ -189,7 +189,7 @@ static wf_id lower_instruction(wf_lowering *l, LLVMValueRef call, uint32_t op, u
     wf_inst *inst = wf_create(ir, op, type, count, NULL);
     for (uint32_t n = 0; n < count; n++) {
         inst->args[n] = wf_arg_is_id(inst, n) ? whole_value(l, wf_operand(call, first + n))
-                                              : literal(l, call, first + n);
+                                              : wf_literal(l, call, first + n);
     }
     wf_link(&ir->body, NULL, inst); /* unfolded, as only the validator checks its types */
     return inst->id;
@@ -200,19 +200,22 @@ wf_leaf *wf_lower_primitive(wf_lowering *l, LLVMValueRef call) {
     if (wf_llvm.IsAInlineAsm(wf_llvm.GetCalledValue(call))) {
         wf_refuse(l, "inline PTX and other assembly are not supported");
     }
+    if (wf_is_matrix_call(call)) {
+        return wf_lower_matrix_call(l, call);
+    }
     const char *name = plain_name(l, wf_llvm_callee(call));
     wf_id result;
     if (wf_is_print(call)) {
         lower_print(l, call);
         result = wf_uint(ir, 0);
     } else if (strcmp(name, "__weft_builtin") == 0) {
-        result = load_builtin(l, literal(l, call, 0), literal(l, call, 1));
+        result = load_builtin(l, wf_literal(l, call, 0), wf_literal(l, call, 1));
     } else if (strcmp(name, "__weft_glsl") == 0) {
         result = lower_instruction(l, call, WF_OP_GLSL, 0);
     } else if (strcmp(name, "__weft_pure") == 0 || strcmp(name, "__weft_effect") == 0) {
-        result = lower_instruction(l, call, literal(l, call, 0), 1);
+        result = lower_instruction(l, call, wf_literal(l, call, 0), 1);
     } else if (strcmp(name, "__weft_precise") == 0) {
-        result = wf_precise(ir, lower_instruction(l, call, literal(l, call, 0), 1));
+        result = wf_precise(ir, lower_instruction(l, call, wf_literal(l, call, 0), 1));
     } else if (!*name) {
         wf_refuse(l, "a call through a pointer, or of a virtual function, is not supported");
     } else {

@@ -283,6 +283,8 @@ static bool trace(wf_lowering *l, LLVMValueRef inst, bool guess) {
     } else if (opcode == WF_LLVM_AtomicRMW || opcode == WF_LLVM_AtomicCmpXchg) {
         LLVMValueRef stored = wf_operand(inst, opcode == WF_LLVM_AtomicRMW ? 1 : 2);
         found.roots = note_typed(l, inst, wf_operand(inst, 0), stored, &changed);
+    } else if (wf_matrix_destination(inst)) {
+        note_access(l, wf_matrix_destination(inst), WF_WIDEST_ACCESS, true);
     } else if (wf_is_block_move(inst, &move)) {
         wf_root_set copied = move.from ? note_access(l, move.from, move.step, false) : found.roots;
         note_access(l, move.to, move.step, true);
@@ -319,6 +321,7 @@ void wf_trace_pointers(wf_lowering *l) {
         WF_EACH_INSTRUCTION(inst, block) {
             l->current = inst;
             l->fences |= wf_is_device_fence(inst);
+            l->has_matrices |= wf_is_matrix_call(inst);
             if (wf_llvm_opcode(inst) == WF_LLVM_Alloca) {
                 add_local(l, inst);
             }

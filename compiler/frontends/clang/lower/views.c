@@ -18,7 +18,7 @@ static wf_id block_of(wf_lowering *l, wf_id member, uint32_t offset, bool cohere
     wf_id block = wf_declare(l, SpvOpTypeStruct, 0, 1, &member);
     WF_DECORATE(l->ir, block, SpvDecorationBlock);
     WF_DECORATE_MEMBER(l->ir, block, SpvDecorationOffset, offset);
-    if (coherent) {
+    if (coherent && !l->has_matrices) {
         WF_DECORATE_MEMBER(l->ir, block, SpvDecorationCoherent);
     }
     return block;
@@ -120,15 +120,19 @@ static wf_id point_by_address(wf_lowering *l, wf_leaf at, wf_id element, bool co
                     wf_uint(ir, 0));
 }
 
+bool wf_is_coherent(const wf_lowering *l, const wf_root *root, bool is_volatile) {
+    return is_volatile || (l->fences && (root->written || root->kind == WF_ROOT_ADDRESS));
+}
+
 wf_id wf_point_into(wf_lowering *l, wf_root *root, wf_leaf at, wf_id element, bool is_volatile) {
     wf_ir *ir = l->ir;
     uint32_t size = (uint32_t)wf_type_size(ir, element);
     wf_id zero = wf_uint(ir, 0), variable, index;
     switch (root->kind) {
     case WF_ROOT_ADDRESS:
-        return point_by_address(l, at, element, is_volatile || l->fences);
+        return point_by_address(l, at, element, wf_is_coherent(l, root, is_volatile));
     case WF_ROOT_BUFFER:
-        variable = wf_buffer_view(l, root, element, is_volatile || (l->fences && root->written));
+        variable = wf_buffer_view(l, root, element, wf_is_coherent(l, root, is_volatile));
         index = wf_offset_in(ir, at, size);
         break;
     case WF_ROOT_SHARED:

@@ -35,6 +35,13 @@ static const char *const extensions[] = {
     "SPV_KHR_workgroup_memory_explicit_layout", "SPV_EXT_shader_atomic_float_add",
     "SPV_EXT_shader_atomic_float16_add", "SPV_EXT_shader_atomic_float_min_max"};
 
+/* Older versions of SPIRV-Tools know none of these, so they are declared only where needed. */
+static const uint32_t matrix_capabilities[] = {WF_CAPABILITY_COOPERATIVE_MATRIX, SpvCapabilityInt8,
+                                               SpvCapabilityVulkanMemoryModel,
+                                               SpvCapabilityVulkanMemoryModelDeviceScope};
+static const uint32_t bfloat_capabilities[] = {WF_CAPABILITY_BFLOAT16,
+                                               WF_CAPABILITY_BFLOAT16_MATRIX};
+
 typedef struct writer {
     wf_lowering *l;
     wf_bytes *code;
@@ -83,6 +90,12 @@ static void write_with_text(const writer *w, const char *text, uint32_t more, ui
     put(w, packed->count, packed->args);
 }
 
+static void write_capabilities(const writer *w, const uint32_t *list, size_t count) {
+    for (size_t n = 0; n < count; n++) {
+        WRITE(w, SpvOpCapability, list[n]);
+    }
+}
+
 static void write_entry_point(const writer *w, wf_id function) {
     wf_lowering *l = w->l;
     const wf_clang_unit *unit = l->unit;
@@ -106,8 +119,14 @@ void wf_write_lowered(wf_lowering *l, wf_bytes *spirv) {
     wf_id nothing = wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL);
     wf_id function = wf_label(ir), function_type = wf_label(ir);
     put(w, WF_WORDS(SpvMagicNumber, WF_SPIRV_VERSION(1, 6), 0, ir->bound, 0));
-    for (size_t n = 0; n < WF_COUNT(capabilities); n++) {
-        WRITE(w, SpvOpCapability, capabilities[n]);
+    write_capabilities(w, capabilities, WF_COUNT(capabilities));
+    write_capabilities(w, matrix_capabilities, l->has_matrices ? WF_COUNT(matrix_capabilities) : 0);
+    write_capabilities(w, bfloat_capabilities, l->has_bfloat ? WF_COUNT(bfloat_capabilities) : 0);
+    if (l->has_matrices) {
+        write_with_text(w, "SPV_KHR_cooperative_matrix", 0, WF_WORDS(SpvOpExtension));
+    }
+    if (l->has_bfloat) {
+        write_with_text(w, "SPV_KHR_bfloat16", 0, WF_WORDS(SpvOpExtension));
     }
     for (size_t n = 0; n < WF_COUNT(extensions); n++) {
         write_with_text(w, extensions[n], 0, WF_WORDS(SpvOpExtension));
@@ -115,7 +134,8 @@ void wf_write_lowered(wf_lowering *l, wf_bytes *spirv) {
     write_with_text(w, "GLSL.std.450", 0, WF_WORDS(SpvOpExtInstImport, l->glsl_set));
     write_with_text(w, "NonSemantic.DebugPrintf", 0, WF_WORDS(SpvOpExtInstImport, l->print_set));
     write_with_text(w, WF_SIGNATURE_SET, 0, WF_WORDS(SpvOpExtInstImport, l->signature_set));
-    WRITE(w, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64, SpvMemoryModelGLSL450);
+    WRITE(w, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64,
+          l->has_matrices ? SpvMemoryModelVulkan : SpvMemoryModelGLSL450);
     write_entry_point(w, function);
     write_list(w, l->strings.first);
     write_list(w, l->names.first);

@@ -1,0 +1,3 @@
+#define FACTOR signed char
+#define SUM int
+#include "matrices.h"

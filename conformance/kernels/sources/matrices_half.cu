@@ -1,0 +1,3 @@
+#define FACTOR __half
+#define SUM float
+#include "matrices.h"
