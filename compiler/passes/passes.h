@@ -28,6 +28,7 @@ bool wf_measure_memory(wf_ir *ir);
 bool wf_promote_variables(wf_ir *ir);
 bool wf_remove_dead_code(wf_ir *ir);
 bool wf_resize_math_operands(wf_ir *ir);
+bool wf_round_correctly(wf_ir *ir);
 bool wf_simplify(wf_ir *ir);
 bool wf_split_wide_accesses(wf_ir *ir);
 bool wf_unroll_loops(wf_ir *ir);
@@ -53,7 +54,6 @@ bool wf_lower_builtins(wf_ir *ir);
 bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
 bool wf_pass_buffers_by_address(wf_ir *ir);
-bool wf_round_correctly(wf_ir *ir);
 bool wf_split_buffer_arrays(wf_ir *ir);
 
 /* ---- emulation/: types and atomics that a SPIR-V device lacks ---- */

@@ -54,15 +54,19 @@ void wf_run_common_passes(wf_ir *ir) {
 }
 
 static void prepare_c(wf_ir *ir) {
+    const wf_target *target = ir->target;
+    bool divides_exactly = target->language != WEFT_LANGUAGE_OPENCL || target->cpu || target->sm;
+
+    PASS_IF(ir->from_c && !divides_exactly, round_correctly);
     /* Intel's GPU compiler leaves a long loop rolled despite the hint, and its arrays in memory. */
-    PASS_IF(ir->target->subgroups == WF_SUBGROUPS_INTEL && !ir->target->cpu, unroll_loops);
+    PASS_IF(target->subgroups == WF_SUBGROUPS_INTEL && !target->cpu, unroll_loops);
     PASS(flatten_ifs);
     PASS(merge_stores);
     bool packed = PASS(pack_halves);
     PASS_IF(packed, remove_dead_code);
     PASS(find_divergence);
     PASS(choose_unrolling);
-    PASS_IF(ir->target->features & WEFT_FEATURE_WARPGROUP_MATRIX, assign_tensor_maps);
+    PASS_IF(target->features & WEFT_FEATURE_WARPGROUP_MATRIX, assign_tensor_maps);
 }
 
 /* Each of these may build what only those after it supply. */

@@ -11,6 +11,7 @@ import numpy as np
 from weft import _weft
 from weft.array import Array, from_dlpack, is_on_host
 from weft.device import Device
+from weft.errors import Error
 from weft.upload import HostArgument, upload
 
 Grid = int | tuple[int, ...]
@@ -113,8 +114,7 @@ class Kernel:
         self.resources = [Resource(*fields) for fields in resources]
         self.push_members = [PushMember(*fields) for fields in members]
         self._plans: dict[tuple[Any, ...], _Plan] = {}
-        named = any(resource.names for resource in self.resources)
-        self._is_native = not named and self.device.info.backend in ("cuda", "hip", "opencl")
+        self._lacks_names = not any(resource.names for resource in self.resources)
 
     def _prepare_native(self, keys: list[int | str], values: Sequence[Any]) -> None:
         """A vendor's compiler tells no names or types, so clang is asked if a call needs them."""
@@ -122,7 +122,11 @@ class Kernel:
             isinstance(key, str) or type(value) in (bool, int, float, tuple, list)
             for key, value in zip(keys, values, strict=True)
         ):
-            resources = _weft.create_kernel(*self._options, False, True)[3]
+            try:
+                resources = _weft.create_kernel(*self._options, False, True)[3]
+            except Error as error:
+                advice = "takes its parameters in order, and values with a size, as np.float32(1)"
+                raise TypeError(f"{self.label} {advice}, since {error}") from None
             self.resources = [Resource(*fields) for fields in resources]
         if any(r.set == _VARIABLE_SET and set(r.names) & set(keys) for r in self.resources):
             self._create(portable=True)
@@ -150,7 +154,7 @@ class Kernel:
             except (TypeError, OverflowError, struct.error):
                 pass
         keys = [*range(len(ordered)), *named]
-        if self._is_native:
+        if self._lacks_names:
             self._prepare_native(keys, values)
         call = _Call(self, keys, values)
         plan, flat = call.plan(), tuple(call.values)

@@ -53,13 +53,14 @@ def test_strict_math(device):
     assert x.tolist() == [1]
 
 
-def test_native_source():
+def test_native_source_with_no_clang(monkeypatch):
+    monkeypatch.setenv("WEFT_CLANG", "absent")
     source = "kernel void ramp(global float *y, float step) { y[get_global_id(0)] = step * get_global_id(0); }"  # noqa: E501
     kernel = weft.Kernel(weft.Device("opencl"), "ramp.cl", source=source, group_size=2)
     y = np.zeros(4, "f4")
     kernel(2, y, np.float32(0.5))
     assert y.tolist() == [0, 0.5, 1, 1.5]
-    with pytest.raises(TypeError, match=r"np.float32\(0.5\)"):
+    with pytest.raises(TypeError, match=r"with a size, as np.float32.*needs clang"):
         kernel(2, y, 0.5)
 
 

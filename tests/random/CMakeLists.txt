@@ -9,6 +9,17 @@ target_compile_definitions(weft-runner PRIVATE
     WF_HIP_ON_CPU="${CMAKE_CURRENT_SOURCE_DIR}/hip_on_cpu.hpp")
 set_target_properties(weft-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+if(WEFT_CLANG AND Python3_FOUND)
+    foreach(language cuda opencl)
+        set(compare Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
+            --runner $<TARGET_FILE:weft-runner> --clang ${WEFT_CLANG} --language ${language})
+        add_test(NAME random-kernels/${language} COMMAND ${compare} --count 6)
+        add_test(NAME random-kernels/${language}/more
+            COMMAND ${compare} --first 100 --count 40 cpu vulkan opencl gles)
+        set_tests_properties(random-kernels/${language}/more PROPERTIES LABELS long)
+    endforeach()
+endif()
+
 find_program(GLSLC glslc)
 if(GLSLC)
     execute_process(COMMAND ${GLSLC} --version OUTPUT_VARIABLE version)

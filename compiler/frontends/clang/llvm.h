@@ -1,5 +1,5 @@
 /* The part of LLVM's C API that Weft calls. The library is opened at run time, and building needs
- * none of its headers; tests/declarations holds this file against them. */
+ * none of its headers; tests/declarations/llvm.c holds this file against them. */
 #ifndef WEFT_COMPILER_CLANG_LLVM_H
 #define WEFT_COMPILER_CLANG_LLVM_H
 

@@ -123,7 +123,7 @@ static const char *name_prefix(const wf_emitter *e, const char *name, wf_c_type 
     if (basic_operator(name) && rounds_to_zero(e, type)) {
         return "rtz_";
     }
-    bool exact = basic_operator(name) || strcmp(name, "div") == 0;
+    bool exact = basic_operator(name) || strcmp(name, "div") == 0 || strcmp(name, "sqrt") == 0;
     return exact && (e->inst->flags & WF_PRECISE) ? "precise_" : "";
 }
 

@@ -27,6 +27,9 @@ WF_FN f16 wf_$O_f16(f16 a, f16 b, f16 c) {
     return wf_narrow_f32(wf_$O_f32(wf_widen_f16(a), wf_widen_f16(b), wf_widen_f16(c)));
 }
 
+//: wf_precise_sqrt_f16
+#define wf_precise_sqrt_f16 wf_sqrt_f16
+
 //: wf_precise_$O_f16
 WF_FN f16 wf_precise_$O_f16(f16 a, f16 b) {
     return wf_narrow_f32(wf_precise_$O_f32(wf_widen_f16(a), wf_widen_f16(b)));
@@ -226,6 +229,9 @@ WF_FN $T wf_precise_mul_$T($T a, $T b) {
     WF_UNFUSED
     return a * b;
 }
+
+//: wf_precise_sqrt_$T
+WF_FN $T wf_precise_sqrt_$T($T x) { return sqrt(x); }
 
 //: wf_precise_div_$T
 WF_FN $T wf_precise_div_$T($T a, $T b) { return a / b; }

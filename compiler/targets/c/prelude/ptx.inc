@@ -105,6 +105,12 @@ WF_FN f32 wf_precise_div_f32(f32 a, f32 b) {
     return a;
 }
 
+//: wf_precise_sqrt_f32
+WF_FN f32 wf_precise_sqrt_f32(f32 x) {
+    asm("sqrt.rn.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 //: wf_rtz_$O_$T O=add,sub,mul T=f32,f64
 WF_FN $T wf_rtz_$O_$T($T a, $T b) {
     asm("$O.rz.$T %0, %0, %1;" : "+" wf_reg_$T(a) : wf_reg_$T(b));

@@ -1,5 +1,5 @@
 /* CUDA promises correctly rounded quotients, square roots and fused products, and the front end
- * marks those as precise. Vulkan promises none of them.
+ * marks those as precise. Vulkan promises none of them, and OpenCL only the last.
  *
  * GPUs fuse, but approximate the other two, which this pass refines with fused steps. Drivers on
  * CPUs divide and take roots exactly, but round a fused product twice, so there it builds that. */
