@@ -50,6 +50,8 @@ const wf_quirk_entry wf_quirk_table[] = {
     {WF_QUIRK_LIMITS_LOOPS, WF_DRIVER_LLVMPIPE, WF_INPUT_ANY, "dispatch/long_loop", MESA_26_2},
     {WF_QUIRK_REUSES_READONLY_LOADS, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV | WF_INPUT_ESSL,
      "found_at_random/faults_of_glsl_compilers", MESA_26_2},
+    {WF_QUIRK_OVERWRITES_LOOP_RESULTS, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+     "found_at_random/results_of_a_divergent_loop", MESA_26_2},
     {WF_QUIRK_TRUNCATES_DOUBLE_TIES, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "float/64_bits",
      NOT_FIXED},
     {WF_QUIRK_LOADS_WHILE_INACTIVE, WF_DRIVER_LLVMPIPE, WF_INPUT_SPIRV, "pointer/list_with_null",

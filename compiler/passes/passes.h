@@ -90,6 +90,7 @@ bool wf_mask_address_loads(wf_ir *ir);
 bool wf_relax_subgroup_barriers(wf_ir *ir);
 bool wf_retire_unused_lanes(wf_ir *ir);
 bool wf_round_up_subgroup_count(wf_ir *ir);
+bool wf_spill_loop_results(wf_ir *ir);
 
 /* ---- What passes share ---- */
 

@@ -96,6 +96,7 @@ static void prepare_spirv(wf_ir *ir) {
     PASS_IF(has_native_warps(ir) || has_quirk(ir, WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS),
             flatten_group);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOOPS_IN_UNUSED_LANES), retire_unused_lanes);
+    PASS_IF(has_quirk(ir, WF_QUIRK_OVERWRITES_LOOP_RESULTS), spill_loop_results);
     PASS_IF(ir->calling->by_address, pass_buffers_by_address);
     PASS_IF(has_quirk(ir, WF_QUIRK_LOADS_WHILE_INACTIVE), mask_address_loads);
     PASS(split_buffer_arrays);

@@ -66,11 +66,13 @@ typedef enum wf_quirk {
     WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 20,
     /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
     WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 21,
+    /* A value that is used after its loop may be from an iteration that its lane did not run. */
+    WF_QUIRK_OVERWRITES_LOOP_RESULTS = 1 << 29,
     /* subgroupAllEqual() of a vector ignores some components. */
     WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 22,
     /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
     WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 23,
-    /* Near barriers, some branches that differ between invocations are taken as by the first. */
+    /* Near barriers, some branches and variables that differ between invocations are shared. */
     WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 24,
     /* A loop that branches before its first barrier, and is left after it, may end too soon. */
     WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 25,
@@ -80,7 +82,7 @@ typedef enum wf_quirk {
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
     WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 26,
 
-    WF_QUIRK_END = 1 << 29, /* the first unused bit */
+    WF_QUIRK_END = 1 << 30, /* the first unused bit */
 } wf_quirk;
 
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535

@@ -89,10 +89,9 @@ static const char *const aliases[][2] = {
     {"", "cmath math.h cuda/std/cmath math_functions.h device_functions.h vector_types.h "
          "vector_functions.h device_launch_parameters.h device_atomic_functions.h builtin_types.h "
          "host_defines.h new initializer_list hip/hip_vector_types.h hip/device_functions.h "
-         "hip/math_functions.h"},
+         "hip/math_functions.h cuda.h cuda_runtime_api.h driver_types.h hip/hip_runtime.h "
+         "hip/hip_runtime_api.h"},
     {"#include <assert.h>", "cassert cuda/std/cassert"},
-    {"#include <cuda_runtime.h>", "cuda.h cuda_runtime_api.h driver_types.h hip/hip_runtime.h "
-                                  "hip/hip_runtime_api.h"},
     {"#include <cuda_fp16.h>", "hip/hip_fp16.h"},
     {"#include <cuda_bf16.h>", "hip/hip_bf16.h hip/hip_bfloat16.h"},
     {"#include <cuComplex.h>", "hip/hip_complex.h"},

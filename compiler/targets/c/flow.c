@@ -253,7 +253,13 @@ static void write_block(flow *f, wf_id label) {
         if (inst->op == SpvOpPhi) {
             wf_c_value value = e->values[inst->id] = wf_c_blank(e, inst->type);
             for (uint32_t n = 0; n < value.count; n++) {
-                value.at[n] = wf_c_let(e, value.at[n].type, "%s", incoming(f, inst).at[n].text);
+                const char *given = incoming(f, inst).at[n].text;
+                /* PoCL takes a variable that is only ever set to constants as the same for all. */
+                if (f->joins_jumps && f->ir->needs_uniform_barriers) {
+                    wf_c_line(e, "{ volatile %s kept = %s; %s = kept; }",
+                              wf_c_name(value.at[n].type, false), given, given);
+                }
+                value.at[n] = wf_c_let(e, value.at[n].type, "%s", given);
             }
         } else if (inst->op != SpvOpLoopMerge && inst->op != SpvOpSelectionMerge) {
             wf_c_write_instruction(e, inst);

@@ -127,16 +127,27 @@ static void narrow_division_64_bits(wf_test *t) {
     check_narrow_division(t, "language/narrow_division.comp BITS=64", WEFT_TYPE_U64);
 }
 
+static void results_of_a_divergent_loop(wf_test *t) {
+    enum { COUNT = 32, KEYS = COUNT + 4 };
+    const uint32_t *keys = wf_random_bytes(t, KEYS * sizeof *keys);
+    uint32_t want[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        want[i] = 10;
+        for (size_t next = 1; next <= keys[i] % 5; next++) {
+            want[i] = keys[i + next] % 3 == 0 ? 21 : want[i];
+        }
+    }
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, "language/loop_results.comp"), 1, wf_input(t, keys, KEYS * sizeof *keys),
+           results);
+    wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
+}
+
 const wf_case wf_found_at_random_cases[] = {
-    WF_CASE(uniform_buffer_of_one_byte),
-    WF_CASE(highest_bit_of_a_converted_float),
-    WF_CASE(widening_a_negated_short),
-    WF_CASE(widening_a_negated_byte),
-    WF_CASE(shifting_a_negation_to_its_sign),
-    WF_CASE(sign_of_a_constant),
-    WF_CASE(faults_of_glsl_compilers),
-    WF_CASE(narrow_division_32_bits),
-    WF_CASE(narrow_division_64_bits),
-    WF_CASE(branch_on_an_unset_element),
-    {0},
+    WF_CASE(uniform_buffer_of_one_byte),      WF_CASE(highest_bit_of_a_converted_float),
+    WF_CASE(widening_a_negated_short),        WF_CASE(widening_a_negated_byte),
+    WF_CASE(shifting_a_negation_to_its_sign), WF_CASE(sign_of_a_constant),
+    WF_CASE(faults_of_glsl_compilers),        WF_CASE(narrow_division_32_bits),
+    WF_CASE(narrow_division_64_bits),         WF_CASE(branch_on_an_unset_element),
+    WF_CASE(results_of_a_divergent_loop),     {0},
 };

@@ -56,8 +56,25 @@ static void classes_and_shared_memory(wf_test *t) {
     check_classes(t, 6, 1);
 }
 
+static void returns_before_barriers(wf_test *t) {
+    enum { COUNT = 32 };
+    const uint32_t(*in)[2] = wf_random_bytes(t, COUNT * sizeof *in);
+    uint32_t want[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        bool returns = (i < in[i][1] ? i : in[i][1]) % 6 == 5 && in[i][0] % 3 != 0;
+        want[i] = returns ? ~i : i * 16777619 + in[(i + 4) % COUNT][0];
+    }
+    weft_kernel *kernel =
+        wf_c_kernel(t, "returns.cu", 0, (weft_kernel_options){.group_size = {COUNT}});
+    weft_view out = wf_output(t, sizeof want);
+    WF_CALL(t, kernel, weft_grid1(1), WF_POINTER(out),
+            WF_POINTER(wf_input(t, in, COUNT * sizeof *in)));
+    wf_expect_exact(t, "out", WEFT_TYPE_U32, out, want);
+}
+
 const wf_case wf_c_language_cases[] = {
     WF_CASE(flow_pointers_and_types),
     WF_CASE(classes_and_shared_memory),
+    WF_CASE(returns_before_barriers),
     {0},
 };

@@ -36,8 +36,8 @@ static void doubles(wf_test *t) {
     run_checks(t, "doubles.cu", 12);
 }
 
-static void half_and_bfloat16(wf_test *t) {
-    run_checks(t, "small_floats.cu", 29);
+static void small_floats(wf_test *t) {
+    run_checks(t, "small_floats.cu", 38);
 }
 
 static void hip(wf_test *t) {
@@ -131,7 +131,7 @@ static void print(wf_test *t) {
 const wf_case wf_c_library_cases[] = {
     WF_CASE(intrinsics, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(doubles, .needs = WEFT_FEATURE_FLOAT64),
-    WF_CASE(half_and_bfloat16, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(small_floats, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(hip, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(atomics, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(small_atomics, .needs = WEFT_FEATURE_ATOMIC_FLOAT16),

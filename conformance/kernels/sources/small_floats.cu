@@ -1,8 +1,9 @@
-// half and bfloat16.
+// half, bfloat16 and the floats of 8 bits.
 #include "checks.h"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 __global__ void small_floats(CHECK_PARAMETERS) {
     CHECK(__float2half(V(1 + 0x1p-11F)), 0x3C00);
@@ -39,4 +40,15 @@ __global__ void small_floats(CHECK_PARAMETERS) {
     CHECK(__hfma(u, v, tiny), 0x3FC1);
     CHECK((int)(u + u - v), 1);
     CHECK(__hmin2(__halves2bfloat162(u, tiny), __bfloat162bfloat162(v)), 0xAB803F81);
+
+    CHECK(__nv_fp8_e4m3(V(1.0625F)), 0x38);
+    CHECK(__nv_fp8_e4m3(V(-1.1875F)), 0xBA);
+    CHECK(__nv_fp8_e4m3(V(0x3p-10F)), 2);
+    CHECK(__nv_fp8_e4m3(V(1e9F)), 0x7E);
+    CHECK(__nv_cvt_float_to_fp8(V(465.0F), __NV_NOSAT, __NV_E4M3), 0x7F);
+    CHECK(__nv_cvt_float_to_fp8(V(-61440.0F), __NV_NOSAT, __NV_E5M2), 0xFC);
+    CHECK(float(__nv_fp8_e5m2(V(0x5p-17F))), bits_of(0x1p-15F));
+    const __nv_fp8x4_e4m3 four(make_float4(V(448.0F), -0.0F, V(0x1p-9F), V(-3.0F)));
+    CHECK(four, 0xC401807E);
+    CHECK(float4(four).z * float4(four).w, bits_of(-0x3p-9F));
 }

@@ -18,6 +18,11 @@
 typedef enum WEFT_API(Error) { WEFT_API(Success) } WEFT_API(Error_t);
 typedef struct __weft_stream *WEFT_API(Stream_t);
 typedef struct __weft_event *WEFT_API(Event_t);
+typedef struct WEFT_API(Array) *WEFT_API(Array_t);
+typedef struct WEFT_API(MipmappedArray) *WEFT_API(MipmappedArray_t);
+struct WEFT_API(Extent) { size_t width, height, depth; };
+struct WEFT_API(PitchedPtr) { void *ptr; size_t pitch, xsize, ysize; };
+struct WEFT_API(IpcMemHandle_t) { char reserved[64]; };
 
 enum WEFT_API(MemcpyKind) {
     WEFT_API(MemcpyHostToHost),
@@ -44,7 +49,7 @@ WEFT_CALL(DeviceSynchronize) WEFT_CALL(DeviceReset) WEFT_CALL(GetLastError)
 WEFT_CALL(PeekAtLastError) WEFT_CALL(StreamCreate) WEFT_CALL(StreamDestroy)
 WEFT_CALL(StreamSynchronize) WEFT_CALL(StreamWaitEvent) WEFT_CALL(EventCreate)
 WEFT_CALL(EventDestroy) WEFT_CALL(EventRecord) WEFT_CALL(EventSynchronize)
-WEFT_CALL(EventElapsedTime)
+WEFT_CALL(EventElapsedTime) WEFT_CALL(MemGetInfo)
 #undef WEFT_CALL
 
 const char *WEFT_API(GetErrorString)(...), *WEFT_API(GetErrorName)(...);
