@@ -296,14 +296,15 @@ static weft_status compile_source(command *c, const wf_clang_unit *unit, const c
                                   wf_bytes *consulted) {
     const weft_kernel_options *options = unit->options;
     weft_language language = unit->source->language;
-    /* HIP is compiled as CUDA with another header. Source tests for sm_80 before it uses bf16. */
+    /* HIP is compiled as CUDA with another header. Source tests for sm_80 before it uses bf16.
+     * Like nvcc, clang is to overlook faults in templates that nothing uses. */
     WF_TRY(start(c, unit,
                  language == WEFT_LANGUAGE_OPENCL
                      ? "-x cl -cl-std=CL1.2 --target=nvptx64 -nogpulib -Xclang "
                        "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,"
                        "+cl_khr_int64_extended_atomics"
                      : "-x cuda -std=c++17 --cuda-device-only --cuda-gpu-arch=sm_80 "
-                       "--cuda-feature=+ptx70 -nogpuinc -nogpulib --cuda-path=" WF_CLANG_HEADERS));
+                       "-fdelayed-template-parsing --cuda-feature=+ptx70 -nogpuinc -nogpulib --cuda-path=" WF_CLANG_HEADERS));
     add_words(c, "-Xclang -debug-info-kind=standalone -fdebug-compilation-dir=. -H -I" USER_HEADERS
                  " -iquote " USER_HEADERS " -include");
     add(c, WF_CLANG_HEADERS "/weft/%s.h",

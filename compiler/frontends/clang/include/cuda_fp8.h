@@ -59,6 +59,11 @@ template <__nv_fp8_interpretation_t format, class Storage, class Floats> struct 
         for (unsigned i = 0; i < sizeof __x; i++) __x |= Storage(fp8<format>((&all.x)[i]).__x) << 8 * i;
     }
 
+    explicit packed_fp8(__half2 pair) : packed_fp8(__half22float2(pair)) {}
+    explicit packed_fp8(__nv_bfloat162 pair) : packed_fp8(__bfloat1622float2(pair)) {}
+    explicit packed_fp8(__nv_bfloat162 low, __nv_bfloat162 high) : packed_fp8(Floats{low.x, low.y, high.x, high.y}) {}
+    explicit packed_fp8(__half2 low, __half2 high) : packed_fp8(Floats{low.x, low.y, high.x, high.y}) {}
+
     explicit operator Floats() const {
         Floats all;
 #pragma unroll

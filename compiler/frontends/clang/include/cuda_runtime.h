@@ -22,7 +22,9 @@ typedef struct WEFT_API(Array) *WEFT_API(Array_t);
 typedef struct WEFT_API(MipmappedArray) *WEFT_API(MipmappedArray_t);
 struct WEFT_API(Extent) { size_t width, height, depth; };
 struct WEFT_API(PitchedPtr) { void *ptr; size_t pitch, xsize, ysize; };
+struct WEFT_API(ChannelFormatDesc) { int x, y, z, w, f; };
 struct WEFT_API(IpcMemHandle_t) { char reserved[64]; };
+struct WEFT_API(IpcEventHandle_t) { char reserved[64]; };
 
 enum WEFT_API(MemcpyKind) {
     WEFT_API(MemcpyHostToHost),
