@@ -153,6 +153,8 @@ weft_status wf_cuda_toolchain_for(const char *architecture, bool as_ptx, wf_tool
         .name = compiler->name,
         .rtc = &compiler->api.shared,
         .include_folder = compiler->include_folder,
+        /* Without it, NVRTC refuses source that has a function for the host beside its kernels. */
+        .native_option = "--device-as-default-execution-space",
         .built_in_header = "cuda_runtime.h",
         .code_size = binary ? compiler->api.shared.binary_size : compiler->api.ptx_size,
         .code = binary ? compiler->api.shared.binary : compiler->api.ptx,

@@ -51,6 +51,9 @@ static weft_status list_options(compilation *self) {
     for (size_t at = 0; at < folders.size; at += strlen(folders.data + at) + 1) {
         wf_bytes_printf(text, "-I%s%c", folders.data + at, 0);
     }
+    if (self->code->native && toolchain->native_option) {
+        wf_bytes_printf(text, "%s%c", toolchain->native_option, 0);
+    }
     if (self->code->native && toolchain->include_folder) {
         /* From CUDA 13 on, libcu++, CUB and Thrust have a folder of their own. */
         wf_bytes_printf(text, "-I%s%c-I%s/cccl%c", toolchain->include_folder, 0,

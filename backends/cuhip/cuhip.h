@@ -16,6 +16,7 @@ typedef struct wf_toolchain {
     const wf_rtc *rtc;
     char architecture[128];      /* the option that selects the chip */
     const char *include_folder;  /* the vendor's headers for native source, or null */
+    const char *native_option;   /* one more for native source, or null */
     const char *built_in_header; /* one that native source may include, though it need not */
     /* Replace the table's `binary_size` and `binary` where the chip is newer than the compiler. */
     int (*code_size)(void *program, size_t *size);
