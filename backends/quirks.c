@@ -14,8 +14,10 @@
 const wf_quirk_entry wf_quirk_table[] = {
     {WF_QUIRK_WIDENS_SMALL_NEGATIONS, WF_DRIVER_NVIDIA, WF_INPUT_SPIRV | WF_INPUT_C,
      "found_at_random/widening_a_negated_short", NOT_FIXED},
-    {WF_QUIRK_COMPARES_BY_RANGE, WF_DRIVER_NVIDIA, WF_INPUT_C, "ops_expression/ieee_f32",
-     NOT_FIXED},
+    {WF_QUIRK_COMPARES_BY_RANGE, WF_DRIVER_NVIDIA, WF_INPUT_SPIRV | WF_INPUT_C,
+     "ops_expression/ieee_f32", NOT_FIXED},
+    {WF_QUIRK_MERGES_HALF_CONVERSIONS, WF_DRIVER_NVIDIA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+     "c_library/small_floats", NOT_FIXED},
     {WF_QUIRK_INVERTS_FLOAT_COMPARISONS, WF_DRIVER_NVIDIA, WF_INPUT_ESSL,
      "ops_expression/operators", NOT_FIXED},
     {WF_QUIRK_LOSES_COMPONENT_STORES, WF_DRIVER_NVIDIA, WF_INPUT_ESSL,

@@ -1,5 +1,6 @@
 /* Opens and closes devices. This is the one file that knows all the parts of a device. */
 #include "backends/quirks.h"
+#include "base/architecture.h"
 #include "base/platform.h"
 #include "core/debug/trace.h"
 #include "core/device/registry.h"
@@ -55,6 +56,9 @@ static weft_status start_device(weft_device *device, const weft_native_device *n
     wf_traits *traits = &device->traits;
     traits->target.max_shared_size = device->info.limits.max_shared_size;
     traits->target.quirks |= wf_device_quirks(&device->info, &traits->target);
+    traits->target.precise_exp2 =
+        !traits->target.cpu &&
+        (device->info.vendor_id == WF_VENDOR_NVIDIA || device->info.vendor_id == WF_VENDOR_AMD);
     describe_matrices(&device->info, traits);
     WF_TRY(wf_queues_start(device));
     WF_TRY(wf_pool_start(device));

@@ -58,6 +58,14 @@ wf_id wf_opaque_zero(wf_ir *ir, wf_id like) {
     return like ? wf_splat(ir, wf_type_shaped_like(ir, wf_int_type(ir, 32), like), zero) : zero;
 }
 
+wf_id wf_opaque_float(wf_ir *ir, wf_id value) {
+    uint32_t width = wf_width_of(ir, value);
+    wf_id type = wf_type_shaped_like(ir, wf_int_type(ir, width), value);
+    wf_id zero = wf_splat(ir, type, wf_resize(ir, wf_opaque_zero(ir, 0), width));
+    wf_id bits = wf_binary(ir, SpvOpBitwiseXor, wf_build(ir, SpvOpBitcast, type, value), zero);
+    return wf_build(ir, SpvOpBitcast, wf_def(ir, value)->type, bits);
+}
+
 void wf_insert_barrier(wf_ir *ir, wf_inst *before, wf_id scope, uint32_t storage) {
     wf_id semantics = wf_uint(ir, SpvMemorySemanticsAcquireReleaseMask | storage);
     wf_insert_unfolded(ir, before,

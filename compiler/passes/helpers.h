@@ -27,6 +27,9 @@ wf_id wf_expand_for_nan(wf_ir *ir, const wf_inst *inst);
 /* Gives a 32-bit zero that a driver cannot fold, because it comes from the number of groups. It has
  * as many components as the value `like`, or is a scalar if that is 0. */
 wf_id wf_opaque_zero(wf_ir *ir, wf_id like);
+/* Gives the same floats, through an exclusive or with that zero. The device must have integers of
+ * their width. */
+wf_id wf_opaque_float(wf_ir *ir, wf_id value);
 
 /* A loop that repeats a compare-and-swap until it succeeds. */
 typedef struct wf_swap_loop {

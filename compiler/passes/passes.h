@@ -14,7 +14,6 @@
 bool wf_apply_views(wf_ir *ir);
 bool wf_assign_slots(wf_ir *ir);
 bool wf_check_flow_depth(wf_ir *ir);
-bool wf_choose_unrolling(wf_ir *ir);
 bool wf_find_constant_tables(wf_ir *ir);
 bool wf_find_divergence(wf_ir *ir);
 bool wf_lower_grid(wf_ir *ir);
@@ -31,6 +30,11 @@ bool wf_resize_math_operands(wf_ir *ir);
 bool wf_round_correctly(wf_ir *ir);
 bool wf_simplify(wf_ir *ir);
 bool wf_split_wide_accesses(wf_ir *ir);
+
+/* ---- loops/: unrolling ---- */
+
+bool wf_choose_unrolling(wf_ir *ir);
+bool wf_unroll_counted_loops(wf_ir *ir);
 bool wf_unroll_loops(wf_ir *ir);
 
 /* ---- subgroups/: for warps, and for devices that lack subgroups ---- */
@@ -54,6 +58,7 @@ bool wf_lower_builtins(wf_ir *ir);
 bool wf_lower_places(wf_ir *ir);
 bool wf_lower_to_older_spirv(wf_ir *ir);
 bool wf_pass_buffers_by_address(wf_ir *ir);
+bool wf_narrow_barriers(wf_ir *ir);
 bool wf_split_buffer_arrays(wf_ir *ir);
 
 /* ---- emulation/: types and atomics that a SPIR-V device lacks ---- */
@@ -84,7 +89,9 @@ bool wf_expand_faulty_operations(wf_ir *ir);
 bool wf_flatten_group(wf_ir *ir);
 bool wf_forbid_unrolling(wf_ir *ir);
 bool wf_guard_negations(wf_ir *ir);
+bool wf_hide_compared_constants(wf_ir *ir);
 bool wf_hide_float_operands(wf_ir *ir);
+bool wf_hide_half_conversions(wf_ir *ir);
 bool wf_hide_negations(wf_ir *ir);
 bool wf_mask_address_loads(wf_ir *ir);
 bool wf_relax_subgroup_barriers(wf_ir *ir);

@@ -89,6 +89,7 @@ static void prepare_spirv(wf_ir *ir) {
     bool strict = ir->strict_math || (folds && ir->float_controls.preserve_specials);
 
     PASS_IF(ir->from_c, round_correctly);
+    PASS_IF(ir->from_c, narrow_barriers);
     PASS_IF(strict, fix_float_order);
     PASS(choose_unrolling);
     PASS_IF(cross_compiled, unroll_loops);
@@ -103,6 +104,8 @@ static void prepare_spirv(wf_ir *ir) {
     emulate_types(ir);
     PASS_IF(target->quirks, expand_faulty_operations);
     PASS_IF(cross_compiled || (strict && folds && target->cpu), hide_float_operands);
+    PASS_IF(strict && has_quirk(ir, WF_QUIRK_COMPARES_BY_RANGE), hide_compared_constants);
+    PASS_IF(has_quirk(ir, WF_QUIRK_MERGES_HALF_CONVERSIONS), hide_half_conversions);
     PASS_IF(essl, order_essl_blocks);
     PASS(declare_capabilities);
     PASS(lower_places);
@@ -137,6 +140,7 @@ weft_language wf_run_target_passes(wf_ir *ir) {
 
     PASS(check_flow_depth);
     PASS_IF(has_native_warps(ir), fit_warps);
+    PASS_IF(ir->from_c && !target->cpu, unroll_counted_loops);
     PASS(assign_slots);
     PASS(apply_views);
     PASS(resize_math_operands);

@@ -2,7 +2,9 @@
  * marks those as precise. Vulkan promises none of them, and OpenCL only the last.
  *
  * GPUs fuse, but approximate the other two, which this pass refines with fused steps. Drivers on
- * CPUs divide and take roots exactly, but round a fused product twice, so there it builds that. */
+ * CPUs divide and take roots exactly, but round a fused product twice, so there it builds that.
+ *
+ * A precise Exp2 must be within 2 ulp, as the instructions of NVIDIA and AMD are. */
 #include "compiler/passes/helpers.h"
 
 #include <math.h>
@@ -102,9 +104,30 @@ static wf_id square_root(const floats *f, wf_id given) {
     wf_id root = wf_select(ir, is_positive(f, residual(f, low, high, x)), high, low);
     root =
         wf_select(ir, small, binary(f, SpvOpFMul, root, number(f, ldexp(1, -2 * f->digits))), root);
-    /* Zero and infinity are their own doubles, and their own roots. */
-    return wf_select(ir, wf_compare(ir, SpvOpFOrdEqual, binary(f, SpvOpFAdd, given, given), given),
-                     given, root);
+    /* Zero and infinity are their own roots. */
+    wf_id doubled = binary(f, SpvOpFAdd, magnitude(f, given), magnitude(f, given));
+    return wf_select(ir, wf_compare(ir, SpvOpFOrdEqual, doubled, given), given, root);
+}
+
+/* Sums Taylor's series for what is left of x once its nearest integer is taken off. The library
+ * passes a fraction, unless the result is about to overflow or underflow. */
+static wf_id power_of_two(const floats *f, wf_id x) {
+    enum { DEGREE = 7, BIAS = 127, LIMIT = 126 };
+    wf_ir *ir = f->ir;
+    wf_id whole = wf_build(ir, WF_OP_GLSL, f->type, GLSLstd450RoundEven, x);
+    wf_id rest = binary(f, SpvOpFSub, x, whole), sum = number(f, 0);
+    for (int n = DEGREE; n >= 0; n--) {
+        wf_id term = binary(f, SpvOpFMul, sum, rest);
+        sum = binary(f, SpvOpFAdd, term, number(f, pow(M_LN2, n) / tgamma(n + 1)));
+    }
+    wf_id exponent = wf_build(ir, SpvOpConvertFToS, f->bits_type, whole);
+    exponent = wf_binary_by(ir, SpvOpIAdd, exponent, BIAS);
+    sum = binary(f, SpvOpFMul, sum,
+                 from_bits(f, wf_binary_by(ir, SpvOpShiftLeftLogical, exponent, 23)));
+    wf_id inside = wf_compare(ir, SpvOpFOrdLessThan, magnitude(f, x), number(f, LIMIT));
+    wf_id low = wf_compare(ir, SpvOpFOrdLessThan, x, number(f, 0));
+    wf_id outside = wf_select(ir, low, number(f, 0), binary(f, SpvOpFMul, x, number(f, INFINITY)));
+    return wf_select(ir, inside, sum, outside);
 }
 
 /* ---- CPUs ---- */
@@ -158,13 +181,16 @@ static wf_id expand(wf_ir *ir, wf_inst *inst) {
         return 0;
     }
     uint32_t width = type->args[0];
+    const floats f = {ir, inst->type, wf_int_type(ir, width), width, width == 32 ? 24 : 53};
+    if (wf_is_glsl(inst, GLSLstd450Exp2)) {
+        return ir->target->precise_exp2 || width != 32 ? 0 : power_of_two(&f, inst->args[1]);
+    }
     bool cpu = ir->target->cpu;
     bool wanted = cpu ? wf_is_glsl(inst, GLSLstd450Fma)
                       : inst->op == SpvOpFDiv || wf_is_glsl(inst, GLSLstd450Sqrt);
     if (!wanted || (width == 64 && !(cpu && ir->target->features & WEFT_FEATURE_INT64))) {
         return 0;
     }
-    const floats f = {ir, inst->type, wf_int_type(ir, width), width, width == 32 ? 24 : 53};
     return cpu                     ? fused_product(&f, inst->args[1], inst->args[2], inst->args[3])
            : inst->op == SpvOpFDiv ? quotient(&f, inst->args[0], inst->args[1])
                                    : square_root(&f, inst->args[1]);

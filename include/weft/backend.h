@@ -66,6 +66,7 @@ typedef struct wf_target {
     bool free_subgroup_size; /* OpenCL: the driver picks it for kernels that cannot tell */
     bool native_half;        /* OpenCL: cl_khr_fp16 */
     bool cpu;
+    bool precise_exp2;          /* the core sets this: the chip's exp2() is within 2 ulp */
     uint8_t preserves_specials; /* SPIR-V: the sum of the widths with SignedZeroInfNanPreserve */
     bool dependent_launch;      /* optional; see <weft/backend_hopper.h> */
     wf_cross_compiler cross_compiler;

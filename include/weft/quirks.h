@@ -36,55 +36,56 @@ typedef enum wf_quirk {
     /* exp(), log() and the other transcendental functions give a number for NaN. */
     WF_QUIRK_FUNCTIONS_LOSE_NAN = 1 << 11,
     /* roundEven() of a double takes every tie toward zero. */
-    WF_QUIRK_TRUNCATES_DOUBLE_TIES = 1 << 28,
+    WF_QUIRK_TRUNCATES_DOUBLE_TIES = 1 << 12,
     /* A comparison with a constant is decided from the other operand's range, as if that could not
      * be NaN. So abs(x) >= 0 and sin(x) < 2 are always true. */
-    WF_QUIRK_COMPARES_BY_RANGE = 1 << 27,
+    WF_QUIRK_COMPARES_BY_RANGE = 1 << 13,
+    /* A conversion to f16 and back is dropped, and one around clamp(x, 0, 1) is wrong. */
+    WF_QUIRK_MERGES_HALF_CONVERSIONS = 1 << 14,
 
     /* ---- Memory ---- */
 
     /* A store to a vector's component at a computed index is lost. */
-    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 12,
+    WF_QUIRK_LOSES_COMPONENT_STORES = 1 << 15,
     /* A load is reused or repeated across barriers, and across stores to other buffers. */
-    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 13,
+    WF_QUIRK_MOVES_BUFFER_LOADS = 1 << 16,
     /* A load from a `readonly` buffer is reused after a loop that some lanes had left. */
-    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 14,
+    WF_QUIRK_REUSES_READONLY_LOADS = 1 << 17,
     /* A load through a buffer address is made even when no invocation is active. */
-    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 15,
+    WF_QUIRK_LOADS_WHILE_INACTIVE = 1 << 18,
 
     /* ---- Control flow and subgroups ---- */
 
     /* An invocation's loops all end once they have run WF_QUIRK_MAX_LOOP_ITERATIONS in total. */
-    WF_QUIRK_LIMITS_LOOPS = 1 << 16,
+    WF_QUIRK_LIMITS_LOOPS = 1 << 19,
     /* Invocations that skip a subgroup barrier never go on. */
-    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 17,
+    WF_QUIRK_LOSES_LANES_AT_SUBGROUP_BARRIERS = 1 << 20,
     /* A subgroup barrier is a fence for the whole device, and far slower than a workgroup's. */
-    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 18,
+    WF_QUIRK_SLOW_SUBGROUP_BARRIERS = 1 << 21,
     /* gl_NumSubgroups leaves out a partial subgroup. */
-    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 19,
+    WF_QUIRK_ROUNDS_SUBGROUP_COUNT_DOWN = 1 << 22,
     /* Each row of a workgroup starts a new subgroup, but gl_SubgroupID does not count so. */
-    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 20,
+    WF_QUIRK_WRONG_SUBGROUP_IDS_IN_ROWS = 1 << 23,
     /* The unused lanes of a partial subgroup run loops too, and can keep one from ending. */
-    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 21,
+    WF_QUIRK_LOOPS_IN_UNUSED_LANES = 1 << 24,
     /* A value that is used after its loop may be from an iteration that its lane did not run. */
-    WF_QUIRK_OVERWRITES_LOOP_RESULTS = 1 << 29,
+    WF_QUIRK_OVERWRITES_LOOP_RESULTS = 1 << 25,
     /* subgroupAllEqual() of a vector ignores some components. */
-    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 22,
+    WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 26,
     /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
-    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 23,
+    WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 27,
     /* Near barriers, some branches and variables that differ between invocations are shared. */
-    WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 24,
+    WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 28,
     /* A loop that branches before its first barrier, and is left after it, may end too soon. */
-    WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 25,
+    WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 29,
 
     /* ---- Matrix units ---- */
 
     /* Subnormal f16 factors count as zero, whatever the kernel's float mode is. */
-    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 26,
-
-    WF_QUIRK_END = 1 << 30, /* the first unused bit */
+    WF_QUIRK_MATRIX_FLUSHES_HALVES = 1 << 30,
 } wf_quirk;
 
+#define WF_ALL_QUIRKS 0x7FFFFFFFu
 #define WF_QUIRK_MAX_LOOP_ITERATIONS 65535
 
 /* A set of wf_quirk bits. */

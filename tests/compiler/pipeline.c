@@ -69,7 +69,7 @@ static bool check_module(const wf_module *module, const char *path, size_t numbe
     for (size_t n = 0; n < WF_COUNT(test_targets); n++) {
         size_t index = (number + n) % WF_COUNT(test_targets);
         wf_target target = test_targets[index];
-        target.quirks = (number + n / 2) % 3 == 0 ? WF_QUIRK_END - 1 : 0;
+        target.quirks = (number + n / 2) % 3 == 0 ? WF_ALL_QUIRKS : 0;
         unsigned variant = variants[(number / 2 + n) % WF_COUNT(variants)];
         variant &= target.language == WEFT_LANGUAGE_SPIRV ? ~(unsigned)WF_VARIANT_LARGE : ~0U;
         text_due |= n == 0;

@@ -116,7 +116,7 @@ static void compile_files(job *self, const weft_source *files, size_t count) {
             continue; /* exports start from SPIR-V 1.3 */
         }
         if (fits(self->glob, path) && !fits("invalid/*", path) && !fits("*.glsl", path) &&
-            !fits("*.cl", path)) {
+            !fits("*/checks.hlsl", path) && !fits("*.cl", path)) {
             compile_file(self, options);
         }
     }

@@ -7,9 +7,23 @@ struct hip_active_lanes {
 };
 static __device__ const hip_active_lanes mask = {};
 
-#define __ballot(x) ((unsigned long long)__ballot_sync(mask, x))
+// NVRTC copies its own intrinsics into both arms of a branch, and NVIDIA's assembler then gets the
+// code around them wrong. It copies no inline PTX, which is what the CUDA backend uses too.
+static __device__ unsigned long long hip_ballot(unsigned lanes, bool vote) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %0; }"
+                 : "+r"(lanes)
+                 : "r"(unsigned(vote)));
+    return lanes;
+}
+
+static __device__ int hip_shuffle(unsigned lanes, int x, int lane) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(x) : "r"(lane), "r"(lanes));
+    return x;
+}
+
+#define __ballot(x) hip_ballot(mask, x)
 #define __builtin_amdgcn_uicmp(x, y, not_equal) __ballot((x) != (y))
-#define __builtin_amdgcn_ds_bpermute(byte, x) __shfl_sync(mask, (int)(x), (byte) / 4)
+#define __builtin_amdgcn_ds_bpermute(byte, x) hip_shuffle(mask, (int)(x), (byte) / 4)
 #define __builtin_amdgcn_wave_barrier() __syncwarp(mask)
 #define __builtin_amdgcn_fence(order, scope) asm volatile("" ::: "memory")
 

@@ -31,7 +31,7 @@ static void each_quirk_names_a_conformance_case(void **state) {
             fail_msg("the suite has no case %s", entry->test);
         }
     }
-    assert_int_equal(listed, WF_QUIRK_END - 1);
+    assert_int_equal(listed, WF_ALL_QUIRKS);
 }
 
 static const wf_target vulkan = {.language = WEFT_LANGUAGE_SPIRV};
@@ -44,7 +44,6 @@ static const wf_target opencl = {.language = WEFT_LANGUAGE_OPENCL};
 #define NEGATIONS WF_QUIRK_WIDENS_SMALL_NEGATIONS
 #define LOOPS WF_QUIRK_LIMITS_LOOPS
 #define FOLDS WF_QUIRK_FOLDS_FLOAT_IDENTITIES
-#define EVERY (WF_QUIRK_END - 1)
 
 static const struct {
     const wf_target *target;
@@ -64,7 +63,7 @@ static const struct {
      LOOPS | WF_QUIRK_COARSE_ASIN, WF_QUIRK_MOVES_BUFFER_LOADS},
     {&vulkan, "llvmpipe (LLVM 15.0.6, 256 bits)", "version 0x1", LOOPS | FOLDS, NEGATIONS},
     {&vulkan, "llvmpipe (LLVM 40.1.1, 256 bits)", "llvmpipe Mesa 31.0.0", FOLDS, LOOPS},
-    {&gles, "Adreno (TM) 740", "OpenGL ES 3.2 V@0676.0", 0, EVERY},
+    {&gles, "Adreno (TM) 740", "OpenGL ES 3.2 V@0676.0", 0, WF_ALL_QUIRKS},
     {&opencl, "AMD EPYC", "Intel(R) OpenCL 2026.22", WF_QUIRK_WRONG_SIGN_OF_NEGATIONS, NEGATIONS},
     {&opencl, "pthread-skylake-Intel(R) Xeon(R)", "Portable Computing Language 3.1", 0,
      WF_QUIRK_WRONG_SIGN_OF_NEGATIONS},

@@ -164,6 +164,7 @@ typedef void (*LLVMDiagnosticHandler)(LLVMDiagnosticInfoRef, void *);
     X(unsigned long long, ABISizeOfType, (LLVMTargetDataRef, LLVMTypeRef))                         \
     X(unsigned long long, OffsetOfElement, (LLVMTargetDataRef, LLVMTypeRef, unsigned))             \
                                                                                                    \
+    X(void, RemoveCallSiteEnumAttribute, (LLVMValueRef, unsigned, unsigned))                       \
     X(unsigned, GetMDKindIDInContext, (LLVMContextRef, const char *, unsigned))                    \
     X(LLVMValueRef, GetMetadata, (LLVMValueRef, unsigned))                                         \
     X(LLVMValueMetadataEntry *, GlobalCopyAllMetadata, (LLVMValueRef, size_t *))                   \

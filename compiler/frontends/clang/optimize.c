@@ -1,5 +1,7 @@
 /* Chooses the kernel, and runs LLVM's passes on it. Each driver optimises again, so these only
- * remove what SPIR-V cannot express, and keep the control flow close to the source's. */
+ * remove what SPIR-V cannot express, move invariants out of loops, and keep the control flow close
+ * to the source's. */
+#include "base/util.h"
 #include "compiler/frontends/clang/clang.h"
 
 #include <string.h>
@@ -15,7 +17,8 @@
 /* The second round of inlining is for calls through pointers that have become direct. */
 static const char pipeline[] =
     "always-inline,globaldce,function(" SIMPLIFY "),always-inline,globaldce,"
-    "function(" UNROLL "," UNROLL ",adce,infer-alignment,load-store-vectorizer,dce,"
+    "function(" UNROLL "," UNROLL
+    ",loop-mssa(licm),early-cse<memssa>,simplifycfg,adce,infer-alignment,load-store-vectorizer,dce,"
     "lower-switch,fix-irreducible)";
 
 static weft_status run_passes(const wf_clang_unit *unit, const char *passes) {
@@ -144,6 +147,28 @@ static void mark_for_inlining(const wf_clang_unit *unit, LLVMValueRef function) 
     }
 }
 
+/* clang takes every call to involve other threads, which would keep pure ones from moving. */
+static void mark_as_pure(const wf_clang_unit *unit, LLVMValueRef function) {
+    static const char *const pure[] = {"__weft_builtin", "__weft_glsl", "__weft_pure",
+                                       "__weft_precise"};
+    const unsigned whole = (unsigned)WF_LLVM_AttributeFunctionIndex,
+                   convergent = wf_llvm_attribute("convergent");
+    for (size_t n = 0; n < WF_COUNT(pure); n++) {
+        if (!strstr(wf_llvm_name(function), pure[n])) {
+            continue;
+        }
+        wf_llvm.RemoveEnumAttributeAtIndex(function, whole, convergent);
+        wf_llvm.AddAttributeAtIndex(
+            function, whole,
+            wf_llvm.CreateEnumAttribute(unit->context, wf_llvm_attribute("speculatable"), 0));
+        for (LLVMUseRef use = wf_llvm.GetFirstUse(function); use; use = wf_llvm.GetNextUse(use)) {
+            if (*wf_llvm_callee(wf_llvm.GetUser(use))) {
+                wf_llvm.RemoveCallSiteEnumAttribute(wf_llvm.GetUser(use), whole, convergent);
+            }
+        }
+    }
+}
+
 /* Neighbouring loads and stores of an aligned array can be merged. */
 static void align_shared_arrays(const wf_clang_unit *unit) {
     LLVMTargetDataRef layout = wf_llvm.GetModuleDataLayout(unit->module);
@@ -160,9 +185,7 @@ static void align_shared_arrays(const wf_clang_unit *unit) {
 weft_status wf_clang_optimize(const wf_clang_unit *unit) {
     internalize(unit);
     WF_EACH_FUNCTION(function, unit->module) {
-        if (!wf_llvm.IsDeclaration(function)) {
-            mark_for_inlining(unit, function);
-        }
+        (wf_llvm.IsDeclaration(function) ? mark_as_pure : mark_for_inlining)(unit, function);
     }
     align_shared_arrays(unit);
     WF_TRY(run_passes(unit, "function(sroa,simplifycfg)"));

@@ -35,13 +35,45 @@ static void rename_namesakes(wf_hlsl *hlsl) {
             wf_symbol_get(&hlsl->symbols, hlsl, name->text, (size_t)name->length) != NULL;
         wf_symbol_set(&hlsl->symbols, hlsl, name->text, (size_t)name->length, resource);
     }
-    if (has_namesakes) {
-        wf_token *first = wf_first_token(&hlsl->tokens);
-        wf_hlsl_resolve(&hlsl->symbols, first);
-        WF_EACH_RESOURCE(hlsl, resource) {
-            wf_hlsl_rename(&hlsl->symbols, resource->token->declaration);
+    WF_EACH_RESOURCE(hlsl, resource) {
+        wf_hlsl_rename(&hlsl->symbols, has_namesakes ? resource->token->declaration : NULL);
+    }
+}
+
+/* DXC takes the first function with the entry point's name for it, and miscounts the members of a
+ * cbuffer that holds a static one. */
+static void avoid_faults(wf_hlsl *hlsl) {
+    wf_hlsl_decl *first = wf_hlsl_resolve(&hlsl->symbols, wf_first_token(&hlsl->tokens));
+    wf_hlsl_decl *entry = hlsl->entry_token->declaration, *namesake = entry;
+    while (namesake && namesake->overload) {
+        namesake = namesake->overload;
+    }
+    wf_hlsl_rename(&hlsl->symbols, namesake == entry ? NULL : namesake);
+    for (wf_hlsl_decl *each = first; each; each = each->next) {
+        if (each->overload && each->overload->new_name) {
+            wf_hlsl_rename(&hlsl->symbols, each);
+        } else if (each->container && wf_is_global(each) && wf_find_qualifier(each, "static")) {
+            wf_hlsl_hoist(hlsl, each, each->container);
+            each->end->instead = "";
         }
-        wf_hlsl_apply_names(hlsl);
+    }
+    rename_namesakes(hlsl);
+    wf_hlsl_apply_names(hlsl);
+}
+
+/* For SPIR-V, DXC's lit() multiplies where it should raise to a power. */
+static void replace_lit(wf_hlsl *hlsl, wf_bytes *text) {
+    for (wf_token *token = wf_first_token(&hlsl->tokens); token->kind; token++) {
+        if (wf_token_is(token, "lit") && wf_token_is(token + 1, "(") && !token->declaration &&
+            !wf_token_is(token - 1, ". ::")) {
+            token->instead = "wf_lit";
+            wf_bytes_printf(
+                text, "%s",
+                text->size
+                    ? ""
+                    : "float4 wf_lit(float l, float h, float m) { return float4(lit(l, h, m).xy, "
+                      "l < 0 || h < 0 ? 0 : pow(h, m), 1); }\n");
+        }
     }
 }
 
@@ -95,7 +127,8 @@ static weft_status take_result(wf_hlsl *hlsl, wf_process_result *result, wf_byte
 weft_status wf_hlsl_compile_with_dxc(wf_hlsl *hlsl, wf_bytes *spirv) {
     wf_bytes text = {0};
     wf_process_result result = {0};
-    rename_namesakes(hlsl);
+    avoid_faults(hlsl);
+    replace_lit(hlsl, &text);
     wf_hlsl_print(wf_first_token(&hlsl->tokens), NULL, NULL, &text);
     weft_status status = wf_bytes_status(&text);
     status = status == WEFT_OK ? run(hlsl, &text, &result) : status;

@@ -70,6 +70,8 @@ typedef struct wf_token_move {
     wf_token *first, *end;
 } wf_token_move;
 
+/* Has the tokens of `move` printed in front of `place`, after any that were moved there earlier. */
+void wf_hlsl_move(wf_hlsl *hlsl, wf_token *place, wf_token_move move);
 /* Prints a token in its own way and returns true, or does nothing. */
 typedef bool wf_token_printer(void *context, wf_token *token);
 /* Appends the tokens as they have been edited. Lines stay where they were, for the sake of

@@ -2,6 +2,19 @@
 
 #include <string.h>
 
+void wf_hlsl_move(wf_hlsl *hlsl, wf_token *place, wf_token_move move) {
+    wf_token_move **last = &place[-1].moves_after;
+    while (*last) {
+        last = &(*last)->next;
+    }
+    if ((*last = wf_symbol_allocate(&hlsl->symbols, sizeof move))) {
+        **last = move;
+    }
+    for (wf_token *token = move.first; token < move.end; token++) {
+        token->moved = true;
+    }
+}
+
 static void print(wf_bytes *text, const char *part) {
     wf_bytes_append(text, part, part ? strlen(part) : 0);
 }

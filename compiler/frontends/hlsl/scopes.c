@@ -286,6 +286,14 @@ const wf_token *wf_plain_type(const wf_token *type) {
     return type;
 }
 
+void wf_hlsl_hoist(wf_hlsl *hlsl, const wf_hlsl_decl *variable, wf_token *place) {
+    if (!variable->start->moved) {
+        wf_hlsl_move(
+            hlsl, place,
+            (wf_token_move){.first = variable->start, .end = variable->end, .after = "; "});
+    }
+}
+
 void wf_hlsl_rename(wf_symbol_table *table, wf_hlsl_decl *declaration) {
     if (!declaration || !declaration->name) {
         return;

@@ -49,6 +49,8 @@ static inline bool wf_is_global(const wf_hlsl_decl *declaration) {
     return !declaration->scope->scope || declaration->scope->kind == WF_DECLARES_NAMESPACE;
 }
 
+/* Moves a variable's whole declaration in front of `place`, leaving its semicolon. */
+void wf_hlsl_hoist(wf_hlsl *hlsl, const wf_hlsl_decl *variable, wf_token *place);
 /* Gives a declaration, which may be null, a name that no other scope has. */
 void wf_hlsl_rename(wf_symbol_table *table, wf_hlsl_decl *declaration);
 /* Puts the new names into the tokens and the resources. */

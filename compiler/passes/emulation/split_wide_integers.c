@@ -18,7 +18,7 @@ static bool is_wide(const wf_retyping *r, wf_id value) {
 }
 
 /* One component of an integer operand of any width, zero-extended. */
-static wf_pair operand(const wf_retyping *r, const wf_inst *inst, uint32_t arg, uint32_t n) {
+static wf_word_pair operand(const wf_retyping *r, const wf_inst *inst, uint32_t arg, uint32_t n) {
     wf_id value = wf_retyped_component(r, inst->args[arg], n);
     return is_wide(r, inst->args[arg])
                ? wf_open_pair(r->ir, value)
@@ -30,7 +30,7 @@ static _Noreturn void refuse(wf_ir *ir, const wf_inst *inst) {
 }
 
 /* `op` is the comparison by which `a` is chosen. */
-static wf_pair choose(wf_ir *ir, uint32_t op, wf_pair a, wf_pair b) {
+static wf_word_pair choose(wf_ir *ir, uint32_t op, wf_word_pair a, wf_word_pair b) {
     return wf_select_pair(ir, wf_compare_pairs(ir, op, a, b), a, b);
 }
 
@@ -57,25 +57,25 @@ static wf_id on_words(const wf_retyping *r, const wf_inst *inst, uint32_t op, wf
 }
 
 /* The halves of the low word are summed apart, so that their carries are kept. */
-static wf_pair sum_lanes(const wf_retyping *r, const wf_inst *inst, wf_pair a) {
+static wf_word_pair sum_lanes(const wf_retyping *r, const wf_inst *inst, wf_word_pair a) {
     wf_ir *ir = r->ir;
     wf_id lower = wf_binary_by(ir, SpvOpBitwiseAnd, a.low, UINT16_MAX);
     wf_id upper = wf_binary_by(ir, SpvOpShiftRightLogical, a.low, 16);
     wf_id sums = on_words(r, inst, inst->op, wf_construct(ir, WF_WORDS(lower, a.high, upper)));
-    wf_pair middle = wf_extend_to_pair(ir, wf_extract(ir, sums, 2), false);
+    wf_word_pair middle = wf_extend_to_pair(ir, wf_extract(ir, sums, 2), false);
     middle = wf_combine_pairs(ir, SpvOpShiftLeftLogical, middle, wf_constant_pair(ir, 16));
     return wf_combine_pairs(ir, SpvOpIAdd, wf_open_pair(ir, sums), middle);
 }
 
 /* The lanes with the best high word compete on the low one. */
-static wf_pair best_of_lanes(const wf_retyping *r, const wf_inst *inst, wf_pair a,
-                             uint32_t identity) {
+static wf_word_pair best_of_lanes(const wf_retyping *r, const wf_inst *inst, wf_word_pair a,
+                                  uint32_t identity) {
     wf_ir *ir = r->ir;
     wf_id high = on_words(r, inst, inst->op, a.high);
     wf_id low =
         wf_select(ir, wf_compare(ir, SpvOpIEqual, a.high, high), a.low, wf_uint(ir, identity));
     uint32_t op = identity ? SpvOpGroupNonUniformUMin : SpvOpGroupNonUniformUMax;
-    return (wf_pair){on_words(r, inst, op, low), high};
+    return (wf_word_pair){on_words(r, inst, op, low), high};
 }
 
 static wf_id counts_lane(wf_ir *ir, const wf_inst *inst, wf_id other, wf_id own) {
@@ -93,10 +93,10 @@ static wf_id counts_lane(wf_ir *ir, const wf_inst *inst, wf_id other, wf_id own)
 }
 
 /* Each lane in turn passes its value to all. An inactive one passes the identity. */
-static wf_pair visit_lanes(wf_retyping *r, const wf_inst *inst, wf_pair a,
-                           const struct reduction *how) {
+static wf_word_pair visit_lanes(wf_retyping *r, const wf_inst *inst, wf_word_pair a,
+                                const struct reduction *how) {
     wf_ir *ir = r->ir;
-    wf_pair identity = wf_constant_pair(ir, how->identity);
+    wf_word_pair identity = wf_constant_pair(ir, how->identity);
     wf_id own = wf_builtin(ir, SpvBuiltInSubgroupLocalInvocationId, 0);
     wf_id sent = wf_close_pair(ir, wf_combine_pairs(ir, SpvOpBitwiseXor, a, identity));
     wf_id type = wf_def(ir, sent)->type;
@@ -110,9 +110,9 @@ static wf_pair visit_lanes(wf_retyping *r, const wf_inst *inst, wf_pair a,
     sent = wf_select(ir, wf_compare(ir, SpvOpIEqual, lane, own), sent, wf_zero(ir, type));
     wf_id seen = wf_build(ir, SpvOpGroupNonUniformBitwiseOr, type, inst->args[0],
                           SpvGroupOperationReduce, sent);
-    wf_pair next = wf_combine_pairs(ir, SpvOpBitwiseXor, wf_open_pair(ir, seen), identity);
+    wf_word_pair next = wf_combine_pairs(ir, SpvOpBitwiseXor, wf_open_pair(ir, seen), identity);
     next = wf_select_pair(ir, counts_lane(ir, inst, lane, own), next, identity);
-    wf_pair before = wf_open_pair(ir, wf_load(ir, total));
+    wf_word_pair before = wf_open_pair(ir, wf_load(ir, total));
     next = how->step == SpvOpIMul ? wf_combine_pairs(ir, SpvOpIMul, before, next)
                                   : choose(ir, how->step, before, next);
     wf_store(ir, total, wf_close_pair(ir, next));
@@ -132,7 +132,7 @@ static wf_id across_lanes(wf_retyping *r, const wf_inst *inst, uint32_t n) {
         if (how->op == inst->op) {
             bool scans = inst->args[1] == SpvGroupOperationInclusiveScan ||
                          inst->args[1] == SpvGroupOperationExclusiveScan;
-            wf_pair a = wf_open_pair(ir, value);
+            wf_word_pair a = wf_open_pair(ir, value);
             return wf_close_pair(ir, scans || how->step == SpvOpIMul
                                          ? visit_lanes(r, inst, a, how)
                                          : best_of_lanes(r, inst, a, (uint32_t)how->identity));
@@ -143,14 +143,14 @@ static wf_id across_lanes(wf_retyping *r, const wf_inst *inst, uint32_t n) {
 
 /* ---- One component of a result ---- */
 
-static wf_pair compute_glsl(const wf_retyping *r, const wf_inst *inst, uint32_t n) {
+static wf_word_pair compute_glsl(const wf_retyping *r, const wf_inst *inst, uint32_t n) {
     wf_ir *ir = r->ir;
     uint32_t function = inst->args[0];
     bool is_signed =
         function == GLSLstd450SMin || function == GLSLstd450SMax || function == GLSLstd450SClamp;
     uint32_t less = is_signed ? SpvOpSLessThan : SpvOpULessThan;
     uint32_t greater = is_signed ? SpvOpSGreaterThan : SpvOpUGreaterThan;
-    wf_pair a = operand(r, inst, 1, n);
+    wf_word_pair a = operand(r, inst, 1, n);
     switch (function) {
     case GLSLstd450SAbs:
         return wf_pair_magnitude(ir, a);
@@ -173,7 +173,7 @@ static wf_pair compute_glsl(const wf_retyping *r, const wf_inst *inst, uint32_t 
 }
 
 /* The result of an instruction that gives 64-bit integers. */
-static wf_pair compute_pair(wf_retyping *r, const wf_inst *inst, uint32_t n) {
+static wf_word_pair compute_pair(wf_retyping *r, const wf_inst *inst, uint32_t n) {
     wf_ir *ir = r->ir;
     uint32_t op = inst->op;
     if (op == WF_OP_GLSL) {
@@ -190,11 +190,11 @@ static wf_pair compute_pair(wf_retyping *r, const wf_inst *inst, uint32_t n) {
     }
     if (op == SpvOpSelect) {
         wf_id condition = wf_retyped_component(r, inst->args[0], n);
-        wf_pair chosen = operand(r, inst, 1, n);
+        wf_word_pair chosen = operand(r, inst, 1, n);
         return wf_select_pair(ir, condition, chosen, operand(r, inst, 2, n));
     }
     if (op == SpvOpSNegate || op == SpvOpNot) {
-        wf_pair from = wf_constant_pair(ir, op == SpvOpNot ? UINT64_MAX : 0);
+        wf_word_pair from = wf_constant_pair(ir, op == SpvOpNot ? UINT64_MAX : 0);
         return wf_combine_pairs(ir, op == SpvOpNot ? SpvOpBitwiseXor : SpvOpISub, from,
                                 operand(r, inst, 0, n));
     }
@@ -203,7 +203,7 @@ static wf_pair compute_pair(wf_retyping *r, const wf_inst *inst, uint32_t n) {
         (op < SpvOpShiftRightLogical || op > SpvOpBitwiseAnd)) {
         refuse(ir, inst);
     }
-    wf_pair a = operand(r, inst, 0, n), b = operand(r, inst, 1, n);
+    wf_word_pair a = operand(r, inst, 0, n), b = operand(r, inst, 1, n);
     return divides ? wf_divide_pairs(ir, op, a, b, &r->label) : wf_combine_pairs(ir, op, a, b);
 }
 
@@ -226,7 +226,7 @@ static wf_id compute_component(wf_retyping *r, const wf_inst *inst, uint32_t n) 
     if (op < SpvOpIEqual || op > SpvOpSLessThanEqual) {
         refuse(ir, inst);
     }
-    wf_pair a = operand(r, inst, 0, n);
+    wf_word_pair a = operand(r, inst, 0, n);
     return wf_compare_pairs(ir, op, a, operand(r, inst, 1, n));
 }
 
@@ -239,7 +239,7 @@ static wf_id compute_with_carry(const wf_retyping *r, const wf_inst *inst) {
                   : inst->op == SpvOpISubBorrow ? SpvOpISub
                                                 : SpvOpIMul;
     for (uint32_t n = 0; n < wf_component_count(ir, type); n++) {
-        wf_pair a = operand(r, inst, 0, n), b = operand(r, inst, 1, n);
+        wf_word_pair a = operand(r, inst, 0, n), b = operand(r, inst, 1, n);
         results[n] = wf_close_pair(ir, wf_combine_pairs(ir, op, a, b));
         carries[n] = wf_close_pair(ir, wf_carry_of_pairs(ir, inst->op, a, b));
     }
@@ -283,7 +283,7 @@ static wf_id rearrange(const wf_retyping *r, const wf_inst *inst) {
 static wf_id switch_on_pair(const wf_retyping *r, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_inst *copy = wf_clone(ir, inst), *here = wf_set_cursor(ir, inst->previous);
-    wf_pair selector = operand(r, inst, 0, 0);
+    wf_word_pair selector = operand(r, inst, 0, 0);
     copy->args[0] = wf_uint(ir, 0);
     for (uint32_t n = 2; n < inst->count; n += 2) {
         wf_id equal = wf_compare_pairs(ir, SpvOpIEqual, selector, operand(r, inst, n, 0));

@@ -388,6 +388,11 @@ static bool compare_unordered(wf_emitter *e, wf_c_value result) {
         wf_c_scalar_arg(e, 0).type == WF_C_F64) {
         return false;
     }
+    /* C source gets what the vendor's compiler gives it, but for the cases that are known. */
+    if (e->ir->from_c && !wf_is_constant(e->ir, e->inst->args[0]) &&
+        !wf_is_constant(e->ir, e->inst->args[1])) {
+        return false;
+    }
     for (uint32_t n = 0; n < result.count; n++) {
         const char *a = as_number(e, wf_c_arg(e, 0).at[n]), *b = as_number(e, wf_c_arg(e, 1).at[n]);
         result.at[n] = wf_c_let(e, WF_C_BOOL, "%s(%s, %s)", calls_by_opcode[index], a, b);
@@ -400,8 +405,13 @@ static bool without_overflow(wf_emitter *e, wf_c_value result) {
     const char *form = op == SpvOpIAdd   ? "A + B"
                        : op == SpvOpISub ? "A - B"
                        : op == SpvOpIMul ? "A * B"
+                       : op == SpvOpSDiv ? "A / B"
                                          : NULL;
-    if (!form || !(e->inst->flags & WF_NO_SIGNED_WRAP) || result.count > 1) {
+    /* C source never divides by zero, and on NVIDIA's chips no quirk needs the helper. */
+    bool defined = op == SpvOpSDiv ? e->ir->from_c && e->ir->unchecked && e->ptx &&
+                                         wf_c_width(result.at[0].type) >= 32
+                                   : e->inst->flags & WF_NO_SIGNED_WRAP;
+    if (!form || !defined || result.count > 1) {
         return false;
     }
     result.at[0] =

@@ -270,10 +270,20 @@ static bool is_predicated(const wf_emitter *e, const wf_c_address *address, wf_c
             wf_place_of(e->ir, wf_def(e->ir, e->inst->args[0])).term_count > 1);
 }
 
+/* Whether C source has asked that the data leave the cache first, and inline PTX can say so. */
+static bool streams(const wf_emitter *e, const wf_c_address *address, wf_c_value words) {
+    return e->ptx && e->ir->from_c && e->inst->flags & WF_NON_TEMPORAL && is_global(address) &&
+           wf_c_width(words.at[0].type) == 32 &&
+           (e->inst->op == SpvOpStore || loads_constant(e, address));
+}
+
 static const char *source_of(wf_emitter *e, const wf_c_address *address, wf_c_value words) {
     const char *type = wf_c_name(words.at[0].type, false);
     if (is_volatile_or_coherent(e, address)) {
         return wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)", address->space, type, address->text);
+    }
+    if (streams(e, address, words)) {
+        return wf_c_format(e->ir, "wf_load_streaming_%u_%s(%s)", words.count, type, address->text);
     }
     if ((e->inst->flags & WF_NON_TEMPORAL) && !address->guard && words.count > 1 &&
         wf_c_width(words.at[0].type) == 32 && e->target->sm >= 70 && loads_constant(e, address)) {
@@ -319,6 +329,9 @@ static void store_words(wf_emitter *e, const wf_c_address *address, wf_c_value w
     if (is_volatile_or_coherent(e, address)) {
         wf_c_line(e, "%swf_store_relaxed_%s_%s(%s, %s);", guard, address->space, type,
                   address->text, list);
+    } else if (streams(e, address, words)) {
+        wf_c_line(e, "%swf_store_streaming_%u_%s(%s, %s);", guard, words.count, type, address->text,
+                  list);
     } else if (words.count == 1) {
         wf_c_line(e, "%s%s = %s;", guard, lvalue_at(e, address, words), list);
     } else {

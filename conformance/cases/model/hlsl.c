@@ -16,7 +16,7 @@ static void expect_checks(wf_test *t, weft_view checks, uint32_t count) {
 }
 
 static void semantics(wf_test *t) {
-    enum { CHECKS = 52 };
+    enum { CHECKS = 53 };
     weft_view checks = wf_output(t, (1 + 3 * CHECKS) * sizeof(float));
     WF_RUN(t, wf_kernel(t, "hlsl/semantics.hlsl"), 1, checks, wf_input(t, wf_scratch(t, 64), 64));
     expect_checks(t, checks, CHECKS);

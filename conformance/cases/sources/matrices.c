@@ -9,13 +9,16 @@ typedef struct product {
 } product;
 
 static void require_shape(wf_test *t, const product *types) {
+    weft_language native = t->info->native_language;
+    /* Where Weft generates C, it takes other depths than the chip's too. */
+    bool pads = native == WEFT_LANGUAGE_CUDA || native == WEFT_LANGUAGE_HIP ||
+                native == WEFT_LANGUAGE_OPENCL;
     const weft_matrix_shape *shapes = NULL;
     bool found = false;
     for (size_t i = weft_device_matrix_shapes(t->device, &shapes); i--;) {
         const weft_matrix_shape *s = &shapes[i];
         found |= s->accelerated && s->factor == types->factor && s->sum == types->sum &&
-                 s->m == SIDE && s->n == SIDE && s->k % SIDE == 0 &&
-                 (s->k == SIDE || t->info->native_language != WEFT_LANGUAGE_SPIRV);
+                 s->m == SIDE && s->n == SIDE && (s->k == SIDE || pads);
     }
     const weft_limits *limits = &t->info->limits;
     if (!found || limits->min_subgroup_size > WARP || limits->max_subgroup_size < WARP) {

@@ -153,25 +153,23 @@ static bool is_right(const result_row *row, real got, real want) {
     return fabsl(got - want) <= row->ulps * wf_ulp(row->type, (double)want);
 }
 
-static void run_checks(wf_test *t, const char *name, void (*add)(checks *c), int builds) {
+/* These check Weft's built-ins alone, since vendors' own differ from the standard at the edges. */
+static void run_checks(wf_test *t, const char *name, void (*add)(checks *c)) {
     checks *c = wf_scratch(t, sizeof *c);
     c->t = t;
     add(c);
-    WF_EACH_BUILD(kernel, t, name, .group_size = {THREADS / 4}, .unchecked = true) {
-        weft_view out = wf_output(t, c->count * sizeof *c->in);
-        WF_CALL(t, kernel, weft_grid1(4), WF_POINTER(out),
-                WF_POINTER(wf_input(t, c->in, c->in_count * sizeof *c->in)));
-        const uint64_t *results = wf_fetch(t, out);
-        for (size_t i = 0; i < c->count * THREADS; i++) {
-            const result_row *row = &c->rows[i / THREADS];
-            real got = value_of(row->type, results[i]), want = row->want[i % THREADS];
-            if (!is_right(row, got, want)) {
-                wf_test_fail(t, "%s is %.21Lg, not %.21Lg, in row %zu of work-item %zu", row->call,
-                             got, want, i / THREADS, i % THREADS);
-            }
-        }
-        if (builds == 1) {
-            return;
+    weft_kernel *kernel = wf_c_kernel(
+        t, name, 0, (weft_kernel_options){.group_size = {THREADS / 4}, .unchecked = true});
+    weft_view out = wf_output(t, c->count * sizeof *c->in);
+    WF_CALL(t, kernel, weft_grid1(4), WF_POINTER(out),
+            WF_POINTER(wf_input(t, c->in, c->in_count * sizeof *c->in)));
+    const uint64_t *results = wf_fetch(t, out);
+    for (size_t i = 0; i < c->count * THREADS; i++) {
+        const result_row *row = &c->rows[i / THREADS];
+        real got = value_of(row->type, results[i]), want = row->want[i % THREADS];
+        if (!is_right(row, got, want)) {
+            wf_test_fail(t, "%s is %.21Lg, not %.21Lg, in row %zu of work-item %zu", row->call, got,
+                         want, i / THREADS, i % THREADS);
         }
     }
 }
@@ -195,20 +193,19 @@ static void add_halves(checks *c) {
 /* NOLINTEND(bugprone-narrowing-conversions) */
 
 static void integers(wf_test *t) {
-    run_checks(t, "builtins_integer.cl", add_integers, 2);
+    run_checks(t, "builtins_integer.cl", add_integers);
 }
 
 static void floats(wf_test *t) {
-    run_checks(t, "builtins_float.cl", add_floats, 2);
+    run_checks(t, "builtins_float.cl", add_floats);
 }
 
 static void doubles(wf_test *t) {
-    run_checks(t, "builtins_double.cl", add_doubles, 2);
+    run_checks(t, "builtins_double.cl", add_doubles);
 }
 
-/* Weft has halves on devices whose own compiler lacks cl_khr_fp16. */
 static void halves(wf_test *t) {
-    run_checks(t, "builtins_half.cl", add_halves, 1);
+    run_checks(t, "builtins_half.cl", add_halves);
 }
 
 /* ---- Memory and work-items ---- */

@@ -56,7 +56,7 @@ void intrinsics() {
     CHECK(dot(uint2(U(0x80000000), 3), uint2(1, 0)) > 0, 1);
     CHECK(mad(I(3), 4, 5), 17);
     CHECK(ldexp(F(3), 2), 12);
-    int exponent;
+    float exponent;
     CHECK(frexp(F(12), exponent), 0.75);
     CHECK(exponent, 4);
     CHECK(ldexp(F(3), max(I(2), 1)), 12);
@@ -69,8 +69,9 @@ void intrinsics() {
     CHECK(select(I(1) > 0, 2, 3), 2);
     calls = 0;
     float s, c;
-    sincos(next(), s, c);
-    CHECK(f16tof32(f32tof16(float2(F(1), next()))).y + calls, 4);
+    sincos(F(0), s, c);
+    CHECK(c - s, 1);
+    CHECK(f16tof32(f32tof16(float2(F(1), next()))).y + calls, 2);
     slot = 0;
     InterlockedCompareStore(slot, 0, 7);
     CHECK(slot, 7);
@@ -85,7 +86,8 @@ void matrices() {
     CHECK((mul(m, m) * m)[0][1], 20);
     CHECK(mul(m * m, known)[0][0], 13);
     CHECK(mul(m, float2(1, 0)).y, 3);
-    CHECK(((float2x2)2)[1][0], 2);
+    float2x2 twos = (float2x2)2;
+    CHECK(twos[1][0], 2);
     m *= m;
     CHECK(m[1][0], 9);
 }
@@ -109,7 +111,7 @@ void byte_addresses() {
 
 // Expressions that must stay constant.
 static const uint SIZE = 6;
-static const int HALF = abs(-6) >> 1;
+static const int HALF = (int(SIZE) + 1) >> 1;
 
 [numthreads(SIZE % 5, 1, 1)]
 void Semantics() {

@@ -90,12 +90,16 @@ weft_pair weft_split(weft_real x) {
     return weft_pair(high, weft_add(x, -high));
 }
 
-// Dekker's method needs no fused instruction. For doubles it keeps some 77 bits.
+// In GLSL, fma() need not be fused. Dekker's method does without, and for doubles keeps some 77 bits.
 weft_pair weft_exact_product(weft_real a, weft_real b) {
-    weft_pair u = weft_split(a), v = weft_split(b);
     weft_real product = weft_multiply(a, b);
+#ifdef __cplusplus
+    return weft_pair(product, math::fma(a, b, -product));
+#else
+    weft_pair u = weft_split(a), v = weft_split(b);
     weft_real rest = weft_mad(u.x, v.y, weft_mad(u.x, v.x, -product));
     return weft_pair(product, weft_mad(u.y, v.y, weft_mad(u.y, v.x, rest)));
+#endif
 }
 
 weft_pair weft_exact_integer(int n, weft_real unit) {

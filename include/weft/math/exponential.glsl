@@ -22,9 +22,20 @@ weft_real weft_scaled_exp(weft_pair a, int n) {
     return abs(a.x) < WEFT_EXP_LIMIT ? result : a.x < 0 ? weft_real(0) : a.x * WEFT_INFINITY;
 }
 
+#if WEFT_BITS == 32 && defined(__cplusplus)
+// C source can ask for a precise exp2(), which is one instruction on most GPUs. That is at its best
+// from 0 to 1, so k is rounded down. Where k is clamped, it takes the rest of the exponent too.
+float weft_exp(float x) {
+    float shifted = weft_add(clamp(fma(x, WEFT_LOG2_E, -0.4999f), -126.0f, 127.0f), WEFT_ROUNDER + 127);
+    float k = weft_add(shifted, -(WEFT_ROUNDER + 127));
+    float rest = weft_mad(weft_mad(k, -WEFT_LN2_1, x), WEFT_LOG2_E, k * (-WEFT_LN2_2 * WEFT_LOG2_E));
+    return weft_multiply(weft_precise_exp2(rest), weft_with_top(x, weft_top(shifted) << 23));
+}
+#else
 weft_real weft_exp(weft_real x) {
     return weft_scaled_exp(weft_pair(x, -0.0f), 0);
 }
+#endif
 
 weft_real weft_exp2(weft_real x) {
     weft_real k = roundEven(x), rest = weft_multiply(weft_add(x, -k), WEFT_LN2);

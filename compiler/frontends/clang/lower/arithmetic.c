@@ -264,9 +264,8 @@ static wf_id compare_floats(wf_ir *ir, unsigned predicate, wf_id a, wf_id b) {
 
 /* clang marks a division that need not be correctly rounded, as OpenCL C's. */
 static wf_id divide(const wf_lowering *l, LLVMValueRef inst, wf_id a, wf_id b) {
-    unsigned accuracy = wf_llvm.GetMDKindIDInContext(l->unit->context, "fpmath", strlen("fpmath"));
     wf_id quotient = wf_binary(l->ir, SpvOpFDiv, a, b);
-    return wf_llvm.GetMetadata(inst, accuracy) ? quotient : wf_precise(l->ir, quotient);
+    return wf_has_metadata(l, inst, "fpmath") ? quotient : wf_precise(l->ir, quotient);
 }
 
 /* ---- Conversions ---- */

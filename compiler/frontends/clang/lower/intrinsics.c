@@ -51,8 +51,8 @@ static wf_id binary(call *c) {
     return glsl2(c, c->variant, c->x, c->y);
 }
 
-static wf_id square_root(call *c) {
-    return wf_precise(c->ir, glsl(c, GLSLstd450Sqrt, c->x));
+static wf_id precise_unary(call *c) {
+    return wf_precise(c->ir, unary(c));
 }
 
 static wf_id fused(call *c) {
@@ -231,7 +231,8 @@ static const intrinsic intrinsics[] = {
     {"roundeven", unary, GLSLstd450RoundEven},
     {"minnum", binary, GLSLstd450NMin},
     {"maxnum", binary, GLSLstd450NMax},
-    {"sqrt", square_root, 0},
+    {"sqrt", precise_unary, GLSLstd450Sqrt},
+    {"exp2", precise_unary, GLSLstd450Exp2},
     {"fma", fused, 0},
     {"fmuladd", multiply_add, 0},
     {"copysign", copy_sign, 0},

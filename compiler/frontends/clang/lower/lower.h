@@ -17,6 +17,8 @@
 #include "compiler/frontends/signature.h"
 #include "compiler/ir/build.h"
 
+#include <string.h>
+
 #define WF_MAX_ROOTS 255
 #define WF_WIDEST_ACCESS 16
 
@@ -70,6 +72,7 @@ typedef struct wf_llvm_entry {
     wf_leaf *leaves;    /* valid in the block that defines it */
     wf_leaf *variables; /* that hold the leaves for other blocks */
     wf_leaf *inputs;    /* of a phi: the variables that its predecessors set */
+    wf_id matrix;       /* of a matrix primitive: its result, before that was taken apart */
     struct wf_llvm_block *block;
 } wf_llvm_entry;
 
@@ -106,6 +109,11 @@ static inline LLVMValueRef wf_operand(LLVMValueRef user, unsigned n) {
 
 static inline unsigned wf_llvm_kind(LLVMValueRef value) {
     return wf_llvm.GetTypeKind(wf_llvm.TypeOf(value));
+}
+
+static inline bool wf_has_metadata(const wf_lowering *l, LLVMValueRef inst, const char *kind) {
+    return wf_llvm.GetMetadata(inst, wf_llvm.GetMDKindIDInContext(l->unit->context, kind,
+                                                                  (unsigned)strlen(kind))) != NULL;
 }
 
 /* The largest power of two, up to the widest access, that divides `bytes`. */

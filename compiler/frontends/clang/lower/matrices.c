@@ -79,6 +79,11 @@ static wf_id array_for(wf_ir *ir, wf_id matrix, uint32_t count) {
 
 static wf_id gather(wf_lowering *l, wf_id type, LLVMValueRef fragment) {
     wf_ir *ir = l->ir;
+    wf_id whole = wf_entry_of(l, fragment)->matrix;
+    if (whole && wf_def(ir, whole)->type == type &&
+        wf_llvm.GetInstructionParent(fragment) == l->block) {
+        return whole;
+    }
     const wf_leaf *leaves = wf_leaves_of(l, fragment);
     uint32_t count = wf_leaf_count(l, wf_llvm.TypeOf(fragment));
     wf_id element = wf_def(ir, type)->args[0];
@@ -98,6 +103,7 @@ static wf_leaf *scatter(wf_lowering *l, wf_id value, LLVMValueRef call) {
     uint32_t count = wf_leaf_count(l, fragment);
     wf_id type = wf_def(ir, value)->type, element = wf_def(ir, type)->args[0];
     wf_id array = wf_local(ir, array_for(ir, type, count)), matrix = wf_local(ir, type);
+    wf_entry_of(l, call)->matrix = value;
     wf_store(ir, array, wf_zero(ir, array_for(ir, type, count)));
     wf_store(ir, matrix, value);
     copy_elements(ir, type, matrix, array);

@@ -28,6 +28,9 @@ uint32_t wf_access_operands(wf_lowering *l, const wf_root *root, wf_id type, boo
     bool shared = root->kind != WF_ROOT_PRIVATE && root->kind != WF_ROOT_ARGUMENT;
     uint32_t count = 1;
     *operands = is_volatile && shared ? SpvMemoryAccessVolatileMask : 0;
+    if (root->kind == WF_ROOT_BUFFER && wf_has_metadata(l, l->current, "nontemporal")) {
+        *operands |= SpvMemoryAccessNontemporalMask;
+    }
     if (root->kind == WF_ROOT_ADDRESS) {
         *operands |= SpvMemoryAccessAlignedMask;
         operands[count++] = (uint32_t)wf_type_size(l->ir, type);

@@ -4,34 +4,12 @@
 
 #include <string.h>
 
-void wf_hlsl_move(wf_hlsl *hlsl, wf_token *place, wf_token_move move) {
-    wf_token_move **last = &place[-1].moves_after;
-    while (*last) {
-        last = &(*last)->next;
-    }
-    if ((*last = wf_symbol_allocate(&hlsl->symbols, sizeof move))) {
-        **last = move;
-    }
-    for (wf_token *token = move.first; token < move.end; token++) {
-        token->moved = true;
-    }
-}
-
 /* ---- Scopes ---- */
 
 static bool is_static_member(const wf_hlsl_decl *declaration) {
     return declaration->kind == WF_DECLARES_VARIABLE &&
            declaration->scope->kind == WF_DECLARES_STRUCT &&
            wf_find_qualifier(declaration, "static");
-}
-
-/* Moves a whole declaration in front of `place`. */
-static void hoist(wf_hlsl *hlsl, const wf_hlsl_decl *variable, wf_token *place) {
-    if (!variable->start->moved) {
-        wf_hlsl_move(
-            hlsl, place,
-            (wf_token_move){.first = variable->start, .end = variable->end, .after = "; "});
-    }
 }
 
 /* glslang takes a static member for an ordinary one, so it becomes a variable beside its struct or
@@ -41,7 +19,7 @@ static void hoist_static_member(wf_hlsl *hlsl, wf_hlsl_decl *member) {
     while (outermost->scope->kind == WF_DECLARES_STRUCT) {
         outermost = outermost->scope;
     }
-    hoist(hlsl, member, outermost == member ? member->container : outermost->start);
+    wf_hlsl_hoist(hlsl, member, outermost == member ? member->container : outermost->start);
     member->end->instead = "";
     if (outermost != member) {
         wf_hlsl_rename(&hlsl->symbols, member);
@@ -50,7 +28,7 @@ static void hoist_static_member(wf_hlsl *hlsl, wf_hlsl_decl *member) {
 
 /* Turns "for (int i = 0; ...)" into "int i_wf7 = 0; for (; ...)". */
 static void hoist_loop_variables(wf_hlsl *hlsl, const wf_hlsl_decl *variable) {
-    hoist(hlsl, variable, variable->container);
+    wf_hlsl_hoist(hlsl, variable, variable->container);
     for (wf_token *token = variable->start; token < variable->end; token++) {
         if (token->declaration && token->declaration->name == token) {
             wf_hlsl_rename(&hlsl->symbols, token->declaration);
@@ -203,6 +181,10 @@ static weft_status rewrite_uniform(wf_hlsl *hlsl, const wf_hlsl_decl *variable) 
             WEFT_ERROR_UNSUPPORTED, name,
             "a global that is not static is a uniform, whose initial value is ignored; "
             "write 'static const' for a constant, or give the array a length");
+    }
+    if (wf_token_is(name + 1, "[") && wf_token_is(name + 2, "]")) {
+        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, name,
+                          "glslang lacks unbounded arrays of resources; give '%.*s' a length, or " WF_INSTALL_DXC, WF_SPELLING(name));
     }
     if (wf_token_is(variable->type, "ConstantBuffer")) {
         unwrap_constant_buffer(hlsl, variable);

@@ -24,8 +24,6 @@ weft_status wf_hlsl_refuse_invalid_code(const wf_shaderc_job *job);
 weft_status wf_hlsl_group_initialiser(const wf_hlsl_decl *variable);
 /* Appends declarations of temporary variables to `text`. */
 weft_status wf_hlsl_copy_texels(wf_hlsl *hlsl, wf_token *called, wf_bytes *text);
-/* Has the tokens of `move` printed in front of `place`, after any that were moved there earlier. */
-void wf_hlsl_move(wf_hlsl *hlsl, wf_token *place, wf_token_move move);
 
 /* How many numbers a built-in type has, such as 12 for float3x4; 0 for any other type. */
 int wf_component_count(const wf_token *type);

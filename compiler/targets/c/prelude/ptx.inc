@@ -283,3 +283,46 @@ WF_FN $T wf_scan_step_add_$T($T x, u32 distance) {
                  " @p add.$T %0, t, %0; }" : "+" wf_reg_$T(x) : "r"(distance));
     return x;
 }
+
+// ---- Accesses to data that should leave the cache first ----
+
+//: wf_load_streaming_1_$T
+WF_FN $T wf_load_streaming_1_$T(const WF_global u8 *p) {
+    $T x;
+    asm("ld.global.cs.b32 %0, [%1];" : "=" wf_reg_$T(x) : wf_address_global(p));
+    return x;
+}
+
+//: wf_load_streaming_2_$T
+WF_FN wf_vec2_$T wf_load_streaming_2_$T(const WF_global u8 *p) {
+    $T x, y;
+    asm("ld.global.cs.v2.b32 {%0, %1}, [%2];" : "=" wf_reg_$T(x), "=" wf_reg_$T(y) : wf_address_global(p));
+    wf_vec2_$T r = {x, y};
+    return r;
+}
+
+//: wf_load_streaming_4_$T
+WF_FN wf_vec4_$T wf_load_streaming_4_$T(const WF_global u8 *p) {
+    $T x, y, z, w;
+    asm("ld.global.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
+        : "=" wf_reg_$T(x), "=" wf_reg_$T(y), "=" wf_reg_$T(z), "=" wf_reg_$T(w) : wf_address_global(p));
+    wf_vec4_$T r = {x, y, z, w};
+    return r;
+}
+
+//: wf_store_streaming_1_$T
+WF_FN void wf_store_streaming_1_$T(WF_global u8 *p, $T x) {
+    asm volatile("st.global.cs.b32 [%0], %1;" :: wf_address_global(p), wf_reg_$T(x) : "memory");
+}
+
+//: wf_store_streaming_2_$T
+WF_FN void wf_store_streaming_2_$T(WF_global u8 *p, $T x, $T y) {
+    asm volatile("st.global.cs.v2.b32 [%0], {%1, %2};"
+                 :: wf_address_global(p), wf_reg_$T(x), wf_reg_$T(y) : "memory");
+}
+
+//: wf_store_streaming_4_$T
+WF_FN void wf_store_streaming_4_$T(WF_global u8 *p, $T x, $T y, $T z, $T w) {
+    asm volatile("st.global.cs.v4.b32 [%0], {%1, %2, %3, %4};"
+                 :: wf_address_global(p), wf_reg_$T(x), wf_reg_$T(y), wf_reg_$T(z), wf_reg_$T(w) : "memory");
+}

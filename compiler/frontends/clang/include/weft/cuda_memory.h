@@ -29,10 +29,24 @@ template <class T> using unit_of = typename unit<alignof(T) < 16 ? alignof(T) : 
 
 template <class T> __device__ T __ldg(const T *p) { return *p; }
 template <class T> __device__ T __ldca(const T *p) { return *p; }
-template <class T> __device__ T __ldcs(const T *p) { return *p; }
-template <class T> __device__ T __ldlu(const T *p) { return *p; }
 template <class T> __device__ void __stwb(T *p, typename __weft::identity<T>::type x) { *p = x; }
-template <class T> __device__ void __stcs(T *p, typename __weft::identity<T>::type x) { *p = x; }
+
+// These are for data that is used once, and should leave the cache first.
+template <class T> __device__ T __ldcs(const T *p) {
+    using Unit = __weft::unit_of<T>;
+    T x;
+    for (size_t n = 0; n < sizeof(T) / sizeof(Unit); n++) {
+        ((Unit *)&x)[n] = __builtin_nontemporal_load((const Unit *)p + n);
+    }
+    return x;
+}
+template <class T> __device__ T __ldlu(const T *p) { return __ldcs(p); }
+template <class T> __device__ void __stcs(T *p, typename __weft::identity<T>::type x) {
+    using Unit = __weft::unit_of<T>;
+    for (size_t n = 0; n < sizeof(T) / sizeof(Unit); n++) {
+        __builtin_nontemporal_store(((const Unit *)&x)[n], (Unit *)p + n);
+    }
+}
 
 // These pass by the cache of a block, so kernels use them for what other blocks access.
 template <class T> __device__ T __ldcv(const T *p) {

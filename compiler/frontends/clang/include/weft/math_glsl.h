@@ -29,6 +29,7 @@ template <class T> T weft_add(T a, T b) { return __weft_precise<T>(OpFAdd, a, b)
 template <class T> T weft_multiply(T a, T b) { return __weft_precise<T>(OpFMul, a, b); }
 template <class T> T weft_mad(T a, T b, T c) { return a * b + c; }
 template <class T> T weft_divide(T a, T b) { return native::divide(a, b); }
+float weft_precise_exp2(float x) { return __builtin_exp2f(x); }
 
 using uvec2 = vector<uint, 2>;
 uint weft_top(float x) { return bit_cast<uint>(x); }
