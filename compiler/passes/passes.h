@@ -89,7 +89,7 @@ bool wf_expand_faulty_operations(wf_ir *ir);
 bool wf_flatten_group(wf_ir *ir);
 bool wf_forbid_unrolling(wf_ir *ir);
 bool wf_guard_negations(wf_ir *ir);
-bool wf_hide_compared_constants(wf_ir *ir);
+bool wf_hide_compared_floats(wf_ir *ir);
 bool wf_hide_float_operands(wf_ir *ir);
 bool wf_hide_half_conversions(wf_ir *ir);
 bool wf_hide_negations(wf_ir *ir);

@@ -104,7 +104,7 @@ static void prepare_spirv(wf_ir *ir) {
     emulate_types(ir);
     PASS_IF(target->quirks, expand_faulty_operations);
     PASS_IF(cross_compiled || (strict && folds && target->cpu), hide_float_operands);
-    PASS_IF(strict && has_quirk(ir, WF_QUIRK_COMPARES_BY_RANGE), hide_compared_constants);
+    PASS_IF(strict && has_quirk(ir, WF_QUIRK_COMPARES_BY_RANGE), hide_compared_floats);
     PASS_IF(has_quirk(ir, WF_QUIRK_MERGES_HALF_CONVERSIONS), hide_half_conversions);
     PASS_IF(essl, order_essl_blocks);
     PASS(declare_capabilities);
@@ -140,7 +140,8 @@ weft_language wf_run_target_passes(wf_ir *ir) {
 
     PASS(check_flow_depth);
     PASS_IF(has_native_warps(ir), fit_warps);
-    PASS_IF(ir->from_c && !target->cpu, unroll_counted_loops);
+    PASS_IF(ir->from_c && target->language == WEFT_LANGUAGE_SPIRV && !target->cpu,
+            unroll_counted_loops);
     PASS(assign_slots);
     PASS(apply_views);
     PASS(resize_math_operands);

@@ -84,6 +84,7 @@ BEYOND_GLSLANG = {
     ),
     "signed minimum": ("RWByteAddressBuffer b;", "b.InterlockedMin(0, asint(y[0]));", 4, None),
     "store of a vector": ("RWByteAddressBuffer b;", "b.Store(0, b.Load2(8));", 4, None),
+    "unbounded array": ("StructuredBuffer<float> b[];", "y[0] = b[y[1]][0];", 2, None),
     "msad4": ("", "y[0] = msad4(y[0], 1, 1).x;", 4, None),
     "residency": ("", "y[0] = CheckAccessFullyMapped(y[1]);", 4, None),
 }

@@ -22,6 +22,10 @@ static __device__ int hip_shuffle(unsigned lanes, int x, int lane) {
 }
 
 #define __ballot(x) hip_ballot(mask, x)
+#define __any(x) __any_sync(mask, x)
+#define __all(x) __all_sync(mask, x)
+#define __shfl_down(...) __shfl_down_sync(mask, __VA_ARGS__)
+#define __shfl_xor(...) __shfl_xor_sync(mask, __VA_ARGS__)
 #define __builtin_amdgcn_uicmp(x, y, not_equal) __ballot((x) != (y))
 #define __builtin_amdgcn_ds_bpermute(byte, x) hip_shuffle(mask, (int)(x), (byte) / 4)
 #define __builtin_amdgcn_wave_barrier() __syncwarp(mask)

@@ -1,16 +1,15 @@
 /* CUDA's compilers unroll a short loop even if its count is known only at run time, so that several
- * of its loads are in flight at once, and kernels count on that. Vulkan's drivers do not, and C
- * compilers pass over loops with inline PTX. So this puts an unrolled copy before each such loop:
+ * of its loads are in flight at once, and kernels count on that. Vulkan's drivers do not, so this
+ * puts an unrolled copy before each such loop:
  *
- *     for (; i < n && n - i > 3 * step; i += 4 * step) { four bodies }
+ *     for (; i < n && n - i > 7 * step; i += 8 * step) { eight bodies }
  *     for (; i < n; i += step) { body }
  */
 #include "compiler/passes/loops/plain_loop.h"
 
 #include "compiler/ir/opcodes.h"
 
-#include <stdlib.h>
-
+enum { MAX_COPIES = 8 };
 enum { MAX_UNROLLED_SIZE = 640, MAX_ADDED = 16 * 1024 }; /* in instructions */
 
 /* The loop goes on at least while `counter < limit`, by the comparison `less`. */
@@ -120,7 +119,7 @@ bool wf_unroll_counted_loops(wf_ir *ir) {
             !find_counting(&l, &by) || wf_trip_count(ir, inst) != WF_UNKNOWN_TRIPS) {
             continue;
         }
-        uint32_t copies = getenv("XU") ? (uint32_t)atoi(getenv("XU")) : 4;
+        uint32_t copies = MAX_COPIES;
         while (copies * l.size > MAX_UNROLLED_SIZE) {
             copies /= 2;
         }

@@ -6,25 +6,29 @@
 
 /* ---- Kernels that are written with checks.h ---- */
 
-static void run_checks(wf_test *t, const char *file, size_t count) {
+static void expect_checks(wf_test *t, weft_kernel *kernel, size_t count) {
     typedef struct record {
         uint32_t line, got, want, unused;
     } record;
+    weft_view out = wf_output(t, count * sizeof(record));
+    WF_CALL(t, kernel, weft_grid1(1), WF_POINTER(out), WF_VALUE(uint32_t, 0));
+    const record *records = wf_fetch(t, out);
+    const char *wrong = "";
+    for (const record *each = records; each < records + count; each++) {
+        WF_EXPECT(t, each->line && each->line != WF_POISON);
+        if (each->got != each->want) {
+            wrong = wf_text(t, "%s line %u gives %#x, expected %#x;", wrong, each->line, each->got,
+                            each->want);
+        }
+    }
+    if (*wrong) {
+        wf_test_fail(t, "%s", wrong + 1);
+    }
+}
+
+static void run_checks(wf_test *t, const char *file, size_t count) {
     WF_EACH_BUILD(kernel, t, file, .group_size = {1}) {
-        weft_view out = wf_output(t, count * sizeof(record));
-        WF_CALL(t, kernel, weft_grid1(1), WF_POINTER(out), WF_VALUE(uint32_t, 0));
-        const record *records = wf_fetch(t, out);
-        const char *wrong = "";
-        for (const record *each = records; each < records + count; each++) {
-            WF_EXPECT(t, each->line && each->line != WF_POISON);
-            if (each->got != each->want) {
-                wrong = wf_text(t, "%s line %u gives %#x, expected %#x;", wrong, each->line,
-                                each->got, each->want);
-            }
-        }
-        if (*wrong) {
-            wf_test_fail(t, "%s", wrong + 1);
-        }
+        expect_checks(t, kernel, count);
     }
 }
 
@@ -40,8 +44,9 @@ static void small_floats(wf_test *t) {
     run_checks(t, "small_floats.cu", 38);
 }
 
+/* From the module alone, since HIP on NVIDIA's platform has no such operators. */
 static void hip(wf_test *t) {
-    run_checks(t, "library.hip", 5);
+    expect_checks(t, wf_c_kernel(t, "library.hip", 0, (weft_kernel_options){.group_size = {1}}), 5);
 }
 
 /* ---- Atomics ---- */

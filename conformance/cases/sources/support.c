@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { AMD_VENDOR_ID = 0x1002 };
-
 static weft_language language_of(const char *name) {
     const char *ending = strrchr(name, '.');
     return strcmp(ending, ".cu") == 0   ? WEFT_LANGUAGE_CUDA
@@ -25,10 +23,7 @@ static const weft_source *headers(wf_test *t, size_t *count) {
 }
 
 weft_kernel *wf_c_kernel(wf_test *t, const char *name, int build, weft_kernel_options options) {
-    /* On another vendor's chip, HIP is a stand-in that lacks HIP's headers. */
-    bool lacks_headers =
-        language_of(name) == WEFT_LANGUAGE_HIP && t->info->vendor_id != AMD_VENDOR_ID;
-    if (build && (language_of(name) != t->info->native_language || lacks_headers)) {
+    if (build && language_of(name) != t->info->native_language) {
         return NULL;
     }
     wf_context(t, "%s, %s", name, build ? "by the vendor's compiler" : "from its module");

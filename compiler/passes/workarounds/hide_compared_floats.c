@@ -1,5 +1,5 @@
 /* NVIDIA's compiler knows the range of `abs(x)` or `sin(x)`, and decides a comparison with a
- * constant by it, even for NaN. This keeps the constant from it until run time. */
+ * constant by it, even for NaN. This hides how the other operand was computed. */
 #include "compiler/passes/helpers.h"
 
 static wf_id hide(wf_ir *ir, wf_inst *inst) {
@@ -8,14 +8,14 @@ static wf_id hide(wf_ir *ir, wf_inst *inst) {
         return 0;
     }
     wf_id sides[] = {inst->args[0], inst->args[1]};
-    bool second = wf_is_constant(ir, sides[1]);
-    if (!wf_is_constant(ir, sides[second])) {
+    bool second = wf_is_constant(ir, sides[0]);
+    if (!wf_is_constant(ir, sides[!second]) || wf_def(ir, sides[second])->op == SpvOpLoad) {
         return 0;
     }
     sides[second] = wf_opaque_float(ir, sides[second]);
     return wf_compare(ir, inst->op, sides[0], sides[1]);
 }
 
-bool wf_hide_compared_constants(wf_ir *ir) {
+bool wf_hide_compared_floats(wf_ir *ir) {
     return wf_expand_each(ir, hide);
 }
