@@ -14,11 +14,11 @@ typedef struct command {
     const char *notes;
 } command;
 
-#define KERNEL_NOTE "KERNEL is .comp, .glsl, .hlsl or .spv, or native .cl, .cu, .hip or .wgsl.\n"
+#define KERNEL_NOTE "KERNEL is .comp, .glsl, .hlsl, .spv, .cu, .hip, .cl or, on WebGPU, .wgsl.\n"
 #define JOB_NOTES                                                                                  \
     KERNEL_NOTE                                                                                    \
     "SLOT is BINDING, SET.BINDING, SET.BINDING[INDEX], or the name of a block, a\n"                \
-    "variable or an HLSL register. For native source it is the parameter's position.\n"            \
+    "variable or an HLSL register. For C source it is a parameter's name or position.\n"            \
     "A FILE holds raw bytes, or NumPy's format if it is named .npy.\n"
 
 static const command commands[] = {
