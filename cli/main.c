@@ -18,7 +18,7 @@ typedef struct command {
 #define JOB_NOTES                                                                                  \
     KERNEL_NOTE                                                                                    \
     "SLOT is BINDING, SET.BINDING, SET.BINDING[INDEX], or the name of a block, a\n"                \
-    "variable or an HLSL register. For C source it is a parameter's name or position.\n"            \
+    "variable or an HLSL register. For C source it is a parameter's name or position.\n"           \
     "A FILE holds raw bytes, or NumPy's format if it is named .npy.\n"
 
 static const command commands[] = {

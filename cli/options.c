@@ -107,8 +107,7 @@ static const option_spec specs[] = {
     {SUBGROUP_SIZE, WF_TAKES_KERNEL, "subgroup-size", "N", "require subgroups of N"},
     {UNCHECKED, WF_TAKES_KERNEL, "unchecked", NULL, "leave out bounds checks"},
     {STRICT_MATH, WF_TAKES_KERNEL, "strict-math", NULL, "keep IEEE 754's NaN, infinity and order"},
-    {PORTABLE, WF_TAKES_KERNEL, "portable", NULL,
-     "compile CUDA, HIP or OpenCL C with clang everywhere"},
+    {PORTABLE, WF_TAKES_KERNEL, "portable", NULL, "compile C source with clang on any backend"},
     {HELP, ~0U, "help", NULL, "print this help"},
 };
 enum { SPEC_COUNT = sizeof specs / sizeof specs[0] };

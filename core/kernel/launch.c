@@ -51,11 +51,22 @@ static uint32_t resident_groups(const weft_kernel *kernel) {
     return (uint32_t)wf_min(units * wf_min(per_unit, MAX_GROUPS_PER_UNIT), kernel->max_groups[0]);
 }
 
+static bool is_wrapped(weft_view view) {
+    return view.size && !view.buffer->slab;
+}
+
+/* A wrapped handle may be that of one of Weft's own allocations. */
+static bool may_share_allocation(const wf_call *call, const wf_range *ranges, uint32_t i,
+                                 uint32_t j) {
+    return ranges[i].memory->allocation == ranges[j].memory->allocation ||
+           is_wrapped(call->views[i]) != is_wrapped(call->views[j]);
+}
+
 static bool written_views_overlap(const wf_call *call, uint32_t count, const wf_range *ranges) {
     bool whole = call->kernel->device->traits.tracks_allocations;
     for (uint32_t i = 0; i < call->kernel->slot_count; i++) {
         for (uint32_t j = 0; call->kernel->slots[i].writes && j < count; j++) {
-            if (j != i && (whole ? ranges[i].memory->allocation == ranges[j].memory->allocation
+            if (j != i && (whole ? may_share_allocation(call, ranges, i, j)
                                  : wf_views_overlap(call->views[i], call->views[j]))) {
                 return true;
             }
@@ -82,7 +93,7 @@ static bool is_ragged(const wf_binding_slot *slot, uint64_t size) {
 
 /* Wrapped memory may be pinned or managed, and so lie in the host's. */
 static bool may_be_host_memory(weft_view view) {
-    return view.size && (view.buffer->kind == WEFT_MEMORY_HOST || !view.buffer->slab);
+    return is_wrapped(view) || (view.size && view.buffer->kind == WEFT_MEMORY_HOST);
 }
 
 /* Sets `ranges` to the exact views, and returns the WF_VARIANT_ bits that they need. */

@@ -110,7 +110,9 @@ def test_warnings_are_shown_from_the_cache_too(weft, glslang):
 
 
 def test_unity_macros_belong_to_one_kernel(weft, glslang):
-    weft.write("k.hlsl", """#pragma kernel Narrow NAME=Narrow WIDTH=2 // a comment
+    weft.write(
+        "k.hlsl",
+        """#pragma kernel Narrow NAME=Narrow WIDTH=2 // a comment
         #pragma kernel Wide NAME=Wide WIDTH=4 EXTRA
         #pragma multi_compile _ FAST
         RWStructuredBuffer<float> y;
@@ -119,7 +121,8 @@ def test_unity_macros_belong_to_one_kernel(weft, glslang):
         #if defined(EXTRA) || defined(FAST)
             y[1] = 1;
         #endif
-        }""")
+        }""",
+    )
     assert weft.values(f"{RUN} --entry Narrow", np.float32) == [2, 0]
     assert weft.values(f"{RUN} --entry Narrow -D FAST", np.float32) == [2, 1]
     assert weft.values(f"{RUN} --entry Wide", np.float32) == [4, 1]
@@ -128,7 +131,9 @@ def test_unity_macros_belong_to_one_kernel(weft, glslang):
 
 def test_macros_follow_c(weft, glslang):
     weft.write("twice.hlsli", "#pragma once\nstatic const float one = 1;\n")
-    weft.write("k.hlsl", r"""#define FILE "twice.hlsli"
+    weft.write(
+        "k.hlsl",
+        r"""#define FILE "twice.hlsli"
         #include FILE
         #include <twice.hlsli>
         #define JOIN(a, b) a##b
@@ -142,13 +147,17 @@ def test_macros_follow_c(weft, glslang):
         #elif (3 << 2) % 5 == 2
             y[0] = CALL(JOIN(m, ax), one, -one); y[1] = __LINE__;
         #endif
-        }""")
+        }""",
+    )
     assert weft.values(RUN, np.float32) == [2, 13]
 
 
 def test_half_has_16_bits_on_request(weft, glslang):
-    weft.write("k.hlsl", """RWStructuredBuffer<half> y;
-        [numthreads(1, 1, 1)] void main() { y[1] = (half)2.0; }""")
+    weft.write(
+        "k.hlsl",
+        """RWStructuredBuffer<half> y;
+        [numthreads(1, 1, 1)] void main() { y[1] = (half)2.0; }""",
+    )
     assert weft.values(RUN, np.float32) == [0, 2]
     assert weft.values(f"{RUN} -D __HLSL_ENABLE_16_BIT", np.float16) == [0, 2, 0, 0]
 
@@ -174,11 +183,14 @@ def test_2021_is_for_source_that_needs_it(weft, install):
     assert "as HLSL 2018:\nerror: old" in message
 
 
-@pytest.mark.parametrize("behaviour, words", [
-    ("sys.exit('k.hlsl:4:1: error: no')", "bin/dxc) cannot compile k.hlsl as HLSL 2018"),
-    ("os.kill(os.getpid(), 9)", "signal 9"),
-    ("pathlib.Path(output).write_text('no module'); sys.exit()", "from DXC"),
-])
+@pytest.mark.parametrize(
+    "behaviour, words",
+    [
+        ("sys.exit('k.hlsl:4:1: error: no')", "bin/dxc) cannot compile k.hlsl as HLSL 2018"),
+        ("os.kill(os.getpid(), 9)", "signal 9"),
+        ("pathlib.Path(output).write_text('no module'); sys.exit()", "from DXC"),
+    ],
+)
 def test_failures_name_dxc(weft, install, behaviour, words):
     install(behaviour)
     assert words in weft(COMPILE, status=1).stderr

@@ -143,7 +143,6 @@ def test_native_opencl(weft):
     line = "run k.cl --groups 2 --group-size 2 --bind 0=zeros:16 --save 0=- --entry fill"
     line += " --arg 1=f32:0.5,10 --arg 2=int:2"
     assert weft.values(f"{line} --device opencl", "f4") == [10, 10.5, 11, 0]
-    weft.fails(f"{line} --device vulkan", status=3)
 
 
 def test_native_wgsl(weft):

@@ -25,6 +25,7 @@ endif()
 add_offline_test(cuda sm_75)
 add_offline_test(cuda sm_90)
 add_offline_test(hip gfx90a)
+set_tests_properties(conformance/gfx90a PROPERTIES LABELS long)
 add_offline_test(hip gfx1030) # tests/hip-emulator builds and runs them for newer chips
 
 # And what the kernels are exported as, through glslang.

@@ -51,14 +51,12 @@ add_emulated_suite(gfx942 reverse)
 add_emulated_suite(gfx1100 shuffled)
 add_emulated_suite(gfx1201 shuffled)
 
-add_emulated_suite(gfx942 shuffled !program/* !*/random_shapes !ops_matmul/many_tiles
-    !ops_sort/merges !ops_sort/common_bytes !ops_sort/long_tiles)
-
 # The chip makes no difference to the runtime's cases, and the operations take longest to compile.
 set(for_each_chip dispatch/* bounds/* integer/* float/* float_control/* structure/* layout/*
     storage/* shared/* atomic/* pointer/* found_at_random/* subgroup/* image/* cooperative_matrix/*
     tile/* ops_reduce/sums ops_normalize/long_rows ops_attention/head_size_64 ops_matmul/halves
     ops_matmul/i8 ops_scan/sums ops_histogram/integers ops_sort/keys_of_32_bits)
+add_emulated_suite(gfx942 shuffled ${for_each_chip} buffer/* hazard/* graph/* c_*)
 add_emulated_suite(gfx1100 reverse ${for_each_chip})
 add_emulated_suite(gfx1201 forward ${for_each_chip})
 add_emulated_suite(gfx90a forward ops_*/subnormal_* cooperative_matrix/*)

@@ -10,4 +10,5 @@ if(Python3_FOUND AND WEFT_INSTALL AND NOT WEFT_SANITIZE)
         set_tests_properties(package/${topic} PROPERTIES COST 100
             ENVIRONMENT "WEFT_BUILD=${PROJECT_BINARY_DIR};WEFT_DEVICE=vulkan")
     endforeach()
+    set_tests_properties(package/fetched PROPERTIES LABELS long) # it builds the library again
 endif()

@@ -304,7 +304,8 @@ static weft_status compile_source(command *c, const wf_clang_unit *unit, const c
                        "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,"
                        "+cl_khr_int64_extended_atomics"
                      : "-x cuda -std=c++17 --cuda-device-only --cuda-gpu-arch=sm_80 "
-                       "-fdelayed-template-parsing --cuda-feature=+ptx70 -nogpuinc -nogpulib --cuda-path=" WF_CLANG_HEADERS));
+                       "-fdelayed-template-parsing --cuda-feature=+ptx70 -nogpuinc -nogpulib "
+                       "--cuda-path=" WF_CLANG_HEADERS));
     add_words(c, "-Xclang -debug-info-kind=standalone -fdebug-compilation-dir=. -H -I" USER_HEADERS
                  " -iquote " USER_HEADERS " -include");
     add(c, WF_CLANG_HEADERS "/weft/%s.h",

@@ -2,6 +2,9 @@
 #include "conformance/cases/steps.h"
 
 static void long_kernel_times_out(wf_test *t) {
+    if (t->info->limits.max_loop_iterations) { /* There a dispatch blocks to check its loops. */
+        wf_test_skip(t, "needs a driver that does not limit loops");
+    }
     bool cpu = t->info->type == WEFT_DEVICE_CPU;
     weft_view view = wf_words(t, WF_AFFINE_GROUP, 0);
     wf_affine_push push = {1, 1, cpu ? 60000 : 100000000};

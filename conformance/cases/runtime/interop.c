@@ -109,6 +109,16 @@ static void two_ranges_of_one_handle(wf_test *t) {
     wf_expect_filled(t, "result", halves[0], 7);
 }
 
+static void wrapped_beside_its_owner(wf_test *t) {
+    handle_of(t, t->queue);
+    weft_view both = wf_words(t, 2ULL * COUNT, 3);
+    weft_view first = weft_slice(both.buffer, both.offset, SIZE);
+    WF_OK(t, weft_native_barrier(t->queue, &both, 1));
+    wf_affine(t, t->queue, first,
+              alias_of(t, t->queue, weft_slice(both.buffer, both.offset + SIZE, SIZE)), 2, 1);
+    wf_expect_filled(t, "result", first, 7);
+}
+
 /* One kernel takes turns on such a buffer and on one of Weft's. */
 static void wrapped_without_address(wf_test *t) {
     handle_of(t, t->queue);
@@ -191,6 +201,7 @@ const wf_case wf_interop_cases[] = {
     WF_CASE(work_between_dispatches),
     WF_CASE(wrapped_at_any_offset),
     WF_CASE(two_ranges_of_one_handle),
+    WF_CASE(wrapped_beside_its_owner),
     WF_CASE(wrapped_without_address),
     WF_CASE(owner_told_when_done),
     WF_CASE(refusals),

@@ -183,8 +183,10 @@ static weft_status rewrite_uniform(wf_hlsl *hlsl, const wf_hlsl_decl *variable) 
             "write 'static const' for a constant, or give the array a length");
     }
     if (wf_token_is(name + 1, "[") && wf_token_is(name + 2, "]")) {
-        return wf_fail_at(WEFT_ERROR_UNSUPPORTED, name,
-                          "glslang lacks unbounded arrays of resources; give '%.*s' a length, or " WF_INSTALL_DXC, WF_SPELLING(name));
+        return wf_fail_at(
+            WEFT_ERROR_UNSUPPORTED, name,
+            "glslang lacks unbounded arrays of resources; give '%.*s' a length, or " WF_INSTALL_DXC,
+            WF_SPELLING(name));
     }
     if (wf_token_is(variable->type, "ConstantBuffer")) {
         unwrap_constant_buffer(hlsl, variable);
