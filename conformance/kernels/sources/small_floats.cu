@@ -37,7 +37,11 @@ __global__ void small_floats(CHECK_PARAMETERS) {
     CHECK(__hisnan(__float2bfloat16(__uint_as_float(V(0x7FFFFFFF)))), true);
     const nv_bfloat16 u = V(1.5F), v = V(1 + 0x1p-7F), tiny = V(-0x1p-40F);
     CHECK(u * v, 0x3FC2); // a tie, which the sum in the next line must not be taken for
+#if __CUDA_ARCH__ >= 800
     CHECK(__hfma(u, v, tiny), 0x3FC1);
+#else // NVIDIA's header has no such function for older chips.
+    CHECK(__float2bfloat16_rd(float(u) * float(v)), 0x3FC1);
+#endif
     CHECK((int)(u + u - v), 1);
     CHECK(__hmin2(__halves2bfloat162(u, tiny), __bfloat162bfloat162(v)), 0xAB803F81);
 
