@@ -119,15 +119,31 @@ def test_a_template_is_named_by_its_instance(weft):
         ("*out = clock();", "'clock'"),
         ("*out = *(int *)malloc(4);", "'malloc'"),
         ("*out = undefined(1);", "'undefined'"),
+        ("cuda::barrier<cuda::thread_scope_block>().arrive_and_wait();", "'cuda::barrier'"),
         ("*(int **)out = out;", "storing a pointer"),
     ],
 )
 def test_what_is_unsupported_is_refused_by_name_and_line(weft, statement, words):
-    weft.write(
-        "k.cu", f"__device__ int undefined(int);\n__global__ void k(int *out) {{\n{statement}}}"
-    )
+    start = "#include <cuda/barrier>\n__device__ int undefined(int); __global__ void k(int *out) {"
+    weft.write("k.cu", f"{start}\n{statement}}}")
     message = weft.fails("compile k.cu --target spirv", status=3)
     assert words in message and "k.cu:3" in message
+
+
+def test_a_threads_pipeline_copies(weft, device):
+    weft.write(
+        "k.cu",
+        """#include <cuda/pipeline>
+        __global__ void k(float *out, const float *x) {
+            auto pipe = cuda::make_pipeline();
+            cuda::memcpy_async(out, x + 2, cuda::aligned_size_t<8>(8), pipe);
+            cuda::memcpy_async(out + 2, x, sizeof(float), pipe);
+            pipe.producer_commit();
+            pipe.consumer_wait();
+        }""",
+    )
+    line = "run k.cu --groups 1 --bind x=x.bin --bind out=zeros:12 --save out=-"
+    assert weft.values(line, "f4") == [3, 4, 1]
 
 
 def test_recursion_is_refused(weft):

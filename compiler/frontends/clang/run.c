@@ -96,6 +96,7 @@ static const char *const aliases[][2] = {
     {"#include <cuda_bf16.h>", "hip/hip_bf16.h hip/hip_bfloat16.h"},
     {"#include <cuComplex.h>", "hip/hip_complex.h"},
     {"#include <cuda_pipeline.h>", "cuda_pipeline_primitives.h"},
+    {"#include <cuda/pipeline>\n#include <utility>", "cuda/barrier"},
     {"#include <cooperative_groups.h>", "hip/hip_cooperative_groups.h"},
     {"#include <cstdint>", "cfloat climits cstddef cinttypes inttypes.h sys/types.h "
                            "cuda/std/cfloat cuda/std/climits cuda/std/cstddef cuda/std/cstdint"},

@@ -4,22 +4,27 @@
 #include "compiler/ir/opcodes.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_OPERANDS 8
 
-/* The first name in a C++ symbol, or a whole C one. */
+/* A C symbol, or the name in a C++ one with its scopes, up to the first template's arguments. */
 static const char *plain_name(wf_lowering *l, const char *symbol) {
-    const char *name = symbol;
-    size_t length = strlen(symbol);
-    if (strncmp(symbol, "_Z", 2) == 0) {
-        char *end;
-        length = strtoul(symbol + strcspn(symbol, "123456789"), &end, 10);
-        name = end;
-        length = wf_min(length, strlen(name));
+    if (strncmp(symbol, "_Z", 2) != 0) {
+        return symbol;
     }
-    return memcpy(wf_ir_alloc(l->ir, length + 1, 1), name, length);
+    char *name = wf_ir_alloc(l->ir, 2 * strlen(symbol), 1), *end = name;
+    const char *at = symbol + strcspn(symbol, "123456789");
+    do {
+        char *part;
+        size_t length = strtoul(at, &part, 10);
+        length = wf_min(length, strlen(part));
+        end += sprintf(end, "%s%.*s", end == name ? "" : "::", (int)length, part);
+        at = part + length;
+    } while (symbol[2] == 'N' && isdigit((unsigned char)*at));
+    return name;
 }
 
 uint32_t wf_literal(wf_lowering *l, LLVMValueRef call, unsigned n) {
