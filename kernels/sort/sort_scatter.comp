@@ -44,13 +44,15 @@ const uint OWN_DIGITS = (DIGITS + GROUP_SIZE - 1) / GROUP_SIZE;
 
 #if SCANNED
 uvec2 own_offsets[OWN_DIGITS]; // nothing waits for these loads until the tile is counted
-#define offset_of(k, digit) (own_offsets[k].x + own_offsets[k].y - window_first)
+// With one digit each, the index is a constant, which keeps the array in registers on Intel's GPUs.
+#define own_offset(k) own_offsets[OWN_DIGITS == 1 ? 0 : k]
+#define offset_of(k, digit) (own_offset(k).x + own_offset(k).y - window_first)
 #define total_of(digit) 0
 
 void load_offsets(uint tile) {
     EACH_OWN_DIGIT(k, digit) {
-        own_offsets[k] = uvec2(run_counts[run_slot(first_run + tile / run_tiles, digit)],
-                               tile_starts[tile * DIGITS + digit]);
+        own_offset(k) = uvec2(run_counts[run_slot(first_run + tile / run_tiles, digit)],
+                              tile_starts[tile * DIGITS + digit]);
     }
 }
 #else

@@ -115,8 +115,8 @@ if(WEFT_ROCM_DIR AND OPENCL_C_HEADER AND HIP_INCLUDE_DIR)
         ${emulated} WEFT_EMULATED_ARCH=gfx90a)
     foreach(chip gfx90a gfx1100)
         add_opencl_run(opencl-${chip}/results ${chip}
-            subgroup/*,${matrix_cases},tile/cooperative_body,ops_attention/head_size_128 ${emulated}
-            WEFT_EMULATED_ARCH=${chip})
+            subgroup/*,!*/emulated_*,${matrix_cases},tile/cooperative_body,ops_attention/head_size_128
+            ${emulated} WEFT_EMULATED_ARCH=${chip})
     endforeach()
 endif()
 
