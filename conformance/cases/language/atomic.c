@@ -195,7 +195,9 @@ static void last_group_sees_all(wf_test *t) {
 #define ON_HOST(name) (&(const cell_kind){WEFT_TYPE_##name, true})
 #define HOST WEFT_FEATURE_HOST_BINDINGS
 #define INT64_ATOMICS WEFT_FEATURE_ATOMIC_INT64
-#define DOUBLE_ATOMICS (WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_ATOMIC_INT64)
+/* Emulating them in shared memory needs a view of it as 64-bit integers. */
+#define DOUBLE_ATOMICS                                                                             \
+    (WEFT_FEATURE_FLOAT64 | WEFT_FEATURE_ATOMIC_INT64 | WEFT_FEATURE_SHARED_LAYOUT)
 
 const wf_case wf_atomic_cases[] = {
     {"32_bits", integers, 0, TYPE(U32)},

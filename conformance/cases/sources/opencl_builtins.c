@@ -329,6 +329,6 @@ const wf_case wf_opencl_builtins_cases[] = {
     WF_CASE(loads_stores_and_copies, .needs = WEFT_FEATURE_INT64 | WEFT_FEATURE_FLOAT16 |
                                               WEFT_FEATURE_STORAGE16 | WEFT_FEATURE_SHARED_LAYOUT),
     WF_CASE(atomics, .needs = WEFT_FEATURE_INT64),
-    WF_CASE(wide_atomics, .needs = WEFT_FEATURE_ATOMIC_INT64),
+    WF_CASE(wide_atomics, .needs = WEFT_FEATURE_ATOMIC_INT64 | WEFT_FEATURE_SHARED_LAYOUT),
     {0},
 };

@@ -4,10 +4,14 @@
 
 // ---- The error function ----
 
+// Below this, erf and its inverse are linear. A single product then has no small part that a device
+// could flush to zero.
+#define WEFT_LINEAR_LIMIT 1e-20f
+
 weft_real weft_erf(weft_real x) {
     weft_real a = abs(x), last = WEFT_PICK(4.0f, 6.0lf); // from there on, the result is 1
-    return weft_copysign(a >= 1 ? 1 - weft_rough_exp(weft_log_erfc_fit(min(a, last) - 1))
-                                : fma(a, weft_erf_fit(a * a), a), x);
+    weft_real small = a < WEFT_LINEAR_LIMIT ? a * weft_real(1.1283791670955126lf) : fma(a, weft_erf_fit(a * a), a);
+    return weft_copysign(a >= 1 ? 1 - weft_rough_exp(weft_log_erfc_fit(min(a, last) - 1)) : small, x);
 }
 
 // Gives exp(a^2) erfc(a), for a moderate a >= 0.
@@ -43,7 +47,7 @@ weft_real weft_normcdf(weft_real x) {
 // Gives erfinv(x). The caller supplies `gap`, which is 1 - |x| with all its digits.
 weft_real weft_inverse_of_erf(weft_real x, weft_real gap) {
     if (!(gap < 0.25f)) {
-        return weft_copysign(fma(x, weft_erfinv_fit(x * x), x), x);
+        return abs(x) < WEFT_LINEAR_LIMIT ? x * weft_real(0.88622692545275801lf) : fma(x, weft_erfinv_fit(x * x), x);
     }
     weft_real level = -weft_log(gap);
     weft_real size = weft_total(weft_root(level + weft_erfcinv_fit(weft_log(level * weft_real(0.36787944117144232lf)))));
