@@ -19,12 +19,7 @@ weft_status wf_code_text(const wf_code *code, wf_bytes *text) {
         for (size_t i = 0; i < code->native->define_count; i++) {
             WF_TRY(append_define(code->native->defines[i], text));
         }
-        wf_bytes_printf(text, "#line 1 \"");
-        for (const char *c = code->name; *c; c++) {
-            bool special = *c == '"' || *c == '\\' || *c == '\n' || *c == '\r';
-            wf_bytes_printf(text, special ? "\\%03o" : "%c", *c);
-        }
-        wf_bytes_printf(text, "\"\n");
+        wf_bytes_append_line_directive(text, code->name);
     }
     wf_bytes_append(text, code->text->data, code->text->size);
     wf_bytes_printf(text, "\n");

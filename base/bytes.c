@@ -63,3 +63,12 @@ void wf_bytes_free(wf_bytes *bytes) {
     free(bytes->data);
     *bytes = (wf_bytes){0};
 }
+
+void wf_bytes_append_line_directive(wf_bytes *bytes, const char *file) {
+    wf_bytes_printf(bytes, "#line 1 \"");
+    for (const char *at = file; *at; at++) {
+        int letter = *at == '\n' ? 'n' : *at == '\r' ? 'r' : *at;
+        wf_bytes_printf(bytes, strchr("\"\\?\n\r", *at) ? "\\%c" : "%c", letter);
+    }
+    wf_bytes_printf(bytes, "\"\n");
+}

@@ -281,11 +281,7 @@ static void take_includes(const weft_kernel_options *options, const char *own_fo
 /* ---- The two kinds of input ---- */
 
 static void write_input(const wf_source *source, wf_bytes *input) {
-    wf_bytes_printf(input, "#line 1 \"");
-    for (const char *at = source->name; *at; at++) {
-        wf_bytes_printf(input, "\\%03o", (unsigned char)*at);
-    }
-    wf_bytes_printf(input, "\"\n");
+    wf_bytes_append_line_directive(input, source->name);
     wf_bytes_append(input, source->code.data, source->code.size);
     if (source->entry && source->language != WEFT_LANGUAGE_OPENCL) {
         wf_bytes_printf(input, "\n\n#line 1 \"the entry point\"\n__device__ auto %s = %s;\n",
