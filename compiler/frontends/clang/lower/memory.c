@@ -192,12 +192,28 @@ typedef struct transfer {
     wf_leaf *loaded;
 } transfer;
 
+/* A vector of booleans has a bit for each. LLVM 23 loads one to test the low bit of an element. */
+static void load_booleans(access a, transfer *t, wf_scalar boolean) {
+    wf_ir *ir = a.l->ir;
+    uint32_t count = a.count;
+    a.count = (count + 7) / 8;
+    const wf_id *bytes = perform(&a, t->roots);
+    for (uint32_t n = 0; n < count; n++) {
+        wf_id shifted = wf_binary_by(ir, SpvOpShiftRightLogical, bytes[n / 8], n % 8);
+        *t->loaded++ = (wf_leaf){.id = wf_from_bits(ir, wf_zero_upper(ir, shifted, 1), boolean)};
+    }
+}
+
 /* In memory a pointer is an integer, and an integer fills whole bytes. */
 static void move_scalars(access a, transfer *t, LLVMTypeRef type) {
     wf_ir *ir = a.l->ir;
     wf_scalar scalar = wf_scalar_of(a.l, type);
     a.count = wf_leaf_count(a.l, type);
     a.scalar = (wf_scalar){(uint32_t)wf_round_up(scalar.bits, 8), .real = scalar.real};
+    if (a.count > 1 && scalar.bits == 1 && t->loaded && t->roots) {
+        load_booleans(a, t, scalar);
+        return;
+    }
     if (a.count > 1 && a.scalar.bits != scalar.bits) {
         wf_refuse_current(a.l);
     }
