@@ -35,8 +35,10 @@ static void rename_namesakes(wf_hlsl *hlsl) {
             wf_symbol_get(&hlsl->symbols, hlsl, name->text, (size_t)name->length) != NULL;
         wf_symbol_set(&hlsl->symbols, hlsl, name->text, (size_t)name->length, resource);
     }
-    WF_EACH_RESOURCE(hlsl, resource) {
-        wf_hlsl_rename(&hlsl->symbols, has_namesakes ? resource->token->declaration : NULL);
+    if (has_namesakes) {
+        WF_EACH_RESOURCE(hlsl, resource) {
+            wf_hlsl_rename(&hlsl->symbols, resource->token->declaration);
+        }
     }
 }
 
@@ -63,17 +65,17 @@ static void avoid_faults(wf_hlsl *hlsl) {
 
 /* For SPIR-V, DXC's lit() multiplies where it should raise to a power. */
 static void replace_lit(wf_hlsl *hlsl, wf_bytes *text) {
+    bool used = false;
     for (wf_token *token = wf_first_token(&hlsl->tokens); token->kind; token++) {
         if (wf_token_is(token, "lit") && wf_token_is(token + 1, "(") && !token->declaration &&
             !wf_token_is(token - 1, ". ::")) {
             token->instead = "wf_lit";
-            wf_bytes_printf(
-                text, "%s",
-                text->size
-                    ? ""
-                    : "float4 wf_lit(float l, float h, float m) { return float4(lit(l, h, m).xy, "
-                      "l < 0 || h < 0 ? 0 : pow(h, m), 1); }\n");
+            used = true;
         }
+    }
+    if (used) {
+        wf_bytes_printf(text, "float4 wf_lit(float l, float h, float m) { return "
+                              "float4(lit(l, h, m).xy, l < 0 || h < 0 ? 0 : pow(h, m), 1); }\n");
     }
 }
 
