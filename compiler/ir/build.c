@@ -289,3 +289,8 @@ wf_id wf_zero(wf_ir *ir, wf_id type) {
     }
     return wf_intern(ir, op == SpvOpTypePointer ? SpvOpUndef : SpvOpConstantNull, type, 0, NULL);
 }
+
+wf_id wf_precise(wf_ir *ir, wf_id result) {
+    wf_def(ir, result)->flags |= wf_is_constant(ir, result) ? 0 : WF_PRECISE;
+    return result;
+}

@@ -56,6 +56,8 @@ wf_id wf_compare(wf_ir *ir, uint32_t op, wf_id a, wf_id b);
 /* Like wf_binary(), with the constant `b` as the second operand. */
 wf_id wf_binary_by(wf_ir *ir, uint32_t op, wf_id a, uint64_t b);
 wf_id wf_select(wf_ir *ir, wf_id condition, wf_id a, wf_id b);
+/* Marks a float result, so that it is neither fused nor regrouped, and returns it. */
+wf_id wf_precise(wf_ir *ir, wf_id result);
 wf_id wf_unsigned_min(wf_ir *ir, wf_id a, wf_id b);
 /* Gives `a && b`. Either may be 0, which stands for no condition. */
 wf_id wf_both(wf_ir *ir, wf_id a, wf_id b);

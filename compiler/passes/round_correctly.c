@@ -25,17 +25,12 @@ static wf_id number(const floats *f, double value) {
     return wf_constant(f->ir, f->type, wf_float_bits(value, f->width));
 }
 
-static wf_id precise(const floats *f, wf_id result) {
-    wf_def(f->ir, result)->flags |= wf_is_constant(f->ir, result) ? 0 : WF_PRECISE;
-    return result;
-}
-
 static wf_id binary(const floats *f, uint32_t op, wf_id a, wf_id b) {
-    return precise(f, wf_binary(f->ir, op, a, b));
+    return wf_precise(f->ir, wf_binary(f->ir, op, a, b));
 }
 
 static wf_id fused(const floats *f, wf_id a, wf_id b, wf_id c) {
-    return precise(f, wf_build(f->ir, WF_OP_GLSL, f->type, GLSLstd450Fma, a, b, c));
+    return wf_precise(f->ir, wf_build(f->ir, WF_OP_GLSL, f->type, GLSLstd450Fma, a, b, c));
 }
 
 /* Gives c - a * b. */

@@ -81,11 +81,6 @@ wf_id *wf_recast(wf_ir *ir, const wf_id *values, uint32_t count, wf_scalar from,
     return result;
 }
 
-wf_id wf_precise(wf_ir *ir, wf_id result) {
-    wf_def(ir, result)->flags |= wf_is_constant(ir, result) ? 0 : WF_PRECISE;
-    return result;
-}
-
 /* ---- Integers ---- */
 
 /* LLVM leaves a shift by the width or more undefined, but CUDA code relies on its hardware, which

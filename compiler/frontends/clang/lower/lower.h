@@ -215,7 +215,6 @@ wf_id wf_to_bits(wf_ir *ir, wf_id value, wf_scalar scalar);
 wf_id wf_from_bits(wf_ir *ir, wf_id bits, wf_scalar scalar);
 /* The same bits as scalars of another type. */
 wf_id *wf_recast(wf_ir *ir, const wf_id *values, uint32_t count, wf_scalar from, wf_scalar to);
-wf_id wf_precise(wf_ir *ir, wf_id result);
 
 /* ---- pointers.c ---- */
 
