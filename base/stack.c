@@ -1,19 +1,35 @@
 #include "base/stack.h"
 
+#include "base/lifecycle.h"
+#include "base/platform.h"
+#include "base/worker.h"
+
 #include <string.h>
+
+/* A kernel comes from the cache in about 100 us, which is less than it takes to start a thread or
+ * to wake one twice. So one thread is kept, and both sides spin this long before they sleep. */
+enum { SPIN_NS = 500000 };
 
 typedef struct stack_call {
     weft_status (*function)(void *context);
     void *context;
     weft_status status;
+    atomic_bool done;
     char error[WF_MESSAGE_SIZE], warnings[WF_MESSAGE_SIZE];
 } stack_call;
 
 static _Thread_local bool has_large_stack;
 
+static struct {
+    atomic_bool taken; /* by a caller, or for good in a forked child, which lacks the thread */
+    wf_worker worker;
+    stack_call *call;
+} kept;
+
 static void *run(void *argument) {
     stack_call *call = argument;
     has_large_stack = true;
+    wf_set_warnings("");
     call->status = call->function(call->context);
     memcpy(call->error, weft_last_error(), sizeof call->error);
     memcpy(call->warnings, weft_last_warnings(), sizeof call->warnings);
@@ -29,18 +45,56 @@ int wf_create_large_thread(pthread_t *thread, void *(*function)(void *), void *a
     return failure;
 }
 
-weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context) {
-    if (has_large_stack) {
-        return function(context);
-    }
-    stack_call call = {.function = function, .context = context};
+static weft_status run_on_new_thread(stack_call *call) {
     pthread_t thread;
-    int failure = wf_create_large_thread(&thread, run, &call);
+    int failure = wf_create_large_thread(&thread, run, call);
     if (failure) {
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "cannot start a thread to compile on: %s",
                        strerror(failure));
     }
     pthread_join(thread, NULL);
+    return WEFT_OK;
+}
+
+static void run_job(void *unused, uint64_t job) {
+    (void)unused, (void)job;
+    run(kept.call);
+    wf_worker_notify(&kept.worker, &kept.call->done);
+}
+
+static void lose_kept_thread(void) {
+    kept.taken = true;
+}
+
+static weft_status run_on_kept_thread(stack_call *call) {
+    if (!kept.worker.options.run_job) {
+        wf_keep_loaded();
+        wf_on_fork(lose_kept_thread);
+        wf_worker_init(&kept.worker, (wf_worker_options){.run_job = run_job,
+                                                         .linger_ns = SPIN_NS,
+                                                         .large_stack = true});
+    }
+    WF_TRY(wf_worker_start(&kept.worker));
+    kept.call = call;
+    wf_worker_post(&kept.worker);
+    for (uint64_t start = wf_now_ns(); !call->done && wf_now_ns() - start < SPIN_NS;) {
+    }
+    wf_worker_wait(&kept.worker, &call->done);
+    return WEFT_OK;
+}
+
+weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context) {
+    if (has_large_stack) {
+        return function(context);
+    }
+    stack_call call = {.function = function, .context = context};
+    if (wf_workers_halted() || atomic_exchange(&kept.taken, true)) {
+        WF_TRY(run_on_new_thread(&call));
+    } else {
+        weft_status status = run_on_kept_thread(&call);
+        kept.taken = false;
+        WF_TRY(status);
+    }
     if (*call.warnings) {
         wf_set_warnings(call.warnings);
     }

@@ -12,7 +12,7 @@
 /* pthread_create() for a thread that has a large stack. */
 int wf_create_large_thread(pthread_t *thread, void *(*function)(void *), void *argument);
 
-/* Calls `function` on a new thread that has a large stack, and waits for it. Its status, error
+/* Calls `function` on a thread that has a large stack, and waits for it. Its status, error
  * message and warnings become the caller's. A call from such a thread runs in place. */
 weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context);
 

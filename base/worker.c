@@ -182,3 +182,7 @@ void wf_workers_halt(uint64_t timeout_ns) {
         wf_sleep_ns(NAP_NS);
     }
 }
+
+bool wf_workers_halted(void) {
+    return halted;
+}

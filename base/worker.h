@@ -62,5 +62,6 @@ void wf_worker_notify(wf_worker *worker, atomic_bool *flag);
 /* For a process that is exiting: makes every worker stop for good once its current job ends, and
  * waits up to `timeout_ns` for that. */
 void wf_workers_halt(uint64_t timeout_ns);
+bool wf_workers_halted(void);
 
 #endif
