@@ -118,7 +118,7 @@ static weft_status compile(const wf_op *op, const recipe *r, const wf_generator 
     if (status == WEFT_OK) {
         status = generated.failed || macros.failed || headers.failed
                      ? wf_out_of_memory()
-                     : create_kernel(op, r, &macros, &headers, !generator->is_plain_sum, kernel);
+                     : create_kernel(op, r, &macros, &headers, !generator->is_plain, kernel);
     }
     wf_bytes_free(&generated);
     wf_bytes_free(&macros);

@@ -129,9 +129,9 @@ typedef struct wf_generator {
     weft_status (*write)(const void *context, wf_bytes *text);
     const void *context;
     weft_value key;
-    /* The kernel only adds up loaded values. A driver can find nothing to simplify in that, so it
-     * is compiled without `strict_math`, which would slow it down on OpenGL ES and WebGPU. */
-    bool is_plain_sum;
+    /* The kernel's float arithmetic has nothing that a driver could simplify, as in a sum of loaded
+     * values. It is compiled without `strict_math`, which is slow on OpenGL ES and WebGPU. */
+    bool is_plain;
 } wf_generator;
 
 /* One dispatch. The kernel is compiled on first use, with no bounds checks and with the macros that

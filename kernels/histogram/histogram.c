@@ -171,6 +171,7 @@ static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arra
         .constants = {QUADS, (uint32_t)w.local_bins, (uint32_t)w.windows},
         .access = wf_access_for(in, in, wf_length(in)),
         .value_type = type,
+        .generator.is_plain = true,
         .arrays = arrays,
         .array_count = 3,
         .push = push,
