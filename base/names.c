@@ -64,11 +64,14 @@ static const struct {
     const char *name;
     size_t size;
 } types[] = {
-    [WEFT_TYPE_F32] = {"f32", 4},   [WEFT_TYPE_F16] = {"f16", 2}, [WEFT_TYPE_BF16] = {"bf16", 2},
-    [WEFT_TYPE_F64] = {"f64", 8},   [WEFT_TYPE_I8] = {"i8", 1},   [WEFT_TYPE_U8] = {"u8", 1},
-    [WEFT_TYPE_I16] = {"i16", 2},   [WEFT_TYPE_U16] = {"u16", 2}, [WEFT_TYPE_I32] = {"i32", 4},
-    [WEFT_TYPE_U32] = {"u32", 4},   [WEFT_TYPE_I64] = {"i64", 8}, [WEFT_TYPE_U64] = {"u64", 8},
-    [WEFT_TYPE_BOOL] = {"bool", 4},
+    [WEFT_TYPE_F32] = {"f32", 4},   [WEFT_TYPE_F16] = {"f16", 2},
+    [WEFT_TYPE_BF16] = {"bf16", 2}, [WEFT_TYPE_F64] = {"f64", 8},
+    [WEFT_TYPE_I8] = {"i8", 1},     [WEFT_TYPE_U8] = {"u8", 1},
+    [WEFT_TYPE_I16] = {"i16", 2},   [WEFT_TYPE_U16] = {"u16", 2},
+    [WEFT_TYPE_I32] = {"i32", 4},   [WEFT_TYPE_U32] = {"u32", 4},
+    [WEFT_TYPE_I64] = {"i64", 8},   [WEFT_TYPE_U64] = {"u64", 8},
+    [WEFT_TYPE_BOOL] = {"bool", 4}, [WEFT_TYPE_BOOL8] = {"bool8", 1},
+    [WEFT_TYPE_C64] = {"c64", 8},   [WEFT_TYPE_C128] = {"c128", 16},
 };
 
 size_t weft_type_size(weft_type type) {

@@ -2,8 +2,10 @@
 
 #include "base/lifecycle.h"
 #include "base/platform.h"
+#include "base/util.h"
 #include "base/worker.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* A kernel comes from the cache in about 100 us, which is less than it takes to start a thread or
@@ -70,9 +72,9 @@ static weft_status run_on_kept_thread(stack_call *call) {
     if (!kept.worker.options.run_job) {
         wf_keep_loaded();
         wf_on_fork(lose_kept_thread);
-        wf_worker_init(&kept.worker, (wf_worker_options){.run_job = run_job,
-                                                         .linger_ns = SPIN_NS,
-                                                         .large_stack = true});
+        wf_worker_init(
+            &kept.worker,
+            (wf_worker_options){.run_job = run_job, .linger_ns = SPIN_NS, .large_stack = true});
     }
     WF_TRY(wf_worker_start(&kept.worker));
     kept.call = call;
@@ -99,4 +101,57 @@ weft_status wf_call_with_large_stack(weft_status (*function)(void *context), voi
         wf_set_warnings(call.warnings);
     }
     return call.status == WEFT_OK ? WEFT_OK : wf_fail(call.status, "%s", call.error);
+}
+
+/* ---- Many calls at once ---- */
+
+enum { MAX_THREADS = 64 };
+
+typedef struct parallel_calls {
+    weft_status (*function)(void *context, size_t index);
+    void *context;
+    size_t count;
+    _Atomic size_t next;
+    pthread_mutex_t lock; /* guards the rest */
+    size_t failed_index;
+    weft_status status;
+    char error[WF_MESSAGE_SIZE];
+} parallel_calls;
+
+static void *take_calls(void *argument) {
+    parallel_calls *calls = argument;
+    has_large_stack = true;
+    for (size_t index; (index = calls->next++) < calls->count;) {
+        weft_status status = calls->function(calls->context, index);
+        pthread_mutex_lock(&calls->lock);
+        if (status != WEFT_OK && index < calls->failed_index) {
+            calls->failed_index = index;
+            calls->status = status;
+            snprintf(calls->error, sizeof calls->error, "%s", weft_last_error());
+        }
+        pthread_mutex_unlock(&calls->lock);
+    }
+    return NULL;
+}
+
+static weft_status run_in_parallel(void *argument) {
+    parallel_calls *calls = argument;
+    pthread_t threads[MAX_THREADS];
+    size_t started = 0, wanted = wf_min(wf_min(calls->count, wf_processor_count()), MAX_THREADS);
+    while (started + 1 < wanted &&
+           wf_create_large_thread(&threads[started], take_calls, calls) == 0) {
+        started++;
+    }
+    take_calls(calls);
+    while (started > 0) {
+        pthread_join(threads[--started], NULL);
+    }
+    return calls->status == WEFT_OK ? WEFT_OK : wf_fail(calls->status, "%s", calls->error);
+}
+
+weft_status wf_call_in_parallel(weft_status (*function)(void *context, size_t index), void *context,
+                                size_t count) {
+    parallel_calls calls = {function, context, count, .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .failed_index = SIZE_MAX};
+    return wf_call_with_large_stack(run_in_parallel, &calls);
 }

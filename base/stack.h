@@ -16,4 +16,9 @@ int wf_create_large_thread(pthread_t *thread, void *(*function)(void *), void *a
  * message and warnings become the caller's. A call from such a thread runs in place. */
 weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context);
 
+/* Calls `function` for each index below `count`, on as many such threads as there are processors.
+ * Returns the status and the message of the lowest index that failed. */
+weft_status wf_call_in_parallel(weft_status (*function)(void *context, size_t index), void *context,
+                                size_t count);
+
 #endif

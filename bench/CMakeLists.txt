@@ -1,27 +1,12 @@
-add_library(weft_bench STATIC
-    launches.c results.c script.c suite.c user_kernel.c
-    harness/check.c harness/data.c harness/devices.c harness/filter.c harness/comparison.c
-    harness/record.c harness/selection.c harness/trial.c
-    report/analysis.c report/charts.c report/format.c report/markdown.c report/markup.c
-    report/page.c report/rows.c report/table.c report/terminal.c
-    areas/attention.c areas/command.c areas/python.c
-    areas/calls.c areas/ceiling.c areas/dispatch.c areas/host.c areas/keys.c areas/library.c
-    areas/matmul.c areas/memory.c areas/problems.c areas/spinner.c areas/translate.c
-    areas/untuned.c
-    baselines/clblast.c baselines/cub.c baselines/cublas.c baselines/cuda.c
-    baselines/cuda_launches.c baselines/library.c baselines/opencl.c baselines/opencl_launches.c
-    baselines/pytorch.c baselines/vulkan.c baselines/vulkan_translated.c baselines/vulkan_launches.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "(gles|webgpu)_launches.c$")
+add_library(weft_bench STATIC ${sources})
 target_include_directories(weft_bench SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(weft_bench PUBLIC weft_job
     PRIVATE ${CJSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
-weft_embed(weft_bench wf_bench_files
-    ../examples/kernels/add.comp kernels/add.cl kernels/add.cu
-    ../examples/kernels/reduce.comp kernels/reduce.cl kernels/reduce.cu
-    ../examples/kernels/matmul.comp kernels/matmul.cl kernels/matmul.cu
-    kernels/step.comp kernels/step.cl kernels/step.cu kernels/step.wgsl
-    kernels/random.comp kernels/scramble.glsl kernels/spin.comp kernels/summary.comp
-    kernels/arithmetic.comp kernels/copy.comp
-    areas/python.py baselines/pytorch.py report/head.html)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/* */*.py)
+weft_embed(weft_bench wf_bench_files ${files} report/head.html
+    ../examples/kernels/add.comp ../examples/kernels/reduce.comp ../examples/kernels/matmul.comp)
 weft_embed_modules(weft_bench wf_bench_modules
     kernels/add.cu kernels/reduce.cu kernels/matmul.cu kernels/matmul.cl)
 

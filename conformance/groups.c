@@ -26,6 +26,7 @@
     X(found_at_random) \
     X(subgroup) \
     X(image) \
+    X(texture) \
     X(debug) \
     X(hlsl) \
     X(wgsl) \
@@ -37,11 +38,13 @@
     X(c_warps) \
     X(c_parameters) \
     X(c_matrices) \
+    X(c_images) \
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \
     X(queue) \
     X(memory) \
+    X(shared_memory) \
     X(interop) \
     X(backend) \
     X(thread) \
@@ -53,6 +56,14 @@
     X(ops_convolve) \
     X(ops_attention) \
     X(ops_matmul) \
+    X(ops_tensor) \
+    X(ops_ordering) \
+    X(ops_indexing) \
+    X(ops_attention_cache) \
+    X(ops_weights) \
+    X(ops_fft) \
+    X(ops_neural) \
+    X(ops_sparse) \
     X(ops_large) \
     X(ops_tune) \
     X(program) \

@@ -20,6 +20,10 @@ static const struct area {
     {"library", wf_library_benchmarks, false},  {"matmul", wf_matmul_benchmarks, false},
     {"matmul", wf_attention_benchmarks, false}, {"calls", wf_call_benchmarks, true},
     {"extra", wf_extra_benchmarks, true},       {"extra", wf_key_benchmarks, true},
+    {"tensors", wf_tensor_benchmarks, true},    {"tensors", wf_indexing_benchmarks, true},
+    {"llm", wf_weights_benchmarks, false},      {"llm", wf_llm_benchmarks, false},
+    {"signal", wf_fft_benchmarks, false},       {"signal", wf_neural_benchmarks, false},
+    {"signal", wf_sparse_benchmarks, false},    {"signal", wf_image_benchmarks, false},
     {"python", wf_python_benchmarks, true},     {"command", wf_command_benchmarks, true},
 };
 

@@ -140,8 +140,10 @@ static void configure_glsl(shaderc_compile_options_t settings, const wf_shaderc_
     for (size_t i = 0; i < options->define_count; i++) {
         add_define(settings, options->defines[i]);
     }
-    if (job->extra_define) {
-        add_define(settings, job->extra_define);
+    for (size_t i = 0; i < WF_COUNT(job->extra_defines); i++) {
+        if (job->extra_defines[i]) {
+            add_define(settings, job->extra_defines[i]);
+        }
     }
     shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include,
                                                   job->includer);

@@ -11,7 +11,7 @@ typedef struct wf_shaderc_job {
     bool keeps_lines;
     /* For GLSL. The includer's options give the defines. */
     wf_includer *includer;
-    const char *extra_define; /* "NAME=VALUE", or null */
+    const char *extra_defines[2]; /* each "NAME=VALUE", or null */
     bool lacks_version;
     /* For HLSL, which is preprocessed already. */
     const char *hlsl_entry;

@@ -14,12 +14,11 @@
 /* Copies all that `call` points to into one allocation, which starts with the views. */
 static weft_status copy_call(const wf_call *call, wf_node *node) {
     size_t views_size = call->view_count * sizeof *call->views;
-    size_t recorded_size = call->view_count * sizeof *node->recorded;
     size_t push_size = call->kernel ? call->kernel->info.push_size : 0;
     push_size = call->kernel && call->kernel->has_images ? sizeof(wf_image_arguments) : push_size;
     size_t value_count = call->kernel && call->values ? call->kernel->info.resource_count : 0;
-    size_t size = wf_packed_size(views_size) + wf_packed_size(recorded_size) +
-                  wf_packed_size(push_size) + wf_packed_size(value_count * sizeof *call->values);
+    size_t size = 2 * wf_packed_size(views_size) + wf_packed_size(push_size) +
+                  wf_packed_size(value_count * sizeof *call->values);
     for (size_t i = 0; i < value_count; i++) {
         size += wf_packed_size(call->values[i].size);
     }
@@ -29,8 +28,7 @@ static weft_status copy_call(const wf_call *call, wf_node *node) {
     }
     *node = (wf_node){.call = *call};
     node->call.views = wf_pack(&end, call->views, views_size);
-    node->recorded = (weft_buffer **)end;
-    end += wf_packed_size(recorded_size);
+    node->recorded = wf_pack(&end, call->views, views_size);
     node->call.push = node->push = wf_pack(&end, call->push, push_size);
     weft_value *values = wf_pack(&end, call->values, value_count * sizeof *call->values);
     node->call.values = call->values ? values : NULL;
@@ -40,15 +38,66 @@ static weft_status copy_call(const wf_call *call, wf_node *node) {
     return WEFT_OK;
 }
 
+/* The kernel's variant is built now, so that a failure is reported by the call that causes it. */
+static weft_status compile_call(wf_recording *recording, const wf_call *call) {
+    (void)recording;
+    WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
+    wf_lowered lowered;
+    return call->type == WF_DISPATCH && wf_launch_count(call) > 0
+               ? wf_launch_prepare(call, 0, &lowered)
+               : WEFT_OK;
+}
+
+/* ---- Scratch buffers ---- */
+
+typedef struct scratch {
+    weft_buffer *buffer;
+    uint32_t references; /* The graph's own. If the buffer has no others, it is free. */
+} scratch;
+
+#define EACH_SCRATCH(each, graph)                                                                  \
+    for (scratch *each = (scratch *)(graph)->scratch.data;                                         \
+         (graph)->scratch.size && (char *)(each) < (graph)->scratch.data + (graph)->scratch.size;  \
+         (each)++)
+
+static weft_buffer *find_scratch(wf_recording *recording, uint64_t size) {
+    weft_buffer *best = NULL;
+    EACH_SCRATCH(each, (weft_graph *)recording) {
+        if (each->buffer->references == each->references && each->buffer->size >= size &&
+            (!best || each->buffer->size < best->size)) {
+            best = each->buffer;
+        }
+    }
+    return best ? wf_buffer_retain(best) : NULL;
+}
+
+static void add_scratch(wf_recording *recording, weft_buffer *buffer) {
+    wf_bytes *list = &((weft_graph *)recording)->scratch;
+    wf_bytes_append(list, &(scratch){buffer, 1}, sizeof(scratch));
+    if (!list->failed) {
+        wf_buffer_retain(buffer);
+    }
+}
+
+static void forget_scratch(weft_graph *graph) {
+    EACH_SCRATCH(each, graph) {
+        weft_buffer_release(each->buffer);
+    }
+    wf_bytes_free(&graph->scratch);
+}
+
+/* ---- Recording ---- */
+
+static void retain_view(weft_graph *graph, weft_buffer *buffer) {
+    wf_buffer_retain(wf_buffer_retain(buffer)); /* for the node's view, and for its recorded one */
+    EACH_SCRATCH(each, graph) {
+        each->references += each->buffer == buffer ? 2 : 0;
+    }
+}
+
 static weft_status record_call(wf_recording *recording, const wf_call *call) {
     weft_graph *graph = (weft_graph *)recording;
-    WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
-    /* The kernel's variant is built now, so that a failure is reported by the call that causes it.
-     */
-    wf_lowered lowered;
-    if (call->type == WF_DISPATCH && wf_launch_count(call) > 0) {
-        WF_TRY(wf_launch_prepare(call, 0, &lowered));
-    }
+    WF_TRY(compile_call(recording, call));
     wf_node node;
     WF_TRY(copy_call(call, &node));
     node.call.graph = graph;
@@ -59,9 +108,11 @@ static weft_status record_call(wf_recording *recording, const wf_call *call) {
         return wf_out_of_memory();
     }
     for (uint32_t i = 0; i < call->view_count; i++) {
-        weft_buffer *buffer = call->views[i].buffer;
-        node.recorded[i] = buffer ? wf_buffer_retain(wf_buffer_retain(buffer)) : NULL;
+        if (call->views[i].buffer) {
+            retain_view(graph, call->views[i].buffer);
+        }
     }
+    recording->call_length = recording->call_depth ? recording->call_length + 1 : 1;
     if (call->type == WF_DISPATCH) {
         wf_kernel_retain(call->kernel);
         wf_bytes_append(&graph->dispatches, &index, sizeof index);
@@ -71,6 +122,12 @@ static weft_status record_call(wf_recording *recording, const wf_call *call) {
 
 static void discard_recording(wf_recording *recording) {
     weft_graph_release((weft_graph *)recording);
+}
+
+/* The graph that a queue is recording, or null. */
+static weft_graph *graph_of(const weft_queue *queue) {
+    bool records = queue->recording && queue->recording->add == record_call;
+    return records ? (weft_graph *)queue->recording : NULL;
 }
 
 weft_status weft_graph_begin(weft_queue *queue) {
@@ -83,7 +140,10 @@ weft_status weft_graph_begin(weft_queue *queue) {
     }
     graph->device = queue->device;
     wf_device_retain(graph->device);
-    graph->recording = (wf_recording){record_call, discard_recording};
+    graph->recording = (wf_recording){.add = record_call,
+                                      .discard = discard_recording,
+                                      .find_scratch = find_scratch,
+                                      .add_scratch = add_scratch};
     queue->recording = &graph->recording;
     return WEFT_OK;
 }
@@ -93,7 +153,7 @@ weft_status weft_graph_end(weft_queue *queue, weft_graph **graph) {
     *graph = NULL;
     WF_REQUIRE(queue);
     WF_TRY(wf_drivers_check(WEFT_ERROR_DEVICE_LOST));
-    weft_graph *made = (weft_graph *)queue->recording;
+    weft_graph *made = graph_of(queue);
     if (!made) {
         return wf_fail(WEFT_ERROR_INVALID, "the queue is not recording; call weft_graph_begin()");
     }
@@ -103,73 +163,9 @@ weft_status weft_graph_end(weft_queue *queue, weft_graph **graph) {
         wf_recording_discard(queue);
         return status;
     }
+    forget_scratch(made);
     queue->recording = NULL;
     *graph = made;
-    return WEFT_OK;
-}
-
-static weft_status check_replacement(const weft_device *device, const wf_node *node,
-                                     const weft_buffer *recorded, weft_buffer *replacement,
-                                     bool *found) {
-    const wf_call *call = &node->call;
-    for (uint32_t i = 0; i < call->view_count; i++) {
-        if (node->recorded[i] == recorded) {
-            weft_view view = {replacement, call->views[i].offset, call->views[i].size};
-            WF_TRY(call->type == WF_DISPATCH ? wf_check_slot(call->kernel, i, view)
-                                             : wf_view_check(device, view, "a recorded view"));
-            if (call->type == WF_FILL && view.size &&
-                wf_view_range(view).offset % sizeof call->pattern) {
-                return wf_fail(WEFT_ERROR_INVALID,
-                               "a recorded fill needs a buffer that starts at a multiple of 4");
-            }
-            *found = true;
-        }
-    }
-    return WEFT_OK;
-}
-
-weft_status weft_graph_set_buffer(weft_graph *graph, const weft_buffer *recorded,
-                                  weft_buffer *replacement) {
-    WF_REQUIRE(graph);
-    WF_REQUIRE(recorded);
-    WF_REQUIRE(replacement);
-    size_t count = 0;
-    wf_node *nodes = wf_graph_nodes(graph, &count);
-    bool found = false;
-    for (size_t i = 0; i < count; i++) {
-        WF_TRY(check_replacement(graph->device, &nodes[i], recorded, replacement, &found));
-    }
-    if (!found) {
-        return wf_fail(WEFT_ERROR_INVALID, "the graph was not recorded with that buffer");
-    }
-    for (wf_node *node = nodes; node < nodes + count; node++) {
-        for (uint32_t i = 0; i < node->call.view_count; i++) {
-            weft_buffer **buffer = &node->call.views[i].buffer;
-            if (node->recorded[i] == recorded && *buffer != replacement) {
-                weft_buffer_release(*buffer);
-                *buffer = wf_buffer_retain(replacement);
-                node->edited = graph->edited = graph->rebound = true;
-            }
-        }
-    }
-    return WEFT_OK;
-}
-
-weft_status weft_graph_set_push(weft_graph *graph, size_t dispatch, const void *push,
-                                size_t push_size) {
-    WF_REQUIRE(graph);
-    size_t dispatch_count = graph->dispatches.size / sizeof(size_t);
-    if (dispatch >= dispatch_count) {
-        return wf_fail(WEFT_ERROR_INVALID, "there is no dispatch %zu in a graph of %zu dispatches",
-                       dispatch, dispatch_count);
-    }
-    wf_node *node = (wf_node *)graph->nodes.data + ((size_t *)graph->dispatches.data)[dispatch];
-    WF_TRY(wf_check_push(node->call.kernel, push, push_size));
-    size_t size = node->call.kernel->info.push_size;
-    if (size && memcmp(node->push, push, size) != 0) {
-        memcpy(node->push, push, size);
-        node->edited = graph->edited = true;
-    }
     return WEFT_OK;
 }
 
@@ -178,12 +174,13 @@ void weft_graph_release(weft_graph *graph) {
         return;
     }
     wf_replay_release(graph);
+    forget_scratch(graph);
     size_t count = 0;
     wf_node *nodes = wf_graph_nodes(graph, &count);
     for (size_t i = 0; i < count; i++) {
         for (uint32_t j = 0; j < nodes[i].call.view_count; j++) {
             weft_buffer_release(nodes[i].call.views[j].buffer);
-            weft_buffer_release(nodes[i].recorded[j]);
+            weft_buffer_release(nodes[i].recorded[j].buffer);
         }
         weft_kernel_release(nodes[i].call.kernel);
         free(nodes[i].call.views);
@@ -193,4 +190,42 @@ void weft_graph_release(weft_graph *graph) {
     wf_bytes_free(&graph->dispatches);
     wf_device_drop(graph->device);
     free(graph);
+}
+
+/* ---- Handles ---- */
+
+weft_status weft_graph_last_call(weft_queue *queue, weft_call *call) {
+    WF_REQUIRE(queue);
+    WF_REQUIRE(call);
+    const weft_graph *graph = graph_of(queue);
+    if (!graph) {
+        return wf_fail(WEFT_ERROR_INVALID, "the queue is not recording; call weft_graph_begin()");
+    }
+    size_t count = 0;
+    wf_graph_nodes(graph, &count);
+    *call = (weft_call){count - graph->recording.call_length, graph->recording.call_length};
+    return WEFT_OK;
+}
+
+/* ---- Dry runs ---- */
+
+static void end_dry_run(wf_recording *recording) {
+    free(recording);
+}
+
+weft_status weft_dry_run_begin(weft_queue *queue) {
+    WF_REQUIRE(queue);
+    WF_TRY(wf_refuse_recording(queue, "a dry run"));
+    queue->recording = malloc(sizeof *queue->recording);
+    if (!queue->recording) {
+        return wf_out_of_memory();
+    }
+    *queue->recording = (wf_recording){.add = compile_call, .discard = end_dry_run};
+    return WEFT_OK;
+}
+
+void weft_dry_run_end(weft_queue *queue) {
+    if (queue && !graph_of(queue)) {
+        wf_recording_discard(queue);
+    }
 }

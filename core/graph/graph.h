@@ -1,4 +1,4 @@
-/* Recorded calls. graph.c stores and edits them, and replay.c runs them. */
+/* Recorded calls. graph.c stores them, edit.c changes them, and replay.c runs them. */
 #ifndef WEFT_CORE_GRAPH_GRAPH_H
 #define WEFT_CORE_GRAPH_GRAPH_H
 
@@ -7,9 +7,9 @@
 /* A call that owns what it points to, and holds references to its kernel and its buffers. */
 typedef struct wf_node {
     wf_call call;
-    weft_buffer **recorded; /* The buffer that each view was recorded with, also referenced. */
-    void *push;             /* The storage behind `call.push`. */
-    bool edited;            /* It has changed since the native graph last matched it. */
+    weft_view *recorded; /* Each view as it was recorded. Its buffer is referenced too. */
+    void *push;          /* The storage behind `call.push`. */
+    bool edited;         /* It has changed since the native graph last matched it. */
 } wf_node;
 
 typedef struct wf_replay wf_replay;
@@ -20,8 +20,9 @@ struct weft_graph {
     char *label;
     wf_bytes nodes;      /* An array of wf_node. */
     wf_bytes dispatches; /* An array of size_t, with the node of each dispatch. */
+    wf_bytes scratch;    /* While recording, an array of the scratch buffers. */
     bool edited;         /* Some node is edited. */
-    bool rebound;        /* Some node has had a buffer replaced. */
+    bool rebound;        /* Some node has had a view changed. */
     wf_replay *replay;   /* The native graph, if there is one. */
 };
 

@@ -286,14 +286,15 @@ static bool patch(weft_graph *graph) {
     return true;
 }
 
-/* Whether a written view now overlaps another view that was in a different buffer when the call was
- * recorded. */
+/* Whether a written view now overlaps another view in a way that it did not when it was recorded.
+ */
 static bool has_new_overlap(const wf_node *node) {
-    const wf_call *call = &node->call;
-    for (uint32_t i = 0; i < call->view_count; i++) {
-        for (uint32_t j = 0; call_writes(call, i) && j < call->view_count; j++) {
-            if (node->recorded[i] != node->recorded[j] &&
-                wf_views_overlap(call->views[i], call->views[j])) {
+    const weft_view *now = node->call.views, *then = node->recorded;
+    for (uint32_t i = 0; i < node->call.view_count; i++) {
+        for (uint32_t j = 0; call_writes(&node->call, i) && j < node->call.view_count; j++) {
+            bool as_then = then[i].buffer == then[j].buffer &&
+                           now[i].offset - now[j].offset == then[i].offset - then[j].offset;
+            if (!as_then && wf_views_overlap(now[i], now[j])) {
                 return true;
             }
         }
@@ -312,7 +313,7 @@ static weft_status check_overlaps(const weft_graph *graph) {
         if ((copies || (call->kernel && call->kernel->no_new_overlaps)) &&
             has_new_overlap(&nodes[i])) {
             return wf_fail(WEFT_ERROR_INVALID,
-                           "with the graph's replaced buffers, what %s writes overlaps another of "
+                           "with the graph's changed views, what %s writes overlaps another of "
                            "its views, and did not when it was recorded",
                            copies ? "a copy" : call->kernel->info.label);
         }
@@ -354,10 +355,13 @@ weft_status weft_graph_replay(weft_queue *queue, weft_graph *graph) {
     }
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
-    for (size_t i = 0; i < count; i++) {
+    weft_status status = WEFT_OK;
+    weft_call_begin(queue);
+    for (size_t i = 0; i < count && status == WEFT_OK; i++) {
         const wf_call *call = &nodes[i].call;
-        WF_TRY(call->type == WF_DISPATCH ? wf_dispatch_issue(queue, call)
-                                         : wf_transfer_issue(queue, call));
+        status = call->type == WF_DISPATCH ? wf_dispatch_issue(queue, call)
+                                           : wf_transfer_issue(queue, call);
     }
-    return WEFT_OK;
+    weft_call_end(queue);
+    return status;
 }

@@ -433,6 +433,34 @@ weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *o
     return wf_with_source(&chosen, create_from_source, &(kernel_request){device, kernel});
 }
 
+typedef struct many_request {
+    weft_device *device;
+    const weft_kernel_options *options;
+    weft_kernel **kernels;
+} many_request;
+
+static weft_status create_one_of_many(void *context, size_t index) {
+    const many_request *request = context;
+    return weft_kernel_create(request->device, &request->options[index], &request->kernels[index]);
+}
+
+weft_status weft_kernels_create(weft_device *device, const weft_kernel_options *options,
+                                size_t count, weft_kernel **kernels) {
+    if (count == 0) {
+        return WEFT_OK;
+    }
+    WF_REQUIRE(kernels);
+    memset((void *)kernels, 0, count * sizeof(weft_kernel *));
+    WF_REQUIRE(options);
+    weft_status status =
+        wf_call_in_parallel(create_one_of_many, &(many_request){device, options, kernels}, count);
+    for (size_t i = 0; i < count && status != WEFT_OK; i++) {
+        weft_kernel_release(kernels[i]);
+        kernels[i] = NULL;
+    }
+    return status;
+}
+
 const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel) {
     return kernel ? &kernel->info : NULL;
 }

@@ -41,12 +41,22 @@ weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buff
             "a buffer of %" PRIu64 " bytes is over the max_buffer_size of %s on %s, %" PRIu64, size,
             device->info.name, device->info.backend, device->info.limits.max_buffer_size);
     }
+    if (options->scratch && (options->data || options->memory != WEFT_MEMORY_DEVICE)) {
+        return wf_fail(WEFT_ERROR_INVALID, "a scratch buffer is device memory, and takes no data");
+    }
+    wf_recording *recording = options->scratch ? queue->recording : NULL;
+    if (recording && recording->find_scratch) {
+        *buffer = recording->find_scratch(recording, size);
+    }
+    if (*buffer) {
+        return WEFT_OK;
+    }
     weft_buffer *made = NULL;
     WF_TRY(wf_pool_take(queue, options->memory, size, &made));
     weft_status status = WEFT_OK;
     if (options->data) {
         status = wf_upload(queue, weft_whole(made), options->data);
-    } else if (!options->uninitialized) {
+    } else if (!options->uninitialized && !options->scratch) {
         status = clear(queue, made);
     }
     if (status != WEFT_OK) {
@@ -54,6 +64,9 @@ weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buff
         return status;
     }
     wf_device_retain(device);
+    if (recording && recording->add_scratch) {
+        recording->add_scratch(recording, made);
+    }
     *buffer = made;
     return WEFT_OK;
 }

@@ -106,10 +106,8 @@ weft_status weft_copy(weft_queue *queue, weft_view to, weft_view from) {
     return wf_transfer_issue(queue, &call);
 }
 
-weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern) {
-    WF_REQUIRE(queue);
-    WF_TRY(wf_view_check(queue->device, to, "the view to fill"));
-    /* Drivers fill only whole words, so the bytes before and after those are uploaded. */
+/* Drivers fill only whole words, so the bytes before and after those are uploaded. */
+static weft_status fill(weft_queue *queue, weft_view to, uint32_t pattern) {
     uint64_t head = wf_min(-wf_view_range(to).offset % sizeof pattern, to.size);
     uint64_t tail = (to.size - head) % sizeof pattern;
     weft_view words = {to.buffer, to.offset + head, to.size - head - tail};
@@ -118,4 +116,13 @@ weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern) {
     WF_TRY(weft_write(queue, weft_slice(to.buffer, words.offset + words.size, tail), &rotated));
     wf_call call = {.type = WF_FILL, .views = &words, .view_count = 1, .pattern = rotated};
     return wf_transfer_issue(queue, &call);
+}
+
+weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern) {
+    WF_REQUIRE(queue);
+    WF_TRY(wf_view_check(queue->device, to, "the view to fill"));
+    weft_call_begin(queue);
+    weft_status status = fill(queue, to, pattern);
+    weft_call_end(queue);
+    return status;
 }

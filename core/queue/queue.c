@@ -126,8 +126,8 @@ weft_status wf_queue_run(weft_queue *queue, const wf_queue_item *item) {
 weft_status wf_refuse_recording(const weft_queue *queue, const char *what) {
     if (queue->recording) {
         return wf_fail(WEFT_ERROR_INVALID,
-                       "the queue is recording a graph, which cannot hold %s; call "
-                       "weft_graph_end() first",
+                       "the queue is recording a graph or in a dry run, which cannot hold %s; "
+                       "call weft_graph_end() or weft_dry_run_end() first",
                        what);
     }
     return WEFT_OK;

@@ -112,6 +112,18 @@ weft_status weft_queue_create(weft_device *device, weft_queue **queue) {
     return wf_fail(WEFT_ERROR_UNSUPPORTED, "a device has at most %d queues", WEFT_MAX_QUEUES);
 }
 
+void weft_call_begin(weft_queue *queue) {
+    if (queue && queue->recording && queue->recording->call_depth++ == 0) {
+        queue->recording->call_length = 0;
+    }
+}
+
+void weft_call_end(weft_queue *queue) {
+    if (queue && queue->recording && queue->recording->call_depth > 0) {
+        queue->recording->call_depth--;
+    }
+}
+
 weft_device *weft_queue_device(const weft_queue *queue) {
     return queue ? queue->device : NULL;
 }

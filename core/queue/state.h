@@ -19,10 +19,16 @@ typedef struct wf_queue_item {
     bool native; /* It stands for work that the user puts on the driver's queue directly. */
 } wf_queue_item;
 
-/* Takes the calls that are made on a queue between weft_graph_begin() and weft_graph_end(). */
+/* Takes the calls that are made on a queue while it records a graph, or during a dry run. */
 typedef struct wf_recording {
     weft_status (*add)(struct wf_recording *recording, const wf_call *call);
     void (*discard)(struct wf_recording *recording);
+    /* Both may be null. The first gives a scratch buffer that no user holds any more, with a new
+     * reference, or null. The second makes a new one available to later requests. */
+    weft_buffer *(*find_scratch)(struct wf_recording *recording, uint64_t size);
+    void (*add_scratch)(struct wf_recording *recording, weft_buffer *buffer);
+    unsigned call_depth; /* How many weft_call_begin() are open. */
+    size_t call_length;  /* The commands of the latest call. */
 } wf_recording;
 
 /* Watches a device's commands, for WEFT_TRACE. */

@@ -1,11 +1,13 @@
-/* Weft's operation library: the same kernels on every backend.
+/* Weft's operation library on dense arrays. <weft/tensor.h> has the same operations and more, on
+ * tensors of any shape and strides. The rules below hold for both.
  *
  * Calls     An operation is a few dispatches on its queue: it is asynchronous and can be recorded
  *           in a graph. The first call with new types or a new kind of shape compiles a kernel,
  *           which the device keeps. Scratch memory comes from the device's pool.
- * Types     Unless stated: f32, f16, bf16, i32, u32, and f64 with WEFT_FEATURE_FLOAT64. Arithmetic
- *           on f16 and bf16 is done in f32. Results are rounded to the output's nearest value; to
- *           an integer type, floats round toward zero and saturate, and NaN gives 0.
+ * Types     Unless stated: all floats, integers and booleans; f64 needs WEFT_FEATURE_FLOAT64.
+ *           Arithmetic on f16 and bf16 is done in f32, and on booleans and integers of 8 and 16
+ *           bits in i32. Results are rounded to the output's nearest value; to an integer type,
+ *           floats round toward zero and saturate, NaN gives 0, and other integers wrap.
  * Sizes     Any number of elements will do, 0 included, and a view may start at any element.
  *           Arrays that are too large for one binding are processed in pieces.
  * Overlap   An output overlaps no input, except where it may be the very same range ("in place").
@@ -49,6 +51,8 @@ typedef enum weft_operand_kind {
     WEFT_OPERAND_SCALAR,    /* `value`, as `array.type`; it changes with no recompile */
     WEFT_OPERAND_REPEATED,  /* array[i % its length]: a bias for each column, or a single value */
     WEFT_OPERAND_STRETCHED, /* array[i / (the output's length / its length)]: a value a row */
+    WEFT_OPERAND_TABLE,     /* for tensors: any element that the expression names, as t[i, j] */
+    WEFT_OPERAND_INDEX,     /* for tensors: the element's index on an axis, as i32 */
 } weft_operand_kind;
 
 typedef struct weft_operand {
@@ -72,17 +76,14 @@ static inline weft_operand weft_scalar(const char *name, double value) {
 }
 
 /* Sets each element of `out` to `expression`, such as "relu(a*b+c)*0.5", in one fused kernel. May
- * be in place. An expression has C's operators and conversions, numbers, the operands' names, the
- * casts f32() f64() i32() u32(), and these functions:
- *
- *     abs min max clamp relu    floor ceil round trunc    sqrt rsqrt exp log pow    sin cos
- *     tanh erf sigmoid silu gelu gelu_tanh    isnan isinf
+ * be in place. An expression has C's operators, conversions and maths, numbers, the operands' names
+ * and casts such as f32(x); docs/operations.md lists it all.
  *
  * A fault in it is WEFT_ERROR_COMPILE, with the position. */
 WEFT_API weft_status weft_map(weft_queue *queue, weft_array out, const char *expression,
                               const weft_operand *operands, size_t operand_count);
-/* The type of the expression's value, for a caller that must choose the output's: f64, f32, u32 or
- * i32. Only the names and the types of the operands are read. */
+/* The type of the expression's value, for a caller that must choose the output's. It has 32 bits
+ * or more. Only the names and the types of the operands are read. */
 WEFT_API weft_status weft_map_type(const char *expression, const weft_operand *operands,
                                    size_t operand_count, weft_type *type);
 
@@ -109,8 +110,8 @@ typedef struct weft_reduce_options {
 } weft_reduce_options;
 
 /* `out` has an element for each row. Elements are combined as f64 if any array is, else as f32 if
- * any is a float, else in the input's type. With an empty input, every element of `out` gets the
- * identity, or for a position all ones. */
+ * any is a float, else in the input's type, widened to the output's. With an empty input, every
+ * element of `out` gets the identity, or for a position all ones. */
 WEFT_API weft_status weft_reduce(weft_queue *queue, weft_array out, weft_array in,
                                  const weft_reduce_options *options);
 
@@ -130,7 +131,7 @@ WEFT_API weft_status weft_scan(weft_queue *queue, weft_array out, weft_array in,
 
 /* Copies the elements of `in` whose `flags` are not zero to the start of `out`, in order, and
  * leaves the rest of `out` alone. `count`, one u32 or u64, gets their number, including any that do
- * not fit. The elements may be of any type of 2, 4 or 8 bytes. */
+ * not fit. The elements may be of any type of up to 8 bytes. */
 WEFT_API weft_status weft_compact(weft_queue *queue, weft_array out, weft_array count,
                                   weft_array in, weft_array flags);
 
@@ -262,6 +263,17 @@ typedef struct weft_attention_options {
  * that sees no key gives zeros. */
 WEFT_API weft_status weft_attention(weft_queue *queue, weft_array out, weft_array q, weft_array k,
                                     weft_array v, const weft_attention_options *options);
+
+/* ---- Compiling ahead ------------------------------------------------------------------------- */
+
+/* Makes the calls of a program for one of its sizes, such as a prompt's length. */
+typedef weft_status weft_workload(weft_queue *queue, uint64_t size, void *context);
+
+/* Compiles, on all cores, every kernel that `workload` needs for each size from `first` to `last`,
+ * so that no such call compiles later. The workload is called twice for each size, on this thread,
+ * in a dry run of the queue: nothing runs. */
+WEFT_API weft_status weft_prepare(weft_queue *queue, weft_workload *workload, void *context,
+                                  uint64_t first, uint64_t last);
 
 /* ---- Testing --------------------------------------------------------------------------------- */
 

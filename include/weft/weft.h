@@ -242,13 +242,19 @@ WEFT_API void weft_event_release(weft_event *event);
 typedef enum weft_memory {
     WEFT_MEMORY_DEVICE, /* the fastest for kernels */
     WEFT_MEMORY_HOST,   /* pinned and mappable: copies to and from it need no staging */
+    WEFT_MEMORY_SHARED, /* the host maps it at one lasting address, and kernels use it at full speed
+                         */
 } weft_memory;
 
 typedef struct weft_buffer_options {
     weft_memory memory;
     bool uninitialized; /* skip the zeroing: contents are whatever this device's pool last held */
     const void *data;   /* initial contents, as many bytes as the buffer has */
-    uint64_t reserved[4];
+    uint64_t reserved[3];
+    /* The contents start undefined, and matter only to the commands that this queue is given before
+     * the buffer's release. A graph that is being recorded then reuses one buffer for many such
+     * requests, so its size may be larger than was asked for. */
+    bool scratch;
 } weft_buffer_options;
 
 /* A range of bytes in a buffer. Size 0 is empty. */
@@ -422,6 +428,10 @@ typedef struct weft_kernel_options {
 /* Compiles a kernel or takes it from the cache. What the device lacks is refused here, by name. */
 WEFT_API weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *options,
                                         weft_kernel **kernel);
+/* The same for `count` kernels, side by side on all cores. If any fails, none is made, and the
+ * message is that of the first. */
+WEFT_API weft_status weft_kernels_create(weft_device *device, const weft_kernel_options *options,
+                                         size_t count, weft_kernel **kernels);
 WEFT_API void weft_kernel_release(weft_kernel *kernel);
 /* The HLSL compiler's warnings, as lines of text, from this thread's last weft_kernel_create(),
  * weft_compile() or weft_reflect(); "" if there were none. The cache keeps them too. */
@@ -440,7 +450,10 @@ typedef enum weft_type {
     WEFT_TYPE_U32,
     WEFT_TYPE_I64,
     WEFT_TYPE_U64,
-    WEFT_TYPE_BOOL, /* four bytes */
+    WEFT_TYPE_BOOL,  /* four bytes, as in GLSL */
+    WEFT_TYPE_BOOL8, /* one byte, as in C and NumPy */
+    WEFT_TYPE_C64,   /* a complex number of two f32, the real part first */
+    WEFT_TYPE_C128,  /* the same, of two f64 */
 } weft_type;
 
 /* Bytes in one value, and a name such as "f32"; 0 and null for an unknown type. */
@@ -665,6 +678,31 @@ WEFT_API weft_status weft_graph_set_buffer(weft_graph *graph, const weft_buffer 
 WEFT_API weft_status weft_graph_set_push(weft_graph *graph, size_t dispatch, const void *push,
                                          size_t push_size);
 WEFT_API void weft_graph_release(weft_graph *graph);
+
+/* A handle to one recorded call: a dispatch, a copy, a fill, a replay or a whole operation. It is
+ * valid for as long as its graph. */
+typedef struct weft_call {
+    size_t first, count; /* of the graph's commands */
+} weft_call;
+
+/* Gives the handle of the latest call on a queue that is recording. */
+WEFT_API weft_status weft_graph_last_call(weft_queue *queue, weft_call *call);
+/* For later replays, sets the push constants of a call that is one dispatch. */
+WEFT_API weft_status weft_graph_set_call_push(weft_graph *graph, weft_call call, const void *push,
+                                              size_t push_size);
+/* For later replays, makes a call work on the bytes from `offset` on wherever it was recorded with
+ * those of `recorded`. Each of its views that touches `recorded` moves by the same distance. */
+WEFT_API weft_status weft_graph_set_offset(weft_graph *graph, weft_call call, weft_view recorded,
+                                           uint64_t offset);
+/* For a library: the commands between these two count as one call. They nest, and do nothing unless
+ * the queue is recording. */
+WEFT_API void weft_call_begin(weft_queue *queue);
+WEFT_API void weft_call_end(weft_queue *queue);
+
+/* Until weft_dry_run_end(), the queue checks its commands and compiles the variants of kernels that
+ * they need, but runs nothing. It refuses what a recording refuses. */
+WEFT_API weft_status weft_dry_run_begin(weft_queue *queue);
+WEFT_API void weft_dry_run_end(weft_queue *queue);
 
 /* ---- Labels ---------------------------------------------------------------------------------- */
 

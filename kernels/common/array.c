@@ -76,9 +76,11 @@ weft_status wf_count_matrices(weft_array in, uint64_t rows, uint64_t columns, ui
 }
 
 weft_status wf_check_arithmetic(const wf_op *op, weft_type type) {
-    if (type == WEFT_TYPE_F64 && !(op->features & WEFT_FEATURE_FLOAT64)) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "f64 needs the feature %s, which %s lacks",
-                       weft_feature_name(WEFT_FEATURE_FLOAT64), op->device->name);
+    if ((type == WEFT_TYPE_F64 || type == WEFT_TYPE_C128) &&
+        !(op->features & WEFT_FEATURE_FLOAT64)) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s needs the feature %s, which %s lacks",
+                       weft_type_name(type), weft_feature_name(WEFT_FEATURE_FLOAT64),
+                       op->device->name);
     }
     return WEFT_OK;
 }
@@ -93,14 +95,43 @@ uint64_t wf_piece_length(const wf_op *op, const weft_array *arrays, size_t count
 }
 
 weft_type wf_common_type(weft_type a, weft_type b) {
+    static const weft_type by_rank[] = {WEFT_TYPE_U64, WEFT_TYPE_I64, WEFT_TYPE_U32};
     unsigned both = WF_TYPE_BIT(a) | WF_TYPE_BIT(b);
-    if (both & WF_TYPE_BIT(WEFT_TYPE_F64)) {
-        return WEFT_TYPE_F64;
+    bool doubles = both & (WF_TYPE_BIT(WEFT_TYPE_F64) | WF_TYPE_BIT(WEFT_TYPE_C128));
+    if (both & WF_COMPLEX_TYPES) {
+        return doubles ? WEFT_TYPE_C128 : WEFT_TYPE_C64;
     }
     if (both & WF_FLOAT_TYPES) {
-        return WEFT_TYPE_F32;
+        return doubles ? WEFT_TYPE_F64 : WEFT_TYPE_F32;
     }
-    return both & WF_TYPE_BIT(WEFT_TYPE_U32) ? WEFT_TYPE_U32 : WEFT_TYPE_I32;
+    for (size_t i = 0; i < WF_COUNT(by_rank); i++) {
+        if (both & WF_TYPE_BIT(by_rank[i])) {
+            return by_rank[i];
+        }
+    }
+    return WEFT_TYPE_I32;
+}
+
+weft_type wf_bits_type(weft_type type) {
+    size_t size = weft_type_size(type);
+    return size == 1   ? WEFT_TYPE_U8
+           : size == 2 ? WEFT_TYPE_U16
+           : size == 4 ? WEFT_TYPE_U32
+                       : WEFT_TYPE_U64;
+}
+
+bool wf_has_quads(const wf_strided *strided) {
+    const wf_layout *layout = &strided->layout;
+    if (layout->rank == 0) {
+        return wf_is_aligned(strided->array);
+    }
+    uint32_t last = layout->rank - 1, outer = layout->base;
+    for (uint32_t axis = 0; axis < last; axis++) {
+        outer |= (uint32_t)layout->strides[axis];
+    }
+    bool whole = (layout->first | (last ? layout->extents[last] : 0)) % 4 == 0;
+    return whole && (layout->strides[last] == 0 || (layout->strides[last] == 1 && outer % 4 == 0 &&
+                                                    wf_is_aligned(strided->array)));
 }
 
 weft_status wf_to_words(const char *what, double value, weft_type type, uint32_t words[2]) {
@@ -114,11 +145,13 @@ weft_status wf_to_words(const char *what, double value, weft_type type, uint32_t
         memcpy(words, &single, sizeof single);
         return WEFT_OK;
     }
-    double lowest = type == WEFT_TYPE_I32 ? INT32_MIN : 0;
-    if (value != floor(value) || value < lowest || value > lowest + UINT32_MAX) {
+    double range = weft_type_size(type) == 8 ? 0x1p64 : 0x1p32;
+    double lowest = wf_is(type, WF_SIGNED_TYPES) ? -range / 2 : 0;
+    if (value != floor(value) || value < lowest || value >= lowest + range) {
         return wf_fail(WEFT_ERROR_INVALID, "%s is %.17g, which is no value of %s", what, value,
                        weft_type_name(type));
     }
-    words[0] = (uint32_t)(int64_t)value;
+    uint64_t bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    memcpy(words, &bits, weft_type_size(type));
     return WEFT_OK;
 }

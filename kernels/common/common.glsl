@@ -7,14 +7,17 @@
 // The host defines:
 //     SUBGROUP_SIZE      1 where subgroup operations must not be used
 //     ACCESS             NARROW, WIDE or WIDE_RAGGED; see wf_access in op.h
-//     VALUE_TYPE         what the kernel computes in: F32, F64, I32 or U32
+//     VALUE_TYPE         what the kernel computes in: F32, F64, or an integer of 32 or 64 bits
 //     TYPE_n             the element type at binding n, or ABSENT
 //     TYPE               TYPE_n for n = BINDING; it can be used only in #if
-//     GATHERED           whether the input at BINDING must be read one element at a time
+//     QUAD_FORM          how four elements at BINDING are reached; it too is only for #if
+//     PLACE_n(i)         where binding n has its element i; see wf_layout in op.h
+//     TRAILER_WORDS      how many words the host adds to the kernel's push constants
 //     ODD_n              without STORAGE16, the elements between binding n's first word and its array
 //     STORAGE16          1 if buffers can hold 16-bit scalars, and 8-bit ones if any array has them
 //     HALF_ROUNDS_EVEN   1 if packHalf2x16() is known to round to nearest
 #extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #if STORAGE16
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_shader_8bit_storage : require
@@ -25,21 +28,41 @@
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
+#extension GL_EXT_shader_subgroup_extended_types_int64 : require
 #endif
 
-// These have the values of weft_type and wf_access.
+// These have the values of weft_type, of wf_access, and of the quad forms in recipe.h.
 #define ABSENT -1
 #define F32 0
 #define F16 1
 #define BF16 2
 #define F64 3
 #define I8 4
+#define U8 5
+#define I16 6
 #define U16 7
 #define I32 8
 #define U32 9
+#define I64 10
+#define U64 11
+#define BOOL 12
+#define BOOL8 13
+#define C64 14
+#define C128 15
 #define NARROW 0
 #define WIDE 1
 #define WIDE_RAGGED 2
+#define TOGETHER 0
+#define ONE_BY_ONE 1
+#define ALL_EQUAL 2
+
+// The last member of the push constants of a kernel that takes strided arrays or a length.
+#if TRAILER_WORDS > 0
+#define TRAILER uint trailer[TRAILER_WORDS];
+#else
+#define TRAILER
+#endif
+#define WORD(n) trailer[n]
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -90,6 +113,14 @@ bvec4 quad_inside(uint first, uint step, uint end) {
 #define VALUE int
 #define VALUE4 ivec4
 #define from_words words_to_int
+#elif VALUE_TYPE == I64
+#define VALUE int64_t
+#define VALUE4 i64vec4
+#define from_words words_to_int64_t
+#elif VALUE_TYPE == U64
+#define VALUE uint64_t
+#define VALUE4 u64vec4
+#define from_words words_to_uint64_t
 #else
 #define VALUE uint
 #define VALUE4 uvec4

@@ -1,190 +1,23 @@
-/* Dispatches of the library's kernels, which are compiled on first use and kept. */
-#include "base/architecture.h"
-#include "kernels/common/library.h"
+/* Turns a launch into a kernel's recipe, its bindings and its push constants, and dispatches it. */
+#include "kernels/common/recipe.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
-#define NO_TYPE (-1)
+enum { MAX_PUSH_WORDS = WEFT_MAX_PUSH_SIZE / 4, MAX_LAYOUT_WORDS = 2 * WEFT_MAX_AXES + 3 };
 
-extern const weft_source wf_kernel_files[];
-extern const size_t wf_kernel_files_count;
+typedef struct arguments {
+    weft_binding bindings[WF_MAX_ARRAYS + 1];
+    size_t binding_count;
+    uint32_t words[MAX_PUSH_WORDS + MAX_LAYOUT_WORDS];
+    size_t word_count;
+} arguments;
 
-/* All that a kernel depends on, apart from its generator's key. It is compared as bytes. */
-typedef struct recipe {
-    const char *file;
-    wf_define defines[WF_MAX_DEFINES];
-    uint32_t constants[1 + WF_MAX_CONSTANTS];
-    uint32_t subgroup_size;
-    uint8_t access;
-    uint8_t value_type;
-    uint8_t storage16;
-    uint8_t binding_count;
-    int8_t types[WEFT_MAX_BINDINGS];
-    uint8_t odd[WEFT_MAX_BINDINGS];
-    uint8_t gathered[WEFT_MAX_BINDINGS];
-} recipe;
-
-typedef struct wf_library_kernel {
-    struct wf_library_kernel *next;
-    weft_kernel *kernel;
-    unsigned char recipe[sizeof(recipe)];
-    size_t key_size;
-    char key[];
-} wf_library_kernel;
-
-/* ---- Compiling ---- */
-
-/* Writes the macros that common.glsl lists, each followed by a NUL. */
-static void write_defines(const wf_op *op, const recipe *r, wf_bytes *text) {
-    /* On NVIDIA's chips packHalf2x16() rounds to nearest even, though no driver promises it. */
-    bool rounds_even = (op->device->features & WEFT_FEATURE_HALF_ROUNDS_EVEN) ||
-                       op->device->vendor_id == WF_VENDOR_NVIDIA;
-    const wf_define common[] = {
-        {"SUBGROUP_SIZE", r->subgroup_size}, {"ACCESS", r->access},
-        {"VALUE_TYPE", r->value_type},       {"STORAGE16", r->storage16},
-        {"HALF_ROUNDS_EVEN", rounds_even},
-    };
-    for (size_t i = 0; i < WF_COUNT(common); i++) {
-        wf_bytes_printf(text, "%s=%" PRId64 "%c", common[i].name, common[i].value, 0);
-    }
-    for (size_t i = 0; i < WF_MAX_DEFINES && r->defines[i].name; i++) {
-        wf_bytes_printf(text, "%s=%" PRId64 "%c", r->defines[i].name, r->defines[i].value, 0);
-    }
-    for (int i = 0; i < r->binding_count; i++) {
-        wf_bytes_printf(text, "TYPE_%d=%d%cODD_%d=%d%c", i, r->types[i], 0, i, r->odd[i], 0);
-    }
-    /* The preprocessor pastes no tokens in #if, so this looks the type up by arithmetic. */
-    wf_bytes_printf(text, "TYPE=(0");
-    for (int i = 0; i < r->binding_count; i++) {
-        wf_bytes_printf(text, "+(BINDING==%d)*%d", i, r->types[i]);
-    }
-    wf_bytes_printf(text, ")%cGATHERED=(0", 0);
-    for (int i = 0; i < r->binding_count; i++) {
-        if (r->gathered[i]) {
-            wf_bytes_printf(text, "||BINDING==%d", i);
-        }
-    }
-    wf_bytes_printf(text, ")%c", 0);
+static weft_array array_at(const wf_launch *launch, size_t i) {
+    return launch->strided ? launch->strided[i].array : launch->arrays[i];
 }
 
-static weft_status create_kernel(const wf_op *op, const recipe *r, const wf_bytes *macros,
-                                 const wf_bytes *headers, bool strict_math, weft_kernel **kernel) {
-    const char *defines[8 + WF_MAX_DEFINES + 2 * WEFT_MAX_BINDINGS];
-    weft_constant constants[WF_COUNT(r->constants)];
-    weft_kernel_options options = {
-        .label = r->file,
-        .defines = defines,
-        .headers = (const weft_source *)headers->data,
-        .header_count = headers->size / sizeof(weft_source),
-        .constants = constants,
-        .subgroup_size = r->subgroup_size > 1 ? r->subgroup_size : 0,
-        .unchecked = true,
-        .no_new_overlaps = true,
-        .strict_math = strict_math,
-    };
-    for (size_t i = 0; i < wf_kernel_files_count; i++) {
-        if (strcmp(wf_kernel_files[i].path, r->file) == 0) {
-            options.source = wf_kernel_files[i];
-        }
-    }
-    for (size_t at = 0; at < macros->size; at += strlen(macros->data + at) + 1) {
-        defines[options.define_count++] = macros->data + at;
-    }
-    for (uint32_t id = 0; id < WF_COUNT(r->constants); id++) {
-        if (r->constants[id] != 0) {
-            constants[options.constant_count++] =
-                (weft_constant){.id = id, .integer = r->constants[id]};
-        }
-    }
-    return weft_kernel_create(weft_queue_device(op->queue), &options, kernel);
-}
-
-static weft_status compile(const wf_op *op, const recipe *r, const wf_generator *generator,
-                           weft_kernel **kernel) {
-    wf_bytes generated = {0};
-    wf_bytes macros = {0};
-    wf_bytes headers = {0};
-    weft_status status = WEFT_OK;
-    write_defines(op, r, &macros);
-    wf_bytes_append(&headers, wf_kernel_files, wf_kernel_files_count * sizeof(weft_source));
-    if (generator->write) {
-        status = generator->write(generator->context, &generated);
-        weft_source file = {.path = "generated.glsl", .code = generated.data};
-        wf_bytes_append(&headers, &file, sizeof file);
-    }
-    if (status == WEFT_OK) {
-        status = generated.failed || macros.failed || headers.failed
-                     ? wf_out_of_memory()
-                     : create_kernel(op, r, &macros, &headers, !generator->is_plain, kernel);
-    }
-    wf_bytes_free(&generated);
-    wf_bytes_free(&macros);
-    wf_bytes_free(&headers);
-    return status;
-}
-
-/* ---- The cache of compiled kernels ---- */
-
-static weft_kernel *find(const wf_library_kernel *kept, const unsigned char *bytes,
-                         weft_value key) {
-    for (; kept; kept = kept->next) {
-        if (memcmp(kept->recipe, bytes, sizeof kept->recipe) == 0 && kept->key_size == key.size &&
-            (key.size == 0 || memcmp(kept->key, key.data, key.size) == 0)) {
-            return kept->kernel;
-        }
-    }
-    return NULL;
-}
-
-/* Compiles with no lock held. If two threads race, both kernels are kept and the later one used. */
-static weft_status get_kernel(const wf_op *op, const recipe *r, const wf_generator *generator,
-                              weft_kernel **kernel) {
-    wf_library *library = op->library;
-    weft_value key = generator->key;
-    uint64_t hash = XXH3_64bits(r, sizeof *r) ^ XXH3_64bits(key.data, key.size);
-    wf_library_kernel **bucket = &library->kernels[hash % WF_KERNEL_BUCKETS];
-    pthread_rwlock_rdlock(&library->lock);
-    *kernel = find(*bucket, (const unsigned char *)r, key);
-    pthread_rwlock_unlock(&library->lock);
-    if (*kernel) {
-        return WEFT_OK;
-    }
-    WF_TRY(compile(op, r, generator, kernel));
-    wf_library_kernel *kept = malloc(sizeof *kept + key.size);
-    if (!kept) {
-        weft_kernel_release(*kernel);
-        return wf_out_of_memory();
-    }
-    *kept = (wf_library_kernel){.kernel = *kernel, .key_size = key.size};
-    memcpy(kept->recipe, r, sizeof *r);
-    if (key.size != 0) {
-        memcpy(kept->key, key.data, key.size);
-    }
-    pthread_rwlock_wrlock(&library->lock);
-    kept->next = *bucket;
-    *bucket = kept;
-    pthread_rwlock_unlock(&library->lock);
-    return WEFT_OK;
-}
-
-void wf_release_kernels(wf_library *library) {
-    for (size_t i = 0; i < WF_KERNEL_BUCKETS; i++) {
-        while (library->kernels[i]) {
-            wf_library_kernel *kept = library->kernels[i];
-            library->kernels[i] = kept->next;
-            weft_kernel_release(kept->kernel);
-            free(kept);
-        }
-    }
-}
-
-/* ---- Dispatching ---- */
-
-static void describe(const wf_op *op, const wf_launch *launch, recipe *r) {
-    memset(r, 0, sizeof *r);
+static void describe(const wf_op *op, const wf_launch *launch, wf_recipe *r) {
+    memset(r, 0, offsetof(wf_recipe, arrays) + launch->array_count * sizeof *r->arrays);
     r->file = launch->file;
     memcpy(r->defines, launch->defines, sizeof r->defines);
     r->constants[0] = launch->group_size;
@@ -192,19 +25,37 @@ static void describe(const wf_op *op, const wf_launch *launch, recipe *r) {
     r->subgroup_size = op->subgroup_size;
     r->access = (uint8_t)launch->access;
     r->value_type = (uint8_t)launch->value_type;
+    r->word_count = (uint8_t)launch->word_count;
+    r->length_words = (uint8_t)(launch->length.size / 4);
+    r->array_count = (uint8_t)launch->array_count;
     weft_features storage = WEFT_FEATURE_STORAGE16;
     for (size_t i = 0; i < launch->array_count; i++) {
-        storage |= launch->arrays[i].type == WEFT_TYPE_I8 ? WEFT_FEATURE_STORAGE8 : 0;
+        storage |= weft_type_size(array_at(launch, i).type) == 1 ? WEFT_FEATURE_STORAGE8 : 0;
     }
-    r->storage16 = (op->features & storage) == storage;
-    r->binding_count = (uint8_t)launch->array_count;
-    for (size_t i = 0; i < launch->array_count; i++) {
-        const weft_array *array = &launch->arrays[i];
-        r->types[i] = (int8_t)(array->view.buffer ? (int)array->type : NO_TYPE);
-        r->gathered[i] = launch->access != WF_NARROW && launch->gathers >> i & 1;
-        if (!r->storage16 && array->view.offset % 4 != 0) {
-            r->odd[i] = (uint8_t)(array->view.offset % 4 / weft_type_size(array->type));
-        }
+    r->storage16 = !launch->in_words && (op->features & storage) == storage;
+}
+
+/* recipe.c writes the macro that reads these words. */
+static void add_layout(const wf_strided *strided, wf_array_recipe *array, arguments *made) {
+    const wf_layout *layout = &strided->layout;
+    array->rank = layout->rank & 15;
+    array->quads = !wf_has_quads(strided)                   ? WF_ONE_BY_ONE
+                   : layout->strides[layout->rank - 1] == 0 ? WF_ALL_EQUAL
+                                                            : array->quads;
+    array->has_first = layout->first != 0;
+    array->has_base = layout->base != 0;
+    made->words[made->word_count] = layout->first;
+    made->word_count += array->has_first;
+    made->words[made->word_count] = layout->base;
+    made->word_count += array->has_base;
+    for (uint32_t axis = 1; axis < layout->rank; axis++) {
+        made->words[made->word_count++] = layout->extents[axis];
+    }
+    for (uint32_t axis = 0; axis < layout->rank; axis++) {
+        uint32_t stride = (uint32_t)layout->strides[axis];
+        array->strides |= (uint16_t)(wf_min(stride, WF_STRIDE_ANY) << 2 * axis);
+        made->words[made->word_count] = stride;
+        made->word_count += stride >= WF_STRIDE_ANY;
     }
 }
 
@@ -219,25 +70,57 @@ static weft_status widen_to_words(weft_view *view) {
     return WEFT_OK;
 }
 
+static weft_status add_array(const wf_launch *launch, uint32_t i, wf_recipe *r, arguments *made) {
+    weft_array array = array_at(launch, i);
+    wf_array_recipe *described = &r->arrays[i];
+    described->type = (int8_t)(array.view.buffer ? (int)array.type : WF_NO_TYPE);
+    described->quads = launch->access != WF_NARROW && i < 64 && launch->gathers >> i & 1;
+    if (launch->strided && launch->strided[i].layout.rank) {
+        add_layout(&launch->strided[i], described, made);
+    }
+    if (made->word_count > MAX_PUSH_WORDS) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "the operands' scalars, extents and strides take over %d bytes",
+                       WEFT_MAX_PUSH_SIZE);
+    }
+    if (!array.view.buffer) {
+        return WEFT_OK;
+    }
+    if (!r->storage16) {
+        described->odd = (uint8_t)(array.view.offset % 4 / weft_type_size(array.type));
+        WF_TRY(widen_to_words(&array.view));
+    }
+    made->bindings[made->binding_count++] = weft_bind(i, array.view);
+    return WEFT_OK;
+}
+
+static void append_words(arguments *made, const void *words, size_t count) {
+    size_t room = wf_min(count, MAX_PUSH_WORDS + 1 - wf_min(made->word_count, MAX_PUSH_WORDS + 1));
+    if (room) {
+        memcpy(made->words + made->word_count, words, room * sizeof *made->words);
+    }
+    made->word_count += room;
+}
+
 weft_status wf_op_launch(const wf_op *op, const wf_launch *launch, weft_grid groups) {
-    recipe r;
-    describe(op, launch, &r);
-    weft_binding bindings[WEFT_MAX_BINDINGS];
-    weft_arguments arguments = {
-        .bindings = bindings, .push = launch->push, .push_size = launch->push_size};
+    wf_recipe recipe;
+    describe(op, launch, &recipe);
+    arguments made;
+    made.binding_count = made.word_count = 0;
+    append_words(&made, launch->push, launch->push_size / 4);
+    append_words(&made, launch->words, launch->word_count);
+    if (launch->length.buffer) {
+        append_words(&made, &launch->length_passed, 2);
+        made.bindings[made.binding_count++] = weft_bind(recipe.array_count, launch->length);
+    }
     for (uint32_t i = 0; i < launch->array_count; i++) {
-        weft_view view = launch->arrays[i].view;
-        if (!view.buffer) {
-            continue;
-        }
-        if (!r.storage16) {
-            WF_TRY(widen_to_words(&view));
-        }
-        bindings[arguments.binding_count++] = weft_bind(i, view);
+        WF_TRY(add_array(launch, i, &recipe, &made));
     }
     weft_kernel *kernel = NULL;
-    WF_TRY(get_kernel(op, &r, &launch->generator, &kernel));
-    return weft_dispatch(op->queue, kernel, groups, &arguments);
+    WF_TRY(wf_kernel_for(op, &recipe, &launch->generator, &kernel));
+    const weft_arguments given = {made.bindings, made.binding_count, made.words,
+                                  .push_size = made.word_count * sizeof *made.words};
+    return kernel ? weft_dispatch(op->queue, kernel, groups, &given) : WEFT_OK;
 }
 
 weft_status wf_op_clear(const wf_op *op, weft_array words) {

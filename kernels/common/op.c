@@ -3,6 +3,7 @@
 #include "kernels/tuner/tuned.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MIN_VIEW_SIZE (1ULL << 16)
 #define MAX_VIEW_SIZE (1ULL << 31)
@@ -98,25 +99,36 @@ weft_status wf_op_begin(wf_op *op, const char *name, weft_queue *queue) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: the queue is null", name);
     }
     weft_device *device = weft_queue_device(queue);
-    *op = (wf_op){.name = name, .queue = queue, .device = weft_device_get_info(device)};
+    memset(op, 0, offsetof(wf_op, scratch));
+    op->name = name;
+    op->queue = queue;
+    op->device = weft_device_get_info(device);
     WF_TRY(wf_library_of(device, &op->library));
     op->tiling = &op->library->tiling;
     pthread_rwlock_rdlock(&op->library->lock);
     describe_device(op, &op->library->settings);
     pthread_rwlock_unlock(&op->library->lock);
+    weft_call_begin(queue);
     return WEFT_OK;
 }
 
 weft_status wf_op_end(wf_op *op, weft_status status) {
+    while (op->last_steps) {
+        wf_op_step *step = op->last_steps;
+        op->last_steps = step->next;
+        status = status == WEFT_OK ? step->run(op, step) : status;
+        free(step);
+    }
+    weft_call_end(op->queue);
     if (status != WEFT_OK) {
         wf_set_error("%s: %s", op->name, weft_last_error());
     }
-    wf_op_release_scratch(op);
+    wf_op_release_scratch(op, 0);
     return status;
 }
 
-void wf_op_release_scratch(wf_op *op) {
-    while (op->scratch_count != 0) {
+void wf_op_release_scratch(wf_op *op, size_t kept) {
+    while (op->scratch_count > kept) {
         weft_buffer_release(op->scratch[--op->scratch_count]);
     }
 }
@@ -125,7 +137,7 @@ weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array 
     if (op->scratch_count == WF_MAX_SCRATCH) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "the arrays are too large for this device");
     }
-    const weft_buffer_options options = {.uninitialized = true};
+    const weft_buffer_options options = {.scratch = true};
     weft_buffer *buffer = NULL;
     WF_TRY(weft_buffer_create(op->queue, wf_round_up(count * weft_type_size(type), 4), &options,
                               &buffer));

@@ -11,9 +11,18 @@
 #include "base/util.h"
 #include "kernels/common/tiling.h"
 
-#include <weft/ops.h>
+#include <weft/tensor.h>
 
-#define WF_MAX_SCRATCH 8
+#define WF_MAX_SCRATCH 80 /* enough for a copy of each operand of a map */
+
+struct wf_op;
+
+/* Work for the end of an operation that has not failed. It is the start of a block from malloc().
+ */
+typedef struct wf_op_step {
+    weft_status (*run)(struct wf_op *op, const struct wf_op_step *step);
+    struct wf_op_step *next;
+} wf_op_step;
 
 /* One call of an operation. Plan with these members, not with weft_device_info: they follow
  * weft_ops_configure(). */
@@ -32,16 +41,19 @@ typedef struct wf_op {
     bool untuned;
 
     struct wf_library *library;
-    weft_buffer *scratch[WF_MAX_SCRATCH];
+    wf_op_step *last_steps;
     size_t scratch_count;
+    weft_buffer *scratch[WF_MAX_SCRATCH];
 } wf_op;
 
 weft_status wf_op_begin(wf_op *op, const char *name, weft_queue *queue);
-/* Releases the scratch, puts the operation's name before a failure's message, returns `status`. */
+/* Runs the last steps, releases the scratch, and puts the operation's name before a failure's
+ * message. */
 weft_status wf_op_end(wf_op *op, weft_status status);
 /* Allocates uninitialized memory, which lasts until the operation ends. wf_op_clear() zeroes it. */
 weft_status wf_op_scratch(wf_op *op, weft_type type, uint64_t count, weft_array *array);
-void wf_op_release_scratch(wf_op *op);
+/* Releases the scratch that was taken since `scratch_count` was `kept`. */
+void wf_op_release_scratch(wf_op *op, size_t kept);
 
 /* ---- Arrays (array.c) ---- */
 
@@ -49,7 +61,19 @@ void wf_op_release_scratch(wf_op *op);
 #define WF_FLOAT_TYPES                                                                             \
     (WF_TYPE_BIT(WEFT_TYPE_F32) | WF_TYPE_BIT(WEFT_TYPE_F16) | WF_TYPE_BIT(WEFT_TYPE_BF16) |       \
      WF_TYPE_BIT(WEFT_TYPE_F64))
-#define WF_NUMBER_TYPES (WF_FLOAT_TYPES | WF_TYPE_BIT(WEFT_TYPE_I32) | WF_TYPE_BIT(WEFT_TYPE_U32))
+#define WF_SINGLE_TYPES (WF_FLOAT_TYPES & ~WF_TYPE_BIT(WEFT_TYPE_F64)) /* computed with in f32 */
+#define WF_INTEGER_TYPES (WF_TYPE_BIT(WEFT_TYPE_U64 + 1) - WF_TYPE_BIT(WEFT_TYPE_I8))
+#define WF_SIGNED_TYPES                                                                            \
+    (WF_TYPE_BIT(WEFT_TYPE_I8) | WF_TYPE_BIT(WEFT_TYPE_I16) | WF_TYPE_BIT(WEFT_TYPE_I32) |         \
+     WF_TYPE_BIT(WEFT_TYPE_I64))
+#define WF_BOOL_TYPES (WF_TYPE_BIT(WEFT_TYPE_BOOL) | WF_TYPE_BIT(WEFT_TYPE_BOOL8))
+#define WF_COMPLEX_TYPES (WF_TYPE_BIT(WEFT_TYPE_C64) | WF_TYPE_BIT(WEFT_TYPE_C128))
+#define WF_NUMBER_TYPES (WF_FLOAT_TYPES | WF_INTEGER_TYPES | WF_BOOL_TYPES)
+#define WF_ALL_TYPES (WF_NUMBER_TYPES | WF_COMPLEX_TYPES)
+
+static inline bool wf_is(weft_type type, unsigned types) {
+    return (unsigned)type <= WEFT_TYPE_C128 && (types & WF_TYPE_BIT(type)) != 0;
+}
 
 /* `what` is the user's name for it, such as "the input". `types` is a set of WF_TYPE_BIT. */
 weft_status wf_check_type(const char *what, weft_type type, unsigned types);
@@ -89,18 +113,54 @@ static inline bool wf_is_aligned(weft_array array) {
 /* Longer arrays are processed in pieces. Returns a piece's length: the largest power of two of
  * elements that fits a binding, for each of `arrays`. */
 uint64_t wf_piece_length(const wf_op *op, const weft_array *arrays, size_t count);
-/* Applies C's usual arithmetic conversions. Returns F64, F32 (for f16 and bf16 too), U32 or I32. */
+/* Applies C's usual arithmetic conversions. The result has 32 bits or more, and is no boolean. */
 weft_type wf_common_type(weft_type a, weft_type b);
-/* Converts `value` to such a type, for from_words() in a kernel. Refuses a value out of range. */
+
+static inline weft_type wf_promoted(weft_type type) {
+    return wf_common_type(type, type);
+}
+
+/* The unsigned type in which elements of up to 8 bytes are moved unchanged. */
+weft_type wf_bits_type(weft_type type);
+/* Converts `value` to a real type from wf_common_type(), for from_words() in a kernel. Refuses a
+ * value out of range. */
 weft_status wf_to_words(const char *what, double value, weft_type type, uint32_t words[2]);
+
+/* Where a strided array has its element i: i + first is cut into indices by the extents, the last
+ * axis the fastest, and these give a place after `base`. The first extent is not used. */
+typedef struct wf_layout {
+    uint32_t rank; /* 0 for a dense array */
+    uint32_t first, base;
+    uint32_t extents[WEFT_MAX_AXES];
+    int32_t strides[WEFT_MAX_AXES];
+} wf_layout;
+
+/* An array that input.glsl or output.glsl reads as if it were dense. With a layout, it fits one
+ * binding; with a layout and no buffer, a kernel has only its places. */
+typedef struct wf_strided {
+    weft_array array;
+    wf_layout layout;
+} wf_strided;
+
+static inline wf_strided wf_strided_part(wf_strided whole, uint64_t first, uint64_t count) {
+    if (whole.layout.rank == 0) {
+        whole.array = wf_part(whole.array, first, count);
+    }
+    whole.layout.first += whole.layout.rank ? (uint32_t)first : 0;
+    return whole;
+}
+
+/* Whether each four elements from a multiple of 4 on are one aligned quad, or all in one place. */
+bool wf_has_quads(const wf_strided *strided);
 
 static inline uint64_t wf_power_of_two_up(uint64_t value) {
     return value <= 1 ? 1 : 2ULL << (63 - __builtin_clzll(value - 1));
 }
 
-/* ---- Kernels (launch.c) ---- */
+/* ---- Kernels (launch.c and recipe.c) ---- */
 
-#define WF_MAX_DEFINES 22
+#define WF_MAX_DEFINES 28
+#define WF_MAX_ARRAYS 72 /* of a launch, counting the absent ones */
 #define WF_MAX_CONSTANTS 8
 
 /* How input.glsl and output.glsl reach four elements. */
@@ -109,14 +169,6 @@ typedef enum wf_access {
     WF_WIDE,        /* at once: the arrays are aligned, and every range ends on a multiple of 4 */
     WF_WIDE_RAGGED, /* the same, but a range may end anywhere */
 } wf_access;
-
-/* Chooses the access for two arrays of `length` elements that are processed in order. */
-static inline wf_access wf_access_for(weft_array a, weft_array b, uint64_t length) {
-    if (!wf_is_aligned(a) || !wf_is_aligned(b)) {
-        return WF_NARROW;
-    }
-    return length % 4 == 0 ? WF_WIDE : WF_WIDE_RAGGED;
-}
 
 typedef struct wf_define {
     const char *name; /* a string literal: kernels are found by its address */
@@ -142,13 +194,20 @@ typedef struct wf_launch {
     uint32_t group_size;                  /* constant 0; a multiple of the subgroup size */
     uint32_t constants[WF_MAX_CONSTANTS]; /* from id 1 on; 0 keeps the kernel's default */
     wf_access access;
-    uint64_t gathers;     /* a bit for each input that is read one by one, whatever `access` is */
+    uint64_t gathers; /* a bit for each array that is reached one by one, whatever `access` is */
     weft_type value_type; /* VALUE in the kernel: a result of wf_common_type() */
     wf_generator generator;
-    const weft_array *arrays; /* for bindings 0 and up; one with no buffer is left unbound */
+    const weft_array *arrays;  /* for bindings 0 and up; one with no buffer is left unbound */
+    const wf_strided *strided; /* in place of `arrays` */
     size_t array_count;
     const void *push;
     size_t push_size;
+    /* These need TRAILER at the end of the kernel's push constants. */
+    const uint32_t *words; /* for WORD(n) */
+    size_t word_count;
+    weft_view length;       /* optional: a count on the device, for limited() in length.glsl */
+    uint64_t length_passed; /* the elements before this launch's first */
+    bool in_words;          /* 8- and 16-bit elements are reached through their words */
 } wf_launch;
 
 weft_status wf_op_launch(const wf_op *op, const wf_launch *launch, weft_grid groups);
@@ -185,8 +244,9 @@ typedef struct wf_combiner {
     weft_type type;
 } wf_combiner;
 
+/* `in` is the type of the elements, and `out` that of the results. */
 weft_status wf_combiner_init(wf_combiner *combiner, weft_operator op, const char *expression,
-                             double identity, weft_type type);
+                             double identity, weft_type in, weft_type out);
 
 /* ---- Tuning (tuner/) ---- */
 

@@ -2,16 +2,50 @@
 
 #include <inttypes.h>
 
-weft_status wf_rows_of(weft_array in, uint64_t row_length, wf_rows *rows) {
+weft_status wf_rows_of(weft_array in, uint64_t row_length, weft_tensor *matrix) {
     uint64_t total = wf_length(in);
     if (row_length != 0 && total % row_length != 0) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the input's %" PRIu64 " elements are no whole number of rows of %" PRIu64,
                        total, row_length);
     }
-    rows->length = row_length ? row_length : total;
-    rows->count = row_length ? total / row_length : 1;
+    *matrix = weft_tensor_of(
+        in.view, in.type,
+        WEFT_SHAPE(row_length ? total / row_length : 1, row_length ? row_length : total));
     return WEFT_OK;
+}
+
+enum { LEAST_ROWS_ACROSS = 16, LANES_PER_UNIT = 2048 };
+
+/* The distance between neighbours along the innermost of some axes that has more than one index. */
+static uint64_t step_along(const weft_tensor *tensor, uint32_t first, uint32_t end) {
+    while (end > first && tensor->shape[end - 1] == 1) {
+        end--;
+    }
+    return end > first ? wf_stride_size(tensor, end - 1) : 0;
+}
+
+wf_rows wf_rows_in(const weft_tensor *tensor, uint32_t axes) {
+    const uint32_t kept = tensor->rank - axes;
+    wf_rows rows = {.count = 1, .length = 1};
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        *(axis < kept ? &rows.count : &rows.length) *= tensor->shape[axis];
+    }
+    uint64_t between_rows = step_along(tensor, 0, kept);
+    rows.across = rows.count >= LEAST_ROWS_ACROSS && between_rows != 0 &&
+                  between_rows < step_along(tensor, kept, tensor->rank);
+    return rows;
+}
+
+void wf_rows_fit_across(const wf_op *op, wf_rows *rows, uint64_t most_chunks) {
+    const uint64_t longest =
+        op->cpu ? 4096 : 16384; /* for precision, and for drivers that limit loops */
+    uint64_t share =
+        rows->count * rows->length / ((op->cpu ? 64ULL : LANES_PER_UNIT) * op->compute_units);
+    share = wf_max(wf_min(wf_max(share, 64), longest), wf_divide_up(rows->length, most_chunks));
+    rows->chunk = wf_min(wf_power_of_two_up(share), rows->limit);
+    rows->min_lanes = 1;
+    wf_rows_fit_team(op, rows, 4, 1, op->cpu ? 32 : 128);
 }
 
 void wf_rows_fit_team(const wf_op *op, wf_rows *rows, uint32_t quads, uint32_t max_lanes,
@@ -48,9 +82,9 @@ bool wf_next_piece(const wf_rows *rows, wf_piece *piece) {
     return true;
 }
 
-wf_access wf_piece_access(const wf_piece *piece, const weft_array *arrays, size_t count) {
+wf_access wf_piece_access(const wf_piece *piece, const wf_strided *arrays, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (arrays[i].view.buffer && !wf_is_aligned(arrays[i])) {
+        if (arrays[i].array.view.buffer && !wf_has_quads(&arrays[i])) {
             return WF_NARROW;
         }
     }
@@ -62,6 +96,8 @@ wf_access wf_piece_access(const wf_piece *piece, const weft_array *arrays, size_
 
 weft_status wf_launch_piece(const wf_op *op, const wf_rows *rows, const wf_piece *piece,
                             wf_launch *launch) {
+    wf_add_define(launch, "ACROSS", rows->across);
+    launch->length_passed = piece->first;
     launch->group_size = rows->group_size;
     launch->constants[0] = rows->lanes;
     launch->constants[1] = rows->quads;

@@ -1,6 +1,7 @@
 // Assigns rows to teams. Each row is cut into chunks, and a team of LANES invocations processes one
 // chunk, a tile at a time. In a tile, each lane has QUADS quads. For example, 32 lanes with 4 quads
-// each take a chunk of 1024 elements in two tiles. The host's side is rows.h.
+// each take a chunk of 1024 elements in two tiles. The host's side is rows.h, which
+// defines ACROSS as 1 if neighbouring teams take neighbouring rows, and not neighbouring chunks.
 layout(constant_id = 1) const uint LANES = 1;
 layout(constant_id = 2) const uint QUADS = 1;
 
@@ -33,7 +34,13 @@ Team team_in(Rows rows, uint group) {
     uint index = group * (GROUP_SIZE / LANES) + (LANES == GROUP_SIZE ? 0 : THREAD / LANES);
     team.live = LANES == GROUP_SIZE || index < rows.teams;
     team.index = min(index, rows.teams - 1);
+#if ACROSS
+    uint row_count = rows.teams / rows.chunks;
+    team.row = team.index % row_count;
+    team.index = team.row * rows.chunks + team.index / row_count;
+#else
     team.row = rows.chunks == 1 ? team.index : team.index / rows.chunks;
+#endif
     team.row_start = team.row * rows.row_length;
     team.start = team.row_start + (team.index - team.row * rows.chunks) * rows.chunk;
     team.end = min(team.start + rows.chunk, team.row_start + rows.row_length);

@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_ROWS_H
 #define WEFT_KERNELS_ROWS_H
 
-#include "kernels/common/op.h"
+#include "kernels/tensor/tensor.h"
 
 /* Each row is cut into chunks, and each chunk has a team, which walks it a tile at a time. */
 typedef struct wf_rows {
@@ -14,6 +14,9 @@ typedef struct wf_rows {
     uint32_t group_size;
     uint32_t lanes; /* of a team */
     uint32_t quads; /* of a lane in a tile */
+    /* Neighbours in memory lie in different rows, so each team is one lane, and neighbouring teams
+     * take neighbouring rows. */
+    bool across;
 } wf_rows;
 
 /* What one dispatch covers: some whole rows, or some chunks of one. */
@@ -27,8 +30,12 @@ typedef struct wf_piece {
     } push;
 } wf_piece;
 
-/* Sets `count` and `length` from the user's row length, where 0 stands for all of `in`. */
-weft_status wf_rows_of(weft_array in, uint64_t row_length, wf_rows *rows);
+/* Gives an array as a matrix with the user's row length, where 0 stands for all of it. */
+weft_status wf_rows_of(weft_array in, uint64_t row_length, weft_tensor *matrix);
+/* The rows of a tensor whose last `axes` axes make up a row. */
+wf_rows wf_rows_in(const weft_tensor *tensor, uint32_t axes);
+/* Sets `chunk` and the team for rows that are taken across, with at most `most_chunks` in each. */
+void wf_rows_fit_across(const wf_op *op, wf_rows *rows, uint64_t most_chunks);
 /* Sets `lanes`, `quads` and `group_size`: the smallest team whose tile holds a chunk with `quads`
  * quads a lane, or else one of `max_lanes`. */
 void wf_rows_fit_team(const wf_op *op, wf_rows *rows, uint32_t quads, uint32_t max_lanes,
@@ -41,7 +48,7 @@ static inline uint64_t wf_chunks_in_row(const wf_rows *rows) {
 /* Moves `piece`, zeroed at first, to the next one. Returns false past the last. */
 bool wf_next_piece(const wf_rows *rows, wf_piece *piece);
 /* Chooses wide access if the piece's rows and the first `count` of `arrays` are aligned for it. */
-wf_access wf_piece_access(const wf_piece *piece, const weft_array *arrays, size_t count);
+wf_access wf_piece_access(const wf_piece *piece, const wf_strided *arrays, size_t count);
 /* Sets the launch's group size and its first two constants, and dispatches it. */
 weft_status wf_launch_piece(const wf_op *op, const wf_rows *rows, const wf_piece *piece,
                             wf_launch *launch);

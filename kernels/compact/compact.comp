@@ -12,7 +12,9 @@ layout(push_constant) uniform Push {
     uint count;
     uint piece;
     uint counts; // the words of `total` to write; 0 if another dispatch has counted this piece
+    TRAILER
 };
+#include "common/length.glsl"
 
 #define NAME source
 #define BINDING 0
@@ -41,6 +43,9 @@ uint flag_bits[(QUADS + 7) / 8]; // the tile's flags; as bits they take fewer re
 
 uvec4 load_quad(uint q, uint first, bool inside) {
     uvec4 flagged = uvec4(bvec4(inside ? flags_get4(first, 1) : flags_get4_until(first, 1, count, 0)));
+#if LENGTH_WORDS > 0
+    flagged &= uvec4(lessThan(quad_indices(first, 1), uvec4(limited(count))));
+#endif
     uint bits = flagged.x | flagged.y << 1 | flagged.z << 2 | flagged.w << 3;
     flag_bits[q / 8] = (q % 8 == 0 ? 0 : flag_bits[q / 8]) | bits << q % 8 * 4;
     return flagged;

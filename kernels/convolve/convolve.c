@@ -1,4 +1,4 @@
-#include "kernels/common/op.h"
+#include "kernels/tensor/tensor.h"
 
 #include <inttypes.h>
 
@@ -146,4 +146,40 @@ weft_status weft_convolve(weft_queue *queue, weft_array out, weft_array in, weft
     convolution c = {
         .options = options ? options : &defaults, .in = in, .out = out, .filter = filter};
     return wf_op_end(&op, convolve(&op, &c));
+}
+
+static weft_status convolve_tensors(wf_op *op, weft_tensor *out, weft_tensor *in,
+                                    weft_tensor *filter, weft_convolve_options *o) {
+    WF_TRY(wf_check_tensor("the input", in, WF_FLOAT_TYPES));
+    WF_TRY(wf_check_output("the output", out, WF_FLOAT_TYPES));
+    WF_TRY(wf_check_tensor("the filter", filter, WF_FLOAT_TYPES));
+    if (in->rank < 2 || filter->rank != 2) {
+        return wf_fail(WEFT_ERROR_INVALID, "the input needs two axes or more, and the filter two");
+    }
+    weft_tensor result = *in;
+    for (uint32_t axis = 0; axis < 2 && o->border == WEFT_BORDER_VALID; axis++) {
+        uint64_t *extent = &result.shape[in->rank - 2 + axis];
+        *extent -= wf_min(filter->shape[axis] - 1, *extent);
+    }
+    WF_TRY(wf_check_shape("the output", out, &result));
+    o->rows = in->shape[in->rank - 2];
+    o->columns = in->shape[in->rank - 1];
+    o->filter_rows = (uint32_t)wf_min(filter->shape[0], UINT32_MAX);
+    o->filter_columns = (uint32_t)wf_min(filter->shape[1], UINT32_MAX);
+    weft_tensor *inputs[] = {in, filter};
+    for (size_t i = 0; i < WF_COUNT(inputs); i++) {
+        WF_TRY(wf_keep_apart(op, inputs[i], out, false));
+        WF_TRY(wf_stage_input(op, inputs[i], WF_DENSE_FORM));
+    }
+    WF_TRY(wf_stage_output(op, out, WF_DENSE_FORM, false));
+    return convolve(
+        op, &(convolution){o, wf_array_of(in), wf_array_of(out), .filter = wf_array_of(filter)});
+}
+
+weft_status weft_tensor_convolve(weft_queue *queue, weft_tensor out, weft_tensor in,
+                                 weft_tensor filter, weft_border border, bool flip) {
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, "convolve", queue));
+    weft_convolve_options options = {.border = border, .flip = flip};
+    return wf_op_end(&op, convolve_tensors(&op, &out, &in, &filter, &options));
 }

@@ -1,5 +1,5 @@
-// The functions of math.glsl for REAL, a float type of BITS bits. Most come from weft/math.glsl. The
-// commonest of f32 are cheaper forms, with which an element-wise kernel stays bound by memory.
+// The functions of math.glsl for REAL, a float type of BITS bits. For f32 they are cheaper than those
+// of weft/math.glsl, with which an element-wise kernel stays bound by memory.
 
 REAL quotient(REAL a, REAL b) { return a / b; }
 REAL magnitude(REAL x) { return abs(x); }
@@ -8,6 +8,29 @@ REAL greatest(REAL a, REAL b) { return a > b || isnan(a) ? a : b; }
 REAL relu(REAL x) { return x > 0 || isnan(x) ? x : REAL(0); }
 bool is_nan(REAL x) { return isnan(x); }
 bool is_infinite(REAL x) { return isinf(x); }
+bool is_finite(REAL x) { return !isnan(x) && !isinf(x); }
+REAL least_number(REAL a, REAL b) { return a < b || isnan(b) ? a : b; }
+REAL greatest_number(REAL a, REAL b) { return a > b || isnan(b) ? a : b; }
+REAL imaginary_part(REAL x) { return REAL(0); }
+
+#if BITS == 32
+#define BITS_OF floatBitsToInt
+#define FROM_BITS intBitsToFloat
+#else
+#define BITS_OF doubleBitsToInt64
+#define FROM_BITS int64BitsToDouble
+#endif
+
+bool is_negative(REAL x) { return BITS_OF(x) < 0; }
+
+REAL next_after(REAL x, REAL y) {
+    REAL start = BITS_OF(x) << 1 == 0 ? FROM_BITS(BITS_OF(y) >> (BITS - 1) << (BITS - 1)) : x;
+    REAL next = FROM_BITS(BITS_OF(start) + ((x < y) == is_negative(start) ? -1 : 1));
+    return isnan(x) ? x : x < y || x > y ? next : y;
+}
+
+#undef BITS_OF
+#undef FROM_BITS
 
 #if BITS == 32
 float real_exp(float x) { return exp(x); }

@@ -1,4 +1,5 @@
 #include "kernels/common/library.h"
+#include "kernels/tensor/tensor.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -32,15 +33,20 @@ typedef struct binning {
 } binning;
 
 static bool is_integer(weft_type type) {
-    return type == WEFT_TYPE_I32 || type == WEFT_TYPE_U32;
+    return wf_is(type, WF_INTEGER_TYPES);
+}
+
+static double range_of(weft_type type) {
+    return weft_type_size(type) == 8 ? 0x1p64 : 0x1p32;
 }
 
 static double least_of(weft_type type) {
-    return type == WEFT_TYPE_I32 ? INT32_MIN : type == WEFT_TYPE_U32 ? 0 : -INFINITY;
+    return !is_integer(type) ? -INFINITY : wf_is(type, WF_SIGNED_TYPES) ? -range_of(type) / 2 : 0;
 }
 
-static double greatest_of(weft_type type) {
-    return is_integer(type) ? least_of(type) + UINT32_MAX : INFINITY;
+/* The first number past the type's values. */
+static double end_of(weft_type type) {
+    return is_integer(type) ? least_of(type) + range_of(type) : INFINITY;
 }
 
 /* The least value of the type that is not below `x`; for an integer, perhaps past its greatest. */
@@ -52,12 +58,19 @@ static double at_or_above(weft_type type, double x) {
     return is_integer(type) ? fmax(ceil(x), least_of(type)) : x;
 }
 
-static double just_below(weft_type type, double x) {
-    double bound = at_or_above(type, x);
-    if (type == WEFT_TYPE_F32) {
-        return nextafterf((float)bound, -INFINITY);
+/* Gives the greatest value of the type that is below `bound`, one from at_or_above(). An integer of
+ * 64 bits may be no double, so it is worked out in its bits. */
+static weft_status words_just_below(weft_type type, double bound, uint32_t words[2]) {
+    if (!is_integer(type)) {
+        return wf_to_words("",
+                           type == WEFT_TYPE_F32 ? nextafterf((float)bound, -INFINITY)
+                                                 : nextafter(bound, -INFINITY),
+                           type, words);
     }
-    return is_integer(type) ? fmin(bound - 1, greatest_of(type)) : nextafter(bound, -INFINITY);
+    WF_TRY(
+        wf_to_words("the upper end", bound < end_of(type) ? bound : least_of(type), type, words));
+    words[1] -= words[0]-- == 0;
+    return WEFT_OK;
 }
 
 static double edge_of(const binning *b, uint64_t bin) {
@@ -119,11 +132,12 @@ static weft_status plan_bins(wf_op *op, binning b, double lowest, histogram_push
     int exponent = 0;
     push->bin_count = (uint32_t)b.count;
     if (is_integer(b.type) && lowest == b.lower && frexp(width, &exponent) == 0.5 &&
-        exponent >= 1 && exponent <= 32) {
+        exponent >= 1 && exponent <= 8 * (int)weft_type_size(b.type)) {
         push->shift = (uint32_t)exponent - 1;
         return WEFT_OK;
     }
-    while (push->bin_count > 1 && edge_of(&b, push->bin_count - 1) > greatest_of(b.type)) {
+    while (push->bin_count > 1 && is_integer(b.type) &&
+           edge_of(&b, push->bin_count - 1) >= end_of(b.type)) {
         push->bin_count--;
     }
     /* Where f32 cannot hold the scale, the estimate says nothing and the table decides alone. */
@@ -157,30 +171,37 @@ static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
     return w;
 }
 
-static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arrays,
+static weft_status count_pieces(const wf_op *op, const weft_tensor *tensor, wf_strided *arrays,
                                 histogram_push *push, weft_type type) {
-    windowing w = plan_windows(op, push->bin_count, wf_length(in));
+    const wf_strided in = wf_strided_of(tensor);
+    const uint64_t length = wf_count(tensor);
+    const bool whole = length % 4 == 0 && !tensor->length.buffer;
+    windowing w = plan_windows(op, push->bin_count, length);
     bool many = w.local_bins > FEW_BINS;
     uint64_t resident = (many ? 1 : GROUPS_PER_UNIT) * (uint64_t)op->compute_units;
     wf_launch launch = {
         .file = "histogram/histogram.comp",
-        .defines = {{"SHIFTS", !arrays[2].view.buffer}, {"PACKED", w.packed}},
+        .defines = {{"SHIFTS", !arrays[2].array.view.buffer}, {"PACKED", w.packed}},
         .group_size = wf_group_size(op, op->cpu ? 32
                                         : many  ? 1024
                                                 : 256),
         .constants = {QUADS, (uint32_t)w.local_bins, (uint32_t)w.windows},
-        .access = wf_access_for(in, in, wf_length(in)),
+        .access = !wf_has_quads(&in) ? WF_NARROW
+                  : whole            ? WF_WIDE
+                                     : WF_WIDE_RAGGED,
         .value_type = type,
         .generator.is_plain = true,
-        .arrays = arrays,
+        .strided = arrays,
+        .length = tensor->length,
         .array_count = 3,
         .push = push,
         .push_size = sizeof *push,
     };
-    uint64_t piece_length = wf_piece_length(op, &in, 1);
-    for (uint64_t first = 0; first < wf_length(in); first += piece_length) {
-        push->count = (uint32_t)wf_min(piece_length, wf_length(in) - first);
-        arrays[0] = wf_part(in, first, push->count);
+    uint64_t piece_length = wf_piece_length(op, &in.array, 1);
+    for (uint64_t first = 0; first < length; first += piece_length) {
+        push->count = (uint32_t)wf_min(piece_length, length - first);
+        arrays[0] = wf_strided_part(in, first, push->count);
+        launch.length_passed = first;
         uint64_t tiles = wf_divide_up(push->count, 4 * QUADS * launch.group_size);
         uint64_t groups = wf_max(wf_min(tiles, wf_max(resident / w.windows, 1)),
                                  op->cpu ? tiles / MAX_TILES_PER_GROUP : 0);
@@ -189,15 +210,16 @@ static weft_status count_pieces(const wf_op *op, weft_array in, weft_array *arra
     return WEFT_OK;
 }
 
-static weft_status histogram(wf_op *op, weft_array bins, weft_array in,
+static weft_status histogram(wf_op *op, weft_tensor *out, weft_tensor *in,
                              const weft_histogram_options *options) {
+    static const weft_histogram_options defaults;
+    options = options ? options : &defaults;
     WF_TRY(WF_CHECK_OPTIONS(options));
-    WF_TRY(wf_check_array("the input", in, WF_NUMBER_TYPES));
-    WF_TRY(wf_check_array("the array of bins", bins, WF_TYPE_BIT(WEFT_TYPE_U32)));
-    WF_TRY(wf_check_apart("the input", in, bins, false));
-    binning b = {wf_common_type(in.type, in.type), options->lower, options->upper, wf_length(bins)};
+    WF_TRY(wf_check_tensor("the input", in, WF_NUMBER_TYPES | WF_WITH_LENGTH));
+    WF_TRY(wf_check_output("the array of bins", out, WF_TYPE_BIT(WEFT_TYPE_U32)));
+    binning b = {wf_promoted(in->type), options->lower, options->upper, wf_count(out)};
     WF_TRY(wf_check_arithmetic(op, b.type));
-    uint64_t most = wf_min(MAX_BINS, wf_piece_length(op, &in, 1));
+    uint64_t most = wf_min(MAX_BINS, wf_piece_length(op, &(weft_array){.type = b.type}, 1));
     if (b.count > most) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "%" PRIu64 " bins are over the limit of %" PRIu64,
                        b.count, most);
@@ -210,28 +232,47 @@ static weft_status histogram(wf_op *op, weft_array bins, weft_array in,
         return wf_fail(WEFT_ERROR_INVALID, "the range from %g to %g is empty or not finite",
                        b.lower, b.upper);
     }
-    WF_TRY(wf_op_clear(op, bins));
+    wf_order_axes(in, 1, 0, in->rank);
+    WF_TRY(wf_keep_apart(op, in, out, false));
+    WF_TRY(wf_stage_input(op, in, WF_STRIDED_FORM));
+    WF_TRY(wf_stage_output(op, out, WF_DENSE_FORM, false));
+    wf_strided arrays[3] = {[1].array = wf_array_of(out)};
+    WF_TRY(wf_op_clear(op, arrays[1].array));
     double lowest = at_or_above(b.type, b.lower);
-    double highest = just_below(b.type, b.upper);
-    if (lowest > highest || wf_length(in) == 0) {
+    double bound = at_or_above(b.type, b.upper);
+    if (lowest >= fmin(bound, end_of(b.type)) || wf_count(in) == 0) {
         return WEFT_OK;
     }
     histogram_push push = {0};
-    weft_array arrays[3] = {in, bins};
     WF_TRY(wf_to_words("the lower end", lowest, b.type, push.lowest));
-    WF_TRY(wf_to_words("the upper end", highest, b.type, push.highest));
+    WF_TRY(words_just_below(b.type, bound, push.highest));
     wf_edges edges = {0};
     WF_TRY(plan_bins(op, b, lowest, &push, &edges));
-    arrays[2] = weft_elements(edges.buffer, b.type, 0, push.bin_count);
+    arrays[2].array = weft_elements(edges.buffer, b.type, 0, push.bin_count);
     weft_status status = count_pieces(op, in, arrays, &push, b.type);
     return_edges(op, edges);
     return status;
 }
 
-weft_status weft_histogram(weft_queue *queue, weft_array bins, weft_array in,
-                           const weft_histogram_options *options) {
-    static const weft_histogram_options defaults;
+weft_status weft_tensor_histogram(weft_queue *queue, weft_tensor bins, weft_tensor in,
+                                  const weft_histogram_options *options) {
     wf_op op;
     WF_TRY(wf_op_begin(&op, "histogram", queue));
-    return wf_op_end(&op, histogram(&op, bins, in, options ? options : &defaults));
+    return wf_op_end(&op, histogram(&op, &bins, &in, options));
+}
+
+static weft_status count_array(wf_op *op, weft_array bins, weft_array in,
+                               const weft_histogram_options *options) {
+    WF_TRY(wf_check_array("the input", in, WF_NUMBER_TYPES));
+    WF_TRY(wf_check_array("the array of bins", bins, WF_TYPE_BIT(WEFT_TYPE_U32)));
+    WF_TRY(wf_check_apart("the input", in, bins, false));
+    weft_tensor tensors[] = {wf_tensor_of(bins), wf_tensor_of(in)};
+    return histogram(op, &tensors[0], &tensors[1], options);
+}
+
+weft_status weft_histogram(weft_queue *queue, weft_array bins, weft_array in,
+                           const weft_histogram_options *options) {
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, "histogram", queue));
+    return wf_op_end(&op, count_array(&op, bins, in, options));
 }

@@ -13,12 +13,14 @@ layout(constant_id = 3) const uint WINDOWS = 1;    // each tile is read by one g
 
 layout(push_constant) uniform Push {
     uvec2 lowest_words, highest_words;
-    uint count;
+    uint capacity;
     uint bin_count;
     uint shift;
     float scale, bias; // the estimate is (x - lowest) * scale + bias
     float max_error;   // and is off by less than this
+    TRAILER
 };
+#include "common/length.glsl"
 
 #define NAME source
 #define BINDING 0
@@ -52,13 +54,15 @@ uint local_count(uint bin) {
 
 #if VALUE_TYPE == I32
 #define distance_up(x, from) uint((x) - (from))
+#elif VALUE_TYPE == I64
+#define distance_up(x, from) uint64_t((x) - (from))
 #else
 #define distance_up(x, from) ((x) - (from))
 #endif
 
 uint bin_of(VALUE x) {
 #if SHIFTS
-    return distance_up(x, from_words(lowest_words)) >> shift;
+    return uint(distance_up(x, from_words(lowest_words)) >> shift);
 #else
     float estimate = float(distance_up(x, from_words(lowest_words))) * scale + bias;
     // Written so that an estimate of NaN or infinity searches the whole table.
@@ -101,6 +105,7 @@ void main() {
         local_bins[i] = 0;
     }
     barrier();
+    uint count = limited(capacity);
     uint step = quad_step(GROUP_SIZE);
     uint stride = gl_NumWorkGroups.x / WINDOWS * tile;
     for (uint start = gl_WorkGroupID.x / WINDOWS * tile; start < count; start += stride) {

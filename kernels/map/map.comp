@@ -1,33 +1,33 @@
 #version 450
 // One element-wise expression. A group covers QUADS * 4 * GROUP_SIZE consecutive elements.
 #include "common/common.glsl"
-#include "expression/math.glsl"
 
 layout(constant_id = 1) const uint QUADS = 1;
 
 layout(push_constant) uniform Push {
-    uint count;
-    uvec2 details[DETAILS]; // one for each operand: see operand.glsl
+    uint capacity;
+    TRAILER
 };
+#include "common/length.glsl"
 
-#define NAME result
-#define BINDING 0
-#include "common/output.glsl"
-
-// Declares the operands, evaluate(i) and evaluate4(first, step).
+// Declares the outputs, EACH_RESULT(X) for X(output, member), and what fusion.h lists.
 #include "generated.glsl"
+
+#define STORE_QUAD(result, member) JOIN(result, _set4)(first + q * stride, step, quads[q].member);
+#define STORE_VALUE(result, member) JOIN(result, _set)(i, values.member);
 
 void main() {
     const uint stride = 4 * GROUP_SIZE;
+    uint count = limited(capacity);
     uint first = gl_WorkGroupID.x * QUADS * stride + quad_start(gl_LocalInvocationID.x);
     uint step = quad_step(GROUP_SIZE);
     if (first + (QUADS - 1) * stride + 3 * step < count) {
-        VALUE4 values[QUADS];
+        Quads quads[QUADS];
         UNROLLED(q, QUADS) {
-            values[q] = evaluate4(first + q * stride, step);
+            quads[q] = evaluate4(first + q * stride, step, 0, true);
         }
         UNROLLED(q, QUADS) {
-            result_set4(first + q * stride, step, values[q]);
+            EACH_RESULT(STORE_QUAD)
         }
     } else {
         [[dont_unroll]] for (uint k = 0; k < 4 * QUADS; k++) {
@@ -35,7 +35,8 @@ void main() {
             if (i >= count) {
                 break;
             }
-            result_set(i, evaluate(i));
+            Values values = evaluate(i);
+            EACH_RESULT(STORE_VALUE)
         }
     }
 }

@@ -89,7 +89,7 @@ static weft_status run_pieces(const wf_op *op, const wf_product *p) {
     wf_op piece = *op;
     piece.scratch_count = 0;
     weft_status status = run_piece(&piece, p);
-    wf_op_release_scratch(&piece);
+    wf_op_release_scratch(&piece, 0);
     return status;
 }
 

@@ -14,10 +14,9 @@
 
 static weft_status write_activation(const void *context, wf_bytes *text) {
     const wf_product *p = context;
-    wf_variable x = {"x", p->type};
-    wf_expression expression = {p->activation ? p->activation : "x", &x, 1,
-                                wf_common_type(p->type, WEFT_TYPE_F32), p->type};
-    wf_bytes_printf(text, p->activation ? "#include \"expression/math.glsl\"\n" : "\n");
+    wf_variable x = {"x", p->type, 0};
+    wf_expression expression = {p->activation ? p->activation : "x",    &x,        1,
+                                wf_common_type(p->type, WEFT_TYPE_F32), {p->type}, 1};
     return wf_expression_write(&expression, "activate", text);
 }
 

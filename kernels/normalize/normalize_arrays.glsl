@@ -19,6 +19,7 @@ layout(push_constant) uniform Push {
     uint row_chunks;  // of a whole row, which may be longer than this piece
     uint last_length; // of its last chunk
     uint is_retry;    // with JOINT
+    TRAILER
 };
 #define PARAMETER from_words(parameter_words)
 

@@ -2,7 +2,11 @@
 // Online softmax: a summary holds the maximum of some elements, and the sum of their exponentials
 // relative to it. PARAMETER scales the input.
 #include "common/common.glsl"
+#if VALUE_TYPE == F64
+#include "expression/math_full.glsl"
+#else
 #include "expression/math.glsl"
+#endif
 #include "normalize_arrays.glsl"
 
 #if VALUE_TYPE == F64

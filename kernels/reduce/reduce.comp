@@ -1,36 +1,44 @@
 #version 450
 // Reduces each chunk of each row to one value. The host runs it again on those until a row has one.
-//     DOT       1 to reduce products with a second array
+//     MAPPED    1 to reduce the values of an expression, as fusion.h has them, in place of `source`
 //     SEARCH    1 or -1 to find the first greatest or least element, and its position
 #include "common/common.glsl"
-#include "generated.glsl"
 #include "common/rows.glsl"
 
 layout(push_constant) uniform Push {
     Rows rows;
     uvec2 identity_words;
     uvec2 first_column; // of this piece of a long row
+    TRAILER
 };
 #define IDENTITY from_words(identity_words)
+#include "common/length.glsl"
+#include "generated.glsl"
 
+#if MAPPED
+#define read_quad(first, end, whole) evaluate4(first, STEP, end, whole).r0
+#else
 #define NAME source
 #define BINDING 0
 #include "common/input.glsl"
-#if DOT
-#define NAME factor
-#define BINDING 1
-#include "common/input.glsl"
+#define read_quad(first, end, whole) VALUE4(whole ? source_get4(first, STEP) : source_get4_until(first, STEP, end, 0))
 #endif
-#if TYPE_2 != ABSENT
+#if TYPE_1 != ABSENT
 #define NAME result
-#define BINDING 2
+#define BINDING 1
 #include "common/output.glsl"
 #endif
 
 #if SEARCH
-// Positions have two words, except in an output of 32 bits.
-layout(binding = 3) readonly buffer EarlierPositions { uint earlier_positions[]; };
-layout(binding = 4) writeonly buffer Positions { uint positions[]; };
+#if TYPE_2 != ABSENT
+#define NAME earlier_positions
+#define BINDING 2
+#include "common/input.glsl"
+#endif
+#define NAME positions
+#define BINDING 3
+#define AS_ELEMENTS
+#include "common/output.glsl"
 
 struct Item {
     VALUE value;
@@ -89,22 +97,16 @@ void finish(Team team) {
     }
     total = reduce_team(total);
     if (team.live && LANE == 0) {
-#if TYPE_2 != ABSENT
+#if TYPE_1 != ABSENT
         result_set(team.index, total.value);
 #endif
-#if TYPE_3 != ABSENT
-        uint low = earlier_positions[2 * total.index];
-        uint high = earlier_positions[2 * total.index + 1];
+#if TYPE_2 != ABSENT
+        uint64_t position = earlier_positions_get(total.index);
 #else
-        uint low = first_column.x + (total.index - team.row_start);
-        uint high = first_column.y; // no piece crosses a multiple of 2^32
+        // No piece crosses a multiple of 2^32.
+        uint64_t position = packUint2x32(first_column + uvec2(total.index - team.row_start, 0));
 #endif
-#if TYPE_4 == I32 || TYPE_4 == U32
-        positions[team.index] = low;
-#else
-        positions[2 * team.index] = low;
-        positions[2 * team.index + 1] = high;
-#endif
+        positions_set(team.index, TO_ELEMENT(team.start < team.end ? position : ~0ul));
     }
 }
 #else
@@ -140,25 +142,20 @@ void finish(Team team) {
 
 void main() {
     Team team = team_in(rows, gl_WorkGroupID.x);
+    team.end = limited(team.end);
     begin(team);
     VALUE4 quads[QUADS];
     uint tile = team.start;
     [[dont_unroll]] for (; tile + TILE <= team.end; tile += TILE) {
         UNROLLED(q, QUADS) {
-            quads[q] = VALUE4(source_get4(quad_in(tile, q), STEP));
-#if DOT
-            quads[q] *= VALUE4(factor_get4(quad_in(tile, q), STEP));
-#endif
+            quads[q] = read_quad(quad_in(tile, q), team.end, true);
         }
         accumulate(quads, tile);
     }
     if (tile < team.end) {
         UNROLLED(q, QUADS) {
             uint first = quad_in(tile, q);
-            VALUE4 quad = VALUE4(source_get4_until(first, STEP, team.end, 0));
-#if DOT
-            quad *= VALUE4(factor_get4_until(first, STEP, team.end, 0));
-#endif
+            VALUE4 quad = read_quad(first, team.end, false);
             quads[q] = mix(VALUE4(IDENTITY), quad, quad_inside(first, STEP, team.end));
         }
         accumulate(quads, tile);

@@ -6,7 +6,8 @@ uint64_t wf_lookback_plan(const wf_op *op, uint64_t length, uint64_t max_tile, w
                                     {"window", {32, 64, 128}},
                                     {0}};
     /* With no subgroups, each invocation reads consecutive quads, and many do not coalesce. */
-    bool short_runs = launch->value_type == WEFT_TYPE_F64 || (!op->cpu && op->subgroup_size == 1);
+    bool short_runs =
+        weft_type_size(launch->value_type) == 8 || (!op->cpu && op->subgroup_size == 1);
     uint32_t choice[] = {op->cpu ? 32 : 256, short_runs ? 4 : 10, 128};
     wf_op_tuned(op, knobs, launch->value_type, 0, choice);
     /* The kernel scans at most 32 bands of 16 subgroups' totals, and on a CPU 32 totals in all. */

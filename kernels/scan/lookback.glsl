@@ -34,10 +34,15 @@ const uint TILE = 4 * QUADS * GROUP_SIZE;
 // wide atomic.
 const uint EMPTY = 0, TOTAL = 1, INCLUSIVE = 2;
 
-#if VALUE_TYPE == F64
+#if VALUE_TYPE == F64 || VALUE_TYPE == I64 || VALUE_TYPE == U64
 #define STATE uvec4
 STATE halves_of(VALUE value) {
-    return unpackDouble2x32(value).xxyy >> uvec4(0, 16, 0, 16) & 0xffffu;
+#if VALUE_TYPE == F64
+    uvec2 words = unpackDouble2x32(value);
+#else
+    uvec2 words = unpackUint2x32(uint64_t(value));
+#endif
+    return words.xxyy >> uvec4(0, 16, 0, 16) & 0xffffu;
 }
 VALUE value_of(STATE state) {
     return from_words(state.xz & 0xffffu | state.yw << 16);
@@ -113,27 +118,8 @@ VALUE run_total() {
     return COMMUTATIVE == 1 ? combine_lanes(total) : total;
 }
 
-// Scans one quad of each lane, starting from `prefix`, and then adds all of them to `prefix`.
-VALUE4 scan_quad(VALUE4 quad, inout VALUE prefix) {
-    quad.y = combine(quad.x, quad.y);
-    quad.z = combine(quad.y, quad.z);
-    quad.w = combine(quad.z, quad.w);
-    VALUE before = prefix;
-    VALUE through = quad.w;
-#if SUBGROUP_SIZE > 1
-    [[unroll]] for (uint distance = 1; distance < SUBGROUP_SIZE; distance *= 2) {
-        VALUE joined = combine(subgroupShuffleUp(through, distance), through);
-        through = gl_SubgroupInvocationID >= distance ? joined : through;
-    }
-    VALUE joined = combine(prefix, subgroupShuffleUp(through, 1));
-    before = gl_SubgroupInvocationID > 0 ? joined : prefix;
-    through = subgroupShuffle(through, SUBGROUP_SIZE - 1);
-#endif
-    prefix = combine(prefix, through);
-    quad = VALUE4(combine(before, quad.x), combine(before, quad.y), combine(before, quad.z),
-                  combine(before, quad.w));
-    return EXCLUSIVE == 1 ? VALUE4(before, quad.xyz) : quad;
-}
+#define SCAN_LANES SUBGROUP_SIZE
+#include "scan_quad.glsl"
 
 // ---- Between tiles ----
 

@@ -7,9 +7,12 @@ layout(constant_id = 1) const uint QUADS = 8;
 
 layout(push_constant) uniform Push {
     uvec2 identity;
-    uint count;
+    uint capacity;
     uint carry_in;
+    TRAILER
 };
+#include "common/length.glsl"
+uint count;
 
 #define NAME source
 #define BINDING 0
@@ -35,6 +38,10 @@ VALUE4 load_quad(uint q, uint first, bool inside) {
 
 void main() {
     uint tile = take_tile();
+    count = limited(capacity);
+    if (LENGTH_WORDS > 0 && tile * TILE >= count) {
+        return;
+    }
     VALUE prefix = find_prefix(tile);
     UNROLLED(q, QUADS) {
         result_set4_until(quad_first(tile, q), 1, count, scan_quad(quads[q], prefix));

@@ -1,10 +1,10 @@
-#include "kernels/common/op.h"
+#include "kernels/transpose/transpose.h"
 
 #define MAX_QUADS 8
 #define SECTOR_SIZE 32
 #define ANY_BUT_BYTES                                                                              \
-    ((WF_TYPE_BIT(WEFT_TYPE_BOOL + 1) - 1) & ~WF_TYPE_BIT(WEFT_TYPE_I8) &                          \
-     ~WF_TYPE_BIT(WEFT_TYPE_U8))
+    (WF_ALL_TYPES & ~(WF_TYPE_BIT(WEFT_TYPE_I8) | WF_TYPE_BIT(WEFT_TYPE_U8) |                      \
+                      WF_TYPE_BIT(WEFT_TYPE_BOOL8) | WF_TYPE_BIT(WEFT_TYPE_C128)))
 
 /* The arrays are seen as u16 or u32, with `parts` of those in an element. */
 typedef struct transposition {
@@ -124,8 +124,8 @@ static weft_status transpose_pieces(const wf_op *op, const transposition *t, uin
     return WEFT_OK;
 }
 
-static weft_status transpose(const wf_op *op, weft_array out, weft_array in, uint64_t rows,
-                             uint64_t columns) {
+weft_status wf_transpose(const wf_op *op, weft_array out, weft_array in, uint64_t rows,
+                         uint64_t columns) {
     WF_TRY(wf_check_array("the input", in, ANY_BUT_BYTES));
     WF_TRY(wf_check_array("the output", out, WF_TYPE_BIT(in.type)));
     WF_TRY(wf_check_length("the output", out, wf_length(in)));
@@ -152,5 +152,5 @@ weft_status weft_transpose(weft_queue *queue, weft_array out, weft_array in, uin
                            uint64_t columns) {
     wf_op op;
     WF_TRY(wf_op_begin(&op, "transpose", queue));
-    return wf_op_end(&op, transpose(&op, out, in, rows, columns));
+    return wf_op_end(&op, wf_transpose(&op, out, in, rows, columns));
 }

@@ -4,7 +4,9 @@ if(WEFT_SANITIZE OR NOT Python3_FOUND)
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_executable(build_library build_library.c)
+file(GLOB workloads CONFIGURE_DEPENDS workloads/*.c)
+add_executable(build_library build_library.c ${workloads})
+target_include_directories(build_library PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(build_library PRIVATE weft)
 
 # A stand-in for a driver: the sources that follow become NAME/libLIBRARY.so.VERSION.

@@ -20,11 +20,17 @@ static bool may_misfold_sign(const char *text, const wf_token *token) {
                            strstr(text, "_gpu_shader_int"));
 }
 
+/* What the source needs done to it before glslang gets it right. */
+typedef struct repairs {
+    bool sign, nontemporal;
+} repairs;
+
 static weft_status check_text(const char *name, const wf_bytes *text, wf_bytes *tokens,
-                              bool *guards_sign) {
+                              repairs *needed) {
     WF_TRY(wf_tokenize(text->data, name, tokens));
     wf_token *first = wf_first_token(tokens);
-    *guards_sign = may_misfold_sign(text->data, first);
+    needed->sign = may_misfold_sign(text->data, first);
+    needed->nontemporal = strstr(text->data, "GL_EXT_nontemporal_keyword") != NULL;
     WF_TRY(wf_check_nesting(first));
     /* glslang reports brackets that do not match. */
     return wf_match_brackets(first) == WEFT_OK ? wf_check_expansion(first, false) : WEFT_OK;
@@ -32,12 +38,12 @@ static weft_status check_text(const char *name, const wf_bytes *text, wf_bytes *
 
 /* Preprocesses the source, only to refuse what is past a limit before glslang tries it. */
 static weft_status check_source(const wf_source *source, const weft_kernel_options *options,
-                                bool *guards_sign) {
+                                repairs *needed) {
     wf_bytes consulted = {0}, text = {0}, tokens = {0};
     weft_status status = wf_preprocess(
         source, options, "#define VULKAN 100\n#define __VERSION__ 460\n", &consulted, &text);
     if (status == WEFT_OK) {
-        status = check_text(source->name, &text, &tokens, guards_sign);
+        status = check_text(source->name, &text, &tokens, needed);
     }
     wf_bytes_free(&consulted);
     wf_bytes_free(&text);
@@ -54,15 +60,8 @@ static weft_status compile(wf_shaderc_job job, const weft_kernel_options *option
     return includer.status == WEFT_ERROR_OUT_OF_MEMORY ? includer.status : status;
 }
 
-weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options *options,
-                             uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
-    bool guards_sign = false;
-    WF_TRY(check_source(source, options, &guards_sign));
-    wf_shaderc_job job = {.name = source->name,
-                          .text = &source->code,
-                          .spirv_version = spirv_version,
-                          .keeps_lines = options->report_bounds,
-                          .lacks_version = !starts_with_version(source->code.data)};
+static weft_status compile_with_repairs(wf_shaderc_job job, const weft_kernel_options *options,
+                                        bool guards_sign, wf_bytes *spirv, wf_bytes *consulted) {
     size_t start = spirv->size;
     WF_TRY(compile(job, options, spirv, consulted));
     if (!guards_sign) {
@@ -71,7 +70,7 @@ weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options 
     /* The source is sound. Compile it again, with a comma that keeps each operand of sign() from
      * being a constant. */
     wf_bytes_truncate(spirv, start);
-    job.extra_define = "sign(x)=sign((0, x))";
+    job.extra_defines[1] = "sign(x)=sign((0, x))";
     weft_status status = compile(job, options, spirv, consulted);
     if (status == WEFT_ERROR_COMPILE) {
         return wf_fail(
@@ -81,5 +80,45 @@ weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options 
             "expression, and give a function of your own another name.",
             weft_last_error());
     }
+    return status;
+}
+
+/* glslang drops `nontemporal` unless the kernel uses the Vulkan memory model, which many devices
+ * lack. So the word becomes a decoration, whose extension is enabled after the #version line. */
+static void keep_nontemporal(wf_shaderc_job *job, wf_bytes *changed) {
+    const char *text = job->text->data, *rest = text;
+    if (!job->lacks_version) {
+        rest = wf_skip_blanks_and_comments(text);
+        rest += strcspn(rest, "\n");
+    }
+    unsigned line = 1;
+    for (const char *c = text; c < rest; c++) {
+        line += *c == '\n';
+    }
+    wf_bytes_append(changed, text, (size_t)(rest - text));
+    wf_bytes_printf(changed, "\n#extension GL_EXT_spirv_intrinsics : enable\n#line %u\n%s", line,
+                    rest);
+    job->text = changed;
+    job->extra_defines[0] =
+        "nontemporal=spirv_decorate_string(5635, \"nontemporal\")"; /* UserSemantic */
+}
+
+weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options *options,
+                             uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
+    repairs needed = {0};
+    WF_TRY(check_source(source, options, &needed));
+    wf_shaderc_job job = {.name = source->name,
+                          .text = &source->code,
+                          .spirv_version = spirv_version,
+                          .keeps_lines = options->report_bounds,
+                          .lacks_version = !starts_with_version(source->code.data)};
+    wf_bytes changed = {0};
+    if (needed.nontemporal) {
+        keep_nontemporal(&job, &changed);
+    }
+    weft_status status = changed.failed
+                             ? wf_out_of_memory()
+                             : compile_with_repairs(job, options, needed.sign, spirv, consulted);
+    wf_bytes_free(&changed);
     return status;
 }

@@ -81,6 +81,8 @@ static uint32_t flag_of(const uint32_t *words) {
         return WF_VOLATILE | WF_COHERENT;
     case SpvDecorationCoherent:
         return WF_COHERENT;
+    case SpvDecorationUserSemantic: /* The GLSL front end makes this of `nontemporal`. */
+        return strcmp((const char *)(words + 1), "nontemporal") == 0 ? WF_NON_TEMPORAL : 0;
     case SpvDecorationNoSignedWrap:
         return WF_NO_SIGNED_WRAP;
     case SpvDecorationRelaxedPrecision:
@@ -95,7 +97,8 @@ static uint32_t flag_of(const uint32_t *words) {
 uint32_t wf_decoration_flags(const wf_reader *reader, uint32_t id) {
     uint32_t flags = 0;
     for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
-        if (wf_opcode(note->words) == SpvOpDecorate) {
+        if (wf_opcode(note->words) == SpvOpDecorate ||
+            wf_opcode(note->words) == SpvOpDecorateString) {
             flags |= flag_of(note->words + 2);
         }
     }
@@ -127,7 +130,8 @@ const wf_member *wf_members(wf_reader *reader, uint32_t type) {
         const uint32_t *words = note->words;
         if (wf_opcode(words) == SpvOpMemberName) {
             members[words[2]].name = (const char *)(words + 3);
-        } else if (wf_opcode(words) == SpvOpMemberDecorate) {
+        } else if (wf_opcode(words) == SpvOpMemberDecorate ||
+                   wf_opcode(words) == SpvOpMemberDecorateString) {
             decorate_member(&members[words[2]], words + 3);
         }
     }
@@ -194,6 +198,8 @@ static void index_instruction(wf_reader *reader, const uint32_t *words) {
     case SpvOpMemberName:
     case SpvOpDecorate:
     case SpvOpMemberDecorate:
+    case SpvOpDecorateString:
+    case SpvOpMemberDecorateString:
         add_note(reader, words[1], words);
         break;
     case SpvOpGroupDecorate:

@@ -270,9 +270,9 @@ static bool is_predicated(const wf_emitter *e, const wf_c_address *address, wf_c
             wf_place_of(e->ir, wf_def(e->ir, e->inst->args[0])).term_count > 1);
 }
 
-/* Whether C source has asked that the data leave the cache first, and inline PTX can say so. */
+/* Whether the source has asked that the data leave the cache first, and inline PTX can say so. */
 static bool streams(const wf_emitter *e, const wf_c_address *address, wf_c_value words) {
-    return e->ptx && e->ir->from_c && e->inst->flags & WF_NON_TEMPORAL && is_global(address) &&
+    return e->ptx && e->inst->flags & WF_NON_TEMPORAL && is_global(address) &&
            wf_c_width(words.at[0].type) == 32 &&
            (e->inst->op == SpvOpStore || loads_constant(e, address));
 }
@@ -283,11 +283,10 @@ static const char *source_of(wf_emitter *e, const wf_c_address *address, wf_c_va
         return wf_c_format(e->ir, "wf_load_relaxed_%s_%s(%s)", address->space, type, address->text);
     }
     if (streams(e, address, words)) {
-        return wf_c_format(e->ir, "wf_load_streaming_%u_%s(%s)", words.count, type, address->text);
-    }
-    if ((e->inst->flags & WF_NON_TEMPORAL) && !address->guard && words.count > 1 &&
-        wf_c_width(words.at[0].type) == 32 && e->target->sm >= 70 && loads_constant(e, address)) {
-        return wf_c_format(e->ir, "wf_load_once_%u_%s(%s)", words.count, type, address->text);
+        /* CUDA's __ldcs() names its instruction. A shader's hint takes the best that there is. */
+        bool bypasses = !e->ir->from_c && words.count > 1 && e->target->sm >= 70;
+        return wf_c_format(e->ir, "wf_load_%s_%u_%s(%s)", bypasses ? "once" : "streaming",
+                           words.count, type, address->text);
     }
     return lvalue_at(e, address, words);
 }

@@ -228,6 +228,15 @@ weft_pair weft_remquo(weft_real x, weft_real y) {
                      weft_real(weft_signbit(x) != weft_signbit(y) ? -quotient : quotient));
 }
 
+weft_real weft_logb(weft_real x) {
+    return weft_is_ordinary(x) ? weft_real(weft_exponent(x)) : x == 0 ? -WEFT_INFINITY : abs(x);
+}
+
+weft_real weft_ldexp(weft_real x, int n) {
+    int exponent = clamp(weft_exponent(x) + clamp(n, -9999, 9999), -WEFT_PICK(200, 2000), WEFT_PICK(200, 2000));
+    return weft_is_ordinary(x) ? weft_copysign(weft_scale(weft_significand(x), exponent), x) : x;
+}
+
 weft_real weft_remainder(weft_real x, weft_real y) {
     return weft_remquo(x, y).x;
 }

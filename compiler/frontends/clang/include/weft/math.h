@@ -100,7 +100,7 @@ template <class T> int ilogb(T x) {
 }
 
 template <class T> T logb(T x) {
-    return glsl::weft_is_ordinary(x) ? T(glsl::weft_exponent(x)) : x == 0 ? -__builtin_inff() : fabs(x);
+    return glsl::weft_logb(x);
 }
 
 template <class T> T frexp(T x, int *exponent) {
@@ -110,9 +110,7 @@ template <class T> T frexp(T x, int *exponent) {
 }
 
 template <class T> T ldexp(T x, int n) {
-    constexpr int limit = sizeof(T) == 4 ? 200 : 2000;
-    n = glsl::clamp(glsl::weft_exponent(x) + glsl::clamp(n, -9999, 9999), -limit, limit);
-    return glsl::weft_is_ordinary(x) ? copysign(glsl::weft_scale(glsl::weft_significand(x), n), x) : x;
+    return glsl::weft_ldexp(x, n);
 }
 
 // The next number up or down from an x that is not NaN.

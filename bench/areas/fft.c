@@ -1,0 +1,3 @@
+#include "bench/areas/areas.h"
+
+const wf_benchmark wf_fft_benchmarks[] = {{0}};

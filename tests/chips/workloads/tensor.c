@@ -1,0 +1,3 @@
+#include "tests/chips/workloads.h"
+
+const workload tensor_workloads[] = {{0}};
