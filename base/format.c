@@ -2,16 +2,30 @@
 
 #include "base/util.h"
 
+/* The formats of one, two and four channels of a type. */
+#define FAMILY(n, suffix, name, type, encoding)                                                    \
+    [WEFT_FORMAT_R##suffix] = {"r" name, WEFT_TYPE_##type, 1, WF_ENCODING_##encoding, {n}},        \
+    [WEFT_FORMAT_RG##suffix] = {"rg" name, WEFT_TYPE_##type, 2, WF_ENCODING_##encoding, {n, n}},   \
+    [WEFT_FORMAT_RGBA##                                                                            \
+        suffix] = {"rgba" name, WEFT_TYPE_##type, 4, WF_ENCODING_##encoding, {n, n, n, n}}
+
 const wf_format *wf_format_of(weft_format format) {
     static const wf_format formats[] = {
-        [WEFT_FORMAT_R8] = {"r8", WEFT_TYPE_U8, 1},
-        [WEFT_FORMAT_RGBA8] = {"rgba8", WEFT_TYPE_U8, 4},
-        [WEFT_FORMAT_R16F] = {"r16f", WEFT_TYPE_F16, 1},
-        [WEFT_FORMAT_RGBA16F] = {"rgba16f", WEFT_TYPE_F16, 4},
-        [WEFT_FORMAT_R32F] = {"r32f", WEFT_TYPE_F32, 1},
-        [WEFT_FORMAT_RGBA32F] = {"rgba32f", WEFT_TYPE_F32, 4},
-        [WEFT_FORMAT_R32UI] = {"r32ui", WEFT_TYPE_U32, 1},
-        [WEFT_FORMAT_R32I] = {"r32i", WEFT_TYPE_I32, 1},
+        FAMILY(8, 8, "8", U8, UNORM),
+        FAMILY(16, 16, "16", U16, UNORM),
+        FAMILY(8, 8_SNORM, "8_snorm", I8, SNORM),
+        FAMILY(16, 16_SNORM, "16_snorm", I16, SNORM),
+        FAMILY(16, 16F, "16f", F16, FLOAT),
+        FAMILY(32, 32F, "32f", F32, FLOAT),
+        FAMILY(8, 8UI, "8ui", U8, UINT),
+        FAMILY(16, 16UI, "16ui", U16, UINT),
+        FAMILY(32, 32UI, "32ui", U32, UINT),
+        FAMILY(8, 8I, "8i", I8, SINT),
+        FAMILY(16, 16I, "16i", I16, SINT),
+        FAMILY(32, 32I, "32i", I32, SINT),
+        [WEFT_FORMAT_RGBA8_SRGB] = {"rgba8_srgb", WEFT_TYPE_U8, 4, WF_ENCODING_SRGB, {8, 8, 8, 8}},
+        [WEFT_FORMAT_RGB10A2] = {"rgb10a2", WEFT_TYPE_U32, 1, WF_ENCODING_UNORM, {10, 10, 10, 2}},
+        [WEFT_FORMAT_RG11B10F] = {"rg11b10f", WEFT_TYPE_U32, 1, WF_ENCODING_FLOAT, {11, 11, 10}},
     };
     return &formats[(size_t)format < WF_COUNT(formats) ? format : WEFT_FORMAT_NONE];
 }

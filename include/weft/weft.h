@@ -242,8 +242,10 @@ WEFT_API void weft_event_release(weft_event *event);
 typedef enum weft_memory {
     WEFT_MEMORY_DEVICE, /* the fastest for kernels */
     WEFT_MEMORY_HOST,   /* pinned and mappable: copies to and from it need no staging */
-    WEFT_MEMORY_SHARED, /* the host maps it at one lasting address, and kernels use it at full speed
-                         */
+    WEFT_MEMORY_SHARED, /* mapped at one lasting address, and used by kernels at full speed */
+    /* For an image alone: texture units read it, on a device that has them for its format and size.
+     * Elsewhere this is WEFT_MEMORY_DEVICE. Views of it show the layout of weft_image. */
+    WEFT_MEMORY_TEXTURE,
 } weft_memory;
 
 typedef struct weft_buffer_options {
@@ -314,31 +316,47 @@ WEFT_API weft_status weft_device_trim(weft_device *device);
 
 /* ---- Images ---------------------------------------------------------------------------------- */
 
-/* R8 and RGBA8 hold 0 to 255, which kernels see as floats from 0 to 1. */
+/* Kernels see UI and I as integers and the rest as floats: from 0 to 1 where there is no suffix,
+ * and from -1 to 1 for SNORM. SRGB colours are linear in a kernel. */
+// clang-format off
 typedef enum weft_format {
     WEFT_FORMAT_NONE,
-    WEFT_FORMAT_R8,
-    WEFT_FORMAT_RGBA8,
-    WEFT_FORMAT_R16F,
-    WEFT_FORMAT_RGBA16F,
-    WEFT_FORMAT_R32F,
-    WEFT_FORMAT_RGBA32F,
-    WEFT_FORMAT_R32UI,
-    WEFT_FORMAT_R32I,
+    WEFT_FORMAT_R8, WEFT_FORMAT_RGBA8, WEFT_FORMAT_R16F, WEFT_FORMAT_RGBA16F,
+    WEFT_FORMAT_R32F, WEFT_FORMAT_RGBA32F, WEFT_FORMAT_R32UI, WEFT_FORMAT_R32I,
+    WEFT_FORMAT_RG8, WEFT_FORMAT_RG16F, WEFT_FORMAT_RG32F, WEFT_FORMAT_RGBA8_SRGB,
+    WEFT_FORMAT_R16, WEFT_FORMAT_RG16, WEFT_FORMAT_RGBA16,
+    WEFT_FORMAT_R8_SNORM, WEFT_FORMAT_RG8_SNORM, WEFT_FORMAT_RGBA8_SNORM,
+    WEFT_FORMAT_R16_SNORM, WEFT_FORMAT_RG16_SNORM, WEFT_FORMAT_RGBA16_SNORM,
+    WEFT_FORMAT_R8UI, WEFT_FORMAT_RG8UI, WEFT_FORMAT_RGBA8UI,
+    WEFT_FORMAT_R8I, WEFT_FORMAT_RG8I, WEFT_FORMAT_RGBA8I,
+    WEFT_FORMAT_R16UI, WEFT_FORMAT_RG16UI, WEFT_FORMAT_RGBA16UI,
+    WEFT_FORMAT_R16I, WEFT_FORMAT_RG16I, WEFT_FORMAT_RGBA16I,
+    WEFT_FORMAT_RG32UI, WEFT_FORMAT_RGBA32UI, WEFT_FORMAT_RG32I, WEFT_FORMAT_RGBA32I,
+    WEFT_FORMAT_RGB10A2, WEFT_FORMAT_RG11B10F, /* packed in a word, with red in the low bits */
 } weft_format;
+// clang-format on
 
 /* Bytes in one texel, and a name such as "rgba8"; 0 and null for an unknown format. */
 WEFT_API size_t weft_format_size(weft_format format);
 WEFT_API const char *weft_format_name(weft_format format);
 
-/* Texels in a buffer, row after row and slice after slice, with no padding. Like a view it owns
- * nothing, and any buffer's bytes may be taken as one. An extent of 0 is empty; a 2D image has a
- * depth of 1. */
+typedef enum weft_image_kind {
+    WEFT_IMAGE_PLAIN, /* of one, two or three dimensions */
+    WEFT_IMAGE_ARRAY, /* `depth` counts layers of one or two dimensions */
+    WEFT_IMAGE_CUBE,  /* `depth` counts square faces: +X, -X, +Y, -Y, +Z and -Z of each cube */
+} weft_image_kind;
+
+/* Texels in a buffer, row after row and slice after slice, with no padding. Each further mip level
+ * follows at the next multiple of 4 bytes, with all its layers, and has half the extents, rounded
+ * down to at least 1. Like a view an image owns nothing, and any buffer's bytes may be taken as
+ * one. An extent of 0 is empty; a 2D image has a depth of 1. */
 typedef struct weft_image {
     weft_buffer *buffer;
     uint64_t offset; /* a multiple of 4 and of a texel's size */
     uint32_t width, height, depth;
-    weft_format format;
+    weft_format format : 16;
+    weft_image_kind kind : 8;
+    uint32_t levels : 8; /* 0 is 1 */
 } weft_image;
 
 /* Creates a buffer that holds exactly the image. Release it with
@@ -346,21 +364,40 @@ typedef struct weft_image {
 WEFT_API weft_status weft_image_create(weft_queue *queue, weft_format format, uint32_t width,
                                        uint32_t height, uint32_t depth,
                                        const weft_buffer_options *options, weft_image *image);
-/* In bytes; UINT64_MAX if it overflows. */
+/* The same, with the extents, format, kind and levels of `shape`. */
+WEFT_API weft_status weft_image_create_like(weft_queue *queue, weft_image shape,
+                                            const weft_buffer_options *options, weft_image *image);
+/* In bytes, with all levels; UINT64_MAX if it overflows. */
 WEFT_API uint64_t weft_image_size(weft_image image);
+/* One mip level as an image of its own, to bind or to copy. It is empty past the last level. */
+WEFT_API weft_image weft_image_level(weft_image image, uint32_t level);
 
-/* For weft_write(), weft_read(), weft_copy() and weft_fill(). */
+/* For weft_write(), weft_read(), weft_copy() and weft_fill(), in texture memory too. */
 static inline weft_view weft_image_view(weft_image image) {
     return weft_slice(image.buffer, image.offset, weft_image_size(image));
 }
 
 typedef enum weft_filter { WEFT_FILTER_NEAREST, WEFT_FILTER_LINEAR } weft_filter;
-typedef enum weft_address { WEFT_ADDRESS_CLAMP, WEFT_ADDRESS_REPEAT } weft_address;
+
+typedef enum weft_address {
+    WEFT_ADDRESS_CLAMP,
+    WEFT_ADDRESS_REPEAT,
+    WEFT_ADDRESS_MIRROR, /* repeats, with every other copy reversed */
+    WEFT_ADDRESS_BORDER, /* texels outside are zeros */
+} weft_address;
+
+typedef enum weft_coordinates {
+    WEFT_COORDINATES_AUTO,       /* texels in CUDA and HIP, and normalized elsewhere */
+    WEFT_COORDINATES_NORMALIZED, /* from 0 to 1 */
+    WEFT_COORDINATES_TEXELS,     /* from 0 to the extent */
+} weft_coordinates;
 
 typedef struct weft_sampler {
     weft_filter filter;
     weft_address address; /* on every axis */
-    uint64_t reserved[3];
+    uint64_t reserved[2];
+    weft_filter mip_filter; /* between levels */
+    weft_coordinates coordinates;
 } weft_sampler;
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
@@ -498,9 +535,9 @@ typedef struct weft_resource_info {
     bool unsized;        /* an array declared with []: elements left unbound are empty */
     const char *const *names; /* of its blocks and variables, and its HLSL register */
     size_t name_count;
-    uint32_t dimensions; /* of an image: 1, 2 or 3 */
+    uint32_t dimensions; /* of an image or of one of its layers: 1, 2 or 3 */
     /* Of an image, as declared; else RGBA8, R32UI or R32I. Any format of floats may be bound in
-     * place of another. */
+     * place of another, and likewise for integers. */
     weft_format format;
     /* Of a buffer: the bit (1 << type) of each weft_type whose arrays can be its contents. Those
      * are the declared scalars, integers of either sign, and bytes. 0 where the source does not
@@ -509,7 +546,8 @@ typedef struct weft_resource_info {
     /* Of a buffer that is one array: the distance between its elements, and the bytes of an
      * element's scalars. These are 16 and 12 for vec3[], and 0 for any other buffer. */
     uint32_t element_stride, element_size;
-    uint32_t reserved[3];
+    weft_image_kind image_kind;
+    uint32_t reserved[2];
 } weft_resource_info;
 
 /* A scalar, a vector or an array of scalars among the push constants. Structs, matrices and other
@@ -611,10 +649,11 @@ static inline weft_binding weft_bind_image(uint32_t binding, weft_image image) {
     return result;
 }
 
+/* `filter` is used between mip levels too. */
 static inline weft_binding weft_bind_sampler(uint32_t binding, weft_filter filter,
                                              weft_address address) {
     weft_binding result = weft_bind(binding, weft_slice(NULL, 0, 0));
-    weft_sampler sampler = {filter, address, {0, 0, 0}};
+    weft_sampler sampler = {filter, address, {0, 0}, filter, WEFT_COORDINATES_AUTO};
     result.type = WEFT_BINDING_SAMPLER;
     result.sampler = sampler;
     return result;

@@ -119,7 +119,7 @@ static void reports(wf_test *t) {
     weft_binding bindings[] = {weft_bind(3, wf_words(t, 24, 0)), weft_bind(4, wf_words(t, 2, 0)),
                                weft_bind(4, wf_words(t, 1, 0)),
                                weft_bind_image(5, (weft_image){texels.buffer, texels.offset, 16, 4,
-                                                               1, WEFT_FORMAT_R32UI})};
+                                                               1, .format = WEFT_FORMAT_R32UI})};
     bindings[2].element = 1;
     for (size_t i = 0; i < WF_LENGTH(cases); i++) {
         wf_context(t, "mode %d at %d", cases[i].push[0], cases[i].push[1]);

@@ -163,11 +163,13 @@ static void textures(wf_test *t) {
     weft_view source = wf_input(t, texels, sizeof texels), target = wf_output(t, sizeof want);
     weft_view tally = wf_input(t, &(uint32_t){100}, sizeof(uint32_t));
     const weft_binding bindings[] = {
-        weft_bind_image(0, (weft_image){source.buffer, source.offset, 2, 1, 1, WEFT_FORMAT_RGBA8}),
+        weft_bind_image(
+            0, (weft_image){source.buffer, source.offset, 2, 1, 1, .format = WEFT_FORMAT_RGBA8}),
         weft_bind_sampler(1, WEFT_FILTER_LINEAR, WEFT_ADDRESS_CLAMP),
-        weft_bind_image(2,
-                        (weft_image){target.buffer, target.offset, 2, 1, 1, WEFT_FORMAT_RGBA32F}),
-        weft_bind_image(3, (weft_image){tally.buffer, tally.offset, 1, 1, 1, WEFT_FORMAT_R32UI}),
+        weft_bind_image(
+            2, (weft_image){target.buffer, target.offset, 2, 1, 1, .format = WEFT_FORMAT_RGBA32F}),
+        weft_bind_image(
+            3, (weft_image){tally.buffer, tally.offset, 1, 1, 1, .format = WEFT_FORMAT_R32UI}),
     };
     const weft_arguments arguments = {.bindings = bindings, .binding_count = WF_LENGTH(bindings)};
     WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
@@ -183,8 +185,8 @@ static void texels_as_variables(wf_test *t) {
             "uint3 at = uint3(0, 1, 0); set(image[at.xx]); image[at.xy] *= raise(image[at.yx]);"));
     const float texels[] = {0, 1, 2, 4}, want[] = {3, 11, 22, 4};
     weft_view view = wf_input(t, texels, sizeof texels);
-    const weft_binding binding =
-        weft_bind_image(0, (weft_image){view.buffer, view.offset, 2, 2, 1, WEFT_FORMAT_R32F});
+    const weft_binding binding = weft_bind_image(
+        0, (weft_image){view.buffer, view.offset, 2, 2, 1, .format = WEFT_FORMAT_R32F});
     const weft_arguments arguments = {.bindings = &binding, .binding_count = 1};
     WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
     wf_expect_exact(t, "image", WEFT_TYPE_F32, view, want);

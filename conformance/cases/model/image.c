@@ -29,7 +29,8 @@ static picture random_picture(wf_test *t, layout of, uint32_t depth, uint32_t mi
     size_t count = (size_t)WIDTH * HEIGHT * depth * of.channels;
     void *texels = wf_random_values(t, of.type, count, of.type == WEFT_TYPE_I32 ? -255 : 0, 255);
     weft_view view = wf_guarded(t, texels, count * weft_type_size(of.type), misalignment);
-    return (picture){of, {view.buffer, view.offset, WIDTH, HEIGHT, depth, of.format}, texels};
+    return (picture){
+        of, {view.buffer, view.offset, WIDTH, HEIGHT, depth, .format = of.format}, texels};
 }
 
 /* Where a texel's first channel is, or -1 outside. */
@@ -110,11 +111,11 @@ static void volumes(wf_test *t) {
 static void atomics(wf_test *t) {
     weft_view words[] = {wf_words(t, 4, 0), wf_words(t, 6, 0), wf_words(t, 3, 0)};
     weft_binding bindings[] = {weft_bind_image(0, (weft_image){words[0].buffer, words[0].offset, 2,
-                                                               2, 1, WEFT_FORMAT_R32UI}),
+                                                               2, 1, .format = WEFT_FORMAT_R32UI}),
                                weft_bind_image(0, (weft_image){words[1].buffer, words[1].offset, 3,
-                                                               2, 1, WEFT_FORMAT_R32UI}),
+                                                               2, 1, .format = WEFT_FORMAT_R32UI}),
                                weft_bind_image(1, (weft_image){words[2].buffer, words[2].offset, 1,
-                                                               1, 3, WEFT_FORMAT_R32I})};
+                                                               1, 3, .format = WEFT_FORMAT_R32I})};
     bindings[1].element = 1;
     for (uint32_t which = 0; which < 3; which++) { /* the last is past the array's end */
         weft_arguments arguments = {bindings, WF_LENGTH(bindings), &which, sizeof which, {0}};
@@ -181,8 +182,8 @@ static void check_samples(wf_test *t, layout of, uint32_t depth, weft_sampler ho
             want[i][0][c] = sample(&p, how, points[i], none, c);
             want[i][1][c] = sample(&p, how, points[i], offset, c);
             want[i][2][c] = channel(&p, at, c);
-            corner(&p, (weft_sampler){WEFT_FILTER_LINEAR, how.address, {0}}, points[i], none,
-                   gathered[c], at);
+            corner(&p, (weft_sampler){.filter = WEFT_FILTER_LINEAR, .address = how.address},
+                   points[i], none, gathered[c], at);
             want[i][3][c] = depth > 1 ? extents[c] : channel(&p, at, 1);
         }
     }
@@ -199,15 +200,16 @@ static void check_samples(wf_test *t, layout of, uint32_t depth, weft_sampler ho
 
 static void sampling(wf_test *t) {
     for (unsigned i = 0; i < 4; i++) {
-        check_samples(t, layouts[1 + 2 * (i % 3)], 1, (weft_sampler){i % 2, i / 2, {0}});
+        check_samples(t, layouts[1 + 2 * (i % 3)], 1,
+                      (weft_sampler){.filter = i % 2, .address = i / 2});
     }
 }
 
 static void sampling_volumes(wf_test *t) {
     check_samples(t, layouts[0], DEPTH,
-                  (weft_sampler){WEFT_FILTER_LINEAR, WEFT_ADDRESS_REPEAT, {0}});
+                  (weft_sampler){.filter = WEFT_FILTER_LINEAR, .address = WEFT_ADDRESS_REPEAT});
     check_samples(t, layouts[4], DEPTH,
-                  (weft_sampler){WEFT_FILTER_NEAREST, WEFT_ADDRESS_CLAMP, {0}});
+                  (weft_sampler){.filter = WEFT_FILTER_NEAREST, .address = WEFT_ADDRESS_CLAMP});
 }
 
 /* ---- The model ---- */
@@ -260,13 +262,15 @@ static void refusals(wf_test *t) {
         {weft_bind(0, view), "takes an image"},
         {weft_bind_sampler(0, WEFT_FILTER_LINEAR, WEFT_ADDRESS_CLAMP), "no image is bound"},
         {weft_bind_sampler(0, (weft_filter)9, WEFT_ADDRESS_CLAMP), "unknown"},
-        {weft_bind_image(0, (weft_image){buffer, 0, 2, 2, 1, WEFT_FORMAT_NONE}), "no format"},
-        {weft_bind_image(0, (weft_image){buffer, 0, 2, 2, 1, WEFT_FORMAT_R32UI}),
+        {weft_bind_image(0, (weft_image){buffer, 0, 2, 2, 1, .format = WEFT_FORMAT_NONE}),
+         "no format"},
+        {weft_bind_image(0, (weft_image){buffer, 0, 2, 2, 1, .format = WEFT_FORMAT_R32UI}),
          "image of floats"},
-        {weft_bind_image(0, (weft_image){buffer, 0, 2, 2, 2, WEFT_FORMAT_R8}), "2D image"},
-        {weft_bind_image(0, (weft_image){buffer, 8, 2, 2, 1, WEFT_FORMAT_RGBA32F}),
+        {weft_bind_image(0, (weft_image){buffer, 0, 2, 2, 2, .format = WEFT_FORMAT_R8}),
+         "2D image"},
+        {weft_bind_image(0, (weft_image){buffer, 8, 2, 2, 1, .format = WEFT_FORMAT_RGBA32F}),
          "multiple of 16"},
-        {weft_bind_image(0, (weft_image){buffer, 0, 900, 900, 1, WEFT_FORMAT_R8}),
+        {weft_bind_image(0, (weft_image){buffer, 0, 900, 900, 1, .format = WEFT_FORMAT_R8}),
          "outside its buffer"},
     };
     for (size_t i = 0; i < WF_LENGTH(cases); i++) {
