@@ -183,15 +183,22 @@ layout(local_size_x = TILE_THREADS) in;
 #define TILE_A_LENGTH (TILE_A_BY_ROWS != 0 ? TILE_K : TILE_M)
 #define TILE_B_LINES (TILE_B_BY_ROWS != 0 ? TILE_K : TILE_N)
 #define TILE_B_LENGTH (TILE_B_BY_ROWS != 0 ? TILE_N : TILE_K)
-#define TILE_STAGE_SIZE \
-    (TILE_SIZE(TILE_A_LINES, TILE_A_LENGTH) + TILE_SIZE(TILE_B_LINES, TILE_B_LENGTH))
+#ifdef TILE_A_HELD // the kernel makes A in registers, and only B is staged
+#define TILE_A_SIZE 0
+#else
+#define TILE_A_SIZE TILE_SIZE(TILE_A_LINES, TILE_A_LENGTH)
+#endif
+#define TILE_STAGE_SIZE (TILE_A_SIZE + TILE_SIZE(TILE_B_LINES, TILE_B_LENGTH))
 
 // A kernel with a loop of its own defines TILE_MEMORY, the number of pieces of shared memory, and
 // TILE_SCRATCH, the place of TILE_SCRATCH_SIZE pieces that this include may overwrite.
 #ifndef TILE_MEMORY
 #define TILE_HAS_PRODUCT
 #define TILE_ALL_STAGES (TILE_STAGES * TILE_STAGE_SIZE)
-#if defined(TILE_SERIES) && TILE_ASYNC
+#if defined(TILE_A_HELD) // which may need the scratch at any time
+#define TILE_SCRATCH TILE_ALL_STAGES
+#define TILE_MEMORY (TILE_ALL_STAGES + TILE_SCRATCH_SIZE)
+#elif defined(TILE_SERIES) && TILE_ASYNC
 // The next tile is arriving meanwhile, so the scratch is the free stage, or lies after the stages.
 #define TILE_SCRATCH_APART (TILE_SCRATCH_SIZE > TILE_STAGE_SIZE)
 #define TILE_SCRATCH (TILE_SCRATCH_APART ? TILE_ALL_STAGES : tile_free_stage * TILE_STAGE_SIZE)

@@ -188,3 +188,50 @@ bool tile_layouts_agree() {
         statement;                                                                                 \
     }
 #endif
+
+#if defined(TILE_F16) && !TILE_IN_PARTS
+bool tile_takes_words = false;
+
+// Makes a left factor from what lane i % 32 would hold under mma.sync: see mma_layout.glsl.
+TILE_LEFT tile_left_of(const uvec4 words) {
+    TILE_LEFT left;
+    if (tile_takes_words) {
+        [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+            left[n] = unpackFloat2x16(words[n / 2])[n % 2];
+        }
+        return left;
+    }
+    uint lane = gl_SubgroupInvocationID;
+    [[unroll]] for (uint n = 0; n < 4; n++) {
+        if (TILE_LANES == 32 || lane < 32) {
+            weft_tile_memory[tile_scratch() + (lane / 4 + n % 2 * 8) * 3 + n / 2][lane % 4] = words[n];
+        }
+    }
+    subgroupBarrier();
+    coopMatLoad(left, weft_tile_memory, tile_scratch(), 3, TILE_BY_ROWS);
+    subgroupBarrier();
+    return left;
+}
+
+// Whether the driver's layout of a left factor is that one. Any 256 distinct numbers tell.
+bool tile_words_agree() {
+    uvec4 words = 0x3c013c00u + (4 * gl_SubgroupInvocationID + uvec4(0, 1, 2, 3)) * 0x00020002u;
+    TILE_LEFT left = tile_left_of(words);
+    bool agree = TILE_LANES == 32 && left.length() == TILE_HELD;
+    [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
+        agree = agree && left[n] == unpackFloat2x16(words[n / 2])[n % 2];
+    }
+    return subgroupAll(agree);
+}
+
+// As TILE_FOR_LAYOUT, for tile_left_of().
+#define TILE_FOR_WORDS(statement)                                                                  \
+    if (TILE_LANES == 32 && tile_words_agree()) {                                                  \
+        tile_takes_words = true;                                                                   \
+        statement;                                                                                 \
+        tile_takes_words = false;                                                                  \
+    } else {                                                                                       \
+        statement;                                                                                 \
+    }                                                                                              \
+    barrier();
+#endif

@@ -9,6 +9,8 @@
 #define TILE_SLOTS 2
 #define TILE_QUADS 2
 #define TILE_FOR_LAYOUT(statement) statement;
+#define TILE_FOR_WORDS(statement) statement;
+#define tile_left_of(words) (words)
 
 // ---- Positions ----
 

@@ -6,6 +6,10 @@ uvec4 tile_fetch_a(const uint row, const uint k);
 uvec4 tile_fetch_b(const uint k, const uint column);
 void tile_output(const uint row, const uint column, const TILE_SUM4 sums);
 
+// With TILE_A_HELD it defines only the second of those, and this, which adds the product of the next
+// TILE_K depths of A with a stage of B. It calls tile_held_product().
+void tile_multiply_held(inout TILE_SUMS(sums, TILE_COLUMNS), const uvec4 b);
+
 // With TILE_BOXES it defines these too. Each calls tile_copy_box() for the stage from depth k on.
 #ifdef TILE_BOXES
 bool tile_box_a(const uvec4 factor, const uint signal, const uint k);
@@ -40,7 +44,7 @@ uvec4 tile_a(const uint stage) {
 }
 
 uvec4 tile_b(const uint stage) {
-    return TILE_FACTOR(stage * TILE_STAGE_SIZE + TILE_SIZE(TILE_A_LINES, TILE_A_LENGTH),
+    return TILE_FACTOR(stage * TILE_STAGE_SIZE + TILE_A_SIZE,
                        TILE_B_LINES, TILE_B_LENGTH, TILE_B_BY_ROWS == 0);
 }
 
@@ -56,11 +60,15 @@ uvec4 tile_b(const uint stage) {
 #endif
 
 void tile_multiply_stage(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage) {
+#ifdef TILE_A_HELD
+    tile_multiply_held(sums, tile_b(stage));
+#else
     tile_begin(sums);
     TILE_UNROLL for (uint k = 0; k < TILE_K; k += TILE_DEPTH) {
         tile_multiply(sums, tile_a(stage), tile_b(stage), k, true);
     }
     tile_commit();
+#endif
 }
 
 #if TILE_BY_SUBGROUPS
@@ -102,8 +110,7 @@ uint tile_next_stage(const uint stage) {
 #include "weft/tile/product_registers.glsl"
 #endif
 
-void tile_finish(const uint tile, const uint count, const uint depth) {
-    TILE_SUMS(sums, TILE_COLUMNS);
+void tile_sum(inout TILE_SUMS(sums, TILE_COLUMNS), const uint tile, const uint count, const uint depth) {
     TILE_EACH_SUM(TILE_COLUMNS) {
         sums[strip][block][n] = TILE_SUM(0);
     }
@@ -111,6 +118,17 @@ void tile_finish(const uint tile, const uint count, const uint depth) {
     tile_aim_output(tile);
     tile_wait(0);
     tile_end(sums);
+}
+
+// Leaves the products over the depths from 0 up to `depth` in `sums`.
+void tile_held_product(inout TILE_SUMS(sums, TILE_COLUMNS), const uint depth) {
+    tile_start(1, depth);
+    tile_sum(sums, 0, 1, depth);
+}
+
+void tile_finish(const uint tile, const uint count, const uint depth) {
+    TILE_SUMS(sums, TILE_COLUMNS);
+    tile_sum(sums, tile, count, depth);
 #ifdef TILE_PAIRS
     weft_cluster_barrier(); // a group must not end while it is multicasting to the other
 #else

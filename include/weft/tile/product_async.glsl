@@ -13,7 +13,7 @@
 
 // With large stages, a compute unit has too few warps to hide the loads from shared memory. So the
 // mma body then loads each step's fragments during the step before, which needs a third stage.
-#define TILE_PREFETCHES (TILE_BODY == TILE_MMA && TILE_STAGES > 2 && TILE_STAGE_BYTES > 16384)
+#define TILE_PREFETCHES (TILE_BODY == TILE_MMA && TILE_A_SIZE > 0 && TILE_STAGES > 2 && TILE_STAGE_BYTES > 16384)
 #define TILE_STAGE_BYTES ((TILE_M + TILE_N) * TILE_K / TILE_PIECE * 16)
 // That loop is fastest with no branch in it, so it goes on copying zeros past the last depth.
 #if TILE_PREFETCHES && !defined(TILE_SERIES)
@@ -28,10 +28,12 @@ bool tile_copies_pieces = TILE_SIGNALS == 0; // true once any copy is not a tens
 
 void tile_copy_stage(const uint k) {
     uvec4 a = tile_a(tile_free_stage), b = tile_b(tile_free_stage);
+#ifndef TILE_A_HELD
     if (!tile_box_a(a, tile_free_stage, k)) {
         TILE_COPY(a, TILE_A_PIECE(k))
         tile_copies_pieces = true;
     }
+#endif
     if (!tile_box_b(b, tile_free_stage, k)) {
         TILE_COPY(b, TILE_B_PIECE(k))
         tile_copies_pieces = true;

@@ -7,20 +7,24 @@ uvec4 tile_next_b[(TILE_N * TILE_K / TILE_PIECE + TILE_THREADS - 1) / TILE_THREA
 
 void tile_fetch_stage(const uint k) {
     uvec4 a = tile_a(0), b = tile_b(0);
+#ifndef TILE_A_HELD
     TILE_EACH_PIECE(a, tile_next_a[n] = TILE_A_PIECE(k))
+#endif
     TILE_EACH_PIECE(b, tile_next_b[n] = TILE_B_PIECE(k))
 }
 
 void tile_fill_stage(const uint stage) {
     uvec4 a = tile_a(stage), b = tile_b(stage);
+#ifndef TILE_A_HELD
     TILE_COPY(a, tile_next_a[n])
+#endif
     TILE_COPY(b, tile_next_b[n])
 }
 
 void tile_start(const uint count, const uint depth) {}
 
 // Multiplies a stage, fills the next from the registers, and fetches the depths from `k` on.
-#if TILE_BY_SUBGROUPS && TILE_STAGES == 1
+#if TILE_BY_SUBGROUPS && TILE_STAGES == 1 && !defined(TILE_A_HELD)
 // The only stage can be refilled once its last fragments are in registers. Multiplying those then
 // hides the latency of the stores.
 void tile_step(inout TILE_SUMS(sums, TILE_COLUMNS), const uint stage, const uint k) {

@@ -7,7 +7,7 @@ uint tile_warp() {
 
 // ---- Functions that the translator replaces with instructions ----
 
-// The value of the invocation whose number differs from this one's in `bits`, which are below 4.
+// The value of the invocation whose number differs from this one's in `bits`, which are below 32.
 uvec4 weft_exchange(const uvec4 value, const uint bits) {
     weft_tile_memory[TILE_SCRATCH + gl_LocalInvocationID.x] = value;
     barrier();
