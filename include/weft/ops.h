@@ -250,7 +250,7 @@ WEFT_API weft_status weft_matmul(weft_queue *queue, weft_matrix c, weft_matrix a
 
 typedef struct weft_attention_options {
     uint64_t queries, keys; /* rows of each head */
-    uint64_t head_size;     /* a multiple of 8, up to 128 */
+    uint64_t head_size;     /* a multiple of 8, up to 256 */
     const double *scale;    /* default 1 / sqrt(head_size) */
     bool causal;            /* the last query sees every key, and each earlier one a key fewer */
     uint64_t reserved[4];
@@ -258,9 +258,10 @@ typedef struct weft_attention_options {
 
 /* out = softmax(scale * q * transpose(k)) * v for each head, with no matrix of scores in memory.
  *
- * The arrays are all f16 or all bf16, and hold one head after another, a batch's too. If `k` and
- * `v` have fewer heads than `q`, each serves as many neighbouring ones. Sums are in f32. A query
- * that sees no key gives zeros. */
+ * The arrays are all f32, all f16 or all bf16, and hold one head after another, a batch's too. If
+ * `k` and `v` have fewer heads than `q`, each serves as many neighbouring ones. Sums are in f32. A
+ * query that sees no key gives zeros. The lengths give the number of heads, so for a cache that is
+ * partly filled, call weft_tensor_attention(). */
 WEFT_API weft_status weft_attention(weft_queue *queue, weft_array out, weft_array q, weft_array k,
                                     weft_array v, const weft_attention_options *options);
 

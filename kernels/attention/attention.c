@@ -1,294 +1,252 @@
-#include "kernels/common/op.h"
+/* Checks the operands of an attention, and cuts them into parts that fit the device's bindings. */
+#include "kernels/attention/attention.h"
 
+#include <inttypes.h>
 #include <math.h>
-#include <weft/tile.h>
 
-#define HALF_TYPES (WF_TYPE_BIT(WEFT_TYPE_F16) | WF_TYPE_BIT(WEFT_TYPE_BF16))
-#define MAX_HEAD_SIZE 128
-#define PIECE 16        /* bytes that the kernel reads at once */
-#define LEAST_SLICE 256 /* keys */
-#define MAX_SLICES 64
-#define CPU_SLICE 16384 /* keys; a CPU driver may bound how often an invocation loops */
-#define LOG2_E 1.4426950408889634
+#define INDEX_TYPES (WF_TYPE_BIT(WEFT_TYPE_U32) | WF_TYPE_BIT(WEFT_TYPE_I32))
+#define MAX_HEAD_SIZE 256
+#define MAX_POSITIONS (1U << 30)
+#define PIECE 16 /* bytes that the kernels read at once */
 
-enum { QUERIES, KEYS, VALUES, RESULTS, ARRAY_COUNT };
+static const char *const names[] = {"q",          "k",     "v",       "the output",
+                                    "key_counts", "pages", "the bias"};
 
-typedef struct push {
-    uint32_t query_count, key_count, head_size, key_head_pitch, heads_per_key_head;
-    int32_t lead;
-    float scale;
-    uint32_t sign_bits, slice_size;
-} push;
+/* ---- Checks ---- */
 
-typedef struct attention {
-    weft_array arrays[ARRAY_COUNT];
-    uint64_t heads, key_heads;
-    push push;
-    weft_tile tile;
-    uint32_t width, strips;
-    bool shared_queries;
-    bool plain;         /* attention_plain.comp runs, for which `tile` gives only m and n */
-    uint32_t parts;     /* of that kernel: the invocations for each query */
-    uint32_t slices;    /* into which the keys are cut */
-    weft_array partial; /* the slices' results, if there are several */
-} attention;
-
-static weft_status check_arrays(const weft_array *arrays) {
-    static const char *const names[] = {"q", "k", "v", "the output"};
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        WF_TRY(wf_check_array(names[i], arrays[i],
-                              i == QUERIES ? HALF_TYPES : WF_TYPE_BIT(arrays[QUERIES].type)));
-    }
-    for (int i = 0; i < RESULTS; i++) {
-        WF_TRY(wf_check_apart(names[i], arrays[i], arrays[RESULTS], false));
-    }
-    WF_TRY(wf_check_length(names[VALUES], arrays[VALUES], wf_length(arrays[KEYS])));
-    return wf_check_length(names[RESULTS], arrays[RESULTS], wf_length(arrays[QUERIES]));
-}
-
-static weft_status read_options(const wf_op *op, const weft_attention_options *options,
-                                attention *a) {
-    WF_TRY(WF_CHECK_OPTIONS(options));
-    uint64_t size = options->head_size;
+static weft_status check_head_size(uint64_t size) {
     if (size == 0 || size % 8 != 0 || size > MAX_HEAD_SIZE) {
         return wf_fail(size ? WEFT_ERROR_UNSUPPORTED : WEFT_ERROR_INVALID,
-                       "head_size must be a multiple of 8, from 8 to %d", MAX_HEAD_SIZE);
+                       "the head size must be a multiple of 8, from 8 to %d", MAX_HEAD_SIZE);
     }
-    WF_TRY(wf_count_matrices(a->arrays[QUERIES], options->queries, size, &a->heads));
-    WF_TRY(wf_count_matrices(a->arrays[KEYS], options->keys, size, &a->key_heads));
-    if (a->heads > 0 && options->keys > 0 && (a->key_heads == 0 || a->heads % a->key_heads != 0)) {
-        return wf_fail(WEFT_ERROR_INVALID, "q has %llu heads, which is no multiple of k's %llu",
-                       (unsigned long long)a->heads, (unsigned long long)a->key_heads);
-    }
-    if (wf_max(options->queries, options->keys) > wf_piece_length(op, a->arrays, 1) / size) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "one head is larger than a binding of this device");
-    }
-    double scale = options->scale ? *options->scale : 1 / sqrt((double)size);
-    if (!(fabs(scale) < 1e30)) {
-        return wf_fail(WEFT_ERROR_INVALID, "the scale must be a number below 1e30");
-    }
-    a->push = (push){
-        .query_count = (uint32_t)options->queries,
-        .key_count = (uint32_t)options->keys,
-        .head_size = (uint32_t)size,
-        .key_head_pitch = (uint32_t)(options->keys * size),
-        .heads_per_key_head = (uint32_t)wf_min(a->heads / wf_max(a->key_heads, 1), UINT32_MAX),
-        .lead = (int32_t)(options->keys + (options->causal ? 1 - options->queries : 0)),
-        .scale = (float)fmax(fabs(scale) * LOG2_E, 1e-37), /* a masked score stays infinite */
-        .sign_bits = scale < 0 ? 0x80008000 : 0,
-    };
     return WEFT_OK;
 }
 
-/* Heads that share their keys and need no mask are treated as one head with all of their queries,
- * so that the keys are read once. */
-static void join_heads(const wf_op *op, attention *a) {
-    push *p = &a->push;
-    uint64_t queries = (uint64_t)p->query_count * p->heads_per_key_head;
-    if (p->lead >= (int64_t)p->key_count &&
-        queries <= wf_piece_length(op, a->arrays, 1) / p->head_size) {
-        p->query_count = (uint32_t)queries;
-        p->heads_per_key_head = 1;
-        a->heads = a->key_heads;
+/* Checks an operand, and puts axes of one element before its own until it has `rank`. */
+static weft_status check_operand(wf_attention *a, int i, unsigned types, uint32_t rank) {
+    weft_tensor *tensor = &a->operands[i];
+    if (i > WF_RESULTS && !wf_is_given(tensor)) {
+        return WEFT_OK;
     }
+    WF_TRY((i == WF_RESULTS ? wf_check_output : wf_check_tensor)(names[i], tensor, types));
+    if (tensor->rank > rank) {
+        return wf_fail(WEFT_ERROR_INVALID, "%s has the shape %s, but may have at most %u %s",
+                       names[i], wf_describe_shape(tensor).text, rank, rank > 1 ? "axes" : "axis");
+    }
+    uint64_t shape[] = {1, 1, 1, 1};
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        shape[rank - tensor->rank + axis] = tensor->shape[axis];
+    }
+    *tensor = weft_tensor_broadcast(*tensor, rank, shape);
+    return WEFT_OK;
 }
 
-/* Several invocations share a query if one lacks the registers for all of its sums. */
-static void plan_plain(const wf_op *op, attention *a) {
-    uint64_t parts = op->cpu ? 1 : wf_divide_up(a->push.head_size, op->tiling->attention_sums);
-    a->parts = (uint32_t)wf_min(wf_power_of_two_up(parts), 4);
-    a->tile = (weft_tile){.m = wf_group_size(op, 64 * a->parts) / a->parts, .n = 16};
+static weft_status check_operands(wf_attention *a) {
+    for (int i = WF_QUERIES; i <= WF_RESULTS; i++) {
+        unsigned types = i == WF_VALUES ? WF_TYPE_BIT(a->operands[WF_KEYS].type) : WF_SINGLE_TYPES;
+        WF_TRY(check_operand(a, i, types, 4));
+    }
+    WF_TRY(check_operand(a, WF_COUNTS, INDEX_TYPES, 1));
+    WF_TRY(check_operand(a, WF_PAGES, INDEX_TYPES, 2));
+    return check_operand(a, WF_BIAS, WF_SINGLE_TYPES | WF_BOOL_TYPES, 4);
 }
 
-/* As TILE_MEMORY in attention.comp. Only the mma body has neither padding nor scratch memory. */
-static uint32_t shared_size(const attention *a, const wf_attention_tile *tile) {
-    uint32_t rows = 2 * tile->stages * tile->keys + (tile->shared_queries ? tile->queries : 0);
-    return a->tile.body == WEFT_TILE_MMA ? rows * 2 * a->width
-                                         : rows * (2 * a->width + PIECE) + 64 * tile->queries;
+/* Finds the shape that each operand is broadcast to, and the number of keys. */
+static weft_status check_shapes(wf_attention *a, weft_tensor *wanted) {
+    const uint64_t *out = a->operands[WF_RESULTS].shape, *k = a->operands[WF_KEYS].shape;
+    const weft_tensor *pages = &a->operands[WF_PAGES];
+    const uint64_t batch = out[WF_BATCH], heads = out[WF_HEAD], size = out[WF_COLUMN];
+    const uint64_t blocks = pages->rank ? pages->shape[1] : 1, keys = blocks * k[WF_POSITION];
+    WF_TRY(check_head_size(size));
+    if (heads > 0 && keys > 0 && (k[WF_HEAD] == 0 || heads % k[WF_HEAD] != 0)) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "q has %" PRIu64 " heads, which is no multiple of k's %" PRIu64, heads,
+                       k[WF_HEAD]);
+    }
+    if (wf_max(wf_max(blocks, k[WF_POSITION]), wf_max(keys, out[WF_POSITION])) > MAX_POSITIONS) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "a sequence may have at most 2^30 queries and keys");
+    }
+    a->key_count = (uint32_t)keys;
+    a->queries_left = (uint32_t)out[WF_POSITION];
+    wanted[WF_QUERIES] = wanted[WF_RESULTS] = a->operands[WF_RESULTS];
+    wanted[WF_KEYS] = wanted[WF_VALUES] = (weft_tensor){
+        .rank = 4, .shape = {pages->rank ? k[WF_BATCH] : batch, k[WF_HEAD], k[WF_POSITION], size}};
+    wanted[WF_COUNTS] = (weft_tensor){.rank = 1, .shape = {batch}};
+    wanted[WF_PAGES] = (weft_tensor){.rank = 2, .shape = {batch, blocks}};
+    wanted[WF_BIAS] = (weft_tensor){.rank = 4, .shape = {batch, heads, out[WF_POSITION], keys}};
+    for (int i = 0; i < WF_OPERAND_COUNT; i++) {
+        weft_tensor wide = a->operands[i];
+        WF_TRY(wide.rank ? wf_check_input(names[i], &wide, WF_ALL_TYPES, &wanted[i]) : WEFT_OK);
+    }
+    return WEFT_OK;
 }
 
-/* Gives each warp one strip, of at most `queries` in all. */
-static void limit_queries(wf_attention_tile *tile, uint32_t queries) {
-    if (tile->queries > queries) {
-        tile->queries = queries;
-        tile->strips = 1;
-        tile->stages = (uint32_t)wf_min(tile->stages, 2); /* only two warpgroups need a third */
+/* ---- Staging ---- */
+
+static bool is_readable(const weft_tensor *tensor, int i) {
+    const uint64_t size = weft_type_size(tensor->type), unit = i <= WF_RESULTS ? PIECE : 1;
+    bool fine = tensor->offset % unit == 0;
+    for (uint32_t axis = 0; axis < tensor->rank; axis++) {
+        int64_t stride = tensor->strides[axis];
+        bool dense = axis + 1 == tensor->rank && (i <= WF_RESULTS || i == WF_PAGES);
+        fine &= tensor->shape[axis] == 1 ||
+                (dense ? stride == 1 : stride >= 0 && (uint64_t)stride * size % unit == 0);
     }
+    return fine;
 }
 
-/* Takes the table's tile, and shrinks it to fit the queries, the group and shared memory. */
-static void plan(const wf_op *op, attention *a) {
-    weft_tile *tile = &a->tile;
-    *tile = wf_choose_tile(weft_queue_device(op->queue), op->tiling, a->arrays[QUERIES].type);
-    if (tile->body != WEFT_TILE_WARPGROUP &&
-        (!(op->features & WEFT_FEATURE_COOPERATIVE_MATRIX) || op->subgroup_size == 1)) {
-        tile->body = WEFT_TILE_PLAIN;
+/* A copy is made before the broadcast, so that it repeats nothing but a row's elements. */
+static weft_status stage(wf_op *op, wf_attention *a, const weft_tensor *wanted) {
+    weft_tensor *out = &a->operands[WF_RESULTS];
+    for (int i = 0; i < WF_OPERAND_COUNT; i++) {
+        weft_tensor *in = &a->operands[i];
+        if (i == WF_RESULTS || !in->rank) {
+            continue;
+        }
+        if (i < WF_RESULTS && in->shape[WF_COLUMN] == 1) {
+            in->shape[WF_COLUMN] = out->shape[WF_COLUMN];
+            in->strides[WF_COLUMN] = 0;
+        }
+        WF_TRY(wf_stage_input(op, in, is_readable(in, i) ? WF_ANY_FORM : WF_COPIED_FORM));
+        WF_TRY(wf_keep_apart(op, in, out, false));
+        *in = weft_tensor_broadcast(*in, wanted[i].rank, wanted[i].shape);
     }
-    /* Tests give a CPU driver a GPU's schedule, and only they run attention in the plain tile body.
-     */
-    bool tests_tiles = op->device->type == WEFT_DEVICE_CPU &&
-                       op->device->limits.max_shared_size >= 32 << 10 &&
-                       op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
-    /* A subgroup of fewer than 32 lacks the registers for a strip of 16 queries. */
-    a->plain = op->cpu || tile->lanes < 32 || (tile->body == WEFT_TILE_PLAIN && !tests_tiles);
-    if (a->plain) {
-        plan_plain(op, a);
-        return;
+    return wf_stage_output(op, out, is_readable(out, WF_RESULTS) ? WF_ANY_FORM : WF_COPIED_FORM,
+                           false);
+}
+
+/* ---- Parts ---- */
+
+static bool is_cached(int i) {
+    return i == WF_KEYS || i == WF_VALUES;
+}
+
+static bool has_axis(const wf_attention *a, int i, uint32_t axis) {
+    if (is_cached(i)) {
+        return axis == WF_HEAD || (axis == WF_BATCH && !a->operands[WF_PAGES].rank);
     }
-    a->width = a->push.head_size > 64 ? 128 : 64;
-    wf_attention_tile chosen = tile->body == WEFT_TILE_PLAIN
-                                   ? (wf_attention_tile){64, 64, 2, .strips = 1}
-                               : a->width > 64 ? op->tiling->attention_128
-                                               : op->tiling->attention_64;
-    uint32_t threads = chosen.queries / 16 / chosen.strips * tile->lanes;
-    if (a->push.query_count <= 64 || threads > op->max_group_size) {
-        limit_queries(&chosen, 64);
+    return a->operands[i].rank == 4 || (a->operands[i].rank && axis == WF_BATCH);
+}
+
+/* Returns the first operand that no binding holds, or WF_OPERAND_COUNT. */
+static int find_oversized(const wf_op *op, const wf_attention *a) {
+    int i = 0;
+    while (i < WF_OPERAND_COUNT &&
+           (!a->operands[i].rank ||
+            wf_reach_of(&a->operands[i]).span <=
+                wf_piece_length(op, &(weft_array){.type = a->operands[i].type}, 1))) {
+        i++;
     }
-    while (chosen.keys > 16 && shared_size(a, &chosen) > op->device->limits.max_shared_size) {
-        if (tile->body == WEFT_TILE_MMA && chosen.stages > 1) {
-            chosen.stages = 1;
-        } else {
-            chosen.keys = (uint32_t)wf_round_up(chosen.keys / 2, 16);
+    return i;
+}
+
+/* Heads are cut between key heads, or else within the last one. */
+static wf_attention half_of(const wf_attention *a, uint32_t axis, bool second) {
+    const uint64_t key_heads = a->operands[WF_KEYS].shape[WF_HEAD];
+    const bool by_key_heads = axis == WF_HEAD && key_heads > 1;
+    const uint64_t units = by_key_heads ? key_heads : a->operands[WF_RESULTS].shape[axis];
+    const uint64_t first = second ? units / 2 : 0, count = second ? units - first : units / 2;
+    wf_attention half = *a;
+    for (int i = 0; i < WF_OPERAND_COUNT; i++) {
+        if (has_axis(a, i, axis) && a->operands[i].shape[axis] > 1) {
+            uint64_t each = a->operands[i].shape[axis] / units;
+            wf_narrow(&half.operands[i], axis, first * each, count * each);
         }
     }
-    if (!chosen.shared_queries) { /* they pass through the blocks of keys and values */
-        limit_queries(&chosen, 2 * chosen.stages * chosen.keys);
+    half.queries_left -= axis == WF_POSITION ? (uint32_t)first : 0;
+    return half;
+}
+
+static weft_status run_parts(wf_op *op, const wf_attention *a) {
+    const int i = find_oversized(op, a);
+    if (i == WF_OPERAND_COUNT) {
+        return wf_run_attention(op, a);
     }
-    tile->m = chosen.queries;
-    tile->n = chosen.keys;
-    tile->stages = chosen.stages;
-    a->strips = chosen.strips;
-    a->shared_queries = chosen.shared_queries;
-}
-
-/* Where the queries are too few to fill the device, groups share out the keys too. */
-static weft_status slice_keys(wf_op *op, attention *a) {
-    push *p = &a->push;
-    uint64_t groups = a->heads * wf_divide_up(p->query_count, a->tile.m);
-    uint64_t length = a->heads * p->query_count * (p->head_size + 4);
-    uint64_t room = wf_piece_length(op, &(weft_array){.type = WEFT_TYPE_F32}, 1) / length;
-    uint64_t most = wf_min(wf_min(p->key_count / LEAST_SLICE, MAX_SLICES), room);
-    uint64_t fewest = op->cpu ? wf_divide_up(p->key_count, CPU_SLICE) : 1;
-    uint64_t wanted = wf_max(wf_min(wf_max(2 * op->compute_units / groups, fewest), most), 1);
-    p->slice_size = (uint32_t)wf_round_up(wf_divide_up(p->key_count, wanted), a->tile.n);
-    a->slices = (uint32_t)wf_divide_up(p->key_count, p->slice_size);
-    return a->slices > 1 ? wf_op_scratch(op, WEFT_TYPE_F32, a->slices * length, &a->partial)
-                         : WEFT_OK;
-}
-
-static weft_status merge_slices(const wf_op *op, const attention *a, weft_array results) {
-    uint32_t quads = (uint32_t)wf_length(results) / 4, row_quads = a->push.head_size / 4;
-    const uint32_t sizes[] = {quads / row_quads, row_quads, a->slices};
-    const weft_array arrays[] = {a->partial, results};
-    wf_launch launch = {
-        .file = "attention/attention_merge.comp",
-        .group_size = wf_group_size(op, 64),
-        .access = WF_WIDE,
-        .value_type = WEFT_TYPE_F32,
-        .arrays = arrays,
-        .array_count = WF_COUNT(arrays),
-        .push = sizes,
-        .push_size = sizeof sizes,
-    };
-    return wf_op_launch(op, &launch, weft_grid1(wf_divide_up(quads, launch.group_size)));
-}
-
-static weft_status run_heads(const wf_op *op, const attention *a, uint64_t first, uint64_t count) {
-    const push *p = &a->push;
-    uint64_t query_size = (uint64_t)p->query_count * p->head_size;
-    uint64_t key_size = (uint64_t)p->key_count * p->head_size;
-    uint64_t first_key = first / p->heads_per_key_head * key_size;
-    uint64_t key_length = wf_divide_up(count, p->heads_per_key_head) * key_size;
-    weft_array results = wf_part(a->arrays[RESULTS], first * query_size, count * query_size);
-    bool sliced = a->slices > 1;
-    const weft_array arrays[] = {
-        wf_part(a->arrays[QUERIES], first * query_size, count * query_size),
-        wf_part(a->arrays[KEYS], first_key, key_length),
-        wf_part(a->arrays[VALUES], first_key, key_length),
-        sliced ? a->partial : results,
-    };
-    wf_launch launch = {
-        .file = "attention/attention.comp",
-        .defines = {{"TILE_BODY", a->tile.body},
-                    {"TILE_M", a->tile.m},
-                    {"TILE_N", a->tile.n},
-                    {"TILE_LANES", a->tile.lanes},
-                    {"TILE_STAGES", a->tile.stages},
-                    {"STRIPS", a->strips},
-                    {"SHARED_QUERIES", a->shared_queries},
-                    {"SLICED", sliced},
-                    {"WIDTH", a->width},
-                    {"BF16", arrays[QUERIES].type == WEFT_TYPE_BF16}},
-        .arrays = arrays,
-        .array_count = ARRAY_COUNT,
-        .push = p,
-        .push_size = sizeof *p,
-    };
-    const wf_launch plain = {
-        .file = "attention/attention_plain.comp",
-        .defines = {{"TILE_M", a->tile.m},
-                    {"TILE_N", a->tile.n},
-                    {"SLICED", sliced},
-                    {"PARTS", a->parts},
-                    {"WIDTH", p->head_size}},
-        .group_size = a->tile.m * a->parts,
-        .access = WF_WIDE,
-        .value_type = WEFT_TYPE_F32,
-        .arrays = arrays,
-        .array_count = ARRAY_COUNT,
-        .push = p,
-        .push_size = sizeof *p,
-    };
-    WF_TRY(wf_op_launch(op, a->plain ? &plain : &launch,
-                        weft_grid3(wf_divide_up(p->query_count, a->tile.m), count, a->slices)));
-    return sliced ? merge_slices(op, a, results) : WEFT_OK;
-}
-
-/* Cuts the heads into dispatches whose arrays fit a binding. Each has either all the query heads of
- * some key heads, or some query heads of one key head. */
-static weft_status run_pieces(const wf_op *op, const attention *a) {
-    const push *p = &a->push;
-    uint64_t rows = wf_piece_length(op, a->arrays, 1) / p->head_size;
-    uint64_t group = p->heads_per_key_head;
-    uint64_t most = wf_min(rows / p->query_count, rows / p->key_count * group);
-    for (uint64_t first = 0, count; first < a->heads; first += count) {
-        count = most >= group ? wf_min(most - most % group, a->heads - first)
-                              : wf_min(most, group - first % group);
-        WF_TRY(run_heads(op, a, first, count));
+    const weft_tensor *tensor = &a->operands[i];
+    uint32_t best = WF_BATCH;
+    uint64_t longest = 0;
+    for (uint32_t axis = WF_BATCH; axis < WF_COLUMN; axis++) {
+        uint64_t reach =
+            has_axis(a, i, axis) ? (tensor->shape[axis] - 1) * wf_stride_size(tensor, axis) : 0;
+        best = reach > longest ? axis : best;
+        longest = wf_max(longest, reach);
+    }
+    if (longest == 0) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "one head of %s spans more than a binding of this device", names[i]);
+    }
+    for (int second = 0; second < 2; second++) {
+        const wf_attention half = half_of(a, best, second);
+        WF_TRY(run_parts(op, &half));
     }
     return WEFT_OK;
 }
 
-static weft_status attend(wf_op *op, attention a, const weft_attention_options *options) {
+/* ---- Entry points ---- */
+
+static weft_status attend(wf_op *op, weft_tensor out, weft_tensor q, weft_tensor k, weft_tensor v,
+                          const weft_tensor_attention_options *options) {
+    WF_TRY(WF_CHECK_OPTIONS(options));
+    wf_attention a = {
+        .operands = {q, k, v, out, options->key_counts, options->pages, options->bias},
+        .window = (uint32_t)wf_min(options->window, MAX_POSITIONS),
+        .causal = options->causal,
+    };
+    weft_tensor wanted[WF_OPERAND_COUNT];
+    WF_TRY(check_operands(&a));
+    WF_TRY(check_shapes(&a, wanted));
+    a.scale = options->scale ? *options->scale : 1 / sqrt((double)wanted->shape[WF_COLUMN]);
+    if (!(fabs(a.scale) < 1e30)) {
+        return wf_fail(WEFT_ERROR_INVALID, "the scale must be a number below 1e30");
+    }
+    if (wf_count(&out) == 0) {
+        return WEFT_OK;
+    }
+    if (a.key_count == 0 || wf_count(&k) == 0) {
+        return weft_tensor_map(op->queue, &out, 1, "0", NULL, 0);
+    }
+    WF_TRY(stage(op, &a, wanted));
+    return run_parts(op, &a);
+}
+
+weft_status weft_tensor_attention(weft_queue *queue, weft_tensor out, weft_tensor q, weft_tensor k,
+                                  weft_tensor v, const weft_tensor_attention_options *options) {
+    static const weft_tensor_attention_options defaults;
+    wf_op op;
+    WF_TRY(wf_op_begin(&op, "attention", queue));
+    return wf_op_end(&op, attend(&op, out, q, k, v, options ? options : &defaults));
+}
+
+static weft_status attend_arrays(wf_op *op, const weft_array *arrays,
+                                 const weft_attention_options *options) {
     if (!options) {
         return wf_fail(WEFT_ERROR_INVALID, "it needs options, which give the sizes");
     }
-    WF_TRY(check_arrays(a.arrays));
-    WF_TRY(read_options(op, options, &a));
-    weft_view out = a.arrays[RESULTS].view;
-    if (a.heads == 0 || options->keys == 0) {
-        return weft_fill(op->queue, out, 0);
+    for (int i = WF_QUERIES; i <= WF_RESULTS; i++) {
+        WF_TRY(wf_check_array(names[i], arrays[i],
+                              i == WF_QUERIES ? WF_SINGLE_TYPES : WF_TYPE_BIT(arrays->type)));
     }
-    join_heads(op, &a);
-    plan(op, &a);
-    if (wf_uses_subgroups(a.tile.body)) {
-        op->subgroup_size = a.tile.lanes;
+    for (int i = WF_QUERIES; i < WF_RESULTS; i++) {
+        WF_TRY(wf_check_apart(names[i], arrays[i], arrays[WF_RESULTS], false));
     }
-    WF_TRY(slice_keys(op, &a));
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        weft_array given = a.arrays[i];
-        if (given.view.offset % PIECE != 0) {
-            WF_TRY(wf_op_scratch(op, given.type, wf_length(given), &a.arrays[i]));
-            WF_TRY(i == RESULTS ? WEFT_OK : weft_copy(op->queue, a.arrays[i].view, given.view));
-        }
+    WF_TRY(wf_check_length(names[WF_VALUES], arrays[WF_VALUES], wf_length(arrays[WF_KEYS])));
+    WF_TRY(wf_check_length(names[WF_RESULTS], arrays[WF_RESULTS], wf_length(arrays[WF_QUERIES])));
+    WF_TRY(WF_CHECK_OPTIONS(options));
+    WF_TRY(check_head_size(options->head_size));
+    weft_tensor t[WF_RESULTS + 1];
+    for (int i = WF_QUERIES; i <= WF_RESULTS; i++) {
+        uint64_t heads = 0, rows = is_cached(i) ? options->keys : options->queries;
+        WF_TRY(wf_count_matrices(arrays[i], rows, options->head_size, &heads));
+        t[i] = weft_tensor_of(arrays[i].view, arrays[i].type,
+                              WEFT_SHAPE(heads, rows, options->head_size));
     }
-    WF_TRY(run_pieces(op, &a));
-    return out.offset % PIECE != 0 ? weft_copy(op->queue, out, a.arrays[RESULTS].view) : WEFT_OK;
+    const weft_tensor_attention_options dense = {options->scale, .causal = options->causal};
+    return attend(op, t[WF_RESULTS], t[WF_QUERIES], t[WF_KEYS], t[WF_VALUES], &dense);
 }
 
 weft_status weft_attention(weft_queue *queue, weft_array out, weft_array q, weft_array k,
                            weft_array v, const weft_attention_options *options) {
     wf_op op;
     WF_TRY(wf_op_begin(&op, "attention", queue));
-    return wf_op_end(&op, attend(&op, (attention){.arrays = {q, k, v, out}}, options));
+    return wf_op_end(&op, attend_arrays(&op, (const weft_array[]){q, k, v, out}, options));
 }

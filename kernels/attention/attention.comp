@@ -1,16 +1,14 @@
-// Flash attention: softmax(scale q k^T) v for TILE_M queries of one head. Each step takes TILE_N keys,
-// and keeps a running maximum and sum for each query. The grid's x counts blocks of queries, its y
-// the heads, and its z slices of the keys. The host defines the settings of weft/tile.glsl, and:
-//     WIDTH           64 or 128, and at least the head size
-//     STRIPS          the number of strips of 16 queries that each warp has
+// Flash attention on matrix units: softmax(scale q k^T) v for TILE_M rows. Each step takes TILE_N keys,
+// and keeps a running maximum and sum for each row. The host defines the settings of weft/tile.glsl,
+// those of attention.glsl, and:
+//     WIDTH           64, 128 or 256, and at least the head size
+//     STRIPS          the number of strips of 16 rows that each warp has
 //     SHARED_QUERIES  1 to keep the queries in shared memory, and 0 to keep them in registers
-//     SLICED          1 if attention_merge.comp is to combine the slices. Each row is then stored in
-//                     f32, and followed by a quad that starts with its offset and its total.
-//     BF16            1 for bf16, and 0 for f16
+//     BOXES           1 if tensor copies can fetch the keys and values
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#if BF16
+#if TYPE_1 == 2 // BF16, which common.glsl has yet to define
 #define TILE_BF16
 #else
 #define TILE_F16
@@ -24,30 +22,22 @@
 #define QUERIES_START (2 * TILE_STAGES * BLOCK_SIZE)
 #define TILE_SCRATCH (QUERIES_START + SHARED_QUERIES * TILE_SIZE(TILE_M, WIDTH))
 #define TILE_MEMORY (TILE_SCRATCH + TILE_SCRATCH_SIZE)
+#if BOXES
 #define TILE_BOXES
+#endif
 #include <weft/tile.glsl>
 
+#include "common/common.glsl"
 #include "attention.glsl"
 
-#if SLICED
-layout(binding = 3) writeonly buffer Results { vec4 results[]; };
-#else
-layout(binding = 3) writeonly buffer Results { uvec2 results[]; };
-#endif
+layout(binding = 0) readonly buffer QueryPieces { uvec4 query_pieces[]; };
 
-#define MINUS_INFINITY uintBitsToFloat(0xff800000u) // older compilers refuse it as a const
-
-#define PIECE(array, head, count, row, along)                                                      \
-    (row < count && along < head_size                                                              \
-         ? array[(head * count + row) * (head_size / TILE_PIECE) + along / TILE_PIECE]             \
-         : uvec4(0))
-
-#define KEY_PIECE(array, step)                                                                     \
-    PIECE(array, key_head, key_count, (FIRST_KEY + (step) * TILE_N + line), along)
+// With a bias, the scores are scaled as it is added. A negative scale flips the queries' signs.
+#define SCALE (BIASED ? 1.0 : abs(scale))
+#define KEY_PIECE(array, step) LOAD(array, first_key + (step) * TILE_N + line, along)
 #define EACH_STRIP TILE_UNROLL for (uint strip = 0; strip < STRIPS; strip++)
 #define EACH_SLOT TILE_UNROLL for (uint slot = 0; slot < TILE_SLOTS; slot++)
 
-uint key_head;
 TILE_LEFT held_queries[WIDTH / 16][STRIPS];
 TILE_LEFT weights[TILE_N / 16][STRIPS];
 TILE_SUMS(scores, TILE_N);
@@ -67,9 +57,21 @@ uvec4 value_factor(const uint step) {
     return TILE_FACTOR((TILE_STAGES + step % TILE_STAGES) * BLOCK_SIZE, TILE_N, WIDTH, false);
 }
 
+uvec4 query_piece(const uint row, const uint along) {
+    uint place = ROW_PLACE(query, min(row, row_count - 1 - FIRST_ROW)) + min(along, head_size - 8);
+#if TYPE_0 == TYPE_1
+    uvec4 piece = query_pieces[place / 8];
+#else
+    vec4 low = query_get4(place, 1), high = query_get4(place + 4, 1);
+    uvec4 piece = uvec4(weft_pack(low.xy, TILE_TYPE), weft_pack(low.zw, TILE_TYPE),
+                        weft_pack(high.xy, TILE_TYPE), weft_pack(high.zw, TILE_TYPE));
+#endif
+    return along < head_size ? piece ^ (scale < 0.0 ? 0x80008000u : 0u) : uvec4(0);
+}
+
 void hold_queries(const uint place) {
     uvec4 staged = TILE_FACTOR(SHARED_QUERIES != 0 ? QUERIES_START : place, TILE_M, WIDTH, true);
-    TILE_COPY(staged, PIECE(queries, gl_WorkGroupID.y, query_count, (FIRST_QUERY + line), along) ^ sign_bits)
+    TILE_COPY(staged, query_piece(line, along))
     // Shared queries need no barrier yet. But with none on the way from TILE_FOR_LAYOUT's branch to
     // the end, Weft would take that branch for an early return, and guard every later barrier.
 #if !SHARED_QUERIES || TILE_USES_COOPMAT
@@ -112,11 +114,21 @@ void start_sums(const uint step) {
 
 void mask_scores(const uint step) {
     tile_end(scores);
-    if ((step + 1) * TILE_N > visible(0)) {
+    int first = int(first_key + step * TILE_N);
+#if BIASED
+    TILE_EACH_SUM(TILE_N) {
+        float bias = bias_of(tile_first_row(strip) + tile_row(n), first + 16 * block + tile_column(n));
+        scores[strip][block][n] = fma(scores[strip][block][n], abs(scale), bias);
+    }
+#endif
+    if (first + TILE_N > seen_until(0) || WINDOWED != 0 && first < seen_from(TILE_M - 1)) {
         TILE_EACH_SUM(TILE_N) {
-            int limit = int(visible(tile_first_row(strip) + tile_row(n)) - step * TILE_N - tile_column(n));
+            uint row = tile_first_row(strip) + tile_row(n);
+            int key = first + int(tile_column(n));
+            bool early = WINDOWED != 0 && int(16 * block) < seen_from(row) - key;
+            bool late = int(16 * block) >= seen_until(row) - key;
             float score = scores[strip][block][n];
-            scores[strip][block][n] = int(16 * block) < limit ? score : MINUS_INFINITY;
+            scores[strip][block][n] = early || late ? MINUS_INFINITY : score;
         }
     }
 }
@@ -136,7 +148,7 @@ void raise_offsets() {
     EACH_STRIP {
         tile_fold_rows(largest[strip], true);
         EACH_SLOT {
-            float raised = max(offset[strip][slot], largest[strip][slot] * scale);
+            float raised = max(offset[strip][slot], largest[strip][slot] * SCALE);
             rescale[strip][slot] = exp2(offset[strip][slot] - raised);
             total[strip][slot] *= rescale[strip][slot];
             offset[strip][slot] = raised;
@@ -145,7 +157,7 @@ void raise_offsets() {
 }
 
 float exponent(const uint strip, const uint block, const uint n) {
-    return fma(scores[strip][block][n], scale, -offset[strip][tile_slot(n)]);
+    return fma(scores[strip][block][n], SCALE, -offset[strip][tile_slot(n)]);
 }
 
 void exponentiate() {
@@ -176,30 +188,17 @@ void scale_sums(const float factors[STRIPS][TILE_SLOTS]) {
 #include "loop_warpgroups.glsl"
 #endif
 
-void store(const uint row, const uint column, const vec4 quad) {
-    uint query = FIRST_QUERY + row;
-    uint head = gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y;
-    uint place = (head * query_count + query) * (head_size / 4 + SLICED) + column / 4;
-    if (query < query_count) {
-#if SLICED
-        results[place] = quad;
-#else
-        results[place] = uvec2(weft_pack(quad.xy, TILE_TYPE), weft_pack(quad.zw, TILE_TYPE));
-#endif
-    }
-}
-
 void store_totals(const uint strip) {
     TILE_UNROLL for (uint n = 0; n < TILE_HELD; n++) {
         if (tile_column(n) == 0) {
-            store(tile_first_row(strip) + tile_row(n), head_size,
-                  vec4(offset[strip][tile_slot(n)], total[strip][tile_slot(n)], 0, 0));
+            store_total(tile_first_row(strip) + tile_row(n), offset[strip][tile_slot(n)],
+                        total[strip][tile_slot(n)]);
         }
     }
 }
 
 void main() {
-    key_head = gl_WorkGroupID.y / heads_per_key_head;
+    find_slice();
     tile_prepare();
     TILE_EACH_SUM(WIDTH) {
         sums[strip][block][n] = 0.0;
@@ -208,16 +207,16 @@ void main() {
         offset[strip][slot] = LOWEST;
         total[strip][slot] = 0.0;
     }
-    TILE_FOR_LAYOUT(attend(max((visible(TILE_M - 1) + TILE_N - 1) / TILE_N, 1)))
+    TILE_FOR_LAYOUT(attend(max((end_key - first_key + TILE_N - 1) / TILE_N, 1)))
     EACH_STRIP {
         tile_fold_rows(total[strip], false);
         if (SLICED != 0) {
             store_totals(strip);
         }
         EACH_SLOT {
-            total[strip][slot] = total[strip][slot] == 0.0 ? 0.0 : 1.0 / total[strip][slot];
+            total[strip][slot] = reciprocal_or_zero(total[strip][slot]);
         }
     }
     scale_sums(total);
-    TILE_EACH_QUAD(sums, WIDTH, if (column < head_size) store(row, column, quad))
+    TILE_EACH_QUAD(sums, WIDTH, store_quad(row, column, quad))
 }

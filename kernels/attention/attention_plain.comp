@@ -1,15 +1,11 @@
 #version 450
-// attention.comp without matrix units. A group has TILE_M queries, and passes blocks of TILE_N keys,
+// attention.comp without matrix units. A group has TILE_M rows, and passes blocks of TILE_N keys,
 // and then their values, through shared memory. WIDTH is the head size itself here.
 //
-// PARTS invocations work on each query, so that its sums fit their registers. Each scores a part of
+// PARTS invocations work on each row, so that its sums fit their registers. Each scores a part of
 // the keys, and sums a part of the columns.
 #include "common/common.glsl"
 #include "attention.glsl"
-
-#define NAME result
-#define BINDING 3
-#include "common/output.glsl"
 
 const uint PIECES = WIDTH / 8, QUADS = WIDTH / 4; // of a row
 const uint THREADS = TILE_M * PARTS;
@@ -26,7 +22,7 @@ shared float weights[TILE_N * TILE_M]; // so that the loop over values need not 
 #if PARTS > 1
 shared float exchanged[THREADS];
 
-// The largest or the sum of a value over the invocations of a query. All of the group must call it.
+// The largest or the sum of a value over the invocations of a row. All of the group must call it.
 float fold_parts(float x, const bool largest) {
     barrier();
     exchanged[gl_LocalInvocationID.x] = x;
@@ -43,39 +39,28 @@ float fold_parts(float x, const bool largest) {
 #endif
 
 vec4 sums[OWN_QUADS];
-float offset = LOWEST, total = 0.0; // a weight is exp2(score * scale - offset)
+float offset = LOWEST, total = 0.0; // a weight is exp2(score - offset)
 
-vec4 widen(uvec2 words) {
-#if TYPE_0 == BF16
-    return uintBitsToFloat(words.xxyy << uvec4(16, 0, 16, 0) & 0xffff0000u);
-#else
-    return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y));
-#endif
-}
-
-// Rows past the last key repeat its last piece, and get no weight.
 #define LOAD_BLOCK(array, first)                                                                   \
     barrier();                                                                                     \
     UNROLLED(turn, (TILE_N * PIECES + THREADS - 1) / THREADS) {                                    \
         uint piece = turn * THREADS + gl_LocalInvocationID.x;                                      \
         if (piece < TILE_N * PIECES) {                                                             \
-            uint place = min((FIRST_KEY + first) * PIECES + piece, key_count * PIECES - 1);        \
-            uvec4 words = array[key_head * key_count * PIECES + place];                            \
-            block[2 * piece] = widen(words.xy);                                                    \
-            block[2 * piece + 1] = widen(words.zw);                                                \
+            Piece loaded = LOAD_PIECE(array, first + piece / PIECES, piece % PIECES * 8);          \
+            block[2 * piece] = quad_of(loaded, 0);                                                 \
+            block[2 * piece + 1] = quad_of(loaded, 1);                                             \
         }                                                                                          \
     }                                                                                              \
     barrier();
 
-// Weighs the first `count` keys of the block, and shrinks the sums to suit.
-void weigh_keys(uint query, uint count) {
+// Weighs the keys of the block that the row sees, and shrinks the sums to suit.
+void weigh_keys(uint query, uint first, int from, int until) {
     float scores[OWN_KEYS];
     UNROLLED(key, OWN_KEYS) {
         scores[key] = 0.0;
     }
     [[dont_unroll]] for (uint piece = 0; piece < PIECES; piece++) {
-        uvec4 words = queries[query * PIECES + piece] ^ sign_bits;
-        vec4 low = widen(words.xy), high = widen(words.zw);
+        vec4 low = query_get4(query + 8 * piece, 1), high = query_get4(query + 8 * piece + 4, 1);
         UNROLLED(key, OWN_KEYS) {
             uint at = OWN_KEY(key) * QUADS + 2 * piece;
             scores[key] += dot(low, block[at]) + dot(high, block[at + 1]);
@@ -83,7 +68,10 @@ void weigh_keys(uint query, uint count) {
     }
     float raised = offset;
     UNROLLED(key, OWN_KEYS) {
-        raised = OWN_KEY(key) < count ? max(raised, scores[key] * scale) : raised;
+        int at = int(first + OWN_KEY(key));
+        float score = fma(scores[key], scale, bias_of(ROW, at));
+        scores[key] = (WINDOWED == 0 || at >= from) && at < until ? score : MINUS_INFINITY;
+        raised = max(raised, scores[key]);
     }
     raised = fold_parts(raised, true);
     if (raised > offset) {
@@ -95,7 +83,7 @@ void weigh_keys(uint query, uint count) {
         offset = raised;
     }
     UNROLLED(key, OWN_KEYS) {
-        float weight = OWN_KEY(key) < count ? exp2(fma(scores[key], scale, -offset)) : 0.0;
+        float weight = exp2(scores[key] - offset);
         weights[OWN_KEY(key) * TILE_M + ROW] = weight;
         total += weight;
     }
@@ -111,35 +99,27 @@ void add_values(uint count) {
 }
 
 void main() {
-    uint query = FIRST_QUERY + ROW;
-    uint seen = query < query_count ? visible(ROW) : 0;
+    find_slice();
+    uint query = ROW_PLACE(query, min(ROW, row_count - 1 - FIRST_ROW));
+    int from = seen_from(ROW), until = FIRST_ROW + ROW < row_count ? seen_until(ROW) : 0;
     UNROLLED(quad, OWN_QUADS) {
         sums[quad] = vec4(0);
     }
-    uint key_head = gl_WorkGroupID.y / heads_per_key_head;
-    uint end = visible(TILE_M - 1);
-    [[dont_unroll]] for (uint first = 0; first < end; first += TILE_N) {
+    [[dont_unroll]] for (uint first = first_key; first < end_key; first += TILE_N) {
         LOAD_BLOCK(keys, first)
-        if (PARTS > 1) { // every invocation must reach the barriers
-            weigh_keys(gl_WorkGroupID.y * query_count + min(query, query_count - 1), seen - min(first, seen));
-        } else if (first < seen) {
-            weigh_keys(gl_WorkGroupID.y * query_count + query, seen - first);
+        if (PARTS > 1 || int(first) < until) { // with parts, every invocation must reach the barriers
+            weigh_keys(query, first, from, until);
         }
         LOAD_BLOCK(values, first)
-        if (first < seen) {
-            add_values(min(end - first, TILE_N));
+        if (int(first) < until) {
+            add_values(min(end_key - first, TILE_N));
         }
     }
     total = fold_parts(total, false);
-    if (query < query_count) {
-        uint head = gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y;
-        uint place = (head * query_count + query) * (WIDTH + 4 * SLICED);
-        float factor = total == 0.0 ? 0.0 : 1.0 / total;
-        UNROLLED(quad, OWN_QUADS) {
-            result_set4(place + 4 * OWN_QUAD(quad), 1, sums[quad] * factor);
-        }
-        if (SLICED != 0 && PART == 0) {
-            result_set4(place + WIDTH, 1, vec4(offset, total, 0, 0));
-        }
+    UNROLLED(quad, OWN_QUADS) {
+        store_quad(ROW, 4 * OWN_QUAD(quad), sums[quad] * reciprocal_or_zero(total));
+    }
+    if (PART == 0) {
+        store_total(ROW, offset, total);
     }
 }

@@ -6,7 +6,7 @@ void update_offsets() {
     find_largest();
     float most = 0.0;
     EACH_STRIP EACH_SLOT {
-        most = max(most, fma(largest[strip][slot], scale, -offset[strip][slot]));
+        most = max(most, fma(largest[strip][slot], SCALE, -offset[strip][slot]));
     }
     if (subgroupAny(most > 8.0)) {
         raise_offsets();

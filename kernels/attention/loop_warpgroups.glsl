@@ -2,12 +2,12 @@
 
 bool uses_tma = TILE_SIGNALS > 0; // until a tensor copy turns out to be impossible
 
-#define COPY_BLOCK(factor, array, step, mbarrier)                                                    \
-    if (!tile_copy_box(factor, mbarrier, array[0],                                                   \
-                       uvec4(head_size, key_count, head_size, key_head_pitch),                     \
-                       uvec3(0, FIRST_KEY + (step) * TILE_N, key_head))) {                         \
+#define COPY_BLOCK(factor, array, step, mbarrier)                                                  \
+    if (!tile_copy_box(factor, mbarrier, array[0],                                                 \
+                       uvec4(head_size, key_count, array##_pitch, array##_head_pitch),             \
+                       uvec3(0, first_key + (step) * TILE_N, gl_WorkGroupID.y))) {                 \
         TILE_COPY(factor, KEY_PIECE(array, step))                                                  \
-        uses_tma = false;                                                                             \
+        uses_tma = false;                                                                          \
     }
 
 // Starts to copy what a step multiplies: its own keys, and the values of the step before.

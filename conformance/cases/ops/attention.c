@@ -142,8 +142,8 @@ static void refusals(wf_test *t) {
     WF_REFUSED(t, weft_attention(q, three, three, out, out, &o), WEFT_ERROR_INVALID, "overlap");
     WF_REFUSED(t, weft_attention(q, out, three, three, three, NULL), WEFT_ERROR_INVALID, "options");
     WF_EXPECT(t, weft_attention(q, out, floats, three, three, &o) != WEFT_OK);
-    o.head_size = 192;
-    WF_REFUSED(t, weft_attention(q, out, three, three, three, &o), WEFT_ERROR_UNSUPPORTED, "128");
+    o.head_size = 264;
+    WF_REFUSED(t, weft_attention(q, out, three, three, three, &o), WEFT_ERROR_UNSUPPORTED, "256");
     wf_expect_filled(t, "the output", out.view, WF_POISON);
 }
 

@@ -175,7 +175,7 @@ static void refusals(wf_test *t) {
         {weft_input("b", weft_elements(buffer, WEFT_TYPE_F32, 999, 8)), "passes the end"},
         {weft_input("b", weft_array_of(weft_slice(buffer, 2, 32), WEFT_TYPE_F32)),
          "multiples of 4"},
-        {weft_input("b", weft_elements(buffer, WEFT_TYPE_U8, 0, 8)), "is u8, but must be f32, f16"},
+        {weft_input("b", weft_array_of(good.array.view, (weft_type)99)), "operand 'b': it"},
         {{"b", WEFT_OPERAND_REPEATED, weft_elements(buffer, WEFT_TYPE_F32, 0, 3), 0, {0}},
          "divide"},
         {{"b", WEFT_OPERAND_SCALAR, {.type = WEFT_TYPE_U32}, -1, {0}}, "no value of u32"},
