@@ -73,7 +73,7 @@ static void make_bias(wf_test *t, const problem *p, operands *o) {
         values[i] = mask ? !hidden : hidden ? -INFINITY : wf_random_real(t, -4, 4);
     }
     o->options.bias =
-        wf_arranged(t, mask ? WEFT_TYPE_BOOL8 : p->query_type, p->arrangement, values,
+        wf_arranged(t, mask ? WEFT_TYPE_BOOL : p->query_type, p->arrangement, values,
                     WEFT_SHAPE(mask ? p->batch : 1, mask ? 1 : p->heads, p->queries, p->keys));
     o->bias =
         wf_values_of(t, weft_tensor_broadcast(o->options.bias,
@@ -235,7 +235,7 @@ static void refusals(wf_test *t) {
     REFUSED(two, two, INVALID, "pages", .pages = weft_tensor_as(counts, F32));
     REFUSED(two, two, INVALID, "the bias has the shape", .bias = out);
     REFUSED(two, two, INVALID, "scale", .scale = &(double){NAN});
-    REFUSED(two, two, INVALID, "options", .reserved = {1});
+    REFUSED(two, two, UNSUPPORTED, "reserved", .reserved = {1});
     wf_configure(t, (weft_ops_settings){.max_binding_size = 65536});
     REFUSED(two, two, UNSUPPORTED, "one head of k", 0);
     wf_expect_filled(t, "the output", weft_tensor_view(out), WF_POISON);
