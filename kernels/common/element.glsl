@@ -78,7 +78,7 @@
 #elif TYPE == U8
 #define UNPACK(word) ivec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 0xffu)
 #elif TYPE == BOOL8
-#define UNPACK(word) ivec4(bvec4(uvec4(word) & 0xffu << uvec4(0, 8, 16, 24)))
+#define UNPACK(word) ivec4(bvec4(uvec4(word) & uvec4(0xffu) << uvec4(0, 8, 16, 24)))
 #endif
 
 #ifdef PACK
