@@ -37,3 +37,8 @@ size_t weft_format_size(weft_format format) {
 const char *weft_format_name(weft_format format) {
     return wf_format_of(format)->name;
 }
+
+weft_format_layout weft_format_get_layout(weft_format format) {
+    const wf_format *of = wf_format_of(format);
+    return (weft_format_layout){of->type, of->channels, wf_is_integer_format(format)};
+}

@@ -90,7 +90,7 @@ static const option_spec specs[] = {
     {GROUPS, WF_TAKES_JOB, "groups", "X[,Y[,Z]]", "how many groups to run"},
     {BIND, WF_TAKES_JOB, "bind", "SLOT=FILE", "buffer or image; zeros:BYTES; zeros:TYPE:SHAPE"},
     {SAVE, WF_TAKES_JOB, "save", "SLOT=FILE", "write a buffer to FILE after the run"},
-    {SAMPLER, WF_TAKES_JOB, "sampler", "SLOT=MODES", "nearest or linear, clamp or repeat"},
+    {SAMPLER, WF_TAKES_JOB, "sampler", "SLOT=MODES", "linear; repeat, mirror or border; texels"},
     {SET, WF_TAKES_JOB, "set", "MEMBER=VALUE", "a push constant; a vector is 1,2,3"},
     {PUSH, WF_TAKES_JOB, "push", "FILE", "all push constants, as bytes"},
     {ARG, WF_TAKES_JOB, "arg", "NAME=[TYPE:]VALUE", "a value for C source: n=64, 2=f32:0.5"},

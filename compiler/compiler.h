@@ -30,18 +30,23 @@ typedef struct wf_view_shape {
     uint32_t least_size;
 } wf_view_shape;
 
+/* The format, the levels and the sampler that code is generated for, for one wf_image_resource. */
+typedef struct wf_image_mode {
+    uint8_t format, last_level;
+    uint8_t filter, address, mip_filter;
+    bool in_texels; /* coordinates run to the extent, rather than to 1 */
+} wf_image_mode;
+
 /* An image or a sampler that the code uses. */
 typedef struct wf_image_resource {
     const weft_resource_info *info;
     uint32_t slot; /* of an image's first element */
     /* Where its extents are in the block of arguments, as three uint32_t for each element. */
     uint32_t extents_at;
+    wf_image_mode mode; /* with the declared format, and with no sampler bound */
+    bool untyped;       /* a CUDA surface: any image's rows are taken as texels of that format */
+    bool fixed;         /* a sampler that OpenCL C source defines, which takes no binding */
 } wf_image_resource;
-
-/* The format and the sampler that code is generated for, for each wf_image_resource. */
-typedef struct wf_image_mode {
-    uint8_t format, filter, address;
-} wf_image_mode;
 
 typedef struct wf_image_modes {
     wf_image_mode of[WF_MAX_IMAGES];

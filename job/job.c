@@ -67,8 +67,8 @@ static wf_exit add_buffer(wf_job *job, const wf_pair *bind) {
         weft_buffer_create(job->queue, buffer->initial.size, &options, &buffer->buffer)));
     slot->place.view = weft_whole(buffer->buffer);
     if (slot->resource && slot->resource->used && slot->resource->dimensions) {
-        WF_STEP(wf_image_describe(bind->value, &buffer->initial, slot->resource->dimensions,
-                                  &slot->place.image));
+        WF_STEP(
+            wf_image_describe(bind->value, &buffer->initial, slot->resource, &slot->place.image));
         slot->place.type = WEFT_BINDING_IMAGE;
         slot->place.image.buffer = buffer->buffer;
     }

@@ -69,7 +69,8 @@ enum {
      * of resources unless the condition holds */
     WF_OP_EXPECT,
     /* These take the WF_IMAGE_ operands. Texel values have four channels. */
-    WF_OP_IMAGE_SIZE,
+    WF_OP_IMAGE_SIZE, /* the extents, and then the number of layers or cubes if it is `layered` */
+    WF_OP_IMAGE_LEVELS,
     WF_OP_IMAGE_LOAD,
     WF_OP_IMAGE_STORE,
     WF_OP_IMAGE_LOCATE, /* gives a struct of the texel's index and whether it is in the image */
@@ -79,13 +80,16 @@ enum {
 
 /* The operands of an image instruction. Those that do not apply are 0. */
 enum {
-    WF_IMAGE_RESOURCE, /* a literal index into wf_ir.resources */
-    WF_IMAGE_SAMPLER,  /* likewise */
-    WF_IMAGE_ELEMENT,  /* of an array of images */
-    WF_IMAGE_GUARD,    /* whether that element exists */
-    WF_IMAGE_COORDINATE,
+    WF_IMAGE_RESOURCE,   /* a literal index into wf_ir.resources */
+    WF_IMAGE_SAMPLER,    /* likewise */
+    WF_IMAGE_ELEMENT,    /* of an array of images */
+    WF_IMAGE_GUARD,      /* whether that element exists */
+    WF_IMAGE_COORDINATE, /* then the layer; a cube is sampled by direction, and fetched by face */
     WF_IMAGE_OFFSET,
     WF_IMAGE_VALUE, /* the texel to store, or the channel to gather */
+    WF_IMAGE_LEVEL, /* a float for a sample, and otherwise an integer */
+    WF_IMAGE_DX,    /* gradients, in place of the level */
+    WF_IMAGE_DY,
     WF_IMAGE_OPERANDS,
 };
 
@@ -145,7 +149,9 @@ typedef struct wf_list {
 typedef struct wf_resource {
     uint32_t set, binding, count;
     weft_resource_type type;
-    uint32_t dimensions; /* of an image */
+    uint32_t dimensions; /* of an image, or of one of its layers */
+    weft_image_kind kind;
+    bool layered; /* it is declared as an array of layers or of cubes */
     weft_format format;
     bool integer; /* the image's channels are integers in the kernel */
     bool arrayed, unsized;

@@ -92,7 +92,7 @@ typedef enum wf_op_kind {
     X(EXPECT, Expect, EFFECT, 0, 2) X(IMAGE_SIZE, ImageSize, READ, 0, 2)                           \
     X(IMAGE_LOAD, ImageLoad, READ, 0, 2) X(IMAGE_STORE, ImageStore, EFFECT, 0, 2)                  \
     X(IMAGE_LOCATE, ImageLocate, READ, 0, 2) X(IMAGE_SAMPLE, ImageSample, READ, 0, 2)              \
-    X(IMAGE_GATHER, ImageGather, READ, 0, 2)
+    X(IMAGE_GATHER, ImageGather, READ, 0, 2) X(IMAGE_LEVELS, ImageLevels, READ, 0, 2)
 // clang-format on
 
 wf_op_kind wf_kind_of(uint32_t op);

@@ -86,7 +86,7 @@ const wf_text_field wf_kernel_fields[] = {
 #define R(member) FIELD(wf_resource, #member, member)
 const wf_text_field wf_resource_fields[] = {
     R(set) R(binding) R(count) R(type) R(dimensions) R(format) R(integer) R(arrayed) R(unsized)
-    R(samples) R(escapes) {0},
+    R(samples) R(escapes) R(kind) R(layered) {0},
 };
 
 #define S(member) FIELD(wf_slot, #member, member)

@@ -153,6 +153,9 @@ static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
 static void fill_push(const wf_call *call, uint32_t block_size, char *block) {
     uint32_t push_size = call->kernel->argument_size;
     memset(block, 0, block_size);
+    if (push_size && (!call->values || call->kernel->has_images)) {
+        memcpy(block, call->push, push_size);
+    }
     if (push_size && call->values) {
         const wf_c_parameter *parameters = call->kernel->reflection->parameters;
         for (uint32_t i = 0; i < call->kernel->value_count; i++) {
@@ -160,8 +163,6 @@ static void fill_push(const wf_call *call, uint32_t block_size, char *block) {
             memcpy(block + parameters[position].offset, call->values[position].data,
                    call->values[position].size);
         }
-    } else if (push_size) {
-        memcpy(block, call->push, push_size);
     }
 }
 

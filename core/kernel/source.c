@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "base/platform.h"
 #include "base/stack.h"
+#include "base/util.h"
 
 #include <string.h>
 
@@ -236,4 +237,31 @@ weft_status wf_portable_module(const wf_source *source, const weft_kernel_option
     }
     wf_bytes_free(&spirv);
     return status;
+}
+
+/* Only source that names a type of image is worth a run of clang. */
+static bool takes_images(const wf_source *source, const weft_kernel_options *options) {
+    static const char *const types[] = {"TextureObject_t", "SurfaceObject_t", "image1d_",
+                                        "image2d_", "image3d_"};
+    bool named = false, takes = false;
+    for (size_t i = 0; i < WF_COUNT(types); i++) {
+        named |= strstr(source->code.data, types[i]) != NULL;
+    }
+    wf_module *module = NULL;
+    wf_digest digest;
+    if (named && wf_portable_module(source, options, &module, &digest) == WEFT_OK) {
+        const weft_kernel_info *info = &wf_module_reflection(module)->info;
+        for (size_t i = 0; i < info->resource_count; i++) {
+            takes |= info->resources[i].type >= WEFT_RESOURCE_STORAGE_IMAGE;
+        }
+        wf_module_destroy(module);
+    }
+    return takes;
+}
+
+bool wf_stays_native(const wf_source *source, const weft_kernel_options *options,
+                     weft_language native) {
+    return source->language == WEFT_LANGUAGE_WGSL ||
+           (wf_is_c_language(source->language) && source->language == native &&
+            !options->portable && !takes_images(source, options));
 }

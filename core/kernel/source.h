@@ -13,12 +13,10 @@ weft_status wf_with_source(const weft_kernel_options *options, wf_source_user *u
 /* The backend whose own language this is; null for GLSL, HLSL and SPIR-V. */
 const char *wf_native_backend(weft_language language);
 
-/* Whether the source bypasses Weft's compiler on a backend whose own language is `native`. */
-static inline bool wf_stays_native(const wf_source *source, const weft_kernel_options *options,
-                                   weft_language native) {
-    return source->language == WEFT_LANGUAGE_WGSL ||
-           (wf_is_c_language(source->language) && source->language == native && !options->portable);
-}
+/* Whether the source bypasses Weft's compiler on a backend whose own language is `native`. A kernel
+ * with images does not, as only that compiler knows how they are bound. */
+bool wf_stays_native(const wf_source *source, const weft_kernel_options *options,
+                     weft_language native);
 
 /* Digests the source and the options that its preprocessor sees. */
 wf_digest wf_source_digest(const wf_source *source, const weft_kernel_options *options);

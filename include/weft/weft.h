@@ -387,7 +387,7 @@ typedef enum weft_address {
 } weft_address;
 
 typedef enum weft_coordinates {
-    WEFT_COORDINATES_AUTO,       /* texels in CUDA and HIP, and normalized elsewhere */
+    WEFT_COORDINATES_AUTO,       /* normalized in shaders; texels in CUDA, HIP and OpenCL C */
     WEFT_COORDINATES_NORMALIZED, /* from 0 to 1 */
     WEFT_COORDINATES_TEXELS,     /* from 0 to the extent */
 } weft_coordinates;
@@ -496,6 +496,15 @@ typedef enum weft_type {
 /* Bytes in one value, and a name such as "f32"; 0 and null for an unknown type. */
 WEFT_API size_t weft_type_size(weft_type type);
 WEFT_API const char *weft_type_name(weft_type type);
+
+/* A texel in memory is `channels` values of `type`. A packed format has one U32. */
+typedef struct weft_format_layout {
+    weft_type type;
+    uint32_t channels; /* 0 for an unknown format */
+    bool integer;      /* kernels see integers */
+} weft_format_layout;
+
+WEFT_API weft_format_layout weft_format_get_layout(weft_format format);
 
 /* A product of cooperative matrices of subgroup scope: m by k times k by n, added to m by n. */
 typedef struct weft_matrix_shape {

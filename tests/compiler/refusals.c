@@ -17,9 +17,9 @@ static void malformed_modules(void **state) {
 static void unsupported_parts_are_named(void **state) {
     subject *s = *state;
     const char *const cases[][2] = {
-        {"layout(binding = 1, r32f) uniform imageCube image;"
-         "void main() { imageStore(image, ivec3(0), vec4(1)); }",
-         "cube, arrayed and multisampled"},
+        {"layout(binding = 1, r32f) uniform image2DMS image;"
+         "void main() { imageStore(image, ivec2(0), 1, vec4(1)); }",
+         "multisampled"},
         {"#extension GL_EXT_shader_realtime_clock : require\n" BUFFER
          "void main() { a[0] = clockRealtime2x32EXT().x; }",
          "OpReadClockKHR"},
@@ -38,8 +38,8 @@ static void unsupported_parts_are_named(void **state) {
 
 static void ruled_out_code_is_not_refused(void **state) {
     create_from_glsl(*state, "layout(constant_id = 0) const bool DRAW = false;"
-                             "layout(binding = 1, r32f) uniform imageCube image;"
-                             "void main() { if (DRAW) imageStore(image, ivec3(0), vec4(1)); }");
+                             "layout(binding = 1, r32f) uniform image2DMS image;"
+                             "void main() { if (DRAW) imageStore(image, ivec2(0), 1, vec4(1)); }");
 }
 
 static void wrong_constants(void **state) {

@@ -19,7 +19,8 @@ static wf_image_modes choose_modes(const wf_reflection *reflection, choice chose
     for (uint32_t n = 0; n < reflection->image_count; n++) {
         uint8_t declared = (uint8_t)reflection->images[n].info->format;
         modes.of[n] = (wf_image_mode){declared ? declared : WEFT_FORMAT_R8 + chosen.format % 6,
-                                      chosen.filter, chosen.address};
+                                      .last_level = chosen.format % 3, .filter = chosen.filter,
+                                      .address = chosen.address, .mip_filter = chosen.filter};
     }
     return modes;
 }

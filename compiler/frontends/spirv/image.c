@@ -37,26 +37,29 @@ static void trace(wf_reader *reader, uint32_t id, bool sampler, wf_pointer *poin
     wf_ascend(reader);
 }
 
-static bool has_several_integer_channels(uint32_t format) {
-    return (format >= SpvImageFormatRgba32i && format <= SpvImageFormatRgba8i) ||
-           (format >= SpvImageFormatRg32i && format <= SpvImageFormatRg8i) ||
-           (format >= SpvImageFormatRgba32ui && format <= SpvImageFormatRgba8ui) ||
-           (format >= SpvImageFormatRgb10a2ui && format <= SpvImageFormatRg8ui);
-}
-
 static weft_format declared_format(uint32_t format) {
-    static const uint32_t pairs[][2] = {
-        {SpvImageFormatR8, WEFT_FORMAT_R8},       {SpvImageFormatRgba8, WEFT_FORMAT_RGBA8},
-        {SpvImageFormatR16f, WEFT_FORMAT_R16F},   {SpvImageFormatRgba16f, WEFT_FORMAT_RGBA16F},
-        {SpvImageFormatR32f, WEFT_FORMAT_R32F},   {SpvImageFormatRgba32f, WEFT_FORMAT_RGBA32F},
-        {SpvImageFormatR32ui, WEFT_FORMAT_R32UI}, {SpvImageFormatR32i, WEFT_FORMAT_R32I},
+#define FAMILY(spirv, own)                                                                         \
+    [SpvImageFormatR##spirv] = WEFT_FORMAT_R##own,                                                 \
+    [SpvImageFormatRg##spirv] = WEFT_FORMAT_RG##own,                                               \
+    [SpvImageFormatRgba##spirv] = WEFT_FORMAT_RGBA##own
+    static const uint8_t formats[] = {
+        FAMILY(8, 8),
+        FAMILY(8Snorm, 8_SNORM),
+        FAMILY(8ui, 8UI),
+        FAMILY(8i, 8I),
+        FAMILY(16, 16),
+        FAMILY(16Snorm, 16_SNORM),
+        FAMILY(16ui, 16UI),
+        FAMILY(16i, 16I),
+        FAMILY(16f, 16F),
+        FAMILY(32f, 32F),
+        FAMILY(32ui, 32UI),
+        FAMILY(32i, 32I),
+        [SpvImageFormatRgb10A2] = WEFT_FORMAT_RGB10A2,
+        [SpvImageFormatR11fG11fB10f] = WEFT_FORMAT_RG11B10F,
     };
-    for (size_t n = 0; n < WF_COUNT(pairs); n++) {
-        if (pairs[n][0] == format) {
-            return (weft_format)pairs[n][1];
-        }
-    }
-    return WEFT_FORMAT_NONE;
+#undef FAMILY
+    return format < WF_COUNT(formats) ? formats[format] : WEFT_FORMAT_NONE;
 }
 
 /* OpTypeImage: result, sampled type, Dim, depth, arrayed, multisampled, sampled, format. */
@@ -74,7 +77,10 @@ void wf_declare_image(const wf_reader *reader, uint32_t declared, wf_resource *r
         return;
     }
     resource->type = type[SAMPLED] == 2 ? WEFT_RESOURCE_STORAGE_IMAGE : WEFT_RESOURCE_SAMPLED_IMAGE;
-    resource->dimensions = type[DIM] == SpvDim3D ? 3 : type[DIM] == SpvDim2D ? 2 : 1;
+    bool cube = type[DIM] == SpvDimCube;
+    resource->dimensions = type[DIM] == SpvDim3D ? 3 : type[DIM] == SpvDim2D || cube ? 2 : 1;
+    resource->layered = type[ARRAYED];
+    resource->kind = cube ? WEFT_IMAGE_CUBE : type[ARRAYED] ? WEFT_IMAGE_ARRAY : WEFT_IMAGE_PLAIN;
     resource->format = declared_format(type[FORMAT]);
     resource->integer = wf_opcode(wf_words(reader, type[SAMPLED_TYPE])) != SpvOpTypeFloat;
     if (!resource->format) {
@@ -92,13 +98,12 @@ static wf_inst *create_for(wf_reader *reader, uint32_t op, const wf_pointer *ima
     wf_ir *ir = reader->ir;
     const uint32_t *type = image_type(reader, reader->declarations[image->slot].block_type);
     wf_id scalar = wf_read_type(reader, type[SAMPLED_TYPE]);
-    if ((type[DIM] > SpvDim3D && type[DIM] != SpvDimBuffer) || type[ARRAYED] ||
-        type[MULTISAMPLED]) {
-        wf_ir_refuse(ir, "cube, arrayed and multisampled images are not supported");
+    if (type[MULTISAMPLED]) {
+        wf_ir_refuse(ir, "multisampled images are not supported");
     }
-    if (has_several_integer_channels(type[FORMAT])) {
-        wf_ir_refuse(ir, "integer images of several channels, such as rgba8ui or uint4, are not "
-                         "supported: use r32ui or r32i, and pack the channels into it");
+    if ((type[DIM] > SpvDimCube && type[DIM] != SpvDimBuffer) ||
+        (type[DIM] == SpvDim3D && type[ARRAYED])) {
+        wf_ir_refuse(ir, "rectangle images, subpass inputs and 3D layers are not supported");
     }
     if (wf_scalar_width(ir, scalar) != 32) {
         wf_ir_refuse(ir,
@@ -132,11 +137,15 @@ static void read_operands(wf_reader *reader, wf_inst *inst, const uint32_t *word
     if (mask & ~known) {
         wf_ir_refuse(reader->ir, "the image operands 0x%x are not supported", mask & ~known);
     }
+    if (mask & SpvImageOperandsLodMask) {
+        inst->args[WF_IMAGE_LEVEL] = wf_read_value(reader, *++words);
+    }
+    if (mask & SpvImageOperandsGradMask) {
+        inst->args[WF_IMAGE_DX] = wf_read_value(reader, *++words);
+        inst->args[WF_IMAGE_DY] = wf_read_value(reader, *++words);
+    }
     if (mask & (SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask)) {
-        /* Images have one mip level, so Lod and Grad change nothing. */
-        uint32_t skipped =
-            !!(mask & SpvImageOperandsLodMask) + 2 * !!(mask & SpvImageOperandsGradMask);
-        inst->args[WF_IMAGE_OFFSET] = wf_read_value(reader, words[1 + skipped]);
+        inst->args[WF_IMAGE_OFFSET] = wf_read_value(reader, *++words);
     }
     uint32_t coherent =
         SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask;
@@ -184,6 +193,16 @@ static void read_store(wf_reader *reader, const uint32_t *words, const uint32_t 
     wf_insert(ir, inst);
 }
 
+/* Divides a coordinate by the component that follows those of the image's axes. */
+static wf_id project(wf_ir *ir, wf_id point, uint32_t dimensions) {
+    wf_id parts[3];
+    for (uint32_t axis = 0; axis < dimensions; axis++) {
+        parts[axis] = wf_binary(ir, SpvOpFDiv, wf_component(ir, point, axis),
+                                wf_component(ir, point, dimensions));
+    }
+    return wf_construct(ir, dimensions, parts);
+}
+
 static wf_id read_load(wf_reader *reader, uint32_t op, const uint32_t *words, const uint32_t *end) {
     wf_ir *ir = reader->ir;
     wf_inst *inst = create(reader, op, words[3]);
@@ -195,6 +214,11 @@ static wf_id read_load(wf_reader *reader, uint32_t op, const uint32_t *words, co
         ir->resources[sampler.slot].samples = true;
     }
     inst->args[WF_IMAGE_COORDINATE] = wf_read_value(reader, words[4]);
+    if (wf_opcode(words) == SpvOpImageSampleProjExplicitLod) {
+        inst->args[WF_IMAGE_COORDINATE] =
+            project(ir, inst->args[WF_IMAGE_COORDINATE],
+                    ir->resources[inst->args[WF_IMAGE_RESOURCE]].dimensions);
+    }
     inst->args[WF_IMAGE_VALUE] = gathers ? wf_uint(ir, wf_read_constant(reader, words[5]) % 4) : 0;
     read_operands(reader, inst, words + 5 + gathers, end);
     return wf_insert(ir, inst);
@@ -229,12 +253,17 @@ bool wf_read_image(wf_reader *reader, const uint32_t *words, wf_id *result) {
         value = read_load(reader, WF_OP_IMAGE_LOAD, words, end);
     } else if (op == SpvOpImageQuerySize || op == SpvOpImageQuerySizeLod) {
         wf_inst *inst = create(reader, WF_OP_IMAGE_SIZE, words[3]);
-        uint32_t dimensions = ir->resources[inst->args[WF_IMAGE_RESOURCE]].dimensions;
-        inst->type = wf_vector_type(ir, wf_int_type(ir, 32), dimensions);
+        const wf_resource *image = &ir->resources[inst->args[WF_IMAGE_RESOURCE]];
+        inst->type = wf_vector_type(ir, wf_int_type(ir, 32), image->dimensions + image->layered);
+        inst->args[WF_IMAGE_LEVEL] =
+            op == SpvOpImageQuerySize ? 0 : wf_read_value(reader, words[4]);
         value = wf_insert(ir, inst);
     } else if (op == SpvOpImageQueryLevels) {
-        value = wf_uint(ir, 1);
-    } else if (op == SpvOpImageSampleExplicitLod || op == SpvOpImageGather) {
+        wf_inst *inst = create(reader, WF_OP_IMAGE_LEVELS, words[3]);
+        inst->type = wf_int_type(ir, 32);
+        value = wf_insert(ir, inst);
+    } else if (op == SpvOpImageSampleExplicitLod || op == SpvOpImageSampleProjExplicitLod ||
+               op == SpvOpImageGather) {
         value = read_load(reader, op == SpvOpImageGather ? WF_OP_IMAGE_GATHER : WF_OP_IMAGE_SAMPLE,
                           words, end);
     } else {

@@ -164,6 +164,7 @@ static void merge_type(wf_ir *ir, weft_resource_info *resource, const wf_resourc
     if (!resource->count || declaration->type < resource->type) {
         resource->type = declaration->type;
         resource->format = declaration->format;
+        resource->image_kind = declaration->kind;
     }
     resource->dimensions = (uint32_t)wf_max(resource->dimensions, declaration->dimensions);
 }
@@ -228,8 +229,8 @@ static void link_resources(const reflector *r, wf_reflection *reflection) {
                 wf_ir_refuse(r->reader->ir, "the kernel uses over %d images and samplers",
                              WF_MAX_IMAGES);
             }
-            reflection->images[reflection->image_count++] =
-                (wf_image_resource){each, (uint32_t)slots, (uint32_t)end};
+            reflection->images[reflection->image_count++] = (wf_image_resource){
+                each, (uint32_t)slots, (uint32_t)end, .mode.format = (uint8_t)each->format};
             end += sampler ? 0 : each->count * WF_EXTENTS_SIZE;
         }
         if (each->used && !sampler) {
