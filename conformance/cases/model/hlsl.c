@@ -192,6 +192,19 @@ static void texels_as_variables(wf_test *t) {
     wf_expect_exact(t, "image", WEFT_TYPE_F32, view, want);
 }
 
+static void parts_of_texels(wf_test *t) {
+    const weft_kernel_options options = with_text(
+        "parts.hlsl",
+        "RWTexture2D<float4> image;" MAIN(
+            "uint2 at = 0; image[at].x = 50; if (at.x == 0) image[at].wy *= image[at].xz;"));
+    weft_view view = wf_input(t, (float[]){1, 2, 3, 4}, 16);
+    const weft_binding binding = weft_bind_image(
+        0, (weft_image){view.buffer, view.offset, 1, 1, 1, .format = WEFT_FORMAT_RGBA32F});
+    const weft_arguments arguments = {.bindings = &binding, .binding_count = 1};
+    WF_OK(t, weft_dispatch(t->queue, wf_kernel_from(t, &options), weft_grid1(1), &arguments));
+    wf_expect_exact(t, "image", WEFT_TYPE_F32, view, (float[]){50, 6, 3, 200});
+}
+
 static void wide_types(wf_test *t) {
     weft_kernel_options options = with_text(
         "wide.hlsl",
@@ -245,6 +258,7 @@ const wf_case wf_hlsl_cases[] = {
     WF_CASE(entry_points),
     WF_CASE(textures),
     WF_CASE(texels_as_variables),
+    WF_CASE(parts_of_texels),
     WF_CASE(wide_types, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(small_types),
     WF_CASE(refusals),

@@ -262,6 +262,7 @@ weft_status wf_hlsl_rewrite(wf_hlsl *hlsl, wf_bytes *text) {
         if (token->kind == WF_TOKEN_WORD && wf_token_is(token + 1, "(")) {
             WF_TRY(wf_hlsl_copy_texels(hlsl, token, text));
         }
+        WF_TRY(wf_hlsl_copy_swizzled_texel(hlsl, token, text));
     }
     wf_hlsl_print(first, NULL, NULL, text);
     WF_TRY(wf_bytes_status(&hlsl->symbols.blocks));

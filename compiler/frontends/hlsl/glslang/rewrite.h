@@ -22,7 +22,8 @@ weft_status wf_hlsl_refuse_invalid_code(const wf_shaderc_job *job);
 
 /* Parts of wf_hlsl_rewrite(). */
 weft_status wf_hlsl_group_initialiser(const wf_hlsl_decl *variable);
-/* Appends declarations of temporary variables to `text`. */
+/* These two append declarations of temporary variables to `text`. */
+weft_status wf_hlsl_copy_swizzled_texel(wf_hlsl *hlsl, wf_token *image, wf_bytes *text);
 weft_status wf_hlsl_copy_texels(wf_hlsl *hlsl, wf_token *called, wf_bytes *text);
 
 /* How many numbers a built-in type has, such as 12 for float3x4; 0 for any other type. */

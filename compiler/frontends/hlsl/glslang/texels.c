@@ -2,8 +2,10 @@
  * "f(image[p])" becomes
  *
  *     (index = p, texel = image[index], result = f(texel), image[index] = texel, result)
- */
+ *
+ * It cannot assign to some components of a texel either, so that goes through a copy too. */
 #include "compiler/frontends/hlsl/glslang/rewrite.h"
+#include "compiler/frontends/hlsl/glslang/survey.h"
 
 /* Whether an overload writes to the argument at `position`. */
 static bool writes_argument(const wf_token *called, int position) {
@@ -42,6 +44,12 @@ static const wf_token *result_type_of(const wf_hlsl_decl *function) {
         }
     }
     return wf_component_count(type) || wf_token_is(type, "void") ? type : NULL;
+}
+
+static bool starts_texel(const wf_token *image) {
+    return image->declaration && image->declaration->type && wf_token_is(image + 1, "[") &&
+           wf_image_index_type(wf_plain_type(image->declaration->type)) &&
+           !wf_token_is(image->declaration->name + 1, "[");
 }
 
 /* Edits one argument, and appends the assignment that stores it back. */
@@ -107,9 +115,7 @@ weft_status wf_hlsl_copy_texels(wf_hlsl *hlsl, wf_token *called, wf_bytes *text)
         while (wf_token_is(image + 1, "::")) {
             image += 2;
         }
-        if (image->declaration && image->declaration->type && wf_token_is(image + 1, "[") &&
-            wf_image_index_type(wf_plain_type(image->declaration->type)) &&
-            !wf_token_is(image->declaration->name + 1, "[") && writes_argument(called, position)) {
+        if (starts_texel(image) && writes_argument(called, position)) {
             copy_texel(hlsl, call, image, &stores, text);
         }
         argument = wf_expression_end(argument);
@@ -117,6 +123,27 @@ weft_status wf_hlsl_copy_texels(wf_hlsl *hlsl, wf_token *called, wf_bytes *text)
     }
     weft_status status =
         stores.size || stores.failed ? finish_call(hlsl, call, called, &stores, text) : WEFT_OK;
+    wf_bytes_free(&stores);
+    return status;
+}
+
+weft_status wf_hlsl_copy_swizzled_texel(wf_hlsl *hlsl, wf_token *image, wf_bytes *text) {
+    if (!starts_texel(image) || image->declaration->name == image) {
+        return WEFT_OK;
+    }
+    wf_token *start = wf_operand_start(image), *dot = wf_token_after(image + 1);
+    bool assigns = wf_token_is(dot, ".") && dot[1].kind == WF_TOKEN_WORD &&
+                   wf_token_is(dot + 2, "= &= |= ^= ++ -- " WF_COMPOUND_ASSIGNMENTS);
+    if (!assigns || !wf_token_is(start - 1, "; { } ) else")) {
+        return WEFT_OK;
+    }
+    wf_token *end = wf_expression_end(dot + 2);
+    wf_bytes stores = {0};
+    if (wf_token_is(end, ";")) { /* It is a statement, so nothing uses its value. */
+        copy_texel(hlsl, start, image, &stores, text);
+        end->instead = stores.failed ? NULL : wf_symbol_printf(&hlsl->symbols, "%s);", stores.data);
+    }
+    weft_status status = wf_bytes_status(&stores);
     wf_bytes_free(&stores);
     return status;
 }
