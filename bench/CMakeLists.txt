@@ -2,8 +2,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "(gles|webgpu)_launches.c$")
 add_library(weft_bench STATIC ${sources})
 target_include_directories(weft_bench SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
+add_subdirectory(../examples/llm ${PROJECT_BINARY_DIR}/examples/llm)
 target_link_libraries(weft_bench PUBLIC weft_job
-    PRIVATE ${CJSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+    PRIVATE llm_model ${CJSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/* */*.py)
 weft_embed(weft_bench wf_bench_files ${files} report/head.html
     ../examples/kernels/add.comp ../examples/kernels/reduce.comp ../examples/kernels/matmul.comp)

@@ -20,7 +20,7 @@ MAY_USE = {
     "conformance": ["base/utf8.h"],
     "io": [],
     "job": ["io/"],
-    "bench": ["base/utf8.h", "io/", "job/"],
+    "bench": ["base/utf8.h", "io/", "job/", "examples/llm/model.h"],
     "cli": ["base/utf8.h", "io/", "job/", "bench/bench.h", "conformance/conformance.h"],
     "python": [],
     "examples": [],
