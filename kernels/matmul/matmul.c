@@ -169,7 +169,7 @@ static weft_status add_operands(wf_product *p, const weft_matrix *c, const weft_
     return wf_check_apart("b", p->operands[WF_B].array, out, false);
 }
 
-static weft_status matmul(const wf_op *op, const weft_matrix *c, const weft_matrix *a,
+weft_status wf_matmul(const wf_op *op, const weft_matrix *c, const weft_matrix *a,
                           const weft_matrix *b, const weft_matmul_options *options) {
     if (!options) {
         return wf_fail(WEFT_ERROR_INVALID, "the options, which give m, n and k, are null");
@@ -200,5 +200,5 @@ weft_status weft_matmul(weft_queue *queue, weft_matrix c, weft_matrix a, weft_ma
                         const weft_matmul_options *options) {
     wf_op op;
     WF_TRY(wf_op_begin(&op, "matmul", queue));
-    return wf_op_end(&op, matmul(&op, &c, &a, &b, options));
+    return wf_op_end(&op, wf_matmul(&op, &c, &a, &b, options));
 }

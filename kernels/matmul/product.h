@@ -23,6 +23,10 @@ typedef struct wf_product {
     const char *activation;
 } wf_product;
 
+/* weft_matmul() as a step of `op`. */
+weft_status wf_matmul(const wf_op *op, const weft_matrix *c, const weft_matrix *a,
+                      const weft_matrix *b, const weft_matmul_options *options);
+
 /* The number of elements from an operand's first to its last, or 0 if it has none. Saturates. */
 uint64_t wf_span(const wf_product *product, const wf_operand *operand);
 

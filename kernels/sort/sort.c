@@ -3,15 +3,33 @@
 #define KEY_TYPES                                                                                  \
     (WF_TYPE_BIT(WEFT_TYPE_U32) | WF_TYPE_BIT(WEFT_TYPE_I32) | WF_TYPE_BIT(WEFT_TYPE_F32) |        \
      WF_TYPE_BIT(WEFT_TYPE_U64) | WF_TYPE_BIT(WEFT_TYPE_I64) | WF_TYPE_BIT(WEFT_TYPE_F64))
-#define UNSIGNED_KEY_TYPES (WF_TYPE_BIT(WEFT_TYPE_U32) | WF_TYPE_BIT(WEFT_TYPE_U64))
 
-wf_launch wf_sort_launch(const wf_sort *sort) {
+wf_key_order wf_order_of(weft_type type, bool descending, uint32_t first_bit, uint32_t bit_count) {
+    const uint32_t bits = 8 * (uint32_t)weft_type_size(type);
+    const uint64_t sign = 1ULL << (bits - 1);
+    const uint64_t flip = (descending ? sign | (sign - 1) : 0) ^
+                          (wf_is(type, WF_FLOAT_TYPES | WF_SIGNED_TYPES) ? sign : 0);
+    return (wf_key_order){{(uint32_t)flip, (uint32_t)(flip >> 32)},
+                          first_bit,
+                          bit_count ? bit_count : bits - first_bit};
+}
+
+wf_launch wf_sort_launch(weft_type type, wf_key_order order) {
+    const int64_t bits = 8 * (int64_t)weft_type_size(type);
     return (wf_launch){
-        .defines = {{"KEY_WORDS", wf_words_in(sort->in.keys)},
-                    {"VALUE_WORDS", wf_words_in(sort->in.values)},
-                    {"FLOATS", (WF_TYPE_BIT(sort->in.keys.type) & WF_FLOAT_TYPES) != 0}},
+        .defines = {{"KEY_BITS", bits},
+                    {"KEY_WORDS", bits == 64 ? 2 : 1},
+                    {"FLOATS", wf_is(type, WF_FLOAT_TYPES)},
+                    {"RANGED", wf_is_ranged(type, order)}},
         .value_type = WEFT_TYPE_U32,
     };
+}
+
+wf_launch wf_records_launch(const wf_sort *sort) {
+    wf_launch launch = wf_sort_launch(sort->type, sort->order);
+    wf_add_define(&launch, "VALUE_WORDS", wf_words_in(sort->in.values));
+    launch.length = sort->device_length;
+    return launch;
 }
 
 weft_status wf_sort_scratch(const wf_sort *sort, wf_records *scratch) {
@@ -20,6 +38,13 @@ weft_status wf_sort_scratch(const wf_sort *sort, wf_records *scratch) {
     return wf_words_in(sort->in.values)
                ? wf_op_scratch(sort->op, sort->in.values.type, sort->length, &scratch->values)
                : WEFT_OK;
+}
+
+weft_status wf_sort_records(const wf_sort *sort) {
+    const size_t kept = sort->op->scratch_count;
+    WF_TRY(wf_merging_pays(sort) ? wf_merge_sort(sort) : wf_radix_sort(sort));
+    wf_op_release_scratch(sort->op, kept);
+    return WEFT_OK;
 }
 
 static weft_status check_records(wf_records out, wf_records in) {
@@ -48,11 +73,9 @@ static weft_status sort(wf_op *op, weft_array out, weft_array keys,
     if (s.length == 0) {
         return WEFT_OK;
     }
-    s.flip[0] = s.flip[1] = options->descending ? UINT32_MAX : 0;
-    if (!(WF_TYPE_BIT(keys.type) & UNSIGNED_KEY_TYPES)) {
-        s.flip[wf_words_in(keys) - 1] ^= 1U << 31;
-    }
-    return wf_merging_pays(&s) ? wf_merge_sort(&s) : wf_radix_sort(&s);
+    s.type = keys.type;
+    s.order = wf_order_of(keys.type, options->descending, 0, 0);
+    return wf_sort_records(&s);
 }
 
 weft_status weft_sort(weft_queue *queue, weft_array out, weft_array keys,

@@ -44,6 +44,7 @@ void report_bits() {
 #endif
 
 void main() {
+    count = limited(capacity);
     if (FIRST == 0 && is_uniform(byte)) {
         return;
     }
@@ -51,7 +52,7 @@ void main() {
         counts[digit] = 0;
     }
     uint first = gl_WorkGroupID.x * run_tiles;
-    uint end = min(first + run_tiles, (count - 1) / TILE + 1);
+    uint end = min(first + run_tiles, (count + TILE - 1) / TILE);
     for (uint tile = first; tile < end; tile++) {
         load_items(tile * TILE + THREAD, GROUP_SIZE);
         EACH_DIGIT(digit) {

@@ -18,22 +18,17 @@ bool wf_merging_pays(const wf_sort *sort) {
     return sort->length <= wf_min(op->cpu ? CPU_KEYS : most, wf_piece_length(op, arrays, 2));
 }
 
-static bool writes_its_input(const wf_sort *sort) {
-    wf_records in = sort->in;
-    wf_records out = sort->out;
-    return wf_overlap(in.keys, out.keys) || wf_overlap(in.keys, out.values) ||
-           wf_overlap(in.values, out.keys) || wf_overlap(in.values, out.values);
-}
-
 static weft_status run_pass(const wf_sort *sort, wf_records to, wf_records from, uint64_t run,
                             uint64_t span) {
     uint64_t length = sort->length;
     const weft_array arrays[] = {wf_words_of(from.keys, 0, length), wf_words_of(to.keys, 0, length),
                                  wf_words_of(from.values, 0, length),
                                  wf_words_of(to.values, 0, length)};
-    const uint32_t push[] = {sort->flip[0], sort->flip[1], (uint32_t)length, (uint32_t)run,
-                             (uint32_t)span};
-    wf_launch launch = wf_sort_launch(sort);
+    const struct {
+        wf_key_order order;
+        uint32_t count, run, span;
+    } push = {sort->order, (uint32_t)length, (uint32_t)run, (uint32_t)span};
+    wf_launch launch = wf_records_launch(sort);
     launch.file = "sort/sort_rank.comp";
     wf_add_define(&launch, "SEARCHES", run > 1);
     bool long_span = run == 1 && span > 2ULL * MIN_STAGE;
@@ -44,7 +39,7 @@ static weft_status run_pass(const wf_sort *sort, wf_records to, wf_records from,
         long_span ? MAX_STAGE_SIZE / (uint32_t)weft_type_size(from.keys.type) : MIN_STAGE;
     launch.arrays = arrays;
     launch.array_count = WF_COUNT(arrays);
-    launch.push = push;
+    launch.push = &push;
     launch.push_size = sizeof push;
     return wf_op_launch(sort->op, &launch, weft_grid1(wf_divide_up(length, OWN_KEYS)));
 }
@@ -66,7 +61,7 @@ weft_status wf_merge_sort(const wf_sort *sort) {
     }
     /* Passes alternate between the scratch and the output, and the last writes the output. In
      * place, the first must write the scratch, which may take one more pass. */
-    merges += merges % 2 == 0 && writes_its_input(sort);
+    merges += merges % 2 == 0 && wf_writes_its_input(sort);
     wf_records ends[2] = {sort->out};
     if (merges != 0) {
         run = wf_min(run, MIN_STAGE);

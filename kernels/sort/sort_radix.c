@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { DIGITS = 256, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32 };
+enum { DIGITS = 256, NO_BYTE = 8, ROW_SIZE = DIGITS * sizeof(uint32_t), RUNS_PER_UNIT = 32 };
 /* Up to this many runs, each group adds up their counts itself, which is faster than a scan. */
 enum { FEW_RUNS = 128 };
 enum { MASK_BITS = 32, MAX_TEAMS = 16, CPU_TILE = 2048 };
@@ -16,10 +16,11 @@ enum { VOTES = 1, ATOMICS };
 enum { KEYS, SORTED_KEYS, VALUES, SORTED_VALUES, TILE_STARTS, RUN_COUNTS, SEEN, BINDING_COUNT };
 
 typedef struct sort_push {
-    uint32_t flip[2];
+    wf_key_order order;
     uint32_t count, byte;
     uint32_t run_tiles, first_run, runs;
     uint32_t window_first, window_length;
+    uint32_t partner;
 } sort_push;
 
 typedef struct sorter {
@@ -127,6 +128,7 @@ static weft_status count_digits(sorter *s, wf_records from, wf_launch launch) {
     launch.array_count = BINDING_COUNT;
     for (uint64_t first = 0; first < s->length; first += s->piece_length) {
         uint64_t runs = wf_divide_up(select_piece(s, from, first, arrays), s->push.run_tiles);
+        launch.length_passed = first;
         WF_TRY(wf_op_launch(s->op, &launch, weft_grid1(runs)));
     }
     const weft_scan_options options = {.exclusive = true};
@@ -146,6 +148,7 @@ static weft_status scatter(sorter *s, wf_records to, wf_records from, wf_launch 
     launch.array_count = BINDING_COUNT;
     for (uint64_t first = 0; first < s->length; first += s->piece_length) {
         uint64_t tiles = select_piece(s, from, first, arrays);
+        launch.length_passed = first;
         for (uint64_t window = 0; window < s->length; window += s->piece_length) {
             s->push.window_first = (uint32_t)window;
             s->push.window_length = (uint32_t)wf_min(s->piece_length, s->length - window);
@@ -158,26 +161,33 @@ static weft_status scatter(sorter *s, wf_records to, wf_records from, wf_launch 
 }
 
 weft_status wf_radix_sort(const wf_sort *sort) {
-    sorter s = {
-        .op = sort->op, .length = sort->length, .push.flip = {sort->flip[0], sort->flip[1]}};
+    sorter s = {.op = sort->op, .length = sort->length, .push.order = sort->order};
     WF_TRY(plan(&s, sort->in));
-    wf_records ends[2] = {[1] = sort->out};
-    WF_TRY(wf_sort_scratch(sort, &ends[0]));
-    wf_launch launch = wf_sort_launch(sort);
+    /* With no values, atomics' order is checked by the codes, which tells nothing of other bits. */
+    s.rank_by_atomics &= wf_words_in(sort->in.values) || !wf_is_ranged(sort->type, sort->order);
+    /* Passes alternate between the scratch and the output, and the last writes the output. In
+     * place, the first must write the scratch, which may take a pass with nothing to sort by. */
+    uint32_t passes = (uint32_t)wf_divide_up(sort->order.bit_count, 8);
+    passes += passes % 2 == 1 && wf_writes_its_input(sort);
+    wf_records ends[2] = {sort->out};
+    WF_TRY(passes > 1 ? wf_sort_scratch(sort, &ends[1]) : WEFT_OK);
+    wf_launch launch = wf_records_launch(sort);
     wf_add_define(&launch, "UNROLL", !s.op->cpu);
     wf_add_define(&launch, "SCANNED", s.scanned);
     launch.group_size = s.group_size;
     launch.constants[0] = s.items;
     launch.push = &s.push;
     launch.push_size = sizeof s.push;
-    /* Passes alternate between the scratch and the output. Their number is even. */
     wf_records from = sort->in;
-    for (; s.push.byte < weft_type_size(from.keys.type); s.push.byte++) {
+    for (; s.push.byte < passes; s.push.byte++) {
+        const uint32_t later = passes - 1 - s.push.byte;
+        const uint32_t partner = passes - 1 - (later ^ 1);
+        s.push.partner = s.push.byte > 0 && partner > 0 ? partner : NO_BYTE;
         if (s.push.runs != 0) {
             WF_TRY(count_digits(&s, from, launch));
         }
-        WF_TRY(scatter(&s, ends[s.push.byte % 2], from, launch));
-        from = ends[s.push.byte % 2];
+        WF_TRY(scatter(&s, ends[later % 2], from, launch));
+        from = ends[later % 2];
     }
     return WEFT_OK;
 }

@@ -4,18 +4,23 @@ layout(constant_id = 1) const uint ITEMS = 16; // keys for each invocation in a 
 
 layout(push_constant) uniform Push {
     uvec2 flip;
-    uint count;        // of keys in this piece
+    uint first_bit;
+    uint bit_count;
+    uint capacity;     // of keys in this piece
     uint byte;         // of the code: this pass's digit
     uint run_tiles;    // tiles in a run
     uint first_run;    // of this piece
     uint runs;         // in all pieces; 0 if there is one tile, and nothing was counted
     uint window_first; // the part of the output that is bound
     uint window_length;
+    uint partner;      // the byte whose pass undoes this one's move between buffers, or NO_BYTE
+    TRAILER
 };
 
 #include "sort_keys.glsl"
 
 const uint DIGITS = 256;
+const uint NO_BYTE = 8;
 const uint TILE = ITEMS * GROUP_SIZE;
 
 // For each tile and digit, the number of keys with that digit in the earlier tiles of its run.
@@ -42,7 +47,7 @@ uint byte_of(KEY code, uint which) {
 #endif
 }
 
-#define digit_of(code) byte_of(code, byte)
+#define digit_of(code) byte_of(significant(code), byte)
 
 // The first pass records the bits that are set in some code, and then those that are clear in some.
 // A byte that has no bit in both is the same in all keys, and needs no sorting.
@@ -50,7 +55,8 @@ uint byte_of(KEY code, uint which) {
 layout(binding = 6) buffer Seen { uint seen[]; };
 
 bool is_uniform(uint which) {
-    return (seen[which / 4] & seen[KEY_WORDS + which / 4] & DIGITS - 1 << which % 4 * 8) == 0;
+    uint digit_mask = byte_of(significant(LAST_CODE), which);
+    return (seen[which / 4] & seen[KEY_WORDS + which / 4] & digit_mask << which % 4 * 8) == 0;
 }
 #else
 #define is_uniform(which) false

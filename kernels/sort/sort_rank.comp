@@ -11,12 +11,17 @@ const uint SLICES = GROUP_SIZE / OWN_KEYS;
 
 layout(push_constant) uniform Push {
     uvec2 flip;
-    uint count;
+    uint first_bit;
+    uint bit_count;
+    uint capacity;
     uint run;
     uint span;
+    TRAILER
 };
 
 #include "sort_keys.glsl"
+
+#define code_of(key) significant(encode(key))
 
 struct Entry {
     KEY code;
@@ -38,7 +43,7 @@ uint count_preceding(Entry own, uint slice, uint first, uint end) {
         uint place = start;
         for (uint step = 1u << findMSB(run); step != 0; step /= 2) {
             uint probe = min(place + step - 1, last);
-            place = precedes(encode(keys[probe]), probe < own.index, own) ? probe + 1 : place;
+            place = precedes(code_of(keys[probe]), probe < own.index, own) ? probe + 1 : place;
         }
         rank += place - start;
     }
@@ -55,7 +60,7 @@ void stage(uint first, uint end) {
         KEY codes[keys_in_quad];
         UNROLLED(k, keys_in_quad) {
             uint index = first + quad * keys_in_quad + k;
-            KEY code = encode(keys[min(index, end - 1)]);
+            KEY code = code_of(keys[min(index, end - 1)]);
             codes[k] = index < end ? code : LAST_CODE;
         }
         if (quad < STAGE / keys_in_quad) {
@@ -106,10 +111,14 @@ uint count_preceding(Entry own, uint slice, uint first, uint end) {
 shared uint ranks[GROUP_SIZE];
 
 void main() {
+    count = limited(capacity);
+    if (LENGTH_WORDS > 0 && gl_WorkGroupID.x * OWN_KEYS >= count) {
+        return;
+    }
     uint index = gl_WorkGroupID.x * OWN_KEYS + THREAD % OWN_KEYS;
     uint first = gl_WorkGroupID.x * OWN_KEYS / span * span;
     KEY key = keys[min(index, count - 1)];
-    Entry own = Entry(encode(key), index);
+    Entry own = Entry(code_of(key), index);
     ranks[THREAD] = count_preceding(own, THREAD / OWN_KEYS, first, min(first + span, count));
     barrier();
     if (THREAD < OWN_KEYS && index < count) {

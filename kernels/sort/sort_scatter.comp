@@ -369,11 +369,15 @@ void copy_tile(uint tile, uint length) {
 
 void main() {
     uint tile = gl_WorkGroupID.x;
+    count = limited(capacity);
+    if (LENGTH_WORDS > 0 && tile * TILE >= count) {
+        return;
+    }
     uint length = min(count - tile * TILE, TILE);
     if (is_uniform(byte)) {
-        // From the third pass on, a pair of passes moves the keys from the output to the scratch and
-        // back. If both of its bytes are uniform, neither has to copy.
-        if (byte < 2 || !is_uniform(byte ^ 1)) {
+        // A pair of passes moves the keys from the output to the scratch and back. If both of its
+        // bytes are uniform, neither has to copy.
+        if (partner == NO_BYTE || !is_uniform(partner)) {
             copy_tile(tile, length);
         }
         return;
