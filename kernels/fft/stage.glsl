@@ -1,0 +1,74 @@
+// One stage, as a block of run_stages(). Butterfly j takes the points j + i * LENGTH / RADIX, which
+// its thread has in `held`, and gives the points j / SPAN * SPAN * RADIX + j % SPAN + i * SPAN.
+//
+// The generator defines RADIX, SPAN, BUTTERFLY, TWIDDLES and PADDING; FIRST and LAST of the whole
+// pass; and NEXT_RADIX, which is 0 at the end of a transform, where the points stay with the thread.
+{
+    Seat seat = FIRST == 1 ? reader : writer;
+    const uint APART = LENGTH / RADIX;
+#if FIRST
+    UNROLLED(turn, TURNS(RADIX)) {
+        uint j = HAS(seat.thread + turn * THREADS, RADIX) ? seat.thread + turn * THREADS : 0;
+        UNROLLED(i, RADIX) {
+            held[turn * RADIX + i] = load(seat.line, j + i * APART);
+        }
+    }
+#endif
+    UNROLLED(turn, TURNS(RADIX)) {
+        uint j = seat.thread + turn * THREADS;
+        POINT x[RADIX];
+        UNROLLED(i, RADIX) {
+            x[i] = held[turn * RADIX + i];
+#if SPAN > 1
+            x[i] = i == 0 ? x[i] : times(x[i], TWIDDLES[i * SPAN + j % SPAN]);
+#endif
+        }
+        BUTTERFLY(x);
+        UNROLLED(i, RADIX) {
+#if NEXT_RADIX == 0 && TYPE_2 != ABSENT && (!TWICE || !LAST)
+            x[i] = filtered(seat.line, (HAS(j, RADIX) ? j : 0) + i * SPAN, x[i]);
+#endif
+            held[turn * RADIX + i] = x[i];
+        }
+#if LAST
+        if (seat.stores && HAS(j, RADIX)) {
+            UNROLLED(i, RADIX) {
+                store(seat.line, j + i * SPAN, x[i]);
+            }
+        }
+#endif
+    }
+#if NEXT_RADIX > 0
+    const uint BLOCK = SPAN * RADIX, NEXT_APART = LENGTH / NEXT_RADIX / BLOCK * (BLOCK + PADDING);
+    UNROLLED(round, ROUNDS) {
+        if (FIRST == 0 || round > 0) {
+            barrier();
+        }
+        UNROLLED(turn, TURNS(RADIX)) {
+            uint j = seat.thread + turn * THREADS;
+            uint start = seat.row + j / SPAN * (BLOCK + PADDING) + j % SPAN;
+            if (HAS(j, RADIX)) {
+                UNROLLED(i, RADIX) {
+                    tile[start + i * SPAN] = PART(held[turn * RADIX + i], round);
+                }
+            }
+        }
+        barrier();
+        UNROLLED(turn, TURNS(NEXT_RADIX)) {
+            uint j = writer.thread + turn * THREADS;
+            uint start = HAS(j, NEXT_RADIX) ? writer.row + j + j / BLOCK * PADDING : 0;
+            UNROLLED(i, NEXT_RADIX) {
+                PART(held[turn * NEXT_RADIX + i], round) = tile[start + i * NEXT_APART];
+            }
+        }
+    }
+#endif
+}
+#undef RADIX
+#undef SPAN
+#undef BUTTERFLY
+#undef TWIDDLES
+#undef PADDING
+#undef FIRST
+#undef LAST
+#undef NEXT_RADIX
