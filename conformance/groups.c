@@ -57,6 +57,8 @@
     X(ops_attention) \
     X(ops_matmul) \
     X(ops_tensor) \
+    X(ops_tensor_axes) \
+    X(ops_tensor_maths) \
     X(ops_ordering) \
     X(ops_indexing) \
     X(ops_attention_cache) \

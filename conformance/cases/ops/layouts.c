@@ -104,3 +104,68 @@ void wf_expect_tensor(wf_test *t, const char *what, weft_tensor got, const doubl
         }
     }
 }
+
+wf_lines wf_lines_of(weft_tensor tensor, int axis) {
+    const uint32_t along = (uint32_t)axis + (axis < 0 ? tensor.rank : 0);
+    wf_lines lines = {weft_tensor_count(tensor) / tensor.shape[along], tensor.shape[along], 1};
+    for (uint32_t inner = along + 1; inner < tensor.rank; inner++) {
+        lines.step *= tensor.shape[inner];
+    }
+    return lines;
+}
+
+/* ---- Trials ---- */
+
+static uint32_t rank_of(const wf_tensor_trial *trial) {
+    uint32_t rank = 0;
+    while (rank < WEFT_MAX_AXES && trial->shape[rank]) {
+        rank++;
+    }
+    return rank;
+}
+
+weft_tensor wf_trial_input(wf_test *t, const wf_tensor_trial *trial, double low, double high) {
+    return wf_arranged_random(t, trial->in, trial->from, low, high, rank_of(trial), trial->shape);
+}
+
+weft_tensor wf_trial_output(wf_test *t, const wf_tensor_trial *trial) {
+    return wf_arranged(t, trial->out, trial->to, NULL, rank_of(trial), trial->shape);
+}
+
+void wf_check_trials(wf_test *t, wf_trial_check *check, const wf_tensor_trial *trials,
+                     size_t count) {
+    for (const wf_tensor_trial *each = trials; each < trials + count; each++) {
+        const size_t mark = wf_mark(t);
+        const char *shape = "";
+        for (uint32_t axis = 0; axis < rank_of(each); axis++) {
+            shape = wf_text(t, "%s%s%d", shape, axis ? ", " : "", (int)each->shape[axis]);
+        }
+        wf_context(t, "[%s] of %s to %s, axis %d, arrangements %d and %d, variant %d, %s", shape,
+                   weft_type_name(each->in), weft_type_name(each->out), each->axis, (int)each->from,
+                   (int)each->to, each->variant, wf_describe_settings(t, each->settings));
+        wf_configure(t, each->settings);
+        check(t, each);
+        wf_release_since(t, mark);
+    }
+}
+
+void wf_check_random_trials(wf_test *t, wf_trial_check *check, bool integers_too) {
+    static const weft_type types[] = {WEFT_TYPE_F32, WEFT_TYPE_F16, WEFT_TYPE_BF16, WEFT_TYPE_I8,
+                                      WEFT_TYPE_U16, WEFT_TYPE_I32, WEFT_TYPE_U64};
+    enum { FLOATS = 3, MOST = 25000 };
+    for (long left = wf_random_rounds(); left > 0; left--) {
+        const uint32_t type = wf_random_below(t, integers_too ? WF_LENGTH(types) : FLOATS);
+        const uint32_t rank = 1 + wf_random_below(t, 4), first = wf_random_below(t, rank);
+        wf_tensor_trial trial = {.in = types[type]};
+        trial.out = types[wf_random_below(t, type < FLOATS ? FLOATS : WF_LENGTH(types))];
+        for (uint64_t axis = 0, count = 1; axis < rank; axis++) {
+            count *= trial.shape[(first + axis) % rank] = wf_random_extent(t, MOST / count + 1);
+        }
+        trial.axis = (int)wf_random_below(t, 2 * rank) - (int)rank;
+        trial.from = (wf_arrangement)wf_random_below(t, WF_BACKWARDS + 1);
+        trial.to = (wf_arrangement)wf_random_below(t, WF_BACKWARDS + 1);
+        trial.variant = (int)wf_random_below(t, 24);
+        trial.settings = wf_random_settings(t);
+        wf_check_trials(t, check, &trial, 1);
+    }
+}

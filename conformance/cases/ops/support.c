@@ -54,14 +54,18 @@ void wf_configure(wf_test *t, weft_ops_settings settings) {
     wf_defer(t, reset_settings, t->device);
 }
 
+const char *wf_describe_settings(wf_test *t, weft_ops_settings settings) {
+    return wf_text(t, "subgroups of %u, schedule %d%s%s", settings.subgroup_size,
+                   (int)settings.schedule, settings.max_binding_size ? ", in pieces" : "",
+                   settings.without ? ", in words" : "");
+}
+
 void wf_check_shapes(wf_test *t, wf_check *check, const wf_shape *shapes, size_t count) {
     for (const wf_shape *s = shapes; s < shapes + count; s++) {
         size_t mark = wf_mark(t);
-        wf_context(t, "%zu by %zu of %s, skew %u, variant %d, subgroups of %u, schedule %d%s%s",
-                   s->rows, s->columns, weft_type_name(s->type), s->skew, s->variant,
-                   s->settings.subgroup_size, (int)s->settings.schedule,
-                   s->settings.max_binding_size ? ", in pieces" : "",
-                   s->settings.without ? ", in words" : "");
+        wf_context(t, "%zu by %zu of %s, skew %u, variant %d, %s", s->rows, s->columns,
+                   weft_type_name(s->type), s->skew, s->variant,
+                   wf_describe_settings(t, s->settings));
         wf_configure(t, s->settings);
         check(t, s);
         wf_release_since(t, mark);
@@ -91,12 +95,25 @@ size_t wf_random_extent(wf_test *t, size_t most) {
     }
 }
 
+long wf_random_rounds(void) {
+    const char *rounds = getenv("WEFT_CONFORM_ROUNDS");
+    return rounds ? strtol(rounds, NULL, 10) : 1;
+}
+
+weft_ops_settings wf_random_settings(wf_test *t) {
+    weft_ops_settings settings = {0};
+    settings.schedule = wf_random_below(t, 4) ? WEFT_SCHEDULE_GPU : WEFT_SCHEDULE_CPU;
+    settings.subgroup_size = wf_random_below(t, 8) == 0;
+    settings.max_binding_size = wf_random_below(t, 4) ? 0 : 65536;
+    settings.without = wf_random_below(t, 4) ? 0 : WEFT_FEATURE_STORAGE16;
+    return settings;
+}
+
 void wf_check_random(wf_test *t, wf_check *check, bool integers_too) {
     static const weft_type types[] = {WEFT_TYPE_F32, WEFT_TYPE_F16, WEFT_TYPE_BF16,
                                       WEFT_TYPE_F64, WEFT_TYPE_I32, WEFT_TYPE_U32};
     enum { MOST = 300000 };
-    const char *rounds = getenv("WEFT_CONFORM_ROUNDS");
-    for (long left = rounds ? strtol(rounds, NULL, 10) : 1; left > 0; left--) {
+    for (long left = wf_random_rounds(); left > 0; left--) {
         wf_shape shape = {.type = types[wf_random_below(t, integers_too ? 6 : 4)]};
         if (shape.type == WEFT_TYPE_F64 && !(t->info->features & WEFT_FEATURE_FLOAT64)) {
             shape.type = WEFT_TYPE_F32;
@@ -105,10 +122,7 @@ void wf_check_random(wf_test *t, wf_check *check, bool integers_too) {
         shape.rows = wf_random_extent(t, MOST / shape.columns + 1);
         shape.skew = wf_random_below(t, 2) ? 0 : wf_random_below(t, 8);
         shape.variant = (int)wf_random_below(t, 1 << 30);
-        shape.settings.schedule = wf_random_below(t, 4) ? WEFT_SCHEDULE_GPU : WEFT_SCHEDULE_CPU;
-        shape.settings.subgroup_size = wf_random_below(t, 8) == 0;
-        shape.settings.max_binding_size = wf_random_below(t, 4) ? 0 : 65536;
-        shape.settings.without = wf_random_below(t, 4) ? 0 : WEFT_FEATURE_STORAGE16;
+        shape.settings = wf_random_settings(t);
         wf_check_shapes(t, check, &shape, 1);
     }
 }

@@ -26,6 +26,7 @@ double wf_epsilon(weft_type type);
 
 /* Until the case ends, or wf_release_since() passes this call. Stored tuning is always ignored. */
 void wf_configure(wf_test *t, weft_ops_settings settings);
+const char *wf_describe_settings(wf_test *t, weft_ops_settings settings);
 
 /* One trial of an operation. */
 typedef struct wf_shape {
@@ -52,7 +53,10 @@ void wf_check_widths(wf_test *t, wf_check *check, wf_shape shape);
 /* From 1 to about `most`: spread over magnitudes, often a multiple of 4 or next to a power of two.
  */
 size_t wf_random_extent(wf_test *t, size_t most);
-/* Random shapes, types and settings: one, or as many as WEFT_CONFORM_ROUNDS says. */
+/* One, or as many as WEFT_CONFORM_ROUNDS says. */
+long wf_random_rounds(void);
+weft_ops_settings wf_random_settings(wf_test *t);
+/* That many random shapes, types and settings. */
 void wf_check_random(wf_test *t, wf_check *check, bool integers_too);
 
 #endif
