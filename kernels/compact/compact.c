@@ -110,9 +110,8 @@ static weft_status compact_tensors(wf_op *op, weft_tensor *out, const weft_tenso
     WF_TRY(wf_check_output("the output", out, WF_TYPE_BIT(inputs[SOURCE].type) | WF_WITH_LENGTH));
     WF_TRY(wf_check_output("the count", count, COUNT_TYPES));
     WF_TRY(wf_find_length(inputs, 2, &length));
-    if (wf_overlap(weft_array_of(length, WEFT_TYPE_U32), wf_array_of(count))) {
-        return wf_fail(WEFT_ERROR_INVALID, "the count overlaps the input's length");
-    }
+    WF_TRY(wf_check_length_apart(length, count));
+    WF_TRY(wf_check_length_apart(length, out));
     for (int i = SOURCE; i <= FLAGS; i++) {
         WF_TRY(wf_keep_apart(op, &inputs[i], out, false));
         WF_TRY(wf_stage_input(op, &inputs[i], WF_DENSE_FORM));

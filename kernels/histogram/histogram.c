@@ -217,6 +217,7 @@ static weft_status histogram(wf_op *op, weft_tensor *out, weft_tensor *in,
     WF_TRY(WF_CHECK_OPTIONS(options));
     WF_TRY(wf_check_tensor("the input", in, WF_NUMBER_TYPES | WF_WITH_LENGTH));
     WF_TRY(wf_check_output("the array of bins", out, WF_TYPE_BIT(WEFT_TYPE_U32)));
+    WF_TRY(wf_check_length_apart(in->length, out));
     binning b = {wf_promoted(in->type), options->lower, options->upper, wf_count(out)};
     WF_TRY(wf_check_arithmetic(op, b.type));
     uint64_t most = wf_min(MAX_BINS, wf_piece_length(op, &(weft_array){.type = b.type}, 1));

@@ -87,6 +87,9 @@ weft_status wf_map(wf_op *op, wf_fusion *fusion, weft_tensor *tensors) {
     map_call call = {.fusion = fusion};
     WF_TRY(wf_find_length(tensors, count, &call.length));
     if (call.length.buffer) {
+        for (size_t i = 0; i < fusion->expression.result_count; i++) {
+            WF_TRY(wf_check_length_apart(call.length, &tensors[i]));
+        }
         tensors[count++] = wf_axis_indices(tensors, 0);
     }
     wf_order_axes(tensors, count, 0, tensors[0].rank);

@@ -194,6 +194,10 @@ static weft_status map_first(wf_op *op, wf_fusion *fusion, weft_tensor *tensors)
 static weft_status run(wf_op *op, reduction *r, wf_fusion *fusion, weft_tensor *tensors) {
     const size_t fused = fusion ? fusion->expression.variable_count : 0;
     WF_TRY(wf_find_length(tensors, FUSED + fused, &r->length));
+    if (r->length.buffer && tensors[OUT].shape[0] != 1) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "an input with a length on the device is reduced to one element");
+    }
     tensors[IN].length = r->length;
     arrange(r, tensors, FUSED + fused);
     WF_TRY(check_positions(r, tensors[OUT].type));
@@ -279,10 +283,6 @@ static weft_status reduce(wf_op *op, const weft_tensor *out, const weft_tensor *
                            (options->map ? WF_ALL_TYPES : WF_NUMBER_TYPES) | WF_WITH_LENGTH));
     WF_TRY(wf_check_output("the output", out, r.search ? POSITION_TYPES : WF_NUMBER_TYPES));
     WF_TRY(align_output(in, &tensors[OUT]));
-    if (in->length.buffer && tensors[OUT].shape[0] != 1) {
-        return wf_fail(WEFT_ERROR_INVALID,
-                       "an input with a length on the device is reduced to one element");
-    }
     if (options->map) {
         wf_fusion fusion;
         fusion.key = (wf_bytes){0};

@@ -152,6 +152,7 @@ static weft_status scan(wf_op *op, const weft_tensor *out, const weft_tensor *in
     WF_TRY(wf_check_input("the input", &tensors[0], WF_NUMBER_TYPES | WF_WITH_LENGTH, out));
     WF_TRY(wf_check_axis(out, axis, &along));
     WF_TRY(wf_find_length(tensors, 2, &s.length));
+    WF_TRY(wf_check_length_apart(s.length, out));
     WF_TRY(wf_combiner_init(&s.combiner, options->op, options->expression, options->identity,
                             in->type, out->type));
     WF_TRY(wf_check_arithmetic(op, s.combiner.type));

@@ -109,6 +109,13 @@ weft_status wf_find_length(const weft_tensor *tensors, size_t count, weft_view *
     return WEFT_OK;
 }
 
+weft_status wf_check_length_apart(weft_view length, const weft_tensor *out) {
+    const weft_tensor words = wf_tensor_of(weft_array_of(length, WEFT_TYPE_U32));
+    return length.buffer && wf_may_overlap(out, &words)
+               ? wf_fail(WEFT_ERROR_INVALID, "an output overlaps the length on the device")
+               : WEFT_OK;
+}
+
 bool wf_same_elements(const weft_tensor *a, const weft_tensor *b) {
     bool same = a->buffer == b->buffer && a->offset == b->offset && same_shape(a, b) &&
                 weft_type_size(a->type) == weft_type_size(b->type);

@@ -58,6 +58,8 @@ weft_status wf_check_shape(const char *what, const weft_tensor *tensor, const we
 weft_status wf_check_axis(const weft_tensor *tensor, int axis, uint32_t *checked);
 /* Sets `length` to the one that any of the tensors has, and refuses two different ones. */
 weft_status wf_find_length(const weft_tensor *tensors, size_t count, weft_view *length);
+/* Refuses an output that would change the length while the kernel reads it. */
+weft_status wf_check_length_apart(weft_view length, const weft_tensor *out);
 
 typedef struct wf_shape_text {
     char text[WEFT_MAX_AXES * 22 + 3];

@@ -73,7 +73,7 @@ static void make_bias(wf_test *t, const problem *p, operands *o) {
         values[i] = mask ? !hidden : hidden ? -INFINITY : wf_random_real(t, -4, 4);
     }
     o->options.bias =
-        wf_arranged(t, mask ? WEFT_TYPE_BOOL : p->query_type, p->arrangement, values,
+        wf_arranged(t, mask ? WEFT_TYPE_BOOL8 : p->query_type, p->arrangement, values,
                     WEFT_SHAPE(mask ? p->batch : 1, mask ? 1 : p->heads, p->queries, p->keys));
     o->bias =
         wf_values_of(t, weft_tensor_broadcast(o->options.bias,

@@ -166,10 +166,10 @@ static void check_map(wf_test *t, const wf_tensor_trial *trial) {
 }
 
 static void maps(wf_test *t) {
-    WF_CHECK_TRIALS(t, check_map, {F32, F32, {50, 128}, 1, WF_AS_GPU},
-                    {F16, F32, {4, 30, 12}, 1, WF_PADDED, WF_INTERLEAVED},
-                    {WEFT_TYPE_I8, F16, {37, 5}, 0, WF_BACKWARDS, WF_BY_COLUMNS, WF_IN_WORDS},
-                    {F32, WEFT_TYPE_I64, {2, 20001}, -1, WF_IN_PIECES});
+    WF_CHECK_TRIALS(t, check_map, {F32, F32, {50, 128}, .axis = 1, WF_AS_GPU},
+                    {F16, F32, {4, 30, 12}, 1, WF_PADDED, .to = WF_INTERLEAVED},
+                    {WEFT_TYPE_I8, F16, {37, 5}, 0, WF_BACKWARDS, .to = WF_BY_COLUMNS, WF_IN_WORDS},
+                    {F32, WEFT_TYPE_I64, {2, 20001}, .axis = -1, WF_IN_PIECES});
 }
 
 /* The outputs interleave and are the inputs too. The table is the whole of them. */
