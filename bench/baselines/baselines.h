@@ -38,6 +38,12 @@ extern const wf_implementation wf_cub_sort_pairs;
 extern const wf_implementation wf_cublas;
 extern const wf_implementation wf_clblast;
 
+/* The problem of areas/sparse.c. */
+extern const wf_implementation wf_cusparse;
+/* A convolution of areas/neural.c, on data of its own. It runs through PyTorch, which times cuDNN's
+ * algorithms and takes the fastest, and is replayed from a CUDA graph. */
+extern const wf_implementation wf_cudnn;
+
 /* Whatever pytorch.py has under the benchmark's name, on data of its own: in PyTorch's eager mode,
  * under torch.compile, or in CuPy. */
 extern const wf_implementation wf_pytorch, wf_torch_compile, wf_cupy;

@@ -1,4 +1,4 @@
-"""PyTorch's side of `weft bench`: eager calls, torch.compile, and CuPy's RawKernel.
+"""PyTorch's side of `weft bench`: eager calls, torch.compile, cuDNN, and CuPy's RawKernel.
 
 script.h describes the requests.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 import dataclasses
 import importlib
 import itertools
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -23,10 +24,13 @@ AXPY = """extern "C" __global__ void axpy(const float *x, float *y, float a) {
 }"""
 
 
+def copy_count(tensor: Any) -> int:
+    return int(min(-(-(128 << 20) // tensor.nbytes), 256))
+
+
 def rotate(tensor: Any) -> Iterator[Any]:
     """Copies of an input, taken in turn to miss the cache, as many as the harness makes."""
-    count = min(-(-(128 << 20) // tensor.nbytes), 256)
-    return itertools.cycle([tensor, *(tensor.clone() for _ in range(count - 1))])
+    return itertools.cycle([tensor, *(tensor.clone() for _ in range(copy_count(tensor) - 1))])
 
 
 @dataclasses.dataclass
@@ -35,6 +39,8 @@ class Problem:
 
     function: Callable[..., Any]
     inputs: list[Any]
+    graph: Any = None  # If there is one, it is timed in place of `graph_calls` calls.
+    graph_calls: int = 0
 
     def __post_init__(self) -> None:
         self.reference = self.function  # This one stays eager.
@@ -76,6 +82,22 @@ def make_raw_kernel(device: int, side: int) -> Problem:
     return problem
 
 
+def make_layer(name: str, size: list[int], random: Callable[..., Any]) -> Problem:
+    """The counterparts of areas/neural.c, in NHWC."""
+    batch, side, functional = size[0], size[1], torch.nn.functional
+    numbers = map(int, re.findall(r"\d+", name.partition("/k")[2]))
+    window, stride, inputs, outputs = [*numbers] or [3, 1, size[2], size[2]]
+    groups = inputs if "depthwise" in name else 1
+    images = random(batch, side, side, inputs).permute(0, 3, 1, 2)
+    if "pool" in name:
+        return Problem(lambda x: functional.max_pool2d(x, 3, 2, 1), [images])
+    weights = random(1, outputs, window, window, inputs // groups).permute(0, 1, 4, 2, 3)
+    return Problem(
+        lambda x, w: functional.conv2d(x, w[0], None, stride, window // 2, groups=groups),
+        [images, weights],
+    )
+
+
 def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
     dtype = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}[type_name]
     functional = torch.nn.functional
@@ -92,6 +114,8 @@ def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
     family, _, member = name.partition("/")
     if family == "python":
         return make_call(member, random(1, *size, *size), random(1, *size, *size))
+    if family in ("conv2d", "pool2d", "resnet50"):
+        return make_layer(name, size, random)
     if name == "map/broadcast":
         return Problem(
             lambda x, bias, scale: torch.tanh(torch.addcmul(bias, x, scale)),
@@ -115,6 +139,8 @@ def make_problem(name: str, type_name: str, size: list[int]) -> Problem:
         "softmax": lambda x: torch.softmax(x, -1),
         "layer-norm": lambda x: functional.layer_norm(x, size[-1:]),
         "rms-norm": lambda x: functional.rms_norm(x, size[-1:], eps=1e-5),
+        "sort-rows": lambda x: x.sort(stable=True)[0],
+        "top-k": lambda x: x.topk(50)[0],
         "reduce": lambda x: x.argmax(-1) if "argmax" in name else x.sum(-1),
     }
     return Problem(by_rows[family], [random(*size)])
@@ -130,10 +156,22 @@ def compile_problem(problem: Problem) -> None:
         raise ImportError("torch.compile fails: " + " ".join(str(error).split())[:100]) from error
 
 
+def capture(problem: Problem) -> None:
+    """Records a call for each copy of the first input, so that Python's own time does not count."""
+    problem.graph, problem.graph_calls = (
+        torch.cuda.CUDAGraph(),
+        max(copy_count(problem.inputs[0]), 12),
+    )
+    with torch.cuda.graph(problem.graph):
+        for _ in range(problem.graph_calls):
+            problem.function(*next(problem.turns))
+
+
 def check(problem: Problem) -> None:
     inputs = problem.inputs
     part = max(1, 2**16 // inputs[0][0].numel())
-    expected = problem.reference(*(x[-part:].double() for x in inputs)).double()
+    with torch.backends.cudnn.flags(enabled=False):
+        expected = problem.reference(*(x[-part:].double() for x in inputs)).double()
     result = problem.function(*inputs)[-part:].double()
     error = float((result - expected).norm())
     tolerance = max(1e-4, 4 * torch.finfo(inputs[0].dtype).eps)
@@ -144,6 +182,12 @@ def check(problem: Problem) -> None:
 def time_runs(problem: Problem, runs: int) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
+    if problem.graph is not None:
+        replays = -(-runs // problem.graph_calls)
+        for _ in range(replays):
+            problem.graph.replay()
+        torch.cuda.synchronize()
+        return (time.perf_counter() - start) * runs / (replays * problem.graph_calls)
     for _ in range(runs):
         problem.function(*next(problem.turns))
     torch.cuda.synchronize()
@@ -162,10 +206,13 @@ def serve(request: str, opened: dict[str, Problem]) -> float:
         opened[words[0]] = make_raw_kernel(device, int(words[3]))
     elif verb == "open":
         torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.benchmark = words[0] == "cudnn"
         problem = make_problem(words[1], words[2], [int(n) for n in words[3:6] if n != "0"])
         if words[0] == "torch-compile":
             compile_problem(problem)
         check(problem)
+        if words[0] == "cudnn":
+            capture(problem)
         opened[words[0]] = problem
     else:
         opened.clear()
