@@ -1,6 +1,18 @@
 /* Pooling. */
 #include "kernels/neural/layer.h"
 
+#define MAX_SERIAL_WINDOW                                                                          \
+    256 /* pixels: in global pooling, several invocations share a larger one */
+
+static weft_status reduce_globally(const wf_op *op, const wf_layer *layer, uint64_t area) {
+    const weft_tensor_operand share = weft_tensor_scalar("share", 1 / (double)area);
+    const weft_tensor_reduce_options maximum = {.op = WEFT_OPERATOR_MAX};
+    const weft_tensor_reduce_options mean = {
+        .map = "x * share", .operands = &share, .operand_count = 1};
+    return weft_tensor_reduce(op->queue, layer->out, layer->in,
+                              layer->pooling == WEFT_POOL_MAX ? &maximum : &mean);
+}
+
 static weft_status dispatch(wf_op *op, wf_layer *layer) {
     const bool wide = wf_has_channel_runs(&layer->in, 4) && wf_has_channel_runs(&layer->out, 4);
     const wf_launch launch = {
@@ -49,6 +61,11 @@ static weft_status pool(wf_op *op, const weft_tensor *out, const weft_tensor *in
     WF_TRY(wf_take_output(&layer, out, in->rank));
     if (wf_count(out) == 0) {
         return WEFT_OK;
+    }
+    const uint64_t area = layer.in.shape[WF_HEIGHT] * layer.in.shape[WF_WIDTH];
+    if (layer.windows[0].size == 0 && area > MAX_SERIAL_WINDOW &&
+        wf_pixel_count(&layer.out) == layer.out.shape[WF_IMAGES]) {
+        return reduce_globally(op, &layer, area);
     }
     WF_TRY(wf_keep_apart(op, &layer.in, &layer.out, false));
     return wf_run_layer(op, &layer, &(wf_layer_method){.run = dispatch});
