@@ -40,6 +40,7 @@ const wf_benchmark wf_matmul_benchmarks[] = {
      .curve = true},
     {"matmul/f16-ragged", {4000, 3000, 5000}, {120, 88, 152}, wf_prepare_product, CUBLAS(F16)},
     {"matmul/f16-vector", {1, 16384, 16384}, {1, 512, 512}, wf_prepare_product, CUBLAS(F16)},
+    {"matmul/f16-8-rows", {8, 14336, 4096}, {8, 512, 256}, prepare_transposed, CUBLAS(F16)},
     {"matmul/bf16-transposed",
      {4096, 4096, 4096},
      {128, 128, 128},

@@ -131,7 +131,8 @@ static wf_product swapped(const wf_product *p) {
 
 static weft_status choose_schedule(wf_op *op, wf_product *p, wf_schedule *schedule) {
     /* Few rows suit the skinny kernel; otherwise, stores should run along the output's lines. */
-    bool thin = wf_min(p->extents[WF_M], p->extents[WF_N]) <= WF_SKINNY_ROWS;
+    bool thin = wf_min(p->extents[WF_M], p->extents[WF_N]) <= WF_SKINNY_ROWS &&
+                !wf_few_rows_suit_units(op, p);
     if (thin ? p->extents[WF_N] < p->extents[WF_M] : p->operands[WF_C].pitches[WF_N] != 1) {
         *p = swapped(p);
     }

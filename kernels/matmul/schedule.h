@@ -40,6 +40,8 @@ wf_schedule wf_schedule_tiled(const wf_op *op, const wf_product *p);
 /* With matrix units (schedule_units.c), if they suit the product; otherwise `schedule` stays as it
  * is. A factor that they cannot read is replaced with a packed copy. */
 weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule);
+/* Whether they are faster than the skinny kernel, for a product that has few enough rows for it. */
+bool wf_few_rows_suit_units(const wf_op *op, const wf_product *p);
 
 /* How Hopper's warpgroups should run a product (schedule_warpgroups.c). */
 typedef struct wf_warpgroup_plan {

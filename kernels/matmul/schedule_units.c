@@ -4,6 +4,8 @@
 #define PIECE_SIZE 16 /* bytes, the unit of every copy to matrix units */
 #define LINE_SIZE 128 /* bytes, of a cache line */
 #define LEAST_SIDE 64
+#define LEAST_ROWS 5
+#define LEAST_ROWS_ALONG_K 3 /* with a large factor that lies so, the skinny kernel is slower */
 #define SHALLOW 128
 #define TALLEST_WARPGROUPS 192 /* rows of a tile */
 
@@ -92,10 +94,32 @@ static void fit_tile(const wf_op *op, const wf_product *p, weft_tile *tile) {
     }
 }
 
-static bool suits_units(const wf_op *op, const wf_product *p) {
+/* Sets the largest tile, if the device has matrix units that can take the product. */
+static bool suits_units(const wf_op *op, const wf_product *p, weft_tile *tile) {
     weft_type type = p->operands[WF_A].array.type;
-    return !op->cpu && type == p->operands[WF_B].array.type && weft_type_size(type) <= 2 &&
-           p->sum_type != WEFT_TYPE_F64 && p->extents[WF_K] >= 16;
+    if (op->cpu || type != p->operands[WF_B].array.type || weft_type_size(type) > 2 ||
+        p->sum_type == WEFT_TYPE_F64 || p->extents[WF_K] < 16) {
+        return false;
+    }
+    const layout layouts[] = {layout_of(p, WF_A), layout_of(p, WF_B)};
+    *tile = wf_choose_tile(weft_queue_device(op->queue), op->tiling, type);
+    /* Tests give a CPU driver a GPU's schedule, and the plain body then stands in for matrix units.
+     */
+    bool has_units = tile->body == WEFT_TILE_PLAIN ? op->device->type == WEFT_DEVICE_CPU
+                                                   : op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
+    return has_units && wf_max(packed_size(p, &layouts[WF_A]), packed_size(p, &layouts[WF_B])) <=
+                            op->max_view_size;
+}
+
+/* From a few rows on, multiply-adds take longer than reading the large factor does. Packing that
+ * factor would cost more than they do. */
+bool wf_few_rows_suit_units(const wf_op *op, const wf_product *p) {
+    const uint64_t m = p->extents[WF_M], n = p->extents[WF_N];
+    const int large = m > n ? WF_A : WF_B;
+    const uint64_t least = wf_is_along_k(&p->operands[large]) ? LEAST_ROWS_ALONG_K : LEAST_ROWS;
+    weft_tile tile;
+    return wf_min(m, n) >= least && wf_max(m, n) >= LEAST_SIDE && suits_units(op, p, &tile) &&
+           layout_of(p, large).ready;
 }
 
 static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached,
@@ -129,20 +153,12 @@ static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cach
 weft_status wf_schedule_units(wf_op *op, wf_product *p, wf_schedule *schedule) {
     static const wf_knob knobs[] = {
         {"tile_rows", {64, 128, 192}}, {"tile_columns", {64, 128, 256}}, {0}};
-    if (!suits_units(op, p)) {
+    weft_tile tile;
+    if (!suits_units(op, p, &tile)) {
         return WEFT_OK;
     }
     weft_type type = p->operands[WF_A].array.type;
     const layout layouts[] = {layout_of(p, WF_A), layout_of(p, WF_B)};
-    weft_tile tile = wf_choose_tile(weft_queue_device(op->queue), op->tiling, type);
-    /* Tests give a CPU driver a GPU's schedule, and the plain body then stands in for matrix units.
-     */
-    bool has_units = tile.body == WEFT_TILE_PLAIN ? op->device->type == WEFT_DEVICE_CPU
-                                                  : op->features & WEFT_FEATURE_COOPERATIVE_MATRIX;
-    if (!has_units || wf_max(packed_size(p, &layouts[WF_A]), packed_size(p, &layouts[WF_B])) >
-                          op->max_view_size) {
-        return WEFT_OK;
-    }
     const bool straddles = layouts[WF_A].straddles || layouts[WF_B].straddles;
     for (int which = WF_A; which <= WF_B; which++) {
         if (!layouts[which].ready) {

@@ -20,7 +20,7 @@ wf_launch wf_sort_launch(weft_type type, wf_key_order order) {
         .defines = {{"KEY_BITS", bits},
                     {"KEY_WORDS", bits == 64 ? 2 : 1},
                     {"FLOATS", wf_is(type, WF_FLOAT_TYPES)},
-                    {"RANGED", wf_is_ranged(type, order)}},
+                    {"RANGED", order.bit_count < bits}},
         .value_type = WEFT_TYPE_U32,
     };
 }

@@ -15,10 +15,6 @@ wf_key_order wf_order_of(weft_type type, bool descending, uint32_t first_bit, ui
 /* Returns a launch with the macros of sort_codes.glsl. */
 wf_launch wf_sort_launch(weft_type type, wf_key_order order);
 
-static inline bool wf_is_ranged(weft_type type, wf_key_order order) {
-    return order.bit_count < 8 * weft_type_size(type);
-}
-
 /* ---- Dense arrays, whose elements have 4 or 8 bytes ---- */
 
 typedef struct wf_records {

@@ -163,8 +163,6 @@ static weft_status scatter(sorter *s, wf_records to, wf_records from, wf_launch 
 weft_status wf_radix_sort(const wf_sort *sort) {
     sorter s = {.op = sort->op, .length = sort->length, .push.order = sort->order};
     WF_TRY(plan(&s, sort->in));
-    /* With no values, atomics' order is checked by the codes, which tells nothing of other bits. */
-    s.rank_by_atomics &= wf_words_in(sort->in.values) || !wf_is_ranged(sort->type, sort->order);
     /* Passes alternate between the scratch and the output, and the last writes the output. In
      * place, the first must write the scratch, which may take a pass with nothing to sort by. */
     uint32_t passes = (uint32_t)wf_divide_up(sort->order.bit_count, 8);

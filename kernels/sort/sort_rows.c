@@ -34,6 +34,13 @@ static uint32_t bits_for(uint64_t count) {
     return (uint32_t)__builtin_ctzll(wf_power_of_two_up(wf_max(count, ITEMS)));
 }
 
+/* Smaller groups wait less at their barriers, which counts once there are many of them. */
+static uint64_t choose_run(const wf_op *op, const wf_row_sort *s, uint64_t rows, uint64_t length) {
+    const uint64_t run = longest_run(op, s->keys.type);
+    const bool many = rows * length > 4 * run * op->compute_units;
+    return length <= run ? length : many && 4 * s->kept * LEAST_SHRINKING <= run ? run / 2 : run;
+}
+
 static weft_status sort_piece(wf_op *op, const wf_row_sort *s, uint64_t rows,
                               const wf_strided *ends) {
     wf_strided arrays[BINDING_COUNT] = {[KEYS] = ends[KEYS]};
@@ -47,7 +54,7 @@ static weft_status sort_piece(wf_op *op, const wf_row_sort *s, uint64_t rows,
     launch.push_size = sizeof p;
     launch.length = s->length;
     while (!p.is_last) {
-        p.run_bits = bits_for(wf_min(p.row_length, longest_run(op, s->keys.type)));
+        p.run_bits = bits_for(choose_run(op, s, rows, p.row_length));
         p.row_runs = (uint32_t)wf_divide_up(p.row_length, 1U << p.run_bits);
         p.runs = (uint32_t)rows * p.row_runs;
         p.is_last = p.row_runs == 1;

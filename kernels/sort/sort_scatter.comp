@@ -201,9 +201,11 @@ uint take_place_in_order(uint digit) {
 #endif
 }
 
-// A tag is what is sorted in shared memory. Without values it is the key's code. With values it is
-// the key's digit and its index in the tile, by which the key and the value are fetched afterwards.
-#if VALUE_WORDS > 0
+// A tag is what is sorted in shared memory. It is the key's code, if nothing tells equal codes apart.
+// With values or other bits, it is the key's digit and its index in the tile, by which the key and
+// the value are fetched afterwards.
+#define BY_INDEX (VALUE_WORDS > 0 || RANGED)
+#if BY_INDEX
 #define TAG uint
 #define tag_of(code, index) (digit_of(code) << 16 | (index))
 #define digit_in(tag) ((tag) >> 16)
@@ -230,9 +232,9 @@ void collect_tags() {
 #if RANK_BY_ATOMICS
 shared uint misplacements;
 
-// Keys with no values need only be in the order of the bytes so far.
+// Codes need only be in the order of the bytes so far.
 bool goes_before(TAG a, TAG b) {
-#if VALUE_WORDS > 0
+#if BY_INDEX
     return a < b;
 #else
     uint word = ~0u >> 24 - byte % 4 * 8;
@@ -248,7 +250,7 @@ bool is_out_of_order(uint length) {
         bool falls = goes_before(tags[i], TAG(exchange[previous]));
         out_of_order = out_of_order || falls;
     }
-#if VALUE_WORDS == 0
+#if !BY_INDEX
     // The codes that pad the last tile must have stayed behind all keys.
     [[dont_unroll]] for (uint place = length + THREAD; place < TILE; place += GROUP_SIZE) {
         out_of_order = out_of_order || KEY(exchange[place]) != LAST_CODE;
@@ -320,14 +322,15 @@ bool is_bound(bool whole, uint i, uint length, uint target) {
         EACH_ITEM(i) STORE_ITEM(false, array, element)                                             \
     }
 
-#if VALUE_WORDS > 0
+#if BY_INDEX
 // Puts the keys in shared memory in their original order, and stores them in the order of the tags.
-// Then it does the same with the values.
+// Then it does the same with any values.
 void store_items(uint start, uint length) {
     barrier();
     EACH_ITEM(i) {
         exchange[INDEX(i)] = to_exchange(decode(items[i]));
     }
+#if VALUE_WORDS > 0
     PAYLOAD payloads[ITEMS];
     if (length == TILE) {
         EACH_ITEM(i) {
@@ -338,14 +341,17 @@ void store_items(uint start, uint length) {
             payloads[i] = values[min(start + INDEX(i), count - 1)];
         }
     }
+#endif
     barrier();
     STORE_SORTED(sorted_keys, KEY(exchange[index_in(tags[i])]))
+#if VALUE_WORDS > 0
     barrier();
     EACH_ITEM(i) {
         exchange[INDEX(i)] = to_exchange(payloads[i]);
     }
     barrier();
     STORE_SORTED(sorted_values, PAYLOAD(exchange[index_in(tags[i])]))
+#endif
 }
 #else
 void store_items(uint start, uint length) {

@@ -131,6 +131,7 @@ static void skinny(wf_test *t) {
     WF_CHECK_SHAPES(
         t, check, {WEFT_TYPE_F16, 1, 300, .variant = DEPTH(1000) | BIASED, WF_AS_GPU},
         {WEFT_TYPE_F32, 301, 3, .variant = DEPTH(203) | SCALED | BIASED | PADDED, WF_AS_GPU},
+        {WEFT_TYPE_F16, 5, 72, .variant = DEPTH(1104) | BIASED, WF_AS_GPU},
         {WEFT_TYPE_BF16, 7, 5, .variant = DEPTH(9) | BATCHED | B_SHARED});
 }
 

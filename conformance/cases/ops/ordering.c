@@ -180,6 +180,12 @@ static void ranges_of_bits(wf_test *t) {
     }
 }
 
+/* Too long to merge. On a GPU, the tiles are so many that their counts are scanned. */
+static void long_range_of_bits(wf_test *t) {
+    const size_t length = t->info->type == WEFT_DEVICE_CPU ? 100003 : 7000003;
+    WF_CHECK_SHAPES(t, check, {WEFT_TYPE_U64, 1, length, .variant = RANGE | LENGTH, WF_AS_GPU});
+}
+
 static void lengths_on_the_device(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 1, 40009, .variant = LENGTH | VALUES, WF_IN_PIECES},
                     {WEFT_TYPE_F32, 1, 100, .variant = LENGTH | REPEATS, WF_AS_GPU},
@@ -236,13 +242,9 @@ static void refusals(wf_test *t) {
 }
 
 const wf_case wf_ops_ordering_cases[] = {
-    WF_CASE(short_rows),
-    WF_CASE(top_k),
-    WF_CASE(long_rows),
-    WF_CASE(ranges_of_bits),
-    WF_CASE(lengths_on_the_device),
-    WF_CASE(compact_feeds_sort),
-    WF_CASE(random_shapes),
-    WF_CASE(refusals),
-    {0},
+    WF_CASE(short_rows),         WF_CASE(top_k),
+    WF_CASE(long_rows),          WF_CASE(ranges_of_bits),
+    WF_CASE(long_range_of_bits), WF_CASE(lengths_on_the_device),
+    WF_CASE(compact_feeds_sort), WF_CASE(random_shapes),
+    WF_CASE(refusals),           {0},
 };
