@@ -13,7 +13,11 @@
 
 // With large stages, a compute unit has too few warps to hide the loads from shared memory. So the
 // mma body then loads each step's fragments during the step before, which needs a third stage.
-#define TILE_PREFETCHES (TILE_BODY == TILE_MMA && TILE_A_SIZE > 0 && TILE_STAGES > 2 && TILE_STAGE_BYTES > 16384)
+#ifdef TILE_A_HELD
+#define TILE_PREFETCHES 0
+#else
+#define TILE_PREFETCHES (TILE_BODY == TILE_MMA && TILE_STAGES > 2 && TILE_STAGE_BYTES > 16384)
+#endif
 #define TILE_STAGE_BYTES ((TILE_M + TILE_N) * TILE_K / TILE_PIECE * 16)
 // That loop is fastest with no branch in it, so it goes on copying zeros past the last depth.
 #if TILE_PREFETCHES && !defined(TILE_SERIES)
