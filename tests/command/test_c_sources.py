@@ -115,7 +115,7 @@ def test_a_template_is_named_by_its_instance(weft):
     "statement, words",
     [
         ('asm("mov.u32 %0, %%laneid;" : "=r"(*out));', "inline PTX"),
-        ("*out = tex1Dfetch<int>(*out, 0);", "'tex1Dfetch'"),
+        ("*out = tex1Dfetch<int>(*out, 0);", "must be a parameter"),
         ("*out = clock();", "'clock'"),
         ("*out = *(int *)malloc(4);", "'malloc'"),
         ("*out = undefined(1);", "'undefined'"),

@@ -12,10 +12,12 @@
 #define HEADERS "weft/opencl/"
 #define MAX_TYPES 16
 #define MAX_NAME 64
+#define GLOBAL_SPACE 1
+#define CONSTANT_SPACE 4
 
 /* A type in C++: `value`, or a pointer to that. */
 typedef struct type {
-    char value[16];
+    char value[24];
     bool pointer;
     unsigned long space;
 } type;
@@ -64,7 +66,7 @@ static bool read_scalar(mangled *m, type *read) {
     return false;
 }
 
-/* Returns false for a type that no function of the headers takes, such as an image. */
+/* Returns false for a type that no function of the headers takes. */
 static bool read_type(mangled *m, type *read) {
     *read = (type){0};
     if (take(m, "S")) {
@@ -82,6 +84,18 @@ static bool read_type(mangled *m, type *read) {
     }
     if (take(m, "9ocl_event")) {
         *read = (type){"void", .pointer = true};
+        return remember(m, read);
+    }
+    if (isdigit((unsigned char)*m->at)) { /* an image or a sampler, which the headers name alike */
+        size_t length = take_number(m);
+        bool sampler = starts_with(m->at, "ocl_sampler");
+        if (length >= sizeof read->value || length > strlen(m->at) ||
+            !(sampler || starts_with(m->at, "ocl_image"))) {
+            return false;
+        }
+        *read = (type){.pointer = true, .space = sampler ? CONSTANT_SPACE : GLOBAL_SPACE};
+        memcpy(read->value, m->at, length);
+        m->at += length;
         return remember(m, read);
     }
     if (!take(m, "P")) {

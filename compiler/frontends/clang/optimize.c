@@ -150,7 +150,7 @@ static void mark_for_inlining(const wf_clang_unit *unit, LLVMValueRef function) 
 /* clang takes every call to involve other threads, which would keep pure ones from moving. */
 static void mark_as_pure(const wf_clang_unit *unit, LLVMValueRef function) {
     static const char *const pure[] = {"__weft_builtin", "__weft_glsl", "__weft_pure",
-                                       "__weft_precise"};
+                                       "__weft_precise", "__weft_image_pure"};
     const unsigned whole = (unsigned)WF_LLVM_AttributeFunctionIndex,
                    convergent = wf_llvm_attribute("convergent");
     for (size_t n = 0; n < WF_COUNT(pure); n++) {

@@ -90,7 +90,8 @@ static const char *const aliases[][2] = {
          "vector_functions.h device_launch_parameters.h device_atomic_functions.h builtin_types.h "
          "host_defines.h new initializer_list hip/hip_vector_types.h hip/device_functions.h "
          "hip/math_functions.h cuda.h cuda_runtime_api.h driver_types.h hip/hip_runtime.h "
-         "hip/hip_runtime_api.h"},
+         "hip/hip_runtime_api.h texture_types.h surface_types.h texture_fetch_functions.h "
+         "surface_functions.h"},
     {"#include <assert.h>", "cassert cuda/std/cassert"},
     {"#include <cuda_fp16.h>", "hip/hip_fp16.h"},
     {"#include <cuda_bf16.h>", "hip/hip_bf16.h hip/hip_bfloat16.h"},
@@ -299,7 +300,7 @@ static weft_status compile_source(command *c, const wf_clang_unit *unit, const c
                  language == WEFT_LANGUAGE_OPENCL
                      ? "-x cl -cl-std=CL1.2 --target=nvptx64 -nogpulib -Xclang "
                        "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,"
-                       "+cl_khr_int64_extended_atomics"
+                       "+cl_khr_int64_extended_atomics,+cl_khr_3d_image_writes"
                      : "-x cuda -std=c++17 --cuda-device-only --cuda-gpu-arch=sm_80 "
                        "-fdelayed-template-parsing --cuda-feature=+ptx70 -nogpuinc -nogpulib "
                        "--cuda-path=" WF_CLANG_HEADERS));

@@ -68,15 +68,56 @@ static const void *first_value(wf_reader *reader, const uint32_t *words, uint32_
     return value;
 }
 
+static weft_resource_type resource_type(uint32_t op) {
+    switch (op) {
+    case WF_SIGNATURE_TEXTURE:
+        return WEFT_RESOURCE_SAMPLED_IMAGE;
+    case WF_SIGNATURE_IMAGE:
+    case WF_SIGNATURE_SURFACE:
+        return WEFT_RESOURCE_STORAGE_IMAGE;
+    case WF_SIGNATURE_SAMPLER:
+        return WEFT_RESOURCE_SAMPLER;
+    default:
+        return WEFT_RESOURCE_STORAGE_BUFFER;
+    }
+}
+
+static wf_image_mode defined_sampler(uint32_t flags) {
+    enum { NORMALIZED = 1, ADDRESS = 0xE, BORDER = 4, REPEAT = 6, MIRROR = 8, LINEAR = 0x20 };
+    uint32_t address = flags & ADDRESS;
+    return (wf_image_mode){.filter = flags & LINEAR ? WEFT_FILTER_LINEAR : WEFT_FILTER_NEAREST,
+                           .address = address == BORDER   ? WEFT_ADDRESS_BORDER
+                                      : address == REPEAT ? WEFT_ADDRESS_REPEAT
+                                      : address == MIRROR ? WEFT_ADDRESS_MIRROR
+                                                          : WEFT_ADDRESS_CLAMP,
+                           .in_texels = !(flags & NORMALIZED)};
+}
+
+/* In the public parameters, a surface is the storage image that has no format. */
+static void describe_images(wf_reflection *reflection) {
+    for (uint32_t n = 0; n < reflection->image_count; n++) {
+        wf_image_resource *image = &reflection->images[n];
+        const weft_resource_info *info = image->info;
+        image->mode.in_texels = info->type != WEFT_RESOURCE_STORAGE_IMAGE;
+        image->fixed = info->type == WEFT_RESOURCE_SAMPLER && info->set == WF_DEFINED_SAMPLER_SET;
+        if (image->fixed) {
+            image->mode = defined_sampler(info->binding);
+        }
+        image->untyped = info->type == WEFT_RESOURCE_STORAGE_IMAGE && info->set == 0 &&
+                         info->binding < reflection->info.resource_count &&
+                         !reflection->info.resources[info->binding].format;
+    }
+}
+
 /* Starts from what the code does with the binding, if the parameter has one. */
 static weft_resource_info describe(wf_reader *reader, const weft_kernel_info *info,
                                    const uint32_t *words, weft_resource_info resource,
                                    wf_kept **kept) {
-    bool is_buffer = words[OP] == WF_SIGNATURE_BUFFER || words[OP] == WF_SIGNATURE_VARIABLE;
+    bool is_bound = words[OP] != WF_SIGNATURE_VALUE && words[OP] != WF_SIGNATURE_LOCAL;
     for (const weft_resource_info *each = info->resources;
          each < info->resources + info->resource_count; each++) {
         if (each->set == resource.set && each->binding == resource.binding) {
-            require(reader, is_buffer && each->type == resource.type && each->count == 1);
+            require(reader, is_bound && each->type == resource.type && each->count == 1);
             resource = *each;
         }
     }
@@ -90,6 +131,7 @@ static weft_resource_info describe(wf_reader *reader, const weft_kernel_info *in
     resource.scalar_types = number(reader, words[TYPES]);
     resource.element_stride = resource.element_size = 0;
     resource.value_size = number(reader, words[SIZE]);
+    resource.format = words[OP] == WF_SIGNATURE_SURFACE ? WEFT_FORMAT_NONE : resource.format;
     if (words[OP] == WF_SIGNATURE_VALUE) {
         resource.type = WEFT_RESOURCE_VALUE;
         resource.access = WEFT_ACCESS_READ;
@@ -104,16 +146,18 @@ void wf_reflect_signature(wf_reader *reader, wf_reflection *reflection, wf_kept 
     weft_resource_info *resources = wf_keep(reader->ir, kept, MAX_COUNT, sizeof *resources);
     wf_c_parameter *parameters = wf_keep(reader->ir, kept, MAX_COUNT, sizeof *parameters);
     uint32_t count = 0, counts[2] = {0}; /* by set */
-    require(reader, !reflection->image_count);
     WF_EACH_WORDS(words, reader->words + WF_HEADER_WORDS, reader->first_function) {
         uint32_t op = signature_op(reader, words), set = op == WF_SIGNATURE_VARIABLE;
-        if (op < WF_SIGNATURE_BUFFER || op > WF_SIGNATURE_VARIABLE) {
+        if (op < WF_SIGNATURE_BUFFER || op > WF_SIGNATURE_SAMPLER) {
             continue;
         }
         require(reader, wf_length(words) == PARAMETER_WORDS && counts[set] < WEFT_MAX_BINDINGS &&
                             (set || !counts[WEFT_VARIABLE_SET]));
-        weft_resource_info blank = {
-            .set = set, .binding = counts[set]++, .count = 1, .alignment = 1};
+        weft_resource_info blank = {.type = resource_type(op),
+                                    .set = set,
+                                    .binding = counts[set]++,
+                                    .count = 1,
+                                    .alignment = 1};
         resources[count] = describe(reader, info, words, blank, kept);
         uint32_t size = resources[count].value_size;
         if (op == WF_SIGNATURE_VALUE) {
@@ -130,4 +174,5 @@ void wf_reflect_signature(wf_reader *reader, wf_reflection *reflection, wf_kept 
     info->resource_count = count;
     info->push_size = 0;
     info->push_member_count = info->constant_count = 0;
+    describe_images(reflection);
 }

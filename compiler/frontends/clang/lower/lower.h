@@ -63,6 +63,14 @@ typedef struct wf_root {
     wf_root_view *views;
 } wf_root;
 
+/* A parameter that is an image or a sampler, or a sampler that the source defines. */
+typedef struct wf_llvm_image {
+    wf_signature_op role;
+    uint32_t shape; /* see include/weft/images.h */
+    bool typed;     /* a call has told what its texels are */
+    wf_id type, variable;
+} wf_llvm_image;
+
 /* What is known of an LLVM value or block. */
 typedef struct wf_llvm_entry {
     const void *key;
@@ -73,6 +81,7 @@ typedef struct wf_llvm_entry {
     wf_leaf *variables; /* that hold the leaves for other blocks */
     wf_leaf *inputs;    /* of a phi: the variables that its predecessors set */
     wf_id matrix;       /* of a matrix primitive: its result, before that was taken apart */
+    wf_llvm_image *image;
     struct wf_llvm_block *block;
 } wf_llvm_entry;
 
@@ -92,7 +101,7 @@ typedef struct wf_lowering {
     wf_root arguments; /* all the push constants */
     bool fences;       /* groups pass data to each other through buffers */
     bool has_matrices; /* Those need Vulkan's memory model, in which each access has a scope. */
-    bool has_bfloat;
+    bool has_bfloat, has_images;
 
     wf_id group_size[3];
     wf_id region_sizes[WF_MAX_SLOTS];
@@ -264,6 +273,17 @@ wf_leaf *wf_lower_primitive(wf_lowering *l, LLVMValueRef call);
 bool wf_is_print(LLVMValueRef inst);
 /* Argument `n` of a primitive, which must be a constant. */
 uint32_t wf_literal(wf_lowering *l, LLVMValueRef call, unsigned n);
+/* A scalar, or a vector as SPIR-V has them. */
+wf_id wf_whole_value(wf_lowering *l, LLVMValueRef value);
+
+/* ---- images.c ---- */
+
+bool wf_is_image_call(LLVMValueRef inst);
+/* Sets the `image` in the entry of each handle that a call uses. */
+void wf_find_images(wf_lowering *l);
+void wf_declare_image_variable(wf_lowering *l, wf_llvm_image *image, uint32_t set, uint32_t binding,
+                               const char *name);
+wf_id wf_lower_image_call(wf_lowering *l, LLVMValueRef call);
 
 /* ---- matrices.c ---- */
 

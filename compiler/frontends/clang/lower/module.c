@@ -185,6 +185,7 @@ static void lower(wf_ir *ir, void *context) {
     l->arguments.kind = WF_ROOT_ARGUMENT;
     l->root_count = 1; /* the addresses */
 
+    wf_find_images(l);
     wf_declare_parameters(l);
     wf_trace_pointers(l);
     wf_start_block(ir, wf_label(ir));

@@ -11,6 +11,7 @@
 
 enum { TAG_CLASS = 0x02, TAG_MEMBER = 0x0d, TAG_POINTER = 0x0f, TAG_REFERENCE = 0x10 };
 enum { TAG_STRUCT = 0x13, TAG_UNION = 0x17, TAG_INHERITANCE = 0x1c, TAG_BASE_TYPE = 0x24 };
+enum { TAG_TYPEDEF = 0x16, TAG_CONST = 0x26 };
 /* The operands of LLVM's debug nodes. */
 enum { TYPE_NAME = 2, BASE_TYPE = 5, ELEMENTS = 6, FUNCTION_TYPE = 4, PARAMETER_TYPES = 5 };
 enum { VARIABLE_TYPE = 3 };
@@ -78,6 +79,25 @@ static LLVMValueRef pointee_of(LLVMValueRef node) {
     return wf_llvm_node_operand(node, BASE_TYPE);
 }
 
+/* The role of a parameter whose type is that of an image or a sampler, or else 0. */
+static wf_signature_op role_of_type(LLVMValueRef node) {
+    for (uint32_t depth = 0; node && depth < MAX_TYPE_DEPTH; depth++) {
+        const char *name = wf_llvm_node_text(node, TYPE_NAME);
+        name = name ? name : "";
+        if (strstr(name, "TextureObject_t") || strstr(name, "opencl_image")) {
+            return strstr(name, "_wo_") ? WF_SIGNATURE_IMAGE : WF_SIGNATURE_TEXTURE;
+        }
+        if (strstr(name, "SurfaceObject_t") || strstr(name, "opencl_sampler")) {
+            return strstr(name, "Surface") ? WF_SIGNATURE_SURFACE : WF_SIGNATURE_SAMPLER;
+        }
+        bool to_handle = tag_of(node) == TAG_POINTER &&
+                         tag_of(wf_llvm_node_operand(node, BASE_TYPE)) == TAG_STRUCT;
+        bool passes = tag_of(node) == TAG_TYPEDEF || tag_of(node) == TAG_CONST || to_handle;
+        node = passes ? wf_llvm_node_operand(node, BASE_TYPE) : NULL;
+    }
+    return 0;
+}
+
 /* ---- The signature ---- */
 
 static void describe(wf_lowering *l, wf_signature_op op, const char *name, uint32_t types,
@@ -115,7 +135,20 @@ static void declare_parameter(wf_lowering *l, unsigned n, LLVMValueRef declared)
     LLVMTypeRef type = wf_llvm.TypeOf(parameter), in_memory = type_passed_by_value(l, n);
     const char *name = wf_llvm_name(parameter);
     wf_id zero = wf_uint(l->ir, 0);
-    if (in_memory || wf_llvm.GetTypeKind(type) != WF_LLVM_PointerTypeKind) {
+    wf_llvm_entry *entry = wf_entry_of(l, parameter);
+    wf_signature_op role = entry->image ? entry->image->role : role_of_type(declared);
+    if (role) {
+        if (entry->image) {
+            wf_declare_image_variable(l, entry->image, 0, n, name);
+        }
+        /* Code may test a handle, which is never null. */
+        wf_id one = wf_constant(l->ir, wf_int_type(l->ir, 64), 1);
+        entry->leaves = wf_new_leaves(l, type);
+        *entry->leaves = wf_llvm_kind(parameter) == WF_LLVM_PointerTypeKind
+                             ? (wf_leaf){one, zero, 0, WF_WIDEST_ACCESS}
+                             : (wf_leaf){.id = one};
+        describe(l, role, name, 0, 0, zero);
+    } else if (in_memory || wf_llvm.GetTypeKind(type) != WF_LLVM_PointerTypeKind) {
         uint64_t size = wf_llvm.ABISizeOfType(l->layout, in_memory ? in_memory : type);
         uint32_t offset = l->push_size;
         if (offset + size > WEFT_MAX_PUSH_SIZE) {
@@ -179,6 +212,9 @@ void wf_load_parameters(wf_lowering *l) {
     for (unsigned n = 0; n < wf_llvm.CountParams(l->unit->kernel); n++) {
         LLVMValueRef parameter = wf_llvm.GetParam(l->unit->kernel, n);
         wf_llvm_entry *entry = wf_entry_of(l, parameter);
+        if (entry->leaves) { /* It is a handle. */
+            continue;
+        }
         LLVMTypeRef type = entry->own_root ? type_passed_by_value(l, n) : wf_llvm.TypeOf(parameter);
         if (!entry->own_root && wf_llvm.GetFirstUse(parameter)) {
             entry->leaves = wf_load_argument_value(l, parameter, offset);

@@ -35,8 +35,7 @@ uint32_t wf_literal(wf_lowering *l, LLVMValueRef call, unsigned n) {
     return (uint32_t)wf_llvm.ConstIntGetSExtValue(value);
 }
 
-/* A scalar, or a vector as SPIR-V has them. */
-static wf_id whole_value(wf_lowering *l, LLVMValueRef value) {
+wf_id wf_whole_value(wf_lowering *l, LLVMValueRef value) {
     uint32_t count = wf_leaf_count(l, wf_llvm.TypeOf(value));
     const wf_leaf *leaves = wf_leaves_of(l, value);
     wf_id parts[4];
@@ -193,7 +192,7 @@ static wf_id lower_instruction(wf_lowering *l, LLVMValueRef call, uint32_t op, u
     wf_id type = length ? wf_vector_type(ir, wf_holder(ir, wf_scalar_of(l, result)), length) : 0;
     wf_inst *inst = wf_create(ir, op, type, count, NULL);
     for (uint32_t n = 0; n < count; n++) {
-        inst->args[n] = wf_arg_is_id(inst, n) ? whole_value(l, wf_operand(call, first + n))
+        inst->args[n] = wf_arg_is_id(inst, n) ? wf_whole_value(l, wf_operand(call, first + n))
                                               : wf_literal(l, call, first + n);
     }
     wf_link(&ir->body, NULL, inst); /* unfolded, as only the validator checks its types */
@@ -213,6 +212,8 @@ wf_leaf *wf_lower_primitive(wf_lowering *l, LLVMValueRef call) {
     if (wf_is_print(call)) {
         lower_print(l, call);
         result = wf_uint(ir, 0);
+    } else if (wf_is_image_call(call)) {
+        result = wf_lower_image_call(l, call);
     } else if (strcmp(name, "__weft_builtin") == 0) {
         result = load_builtin(l, wf_literal(l, call, 0), wf_literal(l, call, 1));
     } else if (strcmp(name, "__weft_glsl") == 0) {

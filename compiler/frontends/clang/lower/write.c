@@ -42,6 +42,10 @@ static const uint32_t matrix_capabilities[] = {WF_CAPABILITY_COOPERATIVE_MATRIX,
 static const uint32_t bfloat_capabilities[] = {WF_CAPABILITY_BFLOAT16,
                                                WF_CAPABILITY_BFLOAT16_MATRIX};
 
+static const uint32_t image_capabilities[] = {
+    SpvCapabilityImage1D, SpvCapabilityImageCubeArray, SpvCapabilityImageQuery,
+    SpvCapabilityStorageImageExtendedFormats, SpvCapabilityStorageImageWriteWithoutFormat};
+
 typedef struct writer {
     wf_lowering *l;
     wf_bytes *code;
@@ -122,6 +126,7 @@ void wf_write_lowered(wf_lowering *l, wf_bytes *spirv) {
     write_capabilities(w, capabilities, WF_COUNT(capabilities));
     write_capabilities(w, matrix_capabilities, l->has_matrices ? WF_COUNT(matrix_capabilities) : 0);
     write_capabilities(w, bfloat_capabilities, l->has_bfloat ? WF_COUNT(bfloat_capabilities) : 0);
+    write_capabilities(w, image_capabilities, l->has_images ? WF_COUNT(image_capabilities) : 0);
     if (l->has_matrices) {
         write_with_text(w, "SPV_KHR_cooperative_matrix", 0, WF_WORDS(SpvOpExtension));
     }

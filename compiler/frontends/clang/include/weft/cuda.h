@@ -43,6 +43,7 @@ extern "C" __host__ __device__ int printf(const char *format, ...) __asm__("__we
 #include <weft/cuda_atomics.h>
 #include <weft/cuda_threads.h>
 #include <weft/cuda_warps.h>
+#include <weft/cuda_textures.h>
 #include <weft/cuda_unsupported.h>
 #include <assert.h>
 #include <cuda_runtime.h>
