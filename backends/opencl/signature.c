@@ -53,8 +53,10 @@ static weft_status read_parameter(cl_kernel kernel, cl_uint index, wf_entry_poin
     bool image = access != CL_KERNEL_ARG_ACCESS_NONE && !strchr(type, '*') &&
                  space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
     if (image || strcmp(type, "sampler_t") == 0) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "parameter %u of %s has the unsupported type %s",
-                       index, entry->name, type);
+        return wf_fail(
+            WEFT_ERROR_UNSUPPORTED,
+            "parameter %u of %s has the type %s, which needs clang and the option `portable`",
+            index, entry->name, type);
     }
     wf_parameter *parameter = &entry->signature.parameters[entry->signature.count++];
     parameter->pointer = space != CL_KERNEL_ARG_ADDRESS_PRIVATE;

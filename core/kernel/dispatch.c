@@ -108,6 +108,11 @@ static weft_status bind_view(call_storage *made, const wf_binding_slot *slot,
 static weft_status bind_value(call_storage *made, const wf_binding_slot *slot,
                               const weft_binding *binding) {
     uint32_t expected = slot->resource->value_size;
+    if (binding->type == WEFT_BINDING_IMAGE && !made->call.kernel->module) {
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "it takes a value; a texture or a surface needs clang and "
+                       "the option `portable`");
+    }
     if (binding->type != WEFT_BINDING_VALUE) {
         return wf_fail(WEFT_ERROR_INVALID, "it takes a value, not a buffer");
     }

@@ -48,6 +48,26 @@ def test_a_variable_is_set_by_name(weft, device):
     assert weft.values(f"run k.cu {BY_NAME} --bind bias=bias.bin", "f4") == [-0.5, -1, 0.5, 0]
 
 
+TEXTURED = {
+    "t.cu": """__global__ void k(cudaTextureObject_t from, cudaSurfaceObject_t to, float x) {
+        surf2Dwrite(tex2D<float>(from, x, 0.5f), to, 4, 0);
+    }""",
+    "t.cl": """kernel void k(read_only image2d_t source, sampler_t from, write_only image2d_t to,
+                             float x) {
+        write_imagef(to, (int2)(1, 0), read_imagef(source, from, (float2)(x, 0.5f)));
+    }""",
+}
+
+
+@pytest.mark.parametrize("name", TEXTURED)
+def test_images_are_bound_by_name(weft, device, name):
+    weft.write(name, TEXTURED[name])
+    np.save("in.npy", np.float32([[2, 4]]))
+    line = f"run {name} --groups 1 --bind 0=in.npy --bind to=zeros:r32f:2,1 --save to=-"
+    assert weft.values(f"{line} --arg x=2 --sampler from=linear,border", "f4") == [0, 2]
+    assert weft.values(f"{line} --arg x=1.75 --sampler from=mirror,normalized", "f4") == [0, 2]
+
+
 def test_a_value_must_fit_its_parameter(weft, device):
     assert "'1.5'" in weft.fails(f"run k.cl {BY_NAME.replace('count=3', 'count=1.5')}", status=2)
     assert "4 bytes" in weft.fails(f"run k.cl {BY_NAME.replace('count=3', 'count=i64:3')}")

@@ -120,3 +120,17 @@ def test_what_is_no_image(weft):
     assert "PNG holds" in weft.fails(f"{RUN} --bind 7=x.bin --save 7=out.png")
     assert "cubic" in weft.fails(f"{RUN} --sampler 0=cubic", status=2)
     assert not pathlib.Path("out.png").exists()
+
+
+def test_an_array_takes_the_format_that_the_kernel_reads(weft):
+    weft.kernel("""layout(binding = 0) uniform usampler2DArray layers;
+        layout(binding = 1) uniform sampler2D shades;
+        layout(binding = 2, rgba8_snorm) uniform writeonly image1D target;
+        void main() {
+            float whole = float(texelFetch(layers, ivec3(1, 0, 1), 0).y);
+            imageStore(target, 0, vec4(whole / -127, texelFetch(shades, ivec2(1, 0), 0).xy, 0));
+        }""")
+    np.save("layers.npy", np.arange(8, dtype="u1").reshape(2, 1, 2, 2))
+    np.save("shades.npy", np.array([[[0, 0], [255, 51]]], "u1"))
+    line = f"{RUN} --bind 0=layers.npy --bind 1=shades.npy --bind 2=zeros:4 --save 2=-"
+    assert weft.values(line, "i1") == [-7, 127, 25, 0]

@@ -128,6 +128,18 @@ static void store_by_choice(wf_ir *ir, wf_inst *store) {
     }
 }
 
+/* ---- Indices ---- */
+
+/* ESSL refuses a constant index that is negative, even where a bounds check keeps it from use. */
+static void zero_negative_indices(wf_ir *ir, wf_inst *chain) {
+    for (uint32_t n = 1; n < chain->count; n++) {
+        if (wf_is_constant(ir, chain->args[n]) &&
+            wf_constant_bits(ir, chain->args[n]) > INT32_MAX) {
+            chain->args[n] = wf_uint(ir, 0);
+        }
+    }
+}
+
 /* ---- Barriers ---- */
 
 static void adapt_barrier(wf_ir *ir, wf_inst *barrier) {
@@ -185,6 +197,8 @@ bool wf_lower_for_essl(wf_ir *ir) {
             wf_replace(ir, inst, value);
         } else if (inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier) {
             adapt_barrier(ir, inst);
+        } else if (inst->op == SpvOpAccessChain) {
+            zero_negative_indices(ir, inst);
         } else if (inst->op == SpvOpLoopMerge) {
             keep_exit_phis(ir, inst);
         } else {

@@ -1,6 +1,18 @@
 /* CUDA's and HIP's texture and surface objects, and OpenCL C's images and samplers. */
 #include "conformance/cases/sources/support.h"
 
+/* On its own backend too, source with images goes through clang. Without that only the module runs.
+ */
+static weft_kernel *kernel_of(wf_test *t, const char *name, int build) {
+    const weft_kernel_options probe = {
+        .source = {.path = "probe.cl", .code = "kernel void k() {}"}};
+    weft_reflection *reflection = NULL;
+    bool builds = !build || (t->info->native_language &&
+                             weft_reflect(&probe, &reflection) != WEFT_ERROR_UNSUPPORTED);
+    weft_reflection_release(reflection);
+    return builds && build < 2 ? wf_c_kernel(t, name, build, (weft_kernel_options){0}) : NULL;
+}
+
 static weft_binding image_of(wf_test *t, const void *texels, weft_image shape) {
     weft_view view = wf_input(t, texels, weft_image_size(shape));
     shape.buffer = view.buffer;
@@ -66,20 +78,23 @@ static void expect_texture_objects(wf_test *t, weft_kernel *kernel) {
 }
 
 static void cuda_textures(wf_test *t) {
-    WF_EACH_BUILD(kernel, t, "textures.cu", .group_size = {1}) {
+    weft_kernel *kernel;
+    for (int build = 0; (kernel = kernel_of(t, "textures.cu", build)); build++) {
         expect_texture_objects(t, kernel);
     }
 }
 
 static void hip_textures(wf_test *t) {
-    WF_EACH_BUILD(kernel, t, "textures.hip", .group_size = {1}) {
+    weft_kernel *kernel;
+    for (int build = 0; (kernel = kernel_of(t, "textures.hip", build)); build++) {
         expect_texture_objects(t, kernel);
     }
 }
 
 static void opencl_images(wf_test *t) {
     const float want[] = {1.25F, 6, 7, 0, 7, -4, 13, 6, 42, 2};
-    WF_EACH_BUILD(kernel, t, "images.cl", .group_size = {1}) {
+    weft_kernel *kernel;
+    for (int build = 0; (kernel = kernel_of(t, "images.cl", build)); build++) {
         weft_view out = wf_output(t, sizeof want);
         weft_binding target = colours(t);
         WF_CALL(t, kernel, weft_grid1(1), WF_POINTER(out), plane(t),
