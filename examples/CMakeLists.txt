@@ -1,6 +1,5 @@
 add_executable(vector_add vector_add.c)
 target_link_libraries(vector_add PRIVATE weft)
-add_subdirectory(gpt2)
 
 add_executable(image_filter image_filter.c)
 target_link_libraries(image_filter PRIVATE weft)

@@ -89,6 +89,9 @@ static weft_status feed_forward(const llm_model *m, const llm_layer *layer, span
 static weft_status predict(const llm_model *m, weft_tensor x) {
     TRY(weft_linear(m->queue, m->logits, x, m->output ? m->output : m->embedding,
                     &(weft_linear_options){m->output_norm, .epsilon = m->shape.epsilon}));
+    if (m->shape.candidates > 1) {
+        return weft_tensor_top_k(m->queue, m->likeliest_logits, m->likeliest, m->logits, -1);
+    }
     return weft_tensor_reduce(m->queue, m->likeliest, m->logits,
                               &(weft_tensor_reduce_options){.op = WEFT_OPERATOR_ARGMAX});
 }

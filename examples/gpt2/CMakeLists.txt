@@ -1,7 +1,0 @@
-find_library(PCRE2_LIBRARY pcre2-8)
-if(NOT PCRE2_LIBRARY)
-    message(STATUS "The GPT-2 example is left out: its tokenizer needs PCRE2")
-    return()
-endif()
-add_executable(gpt2 common.c load.c main.c model.c safetensors.c tokenizer.c)
-target_link_libraries(gpt2 PRIVATE weft ${CJSON_LIBRARY} ${PCRE2_LIBRARY} m)
