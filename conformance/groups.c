@@ -42,6 +42,7 @@
     X(cooperative_matrix) \
     X(tile) \
     X(graph) \
+    X(ahead) \
     X(queue) \
     X(memory) \
     X(shared_memory) \

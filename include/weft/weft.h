@@ -739,7 +739,8 @@ WEFT_API weft_status weft_graph_last_call(weft_queue *queue, weft_call *call);
 WEFT_API weft_status weft_graph_set_call_push(weft_graph *graph, weft_call call, const void *push,
                                               size_t push_size);
 /* For later replays, makes a call work on the bytes from `offset` on wherever it was recorded with
- * those of `recorded`. Each of its views that touches `recorded` moves by the same distance. */
+ * those of `recorded`. Each of its views that touches `recorded` moves by the same distance.
+ * Both offsets, and the size of `recorded`, are multiples of 4. */
 WEFT_API weft_status weft_graph_set_offset(weft_graph *graph, weft_call call, weft_view recorded,
                                            uint64_t offset);
 /* For a library: the commands between these two count as one call. They nest, and do nothing unless

@@ -83,14 +83,23 @@ static weft_status compile_with_repairs(wf_shaderc_job job, const weft_kernel_op
     return status;
 }
 
+/* A directive goes on through comments, and past a backslash at the end of a line. */
+static const char *end_of_directive(const char *text) {
+    for (bool in_line_comment = false; *text && *text != '\n'; text++) {
+        const char *comment_end =
+            !in_line_comment && strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
+        in_line_comment |= strncmp(text, "//", 2) == 0;
+        text = comment_end ? comment_end + 1 : text + (strncmp(text, "\\\n", 2) == 0);
+    }
+    return text;
+}
+
 /* glslang drops `nontemporal` unless the kernel uses the Vulkan memory model, which many devices
  * lack. So the word becomes a decoration, whose extension is enabled after the #version line. */
 static void keep_nontemporal(wf_shaderc_job *job, wf_bytes *changed) {
-    const char *text = job->text->data, *rest = text;
-    if (!job->lacks_version) {
-        rest = wf_skip_blanks_and_comments(text);
-        rest += strcspn(rest, "\n");
-    }
+    const char *text = job->text->data;
+    const char *rest =
+        job->lacks_version ? text : end_of_directive(wf_skip_blanks_and_comments(text));
     unsigned line = 1;
     for (const char *c = text; c < rest; c++) {
         line += *c == '\n';

@@ -2,6 +2,7 @@
 #include "conformance/cases/steps.h"
 
 #include <string.h>
+#include <weft/ops.h>
 
 enum { COUNT = 200, SIZE = 4 * COUNT };
 
@@ -330,6 +331,235 @@ static void replacement_makes_copy_overlap(wf_test *t) {
     wf_expect_filled(t, "copy", weft_slice(to.buffer, 4, 8), 2);
 }
 
+/* ---- Handles to calls ---- */
+
+static weft_call last_call(wf_test *t) {
+    weft_call call;
+    WF_OK(t, weft_graph_last_call(t->queue, &call));
+    return call;
+}
+
+static weft_view row_of(weft_view table, uint64_t row) {
+    return weft_slice(table.buffer, row * SIZE, SIZE);
+}
+
+static void set_call_push(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_fill(t->queue, wf_output(t, 10), 0));
+    wf_affine(t, t->queue, view, view, 3, 0);
+    wf_affine(t, t->queue, view, view, 1, 0);
+    weft_call call = last_call(t);
+    wf_affine(t, t->queue, view, view, 2, 0);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    uint32_t want = 1;
+    for (uint32_t i = 0; i < 10; i++) {
+        WF_OK(t, weft_graph_set_call_push(graph, call, &(wf_affine_push){1, i, 0}, 12));
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+        want = 2 * (3 * want + i);
+    }
+    wf_expect_filled(t, "result", view, want);
+}
+
+/* Each replay works on the next rows, while the earlier ones are in flight. The last call has the
+ * same view as the first, and keeps it. */
+static void set_offset(wf_test *t) {
+    enum { ROWS = 6 };
+    weft_view table = wf_words(t, ROWS * COUNT, 1);
+    weft_view total = wf_words(t, COUNT, 0);
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_slow_affine(t, t->queue, row_of(table, 1), row_of(table, 0), 2, 1);
+    weft_call call = last_call(t);
+    wf_affine(t, t->queue, total, row_of(table, 1), 10, 0);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    for (uint32_t row = 1; row < ROWS; row++) {
+        WF_OK(t, weft_graph_set_offset(graph, call, row_of(table, 0), (row - 1) * SIZE));
+        WF_OK(t, weft_graph_set_offset(graph, call, row_of(table, 1), row * SIZE));
+        WF_OK(t, weft_graph_replay(t->queue, graph));
+    }
+    for (uint32_t row = 0; row < ROWS; row++) {
+        wf_expect_filled(t, wf_text(t, "row %u", row), row_of(table, row), (2U << row) - 1);
+    }
+    wf_expect_filled(t, "the other call's result", total, 30);
+}
+
+/* A fill of bytes that are not whole words is three commands, and a replay has all of its graph's.
+ */
+static void set_offset_of_each_kind(wf_test *t) {
+    weft_view table = wf_words(t, 8 * COUNT, 0);
+    weft_view first = row_of(table, 0);
+    weft_view ones = wf_words(t, COUNT, 1);
+    weft_graph *inner = affine_graph(t, first, 1, 4);
+    weft_call calls[5];
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_copy(t->queue, first, ones));
+    calls[0] = last_call(t);
+    WF_OK(t, weft_write(t->queue, weft_slice(table.buffer, 0, 4), &(uint32_t){2}));
+    calls[1] = last_call(t);
+    WF_OK(t, weft_fill(t->queue, weft_slice(table.buffer, 3, 6), 0x03030303));
+    calls[2] = last_call(t);
+    WF_OK(t, weft_graph_replay(t->queue, inner));
+    calls[3] = last_call(t);
+    weft_call_begin(t->queue);
+    WF_OK(t, weft_fill(t->queue, first, 2));
+    WF_OK(t, weft_graph_replay(t->queue, inner));
+    wf_affine(t, t->queue, first, first, 1, 1);
+    weft_call_end(t->queue);
+    calls[4] = last_call(t);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    for (uint32_t i = 0; i < WF_LENGTH(calls); i++) {
+        WF_OK(t, weft_graph_set_offset(graph, calls[i], first, (i + 1) * SIZE));
+    }
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "the recorded place", first, 0);
+    wf_expect_filled(t, "copied", row_of(table, 1), 1);
+    wf_expect_exact(t, "written", WEFT_TYPE_U32, row_of(table, 2), (uint32_t[COUNT]){2});
+    wf_expect_exact(t, "filled", WEFT_TYPE_U32, row_of(table, 3),
+                    (uint32_t[COUNT]){0x03000000, 0x03030303, 0x03});
+    wf_expect_filled(t, "replayed", row_of(table, 4), 4);
+    wf_expect_filled(t, "several as one", row_of(table, 5), 7);
+}
+
+/* A long scan is several dispatches. Its input moves back, to a place that is less aligned, and to
+ * another buffer. */
+static void set_offset_of_an_operation(wf_test *t) {
+    enum { LENGTH = 100000, START = 64 };
+    uint32_t *values = wf_random_bytes(t, 4 * (START + LENGTH));
+    weft_buffer *recorded = wf_buffer(t, 4 * (START + LENGTH), NULL);
+    weft_array in = weft_elements(recorded, WEFT_TYPE_U32, START, LENGTH);
+    weft_array out = weft_array_of(wf_output(t, 4 * LENGTH), WEFT_TYPE_U32);
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_scan(t->queue, out, in, NULL));
+    weft_call call = last_call(t);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_graph_set_offset(graph, call, in.view, 4));
+    weft_buffer *filled = wf_buffer(t, 4 * (START + LENGTH), &(weft_buffer_options){.data = values});
+    WF_OK(t, weft_graph_set_buffer(graph, recorded, filled));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    for (size_t i = 2; i <= LENGTH; i++) {
+        values[i] += values[i - 1];
+    }
+    wf_expect_exact(t, "sums", WEFT_TYPE_U32, out.view, &values[1]);
+}
+
+/* Two dispatches that were independent come to depend on each other. */
+static void set_offset_makes_hazard(wf_test *t) {
+    weft_view table = wf_words(t, 2 * COUNT, 0);
+    weft_view source = wf_words(t, COUNT, 2);
+    weft_view result = wf_output(t, SIZE);
+    WF_OK(t, weft_graph_begin(t->queue));
+    wf_slow_affine(t, t->queue, row_of(table, 0), source, 3, 1);
+    wf_affine(t, t->queue, result, row_of(table, 1), 2, 0);
+    weft_call call = last_call(t);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_graph_set_offset(graph, call, row_of(table, 1), 0));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "result", result, 14);
+}
+
+static void refused_changes_of_calls(wf_test *t) {
+    weft_view table = wf_words(t, 3 * COUNT, 1);
+    weft_view to = row_of(table, 1);
+    const wf_affine_push push = {0};
+    const weft_status invalid = WEFT_ERROR_INVALID;
+    WF_REFUSED(t, weft_graph_last_call(t->queue, &(weft_call){0}), invalid, "not recording");
+    WF_OK(t, weft_graph_begin(t->queue));
+    WF_OK(t, weft_fill(t->queue, row_of(table, 0), 2));
+    WF_OK(t, weft_copy(t->queue, to, row_of(table, 0)));
+    weft_call call = last_call(t);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    WF_REFUSED(t, weft_graph_set_call_push(graph, call, &push, 12), invalid, "one dispatch");
+    WF_REFUSED(t, weft_graph_set_offset(graph, (weft_call){2, 1}, to, 0), invalid, "this graph");
+    WF_REFUSED(t, weft_graph_set_offset(graph, call, row_of(table, 2), 0), invalid, "not recorded");
+    WF_REFUSED(t, weft_graph_set_offset(graph, call, to, 2 * SIZE + 4), invalid, "");
+    WF_REFUSED(t, weft_graph_set_offset(graph, call, to, UINT64_MAX - 3), invalid, "");
+    WF_REFUSED(t, weft_graph_set_offset(graph, call, to, SIZE + 2), invalid, "multiples of 4");
+    WF_REFUSED(t, weft_graph_set_offset(graph, call, weft_slice(table.buffer, SIZE, 6), SIZE),
+               invalid, "multiples of 4");
+    WF_OK(t, weft_graph_set_offset(graph, call, to, SIZE - 4));
+    WF_REFUSED(t, weft_graph_replay(t->queue, graph), invalid, "overlap");
+    WF_OK(t, weft_graph_set_offset(graph, call, to, SIZE));
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "the copy", to, 2);
+    wf_expect_filled(t, "the rest", row_of(table, 2), 1);
+}
+
+/* ---- Scratch buffers ---- */
+
+static weft_view scratch_words(wf_test *t, uint64_t count) {
+    return weft_slice(wf_buffer(t, 4 * count, &(weft_buffer_options){.scratch = true}), 0,
+                      4 * count);
+}
+
+/* Two that are held at once stay apart, and the next round takes the same two. */
+static void scratch_is_shared_in_turn(wf_test *t) {
+    weft_view view = wf_words(t, COUNT, 1);
+    const weft_buffer *first[2] = {0};
+    uint32_t want = 1;
+    WF_OK(t, weft_graph_begin(t->queue));
+    for (uint32_t round = 0; round < 4; round++) {
+        size_t mark = wf_mark(t);
+        weft_view a = scratch_words(t, COUNT + 8 - round);
+        weft_view b = scratch_words(t, 2 * COUNT);
+        first[0] = round ? first[0] : a.buffer;
+        first[1] = round ? first[1] : b.buffer;
+        WF_EXPECT(t, a.buffer == first[0] && b.buffer == first[1] && a.buffer != b.buffer);
+        wf_affine(t, t->queue, a, view, 3, round);
+        WF_OK(t, weft_fill(t->queue, b, 0));
+        wf_slow_affine(t, t->queue, view, a, 1, 0);
+        wf_release_since(t, mark);
+        want = 3 * want + round;
+    }
+    WF_EXPECT(t, weft_buffer_size(scratch_words(t, 3 * COUNT).buffer) >= 3 * SIZE);
+    weft_graph *graph = wf_end_graph(t, t->queue);
+    weft_view later = wf_words(t, COUNT + 8, 5);
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_filled(t, "result", view, want);
+    wf_expect_filled(t, "a buffer made after the graph", later, 5);
+}
+
+static uint64_t memory_of_sorts(wf_test *t, weft_array keys, int count, weft_graph **graph) {
+    weft_memory_usage before;
+    weft_memory_usage after;
+    WF_OK(t, weft_device_memory(t->device, &before));
+    WF_OK(t, weft_graph_begin(t->queue));
+    for (int i = 0; i < count; i++) {
+        WF_OK(t, weft_sort(t->queue, keys, keys, &(weft_sort_options){.descending = i % 2}));
+    }
+    *graph = wf_end_graph(t, t->queue);
+    WF_OK(t, weft_device_memory(t->device, &after));
+    return after.used - before.used;
+}
+
+static void operations_share_scratch(wf_test *t) {
+    enum { LENGTH = 50000 };
+    uint32_t *keys = wf_scratch(t, 4 * LENGTH);
+    uint32_t *want = wf_scratch(t, 4 * LENGTH);
+    for (uint32_t i = 0; i < LENGTH; i++) {
+        keys[i] = i * 7919 % LENGTH;
+        want[i] = LENGTH - 1 - i;
+    }
+    weft_array array = weft_array_of(wf_input(t, keys, 4 * LENGTH), WEFT_TYPE_U32);
+    weft_graph *graph = NULL;
+    uint64_t for_two = memory_of_sorts(t, array, 2, &graph);
+    WF_EXPECT(t, for_two >= 4 * LENGTH);
+    WF_EXPECT(t, memory_of_sorts(t, array, 12, &graph) < 2 * for_two);
+    WF_OK(t, weft_graph_replay(t->queue, graph));
+    wf_expect_exact(t, "keys", WEFT_TYPE_U32, array.view, want);
+}
+
+static void scratch_outside_a_graph(wf_test *t) {
+    weft_view view = scratch_words(t, COUNT);
+    WF_EQUAL(t, weft_buffer_size(view.buffer), SIZE);
+    WF_OK(t, weft_fill(t->queue, view, 3));
+    wf_expect_filled(t, "contents", view, 3);
+    weft_buffer *buffer = NULL;
+    weft_buffer_options options = {.data = "data", .scratch = true};
+    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID, "scratch");
+    options = (weft_buffer_options){WEFT_MEMORY_HOST, .scratch = true};
+    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID, "scratch");
+}
+
 const wf_case wf_graph_cases[] = {
     WF_CASE(runs_only_when_replayed),
     WF_CASE(every_command),
@@ -350,5 +580,14 @@ const wf_case wf_graph_cases[] = {
     WF_CASE(refusals_while_recording),
     WF_CASE(refused_changes),
     WF_CASE(replacement_makes_copy_overlap),
+    WF_CASE(set_call_push),
+    WF_CASE(set_offset),
+    WF_CASE(set_offset_of_each_kind),
+    WF_CASE(set_offset_of_an_operation),
+    WF_CASE(set_offset_makes_hazard),
+    WF_CASE(refused_changes_of_calls),
+    WF_CASE(scratch_is_shared_in_turn),
+    WF_CASE(operations_share_scratch),
+    WF_CASE(scratch_outside_a_graph),
     {0},
 };
