@@ -10,6 +10,7 @@
 typedef struct transposition {
     weft_array in, out;
     uint64_t rows, columns, parts;
+    uint64_t in_pitch, out_pitch; /* between stored lines, in elements */
     uint32_t tile_rows, tile_columns, group_size;
     uint32_t sector; /* as in the kernel */
 } transposition;
@@ -29,15 +30,20 @@ static uint64_t halo_of(const transposition *t) {
     return t->sector == 1 ? 0 : t->sector / t->parts;
 }
 
-static void plan(const wf_op *op, transposition *t, weft_type type) {
+static void plan(const wf_op *op, transposition *t) {
     static const wf_knob knobs[] = {{"group_size", {64, 128, 256, 512, 1024}},
                                     {"tile_rows", {16, 32, 64, 128}},
                                     {"tile_columns", {16, 32, 64, 128}},
                                     {0}};
-    uint64_t value_size = weft_type_size(t->in.type);
-    bool splits_sectors = (t->out.view.offset | t->rows * t->parts * value_size) % SECTOR_SIZE != 0;
+    const size_t size = weft_type_size(t->in.type);
+    const weft_type type = size == 2 ? WEFT_TYPE_F16 : size == 4 ? WEFT_TYPE_F32 : WEFT_TYPE_F64;
+    t->in.type = t->out.type = size == 2 ? WEFT_TYPE_U16 : WEFT_TYPE_U32;
+    t->parts = size == 8 ? 2 : 1;
+    uint64_t value_size = size / t->parts;
+    bool splits_sectors =
+        (t->out.view.offset | t->out_pitch * t->parts * value_size) % SECTOR_SIZE != 0;
     /* An unaligned row wastes part of a sector at each end, so such tiles are made larger. */
-    bool ragged = !op->cpu && (splits_sectors || t->columns % 8 != 0);
+    bool ragged = !op->cpu && (splits_sectors || t->in_pitch % 8 != 0);
     bool halves = !op->cpu && value_size == 2;
     uint32_t choice[] = {64, 32, op->cpu ? 32 : 64};
     if (ragged || halves) {
@@ -62,40 +68,57 @@ static void plan(const wf_op *op, transposition *t, weft_type type) {
         wf_group_size(op, wf_min(group_size, t->tile_rows * t->tile_columns * t->parts / 4));
 }
 
-static weft_status transpose_piece(const wf_op *op, const transposition *t, const piece *p) {
-    uint64_t size = t->rows * t->columns;
-    uint64_t earlier = (p->matrices - 1) * size;
-    const weft_array arrays[] = {
-        wf_part(t->in, (p->matrix * size + p->row * t->columns + p->column) * t->parts,
-                (earlier + (p->rows - 1) * t->columns + p->columns) * t->parts),
-        wf_part(t->out, (p->matrix * size + p->column * t->rows + p->row) * t->parts,
-                (earlier + (p->columns - 1) * t->rows + p->rows) * t->parts),
-    };
+static bool starts_on_quads(const wf_layout *starts) {
+    uint32_t bits = starts->base;
+    for (uint32_t axis = 0; axis < starts->rank; axis++) {
+        bits |= (uint32_t)starts->strides[axis];
+    }
+    return bits % 4 == 0;
+}
+
+/* `arrays` are the kernel's four bindings. */
+static weft_status launch_piece(const wf_op *op, const transposition *t, const piece *p,
+                                const wf_strided *arrays) {
     /* A pitch can exceed 32 bits only if the piece has a single row, which never uses it. */
-    const uint32_t push[] = {(uint32_t)p->rows,
-                             (uint32_t)p->columns,
-                             (uint32_t)(t->columns * t->parts),
-                             (uint32_t)(t->rows * t->parts),
-                             (uint32_t)(size * t->parts),
-                             (uint32_t)(arrays[1].view.offset / weft_type_size(t->out.type))};
-    bool wide = (t->rows | t->columns | p->rows | p->columns) * t->parts % 4 == 0 &&
-                wf_is_aligned(arrays[0]) && wf_is_aligned(arrays[1]);
+    const uint32_t push[] = {(uint32_t)p->rows, (uint32_t)p->columns,
+                             (uint32_t)(t->in_pitch * t->parts),
+                             (uint32_t)(t->out_pitch * t->parts),
+                             (uint32_t)(arrays[1].array.view.offset / weft_type_size(t->out.type))};
+    bool wide = (t->in_pitch | t->out_pitch | p->rows | p->columns) * t->parts % 4 == 0;
+    for (size_t i = 0; i < 2; i++) {
+        wide &= wf_is_aligned(arrays[i].array) && starts_on_quads(&arrays[2 + i].layout);
+    }
     wf_launch launch = {
         .file = "transpose/transpose.comp",
-        .defines = {{"THIN", !op->cpu && !wide && p->rows == t->rows && t->rows <= t->tile_rows &&
-                                 t->rows * t->parts < 32}},
+        .defines = {{"THIN", !op->cpu && !wide && p->rows == t->out_pitch &&
+                                 t->rows <= t->tile_rows && t->rows * t->parts < 32}},
         .group_size = t->group_size,
         .constants = {t->tile_rows, t->tile_columns, (uint32_t)t->parts, t->sector},
         .access = wide ? WF_WIDE : WF_NARROW,
         .value_type = WEFT_TYPE_U32,
-        .arrays = arrays,
-        .array_count = WF_COUNT(arrays),
+        .strided = arrays,
+        .array_count = 4,
         .push = push,
         .push_size = sizeof push,
     };
     uint64_t tiles = wf_divide_up(p->rows + halo_of(t), t->tile_rows) *
                      wf_divide_up(p->columns, t->tile_columns);
     return wf_op_launch(op, &launch, weft_grid1(p->matrices * tiles));
+}
+
+static weft_status transpose_piece(const wf_op *op, const transposition *t, const piece *p) {
+    uint64_t size = t->rows * t->columns;
+    uint64_t earlier = (p->matrices - 1) * size;
+    const wf_layout starts = {.rank = 1, .strides = {(int32_t)(size * t->parts)}};
+    const wf_strided arrays[] = {
+        {.array = wf_part(t->in, (p->matrix * size + p->row * t->columns + p->column) * t->parts,
+                          (earlier + (p->rows - 1) * t->columns + p->columns) * t->parts)},
+        {.array = wf_part(t->out, (p->matrix * size + p->column * t->rows + p->row) * t->parts,
+                          (earlier + (p->columns - 1) * t->rows + p->rows) * t->parts)},
+        {.layout = starts},
+        {.layout = starts},
+    };
+    return launch_piece(op, t, p, arrays);
 }
 
 /* How many lines of `length` fit a binding: a multiple of 8 if it can be, to keep alignment. */
@@ -135,17 +158,35 @@ weft_status wf_transpose(const wf_op *op, weft_array out, weft_array in, uint64_
     if (matrices == 0 || rows == 1 || columns == 1) {
         return weft_copy(op->queue, out.view, in.view);
     }
-    size_t size = weft_type_size(in.type);
-    weft_type part = size == 2 ? WEFT_TYPE_U16 : WEFT_TYPE_U32;
-    transposition t = {
-        .in = weft_array_of(in.view, part),
-        .out = weft_array_of(out.view, part),
-        .rows = rows,
-        .columns = columns,
-        .parts = size == 8 ? 2 : 1,
-    };
-    plan(op, &t, size == 2 ? WEFT_TYPE_F16 : size == 4 ? WEFT_TYPE_F32 : WEFT_TYPE_F64);
+    transposition t = {in, out, rows, columns, .in_pitch = columns, .out_pitch = rows};
+    plan(op, &t);
     return transpose_pieces(op, &t, matrices);
+}
+
+static wf_strided starts_of(weft_tensor tensor, uint64_t parts) {
+    tensor.offset = wf_reach_of(&tensor).below * parts;
+    tensor.buffer = NULL;
+    tensor.rank--;
+    tensor.shape[tensor.rank - 1] = 1;
+    for (uint32_t axis = 0; axis < tensor.rank; axis++) {
+        tensor.strides[axis] *= (int64_t)parts;
+    }
+    return wf_strided_of(&tensor);
+}
+
+weft_status wf_transpose_strided(const wf_op *op, const weft_tensor *out, const weft_tensor *in) {
+    const uint32_t last = in->rank - 1;
+    transposition t = {wf_array_of(in),
+                       wf_array_of(out),
+                       in->shape[last],
+                       in->shape[last - 1],
+                       .in_pitch = (uint64_t)in->strides[last],
+                       .out_pitch = (uint64_t)out->strides[last - 1]};
+    plan(op, &t);
+    const wf_strided arrays[] = {
+        {.array = t.in}, {.array = t.out}, starts_of(*in, t.parts), starts_of(*out, t.parts)};
+    const piece all = {.matrices = wf_count(in) / (t.rows * t.columns), t.rows, t.columns};
+    return launch_piece(op, &t, &all, arrays);
 }
 
 weft_status weft_transpose(weft_queue *queue, weft_array out, weft_array in, uint64_t rows,

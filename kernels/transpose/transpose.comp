@@ -2,6 +2,7 @@
 // Transposes through a tile in shared memory, so that reads and writes both run along rows. The
 // arrays hold 16- or 32-bit values, and an element is PARTS of them: two for a double. Pitches count
 // values. The host defines THIN as 1 if the output's rows are so short that a tile has them whole.
+// Bindings 2 and 3 have only places: where each matrix starts in the input and in the output.
 #include "common/common.glsl"
 
 layout(constant_id = 1) const uint TILE_ROWS = 4;
@@ -27,8 +28,8 @@ layout(push_constant) uniform Push {
     uint columns;
     uint in_pitch;
     uint out_pitch;
-    uint matrix_pitch;
     uint out_skew; // from a sector's start to the output's
+    TRAILER
 };
 
 #define NAME source
@@ -65,7 +66,7 @@ uint get_value(uint line, uint at) {
 // ---- Moving ----
 
 struct Corner {
-    uint matrix; // its first value
+    uint matrix;
     uint row;
     uint column;
 };
@@ -87,7 +88,7 @@ void read_tile(Corner corner, bool inner) {
         uint row = line_of(q, IN_LANES);
         row = corner.row + ((q + 1) * GROUP_SIZE <= IN_QUADS ? row : min(row, HALO + TILE_ROWS - 1));
         row = inner ? row - HALO : min(max(row, HALO) - HALO, rows - 1);
-        uint line = corner.matrix + row * in_pitch;
+        uint line = PLACE_2(corner.matrix) + row * in_pitch;
         uint first = line + corner.column * PARTS + quad_start(lane_of(q, IN_LANES));
         quads[q] = inner ? source_get4(first, IN_STEP)
                          : source_get4_until(first, IN_STEP, line + columns * PARTS, 0);
@@ -101,7 +102,7 @@ void read_tile(Corner corner, bool inner) {
 
 void write_quad(Corner corner, bool inner, uint across, uint lane) {
     const uint step = quad_step(OUT_LANES);
-    uint line = corner.matrix + (corner.column + across) * out_pitch;
+    uint line = PLACE_3(corner.matrix) + (corner.column + across) * out_pitch;
     uint down = HALO * PARTS - (out_skew + line) % SECTOR + quad_start(lane);
     uvec4 quad;
     UNROLLED(k, 4) {
@@ -143,7 +144,7 @@ void write_thin_tile(Corner corner) {
         uint down = min(at, length - 1) - across * out_pitch;
         uint value = get_value(down / PARTS, across * PARTS + down % PARTS);
         if (at < length) {
-            result_set(corner.matrix + corner.column * out_pitch + at, value);
+            result_set(PLACE_3(corner.matrix) + corner.column * out_pitch + at, value);
         }
     }
 }
@@ -155,7 +156,7 @@ void main() {
     uint top = tile / (BAND * tiles_across) * BAND;
     uint height = min(tiles_down - top, BAND);
     uint place = tile - top * tiles_across;
-    Corner corner = Corner(gl_WorkGroupID.x / (tiles_down * tiles_across) * matrix_pitch,
+    Corner corner = Corner(gl_WorkGroupID.x / (tiles_down * tiles_across),
                            (top + place % height) * TILE_ROWS, place / height * TILE_COLUMNS);
     bool inner = corner.row >= HALO && corner.row + TILE_ROWS <= rows &&
                  corner.column + TILE_COLUMNS <= columns;

@@ -158,6 +158,7 @@ void wf_check_random_trials(wf_test *t, wf_trial_check *check, bool integers_too
         const uint32_t rank = 1 + wf_random_below(t, 4), first = wf_random_below(t, rank);
         wf_tensor_trial trial = {.in = types[type]};
         trial.out = types[wf_random_below(t, type < FLOATS ? FLOATS : WF_LENGTH(types))];
+        trial.out = wf_random_below(t, 2) ? trial.in : trial.out;
         for (uint64_t axis = 0, count = 1; axis < rank; axis++) {
             count *= trial.shape[(first + axis) % rank] = wf_random_extent(t, MOST / count + 1);
         }

@@ -115,6 +115,13 @@ static void copies(wf_test *t) {
     WF_CHECK_TRIALS(t, check_copy, {F32, F32, {70, 36}, .from = WF_BY_COLUMNS},
                     {F16, F16, {3, 5, 7, 8}, .from = WF_INTERLEAVED, .to = WF_PADDED},
                     {F32, F32, {40, 3, 50}, .from = WF_BY_COLUMNS, WF_AS_GPU},
+                    {F16, F16, {72, 2, 3, 136}, .from = WF_BY_COLUMNS, .to = WF_PADDED, WF_AS_GPU},
+                    {WEFT_TYPE_I64,
+                     WEFT_TYPE_I64,
+                     {67, 5, 33},
+                     .from = WF_PADDED,
+                     .to = WF_BY_COLUMNS,
+                     WF_IN_PIECES},
                     {WEFT_TYPE_U8, WEFT_TYPE_U8, {33, 65}, .to = WF_BY_COLUMNS, WF_IN_WORDS},
                     {WEFT_TYPE_I16, F32, {150, 301}, .from = WF_BACKWARDS, WF_IN_PIECES},
                     {F32, WEFT_TYPE_I8, {2, 2, 2, 2, 2, 2, 2, 3}, .to = WF_BY_COLUMNS});
