@@ -4,6 +4,7 @@
 // Row r is query r / shared_heads of head r % shared_heads. The grid's x counts blocks of TILE_M
 // rows, its y the key heads of all sequences, and its z slices of the keys. The host defines:
 //     TILE_M, TILE_N   the rows of a group, and the keys of a step
+//     LEAST_SLICE      the keys below which a slice does not pay
 //     WINDOWED         1 if there is a window
 //     SLICED           1 if attention_merge.comp is to combine the slices. Each row is then stored
 //                      in f32, and followed by a quad that starts with its offset and its total.
@@ -62,8 +63,8 @@ int seen_until(const uint row) {
     return causal != 0 ? min(own_key(row) + 1, int(end_key)) : int(end_key);
 }
 
-// The slices share out the keys that any of the group's rows sees. The last ones may get none.
-void find_slice() {
+// Takes all the keys that any of the group's rows sees.
+void find_keys() {
 #if TYPE_4 != ABSENT
     sequence_keys = min(uint(max(key_counts_load(SEQUENCE * count_pitch), 0)), key_count);
 #else
@@ -72,8 +73,13 @@ void find_slice() {
     end_key = sequence_keys;
     first_key = uint(max(seen_from(0), 0));
     end_key = uint(max(seen_until(TILE_M - 1), 0));
+}
+
+// Takes a run of them. The last slices may get none.
+void find_slice() {
+    find_keys();
     if (SLICED != 0) {
-        uint share = max((end_key - first_key + slice_count - 1) / slice_count, least_slice);
+        uint share = max((end_key - first_key + slice_count - 1) / slice_count, LEAST_SLICE);
         share = (share + TILE_N - 1) / TILE_N * TILE_N;
         first_key = min(first_key + gl_WorkGroupID.z * share, end_key);
         end_key = min(first_key + share, end_key);
@@ -99,25 +105,27 @@ float bias_of(const uint row, const uint key) {
 
 #define PER_LOAD (TYPE_1 == F32 ? 4 : 8) // the elements in a uvec4
 
+uint load_place;
+
+// Sets `load_place`, and tells whether there is anything to load.
+bool aim_load(const uint key, const uint along, const uvec3 pitches) {
 #if PAGED
-uint page_of(const uint key) {
-    return pages[SEQUENCE * table_pitch + min(key, key_count - 1) / page_size];
+    uint page = pages[SEQUENCE * table_pitch + min(key, key_count - 1) / page_size];
+    uvec3 indices = uvec3(page, KEY_HEAD, key % page_size);
+#else
+    uvec3 indices = uvec3(SEQUENCE, KEY_HEAD, key);
+#endif
+    uvec3 steps = indices * (pitches / PER_LOAD);
+    load_place = steps.x + steps.y + along / PER_LOAD + steps.z;
+    bool inside = key < end_key, has_column = along < head_size;
+    bool has_page = !PAGED || indices.x < page_count;
+    return inside && has_column && has_page;
 }
 
-#define IS_THERE(key) all(lessThan(uvec2(key, page_of(key)), uvec2(end_key, page_count)))
-#define KEY_START(array, key)                                                                      \
-    (page_of(key) * (array##_batch_pitch / PER_LOAD) + (key) % page_size * (array##_pitch / PER_LOAD))
-#else
-#define IS_THERE(key) ((key) < end_key)
-#define KEY_START(array, key)                                                                      \
-    (SEQUENCE * (array##_batch_pitch / PER_LOAD) + (key) * (array##_pitch / PER_LOAD))
-#endif
-
-// Loads 16 bytes of `keys` or `values`. Past the slice it reads nothing, and gives zeros.
-#define LOAD(array, key, along)                                                                    \
-    (IS_THERE(key) && (along) < head_size                                                          \
-         ? array[KEY_START(array, key) + KEY_HEAD * (array##_head_pitch / PER_LOAD) + (along) / PER_LOAD] \
-         : uvec4(0))
+#define PITCHES(array) uvec3(array##_batch_pitch, array##_head_pitch, array##_pitch)
+// Loads 16 bytes of `keys` or `values`. Past the slice it reads nothing, and gives zeros. Only a choice
+// as bare as this one becomes an asynchronous copy.
+#define LOAD(array, key, along) (aim_load(key, along, PITCHES(array)) ? array[load_place] : uvec4(0))
 
 // Eight elements of a key or a value, as they are stored.
 struct Piece {

@@ -2,6 +2,7 @@
 // Attention for a few rows, as in decoding, where the time goes to reading keys and values. A group
 // has four rows, one in each component of its vectors. A team takes OWN_KEYS keys in each step, and
 // each of its lanes eight columns of them. WIDTH is a power of two, and at least the head size.
+// The slices take the steps in turn, so that no group needs the count to know where it starts.
 #include "common/common.glsl"
 #include "attention.glsl"
 
@@ -47,15 +48,15 @@ void multiply_keys() {
         }
     }
     UNROLLED(j, OWN_KEYS) {
-        exchange[j * GROUP_SIZE + OWN] = shares[j];
+        exchange[(j * TEAMS + TEAM) * (LANES + 1) + LANE] = shares[j];
     }
 }
 
-// One invocation adds up the shares of a key. Each starts at another lane, and so in another bank.
+// One invocation adds up the shares of a key. A gap after each key spreads them over the banks.
 void find_score(const uint key, const ivec4 from, const ivec4 until) {
     vec4 score = vec4(0);
     UNROLLED(lane, LANES) {
-        score += exchange[OWN * LANES + (lane + OWN) % LANES];
+        score += exchange[OWN * (LANES + 1) + lane];
     }
     UNROLLED(row, 4) {
         float biased = fma(score[row], scale, bias_of(row, key));
@@ -123,7 +124,9 @@ void main() {
     UNROLLED(turn, loaded.length()) {
         loaded[turn] = load_queries(turn * GROUP_SIZE + OWN);
     }
-    find_slice();
+    find_keys();
+    const uint stride = slice_count * TILE_N;
+    first_key += gl_WorkGroupID.z * TILE_N;
     FETCH(keys, first_key)
     FETCH(values, first_key)
     UNROLLED(turn, loaded.length()) {
@@ -141,18 +144,18 @@ void main() {
         sums[column] = vec4(0);
     }
     barrier();
-    [[dont_unroll]] for (uint first = first_key; first < end_key; first += TILE_N) {
+    [[dont_unroll]] for (uint first = first_key; first < end_key; first += stride) {
         multiply_keys();
-        FETCH(keys, first + TILE_N)
+        FETCH(keys, first + stride)
         barrier();
         if (OWN < TILE_N) {
             find_score(first + OWN, from, until);
         }
         barrier();
         add_values();
-        FETCH(values, first + TILE_N)
+        FETCH(values, first + stride)
     }
-    bool idle = SLICED != 0 && first_key == end_key;
+    bool idle = SLICED != 0 && first_key >= end_key;
     if (!idle) {
         share_sums();
     }

@@ -1,6 +1,6 @@
 #version 450
 // Merges the results for slices of the keys. A quad of a row has `parts` invocations, which share
-// out its slices. WIDTH is a power of two, and at least the head size.
+// out its slices, AT_ONCE in a step. WIDTH is a power of two, and at least the head size.
 #include "common/common.glsl"
 #include "operands.glsl"
 
@@ -10,7 +10,7 @@ layout(binding = 0) readonly buffer Slices { vec4 slices[]; };
 #define BINDING 1
 #include "common/output.glsl"
 
-const uint QUADS = WIDTH / 4, AT_ONCE = 4;
+const uint QUADS = WIDTH / 4, TEAMS = GROUP_SIZE / QUADS;
 
 shared vec4 part_sums[GROUP_SIZE];
 shared vec2 part_totals[GROUP_SIZE];
@@ -18,41 +18,51 @@ shared vec2 part_totals[GROUP_SIZE];
 vec4 sum = vec4(0);
 float offset = LOWEST, total = 0.0;
 
-// A slice with no weight has stored no sums.
-void add(const vec4 other_sum, const float other_offset, const float other_total) {
-    float raised = max(offset, other_offset);
-    float shrink = exp2(offset - raised), other_shrink = exp2(other_offset - raised);
-    sum = sum * shrink + (other_total != 0.0 ? other_sum * other_shrink : vec4(0));
-    total = total * shrink + other_total * other_shrink;
-    offset = raised;
-}
+// Adds sums that each have their offset and total. One with no total may hold anything.
+#define ADD_ALL(count, sums, totals)                                                               \
+    float raised = offset;                                                                         \
+    UNROLLED(j, count) {                                                                           \
+        raised = max(raised, totals[j].x);                                                         \
+    }                                                                                              \
+    sum *= exp2(offset - raised);                                                                  \
+    total *= exp2(offset - raised);                                                                \
+    offset = raised;                                                                               \
+    UNROLLED(j, count) {                                                                           \
+        float shrink = exp2(totals[j].x - offset);                                                 \
+        sum = totals[j].y != 0.0 ? add_product(sum, shrink, sums[j]) : sum;                        \
+        total = fma(totals[j].y, shrink, total);                                                   \
+    }
 
 void main() {
     uint own = gl_LocalInvocationID.x, column = own % QUADS * 4;
-    uint parts = min(1u << findMSB((slice_count - 1) / AT_ONCE * 2 + 1), GROUP_SIZE / QUADS);
-    uint part = own / QUADS % parts;
-    uint overall = (gl_WorkGroupID.x * (GROUP_SIZE / QUADS) + own / QUADS) / parts;
-    uint key_head = overall / row_count, row = overall % row_count;
-    bool inside = key_head < all_key_heads && column < head_size;
+    uint part_bits = min(findMSB((slice_count - 1) / AT_ONCE * 2 + 1), findMSB(TEAMS));
+    uint parts = 1u << part_bits, part = own / QUADS & parts - 1;
+    uint overall = gl_WorkGroupID.x * TEAMS + own / QUADS >> part_bits; // among all heads' rows
+    bool inside = all(lessThan(uvec2(overall, column), uvec2(all_key_heads * row_count, head_size)));
+    uint place = PLACE_IN(result, overall / row_count, overall % row_count) + column;
     for (uint first = part; inside && first < slice_count; first += AT_ONCE * parts) {
-        vec4 means[AT_ONCE], lasts[AT_ONCE];
+        vec4 sums[AT_ONCE];
+        vec2 totals[AT_ONCE];
         UNROLLED(j, AT_ONCE) {
-            uint start = slice_place(min(first + j * parts, slice_count - 1), key_head, row);
-            means[j] = slices[(start + column) / 4];
-            lasts[j] = slices[(start + head_size) / 4];
+            uint start = slice_place(min(first + j * parts, slice_count - 1), 0, overall);
+            totals[j] = slices[(start + head_size) / 4].xy;
+            sums[j] = slices[(start + column) / 4] * totals[j].y;
+            totals[j].y = first + j * parts < slice_count ? totals[j].y : 0.0;
         }
-        UNROLLED(j, AT_ONCE) {
-            add(means[j] * lasts[j].y, lasts[j].x, first + j * parts < slice_count ? lasts[j].y : 0.0);
-        }
+        ADD_ALL(AT_ONCE, sums, totals)
     }
     part_sums[own] = sum;
     part_totals[own] = vec2(offset, total);
     barrier();
     if (inside && part == 0) {
-        UNROLLED(other, GROUP_SIZE / QUADS - 1) {
-            uint at = own + min(other + 1, parts - 1) * QUADS;
-            add(part_sums[at], part_totals[at].x, other + 1 < parts ? part_totals[at].y : 0.0);
+        vec4 sums[TEAMS];
+        vec2 totals[TEAMS];
+        UNROLLED(j, TEAMS) {
+            uint at = own + min(j + 1, parts - 1) * QUADS;
+            sums[j] = part_sums[at];
+            totals[j] = vec2(part_totals[at].x, j + 1 < parts ? part_totals[at].y : 0.0);
         }
-        result_set4(PLACE_IN(result, key_head, row) + column, 1, sum * reciprocal_or_zero(total));
+        ADD_ALL(TEAMS - 1, sums, totals)
+        result_set4(place, 1, sum * reciprocal_or_zero(total));
     }
 }

@@ -7,7 +7,7 @@ layout(push_constant) uniform Push {
     uint queries_left;  // from this dispatch's first query to the end of the sequence
     uint causal, window;
     float scale; // multiplied by log2(e)
-    uint slice_count, least_slice;
+    uint slice_count;
     uint query_batch_pitch, query_head_pitch, query_pitch;
     uint keys_batch_pitch, keys_head_pitch, keys_pitch; // with pages, the first is that of pages
     uint values_batch_pitch, values_head_pitch, values_pitch;

@@ -7,7 +7,7 @@
 #define PIECE 16        /* bytes by which the cooperative bodies pad a row */
 #define LEAST_SLICE 256 /* keys, where a group has many rows */
 #define MAX_SLICES 64
-#define CPU_SLICE 4096 /* keys; a CPU driver may bound how often an invocation loops */
+#define CPU_SLICE 4096   /* keys; a CPU driver may bound how often an invocation loops */
 #define MERGED_AT_ONCE 4 /* slices, by one invocation of attention_merge.comp */
 #define LOG2_E 1.4426950408889634
 
@@ -16,7 +16,7 @@ typedef struct push {
     uint32_t row_count, key_count, head_size, key_heads, shared_heads, all_key_heads;
     uint32_t queries_left, causal, window;
     float scale;
-    uint32_t slice_count, least_slice;
+    uint32_t slice_count;
     uint32_t pitches[WF_RESULTS + 1][3], bias_pitches[4];
     uint32_t count_pitch, table_pitch, page_size, page_count;
 } push;
@@ -26,7 +26,7 @@ typedef struct plan {
     wf_launch launch;
     uint32_t rows, keys; /* of a group, and of one of its steps */
     uint32_t width;      /* 64, 128 or 256, and at least the head size */
-    uint32_t groups_per_unit;
+    uint32_t groups_per_unit, least_slice;
 } plan;
 
 static uint32_t pitch_of(const weft_tensor *tensor, uint32_t axis) {
@@ -47,7 +47,6 @@ static push push_of(const wf_attention *a) {
         .window = a->window,
         /* It is never 0, so that a masked score stays infinite. */
         .scale = (float)copysign(fmax(fabs(a->scale) * LOG2_E, 1e-37), a->scale),
-        .least_slice = LEAST_SLICE,
         .count_pitch = pitch_of(&a->operands[WF_COUNTS], WF_BATCH),
         .table_pitch = pitch_of(&a->operands[WF_PAGES], WF_BATCH),
         .page_size = (uint32_t)k[WF_POSITION],
@@ -72,7 +71,8 @@ static void plan_decode(const wf_op *op, const wf_attention *a, plan *p) {
     }
     uint32_t own_keys = a->operands[WF_KEYS].type == WEFT_TYPE_F32 ? 2 : 4;
     p->rows = 4;
-    p->keys = p->push.least_slice = own_keys * size / (p->width / 8);
+    p->least_slice = LEAST_SLICE / 2;
+    p->keys = own_keys * size / (p->width / 8);
     p->groups_per_unit = 512 / (uint32_t)wf_max(size, op->cpu ? 256 : 64);
     p->launch = (wf_launch){
         .file = "attention/attention_decode.comp",
@@ -202,10 +202,12 @@ static uint32_t count_slices(const wf_op *op, const plan *p, uint64_t length) {
     uint64_t groups = s->all_key_heads * wf_divide_up(s->row_count, p->rows);
     uint64_t keys = s->causal && s->window ? wf_min(s->key_count, s->window) : s->key_count;
     uint64_t room = wf_piece_length(op, &(weft_array){.type = WEFT_TYPE_F32}, 1) / length;
-    uint64_t most = wf_min(wf_min(keys / wf_max(s->least_slice, 128), MAX_SLICES), room);
+    uint64_t most = wf_min(wf_min(keys / p->least_slice, MAX_SLICES), room);
     uint64_t fewest = op->device->type == WEFT_DEVICE_CPU ? wf_divide_up(keys, CPU_SLICE) : 1;
     uint64_t wanted = wf_max((uint64_t)p->groups_per_unit * op->compute_units / groups, fewest);
-    return (uint32_t)wf_max(wf_min(wanted, most), 1);
+    uint64_t slices = wf_max(wf_min(wanted, most), 1);
+    /* A few slices past a multiple of 8 would cost the merge another round of loads. */
+    return (uint32_t)(slices > 16 ? slices - slices % 8 : slices);
 }
 
 static weft_status merge_slices(const wf_op *op, const plan *p, weft_array slices,
@@ -213,7 +215,7 @@ static weft_status merge_slices(const wf_op *op, const plan *p, weft_array slice
     const weft_array arrays[] = {slices, results};
     const wf_launch launch = {
         .file = "attention/attention_merge.comp",
-        .defines = {{"WIDTH", p->width}},
+        .defines = {{"WIDTH", p->width}, {"AT_ONCE", MERGED_AT_ONCE}},
         .group_size = wf_group_size(op, 256),
         .access = WF_WIDE,
         .value_type = WEFT_TYPE_F32,
@@ -243,7 +245,7 @@ static void choose_kernel(wf_op *op, const wf_attention *a, plan *p) {
 }
 
 weft_status wf_run_attention(wf_op *op, const wf_attention *a) {
-    plan p = {.push = push_of(a)};
+    plan p = {.push = push_of(a), .least_slice = LEAST_SLICE};
     p.width = (uint32_t)wf_max(wf_power_of_two_up(p.push.head_size), 64);
     choose_kernel(op, a, &p);
     weft_array arrays[WF_OPERAND_COUNT] = {0};
@@ -261,6 +263,7 @@ weft_status wf_run_attention(wf_op *op, const wf_attention *a) {
     wf_launch *launch = &p.launch;
     wf_add_define(launch, "TILE_M", p.rows);
     wf_add_define(launch, "TILE_N", p.keys);
+    wf_add_define(launch, "LEAST_SLICE", p.least_slice);
     wf_add_define(launch, "SLICED", slices > 1);
     wf_add_define(launch, "WINDOWED", a->window != 0);
     launch->access = WF_WIDE;

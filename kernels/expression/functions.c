@@ -57,7 +57,7 @@ const wf_function wf_functions[] = {
     CAST("bool", BOOL),
     CAST("c64", C64),
     CAST("c128", C128),
-    {"f16", "unpack_f16(pack_f16(vec2(@))).x", WF_TYPING_CAST, WEFT_TYPE_F32},
+    {"f16", "as_half(@)", WF_TYPING_CAST, WEFT_TYPE_F32},
     {"bf16", "unpack_bf16(pack_bf16(vec2(@))).x", WF_TYPING_CAST, WEFT_TYPE_F32},
     {"abs", "magnitude(@)", NUMBER, 0},
     {"min", "least(@, @)", NUMBER, 0},

@@ -33,6 +33,11 @@ INTEGER_FUNCTIONS(uint64_t, 64)
 #define INFINITY uintBitsToFloat(0x7f800000u)
 #define NAN uintBitsToFloat(0x7fc00000u)
 
+// The sign goes another way, because NVIDIA's Vulkan compiler drops a conversion that is at once undone.
+float as_half(float x) {
+    return unpack_f16(pack_f16(vec2(abs(x))) | floatBitsToUint(x) >> 16 & 0x8000u).x;
+}
+
 #define REAL float
 #define BITS 32
 #include "real.glsl"
