@@ -10,6 +10,7 @@ enum {
     CACHE_LINE_SIZE = 128,
     BANK_BYTES = 128, /* what shared memory serves at once */
     LEAST_GROUP = 128,
+    SHORT_LENGTH = 256,
 };
 
 /* Costs are in instructions for each point. A stage's is that of its twiddles and its exchange. */
@@ -201,7 +202,9 @@ bool wf_fft_choose_plan(const wf_fft_problem *problem, wf_fft_plan *plan) {
         !isinf(choose_passes(problem, problem->length, plan))) {
         return true;
     }
-    uint64_t least = 2ULL * problem->length - 1;
+    /* Rounding errors spread over all the padded points, so more of them leave less in the result.
+     * A short line needs that to stay within twice the error of direct sums. */
+    uint64_t least = (problem->length < SHORT_LENGTH ? 3ULL : 2ULL) * problem->length - 1;
     uint64_t most = wf_min(wf_power_of_two_up(least), problem->max_length);
     padded_search s = {problem, least, most, plan, INFINITY};
     try_padded(&s, 1, 0);

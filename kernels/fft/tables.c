@@ -65,6 +65,15 @@ static weft_array pass_roots(tables *t, uint64_t length) {
     return end_table(t);
 }
 
+/* Each stage rounds once, so a short transform takes as few as some milliseconds pay for. */
+static uint32_t host_radix(uint32_t n, uint32_t left) {
+    uint32_t radix = (uint32_t)wf_min(wf_max((1 << 21) / n, wf_least_factor(left)), left);
+    while (left % radix) {
+        radix--;
+    }
+    return radix;
+}
+
 /* Transforms `x` by Stockham's algorithm, and returns which of the two arrays has the result. This
  * is not left to the device, whose queue may be recording, and which may have no doubles. */
 static const wf_complex *transform(wf_complex *x, wf_complex *y, uint32_t n, wf_complex *roots) {
@@ -73,20 +82,20 @@ static const wf_complex *transform(wf_complex *x, wf_complex *y, uint32_t n, wf_
         roots[(n - k) % n] = (wf_complex){roots[k].re, -roots[k].im};
     }
     for (size_t span = 1, radix = 0; span < n; span *= radix) {
-        radix = wf_least_factor((uint32_t)(n / span));
+        radix = host_radix(n, (uint32_t)(n / span));
         const size_t apart = n / radix, step = apart / span;
         for (size_t block = 0; block < step; block++) {
             for (size_t k = 0, j = 0; k < span * radix; k++, j = j + 1 < span ? j + 1 : 0) {
                 const wf_complex *in = x + block * span + j;
-                wf_complex sum = in[0];
+                long double re = in->re, im = in->im;
                 for (size_t i = 1, power = 0; i < radix; i++) {
                     power += k * step;
                     power -= power >= n ? n : 0;
                     const wf_complex a = in[i * apart], w = roots[power];
-                    sum.re += a.re * w.re - a.im * w.im;
-                    sum.im += a.re * w.im + a.im * w.re;
+                    re += (long double)a.re * w.re - (long double)a.im * w.im;
+                    im += (long double)a.re * w.im + (long double)a.im * w.re;
                 }
-                y[block * span * radix + k] = sum;
+                y[block * span * radix + k] = (wf_complex){(double)re, (double)im};
             }
         }
         wf_complex *result = y;

@@ -1,0 +1,2 @@
+add_executable(fluid fluid.c)
+target_link_libraries(fluid PRIVATE weft)
