@@ -30,7 +30,7 @@ VALUE4 load_quad(uint q, uint first, bool inside) {
         return VALUE4(source_get4(first, 1));
     }
     // The identity need not be a value of the input's type.
-    VALUE4 quad = VALUE4(source_get4_until(first, 1, count, 0));
+    VALUE4 quad = VALUE4(source_get4_until(first, 1, max(count, 1), 0));
     return mix(VALUE4(IDENTITY), quad, lessThan(quad_indices(first, 1), uvec4(count)));
 }
 
@@ -38,10 +38,8 @@ VALUE4 load_quad(uint q, uint first, bool inside) {
 
 void main() {
     uint tile = take_tile();
+    // The groups past a length run on, since PoCL 3.1 miscompiles the stores after a return here.
     count = limited(capacity);
-    if (LENGTH_WORDS > 0 && tile * TILE >= count) {
-        return;
-    }
     VALUE prefix = find_prefix(tile);
     UNROLLED(q, QUADS) {
         result_set4_until(quad_first(tile, q), 1, count, scan_quad(quads[q], prefix));
