@@ -292,7 +292,8 @@ typedef struct weft_tensor_attention_options {
 
 /* weft_attention() for `q` and `out` of [batch, heads, queries, head size], and `k` and `v` of
  * [batch, key heads, keys, head size]. Leading axes may be left out. The head size is a multiple of
- * 8, up to 256. The types are f32, f16 or bf16, and that of `v` is that of `k`. */
+ * 8, up to 256. The types are f32, f16 or bf16, and that of `v` is that of `k`. On matrix
+ * units, the queries and the weights are rounded to that type. */
 WEFT_API weft_status weft_tensor_attention(weft_queue *queue, weft_tensor out, weft_tensor q,
                                            weft_tensor k, weft_tensor v,
                                            const weft_tensor_attention_options *options);
