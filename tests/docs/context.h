@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <vulkan/vulkan_core.h>
 #include <weft/interop.h>
+#include <weft/tensor.h>
 #include <weft/tune.h>
 
 extern weft_device *device, *wrapped;
