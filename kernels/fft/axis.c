@@ -1,9 +1,23 @@
 /* Transforms the lines along one axis: brings them into bindings, and launches their passes. */
 #include "kernels/fft/fft.h"
 
-/* The bindings of fft.comp. The first three are also the order of a job's tensors. */
-enum { SOURCE, RESULT, FILTER, TWIDDLES, REVERSED_TWIDDLES, ROOTS, CHIRP, BUTTERFLIES, BINDINGS };
-enum { TENSORS = FILTER + 1 };
+#include <string.h>
+
+/* The bindings of fft.comp. The first five are also the order of a job's tensors. */
+enum {
+    SOURCE,
+    RESULT,
+    FILTER,
+    MATE,
+    FOLD,
+    TWIDDLES,
+    REVERSED_TWIDDLES,
+    ROOTS,
+    CHIRP,
+    BUTTERFLIES,
+    BINDINGS
+};
+enum { TENSORS = FOLD + 1 };
 
 /* A job whose axes are in the order of their strides, the shortest last. */
 typedef struct run {
@@ -48,7 +62,7 @@ typedef struct step {
 static wf_strided line_starts(const weft_tensor *tensor, uint32_t axis, uint32_t count) {
     weft_tensor starts = *tensor;
     starts.buffer = NULL;
-    starts.offset = wf_reach_of(tensor).below;
+    starts.offset = tensor->buffer ? wf_reach_of(tensor).below : tensor->offset;
     starts.shape[axis] = count;
     starts.strides[axis] = 0;
     wf_strided strided = wf_strided_of(&starts);
@@ -60,7 +74,7 @@ typedef struct pass_push {
     uint32_t real_scale[2], imaginary_scale[2];
     float imaginary_sign;
     uint32_t line_count, points, source_count, result_count;
-    uint32_t strides[TENSORS];
+    uint32_t strides[FILTER + 1];
     uint32_t butterflies, span, root_step;
 } pass_push;
 
@@ -96,6 +110,11 @@ static void bind_pass(const run *r, const step *s, uint32_t butterflies, wf_stri
     if (s->filters) {
         arrays[FILTER] = is_bluestein(r) ? (wf_strided){plan->spectrum, {.rank = 1}}
                                          : line_starts(&r->tensors[FILTER], r->axis, butterflies);
+    }
+    if (s->first && r->job->folded_length) {
+        arrays[MATE] = line_starts(&r->tensors[MATE], r->axis, butterflies);
+        arrays[FOLD] = line_starts(&r->tensors[FOLD], r->axis, butterflies);
+        arrays[FOLD].array = plan->fold;
     }
     if (s->span > 1) {
         arrays[ROOTS].array = plan->roots;
@@ -236,7 +255,8 @@ static weft_tensor in_pairs(const weft_tensor *tensor) {
 }
 
 static bool may_pair(const run *r) {
-    bool may = r->axis + 1 < r->tensors[RESULT].rank && !wf_is_given(&r->job->filter);
+    bool may = r->axis + 1 < r->tensors[RESULT].rank && !wf_is_given(&r->job->filter) &&
+               !r->job->folded_length;
     for (size_t i = SOURCE; may && i <= RESULT; i++) {
         const weft_tensor *tensor = &r->tensors[i];
         may = tensor->type == WEFT_TYPE_C64 && tensor->offset % 16 == 0 && !in_pairs(tensor).fault;
@@ -259,11 +279,15 @@ static weft_status run_plan(const wf_fft_plan *plan, void *context) {
 static weft_status run_job(wf_op *op, const wf_fft_job *job) {
     const bool across[] = {is_across(&job->in, job->axis), is_across(&job->out, job->axis)};
     /* Lines are numbered in the order of a tensor that is taken across them, if any is. */
-    weft_tensor ordered[] = {across[SOURCE] && !across[RESULT] ? job->in : job->out, job->in,
-                             job->out, job->filter, wf_axis_indices(&job->out, job->axis)};
-    wf_order_axes(ordered, WF_COUNT(ordered), 0, job->out.rank);
-    run r = {op, job, {ordered[1], ordered[2], ordered[3]}, .axis = 0};
-    while (ordered[4].strides[r.axis] == 0) {
+    const weft_tensor *guide = across[SOURCE] && !across[RESULT] ? &job->in : &job->out;
+    weft_tensor ordered[] = {*guide,          wf_axis_indices(guide, job->axis),
+                             job->in,         job->out,
+                             job->filter,     job->mate,
+                             job->fold_places};
+    wf_order_axes(ordered, WF_COUNT(ordered), 0, guide->rank);
+    run r = {op, job, .axis = 0};
+    memcpy(r.tensors, ordered + 2, sizeof r.tensors);
+    while (ordered[1].strides[r.axis] == 0) {
         r.axis++;
     }
     r.problem = (wf_fft_problem){
@@ -271,6 +295,7 @@ static weft_status run_job(wf_op *op, const wf_fft_job *job) {
         .type = wf_complex_type(job->out.type),
         .across = across[SOURCE] || across[RESULT],
         .may_pair = may_pair(&r),
+        .folded_length = (uint32_t)job->folded_length,
         .max_length = (uint32_t)wf_fft_max_length(op, job->out.type),
         .max_threads = op->max_group_size,
         .shared_size = op->device->limits.max_shared_size,

@@ -113,13 +113,14 @@ typedef struct sweep {
     uint64_t extent;
 } sweep;
 
-/* Forward, the last axis goes first, and in an inverse last: it is the one that may be real. */
+/* The last axis, which may be real, goes first, and last on the way back to a real signal. */
 static uint32_t list_sweeps(const call *c, sweep *sweeps) {
+    const bool starts_back = c->real && c->inverse;
     uint32_t count = 0;
-    for (uint32_t i = c->axis_count; !c->inverse && i-- > c->convolves;) {
-        sweeps[count++] = (sweep){i, .extent = frequencies(c, i)};
+    for (uint32_t i = c->axis_count; !starts_back && i-- > c->convolves;) {
+        sweeps[count++] = (sweep){i, c->inverse, .extent = frequencies(c, i)};
     }
-    for (uint32_t i = 0; (c->inverse || c->convolves) && i < c->axis_count; i++) {
+    for (uint32_t i = 0; (starts_back || c->convolves) && i < c->axis_count; i++) {
         bool filters = c->convolves && i == 0;
         sweeps[count++] = (sweep){i, !filters, filters, c->out.shape[c->axes[i]]};
     }
@@ -145,6 +146,31 @@ static weft_status place_result(wf_op *op, const call *c, wf_fft_job *job, uint6
     return WEFT_OK;
 }
 
+static weft_status run_sweeps(wf_op *op, const call *c) {
+    sweep sweeps[2 * WEFT_MAX_AXES];
+    wf_fft_job jobs[WF_COUNT(sweeps)];
+    const uint32_t count = list_sweeps(c, sweeps);
+    for (uint32_t i = 0; i < count; i++) {
+        const sweep *s = &sweeps[i];
+        jobs[i] = (wf_fft_job){
+            .out = c->out,
+            .in = i ? jobs[i - 1].out : c->in,
+            .filter = s->filters ? c->spectrum : (weft_tensor){0},
+            .axis = c->axes[s->index],
+            .length = c->lengths[s->index],
+            .inverse = s->inverse,
+            .scale = i + 1 < count ? 1 : c->scale,
+        };
+        WF_TRY(i + 1 < count ? place_result(op, c, &jobs[i], s->extent) : WEFT_OK);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        bool folds = i + 1 < count && wf_fft_should_fold(op, &jobs[i], &jobs[i + 1]);
+        WF_TRY(folds ? wf_fft_folded(op, jobs[i], jobs[i + 1]) : wf_fft_axis(op, &jobs[i]));
+        i += folds;
+    }
+    return WEFT_OK;
+}
+
 static weft_status transform(wf_op *op, call *c, const weft_fft_options *options) {
     static const weft_fft_options defaults;
     options = options ? options : &defaults;
@@ -163,26 +189,7 @@ static weft_status transform(wf_op *op, call *c, const weft_fft_options *options
     }
     WF_TRY(wf_keep_apart(op, &c->in, &c->out, true));
     WF_TRY(wf_keep_apart(op, &c->spectrum, &c->out, false));
-
-    sweep sweeps[2 * WEFT_MAX_AXES];
-    const uint32_t count = list_sweeps(c, sweeps);
-    weft_tensor latest = c->in;
-    for (const sweep *s = sweeps; s < sweeps + count; s++) {
-        const bool last = s == sweeps + count - 1;
-        wf_fft_job job = {
-            .out = c->out,
-            .in = latest,
-            .filter = s->filters ? c->spectrum : (weft_tensor){0},
-            .axis = c->axes[s->index],
-            .length = c->lengths[s->index],
-            .inverse = s->inverse,
-            .scale = last ? c->scale : 1,
-        };
-        WF_TRY(last ? WEFT_OK : place_result(op, c, &job, s->extent));
-        WF_TRY(wf_fft_axis(op, &job));
-        latest = job.out;
-    }
-    return WEFT_OK;
+    return run_sweeps(op, c);
 }
 
 static weft_status run(const char *name, weft_queue *queue, call *c,

@@ -22,8 +22,18 @@
 #else
 #define POINT COMPLEX
 #endif
-#define REAL_SOURCE (TYPE_0 == F32 || TYPE_0 == F64)
-#define REAL_RESULT (TYPE_1 == F32 || TYPE_1 == F64)
+#if TYPE_0 == VALUE_TYPE
+#define SOURCE VALUE
+#define POINT_OF(value) POINT(value, 0)
+#else
+#define SOURCE POINT
+#define POINT_OF(value) scaled(value, COMPLEX(1, imaginary_sign))
+#endif
+#if TYPE_1 == VALUE_TYPE
+#define RESULT VALUE
+#else
+#define RESULT POINT
+#endif
 
 layout(push_constant) uniform Push {
     uvec2 real_scale, imaginary_scale; // of the result
@@ -36,22 +46,16 @@ layout(push_constant) uniform Push {
     TRAILER
 };
 
-// PLACE_n gives the first point of a line, and PLACE_7 its number among the butterflies.
-#if REAL_SOURCE
-layout(binding = 0) readonly buffer Source { VALUE source[]; };
-#else
-layout(binding = 0) readonly buffer Source { POINT source[]; };
-#endif
-#if REAL_RESULT
-layout(binding = 1) writeonly buffer Result { VALUE result[]; };
-#else
-layout(binding = 1) writeonly buffer Result { POINT result[]; };
-#endif
+// PLACE_n gives the first point of a line, and PLACE_9 its number among the butterflies.
+layout(binding = 0) readonly buffer Source { SOURCE source[]; };
+layout(binding = 1) writeonly buffer Result { RESULT result[]; };
 layout(binding = 2) readonly buffer Filter { COMPLEX spectrum[]; };
-layout(binding = 3) readonly buffer Twiddles { COMPLEX twiddles[]; };
-layout(binding = 4) readonly buffer ReversedTwiddles { COMPLEX reversed_twiddles[]; };
-layout(binding = 5) readonly buffer Roots { COMPLEX roots[]; };
-layout(binding = 6) readonly buffer Chirp { COMPLEX chirp[]; };
+layout(binding = 3) readonly buffer Mate { SOURCE mate[]; };
+layout(binding = 4) readonly buffer Fold { COMPLEX fold[]; };
+layout(binding = 5) readonly buffer Twiddles { COMPLEX twiddles[]; };
+layout(binding = 6) readonly buffer ReversedTwiddles { COMPLEX reversed_twiddles[]; };
+layout(binding = 7) readonly buffer Roots { COMPLEX roots[]; };
+layout(binding = 8) readonly buffer Chirp { COMPLEX chirp[]; };
 
 #if SPLIT
 const uint ROUNDS = PAIRED == 1 ? 4 : 2;
@@ -101,43 +105,45 @@ Seat seat_for(bool across) {
 }
 
 // Where the first half of a spectrum has a point, or its mirror image.
-uint folded(uint index) {
+uint mirrored(uint index) {
     return min(index, points - index);
 }
 
 // The point, given what is there. The spectrum of a real signal is real at both ends.
-COMPLEX unfolded(COMPLEX value, uint index) {
+COMPLEX unmirrored(COMPLEX value, uint index) {
     bool at_end = index == 0 || 2 * index == points;
     return COMPLEX(value.x, at_end ? VALUE(0) : 2 * index < points ? value.y : -value.y);
 }
 
 // Point i of the pass's line.
 POINT load(uint line, uint i) {
-    uint index = ONE_OF_SEVERAL == 1 ? PLACE_7(line) + i * butterflies : i;
-    uint stored = HALF_SOURCE == 1 ? folded(index) : index;
+    uint index = ONE_OF_SEVERAL == 1 ? PLACE_9(line) + i * butterflies : i;
+    uint stored = HALF_SOURCE == 1 ? mirrored(index) : index;
     // The padding loads the first point: a branch would keep the loads from overlapping.
     bool inside = PADDED == 0 || (index < points && stored < source_count);
-    uint place = PLACE_0(line) + (inside ? stored : 0) * source_stride;
-#if REAL_SOURCE
-    POINT value = POINT(source[place], 0);
+    uint offset = (inside ? stored : 0) * source_stride;
+    SOURCE loaded = source[PLACE_0(line) + offset];
+#if TYPE_3 != ABSENT
+    loaded += mate[PLACE_3(line) + offset] * fold[PLACE_4(line) + 1].x;
+    POINT value = times(POINT_OF(loaded), fold[PLACE_4(line)]);
 #else
-    POINT value = scaled(source[place], COMPLEX(1, imaginary_sign));
+    POINT value = POINT_OF(loaded);
 #endif
 #if HALF_SOURCE
-    value = unfolded(value, index);
+    value = unmirrored(value, index);
 #endif
 #if CHIRP_BEFORE
     value = times(value, chirp[inside ? index : 0]);
 #endif
-#if TYPE_5 != ABSENT
-    value = times(value, root(PLACE_7(line) % span * root_step * i));
+#if TYPE_7 != ABSENT
+    value = times(value, root(PLACE_9(line) % span * root_step * i));
 #endif
     return inside ? value : POINT(0);
 }
 
 // Where in the whole transform the pass's result k belongs.
 uint result_index(uint line, uint k) {
-    uint butterfly = PLACE_7(line);
+    uint butterfly = PLACE_9(line);
     return ONE_OF_SEVERAL == 1 ? butterfly / span * span * LENGTH + butterfly % span + k * span : k;
 }
 
@@ -145,8 +151,8 @@ uint result_index(uint line, uint k) {
 // The conjugate makes the forward transform that follows an inverse one.
 POINT filtered(uint line, uint k, POINT value) {
     uint index = result_index(line, k);
-    COMPLEX factor = spectrum[PLACE_2(line) + (HALF_FILTER == 1 ? folded(index) : index) * filter_stride];
-    return conjugate(times(value, HALF_FILTER == 1 ? unfolded(factor, index) : factor));
+    COMPLEX factor = spectrum[PLACE_2(line) + (HALF_FILTER == 1 ? mirrored(index) : index) * filter_stride];
+    return conjugate(times(value, HALF_FILTER == 1 ? unmirrored(factor, index) : factor));
 }
 #endif
 
@@ -158,11 +164,7 @@ void store(uint line, uint k, POINT value) {
 #endif
     value = scaled(value, COMPLEX(from_words(real_scale), from_words(imaginary_scale)));
     if (inside) {
-#if REAL_RESULT
-        result[PLACE_1(line) + index * result_stride] = value.x;
-#else
-        result[PLACE_1(line) + index * result_stride] = value;
-#endif
+        result[PLACE_1(line) + index * result_stride] = RESULT(value);
     }
 }
 

@@ -14,7 +14,9 @@
 #define WF_FFT_MAX_RADIX 32
 #define WF_FFT_MAX_STAGES 8
 #define WF_FFT_MAX_PASSES 8
-#define WF_FFT_ROOT_BITS 10 /* the low bits of an exponent, which index the fine roots */
+#define WF_FFT_ROOT_BITS 10       /* the low bits of an exponent, which index the fine roots */
+#define WF_FFT_GROUP_BYTES 131072 /* the most in a group's registers: half of a compute unit's */
+#define WF_FFT_SECTOR_SIZE 32     /* the least that memory moves */
 
 /* ---- Plans (plan.c) ---- */
 
@@ -23,7 +25,8 @@ typedef struct wf_fft_problem {
     uint32_t length;
     weft_type type; /* C64 or C128 */
     uint32_t across;
-    uint32_t may_pair; /* two neighbouring lines can be reached as one, of 16-byte points */
+    uint32_t may_pair;      /* two neighbouring lines can be reached as one, of 16-byte points */
+    uint32_t folded_length; /* see wf_fft_job */
     uint32_t max_length, max_threads, shared_size;
 } wf_fft_problem;
 
@@ -47,6 +50,7 @@ typedef struct wf_fft_plan {
     weft_array twiddles[WF_FFT_MAX_PASSES][2];
     weft_array roots;           /* for the twiddles between passes */
     weft_array chirp, spectrum; /* of Bluestein's algorithm */
+    weft_array fold; /* for each line of a folded job: its twiddle, and the sign of its mate */
 } wf_fft_plan;
 
 /* How a group is laid over the lines of a pass. */
@@ -114,9 +118,20 @@ typedef struct wf_fft_job {
     uint64_t length;
     bool inverse;
     double scale;
+    /* Optional: each line of `in` first takes a stage of radix 2 of another axis, of this length.
+     * It is paired with its line in `mate`, and `fold_places` gives its place in the plan's table.
+     */
+    uint64_t folded_length;
+    weft_tensor mate, fold_places;
 } wf_fft_job;
 
 weft_status wf_fft_axis(wf_op *op, const wf_fft_job *job);
+
+/* ---- Two axes (fold.c) ---- */
+
+/* Whether two jobs, of which the second continues from the first, gain from wf_fft_folded(). */
+bool wf_fft_should_fold(const wf_op *op, const wf_fft_job *rows, const wf_fft_job *columns);
+weft_status wf_fft_folded(wf_op *op, wf_fft_job rows, wf_fft_job columns);
 
 static inline bool wf_is_complex(const weft_tensor *tensor) {
     return wf_is(tensor->type, WF_COMPLEX_TYPES);

@@ -4,9 +4,7 @@
 #include <math.h>
 
 enum {
-    THREAD_SIZE = 256,    /* the most bytes of points in one thread's registers */
-    GROUP_BYTES = 131072, /* and in one group's: half of what a GPU's compute unit has */
-    SECTOR_SIZE = 32,     /* the least that memory moves */
+    THREAD_SIZE = 256, /* the most bytes of points in one thread's registers */
     CACHE_LINE_SIZE = 128,
     BANK_BYTES = 128, /* what shared memory serves at once */
     LEAST_GROUP = 128,
@@ -62,7 +60,7 @@ static uint32_t pitch_of(const wf_fft_pass *pass) {
 static bool fits(const wf_fft_problem *problem, const wf_fft_pass *pass, uint32_t size,
                  uint32_t lines) {
     return lines * pass->threads <= problem->max_threads &&
-           lines * pass->threads * pass->held * size <= GROUP_BYTES &&
+           lines * pass->threads * pass->held * size <= WF_FFT_GROUP_BYTES &&
            lines * (pass->pitch * scalar_size(problem) + BANK_BYTES) <= problem->shared_size;
 }
 
@@ -117,7 +115,7 @@ static double choose_pass(const wf_fft_problem *problem, bool paired, uint32_t w
     uint32_t size = point_size(problem, paired);
     search s = {
         problem, size, (uint32_t)wf_divide_up(width, size), {.length = length}, .cost = INFINITY};
-    if ((uint64_t)length * size * s.lines <= GROUP_BYTES) {
+    if ((uint64_t)length * size * s.lines <= WF_FFT_GROUP_BYTES) {
         try_radices(&s, length, THREAD_SIZE / size);
     }
     *pass = s.best;
@@ -145,7 +143,7 @@ static void deal_factors(uint32_t length, uint32_t *lengths, uint32_t count) {
 /* Plans a length with as few passes as can be. Returns the cost of the whole line. */
 static double choose_passes(const wf_fft_problem *problem, uint32_t length, wf_fft_plan *plan) {
     *plan = (wf_fft_plan){.length = length, .pass_count = 1};
-    uint32_t width = problem->across ? SECTOR_SIZE : 1;
+    uint32_t width = problem->across ? WF_FFT_SECTOR_SIZE : 1;
     double cost = choose_pass(problem, false, width, length, plan->passes);
     if (isinf(cost) && problem->may_pair) {
         cost = choose_pass(problem, true, width, length, plan->passes);
@@ -156,8 +154,8 @@ static double choose_passes(const wf_fft_problem *problem, uint32_t length, wf_f
         deal_factors(length, lengths, ++plan->pass_count);
         cost = 0;
         for (uint32_t pass = 0; pass < plan->pass_count && !isinf(cost); pass++) {
-            cost +=
-                choose_pass(problem, false, 2 * SECTOR_SIZE, lengths[pass], &plan->passes[pass]);
+            cost += choose_pass(problem, false, 2 * WF_FFT_SECTOR_SIZE, lengths[pass],
+                                &plan->passes[pass]);
         }
     }
     return cost * length;
@@ -221,8 +219,9 @@ wf_fft_tile wf_fft_choose_tile(const wf_fft_problem *problem, const wf_fft_plan 
     /* Lines across are taken a cache line wide, unless two groups would then not fit a unit. */
     for (;; tile.lines *= 2) {
         uint32_t width = tile.lines * size;
-        bool narrow = width < SECTOR_SIZE ||
-                      (width < CACHE_LINE_SIZE && 2 * width * pass->length <= GROUP_BYTES / 2);
+        bool narrow =
+            width < WF_FFT_SECTOR_SIZE ||
+            (width < CACHE_LINE_SIZE && 2 * width * pass->length <= WF_FFT_GROUP_BYTES / 2);
         if (!(tile.lines * pass->threads < LEAST_GROUP || (across && narrow)) ||
             !fits(problem, pass, size, 2 * tile.lines)) {
             break;

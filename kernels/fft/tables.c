@@ -65,6 +65,14 @@ static weft_array pass_roots(tables *t, uint64_t length) {
     return end_table(t);
 }
 
+static weft_array fold_factors(tables *t, uint64_t length) {
+    for (uint64_t line = 0; line < length; line++) {
+        append(t, wf_root_of_unity(line / 2 * (line % 2), length));
+        append(t, (wf_complex){line % 2 ? -1 : 1, 0});
+    }
+    return end_table(t);
+}
+
 /* Each stage rounds once, so a short transform takes as few as some milliseconds pay for. */
 static uint32_t host_radix(uint32_t n, uint32_t left) {
     uint32_t radix = (uint32_t)wf_min(wf_max((1 << 21) / n, wf_least_factor(left)), left);
@@ -138,6 +146,7 @@ static weft_status compute(tables *t, const wf_fft_problem *problem, wf_fft_plan
         plan->twiddles[i][0] = stage_twiddles(t, pass, false);
         plan->twiddles[i][1] = symmetric ? plan->twiddles[i][0] : stage_twiddles(t, pass, true);
     }
+    plan->fold = fold_factors(t, problem->folded_length);
     if (plan->pass_count > 1) {
         plan->roots = pass_roots(t, plan->length);
     }
@@ -156,6 +165,7 @@ weft_status wf_fft_make_tables(weft_queue *queue, const wf_fft_problem *problem,
     for (uint32_t i = 0; i < plan->pass_count; i++) {
         plan->twiddles[i][0].view.buffer = plan->twiddles[i][1].view.buffer = *buffer;
     }
-    plan->roots.view.buffer = plan->chirp.view.buffer = plan->spectrum.view.buffer = *buffer;
+    plan->roots.view.buffer = plan->fold.view.buffer = *buffer;
+    plan->chirp.view.buffer = plan->spectrum.view.buffer = *buffer;
     return WEFT_OK;
 }

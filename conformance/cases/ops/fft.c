@@ -261,6 +261,11 @@ static void long_columns(wf_test *t) {
     CHECK(t, {FFT, {1, 4096, 6}, ALONG(1), .layout = IN_PLACE});
 }
 
+/* The rows take the first stage of such columns. */
+static void folded_columns(wf_test *t) {
+    CHECK(t, {IFFT, {2, 2100, 4}, ALONG(1, 2), .layout = IN_PLACE, WF_AS_GPU});
+}
+
 static void several_passes(wf_test *t) {
     CHECK(t, {IFFT, {1, 2, 32768}, ALONG(2), .layout = IN_PLACE});
 }
@@ -368,6 +373,7 @@ const wf_case wf_ops_fft_cases[] = {
     WF_CASE(primes),
     WF_CASE(axes_and_strides),
     WF_CASE(long_columns),
+    WF_CASE(folded_columns),
     WF_CASE(several_passes),
     WF_CASE(real_signals),
     WF_CASE(convolutions),
