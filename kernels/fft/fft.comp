@@ -14,11 +14,13 @@
 
 #if VALUE_TYPE == F64
 #define COMPLEX dvec2
+#define TWO_COMPLEX dvec4
 #else
 #define COMPLEX vec2
+#define TWO_COMPLEX vec4
 #endif
 #if PAIRED
-#define POINT vec4
+#define POINT TWO_COMPLEX
 #else
 #define POINT COMPLEX
 #endif
@@ -52,8 +54,8 @@ layout(binding = 1) writeonly buffer Result { RESULT result[]; };
 layout(binding = 2) readonly buffer Filter { COMPLEX spectrum[]; };
 layout(binding = 3) readonly buffer Mate { SOURCE mate[]; };
 layout(binding = 4) readonly buffer Fold { COMPLEX fold[]; };
-layout(binding = 5) readonly buffer Twiddles { COMPLEX twiddles[]; };
-layout(binding = 6) readonly buffer ReversedTwiddles { COMPLEX reversed_twiddles[]; };
+layout(binding = 5) readonly buffer Twiddles { TWO_COMPLEX twiddles[]; };
+layout(binding = 6) readonly buffer ReversedTwiddles { TWO_COMPLEX reversed_twiddles[]; };
 layout(binding = 7) readonly buffer Roots { COMPLEX roots[]; };
 layout(binding = 8) readonly buffer Chirp { COMPLEX chirp[]; };
 

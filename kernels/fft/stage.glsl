@@ -19,10 +19,15 @@
         POINT x[RADIX];
         UNROLLED(i, RADIX) {
             x[i] = held[turn * RADIX + i];
-#if SPAN > 1
-            x[i] = i == 0 ? x[i] : times(x[i], TWIDDLES[i * SPAN + j % SPAN]);
-#endif
         }
+#if SPAN > 1
+        UNROLLED(pair, (RADIX + 1) / 2) {
+            TWO_COMPLEX two = TWIDDLES[(pair + 1) * SPAN + j % SPAN];
+            const uint even = 2 * pair, odd = min(even + 1, RADIX - 1);
+            x[even] = even > 0 ? times(x[even], two.xy) : x[even];
+            x[odd] = odd > even ? times(x[odd], two.zw) : x[odd];
+        }
+#endif
         BUTTERFLY(x);
         UNROLLED(i, RADIX) {
 #if NEXT_RADIX == 0 && TYPE_2 != ABSENT && (!TWICE || !LAST)

@@ -40,13 +40,15 @@ static weft_array end_table(tables *t) {
     return table;
 }
 
-/* A stage has the twiddle of input i of its butterfly j at i * span + j % span. */
+/* Twiddles are loaded in pairs. A stage has those of the inputs 2 i and 2 i + 1 of its butterfly j
+ * as pair (i + 1) * span + j % span, and so it ends before the next stage starts. */
 static weft_array stage_twiddles(tables *t, const wf_fft_pass *pass, bool reversed) {
-    append(t, (wf_complex){1, 0});
-    for (uint32_t stage = 0, span = 1; stage < pass->stage_count; stage++) {
-        uint32_t radix = pass->radices[reversed ? pass->stage_count - 1 - stage : stage];
-        for (uint64_t at = span; at < (uint64_t)span * radix; at++) {
-            append(t, wf_root_of_unity(at / span * (at % span), (uint64_t)span * radix));
+    for (uint64_t stage = 0, span = 1, pair = 0; stage < pass->stage_count; stage++) {
+        uint64_t radix = pass->radices[reversed ? pass->stage_count - 1 - stage : stage];
+        for (; pair < (radix + 3) / 2 * span; pair++) {
+            uint64_t even = pair < span ? 0 : 2 * (pair / span - 1);
+            append(t, wf_root_of_unity(even * (pair % span), span * radix));
+            append(t, wf_root_of_unity((even + 1) * (pair % span), span * radix));
         }
         span *= radix;
     }
