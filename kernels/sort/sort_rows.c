@@ -17,7 +17,7 @@ typedef struct pass {
 static uint64_t longest_run(const wf_op *op, weft_type type) {
     uint64_t fitting = op->device->limits.max_shared_size / (weft_type_size(type) == 8 ? 12 : 8);
     return wf_min(wf_power_of_two_up(fitting + 1) / 2,
-                  (uint64_t)ITEMS * wf_group_size(op, LARGEST_GROUP));
+                  (uint64_t)ITEMS * wf_group_size(op, op->cpu ? LEAST_GROUP : LARGEST_GROUP));
 }
 
 static uint64_t rows_in_piece(const wf_op *op, const wf_row_sort *s) {

@@ -255,12 +255,12 @@ static void normal(wf_test *t) {
 /* ---- Matrix products ---- */
 
 /* More bits of a variant. The batch is [3, 2], or with LONG_BATCH [17, 2]. */
-enum { SHARED_B = 1, HALF_SHARED_A = 2, LONG_BATCH = 8, FINISHED = 16 };
+enum { SHARED_B = 1, HALF_SHARED_A = 2, LONG_BATCH = 8, FINISHED = 16, NO_DEPTH = 32 };
 
 /* The elements are small whole numbers, so every sum is exact. */
 static void check_product(wf_test *t, const wf_shape *s) {
     const uint64_t outer = s->variant & LONG_BATCH ? 17 : 3, m = s->rows % 50, n = s->columns % 200;
-    const uint64_t k = 24, one_b = s->variant & SHARED_B;
+    const uint64_t k = s->variant & NO_DEPTH ? 0 : 24, one_b = s->variant & SHARED_B;
     const bool strided = s->variant & STRIDED, finished = s->variant & FINISHED;
     const wf_mirrored a = wf_mirror(
         t, s->type, WEFT_SHAPE(outer, s->variant & HALF_SHARED_A ? 1 : 2, m, k), strided, s->skew);
@@ -296,6 +296,7 @@ static void products(wf_test *t) {
     WF_CHECK_SHAPES(t, check_product, {WEFT_TYPE_F32, 4, 8, .skew = 0},
                     {WEFT_TYPE_F32, 4, 8, .variant = SHARED_B},
                     {WEFT_TYPE_F32, 1, 8, .variant = SHARED_B}, {WEFT_TYPE_F32, 0, 8, .skew = 0},
+                    {WEFT_TYPE_F32, 4, 8, .variant = NO_DEPTH},
                     {WEFT_TYPE_F32, 4, 8, .variant = HALF_SHARED_A},
                     {WEFT_TYPE_F32, 4, 8, .variant = HALF_SHARED_A | LONG_BATCH},
                     {WEFT_TYPE_F32, 5, 7, .variant = STRIDED | FINISHED});

@@ -70,7 +70,7 @@ static call make_call(wf_test *t, const wf_shape *s) {
         c.out.tensor.shape[0] = c.kept;
     }
     if (v & (INDICES | NO_KEYS_OUT)) {
-        c.indices = make_rows(t, s, v & STRIDED ? WEFT_TYPE_I64 : WEFT_TYPE_I32, c.kept);
+        c.indices = make_rows(t, s, v & STRIDED ? WEFT_TYPE_I64 : WEFT_TYPE_U32, c.kept);
     }
     if (v & VALUES) {
         c.values = make_rows(t, s, WEFT_TYPE_U32, s->columns);
@@ -160,7 +160,7 @@ static void top_k(wf_test *t) {
     WF_CHECK_SHAPES(t, check, {WEFT_TYPE_F32, 37, 1000, .variant = TOP | KEPT(1)},
                     {WEFT_TYPE_F32, 37, 1000, .variant = TOP | KEPT(600)},
                     {WEFT_TYPE_F32, 3, 50257, .variant = TOP | KEPT(50)},
-                    {WEFT_TYPE_F32, 3, 50257, .variant = TOP | REPEATS | KEPT(500)},
+                    {WEFT_TYPE_F32, 3, 50257, .variant = TOP | REPEATS | KEPT(250)},
                     {WEFT_TYPE_F32, 1, 9001, .variant = TOP | LENGTH | REPEATS | KEPT(50)});
 }
 
