@@ -34,7 +34,8 @@ typedef struct wf_view_shape {
 typedef struct wf_image_mode {
     uint8_t format, last_level;
     uint8_t filter, address, mip_filter;
-    bool in_texels; /* coordinates run to the extent, rather than to 1 */
+    bool in_texels;  /* coordinates run to the extent, rather than to 1 */
+    uint8_t texture; /* the wf_texture_shape of the image's texture */
 } wf_image_mode;
 
 /* An image or a sampler that the code uses. */

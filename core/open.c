@@ -6,6 +6,7 @@
 #include "core/device/registry.h"
 #include "core/exit.h"
 #include "core/memory/pool.h"
+#include "core/memory/shared.h"
 #include "core/queue/queues.h"
 
 #include <string.h>
@@ -86,6 +87,7 @@ static weft_status create_device(const weft_device_info *info, const weft_native
     pthread_mutex_init(&made->log.lock, NULL);
     wf_queues_init(made);
     wf_pool_init(made);
+    wf_shared_init(made);
     weft_status status = start_device(made, native);
     if (status != WEFT_OK) {
         destroy_device(made);

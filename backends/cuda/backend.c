@@ -134,10 +134,30 @@ static weft_status device_wrap(const weft_native_device *native, weft_device_inf
 static void device_close(wf_device *handle) {
     int id = ((wf_cuhip_device *)handle)->id;
     bool borrowed = ((wf_cuhip_device *)handle)->borrowed;
+    wf_cuhip_program_destroy(handle, ((wf_cuhip_device *)handle)->texture_loader);
     wf_cuhip_device_close(handle);
     if (!borrowed) {
         wf_cuda.context_release(id);
     }
+}
+
+static weft_status managed_allocate(wf_device *handle, uint64_t size, wf_memory *memory) {
+    const wf_cuhip_device *device = (wf_cuhip_device *)handle;
+    int concurrent = 0;
+    wf_cuda.shared.device_attribute(&concurrent, WF_CUDA_CONCURRENT_MANAGED, device->id);
+    if (!concurrent || !wf_cuda.allocate_managed) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the driver cannot move managed memory on demand");
+    }
+    void *address = NULL;
+    wf_entered entered = wf_cuhip_enter(device);
+    int result = wf_cuda.allocate_managed(&address, size, WF_CUDA_ATTACH_GLOBAL);
+    wf_cuhip_leave(entered);
+    *memory = (wf_memory){.allocation = address, .host = address, .address = (uintptr_t)address};
+    return wf_cuhip_check(&nvidia, result, "allocate managed memory");
+}
+
+static void managed_free(wf_device *handle, const wf_memory *memory) {
+    wf_cuhip_memory_free(handle, &(wf_memory){.allocation = memory->allocation});
 }
 
 static const wf_interop interop = {WF_CUHIP_INTEROP_ENTRIES, .device_wrap = device_wrap,
@@ -150,6 +170,10 @@ const wf_backend wf_cuda_backend = {
     .enumerate = enumerate,
     .device_open = device_open,
     .device_close = device_close,
+    .managed_allocate = managed_allocate,
+    .managed_free = managed_free,
+    .texture_create = wf_cuda_texture_create,
+    .texture_destroy = wf_cuda_texture_destroy,
     .offline_target = offline_target,
     .offline_build = offline_build,
     .queue_create = wf_cuda_queue_create,

@@ -26,6 +26,13 @@ weft_status wf_cuda_device_toolchain(int device, const char *architecture, wf_to
 void wf_cuda_encode_tensor_map(const wf_tensor_map_source *source, const wf_dispatch *dispatch,
                                void *descriptor);
 
+/* texture.c */
+weft_status wf_cuda_texture_create(wf_device *handle, const wf_texture_desc *desc,
+                                   wf_texture **created);
+void wf_cuda_texture_destroy(wf_device *handle, wf_texture *destroyed);
+/* Starts a WF_LOAD_TEXTURE at once. */
+weft_status wf_cuda_texture_load(const wf_cuhip_queue *queue, const wf_command *command);
+
 /* chain.c: a graph whose nodes run one after another. The caller has entered the device, and the
  * results are the driver's. */
 typedef struct wf_cuda_chain {

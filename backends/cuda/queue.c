@@ -74,7 +74,7 @@ weft_status wf_cuda_flush(wf_queue *handle) {
 static bool pack(const wf_cuhip_queue *queue, const wf_command *command, wf_packed_launch *launch) {
     wf_cuda_backlog *backlog = queue->backlog;
     if (command->type != WF_DISPATCH) { /* a lone transfer is faster through the driver */
-        return (backlog->count != 0 || backlog->in_transit) &&
+        return command->type != WF_LOAD_TEXTURE && (backlog->count != 0 || backlog->in_transit) &&
                wf_cuda_transfer_pack(&backlog->transfers, command, launch);
     }
     /* A graph's node keeps its cluster size when it is given another kernel, so kernels with
@@ -98,7 +98,8 @@ weft_status wf_cuda_enqueue(wf_queue *handle, const wf_command *command) {
         return WEFT_OK;
     }
     WF_TRY(wf_cuda_flush(handle));
-    return wf_cuhip_enqueue(handle, command);
+    return command->type == WF_LOAD_TEXTURE ? wf_cuda_texture_load(queue, command)
+                                            : wf_cuhip_enqueue(handle, command);
 }
 
 weft_status wf_cuda_signal(wf_queue *handle, bool timed, wf_fence **fence) {

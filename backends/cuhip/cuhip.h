@@ -63,10 +63,11 @@ struct wf_cuhip_device {
     const wf_vendor *vendor;
     uint32_t ordinal;
     int id;
-    void *context;           /* CUDA */
-    bool borrowed;           /* CUDA: the context is the user's */
-    bool dependent_launch;   /* CUDA */
-    const wf_traits *traits; /* CUDA */
+    void *context;                        /* CUDA */
+    bool borrowed;                        /* CUDA: the context is the user's */
+    bool dependent_launch;                /* CUDA */
+    const wf_traits *traits;              /* CUDA */
+    _Atomic(wf_program *) texture_loader; /* CUDA: made with the first texture that it suits */
     wf_toolchain toolchain;
     uint32_t max_shared_size;
     pthread_mutex_t lock;
@@ -104,6 +105,12 @@ typedef struct wf_cuhip_program {
     uint32_t parameter_count;
     uint16_t offsets[WF_MAX_SLOTS + 2]; /* of each parameter in a launch's arguments, and the end */
 } wf_cuhip_program;
+
+typedef struct wf_cuhip_texture {
+    void *array;
+    uint64_t objects[WF_SAMPLER_COUNT];
+    uint64_t surface; /* 0 unless the device's `texture_loader` loads it */
+} wf_cuhip_texture;
 
 #define WF_MAX_ARGUMENTS_SIZE 4096
 
@@ -209,13 +216,15 @@ static inline weft_status wf_cuhip_refuse_capture(const wf_cuhip_queue *queue) {
 
 void wf_cuhip_device_native(wf_device *handle, weft_native_device *native);
 weft_status wf_cuhip_queue_native(wf_queue *handle, void **native);
+weft_status wf_cuhip_launch_native(wf_device *handle, void *native, const wf_command *command);
 weft_status wf_cuhip_queue_attach(wf_queue *handle, void *native);
 weft_status wf_cuhip_memory_wrap(wf_device *handle, const weft_native_buffer *native,
                                  wf_allocation **allocation, uint64_t *offset);
 
 #define WF_CUHIP_INTEROP_ENTRIES                                                                   \
     .device_native = wf_cuhip_device_native, .queue_native = wf_cuhip_queue_native,                \
-    .queue_attach = wf_cuhip_queue_attach, .memory_wrap = wf_cuhip_memory_wrap
+    .queue_attach = wf_cuhip_queue_attach, .memory_wrap = wf_cuhip_memory_wrap,                    \
+    .launch = wf_cuhip_launch_native
 
 /* The entries of a wf_backend that are the same for both. There is no `fence_block`: an event that
  * can put a thread to sleep makes every short wait slower. */

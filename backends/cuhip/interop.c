@@ -24,6 +24,12 @@ weft_status wf_cuhip_queue_attach(wf_queue *handle, void *native) {
     return WEFT_OK;
 }
 
+weft_status wf_cuhip_launch_native(wf_device *handle, void *native, const wf_command *command) {
+    wf_cuhip_queue queue = {.device = (wf_cuhip_device *)handle,
+                            .stream = native == WEFT_DEFAULT_STREAM ? NULL : native};
+    return wf_cuhip_enqueue((wf_queue *)&queue, command);
+}
+
 /* Work on the legacy default stream would also join the capture of any blocking stream. */
 bool wf_cuhip_is_captured(const wf_cuhip_queue *queue) {
     const wf_vendor *vendor = queue->device->vendor;

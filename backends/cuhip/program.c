@@ -237,6 +237,12 @@ void wf_cuhip_program_destroy(wf_device *device, wf_program *handle) {
 static void pack_block(const wf_cuhip_program *program, const wf_dispatch *dispatch, char *block) {
     const wf_calling *calling = &program->calling;
     memcpy(block, dispatch->block, calling->block_size);
+    for (uint32_t n = 0; n < calling->texture_count; n++) {
+        const wf_cuhip_texture *texture = (const wf_cuhip_texture *)dispatch->textures[n];
+        const uint64_t *object = &texture->objects[calling->textures[n].sampler];
+        memcpy(block + calling->block_size - (calling->texture_count - n) * sizeof *object, object,
+               sizeof *object);
+    }
     if (calling->hopper.tensor_map_count == 0) {
         return;
     }

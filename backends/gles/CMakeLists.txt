@@ -8,7 +8,7 @@ if(CMAKE_CROSSCOMPILING OR NOT (EGL_INCLUDE_DIR AND GLES_INCLUDE_DIR AND SPIRV_C
 endif()
 set(WEFT_GLES ON CACHE INTERNAL "Whether the OpenGL ES backend is built")
 target_sources(weft_objects PRIVATE backend.c command.c context.c describe.c device.c fence.c
-    memory.c program.c queue.c worker.c)
+    memory.c program.c queue.c texture.c worker.c)
 target_include_directories(weft_objects SYSTEM PRIVATE ${EGL_INCLUDE_DIR} ${GLES_INCLUDE_DIR})
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/core/device/backends.c TARGET_DIRECTORY weft_objects
     APPEND PROPERTY COMPILE_DEFINITIONS WF_HAS_GLES)

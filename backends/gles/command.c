@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define DEVICE_BARRIER_BITS                                                                        \
-    (GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT)
+    (GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT |       \
+     GL_PIXEL_BUFFER_BARRIER_BIT)
 
 enum { WORD_SIZE = sizeof(GLuint), QUAD_SIZE = 4 * WORD_SIZE };
 
@@ -20,6 +21,21 @@ typedef struct command_message {
     wf_gl_range indirect;
     wf_gl_range ranges[];
 } command_message;
+
+/* It comes before a dispatch, once for each of its textures. */
+typedef struct texture_message {
+    wf_gl_message head;
+    const wf_gl_texture *texture;
+    uint32_t unit, sampler;
+} texture_message;
+
+typedef struct load_message {
+    wf_gl_message head;
+    bool barrier;
+    const wf_gl_texture *to;
+    const wf_texture_desc *desc;
+    wf_gl_range from;
+} load_message;
 
 typedef struct fence_message {
     wf_gl_message head;
@@ -89,6 +105,33 @@ static void run_copy(wf_gl_device *device, const wf_gl_message *message) {
                                  to->offset, to->size);
 }
 
+static void run_bind_texture(wf_gl_device *device, const wf_gl_message *message) {
+    const texture_message *use = (const texture_message *)message;
+    device->gl.ActiveTexture(GL_TEXTURE0 + use->unit);
+    device->gl.BindTexture(use->texture->target, use->texture->name);
+    device->gl.BindSampler(use->unit, device->samplers[use->sampler]);
+}
+
+static void run_load(wf_gl_device *device, const wf_gl_message *message) {
+    const load_message *load = (const load_message *)message;
+    const wf_gl_context *gl = &device->gl;
+    const wf_gl_texture *to = load->to;
+    issue_barrier(device, load->barrier,
+                  to->loader ? GL_SHADER_STORAGE_BARRIER_BIT : GL_PIXEL_BUFFER_BARRIER_BIT);
+    if (!to->loader) {
+        wf_gl_texture_copy(gl, to, load->desc, load->from);
+        return;
+    }
+    const GLuint extent[4] = {load->desc->levels[0].width, load->desc->levels[0].height};
+    bind(device, *to->loader, &load->from, 1);
+    gl->Uniform4uiv(to->loader->arguments, 1, extent);
+    gl->BindImageTexture(0, to->name, 0, GL_FALSE, 0, GL_WRITE_ONLY, to->format);
+    gl->MemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT); /* for earlier samples */
+    gl->DispatchCompute((GLuint)wf_divide_up(extent[0], WF_LOADER_WIDTH),
+                        (GLuint)wf_divide_up(extent[1], WF_LOADER_HEIGHT), 1);
+    gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+}
+
 static void run_barrier(wf_gl_device *device, const wf_gl_message *message) {
     (void)message;
     issue_barrier(device, true, 0);
@@ -120,10 +163,18 @@ static command_message *add(wf_bytes *messages, command_message start, const wf_
 }
 
 static void encode_dispatch(wf_bytes *messages, bool barrier, const wf_dispatch *dispatch) {
+    const wf_gl_program *program = (const wf_gl_program *)dispatch->program;
+    for (uint32_t i = 0; i < program->texture_count; i++) {
+        const texture_message use = {{run_bind_texture, sizeof use},
+                                     (const wf_gl_texture *)dispatch->textures[i],
+                                     i,
+                                     program->samplers[i]};
+        wf_bytes_append(messages, &use, sizeof use);
+    }
     const command_message start = {
         .head.run = run_dispatch,
         .barrier = barrier,
-        .program = *(const wf_gl_program *)dispatch->program,
+        .program = *program,
         .groups = {dispatch->groups[0], dispatch->groups[1], dispatch->groups[2]},
         .range_count = dispatch->slot_count,
         .quad_count = (uint32_t)wf_divide_up(dispatch->block_size, QUAD_SIZE),
@@ -163,6 +214,13 @@ static weft_status encode_transfer(wf_gl_device *device, wf_bytes *messages, wf_
 weft_status wf_gl_encode(wf_gl_device *device, wf_bytes *messages, const wf_command *command) {
     if (command->type == WF_DISPATCH) {
         encode_dispatch(messages, command->barrier, &command->dispatch);
+    } else if (command->type == WF_LOAD_TEXTURE) {
+        const load_message load = {{run_load, sizeof load},
+                                   command->barrier,
+                                   (const wf_gl_texture *)command->load.to,
+                                   command->load.desc,
+                                   range_of(&command->load.from)};
+        wf_bytes_append(messages, &load, sizeof load);
     } else if (prefers_kernel(device, command)) {
         return encode_transfer(device, messages, *command);
     } else {

@@ -15,9 +15,13 @@
 #define WF_GL_MAX_DISPLAYS 32
 
 #define WF_GL_FUNCTIONS(X)                                                                         \
+    X(ActiveTexture)                                                                               \
     X(AttachShader)                                                                                \
     X(BindBuffer)                                                                                  \
     X(BindBufferRange)                                                                             \
+    X(BindImageTexture)                                                                            \
+    X(BindSampler)                                                                                 \
+    X(BindTexture)                                                                                 \
     X(BufferStorageEXT)                                                                            \
     X(ClientWaitSync)                                                                              \
     X(CompileShader)                                                                               \
@@ -29,12 +33,15 @@
     X(DeleteQueries)                                                                               \
     X(DeleteShader)                                                                                \
     X(DeleteSync)                                                                                  \
+    X(DeleteTextures)                                                                              \
     X(DispatchCompute)                                                                             \
     X(DispatchComputeIndirect)                                                                     \
     X(FenceSync)                                                                                   \
     X(Flush)                                                                                       \
     X(GenBuffers)                                                                                  \
     X(GenQueries)                                                                                  \
+    X(GenSamplers)                                                                                 \
+    X(GenTextures)                                                                                 \
     X(GetError)                                                                                    \
     X(GetInteger64v)                                                                               \
     X(GetIntegeri_v)                                                                               \
@@ -49,9 +56,15 @@
     X(LinkProgram)                                                                                 \
     X(MapBufferRange)                                                                              \
     X(MemoryBarrier)                                                                               \
+    X(PixelStorei)                                                                                 \
     X(ProgramBinary)                                                                               \
     X(ProgramParameteri)                                                                           \
+    X(SamplerParameteri)                                                                           \
     X(ShaderSource)                                                                                \
+    X(TexStorage2D)                                                                                \
+    X(TexStorage3D)                                                                                \
+    X(TexSubImage2D)                                                                               \
+    X(TexSubImage3D)                                                                               \
     X(Uniform4uiv)                                                                                 \
     X(UseProgram)
 /* Null without their extensions. */

@@ -14,8 +14,20 @@
 
 typedef struct wf_gl_program {
     GLuint name;
-    GLint arguments; /* the location of its one uniform, an array of uvec4; or -1 */
+    GLint arguments; /* the location of its uniform array of uvec4; or -1 */
+    uint32_t texture_count;
+    uint8_t samplers[WF_MAX_TEXTURES];
 } wf_gl_program;
+
+typedef struct wf_gl_texture {
+    GLuint name;
+    GLenum target;
+    uint64_t size;
+    const wf_gl_program *loader; /* null if GL copies to it */
+    GLenum format;
+} wf_gl_texture;
+
+#define WF_GL_LOADERS 4
 
 typedef struct wf_gl_range {
     GLuint buffer;
@@ -45,7 +57,9 @@ typedef struct wf_gl_device {
     uint64_t held_since;     /* of the oldest command that is not flushed; 0 if there is none */
     uint64_t active_at;      /* when the latest messages ended */
     uint64_t allocated;
-    wf_bytes running; /* the messages that were last taken from `inbox` */
+    GLuint samplers[WF_SAMPLER_COUNT];    /* made with the first texture */
+    wf_gl_program loaders[WF_GL_LOADERS]; /* each made with the first texture of its format */
+    wf_bytes running;                     /* the messages that were last taken from `inbox` */
 
     /* Set once, when the device opens. */
     weft_device_info info;
@@ -99,6 +113,15 @@ weft_status wf_gl_encode(wf_gl_device *device, wf_bytes *messages, const wf_comm
 void wf_gl_encode_barrier(wf_bytes *messages);
 void wf_gl_encode_fence(wf_bytes *messages, wf_gl_fence *fence);
 
+/* ---- texture.c ---- */
+
+weft_status wf_gl_texture_create(wf_device *handle, const wf_texture_desc *desc,
+                                 wf_texture **created);
+void wf_gl_texture_destroy(wf_device *handle, wf_texture *destroyed);
+/* On the worker: loads a texture that has no `loader`. */
+void wf_gl_texture_copy(const wf_gl_context *gl, const wf_gl_texture *to,
+                        const wf_texture_desc *desc, wf_gl_range from);
+
 /* ---- The rest of the table ---- */
 
 weft_status wf_gl_describe(const wf_gl_context *gl, weft_device_info *info);
@@ -113,6 +136,8 @@ void wf_gl_memory_free(wf_device *handle, const wf_memory *memory);
 
 weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,
                                  wf_signature *signature, wf_program **created);
+/* On the worker: builds a program from ESSL. */
+weft_status wf_gl_compile(wf_gl_device *device, const char *text, wf_gl_program *program);
 void wf_gl_program_destroy(wf_device *handle, wf_program *program);
 
 weft_status wf_gl_queue_create(wf_device *device, wf_queue **created);

@@ -15,14 +15,17 @@ typedef struct creation {
 } creation;
 
 static GLint locate_arguments(const wf_gl_context *gl, GLuint program) {
-    const GLenum property = GL_LOCATION;
+    static const GLenum properties[] = {GL_TYPE, GL_LOCATION};
     GLint count = 0;
-    GLint location = -1;
     gl->GetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
-    if (count) {
-        gl->GetProgramResourceiv(program, GL_UNIFORM, 0, 1, &property, 1, NULL, &location);
+    for (GLint i = 0; i < count; i++) {
+        GLint values[2] = {0};
+        gl->GetProgramResourceiv(program, GL_UNIFORM, (GLuint)i, 2, properties, 2, NULL, values);
+        if (values[0] == GL_UNSIGNED_INT_VEC4) { /* The others are samplers. */
+            return values[1];
+        }
     }
-    return location;
+    return -1;
 }
 
 /* Deletes the program if it has failed. */
@@ -42,7 +45,7 @@ static weft_status finish_linking(const wf_gl_context *gl, wf_gl_program *progra
     return status;
 }
 
-static weft_status compile(wf_gl_device *device, const char *text, wf_gl_program *program) {
+weft_status wf_gl_compile(wf_gl_device *device, const char *text, wf_gl_program *program) {
     const wf_gl_context *gl = &device->gl;
     GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
     GLint compiled = GL_FALSE;
@@ -90,7 +93,7 @@ static weft_status create(wf_gl_device *device, void *argument) {
                           (GLsizei)(job->cached->size - sizeof format));
         return finish_linking(gl, job->program);
     }
-    WF_TRY(compile(device, job->text->data, job->program));
+    WF_TRY(wf_gl_compile(device, job->text->data, job->program));
     if (job->binary) {
         save(gl, job->program->name, job->binary);
     }
@@ -121,6 +124,10 @@ weft_status wf_gl_program_create(wf_device *handle, const wf_program_desc *desc,
     if (status != WEFT_OK) {
         free(job.program);
         return status;
+    }
+    job.program->texture_count = desc->calling.texture_count;
+    for (uint32_t i = 0; i < desc->calling.texture_count; i++) {
+        job.program->samplers[i] = desc->calling.textures[i].sampler;
     }
     *created = (wf_program *)job.program;
     return WEFT_OK;

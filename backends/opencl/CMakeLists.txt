@@ -1,2 +1,2 @@
 target_sources(weft_objects PRIVATE
-    api.c backend.c build.c describe.c device.c memory.c program.c queue.c signature.c)
+    api.c backend.c build.c describe.c device.c memory.c program.c queue.c signature.c texture.c)

@@ -16,12 +16,14 @@
     X(CreateBuffer, false)                                                                         \
     X(CreateCommandQueue, false)                                                                   \
     X(CreateContext, false)                                                                        \
+    X(CreateImage, false)                                                                          \
     X(CreateKernel, false)                                                                         \
     X(CreateProgramWithBinary, false)                                                              \
     X(CreateProgramWithSource, false)                                                              \
     X(CreateSubBuffer, false)                                                                      \
     X(EnqueueBarrierWithWaitList, false)                                                           \
     X(EnqueueCopyBuffer, false)                                                                    \
+    X(EnqueueCopyBufferToImage, false)                                                             \
     X(EnqueueFillBuffer, false)                                                                    \
     X(EnqueueMapBuffer, false)                                                                     \
     X(EnqueueMarkerWithWaitList, false)                                                            \

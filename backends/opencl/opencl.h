@@ -83,6 +83,12 @@ weft_status wf_cl_memory_wrap(wf_device *handle, const weft_native_buffer *nativ
 /* Tells the driver that the kernel may reach any SVM allocation through a buffer address. */
 weft_status wf_cl_declare_svm(wf_cl_device *device, cl_kernel kernel);
 
+/* texture.c. A texture is a wf_cl_allocation whose `buffer` is an image. */
+weft_status wf_cl_texture_create(wf_device *handle, const wf_texture_desc *desc,
+                                 wf_texture **created);
+void wf_cl_texture_destroy(wf_device *handle, wf_texture *destroyed);
+weft_status wf_cl_texture_load(cl_command_queue queue, const wf_command *command);
+
 /* build.c. The caller releases `*program` if it is not null, even after a failure. `more_options`
  * is empty or starts with a space. */
 weft_status wf_cl_build(const wf_cl_device *device, const wf_code *code, const char *more_options,

@@ -13,6 +13,7 @@ typedef struct program {
     size_t group_size[3];
     uint32_t parameter_count; /* of native source */
     uint64_t locals;          /* a bit for each of those that is __local */
+    uint32_t texture_count;
     bool native;
     bool uses_addresses;
     atomic_bool has_launched;
@@ -85,7 +86,8 @@ static weft_status set_local_sizes(program *self, const wf_signature *signature,
 static weft_status create_kernel(const wf_cl_device *device, const wf_program_desc *desc,
                                  program *self, wf_entry_point *entry) {
     bool inspect = self->native && !desc->cached;
-    uint64_t arguments_size = desc->slot_count * sizeof(cl_ulong) + desc->calling.block_size;
+    uint64_t arguments_size =
+        (desc->slot_count + self->texture_count) * sizeof(cl_ulong) + desc->calling.block_size;
     if (!self->native && arguments_size > device->max_arguments_size) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
                        "the bindings and push constants of %s take %" PRIu64
@@ -127,6 +129,7 @@ weft_status wf_cl_program_create(wf_device *handle, const wf_program_desc *desc,
     const uint32_t *group_size = desc->info->group_size;
     *self = (program){
         .group_size = {group_size[0], group_size[1], group_size[2]},
+        .texture_count = desc->calling.texture_count,
         .native = signature != NULL,
         .uses_addresses =
             device->backing != WF_CL_PROBED && desc->info->features & WEFT_FEATURE_BUFFER_ADDRESS,
@@ -180,6 +183,11 @@ static weft_status set_arguments(program *self, const wf_dispatch *dispatch) {
         WF_TRY(WF_CL(SetKernelArg, self->kernel, dispatch->slot_count, size, dispatch->block));
         memcpy(self->block, dispatch->block, size);
         self->block_set = true;
+    }
+    for (cl_uint i = 0; i < self->texture_count; i++) {
+        const cl_mem *image = &((const wf_cl_allocation *)dispatch->textures[i])->buffer;
+        WF_TRY(WF_CL(SetKernelArg, self->kernel, dispatch->slot_count + (size != 0) + i,
+                     sizeof(cl_mem), image));
     }
     return WEFT_OK;
 }

@@ -143,7 +143,8 @@ static weft_status fill(queue *self, const wf_range *to, uint32_t pattern) {
 
 static bool hold(queue *self, const wf_dispatch *dispatch) {
     if (self->held_count == WF_CL_BATCH_SIZE || dispatch->slot_count > HELD_SLOTS ||
-        dispatch->block_size > HELD_BLOCK_SIZE || !wf_cl_has_launched(dispatch->program)) {
+        dispatch->block_size > HELD_BLOCK_SIZE || dispatch->textures ||
+        !wf_cl_has_launched(dispatch->program)) {
         return false;
     }
     held_dispatch *held = &self->held[self->held_count++];
@@ -173,6 +174,9 @@ weft_status wf_cl_enqueue(wf_queue *handle, const wf_command *command) {
     WF_TRY(launch_held(self));
     if (command->type == WF_DISPATCH) {
         return wf_cl_launch(self->device, self->commands, &command->dispatch);
+    }
+    if (command->type == WF_LOAD_TEXTURE) {
+        return wf_cl_texture_load(self->commands, command);
     }
     return command->type == WF_COPY ? copy(self, &command->copy.to, &command->copy.from)
                                     : fill(self, &command->fill.to, command->fill.pattern);

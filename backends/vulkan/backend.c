@@ -2,6 +2,7 @@
 #include "backends/vulkan/memory.h"
 #include "backends/vulkan/open.h"
 #include "backends/vulkan/queue.h"
+#include "backends/vulkan/texture.h"
 
 const wf_backend wf_vulkan_backend = {
     .name = "vulkan",
@@ -11,6 +12,8 @@ const wf_backend wf_vulkan_backend = {
     .memory_allocate = wf_vk_memory_allocate,
     .memory_free = wf_vk_memory_free,
     .memory_available = wf_vk_memory_available,
+    .texture_create = wf_vk_texture_create,
+    .texture_destroy = wf_vk_texture_destroy,
     .program_create = wf_vk_program_create,
     .program_destroy = wf_vk_program_destroy,
     .queue_create = wf_vk_queue_create,

@@ -64,6 +64,7 @@ bool wf_vk_controls_subgroups(const wf_vk_adapter *adapter) {
       a->address.bufferDeviceAddress && a->core.shaderInt64)                                       \
     X(StorageBufferArrayDynamicIndexing, WEFT_FEATURE_BUFFER_ARRAYS,                               \
       a->core.shaderStorageBufferArrayDynamicIndexing)                                             \
+    X(StorageImageWriteWithoutFormat, 0, a->core.shaderStorageImageWriteWithoutFormat)             \
     X(UniformBufferArrayDynamicIndexing, 0, a->core.shaderUniformBufferArrayDynamicIndexing)       \
     X(ShaderNonUniform, 0, a->indexing.sType != 0)                                                 \
     X(RuntimeDescriptorArray, 0, a->indexing.runtimeDescriptorArray)                               \

@@ -29,7 +29,9 @@ typedef struct wf_vk_device {
     atomic_uint created_queue_count;
     atomic_uint allocation_count;
     bool descriptors_in_memory;
-    pthread_mutex_t build_lock; /* It guards pipelines that are built on first use. */
+    pthread_mutex_t build_lock; /* It guards what is made on first use. */
+    VkSampler samplers[WF_SAMPLER_COUNT];
+    wf_program *texture_loader;
     wf_transfer_kernel transfer_kernel;
     struct {
         pthread_mutex_t lock;
@@ -65,6 +67,16 @@ typedef struct wf_vk_allocation {
     VkBuffer buffer;
     VkDeviceMemory memory; /* It is null if the buffer is the user's. */
 } wf_vk_allocation;
+
+/* In place of a sampler's number, this binds a texture's `storage_view`. */
+#define WF_VK_STORAGE_VIEW WF_SAMPLER_COUNT
+
+typedef struct wf_vk_texture {
+    VkImage image;
+    VkImageView view;
+    VkImageView storage_view; /* It is null unless the device's `texture_loader` loads it. */
+    VkDeviceMemory memory;
+} wf_vk_texture;
 
 static inline bool wf_vk_is_own(const wf_memory *memory) {
     return ((const wf_vk_allocation *)memory->allocation)->memory != VK_NULL_HANDLE;

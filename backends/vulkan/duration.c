@@ -155,7 +155,9 @@ uint64_t wf_vk_estimate_dispatch(const wf_vk_device *device, wf_vk_durations *du
 
 uint64_t wf_vk_estimate_transfer(const wf_vk_device *device, const wf_command *command) {
     bool copies = command->type == WF_COPY;
-    const wf_range *to = copies ? &command->copy.to : &command->fill.to;
+    const wf_range *to = copies                     ? &command->copy.to
+                         : command->type == WF_FILL ? &command->fill.to
+                                                    : &command->load.from;
     bool fast = device->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU &&
                 !to->memory->host && !(copies && command->copy.from.memory->host);
     return COMMAND_NS + (fast ? to->size / DEVICE_BYTES_PER_NS : to->size / HOST_BYTES_PER_NS);

@@ -2,6 +2,12 @@
 
 #include "base/util.h"
 
+/* What a layout's `updater` reads. */
+typedef struct descriptors {
+    VkDescriptorBufferInfo buffers[WF_VK_MAX_DESCRIPTORS];
+    VkDescriptorImageInfo textures[WF_MAX_TEXTURES];
+} descriptors;
+
 static void add_binding(wf_vk_bindings *bindings, bool uniform, uint32_t elements,
                         uint32_t *uniforms) {
     bindings->at[bindings->count].elements = (uint8_t)elements;
@@ -25,6 +31,10 @@ weft_status wf_vk_list_bindings(const wf_vk_adapter *adapter, const wf_program_d
     if (desc->calling.spilled) {
         add_binding(bindings, true, 1, &uniforms);
     }
+    bindings->texture_count = desc->calling.texture_count;
+    for (uint32_t i = 0; i < bindings->texture_count; i++) {
+        bindings->samplers[i] = desc->calling.textures[i].sampler;
+    }
     const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
     WF_TRY(wf_vk_check_count(
         uniforms,
@@ -44,6 +54,12 @@ static VkDescriptorType type_of(const wf_vk_bindings *bindings, uint32_t binding
                                          : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
+static VkDescriptorType texture_type(const wf_vk_bindings *bindings, uint32_t texture) {
+    return bindings->samplers[texture] == WF_VK_STORAGE_VIEW
+               ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+               : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+}
+
 static weft_status create_handles(const wf_vk_device *device, const wf_vk_bindings *bindings,
                                   wf_vk_layout *layout) {
     static const VkDescriptorSetLayoutCreateFlags flags[] = {
@@ -51,15 +67,20 @@ static weft_status create_handles(const wf_vk_device *device, const wf_vk_bindin
         [WF_VK_PUSHED] = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
         [WF_VK_IN_SET] = 0,
     };
-    VkDescriptorSetLayoutBinding declared[WF_VK_MAX_DESCRIPTORS];
+    VkDescriptorSetLayoutBinding declared[WF_VK_MAX_DESCRIPTORS + WF_MAX_TEXTURES];
     for (uint32_t i = 0; i < bindings->count; i++) {
         declared[i] = (VkDescriptorSetLayoutBinding){
             i, type_of(bindings, i), bindings->at[i].elements, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     }
+    for (uint32_t i = 0; i < bindings->texture_count; i++) {
+        declared[bindings->count + i] =
+            (VkDescriptorSetLayoutBinding){WF_FIRST_TEXTURE_BINDING + i, texture_type(bindings, i),
+                                           1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    }
     const VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
         .flags = flags[layout->mode],
-        .bindingCount = bindings->count,
+        .bindingCount = bindings->count + bindings->texture_count,
         .pBindings = declared,
     };
     WF_TRY(WF_VK_CREATE(device, DescriptorSetLayout, &set, &layout->set, "create a set layout"));
@@ -95,7 +116,7 @@ static void find_places(const wf_vk_device *device, const wf_vk_bindings *bindin
 
 static weft_status create_updater(const wf_vk_device *device, const wf_vk_bindings *bindings,
                                   wf_vk_layout *layout) {
-    VkDescriptorUpdateTemplateEntry entries[WF_VK_MAX_DESCRIPTORS];
+    VkDescriptorUpdateTemplateEntry entries[WF_VK_MAX_DESCRIPTORS + WF_MAX_TEXTURES];
     for (uint32_t i = 0, next = 0; i < bindings->count; next += bindings->at[i++].elements) {
         entries[i] = (VkDescriptorUpdateTemplateEntry){
             .dstBinding = i,
@@ -105,9 +126,17 @@ static weft_status create_updater(const wf_vk_device *device, const wf_vk_bindin
             .stride = sizeof(VkDescriptorBufferInfo),
         };
     }
+    for (uint32_t i = 0; i < bindings->texture_count; i++) {
+        entries[bindings->count + i] = (VkDescriptorUpdateTemplateEntry){
+            .dstBinding = WF_FIRST_TEXTURE_BINDING + i,
+            .descriptorCount = 1,
+            .descriptorType = texture_type(bindings, i),
+            .offset = offsetof(descriptors, textures) + i * sizeof(VkDescriptorImageInfo),
+        };
+    }
     const VkDescriptorUpdateTemplateCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
-        .descriptorUpdateEntryCount = bindings->count,
+        .descriptorUpdateEntryCount = bindings->count + bindings->texture_count,
         .pDescriptorUpdateEntries = entries,
         .templateType = layout->mode == WF_VK_PUSHED
                             ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
@@ -122,7 +151,10 @@ static weft_status create_updater(const wf_vk_device *device, const wf_vk_bindin
 
 weft_status wf_vk_layout_create(const wf_vk_device *device, const wf_vk_bindings *bindings,
                                 bool in_memory, wf_vk_layout *layout) {
-    uint32_t count = layout->descriptor_count = bindings->descriptor_count;
+    layout->descriptor_count = bindings->descriptor_count;
+    layout->texture_count = bindings->texture_count;
+    memcpy(layout->samplers, bindings->samplers, sizeof layout->samplers);
+    uint32_t count = layout->descriptor_count + layout->texture_count;
     bool pushes = count && count <= device->adapter.pushing.maxPushDescriptors;
     layout->mode = in_memory ? WF_VK_IN_MEMORY : pushes ? WF_VK_PUSHED : WF_VK_IN_SET;
     WF_TRY(create_handles(device, bindings, layout));
@@ -168,19 +200,28 @@ void wf_vk_layout_write(const wf_vk_device *device, const wf_vk_layout *layout,
 }
 
 void wf_vk_layout_bind(const wf_vk_device *device, const wf_vk_layout *layout,
-                       const wf_range *ranges, VkCommandBuffer buffer, VkDescriptorSet set) {
-    VkDescriptorBufferInfo descriptors[WF_VK_MAX_DESCRIPTORS];
+                       const wf_range *ranges, wf_texture *const *textures, VkCommandBuffer buffer,
+                       VkDescriptorSet set) {
+    descriptors all;
+    for (uint32_t i = 0; i < layout->texture_count; i++) {
+        const wf_vk_texture *texture = (const wf_vk_texture *)textures[i];
+        all.textures[i] =
+            layout->samplers[i] == WF_VK_STORAGE_VIEW
+                ? (VkDescriptorImageInfo){VK_NULL_HANDLE, texture->storage_view,
+                                          VK_IMAGE_LAYOUT_GENERAL}
+                : (VkDescriptorImageInfo){device->samplers[layout->samplers[i]], texture->view,
+                                          VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+    }
     for (uint32_t i = 0; i < layout->descriptor_count; i++) {
-        descriptors[i] = (VkDescriptorBufferInfo){wf_vk_buffer(ranges[i].memory), ranges[i].offset,
+        all.buffers[i] = (VkDescriptorBufferInfo){wf_vk_buffer(ranges[i].memory), ranges[i].offset,
                                                   bound_size(&ranges[i])};
     }
     if (set) {
-        device->vk.UpdateDescriptorSetWithTemplate(device->handle, set, layout->updater,
-                                                   descriptors);
+        device->vk.UpdateDescriptorSetWithTemplate(device->handle, set, layout->updater, &all);
         device->vk.CmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, layout->handle, 0,
                                          1, &set, 0, NULL);
     } else {
         device->vk.CmdPushDescriptorSetWithTemplateKHR(buffer, layout->updater, layout->handle, 0,
-                                                       descriptors);
+                                                       &all);
     }
 }

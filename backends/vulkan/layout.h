@@ -15,10 +15,13 @@ typedef struct wf_vk_bindings {
         uint8_t elements;
         bool uniform;
     } at[WF_VK_MAX_DESCRIPTORS];
+    uint32_t texture_count; /* The two counts above leave textures out. */
+    uint8_t samplers[WF_MAX_TEXTURES];
 } wf_vk_bindings;
 
 /* How descriptors are bound, from the cheapest to the most costly: in a descriptor buffer, which
- * needs the addresses of the buffers; as push descriptors; or in a set from a pool. */
+ * needs the addresses of the buffers and takes no textures; as push descriptors; or in a set from a
+ * pool. */
 typedef enum wf_vk_descriptor_mode {
     WF_VK_IN_MEMORY,
     WF_VK_PUSHED,
@@ -29,8 +32,9 @@ typedef struct wf_vk_layout {
     VkPipelineLayout handle;
     VkDescriptorSetLayout set;
     wf_vk_descriptor_mode mode;
-    uint32_t descriptor_count;
-    VkDescriptorUpdateTemplate updater; /* It takes a VkDescriptorBufferInfo for each descriptor. */
+    uint32_t descriptor_count, texture_count;
+    uint8_t samplers[WF_MAX_TEXTURES];
+    VkDescriptorUpdateTemplate updater;
     /* These two are for WF_VK_IN_MEMORY. */
     uint32_t size;
     struct {
@@ -53,6 +57,7 @@ void wf_vk_layout_write(const wf_vk_device *device, const wf_vk_layout *layout,
 /* Binds the descriptors of any other layout. It writes and binds `set` if there is one, and else
  * pushes them. */
 void wf_vk_layout_bind(const wf_vk_device *device, const wf_vk_layout *layout,
-                       const wf_range *ranges, VkCommandBuffer buffer, VkDescriptorSet set);
+                       const wf_range *ranges, wf_texture *const *textures, VkCommandBuffer buffer,
+                       VkDescriptorSet set);
 
 #endif

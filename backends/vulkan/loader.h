@@ -24,6 +24,8 @@
     X(GetDeviceProcAddr)                                                                           \
     WF_VK_RECENT(X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR))                               \
     X(GetPhysicalDeviceFeatures2)                                                                  \
+    X(GetPhysicalDeviceFormatProperties)                                                           \
+    X(GetPhysicalDeviceImageFormatProperties)                                                      \
     X(GetPhysicalDeviceMemoryProperties2)                                                          \
     X(GetPhysicalDeviceProperties)                                                                 \
     X(GetPhysicalDeviceProperties2)                                                                \
@@ -35,10 +37,12 @@
     X(AllocateMemory)                                                                              \
     X(BeginCommandBuffer)                                                                          \
     X(BindBufferMemory)                                                                            \
+    X(BindImageMemory)                                                                             \
     X(CmdBindDescriptorBuffersEXT)                                                                 \
     X(CmdBindDescriptorSets)                                                                       \
     X(CmdBindPipeline)                                                                             \
     X(CmdCopyBuffer)                                                                               \
+    X(CmdCopyBufferToImage)                                                                        \
     X(CmdDispatch)                                                                                 \
     X(CmdDispatchIndirect)                                                                         \
     X(CmdFillBuffer)                                                                               \
@@ -55,9 +59,12 @@
     X(CreateDescriptorSetLayout)                                                                   \
     X(CreateDescriptorUpdateTemplate)                                                              \
     X(CreateFence)                                                                                 \
+    X(CreateImage)                                                                                 \
+    X(CreateImageView)                                                                             \
     X(CreatePipelineCache)                                                                         \
     X(CreatePipelineLayout)                                                                        \
     X(CreateQueryPool)                                                                             \
+    X(CreateSampler)                                                                               \
     X(CreateSemaphore)                                                                             \
     X(CreateShaderModule)                                                                          \
     X(DestroyBuffer)                                                                               \
@@ -67,10 +74,13 @@
     X(DestroyDescriptorUpdateTemplate)                                                             \
     X(DestroyDevice)                                                                               \
     X(DestroyFence)                                                                                \
+    X(DestroyImage)                                                                                \
+    X(DestroyImageView)                                                                            \
     X(DestroyPipeline)                                                                             \
     X(DestroyPipelineCache)                                                                        \
     X(DestroyPipelineLayout)                                                                       \
     X(DestroyQueryPool)                                                                            \
+    X(DestroySampler)                                                                              \
     X(DestroySemaphore)                                                                            \
     X(DestroyShaderModule)                                                                         \
     X(EndCommandBuffer)                                                                            \
@@ -81,6 +91,7 @@
     X(GetDescriptorSetLayoutBindingOffsetEXT)                                                      \
     X(GetDescriptorSetLayoutSizeEXT)                                                               \
     X(GetDeviceQueue)                                                                              \
+    X(GetImageMemoryRequirements)                                                                  \
     X(GetPipelineCacheData)                                                                        \
     X(GetQueryPoolResults)                                                                         \
     X(GetSemaphoreCounterValue)                                                                    \

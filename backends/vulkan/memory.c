@@ -61,11 +61,9 @@ static uint32_t choose_type(const wf_vk_adapter *adapter, uint32_t allowed, memo
     return best != NONE ? best : find_type(adapter, allowed, ANY, wanted.least);
 }
 
-static weft_status back_buffer(const wf_vk_device *device, memory_request wanted,
-                               wf_vk_allocation *allocation) {
+static weft_status allocate_for(const wf_vk_device *device, VkMemoryRequirements needs,
+                                memory_request wanted, bool addressed, VkDeviceMemory *memory) {
     const wf_vk_adapter *adapter = &device->adapter;
-    VkMemoryRequirements needs;
-    device->vk.GetBufferMemoryRequirements(device->handle, allocation->buffer, &needs);
     uint32_t type = choose_type(adapter, needs.memoryTypeBits, wanted);
     if (type == NONE ||
         needs.size >
@@ -73,21 +71,39 @@ static weft_status back_buffer(const wf_vk_device *device, memory_request wanted
         return wf_fail(WEFT_ERROR_OUT_OF_MEMORY, "no Vulkan heap holds %" PRIu64 " bytes",
                        needs.size);
     }
-    const VkMemoryAllocateFlagsInfo addressed = {
+    const VkMemoryAllocateFlagsInfo flags = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
     };
     const VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-        .pNext = adapter->address.bufferDeviceAddress ? &addressed : NULL,
+        .pNext = addressed ? &flags : NULL,
         .allocationSize = needs.size,
         .memoryTypeIndex = type,
     };
-    VkDeviceMemory memory = VK_NULL_HANDLE;
-    WF_VK_TRY(device->vk.AllocateMemory(device->handle, &info, NULL, &memory), "allocate memory");
-    allocation->memory = memory;
-    return wf_vk_check(device->vk.BindBufferMemory(device->handle, allocation->buffer, memory, 0),
-                       "bind memory");
+    return wf_vk_created(device->vk.AllocateMemory(device->handle, &info, NULL, memory),
+                         (void *)memory, sizeof(VkDeviceMemory), "allocate memory");
+}
+
+static weft_status back_buffer(const wf_vk_device *device, memory_request wanted,
+                               wf_vk_allocation *allocation) {
+    VkMemoryRequirements needs;
+    device->vk.GetBufferMemoryRequirements(device->handle, allocation->buffer, &needs);
+    WF_TRY(allocate_for(device, needs, wanted, device->adapter.address.bufferDeviceAddress,
+                        &allocation->memory));
+    return wf_vk_check(
+        device->vk.BindBufferMemory(device->handle, allocation->buffer, allocation->memory, 0),
+        "bind memory");
+}
+
+weft_status wf_vk_back_texture(const wf_vk_device *device, wf_vk_texture *texture) {
+    const memory_request wanted = {.heap = wf_vk_device_heap(&device->adapter), .best = LOCAL};
+    VkMemoryRequirements needs;
+    device->vk.GetImageMemoryRequirements(device->handle, texture->image, &needs);
+    WF_TRY(allocate_for(device, needs, wanted, false, &texture->memory));
+    return wf_vk_check(
+        device->vk.BindImageMemory(device->handle, texture->image, texture->memory, 0),
+        "bind memory");
 }
 
 static weft_status fill_in(const wf_vk_device *device, memory_request wanted, uint64_t size,

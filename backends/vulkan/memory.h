@@ -13,6 +13,8 @@ weft_status wf_vk_memory_allocate(wf_device *handle, weft_memory kind, uint64_t 
                                   wf_memory *memory);
 /* Allocates memory that the host only writes, and that may hold descriptors. */
 weft_status wf_vk_allocate_scratch(wf_vk_device *device, uint64_t size, wf_memory *memory);
+/* Gives a texture's image memory of its own. */
+weft_status wf_vk_back_texture(const wf_vk_device *device, wf_vk_texture *texture);
 void wf_vk_memory_free(wf_device *handle, const wf_memory *memory);
 weft_status wf_vk_memory_available(wf_device *handle, uint64_t *bytes);
 

@@ -6,6 +6,7 @@
 #include "backends/vulkan/program.h"
 #include "backends/vulkan/scratch.h"
 #include "backends/vulkan/stall.h"
+#include "backends/vulkan/texture.h"
 #include "base/util.h"
 
 #include <stdio.h>
@@ -220,6 +221,7 @@ void wf_vk_device_close(wf_device *handle) {
     if (device->transfer_kernel.program) {
         wf_vk_program_destroy(handle, device->transfer_kernel.program);
     }
+    wf_vk_textures_close(device);
     wf_vk_stalls_close(device);
     wf_vk_scratch_close(device);
     pthread_mutex_destroy(&device->scratch.lock);

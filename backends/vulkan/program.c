@@ -95,7 +95,7 @@ static weft_status create_pipeline(const wf_vk_device *device, const wf_vk_progr
         .stage.pNext = program->subgroup_size ? &required : NULL,
         .stage.flags = program->stage_flags,
         .stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
-        .stage.pName = WF_ENTRY_NAME,
+        .stage.pName = program->entry,
         .layout = pipeline->layout.handle,
     };
     const VkShaderModuleCreateInfo module = {
@@ -126,7 +126,8 @@ static weft_status build(const wf_vk_device *device, const wf_program_desc *desc
     WF_TRY(wf_vk_durations_init(&program->durations, desc, parts.spirv, word_count));
     WF_TRY(wf_vk_list_bindings(&device->adapter, desc, &program->bindings));
     WF_TRY(pin_subgroups(&device->adapter, desc, program));
-    if (device->descriptors_in_memory) {
+    bool in_memory = device->descriptors_in_memory && !desc->calling.texture_count;
+    if (in_memory) {
         wf_bytes_append(&program->spirv, parts.spirv, parts.spirv_size);
         WF_TRY(wf_bytes_status(&program->spirv));
     }
@@ -137,8 +138,8 @@ static weft_status build(const wf_vk_device *device, const wf_program_desc *desc
     };
     VkPipelineCache cache = VK_NULL_HANDLE;
     WF_TRY(WF_VK_CREATE(device, PipelineCache, &info, &cache, "create a pipeline cache"));
-    weft_status status = create_pipeline(device, program, &parts, cache,
-                                         device->descriptors_in_memory, &program->pipeline);
+    weft_status status =
+        create_pipeline(device, program, &parts, cache, in_memory, &program->pipeline);
     if (status == WEFT_OK && binary && !desc->cached) {
         save(device, &parts, cache, binary);
     }
@@ -153,6 +154,7 @@ weft_status wf_vk_program_create(wf_device *handle, const wf_program_desc *desc,
     if (!program) {
         return wf_out_of_memory();
     }
+    program->entry = desc->code.entry ? desc->code.entry : WF_ENTRY_NAME;
     program->spilled = desc->calling.spilled;
     program->by_address = desc->calling.by_address;
     program->uses_addresses = desc->info->features & WEFT_FEATURE_BUFFER_ADDRESS;

@@ -19,6 +19,7 @@ typedef struct wf_vk_program {
     wf_vk_durations durations;
 
     /* What a pipeline is made from. The code is kept only if a fallback may be needed. */
+    const char *entry; /* It is a literal. */
     wf_vk_bindings bindings;
     VkPipelineShaderStageCreateFlags stage_flags;
     uint32_t subgroup_size; /* The required size, or 0. */

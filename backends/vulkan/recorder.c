@@ -1,5 +1,6 @@
 #include "backends/vulkan/recorder.h"
 
+#include "backends/vulkan/texture.h"
 #include "base/util.h"
 
 #include <string.h>
@@ -97,7 +98,8 @@ static weft_status bind_in_memory(wf_vk_recorder *recorder, const wf_vk_layout *
     return WEFT_OK;
 }
 
-static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_layout *layout) {
+static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_layout *layout,
+                                    wf_texture *const *textures) {
     if (layout->mode == WF_VK_IN_MEMORY) {
         return bind_in_memory(recorder, layout);
     }
@@ -105,7 +107,7 @@ static weft_status bind_descriptors(wf_vk_recorder *recorder, const wf_vk_layout
     if (layout->mode == WF_VK_IN_SET) {
         WF_TRY(wf_vk_scratch_set(&recorder->scratch, layout, &set));
     }
-    wf_vk_layout_bind(recorder->device, layout, recorder->ranges, recorder->buffer, set);
+    wf_vk_layout_bind(recorder->device, layout, recorder->ranges, textures, recorder->buffer, set);
     recorder->descriptor_memory = NULL;
     return WEFT_OK;
 }
@@ -137,8 +139,8 @@ static weft_status bind(wf_vk_recorder *recorder, const wf_dispatch *dispatch) {
                                   &recorder->ranges[place]));
         rebind = true;
     }
-    if ((rebind || fresh) && pipeline->layout.descriptor_count) {
-        WF_TRY(bind_descriptors(recorder, &pipeline->layout));
+    if (((rebind || fresh) && pipeline->layout.descriptor_count) || dispatch->textures) {
+        WF_TRY(bind_descriptors(recorder, &pipeline->layout, dispatch->textures));
     }
 
     recorder->pipeline = pipeline;
@@ -272,6 +274,27 @@ static weft_status record_fill(wf_vk_recorder *recorder, const wf_command *comma
     return WEFT_OK;
 }
 
+static weft_status record_load(wf_vk_recorder *recorder, const wf_command *command) {
+    const wf_vk_device *device = recorder->device;
+    const wf_texture_desc *desc = command->load.desc;
+    bool by_loader = ((const wf_vk_texture *)command->load.to)->storage_view;
+    weft_status status = WEFT_OK;
+    enter(recorder, stages[by_loader ? WF_VK_COMPUTE : WF_VK_TRANSFER].bit);
+    wf_vk_change_layout(device, command, true, recorder->buffer);
+    if (by_loader) {
+        const uint32_t block[] = {desc->levels[0].width, desc->levels[0].height,
+                                  (uint32_t)weft_format_size(desc->format), 0};
+        wf_dispatch dispatch = wf_loader_dispatch(device->texture_loader, command);
+        dispatch.block = block;
+        dispatch.block_size = sizeof block;
+        status = record_dispatch(recorder, &dispatch, false);
+    } else {
+        wf_vk_copy_to_texture(device, command, recorder->buffer);
+    }
+    wf_vk_change_layout(device, command, false, recorder->buffer);
+    return status;
+}
+
 weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
     if (command->barrier) {
         separate(recorder);
@@ -280,6 +303,9 @@ weft_status wf_vk_record(wf_vk_recorder *recorder, const wf_command *command) {
         return record_kernel(recorder, &command->dispatch);
     }
     recorder->estimated_ns += wf_vk_estimate_transfer(recorder->device, command);
+    if (command->type == WF_LOAD_TEXTURE) {
+        return record_load(recorder, command);
+    }
     return command->type == WF_COPY ? record_copy(recorder, command->copy.to, command->copy.from)
                                     : record_fill(recorder, command);
 }

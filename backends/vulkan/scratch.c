@@ -62,6 +62,8 @@ static weft_status make_pool(wf_vk_device *device, chunk **made) {
     static const VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, POOL_DESCRIPTORS},
     };
     const VkDescriptorPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -127,8 +129,8 @@ weft_status wf_vk_scratch_copy(wf_vk_scratch *scratch, const void *data, uint32_
 weft_status wf_vk_scratch_set(wf_vk_scratch *scratch, const wf_vk_layout *layout,
                               VkDescriptorSet *set) {
     const wf_vk_device *device = scratch->device;
-    WF_TRY(take_from_chunk(scratch, &scratch->pools, make_pool, layout->descriptor_count,
-                           POOL_DESCRIPTORS));
+    WF_TRY(take_from_chunk(scratch, &scratch->pools, make_pool,
+                           layout->descriptor_count + layout->texture_count, POOL_DESCRIPTORS));
     const VkDescriptorSetAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
         .descriptorPool = ((chunk *)scratch->pools.last)->pool,

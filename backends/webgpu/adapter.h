@@ -26,6 +26,7 @@
     X(CommandEncoderBeginComputePass)                                                              \
     X(CommandEncoderClearBuffer)                                                                   \
     X(CommandEncoderCopyBufferToBuffer)                                                            \
+    X(CommandEncoderCopyBufferToTexture)                                                           \
     X(CommandEncoderFinish)                                                                        \
     X(CommandEncoderRelease)                                                                       \
     X(CommandEncoderResolveQuerySet)                                                               \
@@ -45,8 +46,11 @@
     X(DeviceCreateComputePipeline)                                                                 \
     X(DeviceCreatePipelineLayout)                                                                  \
     X(DeviceCreateQuerySet)                                                                        \
+    X(DeviceCreateSampler)                                                                         \
     X(DeviceCreateShaderModule)                                                                    \
+    X(DeviceCreateTexture)                                                                         \
     X(DeviceGetQueue)                                                                              \
+    X(DeviceHasFeature)                                                                            \
     X(DevicePoll)                                                                                  \
     X(DevicePopErrorScope)                                                                         \
     X(DevicePushErrorScope)                                                                        \
@@ -60,7 +64,11 @@
     X(QueueRelease)                                                                                \
     X(QueueSubmitForIndex)                                                                         \
     X(QueueWriteBuffer)                                                                            \
-    X(ShaderModuleRelease)
+    X(SamplerRelease)                                                                              \
+    X(ShaderModuleRelease)                                                                         \
+    X(TextureCreateView)                                                                           \
+    X(TextureRelease)                                                                              \
+    X(TextureViewRelease)
 
 typedef struct wf_wg_library {
 #define X(name) __typeof__(wgpu##name) *(name);

@@ -2,6 +2,7 @@
 #include "backends/webgpu/open.h"
 #include "backends/webgpu/program.h"
 #include "backends/webgpu/queue.h"
+#include "backends/webgpu/texture.h"
 
 const wf_backend wf_webgpu_backend = {
     .name = "webgpu",
@@ -11,6 +12,8 @@ const wf_backend wf_webgpu_backend = {
     .device_close = wf_wg_device_close,
     .memory_allocate = wf_wg_memory_allocate,
     .memory_free = wf_wg_memory_free,
+    .texture_create = wf_wg_texture_create,
+    .texture_destroy = wf_wg_texture_destroy,
     .program_create = wf_wg_program_create,
     .program_destroy = wf_wg_program_destroy,
     .queue_create = wf_wg_queue_create,

@@ -24,9 +24,29 @@ typedef struct wf_wg_program {
     uint64_t read_only; /* It has a bit for each slot. */
     uint32_t push_size;
     bool spilled, native;
+    uint32_t texture_count;
+    wf_texture_use textures[WF_MAX_TEXTURES];
+    WGPUTextureFormat stored; /* A loader has no uses, and stores to one texture of this format. */
     /* For native source, the smallest binding that wgpu has accepted in each slot. */
     uint32_t accepted_sizes[WF_MAX_SLOTS];
 } wf_wg_program;
+
+/* A bind group has the slots, a spilled block, and then each texture with its sampler. */
+#define WF_WG_MAX_ENTRIES (WF_MAX_SLOTS + 1 + 2 * WF_MAX_TEXTURES)
+
+static inline uint32_t wf_wg_entry_count(const wf_wg_program *program) {
+    return program->slot_count + program->spilled + 2 * program->texture_count +
+           (program->stored != 0);
+}
+
+typedef struct wf_wg_texture {
+    WGPUTexture handle;
+    WGPUTextureView view;
+    WGPUBuffer padded; /* Null, or room for a level whose rows WebGPU cannot copy as they are. */
+    wf_wg_program *loader; /* Null if WebGPU copies to it. */
+} wf_wg_texture;
+
+enum { WF_WG_LOADERS = 4 };
 
 /* A bind group that is kept for dispatches with the same slots. */
 typedef struct wf_wg_group {
@@ -79,6 +99,9 @@ typedef struct wf_wg_device {
     bool cpu;
     bool limits_loops; /* See weft_limits.max_loop_iterations. */
     wf_transfer_kernel transfer_kernel;
+    wf_wg_program *padding_kernel; /* This and the samplers are made with the first texture. */
+    WGPUSampler samplers[WF_SAMPLER_COUNT];
+    wf_wg_program *loaders[WF_WG_LOADERS]; /* Each is made with the first texture of its format. */
     /* It holds the group counts of an indirect dispatch, or a timestamp. */
     WGPUBuffer scratch;
     WGPUQuerySet clock;

@@ -12,17 +12,15 @@
 
 static WGPUBindGroup create_group(const wf_wg_device *device, const wf_wg_program *program,
                                   const WGPUBindGroupEntry *entries) {
-    const WGPUBindGroupDescriptor group = {.layout = program->layout,
-                                           .entryCount = program->slot_count + program->spilled,
-                                           .entries = entries};
+    const WGPUBindGroupDescriptor group = {
+        .layout = program->layout, .entryCount = wf_wg_entry_count(program), .entries = entries};
     return wf_wg.DeviceCreateBindGroup(device->handle, &group);
 }
 
 /* Programs with equal layouts share groups. */
 static WGPUBindGroup find_group(wf_wg_device *device, const wf_wg_program *program,
                                 const WGPUBindGroupEntry *entries) {
-    wf_digest key =
-        wf_digest_of(entries, (program->slot_count + program->spilled) * sizeof *entries);
+    wf_digest key = wf_digest_of(entries, wf_wg_entry_count(program) * sizeof *entries);
     key.high ^= program->read_only;
     key.low ^= program->spilled;
     wf_wg_group *ways =
@@ -62,7 +60,7 @@ static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *d
                                 WGPUBindGroupEntry *entries) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
     /* The padding is hashed too. */
-    memset(entries, 0, (program->slot_count + 1) * sizeof *entries);
+    memset(entries, 0, wf_wg_entry_count(program) * sizeof *entries);
     for (uint32_t i = 0; i < program->slot_count; i++) {
         const wf_range *slot = &dispatch->slots[i];
         if (slot->offset % device->alignment) {
@@ -118,7 +116,7 @@ static weft_status try_sizes(wf_wg_device *device, wf_wg_program *program,
 static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatch,
                                 WGPUBindGroup *group) {
     wf_wg_program *program = (wf_wg_program *)dispatch->program;
-    WGPUBindGroupEntry entries[WF_MAX_SLOTS + 1];
+    WGPUBindGroupEntry entries[WF_WG_MAX_ENTRIES];
     WF_TRY(list_entries(device, dispatch, entries));
     WF_TRY(program->native ? try_sizes(device, program, entries) : WEFT_OK);
     if (program->spilled) {
@@ -127,6 +125,18 @@ static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatc
         spill->binding = program->slot_count;
         spill->buffer = device->inline_buffer;
         spill->size = wf_round_up(dispatch->block_size, WF_WG_LARGEST_ELEMENT);
+    }
+    for (size_t i = 0; i < program->texture_count; i++) {
+        WGPUBindGroupEntry *pair = &entries[program->slot_count + program->spilled + 2 * i];
+        pair[0].binding = (uint32_t)(WF_FIRST_TEXTURE_BINDING + 2 * i);
+        pair[0].textureView = ((const wf_wg_texture *)dispatch->textures[i])->view;
+        pair[1].binding = pair[0].binding + 1;
+        pair[1].sampler = device->samplers[program->textures[i].sampler];
+    }
+    if (program->stored) {
+        entries[program->slot_count].binding = WF_FIRST_TEXTURE_BINDING;
+        entries[program->slot_count].textureView =
+            ((const wf_wg_texture *)dispatch->textures[0])->view;
     }
     *group = find_group(device, program, entries);
     return WEFT_OK;

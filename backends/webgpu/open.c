@@ -6,6 +6,7 @@
 #include "backends/webgpu/error.h"
 #include "backends/webgpu/program.h"
 #include "backends/webgpu/staging.h"
+#include "backends/webgpu/texture.h"
 #include "base/util.h"
 
 #include <stdlib.h>
@@ -22,10 +23,11 @@ static void on_device(WGPURequestDeviceStatus status, WGPUDevice handle, WGPUStr
 
 static weft_status request(wf_wg_device *device, const weft_device_info *info,
                            const wf_wg_limits *all) {
-    /* All but the first two are for native WGSL alone. */
+    /* All but the first three are for native WGSL alone. */
     WGPUFeatureName features[] = {
         WF_WG_PUSH_FEATURE,
         WGPUFeatureName_TimestampQuery,
+        WGPUFeatureName_Float32Filterable,
         WGPUFeatureName_ShaderF16,
         (WGPUFeatureName)WGPUNativeFeature_ShaderF64,
         (WGPUFeatureName)WGPUNativeFeature_ShaderInt64,
@@ -109,6 +111,7 @@ static void release_objects(wf_wg_device *device) {
     if (device->transfer_kernel.program) {
         wf_wg_program_destroy((wf_device *)device, device->transfer_kernel.program);
     }
+    wf_wg_release_texture_tools(device);
     if (device->scratch) {
         wf_wg.BufferRelease(device->scratch);
     }

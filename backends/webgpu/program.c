@@ -1,6 +1,7 @@
 #include "backends/webgpu/program.h"
 
 #include "backends/webgpu/error.h"
+#include "backends/webgpu/texture.h"
 #include "backends/webgpu/wgsl.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static WGPUShaderModule create_module(const wf_wg_device *device, const wf_code 
 }
 
 static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_program *program) {
-    WGPUBindGroupLayoutEntry entries[WF_MAX_SLOTS + 1];
+    WGPUBindGroupLayoutEntry entries[WF_WG_MAX_ENTRIES];
     uint32_t count = program->slot_count + program->spilled;
     for (uint32_t i = 0; i < count; i++) {
         entries[i] = (WGPUBindGroupLayoutEntry){
@@ -36,6 +37,28 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_progra
             /* With a minimum size here, wgpu skips a check at each dispatch. */
             .buffer.minBindingSize =
                 program->native || i == program->slot_count ? 0 : WF_WG_LARGEST_ELEMENT,
+        };
+    }
+    for (uint32_t i = 0; i < program->texture_count; i++) {
+        entries[count++] = (WGPUBindGroupLayoutEntry){
+            .binding = WF_FIRST_TEXTURE_BINDING + 2 * i,
+            .visibility = WGPUShaderStage_Compute,
+            .texture.sampleType = WGPUTextureSampleType_Float,
+            .texture.viewDimension = wf_wg_view_dimension(program->textures[i].shape),
+        };
+        entries[count++] = (WGPUBindGroupLayoutEntry){
+            .binding = WF_FIRST_TEXTURE_BINDING + 2 * i + 1,
+            .visibility = WGPUShaderStage_Compute,
+            .sampler.type = WGPUSamplerBindingType_Filtering,
+        };
+    }
+    if (program->stored) {
+        entries[count++] = (WGPUBindGroupLayoutEntry){
+            .binding = WF_FIRST_TEXTURE_BINDING,
+            .visibility = WGPUShaderStage_Compute,
+            .storageTexture.access = WGPUStorageTextureAccess_WriteOnly,
+            .storageTexture.format = program->stored,
+            .storageTexture.viewDimension = WGPUTextureViewDimension_2D,
         };
     }
     program->layout = wf_wg.DeviceCreateBindGroupLayout(
@@ -80,8 +103,8 @@ static void destroy(wf_wg_program *program) {
     free(program);
 }
 
-static weft_status create(wf_wg_device *device, const wf_code *code, wf_wg_program shape,
-                          wf_wg_program **created) {
+weft_status wf_wg_program_build(wf_wg_device *device, const wf_code *code, wf_wg_program shape,
+                                wf_wg_program **created) {
     wf_wg_program *program = malloc(sizeof *program);
     if (!program) {
         return wf_out_of_memory();
@@ -120,7 +143,9 @@ weft_status wf_wg_program_create_locked(wf_device *handle, const wf_program_desc
     wf_wg_program shape = {.slot_count = desc->slot_count,
                            .read_only = read_only_slots(desc),
                            .push_size = desc->calling.spilled ? 0 : desc->calling.block_size,
-                           .spilled = desc->calling.spilled};
+                           .spilled = desc->calling.spilled,
+                           .texture_count = desc->calling.texture_count};
+    memcpy(shape.textures, desc->calling.textures, sizeof shape.textures);
     wf_bytes prepared = {0};
     weft_status status = WEFT_OK;
     if (signature) {
@@ -132,7 +157,7 @@ weft_status wf_wg_program_create_locked(wf_device *handle, const wf_program_desc
                                 .native = true};
     }
     if (status == WEFT_OK) {
-        status = create(device, &code, shape, (wf_wg_program **)created);
+        status = wf_wg_program_build(device, &code, shape, (wf_wg_program **)created);
     }
     wf_bytes_free(&prepared);
     return status;

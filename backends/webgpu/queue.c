@@ -7,6 +7,7 @@
 #include "backends/webgpu/error.h"
 #include "backends/webgpu/staging.h"
 #include "backends/webgpu/submit.h"
+#include "backends/webgpu/texture.h"
 
 #include <stdlib.h>
 
@@ -50,6 +51,8 @@ static weft_status record(wf_wg_device *device, const wf_command *command) {
         return wf_wg_dispatch(device, &command->dispatch);
     case WF_COPY:
         return wf_wg_copy(device, &command->copy.to, &command->copy.from);
+    case WF_LOAD_TEXTURE:
+        return wf_wg_texture_load(device, command);
     default:
         return wf_wg_fill(device, &command->fill.to, command->fill.pattern);
     }

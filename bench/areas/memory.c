@@ -48,6 +48,30 @@ static double sample_reuse(wf_trial *trial, void *state, unsigned runs) {
     return wf_bench_clock() - start;
 }
 
+/* A kernel copies between two shared buffers, which stay on the device from one run to the next. */
+static void prepare_shared(wf_trial *trial) {
+    const weft_buffer_options options = {.memory = WEFT_MEMORY_SHARED};
+    wf_prepare_copy(trial);
+    trial->shared = wf_trial_kernel(trial, "copy.comp", (weft_kernel_options){0});
+    weft_buffer *from = wf_trial_buffer(trial, trial->out.view.size, &options);
+    weft_buffer *to = wf_trial_buffer(trial, trial->out.view.size, &options);
+    void *bytes = NULL;
+    if (wf_trial_fine(trial) && wf_trial_call(trial, weft_buffer_map(from, &bytes))) {
+        wf_trial_call(trial, weft_read(trial->queue, trial->in[0].view, bytes));
+        trial->in[0].view = weft_whole(from);
+        trial->out.view = weft_whole(to);
+        trial->in[0].stride = trial->out.stride = 0;
+    }
+}
+
+static void run_shared(wf_trial *trial, void *state) {
+    (void)state;
+    weft_binding bindings[] = {weft_bind(0, trial->in[0].view), weft_bind(1, trial->out.view)};
+    weft_arguments arguments = {.bindings = bindings, .binding_count = 2};
+    weft_grid threads = weft_grid1((trial->out.view.size + 15) / 16);
+    wf_trial_call(trial, weft_dispatch_threads(trial->queue, trial->shared, threads, &arguments));
+}
+
 static const wf_implementation upload = {
     .name = "weft", .run = run_upload, .wait = wf_wait_plainly};
 static const wf_implementation download = {
@@ -74,6 +98,12 @@ const wf_benchmark wf_memory_benchmarks[] = {
      {16 << 20},
      wf_prepare_copy,
      run_copy,
+     .implementations = {&wf_device_copy}},
+    {"memory/shared",
+     {1 << 28},
+     {16 << 20},
+     prepare_shared,
+     run_shared,
      .implementations = {&wf_device_copy}},
     {"memory/reuse",
      {4 << 20},

@@ -59,6 +59,9 @@ enum {
     /* (literal wf_intrinsic, the variable WF_TILE_MEMORY, arguments...), for C targets alone */
     WF_OP_INTRINSIC,
     WF_OP_PLACE, /* a pointer into memory with an explicit layout: see wf_place */
+    /* (literal index into wf_calling.textures, coordinates, level): four floats from one level.
+     * The operands are floats. A layer or a level is a whole number, and exists. */
+    WF_OP_TEXTURE_SAMPLE,
 
     /* Passes replace the rest before code is generated. */
     WF_OP_ARRAY_LENGTH, /* (place, literal stride) */

@@ -88,6 +88,7 @@ typedef enum wf_op_kind {
     X(COOPERATIVE_LENGTH, CooperativeMatrixLengthKHR, PURE, 0, 0)                                  \
     X(GLSL, GLSL, PURE, 0, 1) X(BUILTIN, BuiltIn, PURE, 0, 2)                                      \
     X(INTRINSIC, Intrinsic, EFFECT, 0, 1) X(PLACE, Place, PURE, 0, 2)                              \
+    X(TEXTURE_SAMPLE, TextureSample, READ, 0, 1)                                                   \
     X(ARRAY_LENGTH, ArrayLength, PURE, 1, 1) X(PRINT, Print, EFFECT, 0, 0)                         \
     X(EXPECT, Expect, EFFECT, 0, 2) X(IMAGE_SIZE, ImageSize, READ, 0, 2)                           \
     X(IMAGE_LOAD, ImageLoad, READ, 0, 2) X(IMAGE_STORE, ImageStore, EFFECT, 0, 2)                  \

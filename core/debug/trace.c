@@ -150,13 +150,17 @@ static void end_track(const weft_queue *queue) {
 }
 
 static const char *name_of(const wf_call *call) {
+    if (call->type == WF_LOAD_TEXTURE) {
+        return "load texture";
+    }
     if (call->type != WF_COPY) {
         return call->type == WF_FILL ? "fill" : call->kernel->info.label;
     }
     weft_memory to = call->views[0].buffer->kind;
-    return to == call->views[1].buffer->kind ? "copy"
-           : to == WEFT_MEMORY_HOST          ? "download"
-                                             : "upload";
+    weft_memory from = call->views[1].buffer->kind;
+    return (to == WEFT_MEMORY_HOST) == (from == WEFT_MEMORY_HOST) ? "copy"
+           : to == WEFT_MEMORY_HOST                               ? "download"
+                                                                  : "upload";
 }
 
 static cJSON *describe(const tracer *trace, unsigned thread, const wf_call *call) {

@@ -199,19 +199,18 @@ static void destroy_replay(weft_device *device, wf_deferred_object *deferred) {
     free(replay);
 }
 
-/* A kernel that logs cannot be in a native graph, since the host reads its log after each
- * dispatch. */
-static bool holds_logs(const weft_graph *graph) {
+/* A native graph cannot stop for the host to read a kernel's log, or to refresh a texture. */
+static bool needs_host(const weft_graph *graph) {
     size_t count = 0;
     const wf_node *nodes = wf_graph_nodes(graph, &count);
-    while (count > 0 && !(nodes[count - 1].call.kernel && nodes[count - 1].call.kernel->logs)) {
+    while (count > 0 && !wf_launch_needs_host(&nodes[count - 1].call)) {
         count--;
     }
     return count > 0;
 }
 
 weft_status wf_replay_create(weft_graph *graph) {
-    if (!graph->device->backend->graph_create || holds_logs(graph)) {
+    if (!graph->device->backend->graph_create || needs_host(graph)) {
         return WEFT_OK;
     }
     WF_TRY(wf_deferred_make_room(graph->device));

@@ -5,6 +5,7 @@
 #include "core/kernel/binding.h"
 #include "core/memory/buffer.h"
 #include "core/memory/image.h"
+#include "core/memory/texture.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -170,4 +171,23 @@ weft_status wf_bind_images(const weft_kernel *kernel, const weft_arguments *argu
         }
     }
     return WEFT_OK;
+}
+
+bool wf_choose_modes(const wf_call *call, wf_image_modes *modes) {
+    const wf_image_arguments *arguments = call->push;
+    const wf_reflection *reflection = call->kernel->reflection;
+    bool any = false;
+    *modes = arguments->modes;
+    for (uint32_t index = 0; index < reflection->image_count; index++) {
+        const wf_image_resource *resource = &reflection->images[index];
+        if (resource->info->type == WEFT_RESOURCE_SAMPLED_IMAGE && resource->info->count == 1) {
+            uint32_t extents[3];
+            memcpy(extents, arguments->block + resource->extents_at, sizeof extents);
+            const wf_texture_desc *texture =
+                wf_view_texture(call->views[resource->slot], modes->of[index].format, extents);
+            modes->of[index].texture = texture ? (uint8_t)texture->shape : WF_TEXTURE_NONE;
+            any |= texture != NULL;
+        }
+    }
+    return any;
 }

@@ -19,4 +19,8 @@ wf_image_modes wf_default_modes(const weft_kernel *kernel);
 weft_status wf_bind_images(const weft_kernel *kernel, const weft_arguments *arguments,
                            weft_view *views, wf_image_arguments *made);
 
+/* Gives the modes of a call, with the textures of its views, which a graph may have replaced since
+ * they were bound. Returns whether there is any texture. */
+bool wf_choose_modes(const wf_call *call, wf_image_modes *modes);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "core/kernel/images.h"
 #include "core/memory/pool.h"
+#include "core/memory/texture.h"
 #include "core/queue/queue.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static uint32_t resident_groups(const weft_kernel *kernel) {
 }
 
 static bool is_wrapped(weft_view view) {
-    return view.size && !view.buffer->slab;
+    return view.size && wf_buffer_is_wrapped(view.buffer);
 }
 
 /* A wrapped handle may be that of one of Weft's own allocations. */
@@ -93,7 +94,7 @@ static bool is_ragged(const wf_binding_slot *slot, uint64_t size) {
 
 /* Wrapped memory may be pinned or managed, and so lie in the host's. */
 static bool may_be_host_memory(weft_view view) {
-    return is_wrapped(view) || (view.size && view.buffer->kind == WEFT_MEMORY_HOST);
+    return is_wrapped(view) || (view.size && view.buffer->kind != WEFT_MEMORY_DEVICE);
 }
 
 /* Sets `ranges` to the exact views, and returns the WF_VARIANT_ bits that they need. */
@@ -147,6 +148,15 @@ static void fill_tables(const wf_call *call, uint32_t count, unsigned variant,
             memcpy(lowered->block + calling->addresses_at + i * sizeof address, &address,
                    sizeof address);
         }
+    }
+}
+
+static void list_textures(const wf_call *call, const wf_calling *calling, wf_lowered *lowered) {
+    lowered->texture_count = calling->texture_count;
+    for (uint32_t i = 0; i < calling->texture_count; i++) {
+        lowered->textured[i] = call->views[calling->textures[i].slot].buffer;
+        lowered->textures[i] = lowered->textured[i]->texture->handle;
+        lowered->command.dispatch.textures = lowered->textures;
     }
 }
 
@@ -213,6 +223,7 @@ weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lo
     wf_dispatch *dispatch = &lowered->command.dispatch;
     bool loops = call->indirect && !kernel->device->traits.indirect;
     lowered->command.type = WF_DISPATCH;
+    lowered->texture_count = 0;
     uint32_t slot_count = kernel->slot_count + loops;
     *dispatch = (wf_dispatch){.slots = lowered->slots, .slot_count = slot_count};
     unsigned variant = inspect_views(call, slot_count, lowered->slots);
@@ -233,8 +244,11 @@ weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lo
         prepare_native(call, lowered);
         return WEFT_OK;
     }
-    const wf_image_modes *modes =
-        kernel->has_images ? &((const wf_image_arguments *)call->push)->modes : NULL;
+    wf_image_modes chosen;
+    const wf_image_modes *modes = kernel->has_images ? &chosen : NULL;
+    if (modes) {
+        wf_choose_modes(call, &chosen);
+    }
     const wf_variant *built = NULL;
     WF_TRY(find_variant(kernel, variant, modes, &built));
     if (built->calling.hopper.clustered && dispatch->groups[0] % 2 != 0) {
@@ -247,10 +261,17 @@ weft_status wf_launch_prepare(const wf_call *call, uint64_t part, wf_lowered *lo
     dispatch->block_size = calling->block_size;
     fill_push(call, calling->block_size, lowered->block);
     fill_tables(call, slot_count, variant, calling, lowered);
+    list_textures(call, calling, lowered);
     if (calling->grid_at != WF_ABSENT) {
         memcpy(lowered->block + calling->grid_at, grid, sizeof grid);
     }
     return WEFT_OK;
+}
+
+bool wf_launch_needs_host(const wf_call *call) {
+    wf_image_modes modes;
+    return call->kernel &&
+           (call->kernel->logs || (call->kernel->has_images && wf_choose_modes(call, &modes)));
 }
 
 bool wf_launch_writes(const wf_call *call, uint32_t index) {
@@ -272,6 +293,7 @@ size_t wf_launch_uses(const wf_call *call, wf_use uses[WF_MAX_USES]) {
     if (kernel->address_access) {
         uses[count++] = (wf_use){&kernel->device->pool->addressed, 0, UINT64_MAX,
                                  kernel->address_access & WEFT_ACCESS_WRITE};
+        uses[count++] = (wf_use){.usage = &kernel->device->pool->shared.usage};
     }
     return count;
 }
@@ -283,6 +305,9 @@ weft_status wf_launch_run(weft_queue *queue, const wf_call *call) {
     item.use_count = wf_launch_uses(call, uses);
     for (uint64_t part = 0, parts = wf_launch_count(call); part < parts; part++) {
         WF_TRY(wf_launch_prepare(call, part, &lowered));
+        for (uint32_t i = 0; part == 0 && i < lowered.texture_count; i++) {
+            WF_TRY(wf_texture_refresh(queue, lowered.textured[i]));
+        }
         WF_TRY(wf_queue_run(queue, &item));
     }
     return wf_device_check(queue->device);

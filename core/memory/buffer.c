@@ -3,6 +3,7 @@
 #include "core/memory/command.h"
 #include "core/memory/interop.h"
 #include "core/memory/pool.h"
+#include "core/memory/shared.h"
 #include "core/memory/transfer.h"
 #include "core/queue/queue.h"
 
@@ -23,6 +24,23 @@ static weft_status clear(weft_queue *queue, weft_buffer *buffer) {
     return wf_transfer_run(queue, &(wf_call){.type = WF_FILL, .views = &words, .view_count = 1});
 }
 
+static weft_status take(weft_queue *queue, weft_memory kind, uint64_t size, weft_buffer **buffer) {
+    bool shared = kind == WEFT_MEMORY_SHARED;
+    if (shared && !(queue->device->info.features & WEFT_FEATURE_UNIFIED_MEMORY) &&
+        (*buffer = wf_managed_take(queue, size))) {
+        return WEFT_OK;
+    }
+    return wf_pool_take(queue, shared ? WEFT_MEMORY_DEVICE : kind, size, buffer);
+}
+
+static void give(weft_buffer *buffer) {
+    if (buffer->slab) {
+        wf_pool_give(buffer);
+    } else {
+        wf_managed_give(buffer);
+    }
+}
+
 weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buffer_options *options,
                                weft_buffer **buffer) {
     WF_REQUIRE(buffer);
@@ -32,7 +50,10 @@ weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buff
     WF_CHECK_RESERVED(options);
     weft_device *device = queue->device;
     WF_TRY(wf_device_check(device));
-    if (options->memory != WEFT_MEMORY_DEVICE && options->memory != WEFT_MEMORY_HOST) {
+    if (options->memory == WEFT_MEMORY_TEXTURE) {
+        return wf_fail(WEFT_ERROR_INVALID, "texture memory is for weft_image_create() alone");
+    }
+    if ((unsigned)options->memory > WEFT_MEMORY_SHARED) {
         return wf_fail(WEFT_ERROR_INVALID, "%d is no kind of memory", (int)options->memory);
     }
     if (size > device->info.limits.max_buffer_size) {
@@ -52,15 +73,18 @@ weft_status weft_buffer_create(weft_queue *queue, uint64_t size, const weft_buff
         return WEFT_OK;
     }
     weft_buffer *made = NULL;
-    WF_TRY(wf_pool_take(queue, options->memory, size, &made));
+    WF_TRY(take(queue, options->memory, size, &made));
     weft_status status = WEFT_OK;
     if (options->data) {
         status = wf_upload(queue, weft_whole(made), options->data);
     } else if (!options->uninitialized && !options->scratch) {
         status = clear(queue, made);
     }
+    if (status == WEFT_OK && options->memory == WEFT_MEMORY_SHARED && !wf_block_bytes(made)) {
+        status = wf_shared_attach(queue, made, options->data || !options->uninitialized);
+    }
     if (status != WEFT_OK) {
-        wf_pool_give(made);
+        give(made);
         return status;
     }
     wf_device_retain(device);
@@ -80,8 +104,8 @@ uint64_t weft_buffer_size(const weft_buffer *buffer) {
 static weft_status join_address_record(weft_buffer *buffer) {
     weft_view whole = {buffer, 0, wf_max(buffer->size, 1)};
     wf_use uses[] = {{&buffer->usage, 0, UINT64_MAX, true}, wf_addressed_use(whole, true)};
-    return wf_queue_run(weft_device_queue(buffer->device),
-                        &(wf_queue_item){.uses = uses, .use_count = WF_COUNT(uses)});
+    const wf_queue_item item = {.uses = uses, .use_count = WF_COUNT(uses), .ignores_mirrors = true};
+    return wf_queue_run(weft_device_queue(buffer->device), &item);
 }
 
 void weft_buffer_release(weft_buffer *buffer) {
@@ -91,13 +115,17 @@ void weft_buffer_release(weft_buffer *buffer) {
     weft_device *device = buffer->device;
     free(buffer->label);
     buffer->label = NULL;
+    if (buffer->usage.mirror) {
+        buffer->usage.mirror->destroy(buffer->usage.mirror);
+        buffer->usage.mirror = NULL;
+    }
     /* Memory that cannot be ordered after the kernels in flight must not get another owner. */
     bool ordered = !buffer->addressed || join_address_record(buffer) == WEFT_OK;
-    if (!buffer->slab) {
+    if (wf_buffer_is_wrapped(buffer)) {
         wf_buffer_unwrap(buffer);
-    } else if (ordered) {
+    } else if (ordered || !buffer->slab) {
         buffer->addressed = false;
-        wf_pool_give(buffer);
+        give(buffer);
     }
     wf_device_drop(device);
 }
@@ -106,14 +134,19 @@ weft_status weft_buffer_map(weft_buffer *buffer, void **data) {
     WF_REQUIRE(data);
     *data = NULL;
     WF_REQUIRE(buffer);
-    if (!buffer->slab) {
+    if (wf_buffer_is_wrapped(buffer)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "a wrapped buffer cannot be mapped");
     }
-    if (buffer->kind != WEFT_MEMORY_HOST) {
-        WF_TRY(wf_device_require(buffer->device, WEFT_FEATURE_UNIFIED_MEMORY,
-                                 "mapping a buffer that is not WEFT_MEMORY_HOST"));
+    if (wf_shared_is_attached(buffer)) {
+        return wf_shared_map(buffer, data);
+    }
+    if (buffer->kind == WEFT_MEMORY_DEVICE) {
+        WF_TRY(wf_device_require(
+            buffer->device, WEFT_FEATURE_UNIFIED_MEMORY,
+            "mapping a buffer that is not WEFT_MEMORY_HOST or WEFT_MEMORY_SHARED"));
     }
     WF_TRY(wf_buffer_wait(buffer));
+    wf_buffer_outdate_mirror(buffer);
     *data = wf_block_bytes(buffer);
     return WEFT_OK;
 }
@@ -129,7 +162,9 @@ weft_status weft_buffer_address(weft_buffer *buffer, uint64_t *address) {
     }
     if (!buffer->addressed) {
         WF_TRY(join_address_record(buffer));
-        buffer->addressed = true;
+        if (!atomic_exchange(&buffer->addressed, true) && wf_shared_is_attached(buffer)) {
+            wf_shared_address_taken(buffer);
+        }
         buffer->device->pool->addressed_count++;
     }
     *address = buffer->memory->address + buffer->offset;

@@ -4,18 +4,19 @@
 
 #include "core/queue/event.h"
 
-/* Unless it is wrapped, a buffer is a block of the pool, and this struct outlives it. */
+/* Unless it is wrapped or managed, a buffer is a block of the pool, and this struct outlives it. */
 struct weft_buffer {
     weft_device *device;
     const wf_memory *memory;
-    uint64_t offset; /* In `memory`. It is a multiple of 256 unless the buffer is wrapped. */
-    uint64_t size;   /* As asked for. The block has a multiple of 256 bytes, and is never empty. */
-    weft_memory kind;
+    uint64_t offset;  /* In `memory`. It is a multiple of 256 unless the buffer is wrapped. */
+    uint64_t size;    /* As asked for. The block has a multiple of 256 bytes, and is never empty. */
+    weft_memory kind; /* Of the memory itself, so WEFT_MEMORY_SHARED only if that is managed. */
     _Atomic uint32_t references;
     _Atomic bool addressed; /* The user has taken its address. */
     wf_usage usage;
+    struct wf_image_texture *texture; /* It is the mirror in `usage`, or null. */
     char *label;
-    struct wf_slab *slab; /* Null if the buffer is wrapped. */
+    struct wf_slab *slab; /* Null if the buffer is wrapped or managed. */
     weft_buffer *next_free;
 };
 
@@ -24,9 +25,20 @@ static inline weft_buffer *wf_buffer_retain(weft_buffer *buffer) {
     return buffer;
 }
 
+static inline bool wf_buffer_is_wrapped(const weft_buffer *buffer) {
+    return !buffer->slab && buffer->kind != WEFT_MEMORY_SHARED;
+}
+
 /* Where the host sees the buffer, or null if it is not mapped. */
 static inline char *wf_block_bytes(const weft_buffer *block) {
     return block->memory->host ? (char *)block->memory->host + block->offset : NULL;
+}
+
+/* Comes before the host writes to the mapping. */
+static inline void wf_buffer_outdate_mirror(const weft_buffer *buffer) {
+    if (buffer->usage.mirror) {
+        buffer->usage.mirror->behind = true;
+    }
 }
 
 /* Explains what is wrong with a view that wf_view_valid() rejects. `role` names it, as "the

@@ -1,7 +1,9 @@
 #include "core/memory/image.h"
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/util.h"
+#include "core/memory/texture.h"
 
 #include <inttypes.h>
 
@@ -70,17 +72,50 @@ weft_status wf_check_image_shape(weft_image shape) {
     return WEFT_OK;
 }
 
+/* Returns false for an image that no device has a texture for. Integers are not filtered, so
+ * texture units would gain nothing. */
+static bool describe_texture(weft_image image, wf_texture_desc *desc) {
+    uint64_t size = weft_image_size(image);
+    *desc = (wf_texture_desc){.shape = image.kind == WEFT_IMAGE_CUBE    ? WF_TEXTURE_CUBE
+                                       : image.kind == WEFT_IMAGE_ARRAY ? WF_TEXTURE_LAYERS
+                                       : image.depth > 1                ? WF_TEXTURE_3D
+                                                                        : WF_TEXTURE_2D,
+                              .format = image.format,
+                              .level_count = level_count(image)};
+    if (!size || size > UINT32_MAX || wf_is_integer_format(image.format) ||
+        desc->level_count > WF_MAX_TEXTURE_LEVELS ||
+        (image.kind == WEFT_IMAGE_CUBE && image.depth > 6)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < desc->level_count; i++) {
+        weft_image level = weft_image_level(image, i);
+        desc->levels[i] = (wf_texture_level){level.width, level.height, level.depth, level.offset};
+    }
+    return true;
+}
+
+bool weft_image_has_texture(weft_image image) {
+    const uint32_t extents[] = {image.width, image.height, image.depth};
+    return wf_view_texture(weft_image_view(image), image.format, extents);
+}
+
 weft_status weft_image_create_like(weft_queue *queue, weft_image shape,
                                    const weft_buffer_options *options, weft_image *image) {
     WF_REQUIRE(image);
     *image = (weft_image){0};
     WF_TRY(wf_check_image_shape(shape));
     weft_buffer_options chosen = options ? *options : (weft_buffer_options){0};
-    if (chosen.memory == WEFT_MEMORY_TEXTURE) {
-        chosen.memory = WEFT_MEMORY_DEVICE;
+    bool textured = chosen.memory == WEFT_MEMORY_TEXTURE;
+    if (textured && chosen.scratch) {
+        return wf_fail(WEFT_ERROR_INVALID, "a scratch image cannot be in texture memory");
     }
+    chosen.memory = textured ? WEFT_MEMORY_DEVICE : chosen.memory;
     shape.offset = 0;
     WF_TRY(weft_buffer_create(queue, weft_image_size(shape), &chosen, &shape.buffer));
+    wf_texture_desc desc;
+    if (textured && describe_texture(shape, &desc)) {
+        wf_texture_attach(shape.buffer, &desc);
+    }
     *image = shape;
     return WEFT_OK;
 }

@@ -24,6 +24,13 @@ typedef struct wf_pool {
     _Atomic uint64_t addressed_count; /* It grows whenever a buffer joins those. */
     weft_buffer *placeholder;         /* What is bound in place of an empty view. */
 
+    _Atomic uint64_t managed_size; /* The bytes taken of the driver's managed memory. */
+    struct {
+        struct wf_host_copy *addressed; /* A list of the copies of buffers with a known address. */
+        wf_mirror mirror;               /* It stands for all of those. */
+        wf_usage usage;                 /* Kernels that go through addresses read this. */
+    } shared;
+
     pthread_mutex_t lock;
     wf_slab *slabs;
     _Atomic uint32_t slab_count;

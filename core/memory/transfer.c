@@ -182,6 +182,9 @@ static weft_status run_on_threads(transfer *job, void *(*copy)(void *)) {
 weft_status wf_upload(weft_queue *queue, weft_view to, const void *data) {
     transfer job = {.queue = queue, .view = to, .source = data};
     bool direct = wf_block_bytes(to.buffer) && wf_buffer_idle(to.buffer);
+    if (direct) {
+        wf_buffer_outdate_mirror(to.buffer);
+    }
     return run_on_threads(&job, direct ? copy_mapped : copy_staged);
 }
 

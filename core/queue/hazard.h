@@ -27,6 +27,7 @@ typedef struct wf_usage {
     uint8_t readers; /* It has a bit for each queue that may read. */
     uint8_t writer;  /* The queue that `written` describes. If `owned`, it is the owner. */
     bool owned;
+    struct wf_mirror *mirror; /* Null for most buffers. */
     wf_footprint written;
     wf_footprint read; /* It is recorded only while the buffer is owned. */
     _Atomic uint64_t last_use[WEFT_MAX_QUEUES];

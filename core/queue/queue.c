@@ -115,11 +115,33 @@ static weft_status run_locked(weft_queue *queue, const wf_queue_item *item) {
     return WEFT_OK;
 }
 
+static weft_status write_back(weft_queue *queue, wf_mirror *mirror) {
+    pthread_mutex_t *lock = &queue->device->queues->mirror_lock;
+    pthread_mutex_lock(lock);
+    weft_status status = mirror->ahead ? mirror->write_back(mirror, queue) : WEFT_OK;
+    pthread_mutex_unlock(lock);
+    return status;
+}
+
 weft_status wf_queue_run(weft_queue *queue, const wf_queue_item *item) {
     WF_TRY(wf_device_check(queue->device));
+    bool mirrored = false;
+    for (size_t i = 0; i < item->use_count && !item->ignores_mirrors; i++) {
+        wf_mirror *mirror = item->uses[i].usage->mirror;
+        if (mirror) {
+            mirrored = true;
+            WF_TRY(mirror->ahead ? write_back(queue, mirror) : WEFT_OK);
+        }
+    }
     pthread_mutex_lock(&queue->lock);
     weft_status status = run_locked(queue, item);
     pthread_mutex_unlock(&queue->lock);
+    /* This comes last, so that the update which it causes is ordered after the item. */
+    for (size_t i = 0; mirrored && i < item->use_count; i++) {
+        if (item->uses[i].writes && item->uses[i].usage->mirror) {
+            item->uses[i].usage->mirror->behind = true;
+        }
+    }
     return status;
 }
 

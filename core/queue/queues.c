@@ -15,6 +15,7 @@ void wf_queues_init(weft_device *device) {
         pthread_mutex_init(&queues->at[i].completions.lock, NULL);
     }
     pthread_mutex_init(&queues->deferred.lock, NULL);
+    pthread_mutex_init(&queues->mirror_lock, NULL);
     wf_flush_timer_init(queues);
 }
 
@@ -67,6 +68,7 @@ void wf_queues_destroy(weft_device *device) {
     }
     wf_deferred_destroy_all(device);
     pthread_mutex_destroy(&device->queues->deferred.lock);
+    pthread_mutex_destroy(&device->queues->mirror_lock);
 }
 
 void wf_recording_discard(weft_queue *queue) {

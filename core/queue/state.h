@@ -17,7 +17,17 @@ typedef struct wf_queue_item {
     const wf_use *uses;
     size_t use_count;
     bool native; /* It stands for work that the user puts on the driver's queue directly. */
+    bool ignores_mirrors; /* It leaves the buffers' contents as the user knows them. */
 } wf_queue_item;
+
+/* A second copy of a buffer's contents, which is updated only when it is needed: the host's copy of
+ * a shared buffer, or the texture of an image. Updates happen under `wf_queues.mirror_lock`. */
+typedef struct wf_mirror {
+    _Atomic bool behind; /* The buffer has been written since the two were equal. */
+    _Atomic bool ahead;  /* The mirror may have been, so a command needs `write_back` first. */
+    weft_status (*write_back)(struct wf_mirror *mirror, weft_queue *queue);
+    void (*destroy)(struct wf_mirror *mirror);
+} wf_mirror;
 
 /* Takes the calls that are made on a queue while it records a graph, or during a dry run. */
 typedef struct wf_recording {
@@ -79,7 +89,8 @@ struct weft_queue {
 typedef struct wf_queues {
     weft_queue at[WEFT_MAX_QUEUES]; /* The first is the default queue. */
     wf_worker flush_timer;
-    wf_tracer *tracer; /* Null unless WEFT_TRACE is set. */
+    pthread_mutex_t mirror_lock; /* It is taken before any queue's lock. */
+    wf_tracer *tracer;           /* Null unless WEFT_TRACE is set. */
     struct {
         pthread_mutex_t lock;
         _Atomic(struct wf_deferred_object *) first;

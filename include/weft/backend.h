@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-#define WEFT_BACKEND_VERSION 3
+#define WEFT_BACKEND_VERSION 4
 
 /* A growable array of bytes, for text, a binary or an array of structs. A zeroed one is empty. Once
  * an append runs out of memory, `failed` is set and further appends do nothing. Unless `data` is
@@ -105,7 +105,36 @@ enum {
 #define WF_MAX_IMAGES 32 /* and samplers, counting each element of an array of images */
 #define WF_EXTENTS_SIZE 12
 #define WF_MAX_ARGUMENT_SIZE (WEFT_MAX_PUSH_SIZE + WF_MAX_IMAGES * WF_EXTENTS_SIZE)
-#define WF_MAX_BLOCK_SIZE (WF_MAX_ARGUMENT_SIZE + 16 * WF_MAX_SLOTS + 24)
+#define WF_MAX_BLOCK_SIZE (WF_MAX_ARGUMENT_SIZE + 16 * WF_MAX_SLOTS + 24 + 8 * WF_MAX_TEXTURES)
+
+/* An image in texture memory keeps its slot, through which the kernel fetches and stores texels.
+ * Only samples come from its texture, each of one level, at coordinates from 0 to 1. The kernel has
+ * one use for each pair of a texture and a sampler, and takes the nth as follows:
+ *
+ *   CUDA      a texture object, among the uint64_t that end the block
+ *   OpenCL C  an image, among the parameters that follow the block
+ *   Vulkan    a combined image sampler at binding WF_FIRST_TEXTURE_BINDING + n
+ *   ESSL      texture unit n
+ *   WebGPU    a texture at binding WF_FIRST_TEXTURE_BINDING + 2n, and its sampler at the next */
+#define WF_MAX_TEXTURES 16
+#define WF_FIRST_TEXTURE_BINDING (WF_MAX_SLOTS + 1)
+
+typedef enum wf_texture_shape {
+    WF_TEXTURE_NONE,
+    WF_TEXTURE_2D,
+    WF_TEXTURE_LAYERS, /* of two dimensions */
+    WF_TEXTURE_3D,
+    WF_TEXTURE_CUBE, /* six faces, which are filtered across their edges */
+} wf_texture_shape;
+
+/* A sampler's number is twice its weft_address, which is not BORDER, plus its weft_filter. */
+#define WF_SAMPLER_COUNT 6
+#define WF_SAMPLER_FILTER(sampler) ((weft_filter)((sampler) % 2))
+#define WF_SAMPLER_ADDRESS(sampler) ((weft_address)((sampler) / 2))
+
+typedef struct wf_texture_use {
+    uint8_t slot, shape, sampler;
+} wf_texture_use;
 
 typedef struct wf_calling {
     uint32_t block_size; /* a multiple of 8 */
@@ -119,6 +148,8 @@ typedef struct wf_calling {
     bool spilled;
     uint32_t dynamic_shared_size; /* CUDA and HIP: to be given at launch */
     wf_hopper_calling hopper;     /* zero without WEFT_FEATURE_WARPGROUP_MATRIX */
+    uint32_t texture_count;
+    wf_texture_use textures[WF_MAX_TEXTURES];
 } wf_calling;
 
 /* ---- Objects and commands -------------------------------------------------------------------- */
@@ -126,6 +157,7 @@ typedef struct wf_calling {
 /* Opaque to the core. Each backend casts these to and from its own types. */
 typedef struct wf_device wf_device;
 typedef struct wf_allocation wf_allocation;
+typedef struct wf_texture wf_texture;
 typedef struct wf_program wf_program;
 typedef struct wf_queue wf_queue;
 typedef struct wf_fence wf_fence;
@@ -168,6 +200,20 @@ typedef struct wf_range {
     uint64_t offset;
     uint64_t size;
 } wf_range;
+
+#define WF_MAX_TEXTURE_LEVELS 17
+
+typedef struct wf_texture_level {
+    uint32_t width, height, depth; /* none is 0; `depth` counts slices, layers or faces */
+    uint64_t offset;               /* of its texels in the image, which has no padding */
+} wf_texture_level;
+
+typedef struct wf_texture_desc {
+    wf_texture_shape shape;
+    weft_format format; /* not of integers */
+    uint32_t level_count;
+    wf_texture_level levels[WF_MAX_TEXTURE_LEVELS];
+} wf_texture_desc;
 
 /* A parameter of native source. */
 typedef struct wf_parameter {
@@ -220,9 +266,10 @@ typedef struct wf_dispatch {
     /* Native source has no block, and instead has an entry here for each parameter. An entry with
      * no data takes the next slot, whose range may then start at any offset. */
     const weft_value *values;
+    wf_texture *const *textures; /* one for each use of wf_calling; null if there are none */
 } wf_dispatch;
 
-typedef enum wf_command_type { WF_DISPATCH, WF_COPY, WF_FILL } wf_command_type;
+typedef enum wf_command_type { WF_DISPATCH, WF_COPY, WF_FILL, WF_LOAD_TEXTURE } wf_command_type;
 
 /* Valid during the call that takes it. */
 typedef struct wf_command {
@@ -237,6 +284,11 @@ typedef struct wf_command {
             wf_range to; /* offset and size are multiples of 4; not empty */
             uint32_t pattern;
         } fill;
+        struct {
+            wf_texture *to;
+            const wf_texture_desc *desc; /* it lasts as long as the texture */
+            wf_range from;               /* whole words of device memory, at a multiple of 256 */
+        } load;
     };
 } wf_command;
 
@@ -262,6 +314,8 @@ typedef struct wf_interop {
                                wf_allocation **allocation, uint64_t *offset);
     /* Optional. */
     void (*memory_unwrap)(const wf_memory *memory);
+    /* Optional: starts a dispatch on the user's native queue at once, even during a capture. */
+    weft_status (*launch)(wf_device *device, void *native, const wf_command *command);
 } wf_interop;
 
 /* Optional parts are null where the API has nothing to offer, and the core does the work. */
@@ -276,12 +330,25 @@ typedef struct wf_backend {
     weft_status (*device_open)(const weft_device_info *info, wf_traits *traits, wf_device **device);
     void (*device_close)(wf_device *device);
 
-    /* `size` is a multiple of 256. The core divides allocations among buffers. */
+    /* `kind` is WEFT_MEMORY_DEVICE or WEFT_MEMORY_HOST, and `size` a multiple of 256. The core
+     * divides allocations among buffers. */
     weft_status (*memory_allocate)(wf_device *device, weft_memory kind, uint64_t size,
                                    wf_memory *memory);
     void (*memory_free)(wf_device *device, const wf_memory *memory);
     /* Optional. Leaves `bytes`, the core's estimate, alone if the driver cannot tell. */
     weft_status (*memory_available)(wf_device *device, uint64_t *bytes);
+    /* Optional, and only with `memory_available`: memory that the driver moves between the host and
+     * the device, and that the host may touch while kernels use other memory. After a failure the
+     * core makes WEFT_MEMORY_SHARED out of the other two kinds. */
+    weft_status (*managed_allocate)(wf_device *device, uint64_t size, wf_memory *memory);
+    void (*managed_free)(wf_device *device, const wf_memory *memory);
+
+    /* Optional: a texture that can be filtered linearly. After a failure, as for a format or a size
+     * that the device lacks, the core samples the image's buffer. Textures are written only by
+     * WF_LOAD_TEXTURE, and never appear in the commands of `graph_create`. */
+    weft_status (*texture_create)(wf_device *device, const wf_texture_desc *desc,
+                                  wf_texture **texture);
+    void (*texture_destroy)(wf_device *device, wf_texture *texture);
 
     /* Optional: the target and the binary for a chip, with no device. A null `architecture` asks
      * `offline_target` for a typical one; an unknown one is refused. */

@@ -295,8 +295,10 @@ WEFT_API weft_status weft_copy(weft_queue *queue, weft_view to, weft_view from);
 /* Repeats the four bytes of `pattern` from the view's start. Any offset and size will do. */
 WEFT_API weft_status weft_fill(weft_queue *queue, weft_view to, uint32_t pattern);
 
-/* Waits for all work on the buffer and gives its bytes, with no copy. They are the host's until the
- * next command that uses the buffer. Needs WEFT_MEMORY_HOST or WEFT_FEATURE_UNIFIED_MEMORY. */
+/* Waits for all work on the buffer and gives its bytes. They are the host's until the
+ * next command that uses the buffer. Needs WEFT_MEMORY_HOST, WEFT_MEMORY_SHARED or
+ * WEFT_FEATURE_UNIFIED_MEMORY. Only a shared buffer may need a copy. Each call gives the same
+ * pointer. */
 WEFT_API weft_status weft_buffer_map(weft_buffer *buffer, void **data);
 /* Gives the address for GL_EXT_buffer_reference. From then on, every kernel that loads or stores
  * through any address is ordered as if it used this buffer. Such accesses are not
@@ -367,6 +369,9 @@ WEFT_API weft_status weft_image_create(weft_queue *queue, weft_format format, ui
 /* The same, with the extents, format, kind and levels of `shape`. */
 WEFT_API weft_status weft_image_create_like(weft_queue *queue, weft_image shape,
                                             const weft_buffer_options *options, weft_image *image);
+/* Whether texture units sample the image, which is so if it is all of one that was created in
+ * WEFT_MEMORY_TEXTURE and the device has a texture of its kind, format and size. */
+WEFT_API bool weft_image_has_texture(weft_image image);
 /* In bytes, with all levels; UINT64_MAX if it overflows. */
 WEFT_API uint64_t weft_image_size(weft_image image);
 /* One mip level as an image of its own, to bind or to copy. It is empty past the last level. */

@@ -11,6 +11,7 @@ typedef struct wf_image {
     uint32_t flags;
     const wf_resource *resource;
     wf_image_mode mode;
+    uint32_t slot; /* of its first element, once the module is reflected */
     wf_id scalar;  /* the type of a channel, as the kernel sees it */
     uint32_t axes; /* the dimensions, and one more for layers or faces */
     wf_id extent[3];
@@ -28,6 +29,18 @@ wf_texel wf_locate_texel(const wf_image *of, const wf_id *at);
 
 wf_id wf_sample_image(const wf_image *base);
 wf_id wf_gather_image(const wf_image *base);
+
+/* ---- sample_texture.c ---- */
+
+/* Where a sample is taken. */
+typedef struct wf_texture_point {
+    const wf_id *at;    /* a float for each dimension, or a cube's direction */
+    bool in_texels;     /* of level 0; else `at` runs from 0 to 1 */
+    wf_id layer, level; /* integers; the layer exists */
+} wf_texture_point;
+
+/* Samples one level with the texture units. Returns 0 if the image has no texture that will do. */
+wf_id wf_sample_texture(const wf_image *base, const wf_texture_point *point);
 
 /* ---- Arithmetic ---- */
 

@@ -5,13 +5,13 @@
 #include "compiler/passes/images/image.h"
 #include "compiler/passes/passes.h"
 
-/* A resource's mode, and where its extents are among the arguments. */
-static wf_image_mode find_mode(const wf_ir *ir, uint32_t number, uint32_t *extents_at) {
+/* A resource's mode. Leaves `reflected` alone unless the module's reflection has the resource. */
+static wf_image_mode find_mode(const wf_ir *ir, uint32_t number, wf_image_resource *reflected) {
     const wf_resource *resource = &ir->resources[number];
     for (uint32_t n = 0; ir->reflection && n < ir->reflection->image_count; n++) {
         const wf_image_resource *each = &ir->reflection->images[n];
         if (each->info->set == resource->set && each->info->binding == resource->binding) {
-            *extents_at = each->extents_at;
+            *reflected = *each;
             return ir->modes ? ir->modes->of[n] : each->mode;
         }
     }
@@ -41,12 +41,12 @@ static wf_id load_extent(const wf_image *of, uint32_t offset) {
 
 static wf_image open_image(wf_ir *ir, const wf_inst *inst) {
     const wf_resource *resource = &ir->resources[inst->args[WF_IMAGE_RESOURCE]];
-    uint32_t extents_at = 0, unused;
+    wf_image_resource reflected = {0}, unused;
     wf_image of = {.ir = ir,
                    .args = inst->args,
                    .flags = inst->flags,
                    .resource = resource,
-                   .mode = find_mode(ir, inst->args[WF_IMAGE_RESOURCE], &extents_at),
+                   .mode = find_mode(ir, inst->args[WF_IMAGE_RESOURCE], &reflected),
                    .scalar = resource->integer ? wf_int_type(ir, 32) : wf_float_type(ir, 32),
                    .axes = resource->dimensions + (resource->kind != WEFT_IMAGE_PLAIN),
                    .first = wf_uint(ir, 0)};
@@ -60,11 +60,13 @@ static wf_image open_image(wf_ir *ir, const wf_inst *inst) {
         wf_image_mode sampler = find_mode(ir, inst->args[WF_IMAGE_SAMPLER], &unused);
         sampler.format = of.mode.format;
         sampler.last_level = of.mode.last_level;
+        sampler.texture = of.mode.texture;
         of.mode = sampler;
+        of.slot = reflected.slot;
     }
     for (uint32_t axis = 0; axis < of.axes; axis++) {
         of.extent[axis] =
-            load_extent(&of, extents_at + 4 * (axis < resource->dimensions ? axis : 2));
+            load_extent(&of, reflected.extents_at + 4 * (axis < resource->dimensions ? axis : 2));
     }
     return of;
 }

@@ -126,7 +126,7 @@ typedef struct point {
     wf_id layer;    /* or the first face of its cube */
     bool in_texels; /* of level 0; else it runs from 0 to 1 */
     face face;
-    vector on_face;
+    vector direction, on_face;
 } point;
 
 static bool is_cube(const wf_image *of) {
@@ -149,6 +149,7 @@ static point find_point(const wf_image *base) {
         found.layer = wf_binary_by(ir, SpvOpIMul, layer, faces);
     }
     if (is_cube(base)) {
+        found.direction = found.at;
         found.face = find_face(ir, found.at);
         found.on_face = onto_face(ir, &found.face, found.at);
         for (uint32_t axis = 0; axis < 2; axis++) {
@@ -257,6 +258,13 @@ static wf_id interpolate(const footprint *around, uint32_t axes, uint32_t corner
 }
 
 static wf_id sample_level(const wf_image *base, const point *of, wf_id number) {
+    const wf_texture_point in_texture = {is_cube(base) ? of->direction.part : of->at.part,
+                                         of->in_texels, of->layer,
+                                         number ? number : wf_uint(base->ir, 0)};
+    wf_id sampled = wf_sample_texture(base, &in_texture);
+    if (sampled) {
+        return sampled;
+    }
     bool linear = base->mode.filter == WEFT_FILTER_LINEAR;
     const wf_image level = number ? wf_image_at_level(base, number) : *base;
     footprint around = find_footprint(base, &level, of, linear);

@@ -143,6 +143,7 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result);
 bool wf_c_glsl(wf_emitter *e, wf_c_value result);
 bool wf_c_access(wf_emitter *e, wf_c_value result);
 bool wf_c_atomic(wf_emitter *e, wf_c_value result);
+bool wf_c_texture(wf_emitter *e, wf_c_value result);
 bool wf_c_subgroup(wf_emitter *e, wf_c_value result);
 
 /* ---- kernel.c ---- */
@@ -187,6 +188,11 @@ uint32_t wf_c_declare_shared(wf_emitter *e);
 bool wf_c_elects_thread(const wf_inst *inst);
 /* The address of the 16 bytes of tile memory whose index is an intrinsic's operand `arg`. */
 wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
+
+/* ---- textures.c ---- */
+
+/* Writes the parameters that follow the block, each after a comma. */
+void wf_c_declare_textures(wf_emitter *e);
 
 /* ---- locals.c ---- */
 

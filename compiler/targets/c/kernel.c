@@ -48,7 +48,8 @@ void wf_c_write_instruction(wf_emitter *e, const wf_inst *inst) {
         result.at[0] = builtin(e);
     } else if (!wf_c_access(e, result) && !wf_c_matrix(e, result) && !wf_c_composite(e, result) &&
                !wf_c_glsl(e, result) && !wf_c_intrinsic(e, result) && !wf_c_atomic(e, result) &&
-               !wf_c_subgroup(e, result) && !wf_c_arithmetic(e, result)) {
+               !wf_c_subgroup(e, result) && !wf_c_texture(e, result) &&
+               !wf_c_arithmetic(e, result)) {
         wf_ir_refuse(e->ir, "Op%s is not supported on this device", wf_op_name(inst->op));
     }
     if (e->target->quirks & WF_QUIRK_WIDENS_SMALL_NEGATIONS && ends_guard(e->ir, inst)) {
@@ -92,6 +93,7 @@ static void write_signature(wf_emitter *e, const wf_calling *calling) {
         wf_bytes_printf(e->code, "%s\n    const %sblock arguments", ir->slot_count > 0 ? "," : "",
                         has_maps ? "__grid_constant__ " : "");
     }
+    wf_c_declare_textures(e);
     wf_bytes_printf(e->code, ")\n");
 }
 

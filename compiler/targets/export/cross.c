@@ -156,6 +156,7 @@ static bool prepare_generated(spvc_compiler compiler) {
     /* SPIRV-Cross drops `volatile`, but such buffers are coherent too. */
     TRY(spvc.compiler_add_header_line(compiler, "#define coherent coherent volatile"));
     return unset_on_all(compiler, SPVC_RESOURCE_TYPE_STORAGE_BUFFER, SpvDecorationDescriptorSet) &&
+           unset_on_all(compiler, SPVC_RESOURCE_TYPE_SAMPLED_IMAGE, SpvDecorationDescriptorSet) &&
            unset_on_all(compiler, SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SpvDecorationDescriptorSet) &&
            unset_on_all(compiler, SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SpvDecorationBinding);
 }

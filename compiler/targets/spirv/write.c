@@ -5,11 +5,19 @@
 
 #include <string.h>
 
+/* The ids that declare one wf_texture_use. WebGPU has the sampler apart from the image. */
+typedef struct texture {
+    wf_id image_type, combined_type, pointer_type, variable, sampler;
+} texture;
+
 typedef struct writer {
     wf_ir *ir;
     wf_bytes *code;
     size_t open; /* where the instruction being written starts */
     wf_id glsl, function, function_type, void_type;
+    texture textures[WF_MAX_TEXTURES];
+    wf_id float_type, sampler_type, sampler_pointer_type;
+    wf_id next_temporary; /* Each sample takes three ids. */
 } writer;
 
 /* ---- Words ---- */
@@ -78,8 +86,100 @@ static void put_memory_operands(writer *w, const wf_inst *inst) {
     }
 }
 
+/* ---- Textures ---- */
+
+/* The first use with the same shape, which declares the types for all. */
+static uint32_t first_of_shape(const wf_calling *calling, uint32_t use) {
+    uint32_t first = 0;
+    while (calling->textures[first].shape != calling->textures[use].shape) {
+        first++;
+    }
+    return first;
+}
+
+static void name_textures(writer *w) {
+    wf_ir *ir = w->ir;
+    bool apart = ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA;
+    w->float_type = wf_float_type(ir, 32);
+    w->sampler_type = apart ? wf_label(ir) : 0;
+    w->sampler_pointer_type = apart ? wf_label(ir) : 0;
+    for (uint32_t n = 0; n < ir->calling->texture_count; n++) {
+        texture *each = &w->textures[n];
+        *each = w->textures[first_of_shape(ir->calling, n)];
+        if (!each->image_type) {
+            each->image_type = wf_label(ir);
+            each->combined_type = wf_label(ir);
+            each->pointer_type = wf_label(ir);
+        }
+        each->variable = wf_label(ir);
+        each->sampler = apart ? wf_label(ir) : 0;
+        uint32_t binding = ir->target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS
+                               ? n
+                               : WF_FIRST_TEXTURE_BINDING + (apart ? 2 * n : n);
+        for (uint32_t part = 0; part <= apart; part++) {
+            WF_DECORATE(ir, part ? each->sampler : each->variable, SpvDecorationDescriptorSet, 0);
+            WF_DECORATE(ir, part ? each->sampler : each->variable, SpvDecorationBinding,
+                        binding + part);
+        }
+    }
+    w->next_temporary = ir->bound;
+    WF_EACH(inst, ir->body) {
+        for (uint32_t n = 0; inst->op == WF_OP_TEXTURE_SAMPLE && n < 3; n++) {
+            wf_label(ir);
+        }
+    }
+}
+
+static void declare_textures(writer *w) {
+    const wf_calling *calling = w->ir->calling;
+    const SpvStorageClass space = SpvStorageClassUniformConstant;
+    if (w->sampler_type) {
+        WRITE(w, SpvOpTypeSampler, w->sampler_type);
+        WRITE(w, SpvOpTypePointer, w->sampler_pointer_type, space, w->sampler_type);
+    }
+    for (uint32_t n = 0; n < calling->texture_count; n++) {
+        const texture *each = &w->textures[n];
+        wf_texture_shape shape = calling->textures[n].shape;
+        if (first_of_shape(calling, n) == n) {
+            SpvDim dim = shape == WF_TEXTURE_3D     ? SpvDim3D
+                         : shape == WF_TEXTURE_CUBE ? SpvDimCube
+                                                    : SpvDim2D;
+            WRITE(w, SpvOpTypeImage, each->image_type, w->float_type, dim, false,
+                  shape == WF_TEXTURE_LAYERS, false, true, SpvImageFormatUnknown);
+            WRITE(w, SpvOpTypeSampledImage, each->combined_type, each->image_type);
+            WRITE(w, SpvOpTypePointer, each->pointer_type, space,
+                  each->sampler ? each->image_type : each->combined_type);
+        }
+        WRITE(w, SpvOpVariable, each->pointer_type, each->variable, space);
+        if (each->sampler) {
+            WRITE(w, SpvOpVariable, w->sampler_pointer_type, each->sampler, space);
+        }
+    }
+}
+
+static void write_sample(writer *w, const wf_inst *inst) {
+    const texture *of = &w->textures[inst->args[0]];
+    wf_id combined = w->next_temporary++, image = w->next_temporary++,
+          sampler = w->next_temporary++;
+    if (of->sampler) {
+        WRITE(w, SpvOpLoad, of->image_type, image, of->variable);
+        WRITE(w, SpvOpLoad, w->sampler_type, sampler, of->sampler);
+        WRITE(w, SpvOpSampledImage, of->combined_type, combined, image, sampler);
+    } else {
+        WRITE(w, SpvOpLoad, of->combined_type, combined, of->variable);
+    }
+    WRITE(w, SpvOpImageSampleExplicitLod, inst->type, inst->id, combined, inst->args[1],
+          SpvImageOperandsLodMask, inst->args[2]);
+}
+
+/* ---- Instructions ---- */
+
 static void write_inst(writer *w, const wf_inst *inst) {
     const wf_ir *ir = w->ir;
+    if (inst->op == WF_OP_TEXTURE_SAMPLE) {
+        write_sample(w, inst);
+        return;
+    }
     begin(w, WF_WORDS(inst->op == WF_OP_GLSL ? SpvOpExtInst : inst->op));
     put(w, inst->type != 0, &inst->type);
     put(w, inst->type || inst->op == SpvOpLabel || wf_kind_of(inst->op) == WF_KIND_DECLARATION,
@@ -165,6 +265,9 @@ static void write_entry_point(writer *w) {
                                           w->ir->target->spirv_version >= WF_SPIRV_VERSION(1, 4)),
             &inst->id);
     }
+    for (uint32_t n = 0; n < WF_MAX_TEXTURES && w->textures[n].variable; n++) {
+        put(w, ir->target->spirv_version >= WF_SPIRV_VERSION(1, 4), &w->textures[n].variable);
+    }
     end(w);
     WRITE(w, SpvOpExecutionMode, w->function, SpvExecutionModeLocalSize, ir->group_size[0],
           ir->group_size[1], ir->group_size[2]);
@@ -214,6 +317,9 @@ static void write_module(writer *w) {
     WF_EACH(inst, ir->globals) {
         write_inst(w, inst);
     }
+    if (w->textures[0].variable) {
+        declare_textures(w);
+    }
     WRITE(w, SpvOpTypeFunction, w->function_type, w->void_type);
     WRITE(w, SpvOpFunction, w->void_type, w->function, SpvFunctionControlMaskNone,
           w->function_type);
@@ -234,6 +340,9 @@ void wf_emit_spirv(wf_ir *ir, wf_bytes *code) {
         if (has_memory_operands(inst)) {
             scope_of(ir, inst);
         }
+    }
+    if (ir->calling && ir->calling->texture_count) {
+        name_textures(&w);
     }
     w.void_type = wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL);
     w.glsl = wf_label(ir);

@@ -152,6 +152,14 @@ static void write_inverse(const wf_wgsl *w, const wf_inst *inst) {
     wf_wgsl_put(w, ") * (1 / determinant(v%u))", inst->args[1]);
 }
 
+static void write_sample(const wf_wgsl *w, const uint32_t *args) {
+    wf_wgsl_put(w, "textureSampleLevel(texture%u, sampler%u, v%u", args[0], args[0], args[1]);
+    if (w->ir->calling->textures[args[0]].shape == WF_TEXTURE_LAYERS) {
+        wf_wgsl_put(w, ".xy, u32(v%u.z)", args[1]);
+    }
+    wf_wgsl_put(w, ", v%u)", args[2]);
+}
+
 static const char *form_of(wf_ir *ir, const wf_inst *inst) {
     bool glsl = inst->op == WF_OP_GLSL;
     uint32_t index = glsl ? inst->args[0] : inst->op;
@@ -182,6 +190,8 @@ void wf_wgsl_compute(const wf_wgsl *w, const wf_inst *inst) {
         wf_wgsl_put(w, " = v%u", args[0]);
     } else if (inst->op == SpvOpVectorInsertDynamic) {
         wf_wgsl_put(w, "v%u; v%u[v%u] = v%u", args[0], inst->id, args[2], args[1]);
+    } else if (inst->op == WF_OP_TEXTURE_SAMPLE) {
+        write_sample(w, args);
     } else if (inst->op == SpvOpVectorShuffle) {
         write_shuffle(w, inst);
     } else if (inst->op == WF_OP_GLSL && args[0] == GLSLstd450MatrixInverse) {

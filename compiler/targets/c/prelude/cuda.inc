@@ -33,3 +33,25 @@ WF_FN void wf_await_predecessor(u32 max_early, u32 max_yielding) {
         }
     }
 }
+
+// A sample of one level. In two dimensions `z` is ignored, or is a layer's number.
+//: wf_texture_2d
+WF_FN void wf_texture_2d(f32 *to, u64 texture, f32 x, f32 y, f32 z, f32 level) {
+    asm("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
+        : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3])
+        : "l"(texture), "f"(x), "f"(y), "f"(level));
+}
+
+//: wf_texture_$K K=3d,cube
+WF_FN void wf_texture_$K(f32 *to, u64 texture, f32 x, f32 y, f32 z, f32 level) {
+    asm("tex.level.$K.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
+        : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3])
+        : "l"(texture), "f"(x), "f"(y), "f"(z), "f"(level));
+}
+
+//: wf_texture_layers
+WF_FN void wf_texture_layers(f32 *to, u64 texture, f32 x, f32 y, f32 z, f32 level) {
+    asm("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%7, %5, %6, %6}], %8;"
+        : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3])
+        : "l"(texture), "f"(x), "f"(y), "r"((u32)z), "f"(level));
+}

@@ -117,3 +117,12 @@ WF_FN u64 wf_atomic_$O_$S_u64(WF_$S void *p, u64 x) { return atom_$O((volatile W
 WF_FN u64 wf_atomic_cas_$S_u64(WF_$S void *p, u64 expected, u64 x) {
     return atom_cmpxchg((volatile WF_$S u64 *)p, expected, x);
 }
+
+// NVIDIA's compiler ignores the flags of a sampler that is not a variable.
+//: wf_sampler_$A_$F
+#define WF_clamp CLK_ADDRESS_CLAMP_TO_EDGE
+#define WF_repeat CLK_ADDRESS_REPEAT
+#define WF_mirror CLK_ADDRESS_MIRRORED_REPEAT
+#define WF_nearest CLK_FILTER_NEAREST
+#define WF_linear CLK_FILTER_LINEAR
+__constant sampler_t wf_sampler_$A_$F = CLK_NORMALIZED_COORDS_TRUE | WF_$A | WF_$F;
