@@ -55,14 +55,16 @@ typedef struct scratch {
     uint32_t references; /* The graph's own. If the buffer has no others, it is free. */
 } scratch;
 
-#define EACH_SCRATCH(each, graph)                                                                  \
-    for (scratch *each = (scratch *)(graph)->scratch.data;                                         \
-         (graph)->scratch.size && (char *)(each) < (graph)->scratch.data + (graph)->scratch.size;  \
-         (each)++)
+/* Null past the end. */
+static scratch *scratch_at(const weft_graph *graph, size_t index) {
+    return index < graph->scratch.size / sizeof(scratch) ? (scratch *)graph->scratch.data + index
+                                                         : NULL;
+}
 
 static weft_buffer *find_scratch(wf_recording *recording, uint64_t size) {
     weft_buffer *best = NULL;
-    EACH_SCRATCH(each, (weft_graph *)recording) {
+    scratch *each = NULL;
+    for (size_t i = 0; (each = scratch_at((weft_graph *)recording, i)); i++) {
         if (each->buffer->references == each->references && each->buffer->size >= size &&
             (!best || each->buffer->size < best->size)) {
             best = each->buffer;
@@ -80,7 +82,8 @@ static void add_scratch(wf_recording *recording, weft_buffer *buffer) {
 }
 
 static void forget_scratch(weft_graph *graph) {
-    EACH_SCRATCH(each, graph) {
+    scratch *each = NULL;
+    for (size_t i = 0; (each = scratch_at(graph, i)); i++) {
         weft_buffer_release(each->buffer);
     }
     wf_bytes_free(&graph->scratch);
@@ -90,7 +93,8 @@ static void forget_scratch(weft_graph *graph) {
 
 static void retain_view(weft_graph *graph, weft_buffer *buffer) {
     wf_buffer_retain(wf_buffer_retain(buffer)); /* for the node's view, and for its recorded one */
-    EACH_SCRATCH(each, graph) {
+    scratch *each = NULL;
+    for (size_t i = 0; (each = scratch_at(graph, i)); i++) {
         each->references += each->buffer == buffer ? 2 : 0;
     }
 }

@@ -33,7 +33,7 @@ static void read_safetensors(checkpoint *c, const char *folder, const char *name
     memcpy(&length, file.data, file.size < 8 ? 0 : 8);
     const cJSON *header =
         length && length <= file.size - 8 ? cJSON_ParseWithLength(file.data + 8, length) : NULL;
-    if (!cJSON_IsObject(header)) {
+    if (!header || !cJSON_IsObject(header)) {
         fail("%s is cut short or damaged: it has no header", path);
     }
     for (const cJSON *entry = header->child; entry; entry = entry->next) {

@@ -10,10 +10,11 @@ function(add_llm_test name devices)
         "LLM=$<TARGET_FILE:llm>;WEFT=$<TARGET_FILE:weft_command>;LLM_DEVICES=${devices}")
 endfunction()
 
-add_llm_test(both-forms "" test_model.py -k both_forms)
-add_llm_test(program vulkan test_text.py test_faults.py test_model.py 
-    -k "not both_forms and not variant and not prompt_length")
-add_llm_test(variants "" test_model.py -k "variant or prompt_length")
+# Some CPU drivers take long to compile a prompt's kernels, so there those are among the long tests.
+add_llm_test(both-forms "" test_model.py -k steps)
+add_llm_test(program vulkan test_text.py test_faults.py test_model.py
+    -k "not steps and not variant and not prompt_length")
+add_llm_test(variants "" test_model.py -k "variant or prompt")
 add_llm_test(transformers "" test_transformers.py)
 set_tests_properties(llm/variants llm/transformers PROPERTIES LABELS long)
 set_tests_properties(llm/transformers PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")

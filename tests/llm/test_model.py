@@ -24,13 +24,14 @@ def check_logits(model, path, device, *arguments, text=b""):
 
 
 @pytest.mark.parametrize("device", program.DEVICES)
-def test_both_forms(tmp_path, device):
+@pytest.mark.parametrize("prompt", ["", PROMPT], ids=["steps", "prompt"])
+def test_both_forms(tmp_path, prompt, device):
     model = tiny_model.Model()
     for path in [
         model.write_gguf(tmp_path / "a.gguf"),
         model.write_folder(tmp_path / "b", shards=3),
     ]:
-        (_, reply), logits = check_logits(model, path, device, PROMPT, "--tokens", 6)
+        (_, reply), logits = check_logits(model, path, device, prompt, "--tokens", 6)
         assert reply == list(logits.argmax(1)) and len(reply) == 6
 
 
