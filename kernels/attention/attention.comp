@@ -112,6 +112,16 @@ void start_sums(const uint step) {
     tile_commit();
 }
 
+// The rows that share an own key. More than a tile's make no difference, and could overflow.
+#define SLOPE int(min(shared_heads, TILE_M))
+
+// The key `first + column` is after a row's own if column * SLOPE - row is above this. That takes
+// fewer registers than a division for each row.
+int diagonal_from(const int first) {
+    int phase = max(SLOPE - int(shared_heads - FIRST_ROW % shared_heads), 0);
+    return phase - clamp(first - own_key(0), -TILE_N, TILE_M) * SLOPE;
+}
+
 void mask_scores(const uint step) {
     tile_end(scores);
     int first = int(first_key + step * TILE_N);
@@ -122,11 +132,15 @@ void mask_scores(const uint step) {
     }
 #endif
     if (first + TILE_N > seen_until(0) || WINDOWED != 0 && first < seen_from(TILE_M - 1)) {
+        // Without a causal mask the edge is upright, at the end of the keys.
+        int run = causal != 0 ? SLOPE : 1, rise = causal != 0 ? 1 : 0;
+        int edge = causal != 0 ? diagonal_from(first) : int(end_key) - 1 - first;
+        edge = first_key < end_key ? edge : -TILE_M;
+        int window_edge = diagonal_from(first + int(window));
         TILE_EACH_SUM(TILE_N) {
-            uint row = tile_first_row(strip) + tile_row(n);
-            int key = first + int(tile_column(n));
-            bool early = WINDOWED != 0 && int(16 * block) < seen_from(row) - key;
-            bool late = int(16 * block) >= seen_until(row) - key;
+            int row = int(tile_first_row(strip) + tile_row(n)), column = int(tile_column(n));
+            bool late = column * run - row * rise > edge - int(16 * block) * run;
+            bool early = WINDOWED != 0 && column * SLOPE - row <= window_edge - int(16 * block) * SLOPE;
             float score = scores[strip][block][n];
             scores[strip][block][n] = early || late ? MINUS_INFINITY : score;
         }

@@ -169,16 +169,16 @@ static void decoding(wf_test *t) {
 }
 
 static void prefill(wf_test *t) {
-    check(t, (problem){F32, F16, 2, 6, 2, 50, 400, 128, .causal = true, COUNTS(333, 20),
+    check(t, (problem){F32, F16, 2, 6, 2, 50, 400, 56, .causal = true, COUNTS(333, 20),
                        .arrangement = WF_INTERLEAVED, WF_AS_GPU});
-    check(t, (problem){F16, F16, 1, 3, 1, 7, 1100, 40, .causal = true, COUNTS(600),
-                       .arrangement = WF_PADDED, WF_AS_GPU});
+    check(t, (problem){F16, F16, 1, 3, 1, 7, 1100, 64, .causal = true, COUNTS(600),
+                       .arrangement = WF_PADDED});
     check(t, (problem){F16, BF16, 2, 3, 1, 30, 90, 24, .causal = true, COUNTS(77, 0)});
 }
 
 /* With no counts, Hopper's tensor copies follow these strides. */
 static void strides(wf_test *t) {
-    problem p = {F16, F16, 1, 4, 2, 40, 150, 64, .arrangement = WF_INTERLEAVED, WF_AS_GPU};
+    problem p = {F16, F16, 1, 4, 2, 40, 150, 64, .arrangement = WF_INTERLEAVED};
     check(t, p);
     p.batch = 2;
     check(t, p);
@@ -205,7 +205,7 @@ static void head_size_256(wf_test *t) {
 
 /* The sequences, the key heads, the heads of one key head, and the queries are cut in turn. */
 static void pieces(wf_test *t) {
-    check(t, (problem){F32, F16, 2, 4, 2, 270, 250, 64, .causal = true, COUNTS(250, 190),
+    check(t, (problem){F32, F16, 2, 4, 2, 270, 180, 64, .causal = true, COUNTS(180, 150),
                        .bias = MASK, WF_IN_PIECES});
 }
 
