@@ -47,6 +47,11 @@ layout(binding = 5) readonly buffer Pages { uint pages[]; };
 
 // ---- Which keys a row sees ----
 
+#define PER_LOAD (TYPE_1 == F32 ? 4 : 8) // the elements in a uvec4
+#define START_OF(array)                                                                            \
+    (((PAGED ? 0 : SEQUENCE * array##_batch_pitch) + KEY_HEAD * array##_head_pitch) / PER_LOAD)
+
+uint keys_start, values_start; // of the key head, in those arrays
 uint sequence_keys;      // how many the sequence has
 uint first_key, end_key; // the group's slice of them
 
@@ -65,6 +70,8 @@ int seen_until(const uint row) {
 
 // Takes all the keys that any of the group's rows sees.
 void find_keys() {
+    keys_start = START_OF(keys);
+    values_start = START_OF(values);
 #if TYPE_4 != ABSENT
     sequence_keys = min(uint(max(key_counts_load(SEQUENCE * count_pitch), 0)), key_count);
 #else
@@ -103,29 +110,27 @@ float bias_of(const uint row, const uint key) {
 
 // ---- Keys and values ----
 
-#define PER_LOAD (TYPE_1 == F32 ? 4 : 8) // the elements in a uvec4
-
 uint load_place;
 
 // Sets `load_place`, and tells whether there is anything to load.
-bool aim_load(const uint key, const uint along, const uvec3 pitches) {
+bool aim_load(const uint key, const uint along, const uint start, const uint page_pitch, const uint pitch) {
 #if PAGED
     uint page = pages[SEQUENCE * table_pitch + min(key, key_count - 1) / page_size];
-    uvec3 indices = uvec3(page, KEY_HEAD, key % page_size);
+    load_place = page * (page_pitch / PER_LOAD) + key % page_size * (pitch / PER_LOAD);
+    bool has_page = page < page_count;
 #else
-    uvec3 indices = uvec3(SEQUENCE, KEY_HEAD, key);
+    load_place = key * (pitch / PER_LOAD);
+    bool has_page = true;
 #endif
-    uvec3 steps = indices * (pitches / PER_LOAD);
-    load_place = steps.x + steps.y + along / PER_LOAD + steps.z;
+    load_place += start + along / PER_LOAD;
     bool inside = key < end_key, has_column = along < head_size;
-    bool has_page = !PAGED || indices.x < page_count;
     return inside && has_column && has_page;
 }
 
-#define PITCHES(array) uvec3(array##_batch_pitch, array##_head_pitch, array##_pitch)
 // Loads 16 bytes of `keys` or `values`. Past the slice it reads nothing, and gives zeros. Only a choice
 // as bare as this one becomes an asynchronous copy.
-#define LOAD(array, key, along) (aim_load(key, along, PITCHES(array)) ? array[load_place] : uvec4(0))
+#define LOAD(array, key, along)                                                                    \
+    (aim_load(key, along, array##_start, array##_batch_pitch, array##_pitch) ? array[load_place] : uvec4(0))
 
 // Eight elements of a key or a value, as they are stored.
 struct Piece {
