@@ -132,10 +132,11 @@ void mask_scores(const uint step) {
     }
 #endif
     if (first + TILE_N > seen_until(0) || WINDOWED != 0 && first < seen_from(TILE_M - 1)) {
-        // Without a causal mask the edge is upright, at the end of the keys.
-        int run = causal != 0 ? SLOPE : 1, rise = causal != 0 ? 1 : 0;
-        int edge = causal != 0 ? diagonal_from(first) : int(end_key) - 1 - first;
-        edge = first_key < end_key ? edge : -TILE_M;
+        // With no causal mask, or no keys, the edge is upright. Deciding that in each step also keeps
+        // compilers from holding the products below in registers all through the loop.
+        bool slanted = causal != 0 && first < int(end_key);
+        int run = slanted ? SLOPE : 1, rise = slanted ? 1 : 0;
+        int edge = slanted ? diagonal_from(first) : int(end_key) - 1 - first;
         int window_edge = diagonal_from(first + int(window));
         TILE_EACH_SUM(TILE_N) {
             int row = int(tile_first_row(strip) + tile_row(n)), column = int(tile_column(n));
