@@ -65,7 +65,7 @@ int seen_from(const uint row) {
 }
 
 int seen_until(const uint row) {
-    return causal != 0 ? min(own_key(row) + 1, int(end_key)) : int(end_key);
+    return min(mix(int(end_key), own_key(row) + 1, causal != 0), int(end_key));
 }
 
 // Takes all the keys that any of the group's rows sees.
