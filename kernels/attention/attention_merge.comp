@@ -39,7 +39,6 @@ void main() {
     uint parts = 1u << part_bits, part = own / QUADS & parts - 1;
     uint overall = gl_WorkGroupID.x * TEAMS + own / QUADS >> part_bits; // among all heads' rows
     bool inside = all(lessThan(uvec2(overall, column), uvec2(all_key_heads * row_count, head_size)));
-    uint place = PLACE_IN(result, overall / row_count, overall % row_count) + column;
     for (uint first = part; inside && first < slice_count; first += AT_ONCE * parts) {
         vec4 sums[AT_ONCE];
         vec2 totals[AT_ONCE];
@@ -63,6 +62,7 @@ void main() {
             totals[j] = vec2(part_totals[at].x, j + 1 < parts ? part_totals[at].y : 0.0);
         }
         ADD_ALL(TEAMS - 1, sums, totals)
+        uint place = PLACE_IN(result, overall / row_count, overall % row_count) + column;
         result_set4(place, 1, sum * reciprocal_or_zero(total));
     }
 }

@@ -1,6 +1,8 @@
 /* Chooses an attention's kernel, its tile and its slices, and dispatches them. */
 #include "kernels/attention/attention.h"
 
+#include "base/architecture.h"
+
 #include <math.h>
 #include <weft/tile.h>
 
@@ -61,6 +63,11 @@ static push push_of(const wf_attention *a) {
     return p;
 }
 
+/* They take registers, so a step then has fewer keys. */
+static bool has_extra_loads(const wf_attention *a) {
+    return a->operands[WF_BIAS].rank || a->operands[WF_PAGES].rank;
+}
+
 /* ---- Without matrix units ---- */
 
 static void plan_decode(const wf_op *op, const wf_attention *a, plan *p) {
@@ -69,7 +76,8 @@ static void plan_decode(const wf_op *op, const wf_attention *a, plan *p) {
     while (size > 64 && size * 192 > op->device->limits.max_shared_size) {
         size /= 2;
     }
-    uint32_t own_keys = a->operands[WF_KEYS].type == WEFT_TYPE_F32 ? 2 : 4;
+    bool crowded = has_extra_loads(a) && op->tiling->attention_sums < 64;
+    uint32_t own_keys = a->operands[WF_KEYS].type == WEFT_TYPE_F32 || crowded ? 2 : 4;
     p->rows = 4;
     p->least_slice = LEAST_SLICE / 2;
     p->keys = own_keys * size / (p->width / 8);
@@ -136,7 +144,8 @@ static void limit_queries(wf_attention_tile *tile, uint32_t queries) {
 }
 
 /* Takes the table's tile, and shrinks it to fit the rows, the group and shared memory. */
-static wf_attention_tile fit_tile(const wf_op *op, const weft_tile *tile, const plan *p) {
+static wf_attention_tile fit_tile(const wf_op *op, const wf_attention *a, const weft_tile *tile,
+                                  const plan *p) {
     wf_attention_tile chosen = tile->body == WEFT_TILE_PLAIN
                                    ? (wf_attention_tile){64, 64, 2, .strips = 1}
                                : p->width > 128 ? (wf_attention_tile){64, 32, 2, 1, true}
@@ -145,6 +154,11 @@ static wf_attention_tile fit_tile(const wf_op *op, const weft_tile *tile, const 
     uint32_t threads = chosen.queries / 16 / chosen.strips * tile->lanes;
     if (p->push.row_count <= 64 || threads > op->max_group_size) {
         limit_queries(&chosen, 64);
+    }
+    if (has_extra_loads(a)) {
+        chosen.shared_queries |=
+            tile->body == WEFT_TILE_COOPERATIVE && op->device->vendor_id == WF_VENDOR_AMD;
+        chosen.keys = (uint32_t)wf_round_up(chosen.keys / 2, 16);
     }
     while (chosen.keys > 16 &&
            shared_size(tile->body, p->width, &chosen) > op->device->limits.max_shared_size) {
@@ -175,7 +189,7 @@ static bool allows_boxes(const wf_attention *a, push *p) {
 }
 
 static void plan_tiles(wf_op *op, const wf_attention *a, const weft_tile *tile, plan *p) {
-    const wf_attention_tile chosen = fit_tile(op, tile, p);
+    const wf_attention_tile chosen = fit_tile(op, a, tile, p);
     p->rows = chosen.queries;
     p->keys = chosen.keys;
     p->launch = (wf_launch){

@@ -65,9 +65,9 @@ const workload tensor_workloads[] = {
     {"tensor/column-squares", reduce_columns, F16, {4096, 4096}, 1},
     {"tensor/column-scan", scan_columns, F32, {4096, 4096}, 0},
     {"tensor/column-softmax", softmax_columns, F32, {4096, 4096}, 0},
-    {"attention/cache-decode-pages", attend, BF16, {1, 8192, 128}, 1},
+    {"attention/paged-decode", attend, BF16, {1, 8192, 128}, 1},
     {"attention/cache-prefill", attend, F16, {512, 8192, 128}, 0},
-    {"attention/cache-prefill-pages", attend, F16, {512, 8192, 64}, 1},
+    {"attention/paged-prefill", attend, F16, {512, 8192, 128}, 1},
     {"attention/cache-256", attend, F16, {512, 8192, 256}, 0},
     {0},
 };
