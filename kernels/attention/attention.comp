@@ -132,9 +132,8 @@ void mask_scores(const uint step) {
     }
 #endif
     if (first + TILE_N > seen_until(0) || WINDOWED != 0 && first < seen_from(TILE_M - 1)) {
-        // With no causal mask, or no keys, the edge is upright. Deciding that in each step also keeps
-        // compilers from holding the products below in registers all through the loop.
-        bool slanted = all(bvec2(causal != 0, first < int(end_key)));
+        // With no causal mask, or no keys, the edge is upright. Branches here would cost registers.
+        bool slanted = all(bvec2(causal != 0, first_key < end_key));
         int run = mix(1, SLOPE, slanted), rise = int(slanted);
         int edge = mix(int(end_key) - 1 - first, diagonal_from(first), slanted);
         int window_edge = diagonal_from(first + int(window));
