@@ -155,9 +155,11 @@ static wf_attention_tile fit_tile(const wf_op *op, const wf_attention *a, const 
     if (p->push.row_count <= 64 || threads > op->max_group_size) {
         limit_queries(&chosen, 64);
     }
+    /* The table's tiles for AMD leave no register spare for more than the dense case. */
+    chosen.shared_queries |= op->device->vendor_id == WF_VENDOR_AMD && p->width > 64 &&
+                             (has_extra_loads(a) || a->operands[WF_COUNTS].rank ||
+                              a->operands[WF_QUERIES].type != a->operands[WF_KEYS].type);
     if (has_extra_loads(a)) {
-        chosen.shared_queries |=
-            tile->body == WEFT_TILE_COOPERATIVE && op->device->vendor_id == WF_VENDOR_AMD;
         chosen.keys = (uint32_t)wf_round_up(chosen.keys / 2, 16);
     }
     while (chosen.keys > 16 &&
