@@ -103,7 +103,7 @@ Seat seat_for(bool across) {
     uint line = gl_WorkGroupID.x * LINES + row;
     bool idle = SOME_IDLE == 1 && id >= LINES * THREADS;
     uint thread = idle ? LENGTH : across ? id / LINES : id % THREADS;
-    return Seat(thread, row * PITCH, min(line, line_count - 1), line < line_count);
+    return Seat(thread, (idle ? 0 : row) * PITCH, min(line, line_count - 1), line < line_count);
 }
 
 // Where the first half of a spectrum has a point, or its mirror image.
@@ -135,7 +135,7 @@ POINT load(uint line, uint i) {
     value = unmirrored(value, index);
 #endif
 #if CHIRP_BEFORE
-    value = times(value, chirp[inside ? index : 0]);
+    value = times(value, chirp[index]);
 #endif
 #if TYPE_7 != ABSENT
     value = times(value, root(PLACE_9(line) % span * root_step * i));
@@ -162,7 +162,7 @@ void store(uint line, uint k, POINT value) {
     uint index = result_index(line, k);
     bool inside = CROPPED == 0 || index < result_count;
 #if CHIRP_AFTER
-    value = times(conjugate(value), chirp[inside ? index : 0]);
+    value = times(conjugate(value), chirp[index]);
 #endif
     value = scaled(value, COMPLEX(from_words(real_scale), from_words(imaginary_scale)));
     if (inside) {
@@ -170,9 +170,11 @@ void store(uint line, uint k, POINT value) {
     }
 }
 
-// A thread has butterflies THREADS apart. In its last turn it may have none.
+// A thread has butterflies THREADS apart. In its last turn it may have none, and then loads another's.
 #define TURNS(radix) ((LENGTH / (radix) + THREADS - 1) / THREADS)
-#define HAS(j, radix) (SOME_IDLE == 0 && LENGTH / (radix) % THREADS == 0 || (j) < LENGTH / (radix))
+#define ALL_HAVE(radix) (SOME_IDLE == 0 && LENGTH / (radix) % THREADS == 0)
+#define HAS(j, radix) (ALL_HAVE(radix) || (j) < LENGTH / (radix))
+#define NEAREST(j, radix) (ALL_HAVE(radix) ? (j) : min(j, LENGTH / (radix) - 1))
 
 #include "generated.glsl"
 

@@ -8,9 +8,11 @@
     const uint APART = LENGTH / RADIX;
 #if FIRST
     UNROLLED(turn, TURNS(RADIX)) {
-        uint j = HAS(seat.thread + turn * THREADS, RADIX) ? seat.thread + turn * THREADS : 0;
+        uint j = NEAREST(seat.thread + turn * THREADS, RADIX);
         UNROLLED(i, RADIX) {
-            held[turn * RADIX + i] = load(seat.line, j + i * APART);
+            // The second half of Bluestein's convolution is all padding, here and in the result.
+            bool padding = CHIRP_BEFORE == 1 && 2 * i >= RADIX;
+            held[turn * RADIX + i] = padding ? POINT(0) : load(seat.line, j + i * APART);
         }
     }
 #endif
@@ -31,13 +33,13 @@
         BUTTERFLY(x);
         UNROLLED(i, RADIX) {
 #if NEXT_RADIX == 0 && TYPE_2 != ABSENT && (!TWICE || !LAST)
-            x[i] = filtered(seat.line, (HAS(j, RADIX) ? j : 0) + i * SPAN, x[i]);
+            x[i] = filtered(seat.line, NEAREST(j, RADIX) + i * SPAN, x[i]);
 #endif
             held[turn * RADIX + i] = x[i];
         }
 #if LAST
         if (seat.stores && HAS(j, RADIX)) {
-            UNROLLED(i, RADIX) {
+            UNROLLED(i, CHIRP_AFTER == 1 ? (RADIX + 1) / 2 : RADIX) {
                 store(seat.line, j + i * SPAN, x[i]);
             }
         }
@@ -60,8 +62,8 @@
         }
         barrier();
         UNROLLED(turn, TURNS(NEXT_RADIX)) {
-            uint j = writer.thread + turn * THREADS;
-            uint start = HAS(j, NEXT_RADIX) ? writer.row + j + j / BLOCK * PADDING : 0;
+            uint j = NEAREST(writer.thread + turn * THREADS, NEXT_RADIX);
+            uint start = writer.row + j + j / BLOCK * PADDING;
             UNROLLED(i, NEXT_RADIX) {
                 PART(held[turn * NEXT_RADIX + i], round) = tile[start + i * NEXT_APART];
             }

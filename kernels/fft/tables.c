@@ -128,6 +128,9 @@ static weft_status bluestein_tables(tables *t, uint32_t length, wf_fft_plan *pla
         room[j] = room[(padded - j) % padded] = (wf_complex){c.re, -c.im};
         append(t, c);
     }
+    for (uint64_t j = length; j < padded; j++) { /* so that a kernel can load past it */
+        append(t, (wf_complex){0, 0});
+    }
     plan->chirp = end_table(t);
     const wf_complex *s = transform(room, room + padded, plan->length, room + 2 * padded);
     /* The spectrum is symmetric, so the mean of its halves has less error than either. */

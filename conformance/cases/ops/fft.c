@@ -296,8 +296,28 @@ static uint64_t random_length(wf_test *t, size_t most) {
     return length > 600 || wf_random_below(t, 2) ? smooth : length;
 }
 
+/* Mixes of features that random shapes seldom have, and that take too long to run each time. */
+static const fft_trial rare_trials[] = {
+    {CONVOLVE, {2, 1, 20000}, ALONG(2), .lengths = {36000}, .real_input = true},
+    {CONVOLVE, {2, 9000, 3}, ALONG(1), .layout = IN_PLACE},
+    {CONVOLVE, {2, 3, 37}, ALONG(2), .real_input = true, .layout = SCATTERED},
+    {CONVOLVE, {2, 41, 10}, ALONG(1, 2), .lengths = {43, 12}},
+    {IRFFT, {1, 2, 37 * 301}, ALONG(2)},
+    {IRFFT, {1, 2, 20}, ALONG(2), .lengths = {33}},
+    {RFFT, {1, 37 * 128, 3}, ALONG(1), .layout = SCATTERED},
+    {FFT, {1, 37 * 32, 4}, ALONG(1)},
+    {RFFT, {2, 2200, 37}, ALONG(1, 2), WF_AS_GPU},
+    {FFT, {1, 8192, 4}, ALONG(1, 2), WF_AS_GPU, WF_IN_PIECES},
+    {IFFT, {5, 6000, 3}, ALONG(1), .layout = SCATTERED, WF_IN_PIECES},
+    {FFT, {1, 2, 29 * 31}, ALONG(2)},
+};
+
 /* One, or as many as WEFT_CONFORM_ROUNDS says. */
 static void check_random(wf_test *t, const wf_shape *shape) {
+    if (wf_random_below(t, 4) == 0) {
+        check_all(t, &rare_trials[wf_random_below(t, WF_LENGTH(rare_trials))], 1);
+        return;
+    }
     fft_trial trial = {wf_random_below(t, CONVOLVE + 1), .norm = wf_random_below(t, 3),
                        .doubles = shape->type == WEFT_TYPE_F64, .settings = shape->settings};
     const int first = trial.call == CONVOLVE, choices = RANK - first;
