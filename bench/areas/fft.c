@@ -88,7 +88,7 @@ static void make_outer_product(wf_trial *trial) {
     static const char *const names[] = {"a", "b", "c"};
     const weft_tensor signal = signal_of(trial);
     weft_tensor_operand operands[WF_SIZE_AXES];
-    for (uint64_t axis = 0, first = 0; axis < signal.rank; first += signal.shape[axis++]) {
+    for (uint64_t axis = 0, first = 0; axis < rank_of(trial); first += signal.shape[axis++]) {
         const weft_tensor all = weft_tensor_of(trial->in[FACTORS].view, WEFT_TYPE_C64,
                                                WEFT_SHAPE(trial->in[FACTORS].count / 2));
         operands[axis] = weft_tensor_input(

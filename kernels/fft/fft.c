@@ -65,6 +65,19 @@ static weft_status broadcast_input(call *c) {
     return wf_check_input("the input", &c->in, WF_ALL_TYPES, &like);
 }
 
+static weft_status check_length(const wf_op *op, uint64_t length, weft_type type) {
+    const uint64_t most = wf_fft_max_length(op, type);
+    const bool doubles =
+        length <= most && 2 * length > most && wf_fft_has_large_prime((uint32_t)length, type);
+    if (length > most || doubles) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "a length of %" PRIu64 "%s is more than the %" PRIu64
+                       " points that a binding of this device holds",
+                       length, doubles ? ", doubled for its large prime factor," : "", most);
+    }
+    return WEFT_OK;
+}
+
 static weft_status find_lengths(const wf_op *op, call *c, const uint64_t *given) {
     const bool from_half = c->real && c->inverse;
     weft_tensor spectrum = c->out, signal = c->out;
@@ -74,12 +87,7 @@ static weft_status find_lengths(const wf_op *op, call *c, const uint64_t *given)
         if (c->lengths[i] == 0 || c->in.shape[axis] == 0) {
             return wf_fail(WEFT_ERROR_INVALID, "axis %u has no points to transform", axis);
         }
-        if (c->lengths[i] > wf_fft_max_length(op, c->out.type)) {
-            return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                           "a length of %" PRIu64 " is more than the %" PRIu64
-                           " points that a binding of this device holds",
-                           c->lengths[i], wf_fft_max_length(op, c->out.type));
-        }
+        WF_TRY(check_length(op, c->lengths[i], wf_complex_type(c->out.type)));
         spectrum.shape[axis] = frequencies(c, i);
         signal.shape[axis] = wf_min(c->lengths[i], c->convolves ? c->out.shape[axis] : UINT64_MAX);
     }

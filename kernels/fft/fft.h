@@ -59,6 +59,8 @@ typedef struct wf_fft_tile {
     bool split; /* shared memory holds one scalar of each point at a time */
 } wf_fft_tile;
 
+/* Whether a factor of the length is too large to be a radix. */
+bool wf_fft_has_large_prime(uint32_t length, weft_type type);
 /* Sets all but the tables. Returns false if the line is too long. */
 bool wf_fft_choose_plan(const wf_fft_problem *problem, wf_fft_plan *plan);
 wf_fft_tile wf_fft_choose_tile(const wf_fft_problem *problem, const wf_fft_plan *plan,

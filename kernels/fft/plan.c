@@ -126,7 +126,7 @@ static double choose_pass(const wf_fft_problem *problem, bool paired, uint32_t w
 
 /* Deals the prime factors out, from the largest down, each to the pass that is shortest so far. */
 static void deal_factors(uint32_t length, uint32_t *lengths, uint32_t count) {
-    if (length == 1) {
+    if (length < 2) {
         for (uint32_t pass = 0; pass < count; pass++) {
             lengths[pass] = 1;
         }
@@ -161,13 +161,13 @@ static double choose_passes(const wf_fft_problem *problem, uint32_t length, wf_f
     return cost * length;
 }
 
-static bool has_factors_up_to(uint32_t length, uint32_t most) {
-    for (uint32_t factor = 2; factor <= most; factor++) {
+bool wf_fft_has_large_prime(uint32_t length, weft_type type) {
+    for (uint32_t factor = 2; factor <= THREAD_SIZE / weft_type_size(type); factor++) {
         while (length % factor == 0) {
             length /= factor;
         }
     }
-    return length == 1;
+    return length > 1;
 }
 
 typedef struct padded_search {
@@ -196,7 +196,7 @@ static void try_padded(padded_search *s, uint64_t odd, size_t first_prime) {
 }
 
 bool wf_fft_choose_plan(const wf_fft_problem *problem, wf_fft_plan *plan) {
-    if (has_factors_up_to(problem->length, THREAD_SIZE / point_size(problem, false)) &&
+    if (!wf_fft_has_large_prime(problem->length, problem->type) &&
         !isinf(choose_passes(problem, problem->length, plan))) {
         return true;
     }

@@ -66,9 +66,8 @@ static weft_status make_plan(weft_queue *queue, const wf_fft_problem *problem, k
     made->problem = *problem;
     if (!wf_fft_choose_plan(problem, &made->plan)) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                       "a length of %" PRIu32 " has a large prime factor and so needs twice as "
-                       "many points, but a binding of this device holds %" PRIu32,
-                       problem->length, problem->max_length);
+                       "a length of %" PRIu32 " needs larger groups than this device has",
+                       problem->length);
     }
     return wf_fft_make_tables(queue, problem, &made->plan, &made->tables);
 }

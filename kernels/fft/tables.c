@@ -43,12 +43,16 @@ static weft_array end_table(tables *t) {
 /* Twiddles are loaded in pairs. A stage has those of the inputs 2 i and 2 i + 1 of its butterfly j
  * as pair (i + 1) * span + j % span, and so it ends before the next stage starts. */
 static weft_array stage_twiddles(tables *t, const wf_fft_pass *pass, bool reversed) {
-    for (uint64_t stage = 0, span = 1, pair = 0; stage < pass->stage_count; stage++) {
+    for (uint64_t stage = 0, span = 1; stage < pass->stage_count; stage++) {
         uint64_t radix = pass->radices[reversed ? pass->stage_count - 1 - stage : stage];
-        for (; pair < (radix + 3) / 2 * span; pair++) {
-            uint64_t even = pair < span ? 0 : 2 * (pair / span - 1);
-            append(t, wf_root_of_unity(even * (pair % span), span * radix));
-            append(t, wf_root_of_unity((even + 1) * (pair % span), span * radix));
+        while (t->count - t->start < 2 * span) {
+            append(t, (wf_complex){0, 0});
+        }
+        for (uint64_t even = 0; even < radix; even += 2) {
+            for (uint64_t j = 0; j < span; j++) {
+                append(t, wf_root_of_unity(even * j, span * radix));
+                append(t, wf_root_of_unity((even + 1) * j, span * radix));
+            }
         }
         span *= radix;
     }
@@ -77,11 +81,13 @@ static weft_array fold_factors(tables *t, uint64_t length) {
 
 /* Each stage rounds once, so a short transform takes as few as some milliseconds pay for. */
 static uint32_t host_radix(uint32_t n, uint32_t left) {
-    uint32_t radix = (uint32_t)wf_min(wf_max((1 << 21) / n, wf_least_factor(left)), left);
-    while (left % radix) {
-        radix--;
+    const uint32_t least = wf_least_factor(left);
+    for (uint32_t radix = (uint32_t)wf_min((1 << 21) / n, left); radix > least; radix--) {
+        if (left % radix == 0) {
+            return radix;
+        }
     }
-    return radix;
+    return least;
 }
 
 /* Transforms `x` by Stockham's algorithm, and returns which of the two arrays has the result. This

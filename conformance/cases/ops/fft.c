@@ -184,8 +184,8 @@ static void check(wf_test *t, const fft_trial *trial) {
         const grid one = g;
         g.shape[0] = trial->shape[0];
         g.values = wf_scratch(t, count_of(g.shape) * sizeof(number));
-        for (size_t i = 0; i < count_of(g.shape); i++) {
-            g.values[i] = one.values[i % count_of(one.shape)];
+        for (size_t i = 0, size = count_of(one.shape); i < g.shape[0]; i++) {
+            memcpy(g.values + i * size, one.values, size * sizeof(number));
         }
     }
     long double points = 1;
@@ -329,7 +329,7 @@ static void check_random(wf_test *t, const wf_shape *shape) {
         int axis = trial.axes[i] = i < choices ? first + (start + i) % choices : 0;
         uint64_t extent = trial.shape[axis] = random_length(t, most);
         trial.lengths[i] = resized ? random_length(t, extent) + (first || i % 2 ? extent : 0) : 0;
-        most = most / extent + 4;
+        most = most / (extent + 1) + 4;
     }
     trial.real_input = trial.call != IRFFT && wf_random_below(t, 3) == 0;
     const bool same = first || (trial.call <= IFFT && !trial.real_input && !resized);
