@@ -170,31 +170,6 @@ bool wf_fft_has_large_prime(uint32_t length, weft_type type) {
     return length > 1;
 }
 
-typedef struct padded_search {
-    const wf_fft_problem *problem;
-    uint64_t least, most;
-    wf_fft_plan *best;
-    double cost;
-} padded_search;
-
-/* Tries the lengths in range that are `odd` times powers of 2 and of the primes from that one on.
- */
-static void try_padded(padded_search *s, uint64_t odd, size_t first_prime) {
-    static const uint32_t primes[] = {3, 5, 7};
-    uint64_t length = odd * wf_power_of_two_up(wf_divide_up(s->least, odd));
-    if (length <= s->most) {
-        wf_fft_plan plan;
-        double cost = choose_passes(s->problem, (uint32_t)length, &plan);
-        if (cost < s->cost) {
-            s->cost = cost;
-            *s->best = plan;
-        }
-    }
-    for (size_t i = first_prime; i < WF_COUNT(primes) && odd * primes[i] <= s->most; i++) {
-        try_padded(s, odd * primes[i], i);
-    }
-}
-
 bool wf_fft_choose_plan(const wf_fft_problem *problem, wf_fft_plan *plan) {
     if (!wf_fft_has_large_prime(problem->length, problem->type) &&
         !isinf(choose_passes(problem, problem->length, plan))) {
@@ -204,9 +179,21 @@ bool wf_fft_choose_plan(const wf_fft_problem *problem, wf_fft_plan *plan) {
      * A short line needs that to stay within twice the error of direct sums. */
     uint64_t least = (problem->length < SHORT_LENGTH ? 3ULL : 2ULL) * problem->length - 1;
     uint64_t most = wf_min(wf_power_of_two_up(least), problem->max_length);
-    padded_search s = {problem, least, most, plan, INFINITY};
-    try_padded(&s, 1, 0);
-    return !isinf(s.cost);
+    /* No odd prime is taken more than twice: the rounding of its constants would add up. */
+    const uint32_t odd_factors = 3 * 3 * 5 * 5 * 7 * 7;
+    double best = INFINITY;
+    for (uint64_t odd = 1; odd <= wf_min(odd_factors, most); odd += 2) {
+        uint64_t length = odd * wf_power_of_two_up(wf_divide_up(least, odd));
+        wf_fft_plan trial;
+        double cost = odd_factors % odd == 0 && length <= most
+                          ? choose_passes(problem, (uint32_t)length, &trial)
+                          : INFINITY;
+        if (cost < best) {
+            best = cost;
+            *plan = trial;
+        }
+    }
+    return !isinf(best);
 }
 
 /* ---- Tiles ---- */

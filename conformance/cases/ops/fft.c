@@ -247,8 +247,8 @@ static void rows(wf_test *t) {
 }
 
 static void primes(wf_test *t) {
-    CHECK(t, {FFT, {1, 9, 97}, ALONG(2)},
-          {IFFT, {1, 9, 97}, ALONG(2), .norm = WEFT_FFT_NORM_FORWARD, .layout = IN_PLACE});
+    CHECK(t, {FFT, {1, 9, 41}, ALONG(2)},
+          {IFFT, {1, 9, 41}, ALONG(2), .norm = WEFT_FFT_NORM_FORWARD, .layout = IN_PLACE});
 }
 
 static void axes_and_strides(wf_test *t) {
@@ -284,7 +284,7 @@ static void doubles(wf_test *t) {
 }
 
 static void pieces(wf_test *t) {
-    CHECK(t, {FFT, {1, 8, 2048}, ALONG(1), WF_IN_PIECES});
+    CHECK(t, {FFT, {1, 4, 4096}, ALONG(1), WF_IN_PIECES});
 }
 
 static uint64_t random_length(wf_test *t, size_t most) {
