@@ -8,6 +8,7 @@ function(add_example_test name)
     set_tests_properties(examples/${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
+add_example_test(fluid EXAMPLE=$<TARGET_FILE:fluid>)
 add_example_test(nbody EXAMPLE=$<TARGET_FILE:nbody>)
 if(TARGET conjugate_gradient)
     add_example_test(conjugate_gradient EXAMPLE=$<TARGET_FILE:conjugate_gradient>

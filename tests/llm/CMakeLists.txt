@@ -17,4 +17,4 @@ add_llm_test(program vulkan test_text.py test_faults.py test_model.py
 add_llm_test(variants "" test_model.py -k "variant or prompt")
 add_llm_test(transformers "" test_transformers.py)
 set_tests_properties(llm/variants llm/transformers PROPERTIES LABELS long)
-set_tests_properties(llm/transformers PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+set_tests_properties(llm/transformers PROPERTIES SKIP_REGULAR_EXPRESSION " passed, [0-9]+ skipped in ;\n[0-9]+ skipped in ")

@@ -169,7 +169,7 @@ class Model:
             "tokenizer_config.json": {"chat_template": self.vocabulary.template},
         }
         if shards > 1:
-            documents["model.safetensors.index.json"] = {"weight_map": files}
+            documents["model.safetensors.index.json"] = {"metadata": {}, "weight_map": files}
         for name, document in documents.items():
             (path / name).write_text(json.dumps(document))
         return path
