@@ -46,6 +46,13 @@ typedef struct wf_wg_texture {
     wf_wg_program *loader; /* Null if WebGPU copies to it. */
 } wf_wg_texture;
 
+static inline WGPUTextureViewDimension wf_wg_view_dimension(wf_texture_shape shape) {
+    return shape == WF_TEXTURE_2D     ? WGPUTextureViewDimension_2D
+           : shape == WF_TEXTURE_3D   ? WGPUTextureViewDimension_3D
+           : shape == WF_TEXTURE_CUBE ? WGPUTextureViewDimension_Cube
+                                      : WGPUTextureViewDimension_2DArray;
+}
+
 enum { WF_WG_LOADERS = 4 };
 
 /* A bind group that is kept for dispatches with the same slots. */

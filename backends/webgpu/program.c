@@ -1,7 +1,6 @@
 #include "backends/webgpu/program.h"
 
 #include "backends/webgpu/error.h"
-#include "backends/webgpu/texture.h"
 #include "backends/webgpu/wgsl.h"
 
 #include <stdlib.h>

@@ -5,13 +5,6 @@
 
 #include "backends/webgpu/device.h"
 
-static inline WGPUTextureViewDimension wf_wg_view_dimension(wf_texture_shape shape) {
-    return shape == WF_TEXTURE_2D     ? WGPUTextureViewDimension_2D
-           : shape == WF_TEXTURE_3D   ? WGPUTextureViewDimension_3D
-           : shape == WF_TEXTURE_CUBE ? WGPUTextureViewDimension_Cube
-                                      : WGPUTextureViewDimension_2DArray;
-}
-
 weft_status wf_wg_texture_create(wf_device *handle, const wf_texture_desc *desc,
                                  wf_texture **created);
 void wf_wg_texture_destroy(wf_device *handle, wf_texture *destroyed);

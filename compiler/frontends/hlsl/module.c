@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BOUND_WORD = 3 };
-
 void wf_hlsl_emit(wf_bytes *section, SpvOp opcode, const uint32_t *operands, size_t count) {
     uint32_t head = (uint32_t)(count + 1) << SpvWordCountShift | opcode;
     wf_bytes_append(section, &head, sizeof head);
@@ -87,8 +85,9 @@ static void write_module(const wf_hlsl *hlsl, wf_hlsl_module *module, wf_bytes *
     }
     move_section(&module->globals, spirv);
     move_section(&functions, spirv);
+    move_section(&module->functions, spirv);
     if (!spirv->failed) {
-        memcpy(spirv->data + start + BOUND_WORD * sizeof(uint32_t), &module->bound,
+        memcpy(spirv->data + start + WF_BOUND_WORD * sizeof(uint32_t), &module->bound,
                sizeof module->bound);
     }
 }
@@ -99,6 +98,7 @@ static weft_status finish(wf_hlsl *hlsl, wf_hlsl_module *module, wf_bytes *spirv
     if (!hlsl->dxc) {
         wf_hlsl_reveal_factors(module);
         WF_TRY(wf_hlsl_lay_out(hlsl, module));
+        WF_TRY(wf_hlsl_link_double_functions(module));
     }
     write_module(hlsl, module, spirv);
     return wf_bytes_status(spirv);
@@ -109,13 +109,14 @@ weft_status wf_hlsl_finish_module(wf_hlsl *hlsl, wf_bytes *compiled, wf_bytes *s
     wf_hlsl_module module = {
         .first = words + WF_HEADER_WORDS,
         .end = words + compiled->size / sizeof *words,
-        .definitions = (uint32_t **)calloc(words[BOUND_WORD], sizeof(uint32_t *)),
-        .bound = words[BOUND_WORD],
+        .definitions = (uint32_t **)calloc(words[WF_BOUND_WORD], sizeof(uint32_t *)),
+        .bound = words[WF_BOUND_WORD],
     };
     weft_status status = module.definitions ? finish(hlsl, &module, spirv) : wf_out_of_memory();
     free((void *)module.definitions);
     wf_bytes_free(&module.names);
     wf_bytes_free(&module.decorations);
     wf_bytes_free(&module.globals);
+    wf_bytes_free(&module.functions);
     return status;
 }

@@ -6,13 +6,15 @@
 #include "compiler/frontends/hlsl/hlsl.h"
 #include "compiler/frontends/spirv/reader.h"
 
+enum { WF_BOUND_WORD = 3 };
+
 /* Instructions are changed where they lie, dropped by becoming OpNop, and added to a section. */
 typedef struct wf_hlsl_module {
     uint32_t *first, *end;  /* its instructions */
     uint32_t **definitions; /* by id, for the ids that it came with */
     uint32_t bound;
     const uint32_t *mark; /* the constant that mul() multiplies by */
-    wf_bytes names, decorations, globals;
+    wf_bytes names, decorations, globals, functions;
 } wf_hlsl_module;
 
 static inline void wf_set_opcode(uint32_t *instruction, SpvOp opcode) {
@@ -47,6 +49,8 @@ weft_status wf_hlsl_bind(wf_hlsl *hlsl, wf_hlsl_module *module);
 void wf_hlsl_reveal_factors(wf_hlsl_module *module);
 /* Corrects an instruction, after appending to `code` what must come before it. */
 void wf_hlsl_patch_operation(wf_hlsl_module *module, uint32_t *at, wf_bytes *code);
+/* Makes the intrinsics of doubles call the maths library. Comes after wf_hlsl_bind(). */
+weft_status wf_hlsl_link_double_functions(wf_hlsl_module *module);
 /* Lays buffers and push constants out as DXC does. Comes after wf_hlsl_bind(). */
 weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_hlsl_module *module);
 

@@ -6,6 +6,7 @@
 
 #include <fenv.h>
 #include <math.h>
+#include <string.h>
 
 #ifndef WF_MATHS_SAMPLES /* for each function; docs/maths.md has a sweep with more */
 #define WF_MATHS_SAMPLES 384
@@ -330,10 +331,40 @@ static void glsl_double(wf_test *t) {
     check_glsl(t, WEFT_TYPE_F64, "language/maths.comp REAL=double");
 }
 
+/* What hlsl/doubles.hlsl computes. Seven digits, as in a float, are far outside the tolerance. */
+static void hlsl_double(wf_test *t) {
+    enum { THREADS = 64, COLUMNS = 40 };
+    weft_kernel *kernel = wf_kernel(t, "hlsl/doubles.hlsl");
+    if (strstr(weft_last_warnings(), "DXC")) {
+        wf_test_skip(t, "DXC computes these intrinsics in floats, and warns of that");
+    }
+    double *want = wf_scratch(t, sizeof *want * THREADS * COLUMNS);
+    double *given = wf_scratch(t, sizeof *given * THREADS * COLUMNS);
+    for (size_t id = 0; id < THREADS; id++) {
+        double x = given[id * COLUMNS] = wf_random_real(t, -3, 3);
+        double y = given[id * COLUMNS + 1] = wf_random_real(t, 0.1, 5);
+        double length = sqrt(x * x + y * y + x * y * x * y), degree = (double)(PI / 180);
+        // clang-format off
+        const double results[COLUMNS] = {
+            x, y, acos(x / 4), asin(x / 4), atan(x), atan2(y, x), cos(1e6 * x), sin(1e6 * x), tan(x),
+            cosh(x), sinh(x), tanh(x), exp(x) * 3, exp2(x * y), log(y), log2(y), log10(y), pow(y, x),
+            pow(x * y, 3), pow(2, y), sqrt(y), 1 / sqrt(y), ceil(1e9 * x), floor(1e9 * x),
+            trunc(1e9 * x), rint(1e9 * x), y - floor(y), length, hypot(x - y, y - x * y), y / length,
+            x * degree, x / degree, x * exp2(y), sin(x), cos(x), 1, 1.0 / 3, exp(1), (double)id + 7, 0};
+        // clang-format on
+        memcpy(want + id * COLUMNS, results, sizeof results);
+    }
+    weft_view rows = wf_input(t, given, sizeof *given * THREADS * COLUMNS);
+    WF_RUN(t, kernel, 1, rows);
+    wf_expect_near(t, "results", WEFT_TYPE_F64, rows, want,
+                   (wf_tolerance){.absolute = 1e-14, .ulps = 8});
+}
+
 const wf_case wf_maths_cases[] = {
     WF_CASE(cuda_float),
     WF_CASE(cuda_double, .needs = WEFT_FEATURE_FLOAT64),
     WF_CASE(glsl_float),
     WF_CASE(glsl_double, .needs = WEFT_FEATURE_FLOAT64),
+    WF_CASE(hlsl_double, .needs = WEFT_FEATURE_FLOAT64),
     {0},
 };

@@ -54,8 +54,10 @@ static bool mend_number(wf_mender *state, const wf_token *token) {
 }
 
 static bool mend_call(wf_mender *state, const wf_token *token) {
-    bool replaced = wf_token_is(token, WF_REPLACED) ||
-                    ((state->doubles || state->longs) && wf_token_is(token, WF_REPLACED_IF_WIDE));
+    bool replaced =
+        wf_token_is(token, WF_REPLACED) ||
+        (state->doubles && !token->folded && wf_token_is(token, WF_REPLACED_IF_DOUBLES)) ||
+        ((state->doubles || state->longs) && wf_token_is(token, WF_REPLACED_IF_WIDE));
     if (!replaced || !wf_token_is(token + 1, "(") || wf_token_is(token - 1, ". ::") ||
         token->declaration || (token->folded && wf_token_is(token, "abs " WF_REPLACED_IF_WIDE))) {
         return false;
@@ -287,7 +289,8 @@ static weft_status run(wf_mender *state, wf_bytes *text) {
                     state->longs ? "#define _wf_uses_uint64_t\n" : "",
                     state->hlsl->has_16_bit_types ? "#define _wf_small_types\n" : "");
     wf_bytes_append(text, state->uses.data, state->uses.size);
-    wf_bytes_printf(text, "%s", (const char *)wf_hlsl_prelude[0].code);
+    wf_bytes_printf(text, "%s%s", (const char *)wf_hlsl_prelude[0].code,
+                    state->doubles ? (const char *)wf_hlsl_prelude[1].code : "");
     wf_bytes_append(text, state->body.data, state->body.size);
     WF_TRY(wf_bytes_status(&state->uses));
     WF_TRY(wf_bytes_status(&state->body));

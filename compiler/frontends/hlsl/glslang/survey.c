@@ -101,9 +101,9 @@ static bool has_remainder(const wf_token *token, const wf_token *end) {
 }
 
 static bool calls_function(const wf_token *token, const wf_token *end) {
-    while (
-        token < end && !wf_declares(token, WF_DECLARES_FUNCTION) &&
-        !(wf_token_is(token, WF_REPLACED " " WF_REPLACED_IF_WIDE) && wf_token_is(token + 1, "("))) {
+    while (token < end && !wf_declares(token, WF_DECLARES_FUNCTION) &&
+           !(wf_token_is(token, WF_REPLACED " " WF_REPLACED_IF_WIDE " " WF_REPLACED_IF_DOUBLES) &&
+             wf_token_is(token + 1, "("))) {
         token++;
     }
     return token < end;

@@ -9,6 +9,11 @@
     "abs and asfloat asint asuint dot dst f16tof32 f32tof16 fmod frexp InterlockedCompareStore "   \
     "ldexp lit mad mul or select sign sincos WaveActiveAllEqual WaveGetLaneCount WaveGetLaneIndex"
 #define WF_REPLACED_IF_WIDE "clamp max min saturate"
+/* Those that doubles.hlsl replaces. */
+#define WF_REPLACED_IF_DOUBLES                                                                     \
+    "acos asin atan atan2 ceil cos cosh degrees distance exp exp2 floor frac isfinite isinf "      \
+    "isnan "                                                                                       \
+    "length log log10 log2 normalize pow radians round rsqrt sin sinh sqrt step tan tanh trunc"
 /* Other intrinsics of one argument, which is a number or a condition. */
 #define WF_OF_NUMBER                                                                               \
     "acos asin atan ceil cos cosh countbits degrees determinant exp exp2 firstbithigh "            \
