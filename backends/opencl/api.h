@@ -9,21 +9,22 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
-/* X(name, optional). The optional ones are OpenCL 2.0's, and come together. */
+/* X(name, optional). The optional ones are those for images and OpenCL 2.0's. Each set comes
+ * together. */
 #define WF_CL_SYMBOLS(X)                                                                           \
     X(BuildProgram, false)                                                                         \
     X(CompileProgram, false)                                                                       \
     X(CreateBuffer, false)                                                                         \
     X(CreateCommandQueue, false)                                                                   \
     X(CreateContext, false)                                                                        \
-    X(CreateImage, false)                                                                          \
+    X(CreateImage, true)                                                                           \
     X(CreateKernel, false)                                                                         \
     X(CreateProgramWithBinary, false)                                                              \
     X(CreateProgramWithSource, false)                                                              \
     X(CreateSubBuffer, false)                                                                      \
     X(EnqueueBarrierWithWaitList, false)                                                           \
     X(EnqueueCopyBuffer, false)                                                                    \
-    X(EnqueueCopyBufferToImage, false)                                                             \
+    X(EnqueueCopyBufferToImage, true)                                                              \
     X(EnqueueFillBuffer, false)                                                                    \
     X(EnqueueMapBuffer, false)                                                                     \
     X(EnqueueMarkerWithWaitList, false)                                                            \

@@ -26,7 +26,7 @@ static cl_image_format image_format(weft_format format) {
 static bool fits(cl_device_id id, const wf_texture_desc *desc) {
     const wf_texture_level *level = desc->levels;
     bool volume = desc->shape == WF_TEXTURE_3D;
-    return wf_cl_query(id, CL_DEVICE_IMAGE_SUPPORT) &&
+    return wf_cl.CreateImage && wf_cl_query(id, CL_DEVICE_IMAGE_SUPPORT) &&
            level->width <= wf_cl_query(id, volume ? CL_DEVICE_IMAGE3D_MAX_WIDTH
                                                   : CL_DEVICE_IMAGE2D_MAX_WIDTH) &&
            level->height <= wf_cl_query(id, volume ? CL_DEVICE_IMAGE3D_MAX_HEIGHT

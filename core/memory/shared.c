@@ -36,7 +36,7 @@ weft_buffer *wf_managed_take(weft_queue *queue, uint64_t size) {
         return NULL;
     }
     self->size = wf_round_up(wf_max(size, 1), ALLOCATION_GRANULE);
-    if ((device->pool->managed_size += self->size) > available / 2 ||
+    if (atomic_fetch_add(&device->pool->managed_size, self->size) + self->size > available / 2 ||
         backend->managed_allocate(device->handle, self->size, &self->memory) != WEFT_OK) {
         device->pool->managed_size -= self->size;
         free(self);
