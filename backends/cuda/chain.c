@@ -29,7 +29,8 @@ bool wf_cuda_may_start_early(const wf_packed_launch *launch, uint64_t previous_g
     const wf_cuhip_program *program = launch->program;
     bool beside = previous_groups <= WF_MAX_YIELDING_GROUPS;
     return program->device->dependent_launch && !program->native &&
-           wf_cuda_groups(launch) <= (beside ? WF_MAX_YIELDING_GROUPS : WF_MAX_EARLY_GROUPS);
+           (program->calling.hopper.prefetches ||
+            wf_cuda_groups(launch) <= (beside ? WF_MAX_YIELDING_GROUPS : WF_MAX_EARLY_GROUPS));
 }
 
 int wf_cuda_chain_launch(wf_cuda_chain *chain, wf_packed_launch *launch, bool may_start_early) {

@@ -33,6 +33,7 @@ typedef enum wf_intrinsic {
     WF_INTRINSIC_PRODUCTS_BEGIN,
     WF_INTRINSIC_PRODUCTS_COMMIT,
     WF_INTRINSIC_PRODUCTS_WAIT,
+    WF_INTRINSIC_PREFETCH, /* of kernels/common/streaming.glsl; it has no tile memory */
     WF_INTRINSIC_COUNT,
 } wf_intrinsic;
 

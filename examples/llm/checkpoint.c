@@ -9,8 +9,9 @@ void finish_shape(checkpoint *c, double base, double scaling) {
         fail("the model has %u heads, which must be up to 1024 and a multiple of its %u key heads",
              s->heads, s->key_heads);
     }
-    if (s->head_size % 8 != 0 || s->head_size > 256) {
-        fail("the model's head size is %u, which is no multiple of 8 up to 256", s->head_size);
+    if (s->head_size % 8 != 0 || s->head_size > LLM_MAX_HEAD_SIZE) {
+        fail("the model's head size is %u, which is no multiple of 8 up to %d", s->head_size,
+             LLM_MAX_HEAD_SIZE);
     }
     if (s->layer_count > c->tensor_count) {
         fail("the model has %u layers, but only %zu tensors", s->layer_count, c->tensor_count);

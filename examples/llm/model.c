@@ -164,23 +164,12 @@ weft_status llm_model_candidates(llm_model *model, uint32_t *tokens, float *logi
 /* ---- Making and releasing ---- */
 
 static weft_status make_turns(llm_model *m, const double *frequencies) {
-    size_t pairs = m->shape.head_size / 2;
-    float *turns = malloc(2 * pairs * m->shape.context * sizeof *turns);
-    if (!turns) {
-        return WEFT_ERROR_OUT_OF_MEMORY;
+    uint32_t turns[LLM_MAX_HEAD_SIZE / 2];
+    for (uint32_t pair = 0; pair < m->shape.head_size / 2; pair++) {
+        turns[pair] = (uint32_t)llround(ldexp(fmod(frequencies[pair] / (2 * M_PI), 1), 32));
     }
-    float *next = turns;
-    for (uint32_t position = 0; position < m->shape.context; position++) {
-        for (size_t pair = 0; pair < pairs; pair++) {
-            *next++ = (float)cos(position * frequencies[pair]);
-            *next++ = (float)sin(position * frequencies[pair]);
-        }
-    }
-    weft_status status =
-        weft_tensor_create(m->queue, WEFT_TYPE_F32, WEFT_SHAPE(m->shape.context, pairs, 2),
-                           &(weft_buffer_options){.data = turns}, &m->turns);
-    free(turns);
-    return status;
+    return weft_tensor_create(m->queue, WEFT_TYPE_U32, WEFT_SHAPE(m->shape.head_size / 2),
+                              &(weft_buffer_options){.data = turns}, &m->turns);
 }
 
 static weft_status make_matrix(const llm_model *m, weft_type type, uint64_t rows, uint64_t columns,

@@ -5,6 +5,7 @@
 #include <weft/tensor.h>
 
 #define LLM_BATCH 512 /* the most tokens of one pass through the layers */
+#define LLM_MAX_HEAD_SIZE 256
 #define LLM_MAX_CANDIDATES 1024
 
 typedef struct llm_shape {
@@ -47,7 +48,7 @@ typedef struct llm_model {
     weft_tensor input;  /* the number of keys after this pass, and then its tokens */
     weft_tensor x, qkv, queries, attended, hidden; /* a row for each token of a pass */
     weft_tensor likeliest, likeliest_logits;
-    weft_tensor turns; /* RoPE's cosine and sine, for each position and each pair of a head */
+    weft_tensor turns; /* RoPE's angle for each pair of a head, where 2^32 is a whole turn */
     weft_kernel *rope;
     weft_graph *step; /* the pass of a single token */
 } llm_model;

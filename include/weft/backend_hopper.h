@@ -41,6 +41,9 @@ typedef struct wf_tensor_map_source {
 
 typedef struct wf_hopper_calling {
     bool clustered; /* groups run in clusters of two along x; the core keeps the grid's x even */
+    /* The kernel asks for data ahead while it waits. Whatever its grid, it waits, and lets the next
+     * one start. */
+    bool prefetches;
     uint32_t tensor_map_count;
     wf_tensor_map_source tensor_maps[WF_MAX_TENSOR_MAPS];
 } wf_hopper_calling;

@@ -9,4 +9,8 @@ spirv_instruction(id = 61) uvec2 op_load(spirv_by_reference uvec2 x, spirv_liter
 spirv_instruction(id = 61) uvec4 op_load(spirv_by_reference uvec4 x, spirv_literal int how);
 #define load_once(x) op_load(x, 4) // Nontemporal
 
+// Asks for `size` bytes of a buffer, from the element `first` on, to be brought into the cache. Only
+// Hopper does that. If a kernel begins with it, it happens while the previous kernel still runs.
+void weft_prefetch(const uvec4 first, const uint size) {}
+
 #endif

@@ -112,14 +112,14 @@ static bool suits_units(const wf_op *op, const wf_product *p, weft_tile *tile) {
 }
 
 /* From a few rows on, multiply-adds take longer than reading the large factor does. Packing that
- * factor would cost more than they do. */
+ * factor would cost more than they do, and so does a body with no asynchronous copies. */
 bool wf_few_rows_suit_units(const wf_op *op, const wf_product *p) {
     const uint64_t m = p->extents[WF_M], n = p->extents[WF_N];
     const int large = m > n ? WF_A : WF_B;
     const uint64_t least = wf_is_along_k(&p->operands[large]) ? LEAST_ROWS_ALONG_K : LEAST_ROWS;
     weft_tile tile;
     return wf_min(m, n) >= least && wf_max(m, n) >= LEAST_SIDE && suits_units(op, p, &tile) &&
-           layout_of(p, large).ready;
+           tile.body != WEFT_TILE_COOPERATIVE && layout_of(p, large).ready;
 }
 
 static wf_schedule schedule_for(weft_type type, const weft_tile *tile, bool cached,

@@ -18,6 +18,7 @@
 #define HAS_SCALES (FORMAT >= FORMAT_Q8_0)
 #define HAS_SUPERS (FORMAT >= FORMAT_Q4_K)
 #define HAS_ROW_FACTORS (FORMAT == FORMAT_E4M3 || FORMAT == FORMAT_E5M2)
+#define HAS_ROW_POWERS (FORMAT == FORMAT_BF16)
 #define HAS_OFFSETS (FORMAT == FORMAT_Q4_K)
 
 #define stored_short(at) (stored_byte(at) | stored_byte((at) + 1) << 8)

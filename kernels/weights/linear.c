@@ -12,6 +12,7 @@ enum { WEIGHTS, RESULT, BIAS, SOURCE, NORM_WEIGHT, STAGED, TOKEN_SCALES, SLICES,
 enum {
     MOST_PLAIN_TOKENS = 2, /* on a device with matrix units */
     STAGE_UNIT = 256,      /* the staged depth is a multiple of this, and so is every stage's */
+    WARPS_OF_UNIT = 32,    /* that run at once, with the registers of linear_plain.comp */
     SLOT_SIZE = 48,        /* bytes of shared memory, in linear_plain.comp */
 };
 
@@ -56,8 +57,7 @@ static weft_status launch_with(const wf_op *op, const linear *l, wf_launch *laun
     wf_add_define(launch, "IN_ACCESS", used >> SOURCE & 1 ? l->in_access : 0);
     wf_add_define(launch, "GATED", finishes && l->options->gated);
     wf_add_define(launch, "ACCUMULATES", finishes && l->options->accumulate);
-    wf_add_define(launch, "STREAMS",
-                  streams && (op->features & WEFT_FEATURE_NONTEMPORAL_LOADS ? 1 : 0));
+    wf_add_define(launch, "STREAMS", streams);
     launch->access = finishes ? l->access : WF_NARROW;
     launch->gathers = (uint64_t)!wf_is_aligned(arrays[BIAS]) << BIAS;
     launch->generator = (wf_generator){finishes ? write_activation : NULL,
@@ -77,25 +77,30 @@ static weft_status launch_with(const wf_op *op, const linear *l, wf_launch *laun
 
 /* ---- With plain multiply-adds ---- */
 
-/* Few strips fill the device only if many lanes share the depth of each. Many tokens are worth
- * staging only for several strips. */
+/* Few strips fill the device only if many lanes share the depth of each, but all groups should
+ * still run at once. Many tokens are worth staging only for several strips. */
 static weft_status run_plain(const wf_op *op, const linear *l) {
     const uint64_t strips = wf_divide_up(l->push.weights.rows, WF_STRIP_ROWS);
     const uint64_t tokens = l->push.tokens <= 2            ? l->push.tokens
                             : op->tiling->float_sums >= 64 ? 8
                                                            : 4;
+    const bool streams = tokens <= 2 && !op->cpu;
     const uint64_t room = op->device->limits.max_shared_size / (32 * SLOT_SIZE * tokens);
-    uint64_t deep = op->cpu || tokens > 2
-                        ? 1
-                        : wf_power_of_two_up(wf_divide_up(24 * op->compute_units, strips));
-    deep = wf_min(wf_max(deep, op->cpu || tokens > 2 ? 1 : 4),
-                  wf_power_of_two_up(wf_divide_up(l->weights->steps, 4)));
-    deep =
-        wf_min(wf_min(deep, 16), wf_min(wf_power_of_two_up(room + 1) / 2, op->max_group_size / 32));
+    const uint64_t fitting = wf_power_of_two_up(WARPS_OF_UNIT * op->compute_units / strips + 1) / 2;
+    const uint64_t least =
+        op->features & WEFT_FEATURE_WARPGROUP_MATRIX ? 8 : 4; /* Hopper prefetches a round */
+    uint64_t deep = streams ? wf_min(wf_max(fitting, least), 16) : 1;
+    deep = wf_min(deep, wf_power_of_two_up(wf_divide_up(l->weights->steps, 4)));
+    deep = wf_min(deep, wf_min(wf_power_of_two_up(room + 1) / 2, op->max_group_size / 32));
+    /* A device with no subgroups has no instruction for dot products either. */
+    const bool integers = l->weights->format >= WEFT_WEIGHTS_Q8_0 && !op->cpu &&
+                          op->subgroup_size > 1 && op->features & WEFT_FEATURE_DOT_PRODUCT;
     wf_launch launch = {.file = "weights/linear_plain.comp",
-                        .group_size = wf_group_size(op, 32 * wf_max(deep * 1, 4)),
+                        .defines = {{"INTEGERS", integers},
+                                    {"BRANCHES", !(op->features & WEFT_FEATURE_NONTEMPORAL_LOADS)}},
+                        .group_size = wf_group_size(op, 32 * wf_max(deep, 4)),
                         .constants = {(uint32_t)tokens, (uint32_t)deep}};
-    return launch_with(op, l, &launch, FINISHING | READING, tokens <= 2,
+    return launch_with(op, l, &launch, FINISHING | READING, streams,
                        weft_grid2(wf_divide_up(l->push.tokens, tokens),
                                   wf_divide_up(strips, launch.group_size / 32 / deep)));
 }
@@ -122,14 +127,18 @@ static weft_status stage_tokens(wf_op *op, linear *l) {
     return launch_with(op, l, &launch, READING | STAGING, false, weft_grid1(l->push.tokens));
 }
 
-/* The rows of a warpgroup tile that leave the fewest compute units idle in the last wave. A taller
- * tile reads the tokens less often. */
+/* The rows of a warpgroup tile that finish first. A taller tile reads the tokens less often, but
+ * may leave compute units idle in the last wave, or need the depth cut into slices. */
 static uint32_t warpgroup_rows(const wf_op *op, const linear *l, uint64_t token_tiles) {
+    enum { TOKEN_COST = 112, SLICING_COST = 80 * 4096 }; /* in the time of one weight */
     uint32_t best = 0;
     for (uint64_t rows = 128, least = UINT64_MAX; rows <= (l->weights->code_bits <= 8 ? 256 : 192);
          rows += 64) {
         uint64_t tiles = token_tiles * wf_divide_up(l->push.weights.rows, rows);
-        uint64_t time = wf_divide_up(tiles, op->compute_units) * (rows + 32);
+        uint64_t slices = wf_max(op->compute_units / tiles, 1);
+        uint64_t time = wf_divide_up(tiles, op->compute_units) * (rows + TOKEN_COST) *
+                            l->push.padded_depth / slices +
+                        (slices > 1 ? SLICING_COST : 0);
         best = time < least ? (uint32_t)rows : best;
         least = wf_min(least, time);
     }
@@ -149,8 +158,8 @@ static weft_tile plan_tile(const wf_op *op, const linear *l) {
                                                                                              : 1) /
                                              code_quads,
                                          1);
-    tile.m = tile.n <= 32 || !ample ? 64 : 128;
-    tile.warps_down = 4;
+    tile.m = ample ? 128 : 64;
+    tile.warps_down = ample && tile.n <= 32 && tile.body != WEFT_TILE_COOPERATIVE ? 8 : 4;
     if (tile.body == WEFT_TILE_WARPGROUP && tile.n > 32) {
         tile.m = warpgroup_rows(op, l, wf_divide_up(l->push.tokens, tile.n));
         tile.warps_down = tile.m == 192 ? 12 : 8;
@@ -171,7 +180,9 @@ static weft_status run_on_units(wf_op *op, linear *l) {
     const uint64_t rows = l->push.weights.rows, quads = wf_divide_up(rows, 4);
     weft_grid groups = weft_grid2(wf_divide_up(l->push.tokens, tile.n), wf_divide_up(rows, tile.m));
     /* Few tiles are cut into slices of the depth, until each compute unit has enough warps. */
-    const uint64_t wanted = op->compute_units * (tile.n <= 32 ? 16 : 8) / tile.warps_down;
+    const uint64_t wanted = op->compute_units *
+                            (tile.n <= 32 && tile.body != WEFT_TILE_COOPERATIVE ? 16 : 8) /
+                            tile.warps_down;
     const uint64_t room = op->max_view_size / (16 * quads * l->push.tokens);
     const uint64_t slices =
         wf_max(wf_min(wf_min(wanted / (groups.x * groups.y), room), l->push.padded_depth / 512), 1);

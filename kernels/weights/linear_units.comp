@@ -44,6 +44,7 @@ bool tile_box_b(const uvec4 factor, const uint signal, const uint k) {
 
 // Each step is loaded again as soon as it is unpacked, so the next stage's are always in flight.
 Step held[STEPS][TILE_STRIPS];
+vec2 inverse_powers[TILE_STRIPS];
 uint next_step;
 
 void load_held(const uint s) {
@@ -52,10 +53,11 @@ void load_held(const uint s) {
     }
 }
 
-uint weight_pair(const Step step, const uint side, const uint block, const uint pair) {
+uint weight_pair(const uint s, const uint strip, const uint side, const uint block, const uint pair) {
+    const Step step = held[s][strip];
     uint codes = code_pair(step, side, block, pair);
 #if FORMAT == FORMAT_BF16
-    return weft_pack(unpack_bf16(codes), TILE_TYPE);
+    return weft_pack(unpack_bf16(codes) * inverse_powers[strip][side], TILE_TYPE);
 #elif FORMAT == FORMAT_F16 || FORMAT == FORMAT_E5M2
     return codes;
 #else
@@ -71,9 +73,8 @@ void tile_multiply_held(inout TILE_SUMS(sums, TILE_COLUMNS), const uvec4 b) {
         TILE_UNROLL for (uint block = 0; block < 2; block++) {
             TILE_LEFT left[2][TILE_STRIPS];
             TILE_UNROLL for (uint part = 0; part < 2; part++) EACH_STRIP {
-                Step step = held[s][strip];
-                left[part][strip] = tile_left_of(uvec4(weight_pair(step, 0, block, 2 * part), weight_pair(step, 1, block, 2 * part),
-                                                       weight_pair(step, 0, block, 2 * part + 1), weight_pair(step, 1, block, 2 * part + 1)));
+                left[part][strip] = tile_left_of(uvec4(weight_pair(s, strip, 0, block, 2 * part), weight_pair(s, strip, 1, block, 2 * part),
+                                                       weight_pair(s, strip, 0, block, 2 * part + 1), weight_pair(s, strip, 1, block, 2 * part + 1)));
             }
             if (block == 1) {
                 load_held(s);
@@ -93,6 +94,9 @@ void tile_multiply_held(inout TILE_SUMS(sums, TILE_COLUMNS), const uvec4 b) {
 void store(const uint column, const uint row, vec4 sums) {
     uint token = FIRST_TOKEN + column;
     sums *= token_scales[min(token, tokens - 1)];
+#if HAS_ROW_POWERS
+    sums *= vec4(row_floats(row), row_floats(row + 2));
+#endif
 #if TYPE_7 == ABSENT
     finish(token, row, sums);
 #else
@@ -131,6 +135,11 @@ void main() {
     TILE_UNROLL for (uint s = 0; s < STEPS; s++) {
         load_held(s);
     }
+#if HAS_ROW_POWERS
+    EACH_STRIP {
+        inverse_powers[strip] = uintBitsToFloat((254u << 23) - floatBitsToUint(row_floats(OWN_ROW(strip) + LANE / 4 * 2)));
+    }
+#endif
     TILE_SUMS(sums, TILE_COLUMNS);
     TILE_FOR_WORDS(tile_held_product(sums, min(padded_depth - FIRST_DEPTH, slice_depth)))
     EACH_STRIP TILE_UNROLL for (uint block = 0; block < TILE_COLUMNS / 16; block++) {

@@ -61,6 +61,8 @@ void main() {
         supers[side] = stored_supers(first);
 #elif HAS_ROW_FACTORS
         supers[side] = floatBitsToUint(factors_get(row));
+#elif HAS_ROW_POWERS // the largest weight comes to lie from 2^14 to 2^15
+        supers[side] = max(floatBitsToUint(factors_get(row)) >> 23, 15u) - 14 << 23;
 #endif
     }
     UNROLLED(i, 2 * CODE_QUADS) {
@@ -72,7 +74,7 @@ void main() {
     if (HAS_SCALES && lane % 4 == 0) {
         packed_pairs[start + SCALES_START + step * 8 + lane / 4] = scales;
     }
-    if (lane % 4 == 0 && (HAS_SUPERS ? step % 4 == 0 : HAS_ROW_FACTORS && step == 0)) {
+    if (lane % 4 == 0 && (HAS_SUPERS ? step % 4 == 0 : (HAS_ROW_FACTORS || HAS_ROW_POWERS) && step == 0)) {
         packed_pairs[start + SUPERS_START + step / 4 * 8 + lane / 4] = supers;
     }
 }

@@ -7,8 +7,9 @@
 //     codes    for each of CODE_QUADS, a uvec4 for each lane
 //     high     with 6 bits, the top two of each code: a word for each lane and side
 //     scales   a word for each row
-//     supers   a word for each row and four steps; or the row's factor, as an f32
-// Declare `steps` and `strip_size` first. With WEIGHTS_BINDING, this also reads them.
+//     supers   a word for each row and four steps; or one f32 for each row: its factor, or the power of
+//              two that it must be divided by to fit f16
+// Declare `rows`, `steps` and `strip_size` first. With WEIGHTS_BINDING, this also reads them.
 #include "formats.glsl"
 
 #define CODE_QUADS (CODE_BITS / 4)
@@ -31,12 +32,20 @@ struct Step {
 layout(binding = WEIGHTS_BINDING) readonly buffer WeightQuads { uvec4 weight_quads[]; };
 layout(binding = WEIGHTS_BINDING) readonly buffer WeightPairs { uvec2 weight_pairs[]; };
 
-#if STREAMS
 #include "common/streaming.glsl"
+#if STREAMS
 #define load_weights load_once
 #else
 #define load_weights(x) (x)
 #endif
+
+// Lanes 0 and 1 ask for the codes and the scales of `count` steps, as far as the strip has them.
+void prefetch_steps(const uint strip, const uint first, const uint count, const uint lane) {
+    const uint own = min(first, steps - 1), step_size = lane == 0 ? 32 * CODE_QUADS : 4;
+    const uint at = (strip * strip_size + (lane == 0 ? 0 : SCALES_START) * uint(HAS_SCALES)) / 2 + own * step_size;
+    const uint size = 16 * step_size * min(count, steps - own) * uint(lane <= uint(HAS_SCALES));
+    weft_prefetch(weight_quads[at * uint(size != 0)], size);
+}
 
 // A step past the last repeats it.
 Step load_step(uint strip, uint step, uint lane) {
@@ -59,14 +68,11 @@ Step load_step(uint strip, uint step, uint lane) {
     return loaded;
 }
 
-// The factors of an even row and the next.
-vec2 row_factors(uint row) {
-#if HAS_ROW_FACTORS
-    return uintBitsToFloat(weight_pairs[row / 16 * strip_size + SUPERS_START + row % 16 / 2]);
-#else
-    return vec2(1);
-#endif
+// The f32 of an even row and the next.
+vec2 row_floats(uint row) {
+    return uintBitsToFloat(weight_pairs[min(row, rows - 1) / 16 * strip_size + SUPERS_START + row % 16 / 2]);
 }
+#define row_factors(row) (HAS_ROW_FACTORS ? row_floats(row) : vec2(1))
 
 // Returns two f16, or for that format two bf16, which exceed the codes less ZERO by pair_bias(). An
 // integer lies in the low bits of a number whose last place is 1. An odd pair of nibbles needs no
@@ -88,6 +94,15 @@ uint code_pair(Step step, uint side, uint block, uint pair) {
     return word | 0x64006400u;
 #endif
 #endif
+}
+
+// Half of a lane's integer codes in a block, as signed bytes: the first of two pairs, and then the
+// second of each. With 8 bits those are neighbouring pairs, and less ZERO; otherwise they are two apart.
+uint code_bytes(Step step, uint side, uint block, uint which) {
+    uint at = pair_word(side, block, 2 * which);
+    uint word = step.codes[at / 4][at % 4], high = step.high[side] >> high_bit(block, which);
+    return CODE_BITS == 8 ? word ^ 0x80808080u
+                          : word >> 4 * which & 0x0f0f0f0fu | (high & 0x00030003u) << 4 | (high & 0x00300030u) << 8;
 }
 
 #ifdef HALVES

@@ -65,7 +65,7 @@ static weft_status describe(const wf_op *op, const weft_weights_options *options
     const uint64_t steps = wf_divide_up(wf_min(options->columns, MAX_COLUMNS), WF_STEP_DEPTH);
     const uint64_t word_planes = format->has_scales * steps +
                                  format->has_supers * wf_divide_up(steps, 4) +
-                                 format->has_row_factors;
+                                 (format->has_row_factors || options->format == WEFT_WEIGHTS_BF16);
     const uint64_t strip_size =
         wf_round_up(steps * WF_STRIP_ROWS * WF_STEP_DEPTH * format->code_bits / 8 +
                         word_planes * WORD_PLANE_SIZE,
@@ -105,17 +105,32 @@ static weft_status check_contents(const weft_weights *weights, weft_array stored
                           &(weft_tensor){.rank = 1, .shape = {weights->rows}});
 }
 
+/* Finds the largest finite magnitude in each row of bf16. */
+static weft_status measure_rows(wf_op *op, const weft_weights *weights, weft_array stored,
+                                weft_tensor *sizes) {
+    const weft_tensor values =
+        weft_tensor_of(stored.view, WEFT_TYPE_BF16, WEFT_SHAPE(weights->rows, weights->columns));
+    WF_TRY(wf_scratch_like(op, WEFT_TYPE_F32, &(weft_tensor){.rank = 1, .shape = {weights->rows}},
+                           sizes));
+    const weft_tensor_reduce_options largest = {WEFT_OPERATOR_MAX,
+                                                .map = "isnan(x) || isinf(x) ? 0 : abs(x)"};
+    return weft_tensor_reduce(op->queue, weft_tensor_reshape(*sizes, WEFT_SHAPE(weights->rows, 1)),
+                              values, &largest);
+}
+
 static weft_status pack(wf_op *op, const weft_weights *weights, weft_array stored,
                         weft_tensor *scales) {
     const uint64_t row_size = weft_weight_row_size(weights->format, weights->columns);
-    /* A device with no 8-bit storage reads whole words, which the buffer may lack. */
-    if (wf_round_up(stored.view.offset + stored.view.size, 4) >
-        weft_buffer_size(stored.view.buffer)) {
+    /* A device with no 8-bit storage reads whole words, which the buffer may lack. And bf16 must be
+     * aligned. */
+    if (stored.view.offset % 2 != 0 || wf_round_up(stored.view.offset + stored.view.size, 4) >
+                                           weft_buffer_size(stored.view.buffer)) {
         weft_tensor bytes = wf_tensor_of(stored);
         WF_TRY(wf_stage_input(op, &bytes, WF_COPIED_FORM));
         stored = wf_array_of(&bytes);
     }
-    WF_TRY(wf_stage_input(op, scales, WF_STRIDED_FORM));
+    WF_TRY(weights->format == WEFT_WEIGHTS_BF16 ? measure_rows(op, weights, stored, scales)
+                                                : wf_stage_input(op, scales, WF_STRIDED_FORM));
     for (wf_weight_rows part = {0}; wf_next_weight_rows(op, weights, &part);) {
         const wf_strided arrays[] = {
             {.array = wf_part(stored, part.first * row_size, part.push.rows * row_size)},

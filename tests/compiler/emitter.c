@@ -138,6 +138,37 @@ static bool read_helper(const char *heading, helper *found) {
 }
 
 /* A file's helper hides those of that name in the files after it, so it must be the same helper. */
+static void only_a_prefetch_comes_before_the_wait_for_the_previous_kernel(void **state) {
+    static const struct {
+        const char *body;
+        bool unchecked, opens;
+    } cases[] = {
+        {"weft_prefetch(a[1], size); a[0] = a[2];", true, true},
+        {"weft_prefetch(a[1], size); a[0] = a[2];", false, false},
+        {"weft_prefetch(a[1], a[3].x); a[0] = a[2];", true, false},
+        {"const uvec4 x = a[1]; weft_prefetch(x, 64); a[0] = x;", true, false},
+        {"a[0] = uvec4(1); weft_prefetch(a[1], size);", true, false},
+    };
+    subject *s = *state;
+    const wf_target hopper = {WEFT_LANGUAGE_CUDA, .features = UINT64_MAX, .subgroup_size = 32,
+                              .sm = 90, .dependent_launch = true};
+    for (size_t n = 0; n < WF_COUNT(cases); n++) {
+        char source[512];
+        snprintf(source, sizeof source,
+                 "layout(binding = 0) buffer A { uvec4 a[]; }; layout(push_constant) uniform P { "
+                 "uint size; };"
+                 "void weft_prefetch(const uvec4 first, const uint bytes) {} void main() { %s }",
+                 cases[n].body);
+        s->options.unchecked = cases[n].unchecked;
+        create_from_glsl(s, source);
+        expect_success(generate_for(s, &hopper, 0));
+        assert_int_equal(count_of(s, " wf_prefetch(slot0"), cases[n].unchecked);
+        assert_int_equal(count_of(s, " wf_await_predecessor(~0u"), s->calling.hopper.prefetches);
+        assert_int_equal(count_of(s, " wf_await_predecessor(512"), !s->calling.hopper.prefetches);
+        assert_int_equal(s->calling.hopper.prefetches, cases[n].opens);
+    }
+}
+
 static void helpers_of_one_name_take_the_same_parameters(void **state) {
     (void)state;
     static helper seen[1024];
@@ -220,6 +251,7 @@ int run_emitter_tests(void) {
         TEST(negations_get_inline_ptx_under_hip_on_nvidia),
         TEST(tile_functions_become_the_chips_instructions),
         TEST(tensor_copies_need_a_shape_that_the_host_knows),
+        TEST(only_a_prefetch_comes_before_the_wait_for_the_previous_kernel),
         TEST(helpers_of_one_name_take_the_same_parameters),
         TEST(mfma_layouts_are_amds),
         TEST(wmma_layouts_are_amds),

@@ -82,14 +82,14 @@ static wf_id insert_place(const access *to, wf_id type, uint64_t offset) {
     return wf_insert(ir, inst);
 }
 
-static uint32_t flags_of(const access *to, const wf_layout *layout) {
+static uint32_t flags_of(const access *to, const wf_memory_layout *layout) {
     bool shared = to->pointer.placed || to->pointer.space == SpvStorageClassWorkgroup;
     bool constant = to->pointer.space == SpvStorageClassPushConstant;
     return shared && !constant ? (to->flags | layout->flags) & ACCESS_FLAGS : 0;
 }
 
 /* Stores `value`, or if that is 0 loads a value of `type`. */
-static wf_id move(const access *to, const wf_layout *layout, wf_id type, wf_id value) {
+static wf_id move(const access *to, const wf_memory_layout *layout, wf_id type, wf_id value) {
     wf_ir *ir = to->reader->ir;
     wf_id pointer = to->pointer.placed ? insert_place(to, type, layout->offset)
                                        : wf_pointer_value(to->reader, &to->pointer);
@@ -99,21 +99,22 @@ static wf_id move(const access *to, const wf_layout *layout, wf_id type, wf_id v
 }
 
 /* How many of a vector's components, from `part` on, one access can take. */
-static uint32_t piece_length(const access *to, const wf_layout *part, uint32_t size,
+static uint32_t piece_length(const access *to, const wf_memory_layout *part, uint32_t size,
                              uint32_t left) {
     uint32_t aligned = lowest_bit(to->alignment | (part->offset - to->origin)) / size;
     uint32_t length = (uint32_t)wf_min(aligned, left);
     return part->row_major || length < 2 ? 1 : length & ~1U;
 }
 
-static wf_id move_vector(const access *to, const wf_layout *layout, wf_id type, wf_id value) {
+static wf_id move_vector(const access *to, const wf_memory_layout *layout, wf_id type,
+                         wf_id value) {
     wf_ir *ir = to->reader->ir;
     wf_id scalar = wf_scalar_type(ir, type);
     uint32_t count = wf_part_count(ir, type);
     wf_id pieces[4];
     uint32_t piece_count = 0;
     for (uint32_t n = 0, length; n < count; n += length) {
-        wf_layout part = wf_part_layout(to->reader, layout, n);
+        wf_memory_layout part = wf_part_layout(to->reader, layout, n);
         length = piece_length(to, &part, (uint32_t)wf_type_size(ir, scalar), count - n);
         if (length == count) {
             return move(to, layout, type, value);
@@ -131,7 +132,7 @@ static wf_id move_vector(const access *to, const wf_layout *layout, wf_id type, 
                  : wf_insert(ir, wf_create(ir, SpvOpCompositeConstruct, type, piece_count, pieces));
 }
 
-static wf_id move_parts(const access *to, const wf_layout *layout, wf_id value) {
+static wf_id move_parts(const access *to, const wf_memory_layout *layout, wf_id value) {
     wf_ir *ir = to->reader->ir;
     wf_id type = wf_read_type(to->reader, layout->type);
     uint32_t op = wf_def(ir, type)->op;
@@ -145,7 +146,7 @@ static wf_id move_parts(const access *to, const wf_layout *layout, wf_id value) 
     wf_descend(to->reader);
     wf_inst *whole = wf_create(ir, SpvOpCompositeConstruct, type, count, NULL);
     for (uint32_t n = 0; n < count; n++) {
-        wf_layout part = wf_part_layout(to->reader, layout, n);
+        wf_memory_layout part = wf_part_layout(to->reader, layout, n);
         whole->args[n] = move_parts(to, &part, value ? wf_extract(ir, value, n) : 0);
     }
     wf_ascend(to->reader);
@@ -241,7 +242,7 @@ static wf_id read_array_length(wf_reader *reader, const uint32_t *words) {
     if (to.pointer.space != SpvStorageClassStorageBuffer) {
         wf_ir_refuse(ir, "an array behind a buffer address has no length");
     }
-    wf_layout array = wf_part_layout(reader, &to.pointer.layout, words[4]);
+    wf_memory_layout array = wf_part_layout(reader, &to.pointer.layout, words[4]);
     wf_id type = wf_read_type(reader, words[1]);
     wf_id place = insert_place(&to, wf_int_type(ir, 32), array.offset);
     return wf_build(ir, WF_OP_ARRAY_LENGTH, type, place, wf_part_stride(reader, &array));
@@ -263,7 +264,7 @@ static wf_id compare_pointers(wf_reader *reader, const uint32_t *words) {
         same = wf_build(ir, SpvOpAll, type, same);
         return op == SpvOpPtrEqual ? same : wf_build(ir, SpvOpLogicalNot, type, same);
     }
-    wf_layout array = {.type = reader->entries[words[3]].type};
+    wf_memory_layout array = {.type = reader->entries[words[3]].type};
     wf_id bytes = wf_binary(ir, SpvOpISub, wf_extract(ir, a, 1), wf_extract(ir, b, 1));
     return wf_build(ir, SpvOpSConvert, type,
                     wf_binary_by(ir, SpvOpSDiv, bytes, wf_part_stride(reader, &array)));

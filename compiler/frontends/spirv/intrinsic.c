@@ -27,11 +27,14 @@ bool wf_read_intrinsic(wf_reader *reader, const uint32_t *words, wf_id *result) 
     wf_intrinsic which = options->find_intrinsic
                              ? options->find_intrinsic(reader->ir, name_of(reader, words[3]))
                              : WF_NO_INTRINSIC;
-    if (!which || !(reader->tile_memory || find_tile_memory(reader))) {
+    bool has_tiles = which != WF_INTRINSIC_PREFETCH;
+    if (!which || (has_tiles && !(reader->tile_memory || find_tile_memory(reader)))) {
         return false;
     }
-    wf_pointer memory;
-    wf_read_pointer(reader, reader->tile_memory, &memory);
+    wf_pointer memory = {0};
+    if (has_tiles) {
+        wf_read_pointer(reader, reader->tile_memory, &memory);
+    }
     uint32_t count = wf_length(words) - 4;
     bool by_value = !memory.placed;
     for (uint32_t n = 0; n < count; n++) {
@@ -45,7 +48,7 @@ bool wf_read_intrinsic(wf_reader *reader, const uint32_t *words, wf_id *result) 
     wf_inst *inst = wf_create(reader->ir, WF_OP_INTRINSIC,
                               has_result ? wf_read_type(reader, words[1]) : 0, 2 + count, NULL);
     inst->args[0] = which;
-    inst->args[1] = wf_pointer_value(reader, &memory);
+    inst->args[1] = has_tiles ? wf_pointer_value(reader, &memory) : wf_uint(reader->ir, 0);
     for (uint32_t n = 0; n < count; n++) {
         inst->args[2 + n] = wf_read_value(reader, words[4 + n]);
     }

@@ -17,7 +17,7 @@ static uint32_t size_of(wf_reader *reader, uint32_t type) {
     return (uint32_t)wf_type_size(reader->ir, wf_read_type(reader, type));
 }
 
-uint32_t wf_part_stride(wf_reader *reader, const wf_layout *layout) {
+uint32_t wf_part_stride(wf_reader *reader, const wf_memory_layout *layout) {
     const uint32_t *type = wf_words(reader, layout->type);
     switch (wf_opcode(type)) {
     case SpvOpTypeVector:
@@ -41,9 +41,9 @@ static bool holds_matrices(const wf_reader *reader, uint32_t type) {
     return wf_opcode(words) == SpvOpTypeMatrix;
 }
 
-wf_layout wf_part_layout(wf_reader *reader, const wf_layout *layout, uint32_t n) {
+wf_memory_layout wf_part_layout(wf_reader *reader, const wf_memory_layout *layout, uint32_t n) {
     const uint32_t *type = wf_words(reader, layout->type);
-    wf_layout part = *layout;
+    wf_memory_layout part = *layout;
     if (wf_opcode(type) != SpvOpTypeStruct) {
         part.type = type[2];
         part.offset += (uint64_t)n * wf_part_stride(reader, layout);
@@ -67,7 +67,7 @@ static uint32_t declared_length(wf_reader *reader, uint32_t type) {
     return wf_opcode(words) == SpvOpTypeArray ? wf_read_array_length(reader, type) : 0;
 }
 
-uint64_t wf_layout_end(wf_reader *reader, const wf_layout *layout) {
+uint64_t wf_layout_end(wf_reader *reader, const wf_memory_layout *layout) {
     const uint32_t *type = wf_words(reader, layout->type);
     bool structure = wf_opcode(type) == SpvOpTypeStruct;
     uint32_t count = structure ? wf_length(type) - 2 : declared_length(reader, layout->type);
@@ -77,7 +77,7 @@ uint64_t wf_layout_end(wf_reader *reader, const wf_layout *layout) {
     wf_descend(reader);
     uint64_t end = 0;
     for (uint32_t n = structure ? 0 : count - 1; n < count; n++) {
-        wf_layout part = wf_part_layout(reader, layout, n);
+        wf_memory_layout part = wf_part_layout(reader, layout, n);
         end = wf_max(end, wf_layout_end(reader, &part));
     }
     wf_ascend(reader);
@@ -193,7 +193,7 @@ static void choose_element(wf_reader *reader, wf_pointer *pointer, uint32_t id) 
 }
 
 static void step_into(wf_reader *reader, wf_pointer *pointer, uint32_t id) {
-    wf_layout *layout = &pointer->layout;
+    wf_memory_layout *layout = &pointer->layout;
     const uint32_t *type = wf_words(reader, layout->type);
     bool structure = wf_opcode(type) == SpvOpTypeStruct;
     uint32_t member = structure ? (uint32_t)wf_read_constant(reader, id) : 0;

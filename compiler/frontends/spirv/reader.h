@@ -124,13 +124,13 @@ wf_id wf_fold_specialised(wf_ir *ir, wf_inst *inst);
 /* ---- pointer.c and access.c ---- */
 
 /* A type in memory with an explicit layout, and where it lies. */
-typedef struct wf_layout {
+typedef struct wf_memory_layout {
     uint32_t type;
     uint64_t offset;
     uint32_t matrix_stride;
     bool row_major;
     uint32_t flags;
-} wf_layout;
+} wf_memory_layout;
 
 /* Where a pointer leads: a place, or else a variable and a chain of indices. */
 typedef struct wf_pointer {
@@ -138,7 +138,7 @@ typedef struct wf_pointer {
     bool at_array; /* of buffers or images, with no element chosen yet */
     bool in_range; /* it needs no check beyond its guard */
     SpvStorageClass space;
-    wf_layout layout;
+    wf_memory_layout layout;
     uint32_t slot;
     wf_id base;
     wf_id guard;
@@ -147,10 +147,10 @@ typedef struct wf_pointer {
 } wf_pointer;
 
 /* The distance between the parts of a vector, matrix or array, and the layout of one part. */
-uint32_t wf_part_stride(wf_reader *reader, const wf_layout *layout);
-wf_layout wf_part_layout(wf_reader *reader, const wf_layout *layout, uint32_t n);
+uint32_t wf_part_stride(wf_reader *reader, const wf_memory_layout *layout);
+wf_memory_layout wf_part_layout(wf_reader *reader, const wf_memory_layout *layout, uint32_t n);
 /* Where the type's last byte ends. */
-uint64_t wf_layout_end(wf_reader *reader, const wf_layout *layout);
+uint64_t wf_layout_end(wf_reader *reader, const wf_memory_layout *layout);
 
 bool wf_is_chain(uint32_t op);
 void wf_read_pointer(wf_reader *reader, uint32_t id, wf_pointer *pointer);

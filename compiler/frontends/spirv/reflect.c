@@ -260,7 +260,7 @@ static bool is_scalar(const uint32_t *type) {
 }
 
 /* Without `members`, only counts them. */
-static void list_members(const reflector *r, const wf_layout *layout, char *name,
+static void list_members(const reflector *r, const wf_memory_layout *layout, char *name,
                          weft_push_member_info *members) {
     wf_reader *reader = r->reader;
     const uint32_t *type = wf_words(reader, layout->type);
@@ -288,7 +288,7 @@ static void list_members(const reflector *r, const wf_layout *layout, char *name
         } else {
             (void)snprintf(name + length, MAX_NAME_SIZE - length, "[%u]", n);
         }
-        wf_layout part = wf_part_layout(reader, layout, n);
+        wf_memory_layout part = wf_part_layout(reader, layout, n);
         list_members(r, &part, name, members);
     }
     wf_ascend(reader);
@@ -315,7 +315,7 @@ static void reflect_push(const reflector *r) {
     if (!variable) {
         return;
     }
-    wf_layout block = {.type = wf_words(reader, reader->entries[variable].type)[3]};
+    wf_memory_layout block = {.type = wf_words(reader, reader->entries[variable].type)[3]};
     uint64_t size = wf_layout_end(reader, &block);
     if (size > WEFT_MAX_PUSH_SIZE) {
         wf_ir_refuse(reader->ir, "the kernel has %llu bytes of push constants; the limit is %d",

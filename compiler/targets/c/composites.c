@@ -66,8 +66,8 @@ typedef struct factor {
     bool is_signed;
 } factor;
 
-static factor read_factor(wf_emitter *e, uint32_t arg, bool is_signed) {
-    factor f = {wf_c_arg(e, arg), {.type = WF_C_U32}, is_signed};
+static factor read_factor(wf_emitter *e, wf_id id, bool is_signed) {
+    factor f = {wf_c_value_of(e, id), {.type = WF_C_U32}, is_signed};
     if (f.vector.count == 1) {
         f.word = f.vector.at[0];
     } else if (f.vector.count == 4 && f.vector.at[0].type == WF_C_U8) {
@@ -76,15 +76,16 @@ static factor read_factor(wf_emitter *e, uint32_t arg, bool is_signed) {
     return f;
 }
 
-static wf_c_scalar integer_dot(wf_emitter *e, bool a_signed, bool b_signed, wf_c_type type) {
-    factor a = read_factor(e, 0, a_signed), b = read_factor(e, 1, b_signed);
+static wf_c_scalar integer_dot(wf_emitter *e, const wf_inst *dot, wf_c_scalar sum) {
+    const wf_c_type type = sum.type;
+    bool a_signed = dot->op != SpvOpUDot && dot->op != SpvOpUDotAccSat;
+    bool b_signed = dot->op == SpvOpSDot || dot->op == SpvOpSDotAccSat;
+    factor a = read_factor(e, dot->args[0], a_signed), b = read_factor(e, dot->args[1], b_signed);
     if (a.word.text) {
-        wf_c_scalar sum =
-            wf_c_let(e, WF_C_U32, "wf_dot4_%s_%s(%s, %s, 0)", wf_c_name(WF_C_U32, a_signed),
-                     wf_c_name(WF_C_U32, b_signed), a.word.text, b.word.text);
+        sum = wf_c_let(e, WF_C_U32, "wf_dot4_%s_%s(%s, %s, %s)", wf_c_name(WF_C_U32, a_signed),
+                       wf_c_name(WF_C_U32, b_signed), a.word.text, b.word.text, sum.text);
         return type == WF_C_U32 ? sum : wf_c_convert(e, sum, type, a_signed);
     }
-    wf_c_scalar sum = wf_c_literal(e, type, 0);
     for (uint32_t n = 0; n < a.vector.count; n++) {
         wf_c_scalar x = wf_c_convert(e, a.vector.at[n], type, a.is_signed);
         sum = wf_c_multiply_add(e, x, wf_c_convert(e, b.vector.at[n], type, b.is_signed), sum);
@@ -92,9 +93,23 @@ static wf_c_scalar integer_dot(wf_emitter *e, bool a_signed, bool b_signed, wf_c
     return sum;
 }
 
+/* The instruction for a dot product of bytes also adds, but no compiler folds a sum into it. */
+static bool add_to_dot(wf_emitter *e, wf_c_value result) {
+    const wf_inst *dot = e->inst->previous;
+    const uint32_t *terms = e->inst->args;
+    if (dot->op < SpvOpSDot || dot->op > SpvOpSUDot || result.at[0].type != WF_C_U32 ||
+        (terms[0] != dot->id && terms[1] != dot->id)) {
+        return false;
+    }
+    result.at[0] = integer_dot(e, dot, wf_c_scalar_arg(e, terms[0] == dot->id));
+    return true;
+}
+
 static bool product(wf_emitter *e, wf_c_value result) {
     uint32_t op = e->inst->op;
     switch (op) {
+    case SpvOpIAdd:
+        return add_to_dot(e, result);
     case SpvOpDot:
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesVector:
@@ -107,13 +122,13 @@ static bool product(wf_emitter *e, wf_c_value result) {
     case SpvOpSDot:
     case SpvOpUDot:
     case SpvOpSUDot:
-        result.at[0] = integer_dot(e, op != SpvOpUDot, op == SpvOpSDot, result.at[0].type);
+        result.at[0] = integer_dot(e, e->inst, wf_c_literal(e, result.at[0].type, 0));
         return true;
     case SpvOpSDotAccSat:
     case SpvOpUDotAccSat:
     case SpvOpSUDotAccSat: {
         bool is_signed = op != SpvOpUDotAccSat;
-        wf_c_scalar dot = integer_dot(e, is_signed, op == SpvOpSDotAccSat, result.at[0].type);
+        wf_c_scalar dot = integer_dot(e, e->inst, wf_c_literal(e, result.at[0].type, 0));
         result.at[0] = wf_c_binary(e, is_signed ? "-addsat" : "addsat", dot, wf_c_scalar_arg(e, 2));
         return true;
     }

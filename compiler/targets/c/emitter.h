@@ -72,9 +72,10 @@ typedef struct wf_emitter {
     wf_id warpgroup_memory;
     const char *thread_x; /* the variable that holds the local id on the first axis, or null */
     bool shared_pointers; /* pointers to shared memory are chosen or moved at run time */
-    struct wf_c_address *shared; /* by id: where a Workgroup variable starts; 0 is for places */
-    const wf_inst *block;        /* the label of the block being written */
-    const wf_inst *inst;         /* the instruction being written */
+    const wf_inst *opening_prefetch; /* after which the kernel waits for its predecessor */
+    struct wf_c_address *shared;     /* by id: where a Workgroup variable starts; 0 is for places */
+    const wf_inst *block;            /* the label of the block being written */
+    const wf_inst *inst;             /* the instruction being written */
 } wf_emitter;
 
 WF_PRINTF(2, 3) const char *wf_c_format(wf_ir *ir, const char *format, ...);
@@ -186,6 +187,8 @@ uint32_t wf_c_declare_shared(wf_emitter *e);
 
 /* Whether one thread of the first subgroup carries an instruction out. */
 bool wf_c_elects_thread(const wf_inst *inst);
+/* The last of the prefetches, if any, that come before all else that a kernel does with memory. */
+const wf_inst *wf_c_opening_prefetch(wf_ir *ir);
 /* The address of the 16 bytes of tile memory whose index is an intrinsic's operand `arg`. */
 wf_c_address wf_c_tile_piece(wf_emitter *e, uint32_t arg);
 

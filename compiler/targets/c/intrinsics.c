@@ -1,5 +1,6 @@
 /* NVIDIA's instructions for the functions of weft/tile.glsl. */
 #include "compiler/ir/intrinsics.h"
+#include "compiler/ir/opcodes.h"
 #include "compiler/targets/c/emitter.h"
 
 #include <string.h>
@@ -39,6 +40,7 @@ static const struct {
     [WF_INTRINSIC_PRODUCTS_BEGIN] = {"weft_products_begin(", HOPPER, ":0"},
     [WF_INTRINSIC_PRODUCTS_COMMIT] = {"weft_products_commit(", HOPPER, ":0"},
     [WF_INTRINSIC_PRODUCTS_WAIT] = {"weft_products_wait(", HOPPER, "1:0"},
+    [WF_INTRINSIC_PREFETCH] = {"weft_prefetch(", HOPPER, "41:0"},
 };
 
 static bool has_warpgroups(const wf_target *target) {
@@ -143,19 +145,59 @@ static void mapped_copy(wf_emitter *e) {
         corner.at[1].text, corner.at[2].text, wf_c_tile_piece(e, FIRST_ARG + MBARRIER).text);
 }
 
-static void copy(wf_emitter *e) {
-    wf_c_address to = wf_c_tile_piece(e, FIRST_ARG);
-    const wf_inst *load = wf_def(e->ir, e->inst->args[FIRST_ARG + 1]);
+/* Finds where the piece in argument `n` is loaded from, if that is an aligned place in a buffer. */
+static bool find_source(wf_emitter *e, uint32_t n, wf_c_address *from) {
+    const wf_inst *load = wf_def(e->ir, e->inst->args[FIRST_ARG + n]);
     const wf_inst *place = load->op == SpvOpLoad ? wf_def(e->ir, load->args[0]) : load;
-    if (place->op == WF_OP_PLACE && !(load->flags & (WF_VOLATILE | WF_COHERENT))) {
-        wf_c_address from = wf_c_address_of(e, place->id);
-        if (from.space && from.space[0] == 'g' && from.alignment == 16) {
-            wf_c_line(e, "wf_copy_async(%s, %s, %s, \"%s\");", to.text, from.text,
-                      from.guard ? from.guard : "true", constant(e, 2) ? "ca" : "cg");
-            return;
-        }
+    if (place->op != WF_OP_PLACE || (load->flags & (WF_VOLATILE | WF_COHERENT))) {
+        return false;
     }
-    wf_c_access_scalars(e, to, wf_c_arg(e, FIRST_ARG + 1), NULL, true);
+    *from = wf_c_address_of(e, place->id);
+    return from->space && from->space[0] == 'g' && from->alignment == PIECE_SIZE;
+}
+
+static void copy(wf_emitter *e) {
+    wf_c_address to = wf_c_tile_piece(e, FIRST_ARG), from;
+    if (find_source(e, 1, &from)) {
+        wf_c_line(e, "wf_copy_async(%s, %s, %s, \"%s\");", to.text, from.text,
+                  from.guard ? from.guard : "true", constant(e, 2) ? "ca" : "cg");
+    } else {
+        wf_c_access_scalars(e, to, wf_c_arg(e, FIRST_ARG + 1), NULL, true);
+    }
+}
+
+/* A bounds check covers only the first piece, so a checked kernel fetches nothing ahead. */
+static void prefetch(wf_emitter *e) {
+    wf_c_address from;
+    if (find_source(e, 0, &from) && !from.guard) {
+        wf_c_line(e, "wf_prefetch(%s, %s);", from.text, argument(e, 1));
+    }
+    if (e->inst == e->opening_prefetch) {
+        wf_c_line(e, "wf_await_predecessor(~0u, ~0u);");
+    }
+}
+
+static bool is_prefetch(const wf_inst *inst) {
+    return inst->op == WF_OP_INTRINSIC && inst->args[0] == WF_INTRINSIC_PREFETCH;
+}
+
+/* Whether a load is of a push constant, or only names the place of the prefetch after it. */
+static bool needs_no_earlier_result(wf_ir *ir, const wf_inst *load) {
+    const wf_inst *place = wf_def(ir, load->args[0]);
+    return (is_prefetch(load->next) && load->next->args[FIRST_ARG] == load->id &&
+            wf_count_uses(ir)[load->id] == 1) ||
+           (place->op == WF_OP_PLACE &&
+            wf_place_of(ir, place).space == SpvStorageClassPushConstant);
+}
+
+const wf_inst *wf_c_opening_prefetch(wf_ir *ir) {
+    const wf_inst *last = NULL, *inst = ir->body.first->next;
+    for (; wf_kind_of(inst->op) == WF_KIND_PURE || is_prefetch(inst) ||
+           (inst->op == SpvOpLoad && needs_no_earlier_result(ir, inst));
+         inst = inst->next) {
+        last = is_prefetch(inst) ? inst : last;
+    }
+    return last;
 }
 
 static void load_matrices(wf_emitter *e, wf_c_value result) {
@@ -262,6 +304,9 @@ bool wf_c_intrinsic(wf_emitter *e, wf_c_value result) {
         break;
     case WF_INTRINSIC_COPY:
         copy(e);
+        break;
+    case WF_INTRINSIC_PREFETCH:
+        prefetch(e);
         break;
     case WF_INTRINSIC_COPIES_COMMIT:
         wf_c_line(e, "wf_instruction(\"cp.async.commit_group\");");

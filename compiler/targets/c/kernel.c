@@ -140,7 +140,7 @@ static const char *cut(wf_emitter *e, size_t start) {
 /* Writes what must run before any lanes diverge. */
 static void write_opening(wf_emitter *e) {
     const wf_ir *ir = e->ir;
-    if (e->target->dependent_launch) {
+    if (e->target->dependent_launch && !e->opening_prefetch) {
         wf_c_line(e, "wf_await_predecessor(%d, %d);", WF_MAX_EARLY_GROUPS, WF_MAX_YIELDING_GROUPS);
     }
     bool numbered = false;
@@ -181,7 +181,9 @@ void wf_emit_c(wf_ir *ir, wf_bytes *code) {
         .lanes = (uint32_t)wf_max(target->subgroup_size, 1),
         .ptx = wf_c_has_ptx(target),
         .warpgroup_memory = wf_warpgroup_memory(ir),
+        .opening_prefetch = target->dependent_launch ? wf_c_opening_prefetch(ir) : NULL,
     };
+    calling->hopper.prefetches = e.opening_prefetch != NULL;
     /* An OpenCL driver may start a new subgroup with each row of the group. */
     const uint32_t *size = ir->group_size;
     bool spans_rows = e.ptx || target->gfx;

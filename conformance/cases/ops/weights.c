@@ -98,7 +98,12 @@ static weft_tensor vector_of(weft_array array, size_t length) {
 
 static layer make_layer(wf_test *t, weft_weight_format format, size_t rows, size_t columns) {
     const size_t row_size = weft_weight_row_size(format, columns);
-    const uint8_t *bytes = random_rows(t, format, rows * row_size);
+    uint8_t *bytes = random_rows(t, format, rows * row_size);
+    for (size_t i = 0; format == WEFT_WEIGHTS_BF16 && i < rows * columns;
+         i++) { /* far outside f16 */
+        wf_store_real(BF16, bytes, i,
+                      ldexp(wf_load_real(BF16, bytes, i), 40 * (int)(i / columns % 3) - 40));
+    }
     const bool scaled = format == WEFT_WEIGHTS_F8_E4M3;
     wf_sample scales = wf_random_sample(t, F32, rows, 0.001, 0.002, 0);
     weft_weights_options options = {

@@ -197,7 +197,7 @@ TILE_LEFT tile_left_of(const uvec4 words) {
     TILE_LEFT left;
     if (tile_takes_words) {
         [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
-            left[n] = unpackFloat2x16(words[n / 2])[n % 2];
+            left[n] = unpackFloat2x16(words.xzyw[n / 2])[n % 2];
         }
         return left;
     }
@@ -213,13 +213,13 @@ TILE_LEFT tile_left_of(const uvec4 words) {
     return left;
 }
 
-// Whether the driver's layout of a left factor is that one. Any 256 distinct numbers tell.
+// Whether the driver's layout of a left factor is NVIDIA's, which has those words row by row. Any 256 distinct numbers tell.
 bool tile_words_agree() {
     uvec4 words = 0x3c013c00u + (4 * gl_SubgroupInvocationID + uvec4(0, 1, 2, 3)) * 0x00020002u;
     TILE_LEFT left = tile_left_of(words);
     bool agree = TILE_LANES == 32 && left.length() == TILE_HELD;
     [[unroll]] for (uint n = 0; n < TILE_HELD; n++) {
-        agree = agree && left[n] == unpackFloat2x16(words[n / 2])[n % 2];
+        agree = agree && left[n] == unpackFloat2x16(words.xzyw[n / 2])[n % 2];
     }
     return subgroupAll(agree);
 }

@@ -16,6 +16,13 @@
 //: wf_address_local
 #define wf_address_local(p) "r"((u32)__cvta_generic_to_shared(p))
 
+//: wf_prefetch
+WF_FN void wf_prefetch(const void *first, u32 size) {
+    if (size != 0) {
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"(first), "r"(size & ~15u));
+    }
+}
+
 // Programmatic dependent launch: waits until the previous kernel has finished, and lets the next one
 // start. The previous kernel waited likewise, so all earlier work is done. The wait is in a loop on
 // the clock because compilers move read-only loads above the bare instruction, but not above a loop
