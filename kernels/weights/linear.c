@@ -150,17 +150,14 @@ static uint32_t warpgroup_rows(const wf_op *op, const linear *l, uint64_t token_
 static weft_tile plan_tile(const wf_op *op, const linear *l) {
     weft_tile tile = l->tile;
     const bool ample = op->tiling->float_sums >= 128 && tile.body != WEFT_TILE_PLAIN;
-    const uint32_t code_quads = l->weights->code_bits / 4 + (l->weights->code_bits == 6);
+    const uint32_t code_quads = (uint32_t)wf_divide_up(l->weights->code_bits, 4);
     tile.n = (uint32_t)wf_min(wf_max(wf_power_of_two_up(l->push.tokens), 16), ample ? 128 : 64);
-    tile.k =
-        WF_STEP_DEPTH * (uint32_t)wf_max((tile.n <= 32 && ample                              ? 4
-                                          : tile.n <= 32 || tile.body == WEFT_TILE_WARPGROUP ? 2
-                                                                                             : 1) /
-                                             code_quads,
-                                         1);
+    const bool few = tile.n <= 32;
+    const uint32_t held_quads = few && ample ? 4 : 1 + (few || tile.body == WEFT_TILE_WARPGROUP);
+    tile.k = WF_STEP_DEPTH * (uint32_t)wf_max(held_quads / code_quads, 1);
     tile.m = ample ? 128 : 64;
-    tile.warps_down = ample && tile.n <= 32 && tile.body != WEFT_TILE_COOPERATIVE ? 8 : 4;
-    if (tile.body == WEFT_TILE_WARPGROUP && tile.n > 32) {
+    tile.warps_down = ample && few && tile.body != WEFT_TILE_COOPERATIVE ? 8 : 4;
+    if (tile.body == WEFT_TILE_WARPGROUP && !few) {
         tile.m = warpgroup_rows(op, l, wf_divide_up(l->push.tokens, tile.n));
         tile.warps_down = tile.m == 192 ? 12 : 8;
     }

@@ -181,13 +181,17 @@ static bool is_prefetch(const wf_inst *inst) {
     return inst->op == WF_OP_INTRINSIC && inst->args[0] == WF_INTRINSIC_PREFETCH;
 }
 
-/* Whether a load is of a push constant, or only names the place of the prefetch after it. */
+/* Whether a load is of a push constant, or only names the place of the next prefetch. */
 static bool needs_no_earlier_result(wf_ir *ir, const wf_inst *load) {
-    const wf_inst *place = wf_def(ir, load->args[0]);
-    return (is_prefetch(load->next) && load->next->args[FIRST_ARG] == load->id &&
-            wf_count_uses(ir)[load->id] == 1) ||
-           (place->op == WF_OP_PLACE &&
-            wf_place_of(ir, place).space == SpvStorageClassPushConstant);
+    const wf_inst *place = wf_def(ir, load->args[0]), *next = load;
+    if (place->op == WF_OP_PLACE && wf_place_of(ir, place).space == SpvStorageClassPushConstant) {
+        return true;
+    }
+    while (!is_prefetch(next) && !wf_is_terminator(next)) {
+        next = next->next;
+    }
+    return is_prefetch(next) && next->args[FIRST_ARG] == load->id &&
+           wf_count_uses(ir)[load->id] == 1;
 }
 
 const wf_inst *wf_c_opening_prefetch(wf_ir *ir) {
