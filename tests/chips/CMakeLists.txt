@@ -34,7 +34,7 @@ function(add_chip chip)
 endfunction()
 
 add_stand_in(cuda cuda 1 cuda.c)
-add_chip(nvrtc12-sm_61 scan/* histogram/* sort/u32)
+add_chip(nvrtc12-sm_61 scan/* histogram/* sort/u32 texture/*)
 add_chip(nvrtc13-sm_86 matmul/f16 matmul/i8 attention/f16-128)
 foreach(chip 12-sm_75 12-sm_86 12-sm_89 12-sm_100 12-sm_120 13-sm_75 13-sm_80
         13-sm_89 13-sm_90 13-sm_100 13-sm_120)
@@ -89,6 +89,9 @@ if(EXISTS ${intel_vendors})
     set(on_cpu OCL_ICD_VENDORS=${intel_vendors} OPENCL_LAYERS=$<TARGET_FILE:chips_intel_layer>)
     add_opencl_run(intel-dg2/results/slice dg2-g10 ops_matmul/subnormal_halves ${on_cpu})
     add_opencl_run(intel-dg2/results dg2-g10 ${matrix_cases},ops_attention/head_size_128 ${on_cpu})
+    # OpenCL uses textures only on a GPU.
+    add_opencl_run(intel-dg2/textures/slice dg2-g10 texture/kinds,texture/writes ${on_cpu})
+    add_opencl_run(intel-dg2/textures dg2-g10 texture/* ${on_cpu})
     add_opencl_run(intel-pvc/results pvc ${matrix_cases} ${on_cpu})
 endif()
 

@@ -9,9 +9,10 @@
 #include <stdlib.h>
 
 extern const workload array_workloads[], tensor_workloads[], indexing_workloads[],
-    weights_workloads[], fft_workloads[], neural_workloads[];
+    weights_workloads[], fft_workloads[], neural_workloads[], texture_workloads[];
 static const workload *const tables[] = {array_workloads,   tensor_workloads, indexing_workloads,
-                                         weights_workloads, fft_workloads,    neural_workloads};
+                                         weights_workloads, fft_workloads,    neural_workloads,
+                                         texture_workloads};
 
 weft_queue *queue;
 weft_buffer *buffers[BUFFER_COUNT];

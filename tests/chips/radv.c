@@ -79,6 +79,11 @@ static void describe_memory(VkPhysicalDevice adapter, VkPhysicalDeviceMemoryProp
     };
 }
 
+/* With no device, RADV crashes when it lays out an image. */
+static VkResult refuse_images(void) {
+    return VK_ERROR_FORMAT_NOT_SUPPORTED;
+}
+
 static void get_requirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *requirements) {
     REAL(GetBufferMemoryRequirements)(device, buffer, requirements);
     requirements->memoryTypeBits = 3;
@@ -164,6 +169,9 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *pName)
     real_instance = instance;
     if (strcmp(pName, "vkGetPhysicalDeviceMemoryProperties2") == 0) {
         return (PFN_vkVoidFunction)describe_memory;
+    }
+    if (strcmp(pName, "vkGetPhysicalDeviceImageFormatProperties") == 0) {
+        return (PFN_vkVoidFunction)refuse_images;
     }
     return strcmp(pName, "vkCreateDevice") == 0        ? (PFN_vkVoidFunction)create_device
            : strcmp(pName, "vkGetDeviceProcAddr") == 0 ? (PFN_vkVoidFunction)find_for_device
