@@ -209,6 +209,29 @@ static void pieces(wf_test *t) {
                        .bias = MASK, WF_IN_PIECES});
 }
 
+/* The heads of one query fill more than a tile. */
+static void many_heads_on_one(wf_test *t) {
+    check(t, (problem){F32, F16, 1, 150, 1, 3, 70, 56, .causal = true, COUNTS(66), WF_AS_GPU});
+}
+
+static void random_shapes(wf_test *t) {
+    for (long left = wf_random_rounds(); left > 0; left--) {
+        problem p = {F32, F16, 1 + wf_random_below(t, MAX_BATCH), .size = 56, .counted = true};
+        p.key_heads = 1 + wf_random_below(t, 2);
+        p.heads = p.key_heads * wf_random_extent(t, 9);
+        p.queries = wf_random_extent(t, 400 / p.heads);
+        p.keys = wf_random_extent(t, 20000 / (p.heads * p.queries + 20)) + 1;
+        for (int i = 0; i < MAX_BATCH; i++) {
+            p.counts[i] = (int)wf_random_below(t, (uint32_t)p.keys + 2);
+        }
+        p.causal = wf_random_below(t, 4) != 0;
+        p.window = wf_random_below(t, 2) ? 0 : wf_random_extent(t, p.keys);
+        p.arrangement = (wf_arrangement)wf_random_below(t, WF_BY_COLUMNS);
+        p.settings.schedule = wf_random_below(t, 2) ? WEFT_SCHEDULE_GPU : WEFT_SCHEDULE_AUTO;
+        check(t, p);
+    }
+}
+
 static void output_over_queries(wf_test *t) {
     weft_tensor q = wf_arranged_random(t, F16, WF_DENSE, -1, 1, WEFT_SHAPE(2, 64));
     weft_tensor v = wf_arranged_random(t, F16, WF_DENSE, -1, 1, WEFT_SHAPE(64));
@@ -249,6 +272,8 @@ const wf_case wf_ops_attention_cache_cases[] = {
     WF_CASE(head_size_256),
     WF_CASE(pieces),
     WF_CASE(output_over_queries),
+    WF_CASE(many_heads_on_one),
     WF_CASE(refusals),
+    WF_CASE(random_shapes),
     {0},
 };
