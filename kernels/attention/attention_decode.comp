@@ -4,9 +4,11 @@
 // each of its lanes eight columns of them. WIDTH is a power of two, and at least the head size.
 // The slices take the steps in turn, so that no group needs the count to know where it starts.
 #include "common/common.glsl"
+#include "common/streaming.glsl"
 #include "attention.glsl"
 
 const uint LANES = WIDTH / 8, TEAMS = GROUP_SIZE / LANES;
+const uint PREFETCHED_KEYS = 512;
 
 #define OWN gl_LocalInvocationID.x
 #define LANE (OWN % LANES)
@@ -19,7 +21,7 @@ shared vec2 team_totals[4 * TEAMS]; // with their offsets
 
 Piece own_keys[OWN_KEYS], own_values[OWN_KEYS];
 // The team's results so far. A weight is exp2(score - offset).
-vec4 sums[8], offset = vec4(LOWEST), total = vec4(0);
+vec4 sums[8], offset, total;
 
 #define FETCH(array, first)                                                                        \
     UNROLLED(j, OWN_KEYS) {                                                                        \
@@ -118,7 +120,20 @@ void merge_teams(const uint row, const uint quad) {
     }
 }
 
+// While the previous kernel still runs, the count is unknown. So only the first keys are asked for,
+// which most sequences have. Nothing may be stored before this, not even to a variable that is an array.
+void prefetch_first_keys() {
+    const uint first = gl_WorkGroupID.z * TILE_N, pitch = keys_pitch / PER_LOAD;
+    uint wanted = uint(all(bvec3(OWN == 0, keys_pitch == head_size,
+                                 first + TILE_N <= min(key_count, PREFETCHED_KEYS))));
+    uint place = wanted * (START_OF(keys) + first * pitch), size = wanted * TILE_N * pitch * 16;
+    weft_prefetch(keys[place], size);
+}
+
 void main() {
+#if !PAGED && !WINDOWED
+    prefetch_first_keys();
+#endif
     // Latency matters, so the queries, the count and the first keys and values are asked for early.
     vec4 loaded[(WIDTH + GROUP_SIZE - 1) / GROUP_SIZE];
     UNROLLED(turn, loaded.length()) {
@@ -143,6 +158,8 @@ void main() {
     UNROLLED(column, 8) {
         sums[column] = vec4(0);
     }
+    offset = vec4(LOWEST);
+    total = vec4(0);
     barrier();
     [[dont_unroll]] for (uint first = first_key; first < end_key; first += stride) {
         multiply_keys();

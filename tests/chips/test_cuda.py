@@ -4,6 +4,7 @@ import json
 import os
 import pathlib
 import subprocess
+import sys
 
 import pytest
 from chips import CHIPS
@@ -75,3 +76,13 @@ def test_an_older_chip_gets_ptx(tmp_path: pathlib.Path):
     weft("sm_90", *run, source, "--group-size", "1", WEFT_CUDA_ARCH="sm_75")
     weft("sm_90", *run, glsl, WEFT_CUDA_ARCH="sm_75", WEFT_DUMP=str(dump))
     assert any(".target sm_75" in path.read_text() for path in dump.glob("built/*.bin"))
+
+
+def test_attention_copies_in_the_background(tmp_path: pathlib.Path):
+    """With a branch that the translator cannot flatten, results stay right, but come slowly."""
+    script = pathlib.Path(__file__).with_name("chips.py")
+    folder = pathlib.Path(os.environ["STAND_IN"]).parent
+    command = [script, "--keep", tmp_path, folder, "nvrtc13-sm_86", "attention/paged-prefill"]
+    subprocess.run([sys.executable, *command], check=True)
+    (kernel,) = tmp_path.glob("built/attention_comp-*.cu")
+    assert "wf_copy_async(" in kernel.read_text()
