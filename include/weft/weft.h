@@ -572,7 +572,8 @@ typedef struct weft_push_member_info {
     uint32_t offset;
     uint32_t count;
     uint32_t stride;
-    uint64_t reserved[2];
+    uint32_t set, binding; /* of a member of a uniform buffer */
+    uint64_t reserved[1];
 } weft_push_member_info;
 
 typedef struct weft_constant_info {
@@ -596,6 +597,9 @@ typedef struct weft_kernel_info {
     size_t push_member_count;
     const weft_constant_info *constants;
     size_t constant_count;
+    /* Of the uniform buffers that it uses, but for arrays of buffers and those of over 1,024 parts. */
+    const weft_push_member_info *uniform_members;
+    size_t uniform_member_count;
 } weft_kernel_info;
 
 WEFT_API const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel);

@@ -1,41 +1,7 @@
-/* Devices and queues. Python holds queues alone: the default one stands for its device. */
+/* Listing and opening devices, and their memory. */
 #include "python/extension/module.h"
 
 #include <string.h>
-#include <weft/interop.h>
-
-enum { SIGNAL_CHECK_NS = 20000000 };
-
-static const char queue_name[] = "weft_queue";
-
-int wf_py_to_queue(PyObject *object, weft_queue **queue) {
-    *queue = PyCapsule_GetPointer(object, queue_name);
-    return *queue != NULL;
-}
-
-static void release_queue(weft_queue *queue) {
-    weft_device *device = weft_queue_device(queue);
-    PyThreadState *thread = PyEval_SaveThread();
-    if (queue == weft_device_queue(device)) {
-        weft_device_release(device);
-    } else {
-        weft_queue_release(queue);
-    }
-    PyEval_RestoreThread(thread);
-    wf_py_return_tensors();
-}
-
-static void destroy_queue(PyObject *capsule) {
-    release_queue(PyCapsule_GetPointer(capsule, queue_name));
-}
-
-static PyObject *own_queue(weft_queue *queue) {
-    PyObject *capsule = PyCapsule_New(queue, queue_name, destroy_queue);
-    if (!capsule) {
-        release_queue(queue);
-    }
-    return capsule;
-}
 
 static PyObject *describe(const weft_device_info *info) {
     PyObject *features = PyList_New(0);
@@ -46,20 +12,18 @@ static PyObject *describe(const weft_device_info *info) {
         }
     }
     const weft_limits *limits = &info->limits;
-    return Py_BuildValue("sIsssNKNKIII", info->backend, info->index, info->name, info->driver,
+    return Py_BuildValue("sIsssNKNKIIIIK(III)(III)", info->backend, info->index, info->name, info->driver,
                          info->architecture, PyBool_FromLong(info->type != WEFT_DEVICE_CPU),
                          (unsigned long long)info->memory_size, features,
                          (unsigned long long)limits->max_binding_size, limits->max_group_threads,
-                         limits->max_shared_size, limits->subgroup_size);
+                         limits->max_shared_size, limits->subgroup_size, info->compute_units, (unsigned long long)limits->max_buffer_size, limits->max_group_size[0], limits->max_group_size[1], limits->max_group_size[2], limits->max_groups[0], limits->max_groups[1], limits->max_groups[2]);
 }
 
 WF_PY_FUNCTION(list_devices) {
     const char *selector;
     weft_device_list *list;
     weft_status status;
-    if (!PyArg_ParseTuple(arguments, "z", &selector)) {
-        return NULL;
-    }
+    WF_PY_PARSE("z", &selector);
     WF_PY_CALL(status, weft_list_devices(selector, &list));
     if (status != WEFT_OK) {
         return wf_py_result(status);
@@ -68,8 +32,13 @@ WF_PY_FUNCTION(list_devices) {
     for (size_t i = 0; devices && weft_device_list_get(list, i); i++) {
         wf_py_append(&devices, describe(weft_device_list_get(list, i)));
     }
+    PyObject *absent = devices ? PyList_New(0) : NULL;
+    for (size_t i = 0; absent && weft_device_list_absent(list, i); i++) {
+        const weft_absent_backend *each = weft_device_list_absent(list, i);
+        wf_py_append(&absent, Py_BuildValue("sN", each->backend, wf_py_text(each->reason)));
+    }
     weft_device_list_release(list);
-    return devices;
+    return Py_BuildValue("NN", devices, absent);
 }
 
 /* Python code may release Weft's objects, which the log callback must not do. So the messages wait
@@ -109,85 +78,53 @@ WF_PY_FUNCTION(open_device) {
     const char *selector;
     weft_device *device;
     weft_status status;
-    if (!PyArg_ParseTuple(arguments, "z", &selector)) {
-        return NULL;
-    }
+    WF_PY_PARSE("z", &selector);
     WF_PY_CALL(status, weft_device_open(selector, &device));
     if (status != WEFT_OK) {
         return wf_py_result(status);
     }
     weft_device_set_log(device, keep_message, NULL);
-    PyObject *queue = own_queue(weft_device_queue(device));
+    PyObject *queue = wf_py_own_queue(weft_device_queue(device));
     return queue ? Py_BuildValue("NN", queue, describe(weft_device_get_info(device))) : NULL;
 }
 
-PyObject *wf_py_wait(weft_queue *queue) {
-    weft_event *event;
-    weft_status status;
-    WF_PY_CALL(status, (status = weft_event_record(queue, NULL, &event))
-                           ? status
-                           : weft_event_wait(event, SIGNAL_CHECK_NS));
-    while (status == WEFT_TIMEOUT && PyErr_CheckSignals() == 0) {
-        WF_PY_CALL(status, weft_event_wait(event, SIGNAL_CHECK_NS));
-    }
-    PyObject *result = status == WEFT_TIMEOUT ? NULL : wf_py_result(status);
-    weft_event_release(event);
-    return result;
+WF_PY_FUNCTION(memory_usage) {
+    weft_queue *queue;
+    weft_memory_usage usage;
+    WF_PY_PARSE("O&", QUEUE(queue));
+    WF_PY_RETURN_VALUE(weft_device_memory(weft_queue_device(queue), &usage),
+                       Py_BuildValue("KKK", usage.used, usage.pooled, usage.available));
 }
 
-WF_PY_FUNCTION(wait) {
+WF_PY_FUNCTION(trim) {
     weft_queue *queue;
-    if (!PyArg_ParseTuple(arguments, "O&", wf_py_to_queue, &queue)) {
-        return NULL;
-    }
-    PyObject *result = wf_py_wait(queue);
+    weft_status status;
+    WF_PY_PARSE("O&", QUEUE(queue));
+    WF_PY_CALL(status, weft_device_trim(weft_queue_device(queue)));
+    PyObject *result = wf_py_result(status);
     wf_py_return_tensors();
     return result;
 }
 
-WF_PY_FUNCTION(wrap_stream) {
+WF_PY_FUNCTION(matrix_shapes) {
     weft_queue *queue;
-    PyObject *number;
-    if (!PyArg_ParseTuple(arguments, "O&O!", wf_py_to_queue, &queue, &PyLong_Type, &number)) {
-        return NULL;
+    const weft_matrix_shape *shapes;
+    WF_PY_PARSE("O&", QUEUE(queue));
+    size_t count = weft_device_matrix_shapes(weft_queue_device(queue), &shapes);
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < count; i++) {
+        wf_py_append(&list, Py_BuildValue("IIIssN", shapes[i].m, shapes[i].n, shapes[i].k,
+                                          weft_type_name(shapes[i].factor), weft_type_name(shapes[i].sum),
+                                          PyBool_FromLong(shapes[i].accelerated)));
     }
-    void *stream = PyLong_AsVoidPtr(number);
-    if (PyErr_Occurred()) {
-        return NULL;
-    }
-    weft_status status =
-        weft_queue_wrap(weft_queue_device(queue), stream ? stream : WEFT_DEFAULT_STREAM, &queue);
-    return status == WEFT_OK ? own_queue(queue) : wf_py_result(status);
-}
-
-WF_PY_FUNCTION(native_handles) {
-    weft_queue *queue;
-    if (!PyArg_ParseTuple(arguments, "O&", wf_py_to_queue, &queue)) {
-        return NULL;
-    }
-    weft_native_device device = {0};
-    void *stream;
-    weft_status status = weft_device_native(weft_queue_device(queue), &device);
-    status = status == WEFT_OK ? weft_queue_native(queue, &stream) : status;
-    return status == WEFT_OK ? Py_BuildValue("IN", device.ordinal, PyLong_FromVoidPtr(stream))
-                             : wf_py_result(status);
-}
-
-WF_PY_FUNCTION(native_barrier) {
-    weft_queue *queue;
-    weft_array array;
-    if (!PyArg_ParseTuple(arguments, "O&O&", wf_py_to_queue, &queue, wf_py_to_array, &array)) {
-        return NULL;
-    }
-    WF_PY_RETURN(weft_native_barrier(queue, &array.view, 1));
+    return list;
 }
 
 PyMethodDef wf_py_device_functions[] = {
     WF_PY_ENTRY(list_devices),
     WF_PY_ENTRY(open_device),
-    WF_PY_ENTRY(wait),
-    WF_PY_ENTRY(wrap_stream),
-    WF_PY_ENTRY(native_handles),
-    WF_PY_ENTRY(native_barrier),
+    WF_PY_ENTRY(memory_usage),
+    WF_PY_ENTRY(trim),
+    WF_PY_ENTRY(matrix_shapes),
     {0},
 };

@@ -1,10 +1,9 @@
-/* DLPack capsules, in and out. The structs are DLPack's unversioned ABI, which every library takes.
- */
+/* Memory that is shared with other libraries. The structs are DLPack's unversioned ABI, which every
+ * library takes. */
 #include "python/extension/module.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <weft/interop.h>
 
 typedef struct dl_tensor {
@@ -22,15 +21,13 @@ typedef struct dl_tensor {
     void (*deleter)(struct dl_tensor *self);
 } dl_tensor;
 
-enum { DL_CPU = 1 };
 static const char fresh_name[] = "dltensor";
-static const char used_name[] = "used_dltensor";
 
 /* ---- Export ---- */
 
 typedef struct exported {
     dl_tensor tensor; /* its manager is a Python object, which keeps the memory */
-    int64_t shape[];
+    int64_t layout[]; /* the shape, and then the strides */
 } exported;
 
 static void delete_exported(dl_tensor *tensor) {
@@ -48,41 +45,31 @@ static void destroy_unused(PyObject *capsule) {
     }
 }
 
-static weft_status find_data(weft_view view, dl_tensor *tensor) {
-    if (tensor->device_type == DL_CPU) {
-        weft_status status = weft_buffer_map(view.buffer, &tensor->data);
-        tensor->data = tensor->data ? (char *)tensor->data + view.offset : NULL;
-        return status;
-    }
-    weft_native_buffer native = {0};
-    weft_status status = weft_buffer_native(view, &native);
-    memcpy(&tensor->data, &native.address, sizeof tensor->data);
-    return status;
+WF_PY_FUNCTION(native_address) {
+    weft_buffer *buffer;
+    weft_native_buffer native;
+    WF_PY_PARSE("O&", wf_py_to_buffer, &buffer);
+    WF_PY_RETURN_VALUE(weft_buffer_native(weft_whole(buffer), &native),
+                       PyLong_FromUnsignedLongLong(native.address));
 }
 
+/* `layout` has the shape, and then the strides. */
 WF_PY_FUNCTION(export_tensor) {
-    weft_array array;
-    PyObject *shape;
+    PyObject *address, *layout;
     dl_tensor tensor = {.type_lanes = 1, .deleter = delete_exported};
-    if (!PyArg_ParseTuple(arguments, "O&(ii)(bb)O!O", wf_py_to_array, &array, &tensor.device_type,
-                          &tensor.device_id, &tensor.type_code, &tensor.type_bits, &PyTuple_Type,
-                          &shape, &tensor.manager)) {
-        return NULL;
-    }
-    weft_status status;
-    WF_PY_CALL(status, find_data(array.view, &tensor));
-    if (status != WEFT_OK) {
-        return wf_py_result(status);
-    }
-    tensor.rank = (int32_t)PyTuple_Size(shape);
-    exported *made = malloc(sizeof *made + (size_t)tensor.rank * sizeof(int64_t));
+    WF_PY_PARSE("O(ii)(bb)O!O", &address, &tensor.device_type, &tensor.device_id, &tensor.type_code,
+                &tensor.type_bits, &PyTuple_Type, &layout, &tensor.manager);
+    tensor.data = PyLong_AsVoidPtr(address);
+    tensor.rank = (int32_t)(PyTuple_Size(layout) / 2);
+    exported *made = malloc(sizeof *made + 2 * (size_t)tensor.rank * sizeof(int64_t));
     if (!made) {
         return PyErr_NoMemory();
     }
     made->tensor = tensor;
-    made->tensor.shape = made->shape;
-    for (int32_t i = 0; i < tensor.rank; i++) {
-        made->shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
+    made->tensor.shape = made->layout;
+    made->tensor.strides = made->layout + tensor.rank;
+    for (int32_t i = 0; i < 2 * tensor.rank; i++) {
+        made->layout[i] = PyLong_AsLongLong(PyTuple_GetItem(layout, i));
     }
     PyObject *capsule = PyErr_Occurred() ? NULL : PyCapsule_New(made, fresh_name, destroy_unused);
     if (!capsule) {
@@ -95,10 +82,10 @@ WF_PY_FUNCTION(export_tensor) {
 
 /* ---- Import ---- */
 
-/* A tensor's deleter may take Python's lock or call Weft, and Weft's release callback may do
- * neither. So the callback only lists the tensor, and wf_py_return_tensors() deletes it. */
+/* Dropping the owner of wrapped memory needs Python's lock and may call Weft, and Weft's release
+ * callback may do neither. So the callback only lists it, and wf_py_return_tensors() drops it. */
 typedef struct imported {
-    dl_tensor *tensor;
+    PyObject *owner;
     struct imported *next;
 } imported;
 
@@ -120,63 +107,45 @@ void wf_py_return_tensors(void) {
     PyErr_Fetch(&type, &value, &traceback);
     while (loan) {
         imported *next = loan->next;
-        if (loan->tensor->deleter) {
-            loan->tensor->deleter(loan->tensor);
-        }
+        Py_DECREF(loan->owner);
         free(loan);
         loan = next;
     }
     PyErr_Restore(type, value, traceback);
 }
 
-/* Gives the size in bytes, unless the elements have gaps or another order. */
-static bool is_dense(const dl_tensor *tensor, uint64_t *size) {
-    int64_t count = 1;
-    bool dense = true;
-    for (int32_t i = tensor->rank - 1; i >= 0; count *= tensor->shape[i--]) {
-        dense &= !tensor->strides || tensor->shape[i] == 1 || tensor->strides[i] == count;
+static PyObject *list_of(const int64_t *numbers, int32_t count) {
+    PyObject *list = PyList_New(0);
+    for (int32_t i = 0; list && i < count; i++) {
+        wf_py_append(&list, PyLong_FromLongLong(numbers[i]));
     }
-    *size = (uint64_t)count * tensor->type_bits / 8 * tensor->type_lanes;
-    return dense || count == 0;
+    return list;
 }
 
+/* The capsule stays unused, so it keeps the tensor for as long as it lives. */
 WF_PY_FUNCTION(describe_tensor) {
     PyObject *capsule;
-    if (!PyArg_ParseTuple(arguments, "O", &capsule)) {
-        return NULL;
-    }
+    WF_PY_PARSE("O", &capsule);
     const dl_tensor *tensor = PyCapsule_GetPointer(capsule, fresh_name);
     if (!tensor) {
         return NULL;
     }
-    PyObject *shape = PyList_New(0);
-    for (int32_t i = 0; shape && i < tensor->rank; i++) {
-        wf_py_append(&shape, PyLong_FromLongLong(tensor->shape[i]));
-    }
-    return Py_BuildValue("N(ii)K", shape, tensor->type_code, tensor->type_bits * tensor->type_lanes,
-                         (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset);
+    return Py_BuildValue("KNN(ii)", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
+                         list_of(tensor->shape, tensor->rank),
+                         tensor->strides ? list_of(tensor->strides, tensor->rank) : Py_NewRef(Py_None),
+                         tensor->type_code, tensor->type_bits * tensor->type_lanes);
 }
 
-WF_PY_FUNCTION(import_tensor) {
+WF_PY_FUNCTION(wrap_memory) {
     weft_queue *queue;
-    PyObject *capsule;
-    if (!PyArg_ParseTuple(arguments, "O&O", wf_py_to_queue, &queue, &capsule)) {
-        return NULL;
-    }
-    dl_tensor *tensor = PyCapsule_GetPointer(capsule, fresh_name);
-    if (!tensor) {
-        return NULL;
-    }
-    weft_native_buffer native = {.address = (uintptr_t)tensor->data + tensor->byte_offset,
-                                 .release = list_finished};
-    if (!is_dense(tensor, &native.size)) {
-        return PyErr_Format(PyExc_BufferError, "the tensor is not contiguous");
-    }
+    PyObject *owner;
+    weft_native_buffer native = {.release = list_finished};
+    WF_PY_PARSE("O&O&O&O", QUEUE(queue), U64(native.address), U64(native.size), &owner);
     imported *loan = native.owner = malloc(sizeof *loan);
     if (!loan) {
         return PyErr_NoMemory();
     }
-    loan->tensor = tensor;
+    loan->owner = owner;
     weft_buffer *buffer;
     weft_status status;
     WF_PY_CALL(status, weft_buffer_wrap(queue, &native, &buffer));
@@ -184,13 +153,14 @@ WF_PY_FUNCTION(import_tensor) {
         free(loan);
         return wf_py_result(status);
     }
-    PyCapsule_SetName(capsule, used_name);
+    Py_INCREF(owner);
     return wf_py_own_buffer(buffer);
 }
 
 PyMethodDef wf_py_dlpack_functions[] = {
+    WF_PY_ENTRY(native_address),
     WF_PY_ENTRY(export_tensor),
     WF_PY_ENTRY(describe_tensor),
-    WF_PY_ENTRY(import_tensor),
+    WF_PY_ENTRY(wrap_memory),
     {0},
 };

@@ -1,199 +1,205 @@
-/* The operation library. Each function takes a queue, the output and the input first. */
-#include "python/extension/module.h"
+/* The general operations of <weft/tensor.h>. */
+#include "python/extension/ops.h"
 
-typedef struct operands {
-    weft_queue *queue;
-    weft_array out, in;
-} operands;
-
-/* None is an absent array. */
-static int to_optional_array(PyObject *object, weft_array *array) {
-    *array = (weft_array){0};
-    return object == Py_None || wf_py_to_array(object, array);
-}
-
-#define ARRAY(array) to_optional_array, &(array)
-#define PARSE(given, format, ...)                                                                  \
-    PyArg_ParseTuple(arguments, "O&O&O&" format, wf_py_to_queue, &(given).queue,                   \
-                     ARRAY((given).out), ARRAY((given).in), __VA_ARGS__)
-
-static int to_operand(PyObject *tuple, weft_operand *operand) {
-    int type;
-    *operand = (weft_operand){0};
-    int parsed = PyArg_Parse(tuple, "(siO&id)", &operand->name, &operand->kind,
-                             ARRAY(operand->array), &type, &operand->value);
-    operand->array.type =
-        parsed && !operand->array.view.buffer ? (weft_type)type : operand->array.type;
-    return parsed;
+/* Takes a name, a kind, and then an array, an axis, or a scalar's type and its three parts. */
+static int to_operand(PyObject *tuple, weft_tensor_operand *operand) {
+    PyObject *value;
+    *operand = (weft_tensor_operand){0};
+    if (!PyArg_ParseTuple(tuple, "siO", &operand->name, &operand->kind, &value)) {
+        return 0;
+    }
+    if (operand->kind == WEFT_OPERAND_SCALAR) {
+        return PyArg_Parse(value, "(iddK)", &operand->tensor.type, &operand->value,
+                           &operand->imaginary, &operand->integer);
+    }
+    return operand->kind == WEFT_OPERAND_INDEX ? PyArg_Parse(value, "i", &operand->axis)
+                                               : wf_py_to_tensor(value, &operand->tensor);
 }
 
 typedef struct operand_list {
-    weft_operand items[WEFT_MAX_OPERANDS];
+    weft_tensor_operand items[WEFT_MAX_OPERANDS];
     size_t count;
 } operand_list;
 
-static int to_operands(PyObject *tuple, operand_list *list) {
-    list->count = (size_t)PyTuple_Size(tuple);
-    if (list->count > WEFT_MAX_OPERANDS) {
-        PyErr_Format(PyExc_ValueError, "a map takes up to %d operands", WEFT_MAX_OPERANDS);
+static int to_operands(PyObject *items, operand_list *list) {
+    Py_ssize_t count = PyList_Size(items);
+    if (count > WEFT_MAX_OPERANDS) {
+        PyErr_Format(PyExc_ValueError, "an expression takes up to %d operands", WEFT_MAX_OPERANDS);
         return 0;
     }
-    for (size_t i = 0; i < list->count; i++) {
-        if (!to_operand(PyTuple_GetItem(tuple, (Py_ssize_t)i), &list->items[i])) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!to_operand(PyList_GetItem(items, i), &list->items[i])) {
             return 0;
         }
     }
-    return 1;
+    list->count = (size_t)count;
+    return count >= 0;
 }
 
 WF_PY_FUNCTION(map) {
-    operands x;
+    weft_queue *queue;
+    PyObject *tuple;
     const char *expression;
     operand_list list;
-    if (!PARSE(x, "sO&", &expression, to_operands, &list)) {
-        return NULL;
+    weft_tensor outs[WEFT_MAX_RESULTS];
+    WF_PY_PARSE("O&O!sO&", QUEUE(queue), &PyTuple_Type, &tuple, &expression, to_operands, &list);
+    size_t count = (size_t)PyTuple_Size(tuple); /* The library refuses too many. */
+    for (size_t i = 0; i < count && i < WEFT_MAX_RESULTS; i++) {
+        if (!wf_py_to_tensor(PyTuple_GetItem(tuple, (Py_ssize_t)i), &outs[i])) {
+            return NULL;
+        }
     }
-    WF_PY_RETURN(weft_map(x.queue, x.out, expression, list.items, list.count));
+    WF_PY_RETURN(weft_tensor_map(queue, outs, count, expression, list.items, list.count));
 }
 
-WF_PY_FUNCTION(map_type) {
+WF_PY_FUNCTION(map_types) {
     const char *expression;
     operand_list list;
-    if (!PyArg_ParseTuple(arguments, "sO&", &expression, to_operands, &list)) {
-        return NULL;
+    weft_type types[WEFT_MAX_RESULTS];
+    size_t count;
+    WF_PY_PARSE("sO&", &expression, to_operands, &list);
+    weft_status status = weft_tensor_map_types(expression, list.items, list.count, types, &count);
+    PyObject *numbers = status == WEFT_OK ? PyList_New(0) : wf_py_result(status);
+    for (size_t i = 0; numbers && i < count; i++) {
+        wf_py_append(&numbers, PyLong_FromLong(types[i]));
     }
-    weft_type type;
-    weft_status status = weft_map_type(expression, list.items, list.count, &type);
-    return status == WEFT_OK ? PyLong_FromLong(type) : wf_py_result(status);
+    return numbers;
+}
+
+WF_PY_FUNCTION(copy_tensor) {
+    wf_py_operands x;
+    WF_PY_PARSE("O&O&O&", QUEUE(x.queue), TENSOR(x.out), TENSOR(x.in));
+    WF_PY_RETURN(weft_tensor_copy(x.queue, x.out, x.in));
 }
 
 WF_PY_FUNCTION(reduce) {
-    operands x;
-    weft_reduce_options o = {0};
-    if (!PARSE(x, "iKO&zd", &o.op, &o.row_length, ARRAY(o.other), &o.expression, &o.identity)) {
-        return NULL;
-    }
-    WF_PY_RETURN(weft_reduce(x.queue, x.out, x.in, &o));
+    wf_py_operands x;
+    operand_list list;
+    weft_tensor_reduce_options o = {0};
+    PARSE_OPERATION(x, "(izd)zO&", &o.op, &o.expression, &o.identity, &o.map, to_operands, &list);
+    o.operands = list.count ? list.items : NULL;
+    o.operand_count = list.count;
+    WF_PY_RETURN(weft_tensor_reduce(x.queue, x.out, x.in, &o));
 }
 
 WF_PY_FUNCTION(scan) {
-    operands x;
+    wf_py_operands x;
+    int axis;
     weft_scan_options o = {0};
-    int exclusive;
-    if (!PARSE(x, "ipzd", &o.op, &exclusive, &o.expression, &o.identity)) {
-        return NULL;
-    }
-    o.exclusive = exclusive;
-    WF_PY_RETURN(weft_scan(x.queue, x.out, x.in, &o));
-}
-
-WF_PY_FUNCTION(compact) {
-    operands x;
-    weft_array count, flags;
-    if (!PARSE(x, "O&O&", ARRAY(count), ARRAY(flags))) {
-        return NULL;
-    }
-    WF_PY_RETURN(weft_compact(x.queue, x.out, count, x.in, flags));
-}
-
-WF_PY_FUNCTION(histogram) {
-    operands x;
-    weft_histogram_options o = {0};
-    if (!PARSE(x, "dd", &o.lower, &o.upper)) {
-        return NULL;
-    }
-    WF_PY_RETURN(weft_histogram(x.queue, x.out, x.in, &o));
-}
-
-WF_PY_FUNCTION(sort) {
-    operands x;
-    weft_sort_options o = {0};
-    int descending;
-    if (!PARSE(x, "O&O&p", ARRAY(o.values_out), ARRAY(o.values), &descending)) {
-        return NULL;
-    }
-    o.descending = descending;
-    WF_PY_RETURN(weft_sort(x.queue, x.out, x.in, &o));
+    PARSE_OPERATION(x, "i(izd)O&", &axis, &o.op, &o.expression, &o.identity, BOOL(o.exclusive));
+    WF_PY_RETURN(weft_tensor_scan(x.queue, x.out, x.in, axis, &o));
 }
 
 WF_PY_FUNCTION(softmax) {
-    operands x;
-    weft_softmax_options o = {0};
-    if (!PARSE(x, "Kd", &o.row_length, &o.scale)) {
-        return NULL;
-    }
-    WF_PY_RETURN(weft_softmax(x.queue, x.out, x.in, &o));
+    wf_py_operands x;
+    int axis;
+    double scale;
+    PARSE_OPERATION(x, "id", &axis, &scale);
+    WF_PY_RETURN(weft_tensor_softmax(x.queue, x.out, x.in, axis, scale));
 }
 
 WF_PY_FUNCTION(norm) {
-    operands x;
-    weft_norm_options o = {0};
-    int centred;
-    if (!PARSE(x, "pKO&O&d", &centred, &o.row_length, ARRAY(o.weight), ARRAY(o.bias), &o.epsilon)) {
-        return NULL;
-    }
-    WF_PY_RETURN((centred ? weft_layer_norm : weft_rms_norm)(x.queue, x.out, x.in, &o));
+    wf_py_operands x;
+    int axis;
+    bool centred;
+    weft_tensor_norm_options o = {0};
+    PARSE_OPERATION(x, "iO&O&O&d", &axis, BOOL(centred), TENSOR(o.weight), TENSOR(o.bias),
+                    &o.epsilon);
+    WF_PY_RETURN(
+        (centred ? weft_tensor_layer_norm : weft_tensor_rms_norm)(x.queue, x.out, x.in, axis, &o));
 }
 
-WF_PY_FUNCTION(transpose) {
-    operands x;
-    unsigned long long rows, columns;
-    if (!PARSE(x, "KK", &rows, &columns)) {
-        return NULL;
-    }
-    WF_PY_RETURN(weft_transpose(x.queue, x.out, x.in, rows, columns));
+WF_PY_FUNCTION(compact) {
+    wf_py_operands x;
+    weft_tensor count, flags;
+    PARSE_OPERATION(x, "O&O&", TENSOR(count), TENSOR(flags));
+    WF_PY_RETURN(weft_tensor_compact(x.queue, x.out, count, x.in, flags));
+}
+
+WF_PY_FUNCTION(histogram) {
+    wf_py_operands x;
+    weft_histogram_options o = {0};
+    PARSE_OPERATION(x, "dd", &o.lower, &o.upper);
+    WF_PY_RETURN(weft_tensor_histogram(x.queue, x.out, x.in, &o));
 }
 
 WF_PY_FUNCTION(convolve) {
-    operands x;
-    weft_array filter;
-    weft_convolve_options o = {0};
-    int flip;
-    if (!PARSE(x, "O&(KK)(II)ip", ARRAY(filter), &o.rows, &o.columns, &o.filter_rows,
-               &o.filter_columns, &o.border, &flip)) {
-        return NULL;
-    }
-    o.flip = flip;
-    WF_PY_RETURN(weft_convolve(x.queue, x.out, x.in, filter, &o));
+    wf_py_operands x;
+    weft_tensor filter;
+    weft_border border;
+    bool flip;
+    PARSE_OPERATION(x, "O&iO&", TENSOR(filter), &border, BOOL(flip));
+    WF_PY_RETURN(weft_tensor_convolve(x.queue, x.out, x.in, filter, border, flip));
+}
+
+WF_PY_FUNCTION(gather) {
+    wf_py_operands x;
+    weft_tensor indices;
+    int axis;
+    PARSE_OPERATION(x, "O&i", TENSOR(indices), &axis);
+    WF_PY_RETURN(weft_tensor_gather(x.queue, x.out, x.in, indices, axis));
+}
+
+WF_PY_FUNCTION(scatter) {
+    wf_py_operands x;
+    weft_tensor indices;
+    int axis;
+    bool add;
+    PARSE_OPERATION(x, "O&iO&", TENSOR(indices), &axis, BOOL(add));
+    WF_PY_RETURN(
+        (add ? weft_tensor_scatter_add : weft_tensor_scatter)(x.queue, x.out, x.in, indices, axis));
+}
+
+WF_PY_FUNCTION(sort) {
+    wf_py_operands x;
+    int axis;
+    weft_tensor_sort_options o = {0};
+    PARSE_OPERATION(x, "iO&(O&O&)O&O&O&", &axis, BOOL(o.descending), U32(o.first_bit),
+                    U32(o.bit_count), TENSOR(o.indices), TENSOR(o.values_out), TENSOR(o.values));
+    WF_PY_RETURN(weft_tensor_sort(x.queue, x.out, x.in, axis, &o));
+}
+
+WF_PY_FUNCTION(top_k) {
+    wf_py_operands x;
+    weft_tensor indices;
+    int axis;
+    PARSE_OPERATION(x, "O&i", TENSOR(indices), &axis);
+    WF_PY_RETURN(weft_tensor_top_k(x.queue, x.out, indices, x.in, axis));
+}
+
+WF_PY_FUNCTION(random) {
+    weft_queue *queue;
+    weft_tensor out;
+    weft_random_options o = {0};
+    WF_PY_PARSE("O&O&iO&O&", QUEUE(queue), TENSOR(out), &o.distribution, U64(o.seed), U64(o.first));
+    WF_PY_RETURN(weft_tensor_random(queue, out, &o));
 }
 
 WF_PY_FUNCTION(matmul) {
-    operands x;
-    weft_array second;
+    wf_py_operands x;
+    weft_tensor second;
     double alpha;
-    weft_matmul_options o = {.alpha = &alpha};
-    int transposed[2], shared[2];
-    if (!PARSE(x, "O&(KKKK)(pp)(pp)ddO&z", ARRAY(second), &o.batch, &o.m, &o.n, &o.k,
-               &transposed[0], &transposed[1], &shared[0], &shared[1], &alpha, &o.beta,
-               ARRAY(o.bias), &o.activation)) {
-        return NULL;
-    }
-    weft_matrix a = {.array = x.in, .transposed = transposed[0], .shared = shared[0]};
-    weft_matrix b = {.array = second, .transposed = transposed[1], .shared = shared[1]};
-    WF_PY_RETURN(weft_matmul(x.queue, weft_dense(x.out), a, b, &o));
-}
-
-WF_PY_FUNCTION(attention) {
-    operands x;
-    weft_array keys, values;
-    double scale;
-    int scaled, causal;
-    weft_attention_options o = {0};
-    if (!PARSE(x, "O&O&(KKK)pdp", ARRAY(keys), ARRAY(values), &o.queries, &o.keys, &o.head_size,
-               &scaled, &scale, &causal)) {
-        return NULL;
-    }
-    o.scale = scaled ? &scale : NULL;
-    o.causal = causal;
-    WF_PY_RETURN(weft_attention(x.queue, x.out, x.in, keys, values, &o));
+    weft_tensor_matmul_options o = {.alpha = &alpha};
+    PARSE_OPERATION(x, "O&ddO&z", TENSOR(second), &alpha, &o.beta, TENSOR(o.bias), &o.activation);
+    WF_PY_RETURN(weft_tensor_matmul(x.queue, x.out, x.in, second, &o));
 }
 
 PyMethodDef wf_py_ops_functions[] = {
-    WF_PY_ENTRY(map),       WF_PY_ENTRY(map_type),
-    WF_PY_ENTRY(reduce),    WF_PY_ENTRY(scan),
-    WF_PY_ENTRY(compact),   WF_PY_ENTRY(histogram),
-    WF_PY_ENTRY(sort),      WF_PY_ENTRY(softmax),
-    WF_PY_ENTRY(norm),      WF_PY_ENTRY(transpose),
-    WF_PY_ENTRY(convolve),  WF_PY_ENTRY(matmul),
-    WF_PY_ENTRY(attention), {0},
+    WF_PY_ENTRY(map),
+    WF_PY_ENTRY(map_types),
+    WF_PY_ENTRY(copy_tensor),
+    WF_PY_ENTRY(reduce),
+    WF_PY_ENTRY(scan),
+    WF_PY_ENTRY(softmax),
+    WF_PY_ENTRY(norm),
+    WF_PY_ENTRY(compact),
+    WF_PY_ENTRY(histogram),
+    WF_PY_ENTRY(convolve),
+    WF_PY_ENTRY(gather),
+    WF_PY_ENTRY(scatter),
+    WF_PY_ENTRY(sort),
+    WF_PY_ENTRY(top_k),
+    WF_PY_ENTRY(random),
+    WF_PY_ENTRY(matmul),
+    {0},
 };

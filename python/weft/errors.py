@@ -1,5 +1,6 @@
 """An exception for each of the C API's statuses."""
 
+from collections.abc import Mapping
 from typing import NoReturn
 
 
@@ -54,3 +55,15 @@ _BY_STATUS = dict(enumerate(_IN_ORDER, 2))  # from WEFT_ERROR_INVALID on
 
 def raise_for(status: int, message: bytes) -> NoReturn:
     raise _BY_STATUS.get(status, Error)(message.decode(errors="replace"))
+
+
+def choose(what: str, name: str, numbers: Mapping[str, int]) -> int:
+    """The number that the C API has for one of an option's names."""
+    if name not in numbers:
+        raise ValueError(f"{what} is one of {', '.join(map(repr, numbers))}, not {name!r}")
+    return numbers[name]
+
+
+def numbered(*names: str) -> dict[str, int]:
+    """For choose(): the names of an enumeration, in its order."""
+    return {name: number for number, name in enumerate(names)}

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from weft.array import Array, checked_type, to_device
+from weft.array import Array
+from weft.creation import to_device
 from weft.device import Device
+from weft.dtypes import checked_type
 
 
 class HostArgument(NamedTuple):

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_NAME_SIZE 1024
+#define MAX_UNIFORM_MEMBERS 1024 /* of one block */
 
 typedef struct reflector {
     wf_reader *reader;
@@ -251,7 +252,7 @@ static void link_resources(const reflector *r, wf_reflection *reflection) {
     reflection->linkage.resource_count = count;
 }
 
-/* ---- Push constants ---- */
+/* ---- Push constants and uniform buffers ---- */
 
 static bool is_scalar(const uint32_t *type) {
     uint32_t op = wf_opcode(type);
@@ -259,16 +260,20 @@ static bool is_scalar(const uint32_t *type) {
            op == SpvOpTypePointer;
 }
 
-/* Without `members`, only counts them. */
+typedef struct member_list {
+    weft_push_member_info *members; /* If this is null, they are only counted. */
+    size_t count, most;             /* Listing ends soon after `most`. */
+} member_list;
+
 static void list_members(const reflector *r, const wf_memory_layout *layout, char *name,
-                         weft_push_member_info *members) {
+                         member_list *list) {
     wf_reader *reader = r->reader;
     const uint32_t *type = wf_words(reader, layout->type);
     bool structure = wf_opcode(type) == SpvOpTypeStruct;
     uint32_t count = wf_part_count(reader->ir, wf_read_type(reader, layout->type));
     if (is_scalar(type) || (!structure && is_scalar(wf_words(reader, type[2])))) {
-        if (members) {
-            members[r->info->push_member_count] = (weft_push_member_info){
+        if (list->members) {
+            list->members[list->count] = (weft_push_member_info){
                 .name = keep_text(r, name),
                 .type = public_type(count ? wf_words(reader, type[2]) : type),
                 .offset = (uint32_t)layout->offset,
@@ -276,12 +281,12 @@ static void list_members(const reflector *r, const wf_memory_layout *layout, cha
                 .stride = (uint32_t)(count ? wf_part_stride(reader, layout)
                                            : wf_layout_end(reader, layout) - layout->offset)};
         }
-        r->info->push_member_count++;
+        list->count++;
         return;
     }
     size_t length = strlen(name);
     wf_descend(reader);
-    for (uint32_t n = 0; n < count; n++) {
+    for (uint32_t n = 0; n < count && list->count <= list->most; n++) {
         if (structure) {
             (void)snprintf(name + length, MAX_NAME_SIZE - length, "%s%s", length ? "." : "",
                            wf_members(reader, layout->type)[n].name);
@@ -289,7 +294,7 @@ static void list_members(const reflector *r, const wf_memory_layout *layout, cha
             (void)snprintf(name + length, MAX_NAME_SIZE - length, "[%u]", n);
         }
         wf_memory_layout part = wf_part_layout(reader, layout, n);
-        list_members(r, &part, name, members);
+        list_members(r, &part, name, list);
     }
     wf_ascend(reader);
     name[length] = '\0';
@@ -323,11 +328,44 @@ static void reflect_push(const reflector *r) {
     }
     r->info->push_size = (uint32_t)size;
     char name[MAX_NAME_SIZE] = "";
-    list_members(r, &block, name, NULL);
-    weft_push_member_info *members = keep(r, r->info->push_member_count, sizeof *members);
-    r->info->push_members = members;
-    r->info->push_member_count = 0;
-    list_members(r, &block, name, members);
+    member_list list = {.most = SIZE_MAX};
+    list_members(r, &block, name, &list);
+    list = (member_list){keep(r, list.count, sizeof *list.members), 0, SIZE_MAX};
+    list_members(r, &block, name, &list);
+    r->info->push_members = list.members;
+    r->info->push_member_count = list.count;
+}
+
+static void list_uniform_members(const reflector *r, const usage *usages, member_list *list) {
+    for (const usage *each = usages; each < usages + r->reader->ir->resource_count; each++) {
+        if (!each->used || each->buffer->type != WEFT_RESOURCE_UNIFORM_BUFFER ||
+            each->buffer->count != 1 || !each->ids.block_type) {
+            continue;
+        }
+        const wf_memory_layout block = {.type = each->ids.block_type};
+        char name[MAX_NAME_SIZE] = "";
+        member_list own = {.most = MAX_UNIFORM_MEMBERS};
+        list_members(r, &block, name, &own);
+        if (own.count > own.most) {
+            continue;
+        }
+        size_t first = list->count;
+        list_members(r, &block, name, list);
+        for (size_t i = first; list->members && i < list->count; i++) {
+            list->members[i].set = each->buffer->set;
+            list->members[i].binding = each->buffer->binding;
+        }
+    }
+}
+
+static void reflect_uniforms(const reflector *r) {
+    const usage *usages = find_usages(r->reader);
+    member_list list = {.most = SIZE_MAX};
+    list_uniform_members(r, usages, &list);
+    list = (member_list){keep(r, list.count, sizeof *list.members), 0, SIZE_MAX};
+    list_uniform_members(r, usages, &list);
+    r->info->uniform_members = list.members;
+    r->info->uniform_member_count = list.count;
 }
 
 /* ---- Specialization constants ---- */
@@ -392,6 +430,7 @@ void wf_reflect(wf_reader *reader, wf_reflection *reflection, wf_kept **kept) {
     r.info->entry = keep_text(&r, (const char *)(reader->entry_point + 3));
     reflect_resources(&r);
     reflect_push(&r);
+    reflect_uniforms(&r);
     reflect_constants(&r);
     link_resources(&r, reflection);
     if (reader->ir->from_c) {
