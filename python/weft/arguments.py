@@ -241,4 +241,5 @@ def _overlap_partly(a: Array, b: Array) -> bool:
     if a._buffer is not b._buffer or _identity(a) == _identity(b):
         return False
     # NumPy compares only the layouts, so these addresses are never read.
-    return np.shares_memory(*(np.asarray(host_view(x, 4096 + x._offset)) for x in (a, b)))
+    first, second = (np.asarray(host_view(x, 4096 + x._offset)) for x in (a, b))
+    return np.shares_memory(first, second)

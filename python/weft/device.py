@@ -176,7 +176,8 @@ class Device:
         if self._dlpack_device[0] == DLPACK_CPU:
             raise ValueError(f"streams belong to CUDA and HIP, not to {self.info.backend}")
         stream = stream or DEFAULT_STREAM
-        queue, kept = self._stream_queues.pop(stream, None) or (self._new_queue(stream), None)
+        queue, kept = self._stream_queues.get(stream) or (self._new_queue(stream), None)
+        self._stream_queues.pop(stream, None)  # It moves to the end.
         self._stream_queues[stream] = queue, owner or kept
         return queue
 

@@ -1,4 +1,4 @@
-"""The autotuner, for the operations and for your own kernels. Winners are stored for each device."""
+"""The autotuner, for the operations and your own kernels. It stores each device's winners."""
 
 import struct
 from collections.abc import Callable, Mapping, Sequence

@@ -1,5 +1,6 @@
 import pathlib
 
+import numpy as np
 import pytest
 
 import weft
@@ -18,3 +19,14 @@ def add_path():
 @pytest.fixture(scope="session")
 def add(device, add_path):
     return weft.Kernel(device, add_path)
+
+
+@pytest.fixture
+def put(device):
+    """Copies to the device. What is no NumPy array becomes float32 by default."""
+
+    def put(data, dtype=None):
+        default = None if isinstance(data, np.ndarray) else "f4"
+        return weft.to_device(device, data, dtype or default)
+
+    return put

@@ -49,7 +49,7 @@ def test_wrong_uses(device):
     array = weft.zeros(device, 4)
     for error, misuse in [
         (IndexError, lambda: array[4]),
-        (IndexError, lambda: array[::2]),
+        (IndexError, lambda: array[0, 0]),
         (ValueError, lambda: array.reshape(3)),
         (ValueError, lambda: array.write([1, 2])),
         (ValueError, lambda: array.write(weft.zeros(device, 4, "i4"))),

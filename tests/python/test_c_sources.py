@@ -50,3 +50,13 @@ def test_names_work_with_the_vendors_compiler_too(portable):
     for factor in 1, 0.5:  # The second call takes the first one's plan.
         kernel(1, x=x, factor=factor)
     assert x.numpy().tolist() == [3, 6, 9]
+
+
+def test_threads_asks_for_the_size_of_a_group(device):
+    source = "kernel void fill(global float *x) { x[get_global_id(0)] = 1; }"
+    x = weft.zeros(device, 4)
+    with pytest.raises(TypeError, match="group_size=256"):
+        weft.Kernel(device, "fill.cl", source=source).threads(4, x)
+    declared = f"__attribute__((reqd_work_group_size(2, 1, 1))) {source}"
+    weft.Kernel(device, source=declared, language="opencl").threads(4, x)
+    assert x.tolist() == [1] * 4

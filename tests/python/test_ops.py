@@ -10,11 +10,6 @@ from weft import ops
 X = np.float32([[3, -1, 4], [1, -5, 9]])
 
 
-@pytest.fixture
-def put(device):
-    return lambda data, dtype="f4": weft.to_device(device, data, dtype)
-
-
 def same(result, expected, dtype="f4"):
     assert_array_equal(result.numpy(), np.array(expected, dtype), strict=True)
 
@@ -70,7 +65,7 @@ def test_transpose_and_convolve(put):
 
 
 def test_matmul(put):
-    x, out = put(X), put(np.ones((3, 3)))
+    x, out = put(X), put(np.ones((3, 3), "f4"))
     same(ops.matmul(put([X, 2 * X]), put(X.T)), [X @ X.T, 2 * X @ X.T])
     same(
         ops.matmul(x, x, transpose_b=True, bias=put([0, -50]), activation="relu(x)"),

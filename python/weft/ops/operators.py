@@ -102,6 +102,11 @@ def _formula(symbol: str, dtype: DType) -> str:
     return formula.replace("BITS", str(8 * dtype.itemsize))
 
 
+def _rank(dtype: DType) -> int:
+    """A result may replace an array of its own kind, or of a higher one."""
+    return "buifc".index("f" if dtype == bfloat16 else dtype.kind)
+
+
 def _run(expression: str, listed: Listed, dtype: DType, out: Array | None) -> Array:
     arrays = [value for _, kind, value in listed if kind == ARRAY]
     shape = broadcast_shapes(*[each.shape for each in arrays])
@@ -109,9 +114,7 @@ def _run(expression: str, listed: Listed, dtype: DType, out: Array | None) -> Ar
         out = allocate(arrays[0].device, shape, dtype, length_of(arrays))
     elif shape != out.shape:
         raise ValueError(f"a result of the shape {shape} cannot replace {out}")
-    elif not np.can_cast(
-        *(F32 if each == bfloat16 else each for each in (dtype, out.dtype)), "same_kind"
-    ):
+    elif _rank(dtype) > _rank(out.dtype):
         raise TypeError(f"a result of {name_of(dtype)} cannot replace {out}")
     _weft.map(out.device._thread.queue, (out,), expression, listed)
     return out
@@ -145,7 +148,7 @@ def binary(symbol: str, a: Any, b: Any, out: Array | None = None) -> Array:
         check_tensor(f"operator{symbol}", "other", other)
         with interop.Exchange(like.device) as exchange:
             other = exchange.borrow(other, written=False)
-            return binary(symbol, *((like, other) if like is a else (other, like)), out)
+            return binary(symbol, like, other, out) if like is a else binary(symbol, other, like)
     dtype = _common_type(a, b)
     if symbol in _COMPARISONS and _is_integer(a) and _is_integer(b):
         if dtype.kind == "f" or (isinstance(other, int) and not 0 <= other < 128):
