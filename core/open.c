@@ -22,6 +22,7 @@ typedef struct whole_device {
 static void destroy_device(weft_device *device) {
     whole_device *whole = (whole_device *)device;
     wf_exit_unregister(&whole->exit_entry);
+    wf_pool_finish(device);
     wf_queues_finish(device);
     wf_trace_close(device);
     wf_queues_destroy(device);

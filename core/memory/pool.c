@@ -24,6 +24,11 @@ enum {
     /* Past this much busy host memory of one size, wait for it rather than pin more. */
     MAX_BUSY_HOST_SIZE = 64 << 20,
     MAX_FREE_HOST_SIZE = 1 << 30,
+    /* With more than this spare, slabs go back to the driver after a second with no use. */
+    MAX_IDLE_SIZE = 64 << 20,
+    TICK_NS = 10000000, /* short, since closing the device waits for one */
+    IDLE_TICKS = 100,
+    TICKS_PER_LOOK = 10,
 };
 
 /* One allocation of the driver's, in equal blocks. */
@@ -33,6 +38,7 @@ struct wf_slab {
     uint64_t block_size;
     uint32_t block_count;
     uint32_t free_count;
+    uint64_t used_at; /* the shrinker's tick when a block last came back */
     bool detached;
     weft_buffer blocks[];
 };
@@ -120,15 +126,15 @@ static void remove_detached(wf_free_list *list) {
     }
 }
 
-/* Takes the slabs that hold no buffer out of the pool. */
-static wf_slab *detach_unused(weft_device *device, bool busy_too) {
+/* Takes the slabs that have held no buffer for `ticks` out of the pool. */
+static wf_slab *detach_unused(weft_device *device, bool busy_too, uint64_t ticks) {
     wf_pool *pool = device->pool;
     wf_slab *detached = NULL;
     pthread_mutex_lock(&pool->lock);
     for (wf_slab **link = &pool->slabs; *link;) {
         wf_slab *slab = *link;
         slab->detached =
-            slab->free_count == slab->block_count && (busy_too || slab_idle(device, slab));
+            slab->free_count == slab->block_count && pool->shrinker.ticks - slab->used_at >= ticks && (busy_too || slab_idle(device, slab));
         if (slab->detached) {
             pool->kinds[slab->blocks[0].kind].allocated -= slab->block_size * slab->block_count;
             *link = slab->next;
@@ -173,22 +179,113 @@ static weft_status free_when_idle(weft_device *device, wf_slab *slabs) {
     return status;
 }
 
+/* ---- Shrinking when idle ---- */
+
+static bool has_much_spare(const wf_pool *pool) {
+    uint64_t spare = 0;
+    for (size_t kind = 0; kind < WF_COUNT(pool->kinds); kind++) {
+        spare += pool->kinds[kind].allocated - pool->kinds[kind].used;
+    }
+    return spare > MAX_IDLE_SIZE;
+}
+
+/* An event from this thread could land in the user's capture of their own stream. And after a
+ * native barrier, a queue that takes one caller at a time is the user's. */
+static bool may_add_event(const weft_queue *queue) {
+    const wf_interop *interop = queue->device->backend->interop;
+    bool handed_over =
+        interop && interop->memory_native && queue->position.barrier == queue->position.serial;
+    return !queue->attached && !handed_over;
+}
+
+/* A queue learns that its work has finished only from an event, which a program that has gone on to
+ * other things never asks for. */
+static void poll_queue(weft_queue *queue) {
+    if (pthread_mutex_trylock(&queue->lock) != 0) {
+        return;
+    }
+    weft_event *event = NULL;
+    if (queue->completed < queue->position.serial) {
+        event = queue->events[(queue->event_count - 1) % WF_RECENT_EVENTS];
+        if (!event || event->serial <= queue->completed) {
+            bool added = may_add_event(queue) &&
+                         wf_event_find_locked(queue, queue->position.serial, &event) == WEFT_OK;
+            event = added ? event : NULL;
+        }
+    }
+    event = event ? wf_event_retain(event) : NULL;
+    pthread_mutex_unlock(&queue->lock);
+    if (event) {
+        wf_event_wait(event, 0);
+        wf_event_drop(event);
+    }
+}
+
+/* Tells whether any slab is due to be freed. With none to wait for, the shrinker goes to sleep. */
+static bool has_old_slabs(wf_pool *pool) {
+    bool unused = false, old = false;
+    for (const wf_slab *slab = pool->slabs; slab; slab = slab->next) {
+        if (slab->free_count == slab->block_count) {
+            unused = true;
+            old |= pool->shrinker.ticks - slab->used_at >= IDLE_TICKS;
+        }
+    }
+    pool->shrinker.awake = unused && has_much_spare(pool);
+    return old && pool->shrinker.awake;
+}
+
+static uint64_t shrink(void *context) {
+    weft_device *device = context;
+    wf_pool *pool = device->pool;
+    if (pool->shrinker.worker.stopping || wf_device_check(device) != WEFT_OK) {
+        return WF_WORKER_IDLE;
+    }
+    pthread_mutex_lock(&pool->lock);
+    bool due = ++pool->shrinker.ticks % TICKS_PER_LOOK == 0 && has_old_slabs(pool);
+    bool awake = pool->shrinker.awake;
+    pthread_mutex_unlock(&pool->lock);
+    if (due && pthread_mutex_trylock(&pool->shrinker.freeing) == 0) {
+        for (unsigned i = 0; i < WEFT_MAX_QUEUES; i++) {
+            poll_queue(&device->queues->at[i]);
+        }
+        free_when_idle(device, detach_unused(device, false, IDLE_TICKS));
+        pthread_mutex_unlock(&pool->shrinker.freeing);
+    }
+    return awake ? TICK_NS : WF_WORKER_IDLE;
+}
+
 void wf_pool_give(weft_buffer *block) {
     wf_pool *pool = block->device->pool;
     pthread_mutex_lock(&pool->lock);
     pool->kinds[block->kind].used -= block->slab->block_size;
     add_free(free_list_for(pool, block->kind, block->slab->block_size), block, false);
+    block->slab->used_at = pool->shrinker.ticks;
+    if (!pool->shrinker.awake && has_much_spare(pool)) {
+        pool->shrinker.awake = true;
+        wf_worker_post(&pool->shrinker.worker);
+    }
     pthread_mutex_unlock(&pool->lock);
 }
 
+/* ---- The pool's life ---- */
+
 void wf_pool_init(weft_device *device) {
     pthread_mutex_init(&device->pool->lock, NULL);
+    pthread_mutex_init(&device->pool->shrinker.freeing, NULL);
+    wf_worker_init(&device->pool->shrinker.worker,
+                   (wf_worker_options){.context = device, .poll = shrink});
     wf_usage_init(&device->pool->addressed, 0);
 }
 
 weft_status wf_pool_start(weft_device *device) {
+    WF_TRY(wf_worker_start(&device->pool->shrinker.worker));
     return wf_pool_take(weft_device_queue(device), WEFT_MEMORY_DEVICE, MIN_BLOCK_SIZE,
                         &device->pool->placeholder);
+}
+
+void wf_pool_finish(weft_device *device) {
+    wf_worker_destroy(&device->pool->shrinker.worker);
+    device->pool->shrinker.awake = true; /* So nothing wakes it any more. */
 }
 
 void wf_pool_destroy(weft_device *device) {
@@ -196,6 +293,7 @@ void wf_pool_destroy(weft_device *device) {
         next = slab->next;
         free_slab(device, slab);
     }
+    pthread_mutex_destroy(&device->pool->shrinker.freeing);
     pthread_mutex_destroy(&device->pool->lock);
 }
 
@@ -203,7 +301,10 @@ weft_status weft_device_trim(weft_device *device) {
     WF_REQUIRE(device);
     WF_TRY(wf_device_check(device));
     wf_deferred_collect(device);
-    return free_when_idle(device, detach_unused(device, true));
+    pthread_mutex_lock(&device->pool->shrinker.freeing);
+    weft_status status = free_when_idle(device, detach_unused(device, true, 0));
+    pthread_mutex_unlock(&device->pool->shrinker.freeing);
+    return status;
 }
 
 /* ---- Taking memory ---- */
@@ -300,7 +401,7 @@ weft_status wf_pool_take(weft_queue *queue, weft_memory kind, uint64_t size, wef
         /* If much memory is spare and none of it fits, the program has moved on to other sizes. */
         if (spare >
             (kind == WEFT_MEMORY_HOST ? MAX_FREE_HOST_SIZE : device->info.memory_size / 8)) {
-            WF_TRY(free_when_idle(device, detach_unused(device, false)));
+            WF_TRY(free_when_idle(device, detach_unused(device, false, 0)));
         }
         WF_TRY(take_new(device, kind, block_size, &taken));
     }

@@ -5,6 +5,7 @@
 #ifndef WEFT_CORE_MEMORY_POOL_H
 #define WEFT_CORE_MEMORY_POOL_H
 
+#include "base/worker.h"
 #include "core/memory/buffer.h"
 
 /* The free blocks of about one size, with the one that has been free longest first. */
@@ -38,11 +39,21 @@ typedef struct wf_pool {
         uint64_t allocated, used;
         wf_free_list free_lists[WF_SIZE_CLASSES];
     } kinds[2]; /* Indexed by weft_memory. */
+
+    /* While much memory is spare, a thread frees the slabs that nothing has used for a while. */
+    struct {
+        wf_worker worker;
+        pthread_mutex_t freeing; /* Held from the choice of slabs until the driver has them back. */
+        bool awake;              /* The pool's lock guards this and `ticks`. */
+        uint64_t ticks;
+    } shrinker;
 } wf_pool;
 
 /* `device->pool` arrives zeroed. Starting it needs the default queue. */
 void wf_pool_init(weft_device *device);
 weft_status wf_pool_start(weft_device *device);
+/* For a device that is closing, while it still has its queues. */
+void wf_pool_finish(weft_device *device);
 /* For a device that is closing, once nothing is running. */
 void wf_pool_destroy(weft_device *device);
 

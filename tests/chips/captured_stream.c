@@ -1,5 +1,5 @@
 /* On the stand-in for CUDA: a queue refuses work while its stream is being captured, and takes work
- * again afterwards. tests/interop/capture.c checks the same on a real driver. */
+ * again afterwards, while a native dispatch is never refused. tests/interop/capture.c checks the same on a real driver. */
 #include "tests/interop/host.h"
 
 #include <string.h>
@@ -35,6 +35,12 @@ int main(void) {
     expect_refusal(weft_event_record(queue, NULL, &event));
     expect_refusal(weft_native_barrier(queue, NULL, 0));
     expect_refusal(weft_wait(queue));
+    weft_native_buffer native;
+    CHECK(weft_buffer_native(weft_whole(buffer), &native));
+    CHECK(weft_dispatch_native(&capturing, kernel, weft_grid1(1), &arguments) != WEFT_ERROR_INVALID);
+    binding.view = weft_slice(NULL, native.address, native.size);
+    CHECK(weft_dispatch_native(&capturing, kernel, weft_grid1(1), &arguments));
+    binding.view = weft_whole(buffer);
     capturing = 0;
 
     CHECK(weft_dispatch(queue, kernel, weft_grid1(1), &arguments));
