@@ -1,6 +1,7 @@
 """The Python package's side of `weft bench`. script.h describes the requests."""
 
 import functools
+import importlib
 import sys
 import time
 from collections.abc import Callable
@@ -26,6 +27,20 @@ void main() { y[gl_GlobalInvocationID.x] += a * x[gl_GlobalInvocationID.x]; }"""
 class Call(NamedTuple):
     run: Callable[[], Any]
     expected: Callable[[], Any]
+    on_host: Callable[[Any], Any] = np.asarray
+
+
+def make_torch_call(device: weft.Device, a: Any, b: Any) -> Call:
+    probe = weft.empty(device, 1)
+    if not hasattr(probe, "__cuda_array_interface__"):
+        raise weft.UnsupportedError("PyTorch's tensors are not in this device's memory")
+    torch: Any = importlib.import_module("torch")
+    if not torch.cuda.is_available():
+        raise ImportError("python3 has no torch with CUDA")
+    x, y = (torch.from_numpy(host).to(probe.__dlpack_device__()[1]) for host in (a, b))
+    axpy, count = weft.Kernel(device, source=AXPY), a.size
+    run = lambda: axpy.threads(count, X=x, Y=y, a=2.0)  # noqa: E731
+    return Call(run, lambda: b + 2 * a, lambda result: y.cpu().numpy())
 
 
 def make_call(device: weft.Device, name: str, side: int) -> Call:
@@ -40,6 +55,8 @@ def make_call(device: weft.Device, name: str, side: int) -> Call:
             return y
 
         return Call(dispatch, lambda: b + 2 * a)
+    if name == "torch-dispatch":
+        return make_torch_call(device, a, b)
     return {
         "empty": Call(lambda: weft.empty(device, (side, side)).shape, lambda: a.shape),
         "upload": Call(lambda: weft.to_device(device, a), lambda: a),
@@ -72,8 +89,8 @@ class Server:
     def open(self, name: str, side: int, chip: list[str]) -> None:
         if self.device.info.name.split() != chip:
             raise ValueError(f"in Python, {sys.argv[1]} is {self.device.info.name}")
-        self.run, expect = make_call(self.device, name.partition("/")[2], side)
-        result, expected = np.asarray(self.run()).ravel(), np.ravel(expect())
+        self.run, expect, on_host = make_call(self.device, name.partition("/")[2], side)
+        result, expected = on_host(self.run()).ravel(), np.ravel(expect())
         if result.shape != expected.shape or not np.allclose(result, expected, 1e-4, 1e-6):
             raise ValueError("wrong result")
 
@@ -97,7 +114,7 @@ def main() -> None:
     for request in sys.stdin:
         try:
             answer = f"done {server.serve(*request.split())}"
-        except (weft.UnsupportedError, MemoryError) as error:
+        except (weft.UnsupportedError, MemoryError, ImportError) as error:
             answer = f"absent {error}"
         except (weft.Error, ValueError) as error:
             answer = f"failed {error}"

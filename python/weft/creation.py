@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike, DTypeLike
 import weft
 from weft import _weft
 from weft.array import MEMORIES, Array, Memory
-from weft.device import Device
+from weft.device import Device, check_device
 from weft.dtypes import F32, I32, I64, DType, checked_type, convert, promote
 from weft.errors import choose
 from weft.layout import Extents, Shape, checked_shape
 
 
-def _create(device: Device, shape: Extents, dtype: DType, memory: str, zeroed: bool) -> Array:
-    if not isinstance(device, Device):
-        raise TypeError(f"the first argument is a weft.Device, not {type(device).__name__}")
+def _create(device: Device, shape: Shape, dtype: DTypeLike, memory: str, zeroed: bool) -> Array:
+    check_device(device)
+    shape, dtype = checked_shape(shape), checked_type(dtype)
     kind, thread = choose("memory", memory, MEMORIES), device._thread
     buffer = _weft.create_buffer(thread.queue, math.prod(shape) * dtype.itemsize, not zeroed, kind)
     array = Array(device, shape, dtype, buffer)
@@ -33,14 +33,14 @@ def empty(
     With `memory` "shared" or "host", Array.map() gives the host its elements with no copy. Kernels
     use shared memory at full speed; host memory is pinned, for fast transfers.
     """
-    return _create(device, checked_shape(shape), checked_type(dtype), memory, False)
+    return _create(device, shape, dtype, memory, False)
 
 
 def zeros(
     device: Device, shape: Shape, dtype: DTypeLike = np.float32, *, memory: Memory = "device"
 ) -> Array:
     """An array of zeros. See empty() for `memory`."""
-    return _create(device, checked_shape(shape), checked_type(dtype), memory, True)
+    return _create(device, shape, dtype, memory, True)
 
 
 def full(
@@ -92,6 +92,6 @@ def to_device(
     """A copy of anything that NumPy takes as an array. See empty() for `memory`."""
     host = convert(data, dtype)
     native = host.dtype if host.dtype.isnative else host.dtype.newbyteorder("=")
-    array = _create(device, host.shape, checked_type(native), memory, False)
+    array = _create(device, host.shape, native, memory, False)
     array.write(host)
     return array

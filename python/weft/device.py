@@ -187,6 +187,11 @@ class Device:
         return 0 if (stream, self.info.backend) == (DEFAULT_STREAM, "hip") else stream
 
 
+def check_device(device: object) -> None:
+    if not isinstance(device, Device):
+        raise TypeError(f"the first argument is a weft.Device, not {type(device).__name__}")
+
+
 class Queue:
     """A further queue, whose work may overlap that of the others.
 

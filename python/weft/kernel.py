@@ -11,7 +11,7 @@ import numpy as np
 from weft import _weft
 from weft.arguments import Arguments, Key, Plan
 from weft.array import Array
-from weft.device import DEFAULT_STREAM, Device
+from weft.device import DEFAULT_STREAM, Device, check_device
 from weft.errors import Error, UnsupportedError, choose, numbered
 from weft.interop import Exchange
 from weft.libraries import Library
@@ -136,8 +136,7 @@ class Kernel:
     def __init__(
         self, device: Device, path: Path | None = None, **options: Unpack[KernelOptions]
     ) -> None:
-        if not isinstance(device, Device):
-            raise TypeError(f"the first argument is a weft.Device, not {type(device).__name__}")
+        check_device(device)
         self.device = device
         self._create(_checked_options(path, options))
 
