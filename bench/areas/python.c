@@ -5,7 +5,7 @@
 
 static const wf_implementation weft = {"weft", WF_SCRIPTED("python.py")};
 static const wf_implementation triton = {"triton", "cuda", .vendor = true,
- WF_SCRIPTED("triton_launch.py")};
+                                         WF_SCRIPTED("triton_launch.py")};
 
 static void prepare(wf_trial *trial) {
     trial->work.calls = 1;
@@ -17,9 +17,12 @@ static void prepare(wf_trial *trial) {
     }
 
 const wf_benchmark wf_python_benchmarks[] = {
-    CALL("dispatch", &wf_cupy),     CALL("empty", &wf_pytorch),   CALL("upload", &wf_pytorch),
-    CALL("download", &wf_pytorch),  CALL("map", &wf_pytorch),     CALL("reduce", &wf_pytorch),
-    CALL("scan", &wf_pytorch),      CALL("sort", &wf_pytorch),    CALL("compact", &wf_pytorch),
-    CALL("histogram", &wf_pytorch), CALL("softmax", &wf_pytorch), CALL("layer-norm", &wf_pytorch),
-    CALL("transpose", &wf_pytorch), CALL("matmul", &wf_pytorch),  CALL("torch-dispatch", &triton), {0},
+    CALL("dispatch", &wf_cupy),      CALL("empty", &wf_pytorch),
+    CALL("upload", &wf_pytorch),     CALL("download", &wf_pytorch),
+    CALL("map", &wf_pytorch),        CALL("reduce", &wf_pytorch),
+    CALL("scan", &wf_pytorch),       CALL("sort", &wf_pytorch),
+    CALL("compact", &wf_pytorch),    CALL("histogram", &wf_pytorch),
+    CALL("softmax", &wf_pytorch),    CALL("layer-norm", &wf_pytorch),
+    CALL("transpose", &wf_pytorch),  CALL("matmul", &wf_pytorch),
+    CALL("torch-dispatch", &triton), {0},
 };

@@ -24,9 +24,9 @@ static weft_status launch(wf_recording *recording, const wf_call *call) {
     wf_lowered lowered;
     for (uint64_t part = 0, parts = wf_launch_count(call); part < parts; part++) {
         WF_TRY(wf_launch_prepare(call, part, &lowered));
-        WF_TRY(wf_device_note(device, device->backend->interop->launch(
-                                          device->handle, ((launcher *)recording)->stream,
-                                          &lowered.command)));
+        WF_TRY(wf_device_note(
+            device, device->backend->interop->launch(
+                        device->handle, ((launcher *)recording)->stream, &lowered.command)));
     }
     return WEFT_OK;
 }
@@ -61,8 +61,9 @@ static weft_status rebase(const weft_arguments *arguments, weft_buffer *everythi
             continue;
         }
         if (view->buffer || (view->size && view->offset < LOWEST_ADDRESS)) {
-            return wf_fail(WEFT_ERROR_INVALID,
-                           "a view of a native dispatch has no buffer, and an address as its offset");
+            return wf_fail(
+                WEFT_ERROR_INVALID,
+                "a view of a native dispatch has no buffer, and an address as its offset");
         }
         *view = weft_slice(everything, view->size ? view->offset - LOWEST_ADDRESS : 0, view->size);
     }

@@ -133,8 +133,9 @@ static wf_slab *detach_unused(weft_device *device, bool busy_too, uint64_t ticks
     pthread_mutex_lock(&pool->lock);
     for (wf_slab **link = &pool->slabs; *link;) {
         wf_slab *slab = *link;
-        slab->detached =
-            slab->free_count == slab->block_count && pool->shrinker.ticks - slab->used_at >= ticks && (busy_too || slab_idle(device, slab));
+        slab->detached = slab->free_count == slab->block_count &&
+                         pool->shrinker.ticks - slab->used_at >= ticks &&
+                         (busy_too || slab_idle(device, slab));
         if (slab->detached) {
             pool->kinds[slab->blocks[0].kind].allocated -= slab->block_size * slab->block_count;
             *link = slab->next;

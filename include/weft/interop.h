@@ -64,10 +64,10 @@ WEFT_API weft_status weft_queue_wrap(weft_device *device, void *handle, weft_que
 WEFT_API weft_status weft_native_barrier(weft_queue *queue, const weft_view *views, size_t count);
 
 /* For CUDA and HIP: launches the kernel on any stream at once, as a launch of your own would. The
- * stream may be in a capture. Weft orders nothing, and its waits and events do not cover the launch.
- * Each view has no buffer, and its `offset` is an address on the device. Keep the kernel until its
- * launches, and your graphs that hold them, are done. A kernel that prints, reports bounds or has
- * images is WEFT_ERROR_UNSUPPORTED. */
+ * stream may be in a capture. Weft orders nothing, and its waits and events do not cover the
+ * launch. Each view has no buffer, and its `offset` is an address on the device. Keep the kernel
+ * until its launches, and your graphs that hold them, are done. A kernel that prints, reports
+ * bounds or has images is WEFT_ERROR_UNSUPPORTED. */
 WEFT_API weft_status weft_dispatch_native(void *stream, weft_kernel *kernel, weft_grid groups,
                                           const weft_arguments *arguments);
 

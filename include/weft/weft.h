@@ -597,7 +597,8 @@ typedef struct weft_kernel_info {
     size_t push_member_count;
     const weft_constant_info *constants;
     size_t constant_count;
-    /* Of the uniform buffers that it uses, but for arrays of buffers and those of over 1,024 parts. */
+    /* Of the uniform buffers that it uses, but for arrays of buffers and those of over 1,024 parts.
+     */
     const weft_push_member_info *uniform_members;
     size_t uniform_member_count;
 } weft_kernel_info;

@@ -91,7 +91,8 @@ WF_PY_FUNCTION(make_view) {
         return NULL;
     }
     tensor->type = type < 0 ? WEFT_TYPE_U8 : (weft_type)type;
-    tensor->fault = type < 0 ? "its elements are no numbers of a type that Weft has" : tensor->fault;
+    tensor->fault =
+        type < 0 ? "its elements are no numbers of a type that Weft has" : tensor->fault;
     made.bytes =
         weft_slice(strides == Py_None ? tensor->buffer : NULL, tensor->offset, count * item_size);
     made.row_size = item_size * (tensor->rank && type >= 0 ? tensor->shape[tensor->rank - 1] : 1);

@@ -12,11 +12,15 @@ static PyObject *describe(const weft_device_info *info) {
         }
     }
     const weft_limits *limits = &info->limits;
-    return Py_BuildValue("sIsssNKNKIIIIK(III)(III)", info->backend, info->index, info->name, info->driver,
-                         info->architecture, PyBool_FromLong(info->type != WEFT_DEVICE_CPU),
+    return Py_BuildValue("sIsssNKNKIIIIK(III)(III)", info->backend, info->index, info->name,
+                         info->driver, info->architecture,
+                         PyBool_FromLong(info->type != WEFT_DEVICE_CPU),
                          (unsigned long long)info->memory_size, features,
                          (unsigned long long)limits->max_binding_size, limits->max_group_threads,
-                         limits->max_shared_size, limits->subgroup_size, info->compute_units, (unsigned long long)limits->max_buffer_size, limits->max_group_size[0], limits->max_group_size[1], limits->max_group_size[2], limits->max_groups[0], limits->max_groups[1], limits->max_groups[2]);
+                         limits->max_shared_size, limits->subgroup_size, info->compute_units,
+                         (unsigned long long)limits->max_buffer_size, limits->max_group_size[0],
+                         limits->max_group_size[1], limits->max_group_size[2],
+                         limits->max_groups[0], limits->max_groups[1], limits->max_groups[2]);
 }
 
 WF_PY_FUNCTION(list_devices) {
@@ -113,18 +117,15 @@ WF_PY_FUNCTION(matrix_shapes) {
     size_t count = weft_device_matrix_shapes(weft_queue_device(queue), &shapes);
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < count; i++) {
-        wf_py_append(&list, Py_BuildValue("IIIssN", shapes[i].m, shapes[i].n, shapes[i].k,
-                                          weft_type_name(shapes[i].factor), weft_type_name(shapes[i].sum),
-                                          PyBool_FromLong(shapes[i].accelerated)));
+        wf_py_append(&list,
+                     Py_BuildValue("IIIssN", shapes[i].m, shapes[i].n, shapes[i].k,
+                                   weft_type_name(shapes[i].factor), weft_type_name(shapes[i].sum),
+                                   PyBool_FromLong(shapes[i].accelerated)));
     }
     return list;
 }
 
 PyMethodDef wf_py_device_functions[] = {
-    WF_PY_ENTRY(list_devices),
-    WF_PY_ENTRY(open_device),
-    WF_PY_ENTRY(memory_usage),
-    WF_PY_ENTRY(trim),
-    WF_PY_ENTRY(matrix_shapes),
-    {0},
+    WF_PY_ENTRY(list_devices), WF_PY_ENTRY(open_device),   WF_PY_ENTRY(memory_usage),
+    WF_PY_ENTRY(trim),         WF_PY_ENTRY(matrix_shapes), {0},
 };

@@ -167,7 +167,8 @@ bool wf_py_bind(PyObject *places, PyObject *values, PyObject *push, PyObject *lo
             call->bindings[count].element = where.element;
         }
     }
-    call->arguments = (weft_arguments){call->bindings, count, constants, .push_size = (size_t)push_size};
+    call->arguments =
+        (weft_arguments){call->bindings, count, constants, .push_size = (size_t)push_size};
     return true;
 }
 
@@ -181,7 +182,8 @@ static bool take_call(PyObject *const *given, Py_ssize_t count, bool native, wef
         return false;
     }
     return wf_py_to_kernel(given[KERNEL], kernel) &&
-           wf_py_bind(given[PLACES], given[VALUES], given[PUSH], native ? given[LOCATE] : NULL, call);
+           wf_py_bind(given[PLACES], given[VALUES], given[PUSH], native ? given[LOCATE] : NULL,
+                      call);
 }
 
 /* In place of BY_THREADS, None says that the grid is an array of group counts. */
@@ -227,7 +229,8 @@ static PyObject *py_dispatch_native(PyObject *module, PyObject *const *given, Py
         grid = weft_grid3(groups_for(grid.x, size[0]), groups_for(grid.y, size[1]),
                           groups_for(grid.z, size[2]));
     }
-    WF_PY_RETURN(weft_dispatch_native(stream ? stream : WEFT_DEFAULT_STREAM, kernel, grid, &call.arguments));
+    WF_PY_RETURN(
+        weft_dispatch_native(stream ? stream : WEFT_DEFAULT_STREAM, kernel, grid, &call.arguments));
 }
 
 PyMethodDef wf_py_dispatch_functions[] = {

@@ -130,10 +130,11 @@ WF_PY_FUNCTION(describe_tensor) {
     if (!tensor) {
         return NULL;
     }
-    return Py_BuildValue("KNN(ii)", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
-                         list_of(tensor->shape, tensor->rank),
-                         tensor->strides ? list_of(tensor->strides, tensor->rank) : Py_NewRef(Py_None),
-                         tensor->type_code, tensor->type_bits * tensor->type_lanes);
+    return Py_BuildValue(
+        "KNN(ii)", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
+        list_of(tensor->shape, tensor->rank),
+        tensor->strides ? list_of(tensor->strides, tensor->rank) : Py_NewRef(Py_None),
+        tensor->type_code, tensor->type_bits * tensor->type_lanes);
 }
 
 WF_PY_FUNCTION(wrap_memory) {

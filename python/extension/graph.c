@@ -106,14 +106,9 @@ WF_PY_FUNCTION(prepare) {
 }
 
 PyMethodDef wf_py_graph_functions[] = {
-    WF_PY_ENTRY(begin_graph),
-    WF_PY_ENTRY(end_graph),
-    WF_PY_ENTRY(last_call),
-    WF_PY_ENTRY(replay),
-    WF_PY_ENTRY(set_buffer),
-    WF_PY_ENTRY(set_push),
-    WF_PY_ENTRY(set_offset),
-    WF_PY_ENTRY(label_graph),
-    WF_PY_ENTRY(prepare),
-    {0},
+    WF_PY_ENTRY(begin_graph), WF_PY_ENTRY(end_graph),
+    WF_PY_ENTRY(last_call),   WF_PY_ENTRY(replay),
+    WF_PY_ENTRY(set_buffer),  WF_PY_ENTRY(set_push),
+    WF_PY_ENTRY(set_offset),  WF_PY_ENTRY(label_graph),
+    WF_PY_ENTRY(prepare),     {0},
 };

@@ -70,7 +70,9 @@ WF_PY_FUNCTION(sampler_binding) {
 PyMethodDef wf_py_image_functions[] = {
     WF_PY_ENTRY(create_image),
     WF_PY_ENTRY(image_level),
-    WF_PY_ENTRY(image_binding), WF_PY_ENTRY(has_texture), WF_PY_ENTRY(format_layout),
+    WF_PY_ENTRY(image_binding),
+    WF_PY_ENTRY(has_texture),
+    WF_PY_ENTRY(format_layout),
     WF_PY_ENTRY(sampler_binding),
     {0},
 };

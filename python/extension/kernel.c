@@ -21,15 +21,15 @@ static PyObject *describe_resource(const weft_resource_info *resource) {
                          resource->alignment, resource->scalar_types, resource->element_stride,
                          resource->element_size, resource->value_size,
                          PyBool_FromLong(resource->used),
-                         PyBool_FromLong(resource->access & WEFT_ACCESS_WRITE),
-                         resource->type);
+                         PyBool_FromLong(resource->access & WEFT_ACCESS_WRITE), resource->type);
 }
 
 static PyObject *describe_members(const weft_push_member_info *members, size_t count) {
     PyObject *list = PyList_New(0);
     for (const weft_push_member_info *each = members; list && each < members + count; each++) {
-        wf_py_append(&list, Py_BuildValue("NsIIIII", wf_py_text(each->name), weft_type_name(each->type),
-                                          each->offset, each->count, each->stride, each->set, each->binding));
+        wf_py_append(&list, Py_BuildValue("NsIIIII", wf_py_text(each->name),
+                                          weft_type_name(each->type), each->offset, each->count,
+                                          each->stride, each->set, each->binding));
     }
     return list;
 }
@@ -46,7 +46,8 @@ static PyObject *describe(PyObject *capsule, const weft_kernel_info *info) {
     return Py_BuildValue("NN(III)NNNN", capsule, wf_py_text(info->label), info->group_size[0],
                          info->group_size[1], info->group_size[2], resources,
                          describe_members(info->push_members, info->push_member_count),
-                         describe_members(info->uniform_members, info->uniform_member_count), constants);
+                         describe_members(info->uniform_members, info->uniform_member_count),
+                         constants);
 }
 
 /* Points at the items of a tuple of bytes. Give `*texts` to PyMem_Free(). */
@@ -95,12 +96,14 @@ bool wf_py_take_options(PyObject *tuple, weft_kernel_options *options) {
     Py_ssize_t size = 0, sizes_size = 0;
     *options = (weft_kernel_options){0};
     bool parsed = PyArg_ParseTuple(
-        tuple, "yz#zizO!O!O!O!(O&O&O&)O&y#O&O&O&O&O&O&", &options->source.path, &options->source.code, &size,
-        &options->source.entry, &options->source.language, &options->label, &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
-        &headers, &PyTuple_Type, &constants, U32(options->group_size[0]), U32(options->group_size[1]),
-        U32(options->group_size[2]), U32(options->dynamic_shared_size), &options->local_sizes, &sizes_size,
-        U32(options->subgroup_size), U32(options->unsized_array_length), BOOL(options->unchecked), BOOL(options->report_bounds),
-        BOOL(options->strict_math), BOOL(options->portable));
+        tuple, "yz#zizO!O!O!O!(O&O&O&)O&y#O&O&O&O&O&O&", &options->source.path,
+        &options->source.code, &size, &options->source.entry, &options->source.language,
+        &options->label, &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type, &headers,
+        &PyTuple_Type, &constants, U32(options->group_size[0]), U32(options->group_size[1]),
+        U32(options->group_size[2]), U32(options->dynamic_shared_size), &options->local_sizes,
+        &sizes_size, U32(options->subgroup_size), U32(options->unsized_array_length),
+        BOOL(options->unchecked), BOOL(options->report_bounds), BOOL(options->strict_math),
+        BOOL(options->portable));
     options->source.size = (size_t)size;
     options->local_size_count = (size_t)sizes_size / sizeof *options->local_sizes;
     return parsed && to_texts(defines, &options->defines, &options->define_count) &&

@@ -105,12 +105,8 @@ WF_PY_FUNCTION(pool2d) {
 }
 
 PyMethodDef wf_py_layer_functions[] = {
-    WF_PY_ENTRY(weight_row_size),
-    WF_PY_ENTRY(create_weights),
-    WF_PY_ENTRY(linear),
-    WF_PY_ENTRY(embedding),
-    WF_PY_ENTRY(attention),
-    WF_PY_ENTRY(conv2d),
-    WF_PY_ENTRY(pool2d),
-    {0},
+    WF_PY_ENTRY(weight_row_size), WF_PY_ENTRY(create_weights),
+    WF_PY_ENTRY(linear),          WF_PY_ENTRY(embedding),
+    WF_PY_ENTRY(attention),       WF_PY_ENTRY(conv2d),
+    WF_PY_ENTRY(pool2d),          {0},
 };

@@ -73,10 +73,11 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_of
 
 PyMODINIT_FUNC PyInit__weft(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "weft._weft", .m_size = -1};
-    PyMethodDef *tables[] = {wf_py_device_functions, wf_py_queue_functions, wf_py_array_functions,
-        wf_py_image_functions, wf_py_kernel_functions, wf_py_dispatch_functions, wf_py_graph_functions,
-        wf_py_tune_functions, wf_py_ops_functions, wf_py_layer_functions, wf_py_transform_functions,
-        wf_py_dlpack_functions};
+    PyMethodDef *tables[] = {
+        wf_py_device_functions, wf_py_queue_functions,     wf_py_array_functions,
+        wf_py_image_functions,  wf_py_kernel_functions,    wf_py_dispatch_functions,
+        wf_py_graph_functions,  wf_py_tune_functions,      wf_py_ops_functions,
+        wf_py_layer_functions,  wf_py_transform_functions, wf_py_dlpack_functions};
     PyObject *module = PyModule_Create(&definition);
     bool failed = !module || !add_names(module, "TYPES", type_name) ||
                   !add_names(module, "FORMATS", format_name) ||

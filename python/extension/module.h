@@ -76,7 +76,8 @@ int wf_py_to_tensor(PyObject *object, weft_tensor *tensor);
 int wf_py_to_bytes(PyObject *object, weft_view *bytes);
 int wf_py_to_grid(PyObject *object, weft_grid *grid);
 int wf_py_to_bool(PyObject *object, bool *value);
-int wf_py_to_u32(PyObject *object, uint32_t *value); /* Unlike "I" and "K", these check the range. */
+int wf_py_to_u32(PyObject *object,
+                 uint32_t *value); /* Unlike "I" and "K", these check the range. */
 int wf_py_to_u64(PyObject *object, uint64_t *value);
 #define QUEUE(queue) wf_py_to_queue, &(queue)
 #define TENSOR(tensor) wf_py_to_tensor, &(tensor)

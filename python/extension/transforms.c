@@ -19,7 +19,8 @@ static int to_transform(PyObject *pairs, transform *made) {
     }
     made->options = (weft_fft_options){(uint32_t)count, made->axes, .lengths = made->lengths};
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (!PyArg_Parse(PyList_GetItem(pairs, i), "(iO&)", &made->axes[i], U64(made->lengths[i]))) {
+        if (!PyArg_Parse(PyList_GetItem(pairs, i), "(iO&)", &made->axes[i],
+                         U64(made->lengths[i]))) {
             return 0;
         }
     }

@@ -9,9 +9,9 @@ import weft
 from weft import _weft
 from weft.array import MEMORIES, Array, Memory
 from weft.device import Device, check_device
-from weft.dtypes import F32, I32, I64, DType, checked_type, convert, promote
+from weft.dtypes import F32, I32, I64, checked_type, convert, promote
 from weft.errors import choose
-from weft.layout import Extents, Shape, checked_shape
+from weft.layout import Shape, checked_shape
 
 
 def _create(device: Device, shape: Shape, dtype: DTypeLike, memory: str, zeroed: bool) -> Array:

@@ -1,5 +1,6 @@
 /* On the stand-in for CUDA: a queue refuses work while its stream is being captured, and takes work
- * again afterwards, while a native dispatch is never refused. tests/interop/capture.c checks the same on a real driver. */
+ * again afterwards, while a native dispatch is never refused. tests/interop/capture.c checks the
+ * same on a real driver. */
 #include "tests/interop/host.h"
 
 #include <string.h>
@@ -37,7 +38,8 @@ int main(void) {
     expect_refusal(weft_wait(queue));
     weft_native_buffer native;
     CHECK(weft_buffer_native(weft_whole(buffer), &native));
-    CHECK(weft_dispatch_native(&capturing, kernel, weft_grid1(1), &arguments) != WEFT_ERROR_INVALID);
+    CHECK(weft_dispatch_native(&capturing, kernel, weft_grid1(1), &arguments) !=
+          WEFT_ERROR_INVALID);
     binding.view = weft_slice(NULL, native.address, native.size);
     CHECK(weft_dispatch_native(&capturing, kernel, weft_grid1(1), &arguments));
     binding.view = weft_whole(buffer);

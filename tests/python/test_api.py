@@ -44,7 +44,9 @@ def test_every_c_call_has_a_counterpart_or_a_reason():
 
 def test_every_function_of_the_extension_is_used_and_typed():
     functions = {name for name in vars(weft._weft) if not name.startswith("_")}
-    assert functions == set(re.findall(r"\b_weft\.([a-z_0-9]+|[A-Z_]+)\b", text_of("python/weft/**/*.py")))
+    assert functions == set(
+        re.findall(r"\b_weft\.([a-z_0-9]+|[A-Z_]+)\b", text_of("python/weft/**/*.py"))
+    )
     stub = text_of("python/weft/_weft.pyi")
     assert functions == set(re.findall(r"^(?:def )?(\w+)[(:]", stub, re.M))
 

@@ -80,7 +80,9 @@ def test_random_numbers(device):
     assert generator.bits(3).tolist() == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C]
     assert generator.bits(4).tolist() == weft.random.Generator(device).bits(8).tolist()[4:]
     uniform, normal = generator.random(10000).numpy(), generator.standard_normal(10000).numpy()
-    assert_allclose([uniform.min(), uniform.max(), normal.mean(), normal.std()], [0, 1, 0, 1], 0, 0.04)
+    assert_allclose(
+        [uniform.min(), uniform.max(), normal.mean(), normal.std()], [0, 1, 0, 1], 0, 0.04
+    )
 
 
 def test_packed_weights(put):
