@@ -11,6 +11,9 @@ static const char *const type_names[] = {
     [WEFT_DEVICE_DISCRETE_GPU] = "discrete GPU",
 };
 
+/* What this build lacks, and how to get it; from cmake/Lacks.cmake. */
+static const char *const build_notes[] = {WF_BUILD_NOTES NULL};
+
 typedef struct selector {
     char text[32];
 } selector;
@@ -31,6 +34,9 @@ static void print_text(const weft_device_list *list) {
     const weft_absent_backend *absent;
     for (size_t i = 0; (absent = weft_device_list_absent(list, i)); i++) {
         printf("%-10sabsent: %s\n", absent->backend, absent->reason);
+    }
+    for (const char *const *note = build_notes; *note; note++) {
+        printf("This build lacks %s.\n", *note);
     }
 }
 
@@ -96,7 +102,11 @@ static bool add_list(cJSON *root, const weft_device_list *list) {
     bool added = cJSON_AddNumberToObject(root, "version", 1);
     cJSON *devices = cJSON_AddArrayToObject(root, "devices");
     cJSON *absent = cJSON_AddArrayToObject(root, "absent");
-    added &= devices && absent;
+    cJSON *lacks = cJSON_AddArrayToObject(root, "build_lacks");
+    added &= devices && absent && lacks;
+    for (const char *const *note = build_notes; added && *note; note++) {
+        added = cJSON_AddItemToArray(lacks, cJSON_CreateString(*note));
+    }
     for (size_t i = 0; added && weft_device_list_get(list, i); i++) {
         added = add_device(devices, weft_device_list_get(list, i));
     }

@@ -21,7 +21,7 @@ kernel = weft.Kernel(weft.Device("cuda"), source=SOURCE)
 
 def forward(x: Any, beta: float) -> Any:
     y = x.new_empty(x.shape)
-    kernel.threads(x.numel(), x=x.contiguous(), y=y, beta=beta)
+    kernel.threads(x.numel(), X=x.contiguous(), Y=y, beta=beta)
     return y
 
 

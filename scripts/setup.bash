@@ -66,6 +66,39 @@ install_toolchain_if_needed() {
             "predate them, and current ones need micromamba, mamba or conda."
 }
 
+install_webgpu() {
+    install_environment webgpu wgpu-native=27 webgpu-headers || true
+}
+
+# cached FOLDER NAME: the value of a CMake variable in that build.
+cached() {
+    sed -n "s/^$2:[A-Z]*=//p" "$1/CMakeCache.txt"
+}
+
+# opened_libraries FOLDER: the libraries that this build opens at run time, which ldd does not list.
+opened_libraries() {
+    local name
+    [[ -z $(cached "$1" SHADERC_LOADS) ]] || cached "$1" SHADERC_LIBRARY
+    for name in VULKAN_LIBRARY SPIRV_CROSS_LIBRARY EGL_LIBRARY WGPU_LIBRARY; do
+        [[ ! -f $(cached "$1" $name) ]] || cached "$1" $name
+    done
+}
+
+# copy_libraries FOLDER FILE...: copies each, stripped, under the name by which it is loaded.
+copy_libraries() {
+    local folder=$1 file name
+    shift
+    for file; do
+        name=$(patchelf --print-soname "$file")
+        install -s "$file" "$folder/${name:-${file##*/}}"
+    done
+}
+
+# NVIDIA's Vulkan driver opens libEGL by name, and finds a copy only if that is loaded already.
+load_egl_with_vulkan() {
+    [[ ! -f $1/libEGL.so.1 ]] || patchelf --add-needed libEGL.so.1 "$1/libvulkan.so.1"
+}
+
 # configure FOLDER [CMAKE_OPTION...]: a folder that is configured already keeps its settings.
 configure() {
     local folder=$1 first=()

@@ -41,6 +41,7 @@ static weft_status parse_selector(const char *selector, device_filter *filter) {
 void wf_complete_device_info(const wf_backend *backend, weft_device_info *info) {
     info->backend = backend->name;
     info->native_language = backend->native_language;
+    info->features &= ~(weft_features)WF_LACKING_FEATURES; /* See cmake/Lacks.cmake. */
     wf_add_register_limits(info);
     if (wf_device_quirks(info, NULL) & WF_QUIRK_LIMITS_LOOPS) {
         info->limits.max_loop_iterations = WF_QUIRK_MAX_LOOP_ITERATIONS;

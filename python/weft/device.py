@@ -7,7 +7,10 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
+from numpy.typing import DTypeLike
+
 from weft import _weft
+from weft.dtypes import TYPE_NUMBERS, checked_type
 from weft.errors import UnsupportedError
 
 DLPACK_CPU = 1
@@ -157,6 +160,13 @@ class Device:
     def matrix_shapes(self) -> list[MatrixShape]:
         """The cooperative matrices that kernels can multiply here."""
         return [MatrixShape(*fields) for fields in _weft.matrix_shapes(self._default_queue)]
+
+    def tile_defines(self, dtype: DTypeLike) -> dict[str, int]:
+        """The macros with which weft/tile.glsl best multiplies float16, bfloat16 or int8 here."""
+        tile = _weft.choose_tile(self._default_queue, TYPE_NUMBERS.get(checked_type(dtype), -1))
+        names = "BODY M N K STAGES LANES WARPS_DOWN WARPS_ACROSS".split()
+        pairs = zip(names, tile, strict=True)
+        return {f"TILE_{name}": value for name, value in pairs if value or name == "BODY"}
 
     def _new_queue(self, stream: int | None = None) -> "_weft.Queue":
         """A device has few queues, so the streams that were used longest ago give theirs up."""

@@ -15,8 +15,8 @@ from weft.kernel import Kernel
 class Graph:
     """Work that is recorded once, in a `with` block, and then replayed at little cost.
 
-    Nothing in the block runs before replay(), so it cannot bring values to the host. It records only
-    its own thread's calls. The graph keeps the arrays and kernels that it uses.
+    Nothing in the block runs before replay(), so it cannot bring values to the host. It records
+    only its own thread's calls. The graph keeps the arrays and kernels that it uses.
     """
 
     def __init__(self, device: Device, label: str | None = None) -> None:

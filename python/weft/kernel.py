@@ -237,7 +237,7 @@ class Kernel:
         values: tuple[Any, ...],
         push: bytes,
     ) -> bool:
-        """Launches on the library's current stream. False if the call needs one of Weft's queues."""
+        """Launches on the library's current stream. False if the call needs a queue of Weft's."""
         device, stream = self.device, library.stream()
         if (
             by_threads is None

@@ -118,8 +118,7 @@ COMPARES_A_BACKEND_NAME = re.compile(
 MAY_COMPARE_BACKEND_NAMES = {
     "bench/baselines/library.c",  # names a target of the compiler
     "bench/user_kernel.c",  # takes Vulkan's results as the reference
-    "python/weft/array.py",  # follows DLPack's rules for CUDA's and HIP's streams
-    "python/weft/device.py",  # wraps those streams
+    "python/weft/device.py",  # follows DLPack's rules for CUDA's and HIP's streams
 }
 
 

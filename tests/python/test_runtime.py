@@ -130,6 +130,13 @@ def test_addresses_uniforms_headers_and_indirect_grids(device, put):
         kernel(1, y=y, gain=1)
 
 
+def test_matrix_units(device):
+    assert all(shape.m * shape.n * shape.k for shape in device.matrix_shapes())
+    assert {"TILE_BODY", "TILE_M", "TILE_LANES"} <= device.tile_defines("f2").keys()
+    with pytest.raises(weft.Error):
+        device.tile_defines("f8")
+
+
 def test_compiling_with_no_device(add_path):
     assert b"__global__" in weft.compile(add_path, target="cuda")
     with pytest.raises(TypeError, match="no option grupe"):

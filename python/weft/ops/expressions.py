@@ -154,7 +154,7 @@ def map(
     """One fused kernel for an expression such as "relu(a*b+c)*0.5", with C's operators and maths.
 
     An operand is an array, which broadcasts, a number, an Index or a Table. The result has the
-    first array's type, unless another array is a wider float or the value needs another kind of type.
+    first array's type, unless another is a wider float or the value needs another kind of type.
     """
     dtypes = () if dtype is None else (checked_type(dtype),)
     results = _run(expression, () if out is None else (out,), dtypes, list_operands(operands))
