@@ -132,10 +132,16 @@ WF_PY_FUNCTION(choose_tile) {
     weft_tile t;
     WF_PY_PARSE("O&i", QUEUE(queue), &type);
     WF_PY_RETURN_VALUE(weft_tile_choose(weft_queue_device(queue), type, &t),
-                       Py_BuildValue("iIIIIIII", t.body, t.m, t.n, t.k, t.stages, t.lanes, t.warps_down, t.warps_across));
+                       Py_BuildValue("iIIIIIII", t.body, t.m, t.n, t.k, t.stages, t.lanes,
+                                     t.warps_down, t.warps_across));
 }
 
 PyMethodDef wf_py_device_functions[] = {
-    WF_PY_ENTRY(list_devices), WF_PY_ENTRY(open_device),   WF_PY_ENTRY(memory_usage),
-    WF_PY_ENTRY(trim),         WF_PY_ENTRY(matrix_shapes), WF_PY_ENTRY(choose_tile), {0},
+    WF_PY_ENTRY(list_devices),
+    WF_PY_ENTRY(open_device),
+    WF_PY_ENTRY(memory_usage),
+    WF_PY_ENTRY(trim),
+    WF_PY_ENTRY(matrix_shapes),
+    WF_PY_ENTRY(choose_tile),
+    {0},
 };

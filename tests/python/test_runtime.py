@@ -1,7 +1,6 @@
 """Graphs, queues, events, memory, images and tuning."""
 
 import concurrent.futures
-import time
 
 import numpy as np
 import pytest
@@ -74,18 +73,12 @@ def test_an_event_times_out(device):
     assert event.wait()
 
 
-def test_the_pool_shrinks_when_asked_and_when_idle():
+def test_the_pool_shrinks_when_asked():
     device, size = weft.Device(), 96 << 20
     array = weft.empty(device, size, "u1")
     assert device.memory().used >= size
     del array
     device.trim()
-    assert device.memory().pooled < size
-    weft.zeros(device, size, "u1")  # Nothing waits for this work.
-    for _ in range(600):
-        if device.memory().pooled < size:
-            break
-        time.sleep(0.05)
     assert device.memory().pooled < size
 
 

@@ -72,24 +72,48 @@ static void reflected_contents(wf_test *t) {
     }
 }
 
-static void reflected_push_members(wf_test *t) {
-    static const weft_push_member_info want[] = {
-        {"count", WEFT_TYPE_U32, 0, 1, 0, {0}},        {"direction", WEFT_TYPE_F32, 16, 3, 4, {0}},
-        {"light.power", WEFT_TYPE_F32, 28, 1, 0, {0}}, {"light.kind", WEFT_TYPE_U32, 32, 1, 0, {0}},
-        {"steps", WEFT_TYPE_I32, 36, 2, 4, {0}},
-    };
-    const weft_kernel_info *info = interface_info(t);
-    WF_EQUAL(t, info->push_size, 44);
-    WF_EQUAL(t, info->push_member_count, WF_LENGTH(want));
-    for (size_t i = 0; i < WF_LENGTH(want); i++) {
-        const weft_push_member_info *got = &info->push_members[i];
+static void expect_members(wf_test *t, const weft_push_member_info *members,
+                           const weft_push_member_info *want, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const weft_push_member_info *got = &members[i];
         wf_context(t, "%s", want[i].name);
         WF_EXPECT(t, strcmp(got->name, want[i].name) == 0);
         WF_EQUAL(t, got->type, want[i].type);
         WF_EQUAL(t, got->offset, want[i].offset);
         WF_EQUAL(t, got->count, want[i].count);
         WF_EXPECT(t, got->count == 1 || got->stride == want[i].stride);
+        WF_EXPECT(t, got->set == want[i].set && got->binding == want[i].binding);
     }
+}
+
+static void reflected_push_members(wf_test *t) {
+    static const weft_push_member_info want[] = {
+        {"count", WEFT_TYPE_U32, 0, .count = 1},
+        {"direction", WEFT_TYPE_F32, 16, .count = 3, .stride = 4},
+        {"light.power", WEFT_TYPE_F32, 28, .count = 1},
+        {"light.kind", WEFT_TYPE_U32, 32, .count = 1},
+        {"steps", WEFT_TYPE_I32, 36, .count = 2, .stride = 4},
+    };
+    const weft_kernel_info *info = interface_info(t);
+    WF_EQUAL(t, info->push_size, 44);
+    WF_EQUAL(t, info->push_member_count, WF_LENGTH(want));
+    expect_members(t, info->push_members, want, WF_LENGTH(want));
+}
+
+static void reflected_uniform_members(wf_test *t) {
+    static const weft_push_member_info want[] = {
+        {"gain", WEFT_TYPE_F32, 0, .count = 1, .set = 2, .binding = 3},
+        {"steps", WEFT_TYPE_I32, 16, .count = 2, .stride = 16, .set = 2, .binding = 3},
+    };
+    const weft_kernel_options options = {
+        .source.code = "layout(binding = 0) buffer Y { float y; };"
+                       "layout(binding = 1) uniform Unused { float unused; };"
+                       "layout(binding = 2) uniform Long { mat2 many[513]; };"
+                       "layout(set = 2, binding = 3) uniform U { float gain; int steps[2]; };"
+                       "void main() { y = gain * many[steps[1]][0].x; }"};
+    const weft_kernel_info *info = weft_kernel_get_info(wf_kernel_from(t, &options));
+    WF_EQUAL(t, info->uniform_member_count, WF_LENGTH(want));
+    expect_members(t, info->uniform_members, want, WF_LENGTH(want));
 }
 
 static const weft_constant_info *find_constant(wf_test *t, const weft_kernel_info *info,
@@ -254,6 +278,7 @@ const wf_case wf_kernel_cases[] = {
     WF_CASE(reflected_resources),
     WF_CASE(reflected_contents),
     WF_CASE(reflected_push_members),
+    WF_CASE(reflected_uniform_members),
     WF_CASE(several_sets),
     WF_CASE(many_bindings),
     WF_CASE(most_bindings, .needs = WEFT_FEATURE_BUFFER_ARRAYS),

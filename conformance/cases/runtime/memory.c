@@ -2,6 +2,7 @@
 #include "conformance/cases/steps.h"
 
 #include <string.h>
+#include <time.h>
 
 enum { COUNT = 256, SIZE = 4 * COUNT, MIB = 1 << 20 };
 
@@ -54,6 +55,21 @@ static void usage_and_trim(wf_test *t) {
     WF_EXPECT(t, after.used < before.used + MIB);
     WF_EXPECT(t, after.pooled < before.pooled + large.size);
     wf_expect_filled(t, "result of work that the trim met", kept, 7);
+}
+
+/* The program neither waits for its work nor trims. */
+static void idle_pool_shrinks(wf_test *t) {
+    weft_memory_usage before = trimmed_usage(t);
+    weft_view kept = wf_words(t, COUNT, 0);
+    size_t mark = wf_mark(t);
+    weft_view large = wf_words(t, 80 * MIB / 4, 2);
+    wf_slow_affine(t, t->queue, kept, large, 3, 1);
+    wf_release_since(t, mark);
+    for (int i = 0; i < 1200 && usage(t).pooled >= before.pooled + large.size; i++) {
+        nanosleep(&(struct timespec){0, 50000000}, NULL);
+    }
+    WF_EXPECT(t, usage(t).pooled < before.pooled + large.size);
+    wf_expect_filled(t, "result of the work", kept, 7);
 }
 
 /* With no wait from the user, a loop that creates and releases takes no more and more memory. */
@@ -306,6 +322,7 @@ static void binding_beyond_4_gib(wf_test *t) {
 const wf_case wf_memory_cases[] = {
     WF_CASE(hundred_thousand_buffers),
     WF_CASE(usage_and_trim),
+    WF_CASE(idle_pool_shrinks),
     WF_CASE(pool_reuses_memory),
     WF_CASE(sizes_beyond_the_device),
     WF_CASE(host_buffer_copies),
