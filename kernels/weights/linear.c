@@ -79,12 +79,14 @@ static weft_status launch_with(const wf_op *op, const linear *l, wf_launch *laun
 
 /* Few strips fill the device only if many lanes share the depth of each, but all groups should
  * still run at once. Many tokens are worth staging only for several strips. */
-static weft_status run_plain(const wf_op *op, const linear *l) {
+static weft_status run_plain(wf_op *op, const linear *l) {
     const uint64_t strips = wf_divide_up(l->push.weights.rows, WF_STRIP_ROWS);
-    const uint64_t tokens = l->push.tokens <= 2            ? l->push.tokens
-                            : op->tiling->float_sums >= 64 ? 8
-                                                           : 4;
-    const bool streams = tokens <= 2 && !op->cpu;
+    const bool ample = op->tiling->float_sums >= 64;
+    const bool streams = l->push.tokens <= 2 && !op->cpu;
+    const uint64_t tokens = l->push.tokens <= 2 ? l->push.tokens : ample ? 8 : 2;
+    if (!ample && op->subgroup_size > 1) { /* narrower subgroups have more registers a lane */
+        op->subgroup_size = op->device->limits.min_subgroup_size;
+    }
     const uint64_t room = op->device->limits.max_shared_size / (32 * SLOT_SIZE * tokens);
     const uint64_t fitting = wf_power_of_two_up(WARPS_OF_UNIT * op->compute_units / strips + 1) / 2;
     const uint64_t least =
@@ -100,7 +102,7 @@ static weft_status run_plain(const wf_op *op, const linear *l) {
                                     {"BRANCHES", !(op->features & WEFT_FEATURE_NONTEMPORAL_LOADS)}},
                         .group_size = wf_group_size(op, 32 * wf_max(deep, 4)),
                         .constants = {(uint32_t)tokens, (uint32_t)deep}};
-    return launch_with(op, l, &launch, FINISHING | READING, streams,
+    return launch_with(op, l, &launch, FINISHING | READING, streams && ample,
                        weft_grid2(wf_divide_up(l->push.tokens, tokens),
                                   wf_divide_up(strips, launch.group_size / 32 / deep)));
 }
@@ -151,12 +153,16 @@ static weft_tile plan_tile(const wf_op *op, const linear *l) {
     weft_tile tile = l->tile;
     const bool ample = op->tiling->float_sums >= 128 && tile.body != WEFT_TILE_PLAIN;
     const uint32_t code_quads = (uint32_t)wf_divide_up(l->weights->code_bits, 4);
-    tile.n = (uint32_t)wf_min(wf_max(wf_power_of_two_up(l->push.tokens), 16), ample ? 128 : 64);
+    /* The table gives shallow stages to chips whose cooperative matrices take many registers. */
+    const bool bulky = tile.body == WEFT_TILE_COOPERATIVE && tile.k < WF_STEP_DEPTH;
+    const uint64_t most_tokens = ample && !(bulky && code_quads > 2) ? 128 : 64;
+    tile.n = (uint32_t)wf_min(wf_max(wf_power_of_two_up(l->push.tokens), 16), most_tokens);
     const bool few = tile.n <= 32;
     const uint32_t held_quads = few && ample ? 4 : 1 + (few || tile.body == WEFT_TILE_WARPGROUP);
     tile.k = WF_STEP_DEPTH * (uint32_t)wf_max(held_quads / code_quads, 1);
     tile.m = ample ? 128 : 64;
-    tile.warps_down = ample && few && tile.body != WEFT_TILE_COOPERATIVE ? 8 : 4;
+    const bool two_strips = tile.body == WEFT_TILE_COOPERATIVE ? !bulky : !few;
+    tile.warps_down = ample && !two_strips ? 8 : 4;
     if (tile.body == WEFT_TILE_WARPGROUP && !few) {
         tile.m = warpgroup_rows(op, l, wf_divide_up(l->push.tokens, tile.n));
         tile.warps_down = tile.m == 192 ? 12 : 8;

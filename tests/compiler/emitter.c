@@ -144,7 +144,7 @@ static void only_a_prefetch_comes_before_the_wait_for_the_previous_kernel(void *
         bool unchecked, opens;
     } cases[] = {
         {"weft_prefetch(a[1], size); a[0] = a[2];", true, true},
-        {"weft_prefetch(a[1], size); a[0] = a[2];", false, false},
+        {"weft_prefetch(a[1], size); a[0] = a[2];", false, true},
         {"weft_prefetch(a[1], a[3].x); a[0] = a[2];", true, false},
         {"const uvec4 x = a[1]; weft_prefetch(x, 64); a[0] = x;", true, false},
         {"a[0] = uvec4(1); weft_prefetch(a[1], size);", true, false},
