@@ -5,13 +5,11 @@
  *     mpirun -n 2 conjugate_gradient WIDTH SOLUTION DEVICE...
  *
  * SOLUTION gets WIDTH by WIDTH doubles. The program leaves its memory to the system. */
-#include "laplace.h"
-
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <weft/ops.h>
+#include <weft/sparse.h>
 
 enum { MAX_DEVICES = 16, MAX_WIDTH = 30000 };
 
@@ -22,7 +20,7 @@ typedef enum vector { U, R, P, Q, VECTOR_COUNT } vector;
 
 typedef struct strip {
     weft_queue *queue;
-    weft_kernel *laplace;
+    weft_csr matrix; /* the strip's rows of it; its columns count from the upper halo */
     int first_row, rows;
     weft_buffer *vectors[VECTOR_COUNT]; /* each with a halo row above and below */
     weft_buffer *sum;
@@ -56,8 +54,52 @@ static weft_array all_of(const solver *s, const strip *part, vector v) {
     return rows_of(s, part, v, 0, part->rows);
 }
 
+static weft_tensor tensor_of(weft_array array) {
+    return weft_tensor_of(array.view, array.type, WEFT_SHAPE(array.view.size / sizeof(double)));
+}
+
 static weft_view row_of_p(const solver *s, const strip *part, int row) {
     return rows_of(s, part, P, row, 1).view;
+}
+
+static void write_part(const strip *part, weft_tensor list, uint64_t first, uint64_t count,
+                       const void *data) {
+    check(weft_write(part->queue, weft_tensor_view(weft_tensor_slice(list, 0, first, count, 1)),
+                     data));
+}
+
+/* The five-point Laplacian, negated, one line of the grid at a time. */
+static void assemble_matrix(const solver *s, strip *part) {
+    static uint64_t ends[MAX_WIDTH];
+    static uint32_t columns[5 * MAX_WIDTH];
+    static double values[5 * MAX_WIDTH];
+    const uint64_t width = (uint64_t)s->width, lines = (uint64_t)part->rows,
+                   per_line = 5 * width - 2;
+    weft_csr *m = &part->matrix;
+    check(weft_tensor_create(part->queue, WEFT_TYPE_U64, WEFT_SHAPE(lines * width + 1), NULL,
+                             &m->row_offsets));
+    check(weft_tensor_create(part->queue, WEFT_TYPE_U32, WEFT_SHAPE(lines * per_line), NULL,
+                             &m->columns));
+    check(weft_tensor_create(part->queue, WEFT_TYPE_F64, WEFT_SHAPE(lines * per_line), NULL,
+                             &m->values));
+    for (uint64_t line = 0; line < lines; line++) {
+        uint64_t count = 0;
+        for (uint64_t x = 0; x < width; x++) {
+            const uint64_t own = (line + 1) * width + x;
+            const uint64_t points[] = {own - width, own - 1, own, own + 1, own + width};
+            const bool inside[] = {true, x > 0, true, x + 1 < width, true};
+            for (int i = 0; i < 5; i++) {
+                if (inside[i]) {
+                    columns[count] = (uint32_t)points[i];
+                    values[count++] = i == 2 ? 4 : -1;
+                }
+            }
+            ends[x] = line * per_line + count;
+        }
+        write_part(part, m->row_offsets, line * width + 1, width, ends);
+        write_part(part, m->columns, line * per_line, per_line, columns);
+        write_part(part, m->values, line * per_line, per_line, values);
+    }
 }
 
 /* With u = 0, both the residual and the direction start as the right-hand side. */
@@ -68,9 +110,7 @@ static void open_strip(solver *s, int index, const char *selector) {
     part->rows = (int)((place + 1) * s->width / places) - part->first_row;
 
     weft_device *device = NULL;
-    weft_kernel_options options = laplace_kernel();
     check(weft_device_open(selector, &device));
-    check(weft_kernel_create(device, &options, &part->laplace));
     part->queue = weft_device_queue(device);
     check(weft_buffer_create(part->queue, sizeof(double), NULL, &part->sum));
     for (vector v = 0; v < VECTOR_COUNT; v++) {
@@ -88,6 +128,7 @@ static void open_strip(solver *s, int index, const char *selector) {
         check(weft_write(part->queue, row_of_p(s, part, row), values));
     }
     check(weft_copy(part->queue, all_of(s, part, R).view, all_of(s, part, P).view));
+    assemble_matrix(s, part);
 }
 
 /* Sends a row to one rank and takes one from another. Either may be absent. */
@@ -121,14 +162,9 @@ static void exchange_halos(const solver *s) {
 /* q = -laplace(p) */
 static void apply_matrix(const solver *s) {
     exchange_halos(s);
-    laplace_push push = {(uint32_t)s->width};
     for (const strip *part = s->strips; part < s->strips + s->strip_count; part++) {
-        const weft_binding bindings[] = {weft_bind(0, weft_whole(part->vectors[P])),
-                                         weft_bind(1, all_of(s, part, Q).view)};
-        weft_arguments arguments = {
-            .bindings = bindings, .binding_count = 2, .push = &push, .push_size = sizeof push};
-        check(weft_dispatch_threads(part->queue, part->laplace,
-                                    weft_grid2(push.width, (uint64_t)part->rows), &arguments));
+        check(weft_sparse_matmul(part->queue, tensor_of(all_of(s, part, Q)), &part->matrix,
+                                 tensor_of(rows_of(s, part, P, -1, part->rows + 2)), NULL));
     }
 }
 

@@ -1,9 +1,9 @@
 #version 450
 // A convolution whose groups are too small for a matrix product, such as a depthwise one. The weights
 // are [depth][output channels]. The host defines:
-//     DEPTHWISE                     1 if four outputs read four inputs, and not one of their group
-//     ROWS, ROW_STRIDE              the window's height and stride, or 0 if they are not constant;
-//                                   with them, the outputs of a strip share their loads
+//     DEPTHWISE          1 if an invocation's four channels read four inputs, and not the same ones
+//     ROWS, ROW_STRIDE   the window's height and stride, or 0 if they are not constant;
+//                        with them, the outputs of a strip share their loads
 #include "common/common.glsl"
 #include "layer.glsl"
 #include "position.glsl"
@@ -52,18 +52,24 @@ void main() {
     UNROLLED(n, STRIP) {
         sums[n] = vec4(0);
     }
-    uint first_input = DEPTHWISE != 0 ? index.y : index.y / group_outputs * group_inputs;
+    uint first_input = DEPTHWISE != 0 ? index.y : divide(index.y, by_group_outputs) * group_inputs;
     uvec4 corner = uvec4(index.x, first_input, window_corner(index.zw));
     [[dont_unroll]] for (uint column = 0; column < window_size.y; column++) {
         [[dont_unroll]] for (uint i = 0; i < (DEPTHWISE != 0 ? 1 : group_inputs); i++) {
             add_column(corner + uvec4(0, i, 0, column * dilation.y), column, i, index.y);
         }
     }
+#if CHANNELS == 4
+    UNROLLED(n, STRIP) {
+        uint y = min(index.z + n, out_shape.z - 1);
+        sums[n] = with_additions(out_place(uvec4(index.xy, y, index.w)), index.y, sums[n]);
+    }
+#endif
     UNROLLED(n, STRIP) {
         uint place = out_place(index + uvec4(0, 0, n, 0));
         if (index.z + n < out_shape.z) {
 #if CHANNELS == 4
-            finish4(place, index.y, sums[n]);
+            store_activated(place, sums[n]);
 #else
             finish(place, index.y, sums[n].x);
 #endif

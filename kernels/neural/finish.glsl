@@ -22,14 +22,18 @@ void finish(uint place, uint channel, float sum) {
     result_set(place, activate(sum));
 }
 
-// Four channels from a multiple of 4 on.
-void finish4(uint place, uint channel, vec4 sums) {
+// The same for four channels from a multiple of 4 on, in two halves. The output may be the residual,
+// so no compiler can start a load before an earlier store: load for several quads, and then store.
+vec4 with_additions(uint place, uint channel, vec4 sums) {
 #if TYPE_3 != ABSENT
     sums += bias_get4(channel, 1);
 #endif
 #if TYPE_4 != ABSENT
     sums += residual_get4(place, out_strides.y);
 #endif
-    result_set4(place, out_strides.y,
-                vec4(activate(sums.x), activate(sums.y), activate(sums.z), activate(sums.w)));
+    return sums;
+}
+
+void store_activated(uint place, vec4 x) {
+    result_set4(place, out_strides.y, vec4(activate(x.x), activate(x.y), activate(x.z), activate(x.w)));
 }

@@ -60,13 +60,15 @@ static bool can_cut(const wf_layer *layer, uint32_t axis) {
                                 : axis == WF_IMAGES || layer->windows[0].size != 0);
 }
 
-/* Kernels read the residual at the output's places, so any other is copied to the output first. */
+/* Kernels read the residual at the output's places and with its alignment, so any other is copied
+ * to the output first. */
 static weft_status align_residual(wf_op *op, wf_layer *layer) {
-    bool alike = wf_has_channel_runs(&layer->residual, 4) == wf_has_channel_runs(&layer->out, 4);
+    bool alike = layer->residual.offset % 16 == layer->out.offset % 16 &&
+                 layer->residual.strides[WF_CHANNELS] == layer->out.strides[WF_CHANNELS];
     for (uint32_t axis = 0; axis < WF_IMAGE_AXES; axis++) {
         alike &= wf_step(&layer->residual, axis) == wf_step(&layer->out, axis);
     }
-    if (layer->residual.buffer && !alike) {
+    if (layer->residual.buffer && !alike && !wf_same_elements(&layer->residual, &layer->out)) {
         WF_TRY(wf_copy(op, &layer->out, &layer->residual));
         layer->residual = layer->out;
     }
@@ -113,9 +115,12 @@ weft_status wf_run_layer(const wf_op *op, const wf_layer *layer, const wf_layer_
 typedef struct layer_push {
     uint32_t in_shape[4], in_strides[4], out_shape[4], out_strides[4];
     uint32_t size[2], stride[2], dilation[2], start[2], end[2];
+    uint32_t reciprocals[7][2];
+    uint32_t grid_columns, grid_rows, channel_tiles;
     uint32_t in_base, out_base;
-    uint32_t group_inputs, group_outputs;
-    uint32_t depth, slice_depth, group_weights, pixel_pitch;
+    uint32_t groups, group_inputs, group_outputs;
+    uint32_t depth, slice_depth, group_weights;
+    uint32_t pixel_count, pixel_pitch, input_pitch, no_pitch;
 } layer_push;
 
 static weft_status write_activation(const void *context, wf_bytes *text) {
@@ -124,14 +129,28 @@ static weft_status write_activation(const void *context, wf_bytes *text) {
     return wf_expression_write(&expression, "activate", text);
 }
 
+/* For divide() in layer.glsl. */
+static void find_reciprocal(uint64_t divisor, uint32_t reciprocal[2]) {
+    const uint64_t power = wf_power_of_two_up(divisor);
+    reciprocal[0] = (uint32_t)(((power - divisor) << 32) / divisor + 1);
+    reciprocal[1] = (uint32_t)__builtin_ctzll(power);
+}
+
 weft_status wf_launch_layer(const wf_op *op, const wf_layer *layer, wf_launch launch,
-                            uint32_t slice_depth, weft_grid groups) {
+                            wf_layer_tiles tiles, weft_grid groups) {
     layer_push push = {
+        .grid_columns = (uint32_t)tiles.columns,
+        .grid_rows = (uint32_t)tiles.rows,
+        .channel_tiles = (uint32_t)tiles.channels,
         .in_base = (uint32_t)wf_reach_of(&layer->in).below,
         .out_base = (uint32_t)wf_reach_of(&layer->out).below,
+        .groups = (uint32_t)layer->groups,
         .group_inputs = (uint32_t)(layer->in.shape[WF_CHANNELS] / layer->groups),
         .group_outputs = (uint32_t)(layer->out.shape[WF_CHANNELS] / layer->groups),
-        .slice_depth = slice_depth,
+        .slice_depth = (uint32_t)tiles.slice_depth,
+        .pixel_count = (uint32_t)(layer->in.shape[WF_IMAGES] * layer->out.shape[WF_HEIGHT] *
+                                  layer->out.shape[WF_WIDTH]),
+        .input_pitch = (uint32_t)wf_pixel_pitch(&layer->in),
         .pixel_pitch = (uint32_t)wf_pixel_pitch(&layer->out),
     };
     for (uint32_t axis = 0; axis < WF_IMAGE_AXES; axis++) {
@@ -150,6 +169,11 @@ weft_status wf_launch_layer(const wf_op *op, const wf_layer *layer, wf_launch la
     }
     push.depth = push.size[0] * push.size[1] * push.group_inputs;
     push.group_weights = push.depth * push.group_outputs;
+    const uint64_t divisors[] = {tiles.columns,     tiles.rows,         tiles.channels, push.groups,
+                                 push.group_inputs, push.group_outputs, push.size[1]};
+    for (size_t i = 0; i < WF_COUNT(divisors); i++) {
+        find_reciprocal(wf_max(divisors[i], 1), push.reciprocals[i]);
+    }
 
     const weft_tensor *tensors[] = {&layer->in, &layer->out, &layer->weights, &layer->bias,
                                     &layer->residual};
@@ -176,8 +200,10 @@ weft_status wf_launch_positions(const wf_op *op, const wf_layer *layer, wf_launc
     wf_add_define(&launch, "STRIP", strip);
     wf_add_define(&launch, "CHANNELS_LAST", layer->out.strides[WF_CHANNELS] == 1);
     launch.group_size = wf_group_size(op, 128);
-    const uint64_t positions = shape[WF_IMAGES] * (shape[WF_CHANNELS] / channels) *
-                               wf_divide_up(shape[WF_HEIGHT], strip) * shape[WF_WIDTH];
-    return wf_launch_layer(op, layer, launch, 0,
+    const wf_layer_tiles tiles = {.channels = shape[WF_CHANNELS] / channels,
+                                  .rows = wf_divide_up(shape[WF_HEIGHT], strip),
+                                  .columns = shape[WF_WIDTH]};
+    const uint64_t positions = shape[WF_IMAGES] * tiles.channels * tiles.rows * tiles.columns;
+    return wf_launch_layer(op, layer, launch, tiles,
                            weft_grid1(wf_divide_up(positions, launch.group_size)));
 }

@@ -15,19 +15,47 @@ layout(push_constant) uniform Push {
     uvec2 dilation;
     uvec2 first_window;
     ivec2 padding_end;
+    uvec2 by_grid_columns; // reciprocals, for divide()
+    uvec2 by_grid_rows;
+    uvec2 by_channel_tiles;
+    uvec2 by_groups;
+    uvec2 by_group_inputs;
+    uvec2 by_group_outputs;
+    uvec2 by_window_width;
+    uint grid_columns; // into which the kernel cuts each image of the output
+    uint grid_rows;
+    uint channel_tiles;
     uint in_base;
     uint out_base;
+    uint groups;
     uint group_inputs; // channels
     uint group_outputs;
     uint depth;
     uint slice_depth;
     uint group_weights;
-    uint pixel_pitch; // of the output, if its pixels are evenly spaced
+    uint pixel_count; // of the output, in one slice
+    uint pixel_pitch; // of the output and of the input, if their pixels are evenly spaced
+    uint input_pitch;
+    uint no_pitch; // 0, for a tensor copy from a single matrix
 };
 
 #define NAME result
 #define BINDING 1
 #include "common/output.glsl"
+
+// Divides a number below 2^31 with a multiplier and a shift from the host (Granlund and Montgomery).
+uint divide(uint n, uvec2 reciprocal) {
+    uint high, low;
+    umulExtended(n, reciprocal.x, high, low);
+    return (high + n) >> reciprocal.y;
+}
+
+// Divides `n`, and returns the remainder.
+uint split(inout uint n, uint divisor, uvec2 reciprocal) {
+    uint whole = n;
+    n = divide(n, reciprocal);
+    return whole - n * divisor;
+}
 
 uint in_place(uvec4 index) {
     uvec4 parts = index * in_strides;
@@ -44,8 +72,11 @@ uvec2 window_corner(uvec2 pixel) {
     return first_window + pixel * window_stride;
 }
 
-uvec2 tap_offset(uint tap) {
-    return uvec2(tap / window_size.y, tap % window_size.y) * dilation;
+// The input channel of a depth, and the row and column of its tap.
+uvec3 locate_depth(uint k) {
+    uint channel = split(k, group_inputs, by_group_inputs);
+    uint column = split(k, window_size.y, by_window_width);
+    return uvec3(channel, k, column);
 }
 
 bool is_inside(uvec2 pixel) {

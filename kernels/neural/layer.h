@@ -47,8 +47,8 @@ static inline uint64_t wf_pixel_count(const weft_tensor *images) {
     return images->shape[WF_IMAGES] * images->shape[WF_HEIGHT] * images->shape[WF_WIDTH];
 }
 
-/* If the images are a matrix with a row of neighbouring channels for each pixel, the distance between
- * those rows; otherwise 0. */
+/* If the images are a matrix with a row of neighbouring channels for each pixel, the distance
+ * between those rows; otherwise 0. */
 uint64_t wf_pixel_pitch(const weft_tensor *images);
 /* Whether the channels lie in aligned runs of `count`, a power of two. */
 bool wf_has_channel_runs(const weft_tensor *images, uint64_t count);
@@ -72,9 +72,15 @@ weft_status wf_scratch_images(wf_op *op, weft_type type, const uint64_t shape[4]
                               weft_tensor *images);
 weft_status wf_stage_nhwc(wf_op *op, weft_tensor *images);
 
+/* Into how many tiles a kernel cuts the output's axes. */
+typedef struct wf_layer_tiles {
+    uint64_t channels, rows, columns;
+    uint64_t slice_depth;
+} wf_layer_tiles;
+
 /* Completes a launch with what layer.glsl declares, and dispatches it. */
 weft_status wf_launch_layer(const wf_op *op, const wf_layer *layer, wf_launch launch,
-                            uint32_t slice_depth, weft_grid groups);
+                            wf_layer_tiles tiles, weft_grid groups);
 /* The same for a kernel with position.glsl, in which an invocation has `channels` channels, 1 or 4,
  * of `strip` output pixels, one below the other. */
 weft_status wf_launch_positions(const wf_op *op, const wf_layer *layer, wf_launch launch,

@@ -7,18 +7,13 @@
 // The index of this invocation's first output. Returns false if it has none.
 bool own_position(out uvec4 index) {
     uint i = gl_GlobalInvocationID.x;
-    uint channel_runs = out_shape.y / CHANNELS, strips = (out_shape.z + STRIP - 1) / STRIP;
 #if CHANNELS_LAST
-    index.y = i % channel_runs * CHANNELS;
-    i /= channel_runs;
+    index.y = split(i, channel_tiles, by_channel_tiles) * CHANNELS;
 #endif
-    index.w = i % out_shape.w;
-    i /= out_shape.w;
-    index.z = i % strips * STRIP;
-    i /= strips;
+    index.w = split(i, grid_columns, by_grid_columns);
+    index.z = split(i, grid_rows, by_grid_rows) * STRIP;
 #if !CHANNELS_LAST
-    index.y = i % channel_runs * CHANNELS;
-    i /= channel_runs;
+    index.y = split(i, channel_tiles, by_channel_tiles) * CHANNELS;
 #endif
     index.x = i;
     return i < out_shape.x;

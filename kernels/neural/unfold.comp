@@ -10,12 +10,11 @@ void main() {
     if (!own_position(index)) {
         return;
     }
-    uvec4 corner = uvec4(index.x, index.y / group_outputs * group_inputs, window_corner(index.zw));
-    uvec4 sources[4];
+    uint group = index.y, k = split(group, group_outputs, by_group_outputs);
+    uvec4 corner = uvec4(index.x, group * group_inputs, window_corner(index.zw)), sources[4];
     UNROLLED(j, 4) {
-        uint k = index.y % group_outputs + j;
-        sources[j] = corner + uvec4(0, k % group_inputs, tap_offset(k / group_inputs));
-        sources[j].w = k < depth ? sources[j].w : ~0u;
+        sources[j] = corner + uvec4(0, locate_depth(k + j) * uvec3(1, dilation));
+        sources[j].w = k + j < depth ? sources[j].w : ~0u;
     }
     vec4 quads[STRIP];
     UNROLLED(n, STRIP) {

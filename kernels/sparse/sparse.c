@@ -8,9 +8,9 @@
     (WF_TYPE_BIT(WEFT_TYPE_I32) | WF_TYPE_BIT(WEFT_TYPE_U32) | WF_TYPE_BIT(WEFT_TYPE_I64) |        \
      WF_TYPE_BIT(WEFT_TYPE_U64))
 
-#define VECTOR_ITEMS 7
-#define LEAST_SHARE 32         /* steps, for an invocation that walks by itself */
-#define WALKERS_PER_UNIT 8192 /* enough for several waves of groups */
+#define VECTOR_ITEMS 11
+#define LEAST_SHARE 32        /* steps, for an invocation that walks by itself */
+#define WALKERS_PER_UNIT 2048 /* about as many as a compute unit holds */
 #define FINISH_LANES 8
 
 enum { OFFSETS, INDICES, VALUES, DENSE, OUT, STARTS, PARTIALS, BINDINGS };
@@ -43,21 +43,24 @@ static weft_status dispatch(const wf_op *op, const sparse_product *p, const spar
 }
 
 /* Chooses the kernel that multiplies, sets the length of a share, and returns its invocations. */
-static uint64_t plan(const wf_op *op, const sparse_product *p, sparse_push *push, wf_launch *launch) {
+static uint64_t plan(const wf_op *op, const sparse_product *p, sparse_push *push,
+                     wf_launch *launch) {
     if (p->width == 1 && !op->cpu && push->entries > 0) {
         *launch = (wf_launch){.file = "sparse/sparse_vector.comp",
-                              .group_size = wf_group_size(op, 128),
+                              .group_size = wf_group_size(op, 1024 / weft_type_size(p->type)),
                               .constants = {VECTOR_ITEMS}};
         push->share_length = launch->group_size * VECTOR_ITEMS;
         return launch->group_size;
     }
-    const bool wide = p->width % 4 == 0 && wf_is_aligned(p->arrays[DENSE]) && wf_is_aligned(p->arrays[OUT]);
+    const bool wide =
+        p->width % 4 == 0 && wf_is_aligned(p->arrays[DENSE]) && wf_is_aligned(p->arrays[OUT]);
     *launch = (wf_launch){.file = "sparse/sparse_matrix.comp",
                           .group_size = wf_group_size(op, 128),
                           .access = wide ? WF_WIDE : WF_NARROW};
     const uint64_t walkers = wide ? p->width / 4 : p->width;
     const uint64_t room = op->max_view_size / (2 * sizeof(double) * p->width);
-    const uint64_t wanted = wf_divide_up((uint64_t)op->compute_units * (op->cpu ? 1024 : WALKERS_PER_UNIT), walkers);
+    const uint64_t wanted =
+        wf_divide_up((uint64_t)op->compute_units * (op->cpu ? 1024 : WALKERS_PER_UNIT), walkers);
     const uint64_t steps = (uint64_t)push->rows + push->entries;
     push->share_length = (uint32_t)wf_max(wf_divide_up(steps, wf_min(wanted, room)), LEAST_SHARE);
     return walkers;
@@ -74,9 +77,13 @@ static weft_status run_piece(wf_op *op, sparse_product *p, sparse_push *push) {
     const size_t kept = op->scratch_count;
     WF_TRY(wf_op_scratch(op, WEFT_TYPE_U32, 2 * (shares + 1), &p->arrays[STARTS]));
     WF_TRY(wf_op_scratch(op, p->type, 2 * shares * p->width, &p->arrays[PARTIALS]));
-    const uint32_t lanes = op->cpu ? 1 : FINISH_LANES, group_size = wf_group_size(op, 128);
+    const uint32_t lanes = op->cpu         ? 1
+                           : p->width == 1 ? FINISH_LANES
+                                           : 2,
+                   group_size = wf_group_size(op, 128);
     const wf_launch search = {.file = "sparse/sparse_search.comp", .group_size = group_size};
-    const wf_launch finish = {.file = "sparse/sparse_finish.comp", .group_size = group_size, .constants = {lanes}};
+    const wf_launch finish = {
+        .file = "sparse/sparse_finish.comp", .group_size = group_size, .constants = {lanes}};
     WF_TRY(dispatch(op, p, push, search, shares + 1));
     WF_TRY(dispatch(op, p, push, multiply, shares * per_share));
     WF_TRY(dispatch(op, p, push, finish, shares * p->width * lanes));
@@ -88,19 +95,25 @@ static weft_status run_piece(wf_op *op, sparse_product *p, sparse_push *push) {
 
 /* The indices from 0 on that an array of this type can hold. */
 static uint64_t index_limit(weft_array indices) {
-    return indices.type == WEFT_TYPE_I32 ? 1ULL << 31 : indices.type == WEFT_TYPE_U32 ? 1ULL << 32 : UINT64_MAX;
+    return indices.type == WEFT_TYPE_I32   ? 1ULL << 31
+           : indices.type == WEFT_TYPE_U32 ? 1ULL << 32
+                                           : UINT64_MAX;
 }
 
-/* Runs some rows with each piece of the entries and of the dense factor. All pieces but the first add
- * to the output. */
+/* Runs some rows with each piece of the entries and of the dense factor. All pieces but the first
+ * add to the output. */
 static weft_status run_rows(wf_op *op, const sparse_product *rows) {
     const weft_array *whole = rows->arrays;
-    const uint64_t columns = wf_min(wf_length(whole[DENSE]) / rows->width, index_limit(whole[INDICES]));
-    const uint64_t entries = columns && rows->alpha != 0 ? wf_min(wf_length(whole[VALUES]), index_limit(whole[OFFSETS])) : 0;
+    const uint64_t columns =
+        wf_min(wf_length(whole[DENSE]) / rows->width, index_limit(whole[INDICES]));
+    const uint64_t entries = columns && rows->alpha != 0
+                                 ? wf_min(wf_length(whole[VALUES]), index_limit(whole[OFFSETS]))
+                                 : 0;
     const uint64_t most_entries = wf_piece_length(op, &whole[INDICES], 2);
     const uint64_t most_columns = wf_piece_length(op, &whole[DENSE], 1) / rows->width;
     sparse_product p = *rows;
-    sparse_push push = {.rows = (uint32_t)(wf_length(whole[OFFSETS]) - 1), .width = (uint32_t)p.width};
+    sparse_push push = {.rows = (uint32_t)(wf_length(whole[OFFSETS]) - 1),
+                        .width = (uint32_t)p.width};
     do {
         push.entries = (uint32_t)wf_min(entries - push.first_entry, most_entries);
         p.arrays[INDICES] = wf_part(whole[INDICES], push.first_entry, push.entries);
@@ -108,7 +121,8 @@ static weft_status run_rows(wf_op *op, const sparse_product *rows) {
         push.first_column = 0;
         do {
             push.columns = (uint32_t)wf_min(columns - push.first_column, most_columns);
-            p.arrays[DENSE] = wf_part(whole[DENSE], push.first_column * p.width, push.columns * p.width);
+            p.arrays[DENSE] =
+                wf_part(whole[DENSE], push.first_column * p.width, push.columns * p.width);
             WF_TRY(run_piece(op, &p, &push));
             p.beta = 1;
         } while ((push.first_column += most_columns) < columns);
@@ -120,7 +134,8 @@ static weft_status run_all(wf_op *op, const sparse_product *whole) {
     const weft_array *arrays = whole->arrays;
     const uint64_t rows = wf_length(arrays[OFFSETS]) - 1, width = whole->width;
     if (2 * sizeof(double) * width > op->max_view_size) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the dense factor may have up to %" PRIu64 " columns",
+        return wf_fail(WEFT_ERROR_UNSUPPORTED,
+                       "the dense factor may have up to %" PRIu64 " columns",
                        op->max_view_size / (2 * sizeof(double)));
     }
     const uint64_t most = wf_min(wf_piece_length(op, &arrays[OFFSETS], 1) - 4,
@@ -140,8 +155,8 @@ static weft_status run_all(wf_op *op, const sparse_product *whole) {
 static weft_status check_list(const char *what, const weft_tensor *list, unsigned types) {
     WF_TRY(wf_check_tensor(what, list, types));
     return list->rank == 1 ? WEFT_OK
-                           : wf_fail(WEFT_ERROR_INVALID, "%s have the shape %s, but need one axis", what,
-                                     wf_describe_shape(list).text);
+                           : wf_fail(WEFT_ERROR_INVALID, "%s have the shape %s, but need one axis",
+                                     what, wf_describe_shape(list).text);
 }
 
 static weft_status check(const weft_tensor *tensors) {
@@ -156,7 +171,8 @@ static weft_status check(const weft_tensor *tensors) {
     }
     weft_tensor wanted = tensors[DENSE];
     if (wanted.rank != 1 && wanted.rank != 2) {
-        return wf_fail(WEFT_ERROR_INVALID, "the dense factor has the shape %s, but must be a vector or a matrix",
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the dense factor has the shape %s, but must be a vector or a matrix",
                        wf_describe_shape(&wanted).text);
     }
     wanted.shape[0] = tensors[OFFSETS].shape[0] - 1;

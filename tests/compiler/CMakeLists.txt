@@ -28,7 +28,7 @@ add_test(NAME compiler/passes WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(compiler/passes PROPERTIES LABELS sanitize)
 
 add_test(NAME compiler/debug
-    COMMAND weft_command compile ${PROJECT_SOURCE_DIR}/examples/conjugate_gradient/laplace.comp --target opencl)
+    COMMAND weft_command compile ${PROJECT_SOURCE_DIR}/examples/kernels/add.comp --target opencl)
 set_tests_properties(compiler/debug PROPERTIES ENVIRONMENT WEFT_DEBUG=passes,validate
     PASS_REGULAR_EXPRESSION "after apply_views\nkernel group_size=.*weft_main")
 

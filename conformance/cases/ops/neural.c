@@ -97,10 +97,17 @@ static double correlate(const images *in, const images *weights, const weft_conv
                         o->padding[0];
             int64_t x = at[3] * or_default(o->stride[1], 1) +
                         column * or_default(o->dilation[1], 1) - o->padding[1];
-            for (int64_t c = 0; c < (int64_t)shape[1] && is_inside(in, y, x); c++) {
+            if (!is_inside(in, y, x)) {
+                continue;
+            }
+            const double *pixel =
+                in->memory.values +
+                place_of(in, (int64_t[]){at[0], (int64_t)(group * shape[1]), y, x});
+            const double *tap =
+                weights->memory.values + place_of(weights, (int64_t[]){at[1], 0, row, column});
+            for (int64_t c = 0; c < (int64_t)shape[1]; c++) {
                 double term =
-                    value_at(in, (int64_t[]){at[0], (int64_t)(group * shape[1]) + c, y, x}) *
-                    value_at(weights, (int64_t[]){at[1], c, row, column});
+                    pixel[c * in->tensor.strides[1]] * tap[c * weights->tensor.strides[1]];
                 sum += term;
                 *size += fabs(term);
             }
@@ -185,6 +192,34 @@ static void half_precision(wf_test *t) {
         {F16, {1, 32, 5, 6}, 32, 3, 2, BIAS | RELU, .groups = 2, PLANAR, WF_AS_GPU},
         {F16, {2, 3, 15, 14}, 16, 7, 7, BIAS | RELU, STRIDED(2, 2), PADDED(3, 3), WF_AS_GPU},
         {F16, {1, 11, 6, 5}, 12, 3, 3, BIAS | RELU, PADDED(1, 0), WF_AS_GPU});
+}
+
+/* These have more tiles than the device has compute units, and so reach Hopper's persistent kernel.
+ * That copies patches if the stride is 1 and the channels are a multiple of 64. */
+static void many_tiles(wf_test *t) {
+    const uint64_t batch = t->info->type == WEFT_DEVICE_CPU ? 3 : 2ULL * t->info->compute_units + 1;
+    CHECK_CONVS(t,
+                {F16,
+                 {batch, 128, 11, 12},
+                 8,
+                 3,
+                 2,
+                 BIAS | RELU,
+                 DILATED(1, 2),
+                 PADDED(1, 0),
+                 .options.extra_padding = {0, 2},
+                 WF_AS_GPU},
+                {F16,
+                 {batch, 48, 14, 23},
+                 32,
+                 2,
+                 2,
+                 BIAS | RELU,
+                 .groups = 2,
+                 STRIDED(1, 2),
+                 PADDED(0, 1),
+                 WF_AS_GPU},
+                {F16, {batch, 72, 11, 12}, 40, 1, 1, BIAS | RELU | RESIDUAL, WF_AS_GPU});
 }
 
 /* With few pixels, the depth is cut into slices. */
@@ -451,6 +486,7 @@ static void refusals(wf_test *t) {
 
 const wf_case wf_ops_neural_cases[] = {
     WF_CASE(half_precision),
+    WF_CASE(many_tiles),
     WF_CASE(deep),
     WF_CASE(single_precision),
     WF_CASE(pointwise),

@@ -45,6 +45,7 @@ static weft_status sparse(const workload *w) {
 
 const workload neural_workloads[] = {
     {"conv2d/wide", convolution, F16, {256, 256, 3}, 1},
+    {"conv2d/pointwise", convolution, F16, {512, 128, 1}, 1},
     {"conv2d/first", convolution, F16, {3, 64, 7}, 1},
     {"conv2d/depthwise", convolution, F16, {96, 96, 5}, 96},
     {"pool2d/max", pooling, F16, {64}, 0},
