@@ -1,4 +1,4 @@
-"""Convolution and pooling against PyTorch's, in double precision on the CPU, where it is installed."""
+"""Convolution and pooling against PyTorch's, in double precision, where it is installed."""
 
 import numpy as np
 import pytest
