@@ -40,7 +40,8 @@ uint piece_of(uint image, uint channel, uvec2 pixel) {
 uvec4 fetch_weights(uvec3 tile, uint column, uint k) {
     uint channel = tile.y + column, end = DEPTH_END;
     uint at = (tile.z * group_outputs + channel) * (depth / TILE_PIECE) + k / TILE_PIECE;
-    return all(lessThan(uvec2(channel, k), uvec2(group_outputs, end))) ? weights[at] : uvec4(0);
+    bool inside = all(bvec2(WHOLE_TILES != 0 || channel < group_outputs, k < end));
+    return inside ? weights[at] : uvec4(0);
 }
 
 uint pixel_at(uint position) {

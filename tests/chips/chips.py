@@ -1,7 +1,7 @@
 """Builds the operation library for one chip, on a stand-in driver that compiles but runs nothing.
 
-Prints each kernel's registers and spills. Fails if a kernel does not compile, or if a matrix
-product, attention or sort spills. Exits with 77 if the chip's compiler is not installed.
+Prints each kernel's registers and spills. Fails if a kernel does not compile, or if a
+workload of MUST_NOT_SPILL spills. Exits with 77 if the chip's compiler is not installed.
 """
 
 import argparse
@@ -17,9 +17,10 @@ import tempfile
 
 SKIPPED = 77
 KERNELS = pathlib.Path(__file__).resolve().parents[2] / "kernels"
-MUST_NOT_SPILL = ("matmul/*", "linear/*", "attention/*", "sort/*")
+MUST_NOT_SPILL = ("matmul/*", "linear/*", "attention/*", "sort/*", "sparse/*")
 # A chip runs one kernel of each pair, according to whether it has matrix units for the type.
 ALTERNATIVES = {"matmul_units", "matmul_pack", "attention", "attention_plain"}
+ALTERNATIVES |= {"conv_units", "conv_warpgroups"}
 # The f16 product must use matrix units on these architectures, unless the driver is RADV, whose
 # older versions have no matrices.
 WITH_MATRIX_UNITS = r"sm_(7[5-9]|[89]\d|\d{3})|gfx(90a|942|1[12]..)|xe-hp."

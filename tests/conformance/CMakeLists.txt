@@ -8,6 +8,11 @@ if(Python3_FOUND)
         ENVIRONMENT FAULTY_SUITE=$<TARGET_FILE:faulty_suite>)
 endif()
 
+# Hopper's convolution in its portable form, for which PoCL has enough shared memory.
+add_test(NAME conformance/convolution
+    COMMAND weft_command conform --device opencl --filter ops_neural/many_tiles,ops_neural/random_shapes)
+set_tests_properties(conformance/convolution PROPERTIES LABELS long ENVIRONMENT WEFT_CONFORM_ROUNDS=20)
+
 # Every kernel of the suite through NVRTC and hiprtc, which need no GPU.
 add_executable(offline offline.c)
 target_link_libraries(offline PRIVATE weft_conformance_kernels weft)

@@ -53,7 +53,7 @@ def test_convolution(pair, dtype, channels, weights, options):
         strict=True,
     )
     want = functional.conv2d(*theirs, groups=channels // weights[1], **options).relu()
-    assert_near(weft.conv2d(*ours, activation="relu(x)", **options), want)
+    assert_near(weft.ops.conv2d(*ours, activation="relu(x)", **options), want)
 
 
 @pytest.mark.parametrize("ceil_mode", [False, True])
@@ -70,11 +70,11 @@ def test_pooling(pair, size, stride, padding, ceil_mode):
         ("avg_pool2d", {"count_include_pad": False}),
     ]:
         want = getattr(functional, name)(reference, size, **options, **more)
-        assert_near(getattr(weft, name)(x, size, **options, **more), want)
+        assert_near(getattr(weft.ops, name)(x, size, **options, **more), want)
 
 
 @pytest.mark.parametrize("size", [1, (5, 3), (30, 7)])
 @pytest.mark.parametrize("name", ["adaptive_max_pool2d", "adaptive_avg_pool2d"])
 def test_adaptive_pooling(pair, name, size):
     x, reference = pair("f4", 2, 8, 23, 17)
-    assert_near(getattr(weft, name)(x, size), getattr(functional, name)(reference, size))
+    assert_near(getattr(weft.ops, name)(x, size), getattr(functional, name)(reference, size))

@@ -2,6 +2,7 @@
 #include "conformance/cases/ops/support.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <weft/neural.h>
 
@@ -197,6 +198,9 @@ static void half_precision(wf_test *t) {
 /* These have more tiles than the device has compute units, and so reach Hopper's persistent kernel.
  * That copies patches if the stride is 1 and the channels are a multiple of 64. */
 static void many_tiles(wf_test *t) {
+    if (!getenv("WEFT_CONFORM_ROUNDS")) { /* its portable form takes long to compile */
+        wf_require(t, WEFT_FEATURE_WARPGROUP_MATRIX);
+    }
     const uint64_t batch = t->info->type == WEFT_DEVICE_CPU ? 3 : 2ULL * t->info->compute_units + 1;
     CHECK_CONVS(t,
                 {F16,
@@ -313,7 +317,7 @@ static void check_random_conv(wf_test *t, const wf_shape *shape) {
     check_convs(t, &l, 1);
 }
 
-static void random_layers(wf_test *t) {
+static void random_shapes(wf_test *t) {
     wf_check_random(t, check_random_conv, false);
 }
 
@@ -386,6 +390,11 @@ static void check_pool(wf_test *t, const pool_layer *l) {
 
     const uint64_t shape[] = {l->in[0], l->in[1], l->height, l->width};
     const images out = random_images(t, l->type, shape, l->layout, 0);
+    uint64_t told[4];
+    WF_OK(t, weft_pool2d_shape(in.tensor, &l->options, told));
+    for (int axis = 0; axis < 4; axis++) {
+        WF_EQUAL(t, told[axis], axis < 2 || l->options.size[0] ? shape[axis] : 1);
+    }
     WF_OK(t, weft_pool2d(t->queue, out.tensor, in.tensor, &l->options));
     double *want = values_before(t, &out);
     for (uint64_t i = 0; i < weft_tensor_count(out.tensor); i++) {
@@ -492,7 +501,7 @@ const wf_case wf_ops_neural_cases[] = {
     WF_CASE(pointwise),
     WF_CASE(small_groups),
     WF_CASE(larger_than_a_binding),
-    WF_CASE(random_layers),
+    WF_CASE(random_shapes),
     WF_CASE(known_values),
     WF_CASE(pooling),
     WF_CASE(refusals),
