@@ -131,6 +131,8 @@ WF_PY_FUNCTION(create_buffer) {
     weft_buffer_options options = {0};
     weft_buffer *buffer;
     WF_PY_PARSE("O&O&O&i", QUEUE(queue), U64(size), BOOL(options.uninitialized), &options.memory);
+    /* Some devices reach small elements only through whole words. */
+    size += size < INT64_MAX ? -size % sizeof(uint32_t) : 0;
     WF_PY_RETURN_VALUE(weft_buffer_create(queue, size, &options, &buffer),
                        wf_py_own_buffer(buffer));
 }

@@ -6,6 +6,10 @@ import sys
 import pytest
 from conftest import ROOT, build_consumer, run
 
+HALVES = """import weft
+x = weft.ones(weft.Device("opencl"), (64, 64), "f2")
+print(float((x @ x)[0, 0]), float(weft.ops.attention(x, x, x)[0, 0]))"""
+
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
@@ -33,9 +37,12 @@ def test_python_package(url, consumer):
     """pip clones the repository and builds a wheel, which then installs with no compiler."""
     pip = [sys.executable, "-m", "pip", "-q", "--disable-pip-version-check"]
     quick = ["--no-build-isolation", "--no-deps", "-C", "cmake.build-type=Debug"]
+    quick += [f"-Ccmake.define.WEFT_{name}=OFF" for name in ("COMMAND", "FETCH_TOOLCHAIN")]
     run(*pip, "wheel", f"git+{url}", *quick)
     (wheel,) = consumer.glob("weft-*-abi3-*.whl")
     run(*pip, "install", "--no-deps", "--no-index", "--target", "site", wheel)
     assert (consumer / "site/weft/py.typed").exists()
     shutil.copy(ROOT / "examples/vector_add.py", consumer)
     assert run(sys.executable, "vector_add.py", PYTHONPATH="site") == "[11. 22. 33.]\n"
+    # The system's shaderc may lack matrix units, which no operation may then ask for.
+    assert run(sys.executable, "-c", HALVES, PYTHONPATH="site") == "64.0 1.0\n"

@@ -176,3 +176,11 @@ def test_tuning(tmp_path, monkeypatch):
     assert weft.tuned_constants(device, "halve", {0: 7, 1: 8}) == {0: 1, 1: 8}
     with pytest.raises(weft.InvalidError, match="abacus"):
         weft.tune_library(device, "abacus")
+
+
+def test_a_device_with_no_small_storage_and_no_doubles():
+    if not weft.devices("gles"):
+        pytest.skip(weft.absent_backends()["gles"])
+    x = weft.to_device(weft.Device("gles"), [1, 2, 3], "i1")
+    assert (x > 1).tolist() == [False, True, True]
+    assert ((x / 2).dtype, (x / 2).tolist()) == ("f4", [0.5, 1, 1.5])
