@@ -49,10 +49,9 @@ class _Buffer(NamedTuple):
 
 
 def _items_of(member: Member, value: Any) -> list[Any]:
-    """Checks a member's value. An array stands for its address."""
     if isinstance(value, Array) and member.type == "u64":
-        return [value.address]
-    items = list(value) if np.ndim(value) and not isinstance(value, Array) else [value]
+        raise TypeError(f"{member.name} takes a number, such as the `address` of {value}")
+    items = list(value) if np.ndim(value) else [value]
     try:
         struct.pack(f"<{member.length}{_STRUCT_CODES[member.type]}", *items)
     except (struct.error, OverflowError, TypeError):

@@ -125,6 +125,8 @@ class Array(Arithmetic):
         """A view, as in NumPy. An array of integers or of booleans gives a copy."""
         if isinstance(key, (Array, list, np.ndarray)):
             return weft.ops.indexing.pick(self, key)
+        if type(key) is int and self._strides is None and self.shape and 0 <= key < self.shape[0]:
+            return self._view(self.shape[1:], None, key * (self.nbytes // self.shape[0]))
         shape, steps, first = layout.apply_index(self.shape, self._steps, key)
         return self._view(shape, steps, first * self.dtype.itemsize)
 
@@ -149,7 +151,9 @@ class Array(Arithmetic):
 
     def ravel(self) -> "Array":
         """All elements along one axis."""
-        return self.reshape(self.size)
+        if len(self.shape) == 1:
+            return self
+        return self._view((self.size,), None) if self._strides is None else self.reshape(self.size)
 
     def transpose(self, axes: Axes = None, *more: int) -> "Array":
         """A view with the axes in the given order; by default, reversed."""
@@ -162,8 +166,7 @@ class Array(Arithmetic):
 
     def swapaxes(self, axis: int, other: int) -> "Array":
         """A view with two axes exchanged."""
-        axis, other = layout.checked_axis(axis, self.shape), layout.checked_axis(other, self.shape)
-        return self.transpose([{axis: other, other: axis}.get(i, i) for i in range(self.ndim)])
+        return self._view(*layout.swapped(self.shape, self._steps, axis, other))
 
     @property
     def T(self) -> "Array":

@@ -78,7 +78,8 @@ def arange(
     whole = all(isinstance(number, int | np.integer) for number in (start, stop, step))
     count = -((start - stop) // step) if whole else math.ceil((stop - start) / step)
     out = empty(device, max(int(count), 0), dtype if dtype is not None else I64 if whole else F32)
-    kind = promote(out.dtype, I32).type if whole and out.dtype.kind in "iu" else float
+    integer = np.int64 if promote(out.dtype, I32) != I32 else np.int32
+    kind = integer if whole and out.dtype.kind in "iu" else float
     return weft.ops.map("a + i * b", a=kind(start), b=kind(step), i=weft.ops.Index(0), out=out)
 
 

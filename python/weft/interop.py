@@ -76,11 +76,11 @@ def export(array: Array, stream: int | None) -> object:
     device, loan = array.device, _Loan(array)
     if array.dtype not in DLPACK_CODES:
         raise BufferError(f"DLPack can share only numbers, not {array}")
+    if min(array._steps, default=0) < 0:  # PyTorch would abort the process.
+        raise BufferError(f"{array} has a negative stride; share its copy()")
     try:
         if device._dlpack_device[0] == DLPACK_CPU:
             address = _weft.map_buffer(array._buffer) + array._offset
-        elif min(array._steps, default=0) < 0:  # PyTorch would abort the process.
-            raise BufferError(f"{array} has a negative stride; share its copy()")
         elif stream == _NO_ORDER or stream == device._dlpack_stream():
             queue, memory = device._thread.queue, bytes_of(array)
             _weft.native_barrier(queue, memory)

@@ -76,9 +76,17 @@ def dense_strides(shape: Extents) -> Extents:
     return tuple(math.prod(max(n, 1) for n in shape[axis + 1 :]) for axis in range(len(shape)))
 
 
+@functools.lru_cache(1024)
 def is_dense(shape: Extents, strides: Extents) -> bool:
     triples = zip(shape, strides, dense_strides(shape), strict=True)
     return 0 in shape or all(extent == 1 or stride == dense for extent, stride, dense in triples)
+
+
+@functools.lru_cache(1024)
+def swapped(shape: Extents, strides: Extents, axis: int, other: int) -> tuple[Extents, Extents]:
+    axis, other = checked_axis(axis, shape), checked_axis(other, shape)
+    order = [{axis: other, other: axis}.get(i, i) for i in range(len(shape))]
+    return tuple(shape[i] for i in order), tuple(strides[i] for i in order)
 
 
 def reach(shape: Extents, strides: Extents) -> tuple[int, int]:

@@ -116,11 +116,11 @@ def test_addresses_uniforms_headers_and_indirect_grids(device, put):
         void main() { y.at[gl_WorkGroupID.x] = BASE * gain + shift.z + steps[1]; }"""
     kernel = weft.Kernel(device, source=source, headers={"base.glsl": "#define BASE 100"})
     y, settings = weft.zeros(device, 4), {"gain": 2, "shift": (0, 0, 30), "steps": [0, 4]}
-    kernel.indirect(put([2, 1, 1], "u4"), y=y[1:], **settings)
+    kernel.indirect(put([2, 1, 1], "u4"), y=y[1:].address, **settings)
     kernel(1, y=y.address, **settings | {"gain": 0})
     assert y.tolist() == [34, 234, 234, 0]
     with pytest.raises(TypeError, match="needs shift, steps too"):
-        kernel(1, y=y, gain=1)
+        kernel(1, y=y.address, gain=1)
 
 
 def test_matrix_units(device):

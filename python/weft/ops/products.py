@@ -67,7 +67,8 @@ def product(a: Tensor, b: Tensor) -> Array:
     left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
     out = output(None, a, _product_shape(left, right), dtype)
     if is_float(dtype):
-        left, right = (x if is_float(x.dtype) else x.astype(dtype) for x in (left, right))
+        left = left if is_float(left.dtype) else left.astype(dtype)
+        right = right if is_float(right.dtype) else right.astype(dtype)
         matmul(left, right, out=out)
     elif dtype.kind == "c":  # These are four real products.
         left, right = left.astype(dtype, copy=False), right.astype(dtype, copy=False)
@@ -78,7 +79,8 @@ def product(a: Tensor, b: Tensor) -> Array:
     else:  # The library multiplies no such matrices, so this is a fused sum.
         terms = left.astype(dtype, copy=False)[..., None, :].broadcast_to((*out.shape, a.shape[-1]))
         reduce(terms, axis=-1, map="x * y", y=right.mT[..., None, :, :], out=out)
-    return out.squeeze((-2,) * (a.ndim == 1) + (-1,) * (b.ndim == 1))
+    added = (-2,) * (a.ndim == 1) + (-1,) * (b.ndim == 1)
+    return out.squeeze(added) if added else out
 
 
 @operation

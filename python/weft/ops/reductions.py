@@ -58,7 +58,6 @@ def _by_parts(x: Array, op: str) -> Array:
 @operation
 def reduce(
     x: Tensor,
-    /,
     op: str = "sum",
     *,
     axis: Axes = None,
