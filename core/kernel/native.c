@@ -72,6 +72,7 @@ static weft_status rebase(const weft_arguments *arguments, weft_buffer *everythi
 
 weft_status weft_dispatch_native(void *stream, weft_kernel *kernel, weft_grid groups,
                                  const weft_arguments *arguments) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): an allocation of CUDA or HIP is its address.
     static const wf_memory memory = {.allocation = (wf_allocation *)LOWEST_ADDRESS,
                                      .address = LOWEST_ADDRESS};
     WF_REQUIRE(stream);
