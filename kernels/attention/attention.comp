@@ -232,5 +232,11 @@ void main() {
         }
     }
     scale_sums(total);
-    TILE_EACH_QUAD(sums, WIDTH, store_quad(row, column, quad))
+    uint starts[TILE_QUADS];
+    TILE_EACH_QUAD(sums, WIDTH, {
+        if (block == 0) {
+            starts[n] = result_place(row);
+        }
+        store_quad(row, starts[n], column, quad);
+    })
 }

@@ -162,9 +162,10 @@ uint result_place(const uint row) {
                        : ROW_PLACE(result, row);
 }
 
-void store_quad(const uint row, const uint column, const vec4 quad) {
+// `start` is the row's result_place(), whose divisions are worth sharing among its quads.
+void store_quad(const uint row, const uint start, const uint column, const vec4 quad) {
     if (FIRST_ROW + row < row_count && column < head_size && (SLICED == 0 || first_key < end_key)) {
-        result_set4(result_place(row) + column, 1, quad);
+        result_set4(start + column, 1, quad);
     }
 }
 

@@ -114,7 +114,7 @@ void merge_teams(const uint row, const uint quad) {
         row_total = fma(other.y, shrink, row_total);
         sum = add_product(sum, shrink, exchange[(row * TEAMS + team) * 2 * LANES + quad]);
     }
-    store_quad(row, quad % LANES * 8 + quad / LANES * 4, sum * reciprocal_or_zero(row_total));
+    store_quad(row, result_place(row), quad % LANES * 8 + quad / LANES * 4, sum * reciprocal_or_zero(row_total));
     if (quad == 0) {
         store_total(row, largest, row_total);
     }

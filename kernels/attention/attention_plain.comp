@@ -116,8 +116,9 @@ void main() {
         }
     }
     total = fold_parts(total, false);
+    uint start = result_place(ROW);
     UNROLLED(quad, OWN_QUADS) {
-        store_quad(ROW, 4 * OWN_QUAD(quad), sums[quad] * reciprocal_or_zero(total));
+        store_quad(ROW, start, 4 * OWN_QUAD(quad), sums[quad] * reciprocal_or_zero(total));
     }
     if (PART == 0) {
         store_total(ROW, offset, total);

@@ -227,7 +227,7 @@ static void random_shapes(wf_test *t) {
         p.causal = wf_random_below(t, 4) != 0;
         p.window = wf_random_below(t, 2) ? 0 : wf_random_extent(t, p.keys);
         p.arrangement = (wf_arrangement)wf_random_below(t, WF_BY_COLUMNS);
-        p.settings.schedule = wf_random_below(t, 2) ? WEFT_SCHEDULE_GPU : WEFT_SCHEDULE_AUTO;
+        p.settings.schedule = left % 2 ? WEFT_SCHEDULE_AUTO : WEFT_SCHEDULE_GPU;
         check(t, p);
     }
 }
