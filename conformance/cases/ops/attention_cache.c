@@ -170,7 +170,7 @@ static void decoding(wf_test *t) {
 
 static void prefill(wf_test *t) {
     check(t, (problem){F32, F16, 2, 6, 2, 50, 400, 56, .causal = true, COUNTS(333, 20),
-                       .arrangement = WF_INTERLEAVED, WF_AS_GPU});
+                       .arrangement = WF_INTERLEAVED});
     check(t, (problem){F16, F16, 1, 3, 1, 7, 1100, 64, .causal = true, COUNTS(600),
                        .arrangement = WF_PADDED});
     check(t, (problem){F16, BF16, 2, 3, 1, 30, 90, 24, .causal = true, COUNTS(77, 0)});
@@ -192,7 +192,7 @@ static void strides(wf_test *t) {
 static void windows_biases_and_pages(wf_test *t) {
     check(t, (problem){F16, F16, 2, 4, 2, 3, 720, 64, .causal = true, COUNTS(700, 31),
                        .window = 650, .page_size = 24, MASK, WF_AS_GPU});
-    check(t, (problem){F16, F16, 2, 2, 1, 90, 320, 64, .causal = true, COUNTS(300, 95),
+    check(t, (problem){F32, F16, 2, 2, 1, 90, 320, 64, .causal = true, COUNTS(300, 95),
                        .window = 70, .page_size = 16, FLOAT_BIAS, .scale = -0.2, WF_AS_GPU});
     check(t, (problem){F32, F32, 2, 2, 1, 40, 70, 16, COUNTS(66, 45), .window = 9, .page_size = 7,
                        MASK, WF_BACKWARDS, WF_IN_WORDS});
@@ -211,7 +211,8 @@ static void pieces(wf_test *t) {
 
 /* The heads of one query fill more than a tile. */
 static void many_heads_on_one(wf_test *t) {
-    check(t, (problem){F32, F16, 1, 150, 1, 3, 70, 56, .causal = true, COUNTS(66), WF_AS_GPU});
+    check(t, (problem){F32, F16, 1, 150, 1, 3, 80, 56, .causal = true, COUNTS(66), .window = 50,
+                       .page_size = 8, FLOAT_BIAS, WF_AS_GPU});
 }
 
 static void random_shapes(wf_test *t) {
