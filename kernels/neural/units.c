@@ -65,9 +65,8 @@ bool wf_suits_units(wf_op *op, const wf_layer *layer) {
 }
 
 /* The matrix product's own plan, unless Hopper's warpgroups have a better one. */
-static wf_units_plan plan_layer(wf_op *op, const wf_layer *layer) {
+static wf_units_plan plan_layer(const wf_op *op, const wf_layer *layer, wf_schedule s) {
     const uint64_t pixels = wf_pixel_count(&layer->out), k = wf_depth_of(layer);
-    const wf_schedule s = schedule_product(op, layer, pixels);
     const uint64_t across = wf_divide_up(wf_group_outputs(layer), s.tile_columns);
     const uint64_t tiles = layer->groups * across * wf_divide_up(pixels, s.tile_rows);
     const uint64_t room = op->max_view_size / sizeof(float) / wf_count(&layer->out);
@@ -125,7 +124,11 @@ static weft_status run(wf_op *op, wf_layer *layer) {
     } else if (!wf_has_channel_runs(&layer->in, WF_PIECE)) {
         WF_TRY(wf_stage_nhwc(op, &layer->in));
     }
-    const wf_units_plan plan = plan_layer(op, layer);
+    const wf_schedule s = schedule_product(op, layer, wf_pixel_count(&layer->out));
+    if (s.tile_rows == 0 || s.tile_columns == 0) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "the matrix units cannot take a part of this size");
+    }
+    const wf_units_plan plan = plan_layer(op, layer, s);
     const uint64_t slices = wf_divide_up(wf_depth_of(layer), plan.tiles.slice_depth);
     return slices == 1 ? dispatch(op, layer, &plan, 1) : run_slices(op, layer, &plan, slices);
 }

@@ -202,7 +202,8 @@ static void many_tiles(wf_test *t) {
         wf_require(t, WEFT_FEATURE_WARPGROUP_MATRIX);
     }
     const uint64_t batch = t->info->type == WEFT_DEVICE_CPU ? 3 : 2ULL * t->info->compute_units + 1;
-    CHECK_CONVS(t,
+    CHECK_CONVS(t, {F16, {batch, 64, 9, 8}, 8, 2, 2, BIAS | RELU, PADDED(3, 2), WF_AS_GPU},
+                {F16, {batch, 64, 14, 13}, 8, 3, 3, BIAS | RELU, WF_AS_GPU},
                 {F16,
                  {batch, 128, 11, 12},
                  8,
@@ -277,6 +278,7 @@ static void larger_than_a_binding(wf_test *t) {
     CHECK_CONVS(
         t,
         {F32, {3, 8, 41, 60}, 20, 3, 3, BIAS | RESIDUAL, PADDED(1, 1), STRIDED(2, 1), WF_IN_PIECES},
+        {F16, {1, 24, 15, 14}, 40, 3, 3, BIAS | RELU, PADDED(1, 1), WF_AS_GPU, WF_IN_PIECES},
         {F16,
          {1, 12, 2, 3001},
          12,
