@@ -24,6 +24,7 @@ enum {
     ARG,
     TARGET,
     ARCH,
+    REFLECT,
     ENTRY,
     SPEC,
     GROUP_SIZE,
@@ -94,8 +95,10 @@ static const option_spec specs[] = {
     {SET, WF_TAKES_JOB, "set", "MEMBER=VALUE", "a push constant; a vector is 1,2,3"},
     {PUSH, WF_TAKES_JOB, "push", "FILE", "all push constants, as bytes"},
     {ARG, WF_TAKES_JOB, "arg", "NAME=[TYPE:]VALUE", "a value for C source: n=64, 2=f32:0.5"},
-    {TARGET, WF_TAKES_TARGET, "target", "TARGET", "spirv, opencl, cuda, hip, essl, msl or hlsl"},
+    {TARGET, WF_TAKES_TARGET, "target", "TARGET",
+     "spirv, opencl, cuda, hip, wgsl, essl, msl or hlsl"},
     {ARCH, WF_TAKES_TARGET, "arch", "CHIP", "make a binary for sm_90, gfx942, ..."},
+    {REFLECT, WF_TAKES_TARGET, "reflect", "FILE", "with wgsl, write the JSON that a page needs"},
     {OUTPUT, WF_TAKES_TARGET | WF_TAKES_EMBED, "output", "FILE", "write the result there"},
     {ENTRY, WF_TAKES_KERNEL | WF_TAKES_EMBED, "entry", "NAME", "the entry point"},
     {DEFINE, WF_TAKES_KERNEL | WF_TAKES_EMBED, "define", "NAME[=VALUE]", "a macro"},
@@ -187,7 +190,8 @@ static bool take_text(const char *text, const char **to) {
 }
 
 static bool take_target(const char *text, const char **to) {
-    static const char *const targets[] = {"spirv", "opencl", "cuda", "hip", "essl", "msl", "hlsl"};
+    static const char *const targets[] = {"spirv", "opencl", "cuda", "hip",
+                                          "wgsl",  "essl",   "msl",  "hlsl"};
     for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++) {
         if (strcmp(text, targets[i]) == 0) {
             return take_text(text, to);
@@ -252,6 +256,8 @@ static bool take_value(int id, char *text, wf_options *options) {
         return take_target(text, &options->target);
     case ARCH:
         return take_text(text, &options->architecture);
+    case REFLECT:
+        return take_text(text, &options->reflection_path);
     case OUTPUT:
         return take_text(text, &options->output_path);
     case JUNIT:

@@ -26,7 +26,7 @@ typedef struct wf_options {
     const char *device;
     const char *target;
     const char *architecture;
-    const char *output_path;
+    const char *output_path, *reflection_path;
     const char *json_path, *csv_path, *html_path, *markdown_path, *svg_path;
     const char *load_path;
     const char *compare_path; /* the old file; the new one is the operand */

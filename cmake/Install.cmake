@@ -7,6 +7,7 @@ weft_install_toolchain(${private_folder})
 set_target_properties(weft PROPERTIES INSTALL_RPATH $ORIGIN/weft)
 install(TARGETS weft weft_static EXPORT weft INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/weft TYPE INCLUDE)
+install(FILES javascript/weft.js DESTINATION ${CMAKE_INSTALL_DATADIR}/weft)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -117,12 +117,16 @@ typedef struct wf_generate_options {
     unsigned variant;            /* WF_VARIANT_ bits */
     const wf_image_modes *modes; /* null for the declared formats and the default sampler */
     wf_pass_observer observer;   /* zero for wf_debug_observer() */
+    /* For a target like WebGPU's, makes standard WGSL that runs without Weft: it has the source's
+     * groups and bindings, asks its buffers for their sizes, and keeps no log. */
+    bool for_browser;
 } wf_generate_options;
 
 typedef struct wf_generated {
     weft_language language; /* the target's, or for some kernels WGSL in place of naga's SPIR-V */
     wf_bytes code;
     wf_calling calling;
+    wf_bytes reflection; /* under `for_browser`, the JSON of docs/browser.md; free it too */
 } wf_generated;
 
 /* What the target cannot express is refused by name. Free `result->code`, after a failure too. */

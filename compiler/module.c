@@ -34,6 +34,7 @@ typedef struct generation {
     const wf_module *module;
     const wf_generate_options *options;
     wf_generated *result;
+    bool breaks_uniformity; /* an earlier attempt had barriers where WGSL allows none */
 } generation;
 
 /* From sm_70 on, a barrier waits for exactly the threads that have not exited. Older chips and
@@ -49,14 +50,14 @@ static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const c
     const weft_kernel_options *options = &module->options;
     ir->reports_cut_loops = module->reports_cut_loops;
     ir->unchecked = options->unchecked;
-    ir->report_bounds = options->report_bounds;
+    ir->report_bounds = options->report_bounds && !ir->for_browser;
     ir->strict_math = options->strict_math;
     ir->emulates_subgroups = module->emulated_size != 0;
     ir->required_subgroup_size =
         module->emulated_size ? module->emulated_size : options->subgroup_size;
     /* These add code at the kernel's end, so a return no longer ends its thread. */
     bool epilogue = ir->reports_cut_loops || ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT;
-    ir->needs_uniform_barriers =
+    ir->needs_uniform_barriers |=
         ir->target && module->may_miss_barrier && (epilogue || !waits_for_exits(ir));
     return (wf_read_options){
         .entry = entry,
@@ -253,7 +254,7 @@ weft_status wf_module_choose_subgroups(wf_module *module, const wf_target *targe
     }
     uint32_t declared = info->shared_size, limit = target->max_shared_size;
     WF_TRY(analyse_again(module));
-    if (declared <= limit && info->shared_size > limit) {
+    if (limit && declared <= limit && info->shared_size > limit) {
         return wf_fail(
             WEFT_ERROR_UNSUPPORTED,
             "the kernel needs %u bytes of shared memory, and the limit is %u; %u of them "
@@ -343,12 +344,14 @@ static wf_intrinsic find_intrinsic(const wf_ir *ir, const char *name) {
 }
 
 static void generate(wf_ir *ir, void *context) {
-    const generation *task = context;
+    generation *task = context;
     const wf_module *module = task->module;
     wf_generated *result = task->result;
     ir->target = task->options->target;
     ir->variant = task->options->variant;
     ir->modes = task->options->modes;
+    ir->for_browser = task->options->for_browser;
+    ir->needs_uniform_barriers = task->breaks_uniformity;
     ir->observer =
         task->options->observer.after_pass ? task->options->observer : wf_debug_observer();
     ir->calling = &result->calling;
@@ -363,6 +366,11 @@ static void generate(wf_ir *ir, void *context) {
     result->language = wf_run_target_passes(ir);
     if (result->language == WEFT_LANGUAGE_SPIRV) {
         wf_emit_spirv(ir, &result->code);
+    } else if (ir->for_browser) {
+        task->breaks_uniformity = !ir->needs_uniform_barriers && !wf_has_uniform_barriers(ir);
+        if (!task->breaks_uniformity) {
+            wf_emit_reflected_wgsl(ir, &result->code, &result->reflection);
+        }
     } else if (result->language == WEFT_LANGUAGE_WGSL) {
         wf_emit_wgsl(ir, &result->code);
     } else {
@@ -379,6 +387,9 @@ weft_status wf_module_generate(const wf_module *module, const wf_generate_option
     wf_generate_options chosen = *options;
     chosen.target = &target;
     *result = (wf_generated){.calling = lay_out_block(module, &target, options->variant)};
-    WF_TRY(wf_ir_run(generate, &(generation){module, &chosen, result}));
+    generation task = {module, &chosen, result, false};
+    WF_TRY(wf_ir_run(generate, &task));
+    WF_TRY(task.breaks_uniformity ? wf_ir_run(generate, &task) : WEFT_OK);
+    WF_TRY(wf_bytes_status(&result->reflection));
     return wf_bytes_status(&result->code);
 }

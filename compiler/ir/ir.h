@@ -64,7 +64,7 @@ enum {
     WF_OP_TEXTURE_SAMPLE,
 
     /* Passes replace the rest before code is generated. */
-    WF_OP_ARRAY_LENGTH, /* (place, literal stride) */
+    WF_OP_ARRAY_LENGTH, /* (place, literal stride); WGSL for a browser has it on variables */
     /* debugPrintfEXT: (the format's position in the module, then a wf_log_value and a value for
      * each argument) */
     WF_OP_PRINT,
@@ -116,7 +116,8 @@ enum {
     /* Of a store: the value is wider than the pointer's type, and aligned to its own size. */
     WF_MERGED = 1 << 13,
     /* Of a block that has one group barrier: wf_make_barriers_uniform() has all invocations run all
-     * of it. It uses no value from another block, and only the next block uses its values. */
+     * of it. It uses no value from another block, and only the next block uses its values.
+     * Of a load from shared memory: all invocations make it together, from one address. */
     WF_WHOLE_GROUP = 1 << 14,
     /* Of a sum, a difference or a product in an unchecked kernel: as signed integers, it does not
      * overflow. */
@@ -234,6 +235,7 @@ typedef struct wf_ir {
     unsigned variant; /* WF_VARIANT_ bits */
     const wf_reflection *reflection;
     const wf_image_modes *modes; /* null for the declared formats and the default sampler */
+    bool for_browser;            /* see wf_generate_options */
     bool needs_uniform_barriers; /* see make_barriers_uniform.c */
     wf_calling *calling;
     wf_pass_observer observer;

@@ -227,7 +227,8 @@ static void check_place(pass *p, wf_inst *inst, uint32_t proven) {
     }
     wf_id guard = 0;
     wf_id index = place.term_count ? wf_place_term(inst, 0).index : wf_uint(ir, place.offset);
-    if (buffer) {
+    /* A browser binds a uniform buffer only if it holds all that is declared. */
+    if (buffer && !(ir->for_browser && ir->slots[place.slot].uniform)) {
         guard = wf_is_matrix_access(inst->next) ? check_matrix(p, inst, place)
                                                 : check_view(p, inst, &place, p->ragged);
     }
@@ -303,7 +304,7 @@ bool wf_apply_views(wf_ir *ir) {
     unsigned variant = ir->variant;
     pass p = {.ir = ir,
               .width = variant & WF_VARIANT_LARGE ? 64 : 32,
-              .ragged = variant & WF_VARIANT_RAGGED,
+              .ragged = variant & WF_VARIANT_RAGGED || ir->for_browser,
               .start = ir->body.first->next,
               .recent = wf_ir_alloc(ir, ir->slot_count, sizeof *p.recent)};
     const uint32_t *proven = ir->unchecked ? NULL : wf_prove_indices(ir);

@@ -160,9 +160,9 @@ bool wf_lower_log(wf_ir *ir) {
             continue;
         }
         wf_set_cursor(ir, inst);
-        if (inst->op == WF_OP_PRINT) {
+        if (inst->op == WF_OP_PRINT && !ir->for_browser) {
             lower_print(ir, inst);
-        } else {
+        } else if (inst->op == WF_OP_EXPECT) {
             wf_id slot = wf_reported_slot(ir, inst->args[1], 0);
             wf_report_unless(ir, &(wf_bounds_check){
                                      inst->args[2], {.word = inst->args[0]}, slot, inst->args[3]});

@@ -318,7 +318,7 @@ static void vote_to_repeat(rewrite *r, const wf_loop *loop, uint32_t first, uint
         wf_shared_barrier(ir);
     }
     wf_id result = wf_load(ir, vote_pointer(r, vote));
-    ir->body.last->flags = flags;
+    ir->body.last->flags = flags | (ir->for_browser ? WF_WHOLE_GROUP : 0);
     wf_id goes_on = wf_label(ir);
     wf_build(ir, SpvOpBranchConditional, 0, wf_compare(ir, SpvOpIEqual, result, vote), goes_on,
              loop->merge);

@@ -125,6 +125,9 @@ static void prepare_spirv(wf_ir *ir) {
  * it as WGSL. The others stay SPIR-V, because WGSL has no memory barrier but that of a whole group.
  */
 static weft_language choose_language(const wf_ir *ir) {
+    if (ir->for_browser) {
+        return WEFT_LANGUAGE_WGSL;
+    }
     WF_EACH(inst, ir->body) {
         if (inst->op == SpvOpAtomicCompareExchange &&
             ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA) {

@@ -1,5 +1,6 @@
 /* weft_compile(): code for a target, with no device. */
 #include "backends/quirks.h"
+#include "compiler/features.h"
 #include "compiler/targets/export/cross.h"
 #include "core/device/registry.h"
 #include "core/kernel/source.h"
@@ -49,6 +50,50 @@ static weft_status compile_for(const wf_backend *backend, const char *architectu
     return status;
 }
 
+static weft_status check_for_browser(const wf_module *module) {
+    const weft_kernel_info *info = &wf_module_reflection(module)->info;
+    weft_features missing = info->features & ~wf_usable_features(WF_CROSS_COMPILED_FEATURES);
+    if (!missing) {
+        return WEFT_OK;
+    }
+    wf_bytes text = {0};
+    for (weft_features rest = missing; rest; rest &= rest - 1) {
+        wf_bytes_printf(&text, " %s", weft_feature_name(rest & -rest));
+    }
+    if (missing & WEFT_FEATURE_FLOAT64) {
+        wf_bytes_printf(&text, "\n");
+        wf_module_explain_doubles(module, &text);
+    }
+    wf_set_error("the kernel needs what WGSL lacks:%s", text.failed ? "" : text.data);
+    wf_bytes_free(&text);
+    return WEFT_ERROR_UNSUPPORTED;
+}
+
+/* Gives standard WGSL, or if `reflects` the JSON that describes it. */
+static weft_status compile_for_browser(const wf_source *source, const weft_kernel_options *options,
+                                       bool reflects, wf_bytes *result) {
+    static const wf_target browser = {.language = WEFT_LANGUAGE_SPIRV,
+                                      .spirv_version = WF_SPIRV_VERSION(1, 3),
+                                      .features = WF_CROSS_COMPILED_FEATURES,
+                                      .subgroup_size = 1,
+                                      .cross_compiler = WF_CROSS_COMPILER_NAGA};
+    wf_module *module = NULL;
+    wf_digest digest;
+    WF_TRY(wf_portable_module(source, options, &module, &digest));
+    wf_generated generated = {0};
+    uint32_t required;
+    weft_status status = wf_module_choose_subgroups(module, &browser, 1, 1, &required);
+    status = status == WEFT_OK ? check_for_browser(module) : status;
+    if (status == WEFT_OK) {
+        const wf_generate_options settings = {.target = &browser, .for_browser = true};
+        status = wf_module_generate(module, &settings, &generated);
+    }
+    *result = reflects ? generated.reflection : generated.code;
+    wf_bytes_free(reflects ? &generated.code : &generated.reflection);
+    wf_module_destroy(module);
+    return status;
+}
+
 static weft_status export_as(wf_cross_dialect dialect, const wf_source *source,
                              const weft_kernel_options *options, wf_bytes *result) {
     wf_bytes spirv = {0};
@@ -66,9 +111,14 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
     const wf_backend *backend = wf_find_backend(target, strlen(target));
     bool spirv = strcasecmp(target, "spirv") == 0;
     wf_cross_dialect exported = wf_cross_dialect_named(target);
+    bool reflects = strcasecmp(target, "wgsl-reflection") == 0;
+    if (reflects || strcasecmp(target, "wgsl") == 0) {
+        return architecture ? wf_fail(WEFT_ERROR_INVALID, "the target wgsl takes no architecture")
+                            : compile_for_browser(source, options, reflects, result);
+    }
     if (!spirv && !exported && !(backend && backend->offline_target)) {
         return wf_fail(WEFT_ERROR_INVALID,
-                       "the target \"%s\" is not spirv, opencl, cuda, hip, essl, msl or hlsl",
+                       "the target \"%s\" is not spirv, opencl, cuda, hip, wgsl, essl, msl or hlsl",
                        target);
     }
     const char *native = wf_native_backend(source->language);

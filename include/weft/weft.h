@@ -605,10 +605,10 @@ typedef struct weft_kernel_info {
 
 WEFT_API const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel);
 
-/* Compiles with no device. `target` is "spirv", "opencl", "cuda" or "hip", or for export "essl",
- * "msl" or "hlsl". The result is SPIR-V or source text, or with `architecture` (such as "sm_90" or
- * "gfx942") that chip's binary. It is followed by a NUL that `size` does not count; give it to
- * weft_free(). */
+/* Compiles with no device. `target` is "spirv", "opencl", "cuda" or "hip"; for export "essl",
+ * "msl" or "hlsl"; for a browser "wgsl", or "wgsl-reflection" for the JSON that describes that. The
+ * result is SPIR-V or source text, or with `architecture` (such as "sm_90" or "gfx942") that chip's
+ * binary. It is followed by a NUL that `size` does not count; give it to weft_free(). */
 WEFT_API weft_status weft_compile(const weft_kernel_options *options, const char *target,
                                   const char *architecture, void **code, size_t *size);
 WEFT_API void weft_free(void *code);

@@ -120,8 +120,9 @@ def compile(
     architecture: str | None = None,
     **options: Unpack[KernelOptions],
 ) -> bytes:
-    """Translates a kernel with no device, to "spirv", "opencl", "cuda", "hip", "essl", "msl" or
-    "hlsl". With an `architecture`, such as "sm_90", it gives that chip's binary.
+    """Translates a kernel with no device, to "spirv", "opencl", "cuda", "hip", "essl", "msl",
+    "hlsl", or for a browser "wgsl" and "wgsl-reflection". With an `architecture`, such as "sm_90",
+    it gives that chip's binary.
     """
     return _weft.compile(_checked_options(path, options), target, architecture)
 

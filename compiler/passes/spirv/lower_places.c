@@ -180,7 +180,8 @@ static wf_id declare(const lowering *r, const view *wanted, const wf_place *plac
         WF_DECORATE(ir, variable, SpvDecorationAliased);
         return variable;
     }
-    wf_id block = array_block(ir, wanted->element, wf_divide_up(ir->calling->block_size, size));
+    uint32_t end = ir->for_browser ? ir->reflection->argument_size : ir->calling->block_size;
+    wf_id block = array_block(ir, wanted->element, wf_divide_up(end, size));
     uint32_t binding = ir->slot_count ? binding_of(ir, ir->slot_count - 1) + 1 : 0;
     return ir->calling->spilled ? bind(ir, wanted->space, block, binding)
                                 : wf_global_variable(ir, wanted->space, block);
@@ -194,7 +195,7 @@ static const view *view_of(lowering *r, const wf_place *place) {
         wanted.binding = binding_of(ir, place->slot);
         wanted.indexed = is_array(ir, &ir->slots[place->slot]);
         uniform = ir->slots[place->slot].uniform && !(ir->variant & WF_VARIANT_SHIFTED) &&
-                  !ir->target->cross_compiler;
+                  (!ir->target->cross_compiler || ir->for_browser);
     }
     bool words = place->space == SpvStorageClassStorageBuffer
                      ? is_words(r, &ir->slots[place->slot])
@@ -321,11 +322,25 @@ static void store_as_words(wf_ir *ir, const view *in, const wf_inst *inst) {
 
 /* ---- Accesses ---- */
 
+/* In a browser, a buffer's own length stands in for its entry in the table of sizes. */
+static wf_id measure_buffer(lowering *r, uint32_t slot) {
+    wf_ir *ir = r->ir;
+    wf_id word = wf_int_type(ir, 32), type = r->uses[ir->slots[slot].binding].type;
+    const view *in =
+        view_of(r, &(wf_place){SpvStorageClassStorageBuffer, type ? type : word, .slot = slot});
+    wf_id length = wf_build(ir, WF_OP_ARRAY_LENGTH, word, in->id, 0);
+    return wf_binary_by(ir, SpvOpIMul, length, wf_type_size(ir, in->element));
+}
+
 /* Builds the access anew before its place, and returns its result. */
 static wf_id make_access(lowering *r, const wf_inst *inst) {
     wf_ir *ir = r->ir;
     wf_place place = wf_place_of(ir, inst);
     wf_inst *user = inst->next;
+    if (ir->for_browser && place.space == SpvStorageClassPushConstant &&
+        place.offset >= ir->calling->sizes_at) {
+        return measure_buffer(r, (place.offset - ir->calling->sizes_at) / sizeof(uint32_t));
+    }
     if (user->op == SpvOpAtomicLoad && r->ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA &&
         place.space == SpvStorageClassStorageBuffer && !may_change(ir, &ir->slots[place.slot])) {
         user->op = SpvOpLoad; /* WebGPU has atomics only where it can write */

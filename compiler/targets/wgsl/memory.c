@@ -106,10 +106,16 @@ static bool shares_block_with_barrier(const wf_ir *ir, const wf_inst *inst) {
     return !wf_is_terminator(inst);
 }
 
+/* WGSL has no barrier for memory alone, so that becomes one for the group too. */
 static void write_barrier(const wf_wgsl *w, const wf_inst *inst) {
-    if (!shares_block_with_barrier(w->ir, inst)) {
-        wf_ir_refuse(w->ir, "on WebGPU, a kernel with a compare-and-swap, or with a signed atomic "
-                            "minimum or maximum, can have memory barriers only beside a barrier()");
+    bool unaided = !w->ir->for_browser && shares_block_with_barrier(w->ir, inst);
+    if (w->varies[inst->id] && !unaided) {
+        wf_ir_refuse(w->ir,
+                     "%s can have a memory barrier, or an atomic that acquires or releases, "
+                     "only where the whole group comes together",
+                     w->ir->for_browser ? "WGSL"
+                                        : "on WebGPU, a kernel with a compare-and-swap, or with a "
+                                          "signed atomic minimum or maximum,");
     }
     uint64_t semantics = wf_constant_bits(w->ir, inst->args[inst->count - 1]);
     if (semantics & (SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask)) {
@@ -122,7 +128,12 @@ static void write_barrier(const wf_wgsl *w, const wf_inst *inst) {
 
 bool wf_wgsl_access(const wf_wgsl *w, const wf_inst *inst) {
     const uint32_t *args = inst->args;
-    if (inst->op == SpvOpLoad || inst->op == SpvOpAtomicLoad) {
+    if (inst->op == WF_OP_ARRAY_LENGTH || (inst->op == SpvOpLoad && inst->flags & WF_WHOLE_GROUP)) {
+        wf_wgsl_assign(w, inst);
+        wf_wgsl_put(w, inst->op == SpvOpLoad ? "workgroupUniformLoad(&" : "arrayLength(&");
+        write_pointer(w, args[0]);
+        wf_wgsl_put(w, inst->op == SpvOpLoad ? ");" : ".m0);");
+    } else if (inst->op == SpvOpLoad || inst->op == SpvOpAtomicLoad) {
         wf_wgsl_assign(w, inst);
         write_load(w, args[0], inst->type, NULL);
         wf_wgsl_put(w, ";");

@@ -167,8 +167,7 @@ static const char *form_of(wf_ir *ir, const wf_inst *inst) {
                            ? NULL
                            : (glsl ? glsl_forms : forms)[index];
     if (!form) {
-        wf_ir_refuse(ir, "WebGPU cannot have compare-and-swap and Op%s in one kernel",
-                     wf_op_name(inst->op));
+        wf_ir_refuse(ir, "the kernel needs Op%s, which WGSL lacks", wf_op_name(inst->op));
     }
     return form;
 }

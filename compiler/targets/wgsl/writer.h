@@ -7,11 +7,19 @@
 #include "compiler/ir/build.h"
 #include "compiler/targets/targets.h"
 
+/* A buffer as WGSL declares it. */
+typedef struct wf_wgsl_binding {
+    uint32_t group, number;
+    const wf_inst *variable; /* null if the code does without it */
+} wf_wgsl_binding;
+
 typedef struct wf_wgsl {
     wf_ir *ir;
     wf_bytes *code;
-    bool *hoisted; /* by id: a value that is a variable of the whole function */
-    bool *atomic;  /* by id: a variable that has the atomic form of its type */
+    bool *hoisted;      /* by id: a value that is a variable of the whole function */
+    bool *atomic;       /* by id: a variable that has the atomic form of its type */
+    const bool *varies; /* see wf_wgsl_find_varying() */
+    wf_wgsl_binding bindings[WF_MAX_SLOTS + 1]; /* by slot, and then the block of arguments */
     uint32_t depth;
 } wf_wgsl;
 
@@ -23,6 +31,13 @@ typedef struct wf_wgsl {
 static inline wf_id wf_wgsl_pointee(const wf_ir *ir, wf_id pointer) {
     return wf_type_of(ir, pointer)->args[1];
 }
+
+/* The operands of a variable's decoration, or null. */
+const uint32_t *wf_wgsl_decoration(const wf_ir *ir, wf_id variable, SpvDecoration decoration);
+/* By id, whether WGSL may take a value, or the control flow at an instruction, as not uniform. */
+const bool *wf_wgsl_find_varying(wf_ir *ir);
+/* Writes the JSON that tells a page how to bind and dispatch the kernel. */
+void wf_wgsl_reflect(const wf_wgsl *w, wf_bytes *json);
 
 /* Starts the line that gives an instruction its value. */
 void wf_wgsl_assign(const wf_wgsl *w, const wf_inst *inst);
