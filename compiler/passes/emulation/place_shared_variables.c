@@ -2,6 +2,7 @@
  *
  * A variable needs that if it has atomics that the device lacks. One with small types that
  * the device lacks is faster with a word for each element, and is moved only if that does not fit.
+ * Under naga, booleans in arrays and structs move too: it lays them out one byte apart.
  * Vulkan allows no plain variable beside memory with a layout, so there all of them move. */
 #include "compiler/passes/emulation/words.h"
 
@@ -31,6 +32,17 @@ static uint64_t growth_of(const wf_ir *ir, wf_id type) {
     return wf_lacks_type(ir, type) ? 4 - wf_min(wf_type_size(ir, type), 4) : 0;
 }
 
+static bool has_boolean_parts(const wf_ir *ir, wf_id type) {
+    uint32_t count = wf_part_count(ir, type);
+    count = wf_def(ir, type)->op == SpvOpTypeStruct ? count : count > 0;
+    bool found = false;
+    for (uint32_t n = 0; n < count && !found; n++) {
+        wf_id part = wf_part_type(ir, type, n);
+        found = wf_def(ir, part)->op == SpvOpTypeBool || has_boolean_parts(ir, part);
+    }
+    return found;
+}
+
 static bool choose_variables(const placing *p) {
     wf_ir *ir = p->ir;
     bool any = false;
@@ -42,8 +54,10 @@ static bool choose_variables(const placing *p) {
         }
     }
     bool fits = !ir->target->max_shared_size || widened <= ir->target->max_shared_size;
+    bool naga = ir->target->cross_compiler == WF_CROSS_COMPILER_NAGA;
     WF_EACH(inst, ir->globals) {
-        if (!fits && inst->op == SpvOpVariable && growth_of(ir, pointee_of(ir, inst->id))) {
+        wf_id type = inst->op == SpvOpVariable ? pointee_of(ir, inst->id) : 0;
+        if (type && ((!fits && growth_of(ir, type)) || (naga && has_boolean_parts(ir, type)))) {
             any = p->moves[inst->id] = true;
         }
     }

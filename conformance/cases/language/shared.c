@@ -102,6 +102,18 @@ static void all_that_the_device_has(wf_test *t) {
     wf_expect_exact(t, "sums", WEFT_TYPE_U32, sums, want);
 }
 
+static void booleans(wf_test *t) {
+    enum { GROUP = 64 };
+    const uint32_t *values = wf_random_bytes(t, 4ULL * GROUP);
+    uint32_t want[GROUP];
+    for (size_t i = 0; i < GROUP; i++) {
+        want[i] = values[GROUP - 1 - i] % 16 | (values[i] >> values[i] % 32 & 1) << 4;
+    }
+    weft_view results = wf_output(t, sizeof want);
+    WF_RUN(t, wf_kernel(t, "language/booleans.comp"), 1, wf_input(t, values, sizeof want), results);
+    wf_expect_exact(t, "results", WEFT_TYPE_U32, results, want);
+}
+
 static void zero_initialized(wf_test *t) {
     for (int round = 0; round < 2; round++) {
         weft_view sums = wf_output(t, 4ULL * SUM_GROUP * SUM_GROUPS);
@@ -148,6 +160,7 @@ const wf_case wf_shared_cases[] = {
     SHAPE(2, loop_with_break),
     {"neighbouring_stores", neighbouring_stores, 0, "language/neighbours.comp"},
     {"neighbouring_halves", neighbouring_stores, 0, "language/neighbours.comp HALVES"},
+    WF_CASE(booleans),
     WF_CASE(all_that_the_device_has),
     WF_CASE(zero_initialized, .needs = WEFT_FEATURE_SHARED_ZERO_INIT),
     WF_CASE(explicit_layout),
