@@ -116,9 +116,11 @@ static void push_members_are_listed_by_part(void **state) {
                         "};"
                         "void main() { turn; }");
     const weft_push_member_info want[] = {
-        {"light.place", WEFT_TYPE_F32, 0, 3, 4, {0}}, {"light.power", WEFT_TYPE_I32, 12, 1, 4, {0}},
-        {"turn[0]", WEFT_TYPE_F32, 16, 2, 8, {0}},    {"turn[1]", WEFT_TYPE_F32, 20, 2, 8, {0}},
-        {"counts", WEFT_TYPE_U32, 32, 3, 4, {0}},
+        {"light.place", WEFT_TYPE_F32, 0, 3, 4, 0, 0, {0}},
+        {"light.power", WEFT_TYPE_I32, 12, 1, 4, 0, 0, {0}},
+        {"turn[0]", WEFT_TYPE_F32, 16, 2, 8, 0, 0, {0}},
+        {"turn[1]", WEFT_TYPE_F32, 20, 2, 8, 0, 0, {0}},
+        {"counts", WEFT_TYPE_U32, 32, 3, 4, 0, 0, {0}},
     };
     assert_int_equal(s->info->push_size, 44);
     assert_int_equal(s->info->push_member_count, WF_COUNT(want));
