@@ -47,11 +47,12 @@ def main() -> None:
     expected = x * torch.sigmoid(1.5 * x)
     (slope,) = torch.autograd.grad(expected.sum(), x)
 
-    for name, function in ("eager", swish), ("compiled", torch.compile(swish, fullgraph=True)):
-        y = function(x, 1.5)
+    def check(name: str, y: Any) -> None:
         torch.testing.assert_close(y, expected)
         torch.testing.assert_close(torch.autograd.grad(y.sum(), x)[0], slope)
         print(f"{name}: values and gradients agree with PyTorch's")
+
+    check("eager", swish(x, 1.5))
 
     graph, given = torch.cuda.CUDAGraph(), torch.zeros_like(x)
     with torch.cuda.graph(graph):
@@ -60,6 +61,8 @@ def main() -> None:
     graph.replay()
     torch.testing.assert_close(y, expected)
     print("captured: values agree with PyTorch's")
+
+    check("compiled", torch.compile(lambda x: swish(x, 1.5), fullgraph=True)(x))
 
 
 if __name__ == "__main__":

@@ -83,13 +83,18 @@ static bool bind_view(const place *where, PyObject *value, const wf_py_view *vie
 static bool bind_tensor(const place *where, PyObject *value, PyObject *locate,
                         weft_binding *binding) {
     wf_py_view view;
-    view.bytes.buffer = NULL;
     PyObject *padded = where->element_size != where->element_stride ? Py_True : Py_False;
     PyObject *found = PyObject_CallFunctionObjArgs(locate, value, padded, NULL);
-    bool parsed = found && PyArg_Parse(found, "(KKiK)", &view.bytes.offset, &view.bytes.size,
-                                       &view.scalar_type, &view.row_size);
+    uint64_t parts[4] = {0};
+    for (Py_ssize_t i = 0; found && i < 4 && !PyErr_Occurred(); i++) {
+        PyObject *part = PyTuple_Check(found) ? PyTuple_GetItem(found, i) : found;
+        parts[i] = part ? PyLong_AsSize_t(part) : 0;
+    }
     Py_XDECREF(found);
-    return parsed && bind_view(where, value, &view, binding);
+    view.bytes = weft_slice(NULL, parts[0], parts[1]);
+    view.scalar_type = (int)parts[2];
+    view.row_size = parts[3];
+    return !PyErr_Occurred() && bind_view(where, value, &view, binding);
 }
 
 static bool bind_value(const place *where, PyObject *value, const char *push,

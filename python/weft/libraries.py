@@ -13,7 +13,7 @@ import numpy as np
 
 from weft.device import Device
 from weft.dtypes import DESCRIPTIONS, DType, bfloat16, name_of
-from weft.layout import Extents
+from weft.layout import Extents, reach
 
 # A tensor's address, its size, the type of its scalars and the size of a row; see dispatch.c.
 Location = tuple[int, int, int, int]
@@ -61,6 +61,7 @@ class Torch(Library):
         self.stream = functools.partial(torch._C._cuda_getCurrentRawStream, ordinal)
         self.synchronize = functools.partial(torch.cuda.synchronize, ordinal)
         self.dtypes = {getattr(torch, name_of(dtype), None): dtype for dtype in DESCRIPTIONS}
+        self.complex = {torch.complex64, torch.complex128}
         self.scalars = {key: DESCRIPTIONS[dtype][1] for key, dtype in self.dtypes.items()}
 
     def locate(self, tensor: Any, needs_row: bool) -> Location | None:
@@ -68,15 +69,15 @@ class Torch(Library):
             not tensor.is_contiguous()
             or tensor.get_device() != self.ordinal
             or (tensor.requires_grad and self.torch.is_grad_enabled())
-            or tensor.is_conj()
             or (self.imported and tensor.untyped_storage().data_ptr() in self.imported)
         ):
             return None
-        size = tensor.nbytes
-        if size <= 8 and tensor.is_neg():  # Longer views of that kind have gaps.
+        size, dtype = tensor.nbytes, tensor.dtype
+        # A negated view of more than one element has gaps.
+        if (dtype in self.complex and tensor.is_conj()) or (size <= 8 and tensor.is_neg()):
             return None
         row = tensor.itemsize * (tensor.shape or [1])[-1] if needs_row else 1
-        return tensor.data_ptr(), size, self.scalars[tensor.dtype], row
+        return tensor.data_ptr(), size, self.scalars[dtype], row
 
     def plain(self, tensor: Any, written: bool) -> Any:
         if written and tensor.requires_grad and self.torch.is_grad_enabled():
@@ -113,6 +114,7 @@ class CuPy(Library):
         if (
             not tensor.flags.c_contiguous
             or data.device_id != self.ordinal
+            or tensor.dtype not in DESCRIPTIONS
             or (self.imported and data.mem.ptr in self.imported)
         ):
             return None
@@ -125,9 +127,12 @@ class CuPy(Library):
             raise BufferError("the array's strides are no whole numbers of elements")
         strides = tuple(stride // size for stride in tensor.strides)
         dtype = bfloat16 if tensor.dtype.name == "bfloat16" else np.dtype(tensor.dtype)
-        return Placement(
-            memory, memory.ptr, memory.size, tensor.data.ptr, tensor.shape, strides, dtype
-        )
+        # Of memory that it has borrowed, CuPy knows the extent only roughly.
+        below, span = (count * size for count in reach(tensor.shape, strides))
+        address = tensor.data.ptr
+        start = min(memory.ptr, address - below)
+        end = max(memory.ptr + memory.size, address - below + span)
+        return Placement(memory, start, end - start, address, tensor.shape, strides, dtype)
 
 
 _CLASSES: list[tuple[str, str, Callable[[Device], Library]]] = [

@@ -79,9 +79,15 @@ def test_a_lent_array_outlives_the_borrowers_work(device, stream):
         assert copy.eq(1).all()
 
 
+def settle(device):
+    """Weft hands tensors back in a wait that finds their work finished."""
+    torch.cuda.synchronize()
+    device.wait()
+
+
 def test_imported_tensors_are_kept_and_returned(device):
     gc.collect()
-    device.wait()
+    settle(device)
     before = torch.cuda.memory_allocated()
     array = weft.from_dlpack(device, torch.ones(2, 512, device="cuda", dtype=torch.bfloat16))
     assert torch.cuda.memory_allocated() == before + 2048
@@ -89,7 +95,7 @@ def test_imported_tensors_are_kept_and_returned(device):
         weft.ops.reduce(array, rows=True, out=weft.empty(device, 2)).numpy().tolist() == [512] * 2
     )
     del array
-    device.wait()
+    settle(device)
     assert torch.cuda.memory_allocated() == before
 
 
@@ -161,13 +167,12 @@ def test_cupy(device, add, make_stream):
 
 
 def test_freed_memory_goes_back(device):
-    torch.cuda.empty_cache()
-    free = torch.cuda.mem_get_info()[0]
-    arrays = [weft.zeros(device, free // 8, "u1") for _ in range(5)]
+    arrays = [weft.zeros(device, 1 << 30, "u1") for _ in range(4)]
     torch.from_dlpack(arrays[0]).fill_(1)
     del arrays
+    assert device.memory().pooled >= 4 << 30
     time.sleep(2.5)
-    assert torch.cuda.mem_get_info()[0] > free * 15 // 16
+    assert device.memory().pooled < 1 << 30
 
 
 def test_the_tutorial(capsys):
