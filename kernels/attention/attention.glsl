@@ -5,10 +5,14 @@
 // rows, its y the key heads of all sequences, and its z slices of the keys. The host defines:
 //     TILE_M, TILE_N   the rows of a group, and the keys of a step
 //     LEAST_SLICE      the keys below which a slice does not pay
+//     GROUPED          1 if heads share a key head, which costs a division for each row
 //     WINDOWED         1 if there is a window
 //     SLICED           1 if attention_merge.comp is to combine the slices. Each row is then stored
 //                      in f32, and followed by a quad that starts with its offset and its total.
 #include "operands.glsl"
+#if !GROUPED
+#define shared_heads 1u
+#endif
 
 #define NAME query
 #define BINDING 0

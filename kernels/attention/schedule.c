@@ -281,6 +281,7 @@ weft_status wf_run_attention(wf_op *op, const wf_attention *a) {
     wf_add_define(launch, "TILE_N", p.keys);
     wf_add_define(launch, "LEAST_SLICE", p.least_slice);
     wf_add_define(launch, "SLICED", slices > 1);
+    wf_add_define(launch, "GROUPED", p.push.shared_heads > 1);
     wf_add_define(launch, "WINDOWED", a->window != 0);
     launch->access = WF_WIDE;
     launch->value_type = WEFT_TYPE_F32;
