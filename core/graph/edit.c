@@ -86,7 +86,8 @@ weft_status weft_graph_set_offset(weft_graph *graph, weft_call call, weft_view r
     WF_TRY(check_handle(graph, call));
     /* Some devices bind whole words, so a smaller step could take a neighbour's view along. */
     if ((recorded.offset | recorded.size | offset) % 4 != 0) {
-        return wf_fail(WEFT_ERROR_INVALID, "the view's offsets and its size must be multiples of 4");
+        return wf_fail(WEFT_ERROR_INVALID,
+                       "the view's offsets and its size must be multiples of 4");
     }
     const view_change change = {call, recorded, .distance = offset - recorded.offset};
     return change_views(graph, &change, "the call was not recorded with any of that view");

@@ -9,8 +9,7 @@
 #define MAX_POSITIONS (1U << 30)
 #define PIECE 16 /* bytes that the kernels read at once */
 
-static const char *const names[] = {"q",          "k",     "v",       "the output",
-                                    "key_counts", "pages", "the bias"};
+static const char *const names[] = {"q", "k", "v", "the output", "key_counts", "pages", "the bias"};
 
 /* ---- Checks ---- */
 

@@ -27,7 +27,8 @@ static weft_array window_of(const indexing *x, const weft_tensor *table, uint32_
     return array;
 }
 
-/* The table has a stride of 0 on its indexed axis here, so its layout gives the place of index 0. */
+/* The table has a stride of 0 on its indexed axis here, so its layout gives the place of index 0.
+ */
 static weft_status launch_part(wf_op *op, const weft_tensor *parts, void *context) {
     const indexing *x = context;
     struct {

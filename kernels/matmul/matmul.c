@@ -170,7 +170,7 @@ static weft_status add_operands(wf_product *p, const weft_matrix *c, const weft_
 }
 
 weft_status wf_matmul(const wf_op *op, const weft_matrix *c, const weft_matrix *a,
-                          const weft_matrix *b, const weft_matmul_options *options) {
+                      const weft_matrix *b, const weft_matmul_options *options) {
     if (!options) {
         return wf_fail(WEFT_ERROR_INVALID, "the options, which give m, n and k, are null");
     }

@@ -54,8 +54,8 @@ static void join_axes(weft_tensor *t) {
             if (!rows || i != WF_B) {
                 joined[i].shape[next] *= t[i].shape[axis];
                 joined[i].strides[next] = t[i].strides[single ? axis : next];
-                joins &= (single || steps_over(&t[i], axis, next)) &&
-                         is_batch_of_matrices(&joined[i]);
+                joins &=
+                    (single || steps_over(&t[i], axis, next)) && is_batch_of_matrices(&joined[i]);
             }
         }
         for (size_t i = 0; joins && i < MATRICES; i++) {

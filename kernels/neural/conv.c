@@ -114,7 +114,8 @@ static weft_status convolve(wf_op *op, const weft_tensor *out, const weft_tensor
         bool usable = wf_is_aligned(wf_array_of(&layer.bias)) && !wf_may_overlap(&layer.bias, out);
         WF_TRY(wf_stage_input(op, &layer.bias, usable ? WF_DENSE_FORM : WF_COPIED_FORM));
     }
-    const bool small_groups = layer.groups > 1 && weights->shape[0] / layer.groups < LEAST_PRODUCT_COLUMNS;
+    const bool small_groups =
+        layer.groups > 1 && weights->shape[0] / layer.groups < LEAST_PRODUCT_COLUMNS;
     return small_groups ? convolve_directly(op, &layer) : wf_convolve_by_product(op, &layer);
 }
 

@@ -77,13 +77,16 @@ static void compare_memories(wf_test *t, const char *path, const sampled *images
         const sampled *of = &images[column - 1 < count ? column - 1 : 0];
         /* A weight has 8 bits, on up to three axes, between texels that may be 2 apart. An sRGB
          * colour need only be within half a step, and a filtered one may be rounded to 8 bits. */
-        double bound = of->sampler.filter == WEFT_FILTER_LINEAR       ? 6 / 256.0
+        double bound = of->sampler.filter == WEFT_FILTER_LINEAR     ? 6 / 256.0
                        : of->shape.format == WEFT_FORMAT_RGBA8_SRGB ? 5e-3
                                                                     : 2e-5;
-        if (!wf_is_near(WEFT_TYPE_F32, results[1], i, results[0][i], column - 1 < count ? bound : 0)) {
+        if (!wf_is_near(WEFT_TYPE_F32, results[1], i, results[0][i],
+                        column - 1 < count ? bound : 0)) {
             const float *at = points + i / ROW * ROW;
-            wf_test_fail(t, "result %zu (%s), channel %zu, at (%g, %g, %g, %g): %g, and from a buffer %g",
-                         column, weft_format_name(of->shape.format), i % 4, at[0], at[1], at[2], at[3], results[1][i], results[0][i]);
+            wf_test_fail(
+                t, "result %zu (%s), channel %zu, at (%g, %g, %g, %g): %g, and from a buffer %g",
+                column, weft_format_name(of->shape.format), i % 4, at[0], at[1], at[2], at[3],
+                results[1][i], results[0][i]);
         }
     }
 }
@@ -91,16 +94,21 @@ static void compare_memories(wf_test *t, const char *path, const sampled *images
 /* Each format gets another sampler. */
 static void formats(wf_test *t) {
     static const weft_format all[][IMAGES] = {
-        {WEFT_FORMAT_R8, WEFT_FORMAT_RGBA8, WEFT_FORMAT_R16F, WEFT_FORMAT_RGBA16F, WEFT_FORMAT_R32F, WEFT_FORMAT_RGBA32F, WEFT_FORMAT_RG8},
-        {WEFT_FORMAT_RG16F, WEFT_FORMAT_RG32F, WEFT_FORMAT_RGBA8_SRGB, WEFT_FORMAT_R16, WEFT_FORMAT_RG16, WEFT_FORMAT_RGBA16, WEFT_FORMAT_R8_SNORM},
-        {WEFT_FORMAT_RG8_SNORM, WEFT_FORMAT_RGBA8_SNORM, WEFT_FORMAT_R16_SNORM, WEFT_FORMAT_RG16_SNORM, WEFT_FORMAT_RGBA16_SNORM, WEFT_FORMAT_RGB10A2, WEFT_FORMAT_RG11B10F},
+        {WEFT_FORMAT_R8, WEFT_FORMAT_RGBA8, WEFT_FORMAT_R16F, WEFT_FORMAT_RGBA16F, WEFT_FORMAT_R32F,
+         WEFT_FORMAT_RGBA32F, WEFT_FORMAT_RG8},
+        {WEFT_FORMAT_RG16F, WEFT_FORMAT_RG32F, WEFT_FORMAT_RGBA8_SRGB, WEFT_FORMAT_R16,
+         WEFT_FORMAT_RG16, WEFT_FORMAT_RGBA16, WEFT_FORMAT_R8_SNORM},
+        {WEFT_FORMAT_RG8_SNORM, WEFT_FORMAT_RGBA8_SNORM, WEFT_FORMAT_R16_SNORM,
+         WEFT_FORMAT_RG16_SNORM, WEFT_FORMAT_RGBA16_SNORM, WEFT_FORMAT_RGB10A2,
+         WEFT_FORMAT_RG11B10F},
     };
     require_textures(t);
     for (uint32_t set = 0, n = 0; set < WF_LENGTH(all); set++) {
         sampled images[IMAGES];
         for (uint32_t i = 0; i < IMAGES; i++, n++) {
-            images[i] = (sampled){{.width = i == 1 ? 64 : WIDTH, .height = HEIGHT, .depth = 1, .format = all[set][i]},
-                                  {.filter = n % 2, .address = n / 2 % 4}};
+            images[i] = (sampled){
+                {.width = i == 1 ? 64 : WIDTH, .height = HEIGHT, .depth = 1, .format = all[set][i]},
+                {.filter = n % 2, .address = n / 2 % 4}};
         }
         compare_memories(t, "image/texture_formats.comp", images, IMAGES, -1.2, 2.2);
     }
@@ -113,10 +121,18 @@ static void compare_kinds(wf_test *t, const char *path, weft_sampler sampler, do
         {{.width = WIDTH, .height = HEIGHT, .depth = 1, .format = WEFT_FORMAT_RGBA8}, sampler},
         {{.width = 6, .height = 5, .depth = 3, .format = half, .kind = WEFT_IMAGE_ARRAY}, sampler},
         {{.width = 6, .height = 5, .depth = 4, .format = half}, sampler},
-        {{.width = 16, .height = 16, .depth = 6, .format = half, .kind = WEFT_IMAGE_CUBE, .levels = 2}, {.filter = WEFT_FILTER_LINEAR}},
-        {{.width = WIDTH, .height = HEIGHT, .depth = 1, .format = WEFT_FORMAT_R8, .levels = 6}, sampler},
+        {{.width = 16,
+          .height = 16,
+          .depth = 6,
+          .format = half,
+          .kind = WEFT_IMAGE_CUBE,
+          .levels = 2},
+         {.filter = WEFT_FILTER_LINEAR}},
+        {{.width = WIDTH, .height = HEIGHT, .depth = 1, .format = WEFT_FORMAT_R8, .levels = 6},
+         sampler},
     };
-    if (sampler.filter == WEFT_FILTER_NEAREST) { /* OpenCL has no levels, so the other run has none. */
+    if (sampler.filter ==
+        WEFT_FILTER_NEAREST) { /* OpenCL has no levels, so the other run has none. */
         images[2].shape.levels = images[3].shape.levels = 3;
     }
     require_textures(t);
@@ -124,12 +140,15 @@ static void compare_kinds(wf_test *t, const char *path, weft_sampler sampler, do
 }
 
 static void kinds(wf_test *t) {
-    const weft_sampler sampler = {.filter = WEFT_FILTER_LINEAR, .address = WEFT_ADDRESS_MIRROR, .mip_filter = WEFT_FILTER_LINEAR};
+    const weft_sampler sampler = {.filter = WEFT_FILTER_LINEAR,
+                                  .address = WEFT_ADDRESS_MIRROR,
+                                  .mip_filter = WEFT_FILTER_LINEAR};
     compare_kinds(t, "image/texture_kinds.comp", sampler, 3);
 }
 
 static void kinds_in_texels(wf_test *t) {
-    const weft_sampler sampler = {.address = WEFT_ADDRESS_BORDER, .coordinates = WEFT_COORDINATES_TEXELS};
+    const weft_sampler sampler = {.address = WEFT_ADDRESS_BORDER,
+                                  .coordinates = WEFT_COORDINATES_TEXELS};
     compare_kinds(t, "image/texture_kinds.comp SWAPS", sampler, 6);
 }
 
@@ -137,7 +156,8 @@ static void kinds_in_texels(wf_test *t) {
 
 enum { TEXELS = WIDTH * HEIGHT + 1 }; /* with one of padding, for whole words */
 
-static const weft_image plane = {.width = WIDTH, .height = HEIGHT, .depth = 1, .format = WEFT_FORMAT_R16F};
+static const weft_image plane = {
+    .width = WIDTH, .height = HEIGHT, .depth = 1, .format = WEFT_FORMAT_R16F};
 
 /* Texel i holds `first` + i. */
 static void *ramp(wf_test *t, int first) {
@@ -149,9 +169,12 @@ static void *ramp(wf_test *t, int first) {
 }
 
 static void step(wf_test *t, weft_queue *queue, weft_image to, weft_image from) {
-    const weft_binding bindings[] = {weft_bind_image(0, from), weft_bind_sampler(0, WEFT_FILTER_NEAREST, WEFT_ADDRESS_REPEAT), weft_bind_image(1, to)};
+    const weft_binding bindings[] = {weft_bind_image(0, from),
+                                     weft_bind_sampler(0, WEFT_FILTER_NEAREST, WEFT_ADDRESS_REPEAT),
+                                     weft_bind_image(1, to)};
     const weft_arguments arguments = {.bindings = bindings, .binding_count = WF_LENGTH(bindings)};
-    WF_OK(t, weft_dispatch_threads(queue, wf_kernel(t, "image/texture_step.comp"), weft_grid2(to.width, to.height), &arguments));
+    WF_OK(t, weft_dispatch_threads(queue, wf_kernel(t, "image/texture_step.comp"),
+                                   weft_grid2(to.width, to.height), &arguments));
 }
 
 /* The image is what that many steps make of `start`. */
@@ -159,7 +182,8 @@ static void expect_steps(wf_test *t, weft_image image, const void *start, uint32
     const void *got = wf_fetch(t, weft_image_view(image));
     for (uint32_t i = 0; i < image.width * image.height; i++) {
         uint32_t x = i % image.width, from = i - x + (x + image.width - steps) % image.width;
-        WF_EQUAL(t, (uint64_t)wf_load_real(WEFT_TYPE_F16, got, i), (uint64_t)wf_load_real(WEFT_TYPE_F16, start, from) + steps);
+        WF_EQUAL(t, (uint64_t)wf_load_real(WEFT_TYPE_F16, got, i),
+                 (uint64_t)wf_load_real(WEFT_TYPE_F16, start, from) + steps);
     }
 }
 
@@ -199,7 +223,8 @@ static void writes(wf_test *t) {
 
 static void ping_pong(wf_test *t) {
     weft_queue *queues[] = {t->queue, wf_queue(t)};
-    weft_image pair[] = {create(t, plane, WEFT_MEMORY_TEXTURE, ramp(t, 0)), create(t, plane, WEFT_MEMORY_TEXTURE, NULL)};
+    weft_image pair[] = {create(t, plane, WEFT_MEMORY_TEXTURE, ramp(t, 0)),
+                         create(t, plane, WEFT_MEMORY_TEXTURE, NULL)};
     for (uint32_t i = 0; i < 12; i++) {
         step(t, queues[i / 3 % 2], pair[!(i % 2)], pair[i % 2]);
     }
@@ -208,7 +233,8 @@ static void ping_pong(wf_test *t) {
 
 /* The graph is recorded with buffer images, and then gets textures, and then buffers again. */
 static void graph(wf_test *t) {
-    weft_image a = create(t, plane, WEFT_MEMORY_DEVICE, NULL), b = create(t, plane, WEFT_MEMORY_DEVICE, NULL);
+    weft_image a = create(t, plane, WEFT_MEMORY_DEVICE, NULL),
+               b = create(t, plane, WEFT_MEMORY_DEVICE, NULL);
     WF_OK(t, weft_graph_begin(t->queue));
     step(t, t->queue, b, a);
     step(t, t->queue, a, b);
@@ -242,7 +268,8 @@ static void release_in_flight(wf_test *t) {
 
 /* What no texture holds is sampled from the buffer. */
 static void without_texture(wf_test *t) {
-    weft_image image = create(t, plane, WEFT_MEMORY_TEXTURE, ramp(t, 0)), turned = image, part = image;
+    weft_image image = create(t, plane, WEFT_MEMORY_TEXTURE, ramp(t, 0)), turned = image,
+               part = image;
     turned.width = HEIGHT;
     turned.height = WIDTH;
     part.height--;
@@ -263,10 +290,18 @@ static void without_texture(wf_test *t) {
 
     weft_buffer *buffer = NULL;
     const weft_buffer_options options = {.memory = WEFT_MEMORY_TEXTURE};
-    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID, "weft_image_create");
+    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID,
+               "weft_image_create");
 }
 
 const wf_case wf_texture_cases[] = {
-    WF_CASE(formats), WF_CASE(kinds), WF_CASE(kinds_in_texels), WF_CASE(writes), WF_CASE(ping_pong),
-    WF_CASE(graph), WF_CASE(release_in_flight), WF_CASE(without_texture), {0},
+    WF_CASE(formats),
+    WF_CASE(kinds),
+    WF_CASE(kinds_in_texels),
+    WF_CASE(writes),
+    WF_CASE(ping_pong),
+    WF_CASE(graph),
+    WF_CASE(release_in_flight),
+    WF_CASE(without_texture),
+    {0},
 };

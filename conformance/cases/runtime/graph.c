@@ -433,7 +433,8 @@ static void set_offset_of_an_operation(wf_test *t) {
     weft_call call = last_call(t);
     weft_graph *graph = wf_end_graph(t, t->queue);
     WF_OK(t, weft_graph_set_offset(graph, call, in.view, 4));
-    weft_buffer *filled = wf_buffer(t, 4 * (START + LENGTH), &(weft_buffer_options){.data = values});
+    weft_buffer *filled =
+        wf_buffer(t, 4 * (START + LENGTH), &(weft_buffer_options){.data = values});
     WF_OK(t, weft_graph_set_buffer(graph, recorded, filled));
     WF_OK(t, weft_graph_replay(t->queue, graph));
     for (size_t i = 2; i <= LENGTH; i++) {
@@ -555,9 +556,11 @@ static void scratch_outside_a_graph(wf_test *t) {
     wf_expect_filled(t, "contents", view, 3);
     weft_buffer *buffer = NULL;
     weft_buffer_options options = {.data = "data", .scratch = true};
-    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID, "scratch");
+    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID,
+               "scratch");
     options = (weft_buffer_options){WEFT_MEMORY_HOST, .scratch = true};
-    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID, "scratch");
+    WF_REFUSED(t, weft_buffer_create(t->queue, 4, &options, &buffer), WEFT_ERROR_INVALID,
+               "scratch");
 }
 
 const wf_case wf_graph_cases[] = {
