@@ -1,5 +1,7 @@
 #include "backends/source.h"
 
+#include "base/path.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -30,8 +32,8 @@ weft_status wf_code_folders(const wf_code *code, wf_bytes *folders) {
     if (!code->native) {
         return WEFT_OK;
     }
-    const char *slash = strrchr(code->name, '/');
-    wf_bytes_printf(folders, "%.*s.%c", slash ? (int)(slash + 1 - code->name) : 0, code->name, 0);
+    wf_bytes_printf(folders, "%.*s.%c", (int)(wf_file_name(code->name) - code->name), code->name,
+                    0);
     for (size_t i = 0; i < code->native->include_dir_count; i++) {
         wf_bytes_printf(folders, "%s%c", code->native->include_dirs[i], 0);
     }

@@ -1,6 +1,7 @@
 #include "base/dump.h"
 
 #include "base/digest.h"
+#include "base/path.h"
 #include "base/platform.h"
 
 #include <ctype.h>
@@ -21,7 +22,6 @@ weft_status wf_dump(const char *label, const char *ending, const wf_bytes *code)
     if (!folder) {
         return WEFT_OK;
     }
-    const char *slash = strrchr(label, '/');
     wf_digest digest = wf_digest_of(code->data, code->size);
     uint32_t mark;
     memcpy(&mark, &digest, sizeof mark);
@@ -29,7 +29,7 @@ weft_status wf_dump(const char *label, const char *ending, const wf_bytes *code)
     wf_bytes path = {0};
     wf_bytes_printf(&path, "%s/", folder);
     size_t start = path.size;
-    wf_bytes_printf(&path, "%.100s", slash ? slash + 1 : label);
+    wf_bytes_printf(&path, "%.100s", wf_file_name(label));
     for (size_t i = start; i < path.size; i++) {
         path.data[i] = isalnum((unsigned char)path.data[i]) ? path.data[i] : '_';
     }

@@ -1,11 +1,15 @@
 /* The parts of platform.h that are the same on every system. */
 #include "base/platform.h"
 
+#include "base/path.h"
 #include "base/system.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,14 +25,14 @@ static weft_status load_library(bool apart, const char *what, const char *const 
         library =
             apart ? wf_system_open_library_apart(*name) : wf_system_open_library(*name, false);
         if (!library && name == names) {
-            wf_set_error("no %s: %s", what, wf_system_library_error());
+            wf_set_error("no %s: %s", what, dlerror());
         }
     }
     if (!library) {
         return WEFT_ERROR_DRIVER;
     }
     for (size_t i = 0; i < symbol_count; i++) {
-        void *address = wf_system_symbol(library, symbols[i].name);
+        void *address = dlsym(library, symbols[i].name);
         if (!address && !symbols[i].optional) {
             return wf_fail(WEFT_ERROR_DRIVER, "the %s is too old: it lacks %s", what,
                            symbols[i].name);
@@ -58,7 +62,7 @@ weft_status wf_io_error(const char *verb, const char *path) {
 }
 
 weft_status wf_read_file(const char *path, size_t limit, wf_bytes *contents) {
-    FILE *file = wf_system_open_for_reading(path);
+    FILE *file = fopen(path, "rbe");
     if (!file) {
         return wf_io_error("read", path);
     }
@@ -88,7 +92,7 @@ weft_status wf_replace_file(const char *path, const void *data, size_t size) {
         status = wf_io_error("write", path);
     } else {
         bool whole = write(file, data, size) == (ssize_t)size;
-        if (close(file) != 0 || !whole || !wf_system_rename(draft.data, path)) {
+        if (close(file) != 0 || !whole || rename(draft.data, path) != 0) {
             status = wf_io_error("write", path);
             unlink(draft.data);
         }
@@ -102,10 +106,11 @@ weft_status wf_make_folders(const char *path) {
     wf_bytes_printf(&prefix, "%s/", path);
     WF_TRY(wf_bytes_status(&prefix));
     bool exists = false;
-    for (char *slash = strchr(prefix.data + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = prefix.data; (slash = strpbrk(slash + 1, WF_PATH_SEPARATORS));) {
+        char separator = *slash;
         *slash = '\0';
-        exists = wf_system_make_folder(prefix.data) || errno == EEXIST;
-        *slash = '/';
+        exists = mkdir(prefix.data, S_IRWXU) == 0 || errno == EEXIST;
+        *slash = separator;
     }
     weft_status status = exists ? WEFT_OK : wf_io_error("create", path);
     wf_bytes_free(&prefix);
@@ -118,7 +123,6 @@ uint64_t wf_now_ns(void) {
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
-void wf_sleep_ns(uint64_t duration) {
-    struct timespec span = {(time_t)(duration / NS_PER_SECOND), (long)(duration % NS_PER_SECOND)};
-    nanosleep(&span, NULL);
+bool wf_matches_glob(const char *glob, const char *text) {
+    return fnmatch(glob, text, 0) == 0;
 }

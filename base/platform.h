@@ -13,7 +13,8 @@ typedef struct wf_symbol {
     bool optional; /* If the library lacks it, its pointer stays null. */
 } wf_symbol;
 
-/* Opens the first library in `names`, a list that ends with null, and fills `table`. A library that
+/* Opens the first library in `names`, a list of names on Linux that ends with null, and fills `table`.
+ * base/library_names.h gives their names elsewhere. A library that
  * the process has already loaded is preferred, since two versions of a runtime do not mix. It is
  * never closed, because drivers leave threads behind. On failure the message names `what` and gives
  * the loader's reason. */

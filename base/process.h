@@ -21,7 +21,7 @@ typedef struct wf_process_result {
 
 /* A file that a program can open by `path` while it is shared with that program. */
 typedef struct wf_shared_file {
-    char path[264];
+    char path[784];
     int descriptor;
 } wf_shared_file;
 

@@ -18,7 +18,7 @@ set(WEFT_CUB_ARCHITECTURES 90 CACHE STRING "Chips for the CUB baseline; newer on
 list(TRANSFORM WEFT_CUB_ARCHITECTURES
     REPLACE "(.+)" "--generate-code=arch=compute_\\1,code=[sm_\\1,compute_\\1]"
     OUTPUT_VARIABLE targets)
-if(NVCC AND targets AND PROJECT_IS_TOP_LEVEL AND NOT WEFT_SANITIZE)
+if(NVCC AND targets AND PROJECT_IS_TOP_LEVEL AND UNIX AND NOT WEFT_SANITIZE)
     # An nvcc may know neither these chips nor this system's compiler.
     execute_process(COMMAND ${NVCC} ${targets} -M -x cu /dev/null
         RESULT_VARIABLE nvcc_status OUTPUT_QUIET ERROR_QUIET)

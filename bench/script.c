@@ -1,14 +1,11 @@
 #include "bench/script.h"
 
+#include "base/program/program.h"
+
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define MAX_SERVERS 32
 #define REQUEST_SIZE 512
@@ -16,8 +13,7 @@
 typedef struct server {
     const char *file;
     const weft_device_info *device;
-    pid_t process;
-    FILE *channel;
+    wf_child child;
 } server;
 
 static server servers[MAX_SERVERS];
@@ -32,49 +28,35 @@ static server *find_server(const char *file, const weft_device_info *device) {
     return NULL;
 }
 
-static pid_t spawn_script(const server *own, int channel, char *const *environment) {
-    char selector[32];
-    snprintf(selector, sizeof selector, "%s:%u", own->device->backend, own->device->index);
-    char *arguments[] = {"python3", "-c", (char *)wf_bench_source(own->file).code, selector, NULL};
-    posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) != 0) {
-        return 0;
-    }
-    pid_t process = 0;
-    /* Python would import from the working folder. */
-    bool failed = posix_spawn_file_actions_addchdir_np(&actions, "/") ||
-                  posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO) ||
-                  posix_spawn_file_actions_adddup2(&actions, channel, STDOUT_FILENO) ||
-                  posix_spawnp(&process, arguments[0], &actions, NULL, arguments, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    return failed ? 0 : process;
-}
-
 void wf_script_start(const char *file, const weft_device_info *device, char *const *environment) {
-    int ends[2];
-    if (find_server(file, device) || server_count == MAX_SERVERS ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (find_server(file, device) || server_count == MAX_SERVERS) {
         return;
     }
     server *own = &servers[server_count++];
     *own = (server){.file = file, .device = device};
-    own->process = spawn_script(own, ends[1], environment);
-    close(ends[1]);
-    own->channel = own->process ? fdopen(ends[0], "r") : NULL;
-    if (!own->channel) {
-        close(ends[0]);
-    }
+    char selector[32];
+    snprintf(selector, sizeof selector, "%s:%u", device->backend, device->index);
+    char *arguments[] = {"python3", "-c", (char *)wf_bench_source(file).code, selector, NULL};
+    wf_start_python(arguments, environment, &own->child);
 }
 
-static bool converse(const server *own, const char *request, char *answer, int size) {
-    return send(fileno(own->channel), request, strlen(request), MSG_NOSIGNAL) > 0 &&
-           fgets(answer, size, own->channel);
+/* The answer is one line, without its end, and cut short if it does not fit. */
+static bool converse(const server *own, const char *request, char *answer, size_t size) {
+    size_t length = 0;
+    char next = '\0';
+    bool alive = wf_channel_send(own->child.channel, request, strlen(request));
+    while (alive && (alive = wf_channel_receive(own->child.channel, &next, 1)) && next != '\n') {
+        answer[length] = next;
+        length += next != '\r' && length + 1 < size;
+    }
+    answer[length] = '\0';
+    return alive;
 }
 
 void wf_scripts_await(void) {
     char answer[REQUEST_SIZE];
     for (const server *own = servers; own < servers + server_count; own++) {
-        if (own->channel) {
+        if (own->child.process) {
             converse(own, "greet\n", answer, sizeof answer); /* a trial reports what is wrong */
         }
     }
@@ -82,16 +64,13 @@ void wf_scripts_await(void) {
 
 void wf_scripts_stop(void) {
     for (const server *own = servers; own < servers + server_count; own++) {
-        if (own->channel) {
-            fclose(own->channel);
-        }
-        if (own->process) {
-            kill(own->process, SIGTERM); /* its orderly exit takes a second */
+        if (own->child.process) {
+            wf_kill_child(&own->child); /* its orderly exit takes a second */
         }
     }
     for (; server_count > 0; server_count--) {
-        if (servers[server_count - 1].process) {
-            waitpid(servers[server_count - 1].process, NULL, 0);
+        if (servers[server_count - 1].child.process) {
+            wf_reap_child(&servers[server_count - 1].child);
         }
     }
 }
@@ -99,7 +78,7 @@ void wf_scripts_stop(void) {
 /* Returns the number in the answer. */
 static double ask(wf_trial *trial, const wf_implementation *implementation, const char *request) {
     const server *own = find_server(implementation->script, trial->info);
-    if (!own || !own->channel) {
+    if (!own || !own->child.process) {
         wf_trial_fault(trial, WF_ABSENT, "python3 cannot be started");
         return 0;
     }
@@ -110,7 +89,6 @@ static double ask(wf_trial *trial, const wf_implementation *implementation, cons
         return 0;
     }
     *text++ = '\0';
-    text[strcspn(text, "\n")] = '\0';
     if (strcmp(answer, "done") != 0) {
         wf_trial_fault(trial, strcmp(answer, "absent") == 0 ? WF_ABSENT : WF_FAILED, "%s", text);
     }

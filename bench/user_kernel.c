@@ -1,6 +1,8 @@
 /* `weft bench KERNEL`: a user's kernel on every device, compared and then timed. */
 #include "bench/harness/harness.h"
 
+#include "base/path.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -186,7 +188,7 @@ static wf_exit compare_and_time(kernel_run *run) {
         wf_comparison_time(&run->comparisons[i], run->options->quick);
     }
     wf_print_head();
-    const char *name = basename(run->job_options->kernel.source.path);
+    const char *name = wf_file_name(run->job_options->kernel.source.path);
     WF_STEP(wf_record_comparisons(&run->rows, name, NULL, run->comparisons, run->count));
     return wf_bench_conclude(&run->rows, run->options);
 }

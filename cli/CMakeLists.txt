@@ -2,7 +2,7 @@ add_library(weft_options STATIC options.c)
 target_link_libraries(weft_options PUBLIC weft_io)
 
 add_executable(weft_embed_tool embed.c)
-target_link_libraries(weft_embed_tool PRIVATE weft_options)
+target_link_libraries(weft_embed_tool PRIVATE weft_options ${REGEX_LIBRARY})
 set_target_properties(weft_embed_tool PROPERTIES OUTPUT_NAME weft-embed EXPORT_NAME embed)
 add_executable(weft::embed ALIAS weft_embed_tool)
 

@@ -1,4 +1,5 @@
 /* weft-embed, the tool behind CMake's weft_add_kernel(): makes a C header from a kernel. */
+#include "base/path.h"
 #include "cli/options.h"
 #include "io/files.h"
 
@@ -146,8 +147,8 @@ static void print_options(FILE *out, const char *name, const weft_reflection *ke
 }
 
 static void print_header(FILE *out, const char *path, const weft_reflection *kernel) {
-    identifier name = to_identifier(basename(path));
-    name.text[strcspn(basename(path), ".")] = '\0';
+    identifier name = to_identifier(wf_file_name(path));
+    name.text[strcspn(wf_file_name(path), ".")] = '\0';
     fputs("/* Made by weft-embed. Do not edit. */\n#pragma once\n\n"
           "#include <string.h>\n#include <weft/weft.h>\n\n",
           out);
@@ -206,7 +207,7 @@ static wf_exit write_files(const wf_options *options, const weft_reflection *ker
 }
 
 static bool names_an_identifier(const char *path) {
-    const char *name = basename(path);
+    const char *name = wf_file_name(path);
     size_t length = strcspn(name, ".");
     return length > 0 && strncmp(to_identifier(name).text, name, length) == 0;
 }

@@ -108,7 +108,8 @@ static wf_exit dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes then fails a write, which is cleaned up */
+    /* A limit on file sizes then fails a write, which is cleaned up. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     wf_exit result = dispatch(argc, argv);
     if (result == WF_EXIT_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
         result = wf_report(WF_EXIT_FAILED, "cannot write the output: %s", strerror(errno));

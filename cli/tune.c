@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "cli/commands.h"
 #include "io/values.h"
 
@@ -85,11 +86,8 @@ static wf_exit tune_kernel(const wf_options *options, const weft_tune_options *t
     for (size_t i = 0; i < options->knobs.count; i++) {
         WF_STEP(parse_knob(options->knobs.items[i], &knobs[i], values[i]));
     }
-    const char *path = options->job.kernel.source.path;
-    const char *slash = strrchr(path, '/');
-    const char *file_name = slash ? slash + 1 : path;
     weft_tune_job request = {
-        .name = options->name ? options->name : file_name,
+        .name = options->name ? options->name : wf_file_name(options->job.kernel.source.path),
         .kernel = options->job.kernel,
         .groups = options->job.groups,
         .knobs = knobs,

@@ -1,6 +1,38 @@
 # Finds what the library is built against. To use other builds than the system's, such as a current
 # shaderc, name their folder in CMAKE_PREFIX_PATH.
 find_package(Threads REQUIRED)
+
+# With vcpkg and on Windows, only a library's CMake package knows which flags and other libraries it
+# needs. Sets `variable` to the first of the targets that the package has, and the searches below
+# then leave it alone.
+function(weft_find_package variable package)
+    if(WIN32 OR VCPKG_TOOLCHAIN)
+        find_package(${package} CONFIG QUIET)
+        foreach(target IN LISTS ARGN)
+            if(TARGET ${target})
+                set(${variable} ${target} PARENT_SCOPE)
+                return()
+            endif()
+        endforeach()
+    endif()
+endfunction()
+
+weft_find_package(SPIRV_TOOLS_LIBRARY SPIRV-Tools SPIRV-Tools-static SPIRV-Tools)
+weft_find_package(XXHASH_LIBRARY xxHash xxHash::xxhash)
+weft_find_package(CJSON_LIBRARY cJSON cjson)
+weft_find_package(CMOCKA_LIBRARY cmocka cmocka::cmocka)
+weft_find_package(SHADERC_LIBRARY unofficial-shaderc unofficial::shaderc::shaderc)
+if(WIN32) # which has no regular expressions of its own
+    find_path(PCRE2_INCLUDE_DIR pcre2posix.h REQUIRED)
+    include_directories(SYSTEM ${PCRE2_INCLUDE_DIR})
+    find_library(REGEX_LIBRARY pcre2-posix REQUIRED)
+    find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+    list(APPEND REGEX_LIBRARY ${PCRE2_LIBRARY})
+    if(NOT PCRE2_LIBRARY MATCHES "[.]dll[.]a$")
+        add_compile_definitions(PCRE2_STATIC)
+    endif()
+endif()
+
 find_path(SHADERC_INCLUDE_DIR shaderc/shaderc.h REQUIRED)
 find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
 find_path(SPIRV_TOOLS_INCLUDE_DIR spirv-tools/libspirv.h REQUIRED)

@@ -15,7 +15,8 @@ typedef struct wf_conform_options {
 } wf_conform_options;
 
 /* Prints progress and results, and returns the exit status: 0 if nothing failed, 3 if every case
- * was skipped, else 1. It forks, so call it before anything starts a driver or a thread. */
+ * was skipped, else 1. It starts copies of the program, so call it before anything else is
+ * done, and above all before anything starts a driver or a thread. */
 int wf_conform(const wf_conform_options *options);
 
 #endif

@@ -1,3 +1,5 @@
+link_libraries(weft_posix) # On Windows, this makes paths UTF-8.
+
 add_executable(vector_add vector_add.c)
 target_link_libraries(vector_add PRIVATE weft)
 

@@ -1,5 +1,8 @@
 #include "io/files.h"
 
+#include "base/path.h"
+#include "base/program/program.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -43,10 +46,9 @@ bool wf_has_ending(const char *path, const char *ending) {
 }
 
 bool wf_is_format(const char *path, weft_value contents, const char *ending, const char *magic) {
-    const char *dot = strrchr(path, '.');
+    const char *dot = strrchr(wf_file_name(path), '.');
     struct stat status;
-    bool unnamed =
-        !dot || strchr(dot, '/') || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+    bool unnamed = !dot || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
     return wf_has_ending(path, ending) || (unnamed && contents.size >= strlen(magic) &&
                                            memcmp(contents.data, magic, strlen(magic)) == 0);
 }
@@ -69,12 +71,6 @@ static bool put_and_close(FILE *file, const wf_output *output) {
     return (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
 }
 
-static bool is_standard_output(const struct stat *file) {
-    struct stat standard;
-    return fstat(STDOUT_FILENO, &standard) == 0 && file->st_dev == standard.st_dev &&
-           file->st_ino == standard.st_ino;
-}
-
 static mode_t new_file_mode(void) {
     mode_t mask = umask(0);
     umask(mask);
@@ -90,8 +86,7 @@ static bool resolve(const char *path, char target[PATH_MAX]) {
     if (errno != ENOENT || path[0] == '\0' || lstat(path, &link) == 0) {
         return false;
     }
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = wf_file_name(path);
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
     if (!realpath(folder, target)) {
@@ -123,7 +118,7 @@ static bool stage(const wf_output *output, mode_t mode, staged_file *staged) {
 static bool write_or_stage(const wf_output *output, staged_file *staged) {
     struct stat status;
     bool exists = stat(output->path, &status) == 0;
-    if (strcmp(output->path, "-") == 0 || (exists && is_standard_output(&status))) {
+    if (strcmp(output->path, "-") == 0 || (exists && wf_is_standard_output(output->path))) {
         return put_and_close(stdout, output);
     }
     if (!exists) {

@@ -60,7 +60,8 @@ static wf_exit make_header(wf_array *array, const char *description, const wf_ar
     }
     *end++ = '\n';
     uint8_t version_and_length[] = {1, 0, (uint8_t)(end - text), (uint8_t)((end - text) >> 8)};
-    memcpy(mempcpy(header, magic, MAGIC_SIZE), version_and_length, sizeof version_and_length);
+    memcpy(header, magic, MAGIC_SIZE);
+    memcpy(header + MAGIC_SIZE, version_and_length, sizeof version_and_length);
     array->header_size = (size_t)(end - header);
     return WF_EXIT_DONE;
 }

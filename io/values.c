@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#if __has_include(<xlocale.h>)
+#include <xlocale.h>
+#endif
 
 typedef enum kind { REAL, SIGNED, UNSIGNED, TRUTH } kind;
 

@@ -68,7 +68,9 @@ static weft_status open_nvrtc(nvrtc *self) {
     wf_library_folder((void (*)(void))self->api.ptx, folder, sizeof folder);
     snprintf(builtins, sizeof builtins, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor);
     wf_load_library("NVRTC", (const char *const[]){builtins, NULL}, NULL, 0, NULL);
-    snprintf(self->include_folder, sizeof self->include_folder, "%s/../include", folder);
+    /* CUDA 13 for Windows keeps its libraries one level deeper, in bin/x64. */
+    snprintf(self->include_folder, sizeof self->include_folder, "%s/../%sinclude", folder,
+             wf_matches_glob("*/bin/x*64", folder) ? "../" : "");
     return WEFT_OK;
 }
 

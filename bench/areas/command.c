@@ -1,17 +1,15 @@
 /* The command as a whole process, start-up included: kernels/step.comp on a file of size[0] words.
  */
+#include "base/program/program.h"
 #include "bench/areas/areas.h"
 #include "bench/launches.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { WARM, COLD }; /* the variants */
 enum { CHECKED_FACTOR = 3 };
@@ -53,8 +51,7 @@ static void pass_file(wf_trial *trial, const char *path, const char *mode, void 
 static void open_command(wf_trial *trial, void *state) {
     static const char *const names[FILE_COUNT] = {"step.comp", "from", "to"};
     command *own = state;
-    const char *parent = getenv("TMPDIR");
-    snprintf(own->folder, sizeof own->folder, "%s/weft-bench-XXXXXX", parent ? parent : P_tmpdir);
+    snprintf(own->folder, sizeof own->folder, "%.4000s/weft-bench-XXXXXX", wf_temporary_folder());
     if (!mkdtemp(own->folder)) {
         wf_trial_fault(trial, WF_ABSENT, "cannot make %s: %s", own->folder, strerror(errno));
         *own->folder = '\0';
@@ -83,10 +80,7 @@ static void run_command(wf_trial *trial, void *state) {
     char *arguments[] = {"weft",     "run",      own->paths[KERNEL], "--set=value=0", options[0],
                          options[1], options[2], options[3],         options[4],      options[5],
                          NULL};
-    pid_t process;
-    int status = -1;
-    if (posix_spawn(&process, "/proc/self/exe", NULL, NULL, arguments, trial->environment) != 0 ||
-        waitpid(process, &status, 0) != process || status != 0) {
+    if (!wf_run_self(arguments, trial->environment)) {
         wf_trial_fault(trial, WF_FAILED, "'weft run' failed");
     }
 }

@@ -1,4 +1,5 @@
 /* What a dispatch costs, beside the same launches through each backend's own API. */
+#include "base/program/program.h"
 #include "bench/areas/areas.h"
 #include "bench/baselines/baselines.h"
 #include "bench/launches.h"
@@ -6,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct launcher {
     weft_kernel *kernels[WF_STEP_KERNELS];
@@ -104,25 +104,15 @@ static void open_sustained(wf_trial *trial, void *state) {
     }
 }
 
-static double resident_bytes(void) {
-    char line[128] = "";
-    FILE *file = fopen("/proc/self/statm", "re");
-    const char *second = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
-    if (file) {
-        fclose(file);
-    }
-    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
-}
-
 static double sample_sustained(wf_trial *trial, void *state, unsigned runs) {
-    double resident = resident_bytes();
+    double resident = wf_resident_bytes();
     double start = wf_bench_clock();
     for (uint64_t left = runs * trial->size[0]; left > 0 && wf_trial_fine(trial);) {
         uint32_t count = left < CYCLE ? (uint32_t)left : CYCLE;
         launch_all(trial, state, count);
         left -= count;
     }
-    trial->figure = (wf_figure){"memory_growth", resident_bytes() - resident};
+    trial->figure = (wf_figure){"memory_growth", wf_resident_bytes() - resident};
     wf_wait_plainly(trial, NULL);
     return wf_bench_clock() - start;
 }

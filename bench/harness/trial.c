@@ -1,6 +1,8 @@
 /* A trial's faults, and the objects that it owns. */
 #include "bench/harness/harness.h"
 
+#include "base/path.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,7 +106,7 @@ weft_source wf_bench_source(const char *file) {
     for (size_t i = 0; i < wf_bench_files_count + wf_bench_modules_count; i++) {
         weft_source source = i < wf_bench_files_count ? wf_bench_files[i]
                                                       : wf_bench_modules[i - wf_bench_files_count];
-        if (strcmp(basename(source.path), file) == 0) {
+        if (strcmp(wf_file_name(source.path), file) == 0) {
             source.path = file;
             return source;
         }

@@ -1,5 +1,6 @@
 #include "compiler/frontends/include.h"
 
+#include "base/path.h"
 #include "base/platform.h"
 
 #include <stdlib.h>
@@ -17,8 +18,9 @@ typedef struct wf_included {
 /* Sets `path` to `name` within the first `length` bytes of `folder`. */
 static weft_status join(wf_bytes *path, const char *folder, size_t length, const char *name) {
     wf_bytes_truncate(path, 0);
-    if (name[0] != '/' && length) {
-        wf_bytes_printf(path, "%.*s%s", (int)length, folder, folder[length - 1] == '/' ? "" : "/");
+    if (name[0] != '/' && !wf_is_absolute(name) && length) {
+        wf_bytes_printf(path, "%.*s%s", (int)length, folder,
+                        strchr(WF_PATH_SEPARATORS, folder[length - 1]) ? "" : "/");
     }
     size_t start = path->size;
     wf_bytes_printf(path, "%s", name);
@@ -38,8 +40,9 @@ static void fold_dots(wf_bytes *path) {
         length += from[length] == '/';
         bool up = strncmp(from, "../", 3) == 0;
         if (up && depth) {
-            char *slash = memrchr(path->data, '/', (size_t)(to - 1 - path->data));
-            to = slash ? slash + 1 : path->data;
+            do {
+                to--;
+            } while (to > path->data && to[-1] != '/');
             depth--;
         } else if (strncmp(from, "./", 2) != 0) {
             to = (char *)memmove(to, from, length) + length;
@@ -87,8 +90,7 @@ static weft_status load(wf_includer *includer, weft_source found, included *file
 static weft_status find(wf_includer *includer, const char *name, const char *requester,
                         included *file) {
     const weft_kernel_options *options = includer->options;
-    const char *slash = strrchr(requester, '/');
-    const size_t own_folder = slash ? (size_t)(slash + 1 - requester) : 0;
+    const size_t own_folder = (size_t)(wf_file_name(requester) - requester);
     wf_bytes *path = &file->path;
     for (int i = 0; i < 2; i++) {
         WF_TRY(join(path, requester, i == 0 ? own_folder : 0, name));

@@ -1,5 +1,7 @@
 #include "conformance/cases/steps.h"
 
+#include "base/program/program.h"
+
 #include <string.h>
 
 #include <stdio.h>
@@ -156,8 +158,7 @@ weft_kernel *wf_specialized(wf_test *t, const char *path, const weft_constant *c
 }
 
 char *wf_folder(wf_test *t) {
-    const char *parent = getenv("TMPDIR");
-    char *path = wf_text(t, "%s/weft größe XXXXXX", parent ? parent : P_tmpdir);
+    char *path = wf_text(t, "%s/weft größe XXXXXX", wf_temporary_folder());
     WF_EXPECT(t, mkdtemp(path));
     return path;
 }

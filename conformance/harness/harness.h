@@ -3,6 +3,7 @@
 #ifndef WEFT_CONFORMANCE_HARNESS_H
 #define WEFT_CONFORMANCE_HARNESS_H
 
+#include "base/program/program.h"
 #include "conformance/case.h"
 #include "conformance/conformance.h"
 
@@ -41,9 +42,9 @@ typedef struct wf_run {
     size_t count;
     size_t tally[WF_VERDICT_COUNT];
     bool has_device;
-    bool faulted;            /* something failed outside any case */
-    weft_device_info device; /* `backend` points to a literal, so it holds across fork() */
-    char selector[32];
+    bool faulted; /* something failed outside any case */
+    weft_device_info device;
+    char selector[32], backend[32];
 } wf_run;
 
 /* ---- A worker ---- */
@@ -55,8 +56,9 @@ typedef struct wf_greeting {
     char text[1024]; /* the device's selector, or why it did not open */
 } wf_greeting;
 
-/* Serves until the socket closes or a case fails, which may leave the device in any state. */
-_Noreturn void wf_serve(const wf_run *run, int socket);
+/* Serves a wf_run until the channel closes or a case fails, which may leave the device in any
+ * state. */
+_Noreturn void wf_serve(void *context, wf_channel channel);
 
 typedef struct wf_deferred {
     void (*release)(void *);

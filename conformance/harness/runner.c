@@ -2,22 +2,18 @@
 #include "conformance/harness/harness.h"
 
 #include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
-#include <ftw.h>
 #include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_JOBS = 64, DEFAULT_TIMEOUT = 300 };
+enum { MAX_JOBS = WF_MAX_AWAITED, DEFAULT_TIMEOUT = 300 };
 
 /* What Vulkan's validation layer and Oclgrind print when they find a fault. */
 static const char *const complaints[] = {"Validation Error", "Kernel: ", "Oclgrind - OpenCL"};
@@ -26,9 +22,7 @@ typedef enum phase { ABSENT, OPENING, RUNNING, CLOSING } phase;
 
 typedef struct process {
     phase phase;
-    pid_t id;
-    int socket;
-    int log; /* all that it printed during its latest case */
+    wf_child child; /* whose log holds all that it printed during its latest case */
     double since;
     wf_result *result; /* of its latest case */
 } process;
@@ -36,9 +30,8 @@ typedef struct process {
 typedef struct runner {
     wf_run run;
     process workers[MAX_JOBS];
-    size_t next;                  /* the first case that no worker has had */
-    bool broken;                  /* no more workers can be started */
-    const char *temporary_folder; /* or null */
+    size_t next; /* the first case that no worker has had */
+    bool broken; /* no more workers can be started */
 } runner;
 
 static volatile sig_atomic_t interrupted;
@@ -97,41 +90,21 @@ static size_t choose_cases(const char *filter, wf_result *results) {
 
 /* ---- Workers ---- */
 
-static _Noreturn void become_worker(const runner *self, int socket, int log) {
-    on_interrupt(SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (self->temporary_folder) {
-        setenv("TMPDIR", self->temporary_folder, true);
-    }
-    dup2(log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    wf_serve(&self->run, socket);
-}
-
 static void start_worker(runner *self, process *worker) {
-    int sockets[2];
-    int log = memfd_create("log", MFD_CLOEXEC);
-    pid_t id = -1;
-    fflush(NULL);
-    if (log >= 0 && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0) {
-        id = fork();
-    }
-    if (id < 0) {
+    *worker = (process){.since = now()};
+    if (wf_start_copy(wf_serve, &self->run, &worker->child)) {
+        worker->phase = OPENING;
+    } else {
         perror("weft: cannot start a worker");
         self->broken = true;
-        return;
     }
-    if (id == 0) {
-        become_worker(self, sockets[1], log);
-    }
-    close(sockets[1]);
-    *worker = (process){OPENING, id, sockets[0], log, now(), NULL};
 }
 
 /* Adds what the worker printed to the message. A checker's complaint is a failure. */
 static void take_log(const process *worker, wf_case_outcome *outcome) {
-    char text[sizeof outcome->message] = "";
-    if (pread(worker->log, text, sizeof text - 1, 0) <= 0) {
+    char text[sizeof outcome->message];
+    wf_read_log(&worker->child, text, sizeof text);
+    if (!*text) {
         return;
     }
     /* Drivers print any bytes, which JSON and XML could not hold. */
@@ -159,18 +132,17 @@ static void finish_case(runner *self, const process *worker, const wf_case_outco
 /* Reaps a worker that has ended or timed out, and fails the case that it was running. */
 static void end_worker(runner *self, process *worker, bool overdue) {
     if (overdue) {
-        kill(worker->id, SIGKILL);
+        wf_kill_child(&worker->child);
     }
-    int status = 0;
-    waitpid(worker->id, &status, 0);
+    wf_ending ending = wf_reap_child(&worker->child);
     wf_case_outcome outcome = {.verdict = WF_FAILED};
     if (overdue) {
         snprintf(outcome.message, sizeof outcome.message, "no end after %u s",
                  self->run.options.timeout);
-    } else if (WIFSIGNALED(status)) {
-        snprintf(outcome.message, sizeof outcome.message, "crash: %s", strsignal(WTERMSIG(status)));
-    } else if (status || worker->phase != CLOSING) {
-        snprintf(outcome.message, sizeof outcome.message, "exit status %d", WEXITSTATUS(status));
+    } else if (*ending.crash) {
+        snprintf(outcome.message, sizeof outcome.message, "crash: %s", ending.crash);
+    } else if (ending.status || worker->phase != CLOSING) {
+        snprintf(outcome.message, sizeof outcome.message, "exit status %d", ending.status);
     } else {
         outcome.verdict = WF_PASSED;
     }
@@ -183,8 +155,7 @@ static void end_worker(runner *self, process *worker, bool overdue) {
         self->broken |= worker->phase == OPENING;
         self->run.faulted = true;
     }
-    close(worker->socket);
-    close(worker->log);
+    close(worker->child.log);
     worker->phase = ABSENT;
 }
 
@@ -206,11 +177,11 @@ static bool has_work(const runner *self, const process *worker) {
 static void assign(runner *self, process *worker, bool usable) {
     worker->since = now();
     if (usable && has_work(self, worker)) {
-        send(worker->socket, &self->next, sizeof self->next, MSG_NOSIGNAL);
+        wf_channel_send(worker->child.channel, &self->next, sizeof self->next);
         worker->result = &self->run.results[self->next++];
         worker->phase = RUNNING;
     } else {
-        shutdown(worker->socket, SHUT_WR);
+        wf_dismiss_child(&worker->child);
         worker->phase = CLOSING;
     }
 }
@@ -227,6 +198,9 @@ static void take_greeting(runner *self, process *worker, const wf_greeting *gree
         run->has_device = true;
         run->device = greeting->device;
         snprintf(run->selector, sizeof run->selector, "%.31s", greeting->text);
+        snprintf(run->backend, sizeof run->backend, "%.*s", (int)strcspn(run->selector, ":"),
+                 run->selector);
+        run->device.backend = run->backend;
         wf_report_device(run);
     }
     assign(self, worker, greeting->opened);
@@ -237,7 +211,8 @@ static void hear(runner *self, process *worker) {
         wf_greeting greeting;
         wf_case_outcome outcome;
     } message;
-    if (recv(worker->socket, &message, sizeof message, 0) <= 0) {
+    size_t size = worker->phase == OPENING ? sizeof message.greeting : sizeof message.outcome;
+    if (!wf_channel_receive(worker->child.channel, &message, size)) {
         end_worker(self, worker, false);
     } else if (worker->phase == OPENING) {
         take_greeting(self, worker, &message.greeting);
@@ -245,7 +220,7 @@ static void hear(runner *self, process *worker) {
         bool usable = !message.outcome.last;
         take_log(worker, &message.outcome);
         finish_case(self, worker, &message.outcome);
-        if (ftruncate(worker->log, 0) != 0) {
+        if (ftruncate(worker->child.log, 0) != 0) {
             usable = false;
         }
         assign(self, worker, usable);
@@ -254,7 +229,8 @@ static void hear(runner *self, process *worker) {
 
 /* Waits up to a second for a message. Returns false once no worker is left or needed. */
 static bool step(runner *self) {
-    struct pollfd sockets[MAX_JOBS];
+    wf_child children[MAX_JOBS];
+    bool ready[MAX_JOBS];
     unsigned jobs = self->run.options.jobs;
     bool any = false;
     for (unsigned i = 0; i < jobs; i++) {
@@ -263,43 +239,60 @@ static bool step(runner *self) {
             has_work(self, worker)) {
             start_worker(self, worker);
         }
-        sockets[i] = (struct pollfd){worker->phase == ABSENT ? -1 : worker->socket, POLLIN, 0};
+        children[i] = worker->child;
         any |= worker->phase != ABSENT;
     }
-    poll(sockets, jobs, any ? 1000 : 0);
+    if (!any) {
+        return false;
+    }
+    wf_await_children(children, jobs, ready);
     for (unsigned i = 0; i < jobs && !interrupted; i++) {
         process *worker = &self->workers[i];
-        if (sockets[i].revents) {
+        if (ready[i]) {
             hear(self, worker);
         } else if (worker->phase != ABSENT && now() - worker->since > self->run.options.timeout) {
             end_worker(self, worker, true);
         }
     }
-    return any;
+    return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
+/* Follows no link, since a link is removed at the first attempt. */
+static void remove_tree(const char *path) {
+    DIR *folder = remove(path) != 0 && errno == ENOTEMPTY ? opendir(path) : NULL;
+    if (!folder) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char inner[PATH_MAX];
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+            snprintf(inner, sizeof inner, "%s/%s", path, entry->d_name) < PATH_MAX) {
+            remove_tree(inner);
+        }
+    }
+    closedir(folder);
+    remove(path);
 }
 
 /* Workers keep their temporary files in one folder, so that none stays after a crash or Ctrl-C. */
 static void run_workers(runner *self) {
-    const char *parent = getenv("TMPDIR");
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/weft-XXXXXX", parent ? parent : P_tmpdir);
-    self->temporary_folder = mkdtemp(folder);
+    snprintf(folder, sizeof folder, "%.4000s/weft-XXXXXX", wf_temporary_folder());
+    bool has_folder = mkdtemp(folder);
+    if (has_folder) {
+        setenv("TMPDIR", folder, true);
+    }
     while (!interrupted && step(self)) {
     }
-    for (unsigned i = 0; i < self->run.options.jobs; i++) {
-        if (self->workers[i].phase != ABSENT && kill(self->workers[i].id, SIGKILL) == 0) {
-            waitpid(self->workers[i].id, NULL, 0);
+    for (process *worker = self->workers; worker < self->workers + MAX_JOBS; worker++) {
+        if (worker->phase != ABSENT) {
+            wf_kill_child(&worker->child);
+            wf_reap_child(&worker->child);
         }
     }
-    if (self->temporary_folder) {
-        nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    if (has_folder) {
+        remove_tree(folder);
     }
-    self->temporary_folder = NULL;
 }
 
 /* An interrupted run still reports what it has. */
@@ -330,6 +323,7 @@ int wf_conform(const wf_conform_options *options) {
         return 1;
     }
     choose_cases(options->filter, run->results);
+    wf_serve_if_copy(wf_serve, run);
     for (size_t i = 0; options->list && i < run->count; i++) {
         puts(run->results[i].name);
     }

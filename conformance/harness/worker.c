@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -105,7 +104,8 @@ static void close_device(wf_state *state) {
     weft_device_release(state->test.device);
 }
 
-void wf_serve(const wf_run *run, int socket) {
+void wf_serve(void *context, wf_channel channel) {
+    const wf_run *run = context;
     worker self = {0};
     wf_test *t = &self.state.test;
     wf_greeting greeting = {.opened = weft_device_open(run->options.device, &t->device) == WEFT_OK};
@@ -118,12 +118,12 @@ void wf_serve(const wf_run *run, int socket) {
     } else {
         snprintf(greeting.text, sizeof greeting.text, "%s", weft_last_error());
     }
-    send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL);
+    wf_channel_send(channel, &greeting, sizeof greeting);
 
     size_t index = 0;
-    while (greeting.opened && recv(socket, &index, sizeof index, 0) == sizeof index) {
+    while (greeting.opened && wf_channel_receive(channel, &index, sizeof index)) {
         run_case(&self, &run->results[index]);
-        send(socket, &self.state.outcome, sizeof self.state.outcome, MSG_NOSIGNAL);
+        wf_channel_send(channel, &self.state.outcome, sizeof self.state.outcome);
         if (self.state.outcome.last) {
             _exit(EXIT_SUCCESS);
         }

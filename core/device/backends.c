@@ -1,4 +1,5 @@
 /* The backends of this process: those that are built in, and those from outside. */
+#include "base/path.h"
 #include "base/platform.h"
 #include "base/util.h"
 #include "core/device/registry.h"
@@ -134,7 +135,7 @@ weft_status weft_backend_register(const wf_backend *backend, uint32_t version) {
 
 static weft_status load_one(const char *path) {
     /* The system's loader would search for a name with no slash. */
-    if (!strchr(path, '/')) {
+    if (wf_file_name(path) == path) {
         return wf_fail(WEFT_ERROR_INVALID, "it must be a path, such as ./%s", path);
     }
     static const wf_symbol symbol = {"weft_backend_main", 0, true};
@@ -147,14 +148,14 @@ static weft_status load_one(const char *path) {
 static void load_all(void) {
     const char *list = wf_trusted_variable("WEFT_BACKENDS");
     while (list && *list && outside.loading == WEFT_OK) {
-        size_t length = strcspn(list, ":");
+        size_t length = strcspn(list, WF_LIST_SEPARATOR);
         wf_bytes path = {0};
         wf_bytes_append(&path, list, length);
         outside.loading = path.failed ? wf_out_of_memory() : length ? load_one(path.data) : WEFT_OK;
         snprintf(outside.failure, sizeof outside.failure,
                  "cannot load %.*s, from WEFT_BACKENDS: %s", (int)length, list, weft_last_error());
         wf_bytes_free(&path);
-        list += length + (list[length] == ':');
+        list += length + (list[length] != '\0');
     }
 }
 

@@ -7,7 +7,7 @@ find_library(PCRE2_LIBRARY pcre2-8)
 if(WEFT_TESTS AND PCRE2_LIBRARY)
     add_executable(llm chat.c checkpoint.c common.c gguf.c huggingface.c load.c main.c options.c
         tokenizer.c utf8.c)
-    target_link_libraries(llm PRIVATE llm_model ${CJSON_LIBRARY} ${PCRE2_LIBRARY})
+    target_link_libraries(llm PRIVATE llm_model weft_posix ${CJSON_LIBRARY} ${PCRE2_LIBRARY})
 elseif(WEFT_TESTS)
     message(STATUS "The language model example is left out: its tokenizer needs PCRE2")
 endif()

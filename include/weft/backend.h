@@ -425,7 +425,10 @@ WEFT_API weft_status weft_backend_register(const wf_backend *backend, uint32_t v
 WEFT_API weft_status weft_backend_main(void);
 
 /* Sets the message of weft_last_error(), and returns `status`. */
-WEFT_API __attribute__((format(printf, 2, 3))) weft_status
+#if defined(__GNUC__) && !defined(_WIN32)
+__attribute__((format(printf, 2, 3)))
+#endif
+WEFT_API weft_status
 weft_backend_fail(weft_status status, const char *format, ...);
 WEFT_API weft_status weft_backend_append(wf_bytes *bytes, const void *data, size_t size);
 

@@ -9,6 +9,9 @@ import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 
+# The parts of base/ that are not only the library's.
+SHARED = ["base/path.h", "base/program/program.h", "base/utf8.h"]
+
 # The starts of the paths that each folder may include, beyond its own and the public headers.
 MAY_USE = {
     "include": [],
@@ -17,11 +20,11 @@ MAY_USE = {
     "backends": ["base/", "compiler/compiler.h", "compiler/targets/export/cross.h"],
     "core": ["base/", "compiler/", "backends/backend.h", "backends/quirks.h"],
     "kernels": ["base/"],
-    "conformance": ["base/utf8.h"],
-    "io": [],
+    "conformance": SHARED,
+    "io": SHARED,
     "job": ["io/"],
-    "bench": ["base/utf8.h", "io/", "job/", "examples/llm/model.h"],
-    "cli": ["base/utf8.h", "io/", "job/", "bench/bench.h", "conformance/conformance.h"],
+    "bench": [*SHARED, "io/", "job/", "examples/llm/model.h"],
+    "cli": [*SHARED, "io/", "job/", "bench/bench.h", "conformance/conformance.h"],
     "python": [],
     "examples": [],
 }

@@ -1,5 +1,6 @@
 #include "compiler/frontends/clang/llvm.h"
 
+#include "base/path.h"
 #include "base/platform.h"
 #include "base/util.h"
 
@@ -18,11 +19,10 @@ static weft_status open_library(const char *clang, unsigned version) {
 #undef X
     };
     /* conda keeps the library beside the program, and distributions keep it on the search path. */
-    const char *slash = strrchr(clang, '/');
     wf_bytes beside = {0};
     char name[32];
     (void)snprintf(name, sizeof name, "libLLVM.so.%u.1", version);
-    wf_bytes_printf(&beside, "%.*s/../lib/%s", slash ? (int)(slash - clang) : 0, clang, name);
+    wf_bytes_printf(&beside, "%.*s../lib/%s", (int)(wf_file_name(clang) - clang), clang, name);
     weft_status status = wf_bytes_status(&beside);
     if (status == WEFT_OK) {
         status = wf_load_library("LLVM library", (const char *const[]){beside.data, name, NULL},

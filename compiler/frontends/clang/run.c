@@ -1,4 +1,5 @@
 /* Finds and runs the program clang. */
+#include "base/path.h"
 #include "base/platform.h"
 #include "base/process.h"
 #include "base/util.h"
@@ -15,7 +16,7 @@ weft_status wf_find_clang(wf_bytes *path) {
     static const char *const names[] = {"clang-23", "clang-22", "clang"};
     const char *chosen = wf_trusted_variable("WEFT_CLANG");
     const char *folders = wf_trusted_variable("PATH");
-    if (chosen && strchr(chosen, '/')) {
+    if (chosen && wf_file_name(chosen) != chosen) {
         wf_bytes_printf(path, "%s", chosen);
     } else if (chosen && *chosen) {
         wf_find_program(chosen, folders, path);
@@ -328,10 +329,10 @@ static weft_status compile_source(command *c, const wf_clang_unit *unit, const c
 
 weft_status wf_clang_compile_source(const wf_clang_unit *unit, wf_bytes *text,
                                     wf_bytes *consulted) {
-    const char *name = unit->source->name, *slash = strrchr(name, '/');
+    const char *name = unit->source->name;
+    size_t length = (size_t)(wf_file_name(name) - name);
     wf_bytes folder = {0};
-    wf_bytes_printf(&folder, "%.*s", slash ? (int)wf_max((size_t)(slash - name), 1) : 1,
-                    slash ? name : ".");
+    wf_bytes_printf(&folder, "%.*s", length > 1 ? (int)length - 1 : 1, length ? name : ".");
     command c = {0};
     weft_status status = wf_bytes_status(&folder);
     status = status == WEFT_OK ? compile_source(&c, unit, folder.data, consulted) : status;

@@ -27,7 +27,7 @@ static long double gelu(long double x) {
 }
 
 static long double gelu_tanh(long double x) {
-    return x == -INFINITY ? 0 : x * sigmoid(2 * sqrtl(2 / M_PIl) * (x + 0.044715L * x * x * x));
+    return x == -INFINITY ? 0 : x * sigmoid(2 * sqrtl(2 / acosl(-1)) * (x + 0.044715L * x * x * x));
 }
 
 static long double rsqrt(long double x) {

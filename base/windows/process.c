@@ -1,10 +1,12 @@
 /* The files are made in the user's temporary folder, and deleted once the program has ended. */
 #include "base/process.h"
-#include "base/system.h"
 
-#include <shlwapi.h>
+#include "base/path.h"
+#include "base/system.h"
+#include "base/windows/win32.h"
+
+#include <stdlib.h>
 #include <string.h>
-#include <windows.h>
 
 const char wf_input_file[] = "input", wf_output_file[] = "output";
 
@@ -14,9 +16,10 @@ bool wf_find_program(const char *name, const char *folders, wf_bytes *path) {
     for (const char *at = folders; at && *at; at += *at == ';') {
         int length = (int)strcspn(at, ";");
         wf_file_facts facts;
-        wf_bytes_printf(path, "%.*s\\%s.exe", length, at, name);
-        if (length && !path->failed && !PathIsRelativeA(path->data) &&
-            wf_examine_file(path->data, &facts) && !facts.is_folder) {
+        wf_bytes_printf(path, "%.*s/%s%s", length, at, name,
+                        strcasestr(name, ".exe") ? "" : ".exe");
+        if (!path->failed && wf_is_absolute(at) && wf_examine_file(path->data, &facts) &&
+            !facts.is_folder) {
             return true;
         }
         wf_bytes_truncate(path, 0);
@@ -26,62 +29,42 @@ bool wf_find_program(const char *name, const char *folders, wf_bytes *path) {
 }
 
 static weft_status system_error(const char *verb, const char *program) {
-    return wf_fail(WEFT_ERROR_IO, "cannot %s %s: %s", verb, program, wf_system_library_error());
+    return wf_fail(WEFT_ERROR_IO, "cannot %s %s: %s", verb, program, wf_system_message());
 }
 
-/* Quotes as the C runtime expects: backslashes are doubled only in front of a quote. */
-static void append_quoted(wf_bytes *line, const char *argument) {
-    wf_bytes_append(line, "\"", 1);
-    for (const char *at = argument; *at; at++) {
-        char after_backslashes = at[strspn(at, "\\")];
-        bool escaped = after_backslashes == '"' || !after_backslashes;
-        wf_bytes_printf(line, "%s%c", escaped ? "\\" : "", *at);
-    }
-    wf_bytes_append(line, "\" ", 2);
-}
-
-static weft_status spawn_and_wait(const char *program, char *line, const char *messages_path,
+static weft_status spawn_and_wait(const char *const *arguments, const char *messages_path,
                                   wf_process_result *result) {
-    SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
-    HANDLE messages = CreateFileA(messages_path, GENERIC_WRITE,
-                                  FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                                  &inherited, OPEN_EXISTING, FILE_ATTRIBUTE_TEMPORARY, NULL);
+    HANDLE messages = wf_open_handle(messages_path, GENERIC_WRITE, OPEN_EXISTING, 0);
     if (messages == INVALID_HANDLE_VALUE) {
-        return system_error("make a file for", program);
+        return system_error("make a file for", arguments[0]);
     }
-    STARTUPINFOA startup = {.cb = sizeof startup,
-                            .dwFlags = STARTF_USESTDHANDLES,
-                            .hStdOutput = messages,
-                            .hStdError = messages};
-    PROCESS_INFORMATION child;
-    weft_status status = CreateProcessA(program, line, NULL, NULL, TRUE, CREATE_NO_WINDOW, NULL,
-                                        NULL, &startup, &child)
-                             ? WEFT_OK
-                             : system_error("run", program);
+    HANDLE child = wf_launch_process(&(wf_new_process){
+        arguments[0], arguments, .handles = {NULL, messages, messages}, .flags = CREATE_NO_WINDOW});
+    weft_status status = child ? WEFT_OK : system_error("run", arguments[0]);
     CloseHandle(messages);
     WF_TRY(status);
     DWORD code = 1;
-    WaitForSingleObject(child.hProcess, INFINITE);
-    GetExitCodeProcess(child.hProcess, &code);
-    CloseHandle(child.hThread);
-    CloseHandle(child.hProcess);
+    WaitForSingleObject(child, INFINITE);
+    GetExitCodeProcess(child, &code);
+    CloseHandle(child);
     result->failed = code != 0;
     return WEFT_OK;
 }
 
 weft_status wf_share_file(const void *data, size_t size, wf_shared_file *shared) {
-    char folder[MAX_PATH];
-    if (!GetTempPathA(sizeof folder, folder) || !GetTempFileNameA(folder, "wf", 0, shared->path)) {
+    wchar_t folder[MAX_PATH + 1], path[MAX_PATH];
+    if (!GetTempPathW(ARRAYSIZE(folder), folder) || !GetTempFileNameW(folder, L"wf", 0, path) ||
+        !wf_narrow_path(path, shared->path, sizeof shared->path)) {
         return system_error("make a file in", "the temporary folder");
     }
-    FILE *file = fopen(shared->path, "wbN");
+    FILE *file = fopen(shared->path, "wb");
     bool whole = file && (!size || fwrite(data, 1, size, file) == size);
     return file && fclose(file) == 0 && whole ? WEFT_OK : wf_io_error("write", shared->path);
 }
 
 void wf_unshare_file(wf_shared_file *shared) {
     if (*shared->path) {
-        DeleteFileA(shared->path);
+        remove(shared->path);
     }
 }
 
@@ -92,12 +75,14 @@ static weft_status run(const char *const *arguments, const wf_bytes *input,
         WF_TRY(wf_share_file(input->data, i == INPUT_PATH ? input->size : 0, &files[i]));
     }
     for (const char *const *argument = arguments; *argument; argument++) {
-        append_quoted(line, *argument == wf_input_file    ? files[INPUT_PATH].path
-                            : *argument == wf_output_file ? files[OUTPUT_PATH].path
-                                                          : *argument);
+        const char *word = *argument == wf_input_file    ? files[INPUT_PATH].path
+                           : *argument == wf_output_file ? files[OUTPUT_PATH].path
+                                                         : *argument;
+        wf_bytes_append(line, (const void *)&word, sizeof word);
     }
+    wf_bytes_append(line, (const void *)&(const char *){NULL}, sizeof(const char *));
     WF_TRY(wf_bytes_status(line));
-    WF_TRY(spawn_and_wait(arguments[0], line->data, files[MESSAGES_PATH].path, result));
+    WF_TRY(spawn_and_wait((const char *const *)line->data, files[MESSAGES_PATH].path, result));
     WF_TRY(wf_read_file(files[MESSAGES_PATH].path, SIZE_MAX, &result->messages));
     return wf_read_file(files[OUTPUT_PATH].path, SIZE_MAX, &result->output);
 }

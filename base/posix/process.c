@@ -1,6 +1,7 @@
-/* The files live in memory and have no name, so they vanish even if this process is killed. */
+/* The files have no name, so they vanish even if this process is killed. */
 #include "base/process.h"
-#include "base/system.h"
+
+#include "base/posix/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +9,6 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,7 +34,7 @@ bool wf_find_program(const char *name, const char *folders, wf_bytes *path) {
 
 /* The descriptor lies above those that the child gets, so that no dup2() overwrites another. */
 static int create_file(void) {
-    int low = memfd_create("weft", MFD_CLOEXEC);
+    int low = wf_create_nameless_file();
     if (low < 0) {
         return low;
     }
@@ -83,13 +83,12 @@ static int spawn(const char *const *arguments, const int files[FILE_COUNT],
     for (int target = 0; target <= OUTPUT_DESCRIPTOR && !failure; target++) {
         failure = posix_spawn_file_actions_adddup2(&actions, sources[target], target);
     }
-    for (size_t n = 0; n < shared_count && !failure; n++) { /* this keeps it open in the child */
-        failure =
-            posix_spawn_file_actions_adddup2(&actions, shared[n].descriptor, shared[n].descriptor);
+    for (size_t n = 0; n < shared_count && !failure; n++) {
+        failure = wf_inherit_file(&actions, shared[n].descriptor);
     }
     if (!failure) {
         failure = posix_spawn(child, arguments[0], &actions, &attributes, (char *const *)arguments,
-                              environ);
+                              wf_environment());
     }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);

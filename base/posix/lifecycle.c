@@ -1,18 +1,21 @@
 #include "base/lifecycle.h"
 
+#include "base/posix/posix.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#define QUOTED(text) #text
+#define SYMBOL(prefix, name) __asm__(QUOTED(prefix) name)
 
 /* The C++ ABI's function for destructors of thread-local objects, and this module's handle. */
 int at_thread_exit(void (*destructor)(void *), void *object,
-                   void *module) __asm__("__cxa_thread_atexit");
-extern void *module_handle __asm__("__dso_handle") __attribute__((visibility("hidden")));
+                   void *module) SYMBOL(__USER_LABEL_PREFIX__, "__cxa_thread_atexit");
+extern void *module_handle SYMBOL(__USER_LABEL_PREFIX__, "__dso_handle") __attribute__((visibility("hidden")));
 
 static _Atomic(void (*)(void)) exit_handler;
 
@@ -41,7 +44,7 @@ static void call_exit_handler(void *unused) {
  * exit() begins with the destructors of its own thread's thread-local objects. */
 __attribute__((constructor)) static void watch_main_thread(void) {
     static _Thread_local bool watched;
-    if (!watched && syscall(SYS_gettid) == getpid()) {
+    if (!watched && wf_is_main_thread()) {
         watched = at_thread_exit(call_exit_handler, NULL, (void *)&module_handle) == 0;
     }
 }
