@@ -14,7 +14,8 @@ typedef struct command {
     const char *notes;
 } command;
 
-#define KERNEL_NOTE "KERNEL is .comp, .glsl, .hlsl, .spv, .cu, .hip, .cl or, on WebGPU, .wgsl.\n"
+#define KERNEL_NOTE                                                                                \
+    "KERNEL is .comp, .glsl, .hlsl, .compute, .slang, .spv, .cu, .hip, .cl or .wgsl.\n"
 #define JOB_NOTES                                                                                  \
     KERNEL_NOTE                                                                                    \
     "SLOT is BINDING, SET.BINDING, SET.BINDING[INDEX], or the name of a block, a\n"                \

@@ -30,6 +30,7 @@
     X(debug) \
     X(hlsl) \
     X(wgsl) \
+    X(slang) \
     X(foreign) \
     X(c_language) \
     X(opencl_builtins) \

@@ -15,6 +15,8 @@ typedef struct wf_job_storage {
     size_t slot_count;
     weft_binding *bindings;
     wf_array push;
+    weft_buffer *uniforms[WEFT_MAX_BINDINGS]; /* made of the members that are set */
+    size_t uniform_count;
     const weft_kernel_info *info; /* in which names are looked up */
     weft_reflection *reflection;  /* owns that, if the kernel does not */
 } wf_job_storage;
@@ -117,28 +119,40 @@ static wf_exit add_value(wf_job *job, const wf_pair *argument) {
                 : wf_report_no_memory();
 }
 
-static wf_exit set_members(const weft_kernel_info *kernel, const wf_pairs *members,
-                           wf_array *push) {
-    bool given[WEFT_MAX_PUSH_SIZE] = {0}; /* a member takes at least a byte */
-    push->size = kernel->push_size;
-    push->data = calloc(push->size + 1, 1);
-    if (!push->data) {
-        return wf_report_no_memory();
-    }
-    for (size_t i = 0; i < members->count; i++) {
-        const wf_pair *member = &members->items[i];
-        WF_STEP(wf_set_member(kernel, member->name, member->value, push->data, given));
-    }
-    for (size_t i = 0; i < kernel->push_member_count; i++) {
-        if (!given[i]) {
-            wf_print_error("warning: push constant '%s' is not set, so it is zero",
-                           kernel->push_members[i].name);
+/* Members from `first` to before `end`, as wf_member_at() counts, which are those of one block. */
+typedef struct member_run {
+    size_t first, end;
+    size_t given; /* how many are set */
+} member_run;
+
+static wf_exit set_members(const weft_kernel_info *kernel, const wf_pairs *members, member_run *run,
+                           void *block) {
+    bool *given = calloc(run->end + 1, sizeof *given);
+    wf_exit result = given && block ? WF_EXIT_DONE : wf_report_no_memory();
+    for (size_t i = 0; given && i < members->count && result == WF_EXIT_DONE; i++) {
+        size_t n;
+        weft_push_member_info part;
+        result = wf_find_member(kernel, members->items[i].name, &n, &part);
+        if (result == WF_EXIT_DONE && n >= run->first && n < run->end) {
+            given[n] = true;
+            run->given++;
+            result = wf_set_member(&part, members->items[i].value, block);
         }
     }
-    return WF_EXIT_DONE;
+    bool pushed = run->end <= kernel->push_member_count;
+    bool warns = result == WF_EXIT_DONE && (pushed || run->given);
+    for (size_t n = run->first; given && warns && n < run->end; n++) {
+        if (!given[n]) {
+            wf_print_error("warning: %s '%s' is not set, so it is zero",
+                           pushed ? "push constant" : "uniform", wf_member_at(kernel, n)->name);
+        }
+    }
+    free(given);
+    return result;
 }
 
 static wf_exit load_push(wf_job *job, const wf_job_options *options) {
+    const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
     wf_array *push = &job->storage->push;
     if (options->push_path) {
         WF_STEP(wf_array_load(options->push_path, push));
@@ -146,11 +160,55 @@ static wf_exit load_push(wf_job *job, const wf_job_options *options) {
             return wf_report_no_memory();
         }
     } else if (options->members.count) {
-        WF_STEP(set_members(weft_kernel_get_info(job->kernel), &options->members, push));
+        push->size = kernel->push_size;
+        push->data = calloc(push->size + 1, 1);
+        member_run all = {.end = kernel->push_member_count};
+        WF_STEP(set_members(kernel, &options->members, &all, push->data));
     }
     job->arguments.push = push->data;
     job->arguments.push_size = push->size;
     return WF_EXIT_DONE;
+}
+
+static wf_exit bind_uniforms(wf_job *job, const weft_push_member_info *member, weft_value block) {
+    wf_job_storage *storage = job->storage;
+    wf_job_slot slot = {"", true, .place = {.set = member->set, .binding = member->binding}};
+    size_t bound = slot_position(storage, &slot);
+    if (bound < storage->slot_count) {
+        return wf_report(WF_EXIT_USAGE, "bind '%s' or set its members, not both",
+                         storage->slots[bound].text);
+    }
+    weft_buffer **buffer = &storage->uniforms[storage->uniform_count++];
+    const weft_buffer_options options = {.data = block.data};
+    WF_STEP(wf_report_call(weft_buffer_create(job->queue, block.size, &options, buffer)));
+    slot.place.view = weft_whole(*buffer);
+    storage->bindings[job->arguments.binding_count++] = slot.place;
+    return WF_EXIT_DONE;
+}
+
+/* Makes each uniform buffer of which a member is set. */
+static wf_exit load_uniforms(wf_job *job, const wf_pairs *members) {
+    const weft_kernel_info *kernel = weft_kernel_get_info(job->kernel);
+    size_t count = kernel->push_member_count + kernel->uniform_member_count;
+    wf_exit result = WF_EXIT_DONE;
+    for (member_run run = {.end = kernel->push_member_count};
+         run.end < count && result == WF_EXIT_DONE;) {
+        run = (member_run){run.end, run.end, 0};
+        const weft_push_member_info *first = wf_member_at(kernel, run.first), *each = first;
+        size_t size = 0;
+        for (; run.end < count && each->set == first->set && each->binding == first->binding;
+             each++, run.end++) {
+            size_t end = (each->offset + (size_t)each->count * each->stride + 15) / 16 * 16;
+            size = end > size ? end : size;
+        }
+        void *block = calloc(size + 1, 1);
+        result = set_members(kernel, members, &run, block);
+        if (result == WF_EXIT_DONE && run.given) {
+            result = bind_uniforms(job, first, (weft_value){block, size});
+        }
+        free(block);
+    }
+    return result;
 }
 
 static wf_exit find_saved(const wf_job *job, const wf_pair *save, const wf_job_buffer **buffer) {
@@ -189,7 +247,8 @@ static wf_exit load_arguments(wf_job *job, const wf_job_options *options) {
     for (size_t i = 0; i < options->samplers.count; i++) {
         WF_STEP(add_sampler(job, &options->samplers.items[i]));
     }
-    return load_push(job, options);
+    WF_STEP(load_push(job, options));
+    return load_uniforms(job, &options->members);
 }
 
 static bool uses_names(const wf_pairs *pairs) {
@@ -245,7 +304,8 @@ static wf_exit create_kernel(const wf_job_options *options, weft_device *device,
 }
 
 wf_exit wf_job_load(const wf_job_options *options, weft_device *device, wf_job *job) {
-    size_t capacity = options->binds.count + options->values.count + options->samplers.count + 1;
+    size_t capacity = options->binds.count + options->values.count + options->samplers.count +
+                      options->members.count + 1;
     *job = (wf_job){
         .queue = weft_device_queue(device),
         .groups = options->groups,
@@ -305,6 +365,9 @@ static void free_storage(wf_job_storage *storage) {
         if (storage->slots[i].place.type == WEFT_BINDING_VALUE) {
             free((void *)storage->slots[i].place.value.data);
         }
+    }
+    for (size_t i = 0; i < storage->uniform_count; i++) {
+        weft_buffer_release(storage->uniforms[i]);
     }
     wf_array_free(&storage->push);
     weft_reflection_release(storage->reflection);

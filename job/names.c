@@ -93,44 +93,69 @@ bool wf_same_slot(const wf_job_slot *a, const wf_job_slot *b) {
            a->place.element == b->place.element;
 }
 
-static const weft_push_member_info *find_member(const weft_kernel_info *kernel, const char *text,
-                                                size_t length) {
-    for (size_t i = 0; i < kernel->push_member_count; i++) {
-        if (is_name(kernel->push_members[i].name, text, length)) {
-            return &kernel->push_members[i];
-        }
+static size_t member_count(const weft_kernel_info *kernel) {
+    return kernel->push_member_count + kernel->uniform_member_count;
+}
+
+const weft_push_member_info *wf_member_at(const weft_kernel_info *kernel, size_t n) {
+    size_t pushed = kernel->push_member_count;
+    return n < pushed ? &kernel->push_members[n] : &kernel->uniform_members[n - pushed];
+}
+
+/* Returns member_count() if it is not there. */
+static size_t find_member(const weft_kernel_info *kernel, const char *text, size_t length,
+                          size_t n) {
+    while (n < member_count(kernel) && !is_name(wf_member_at(kernel, n)->name, text, length)) {
+        n++;
     }
-    return NULL;
+    return n;
 }
 
 static wf_exit report_no_member(const weft_kernel_info *kernel, const char *name) {
-    wf_print_error("%s has no push constant '%s'", kernel->label, name);
-    for (size_t i = 0; i < kernel->push_member_count; i++) {
-        const weft_push_member_info *member = &kernel->push_members[i];
+    wf_print_error("%s has no push constant %s'%s'", kernel->label,
+                   kernel->uniform_member_count ? "or uniform " : "", name);
+    for (size_t n = 0; n < member_count(kernel); n++) {
+        const weft_push_member_info *member = wf_member_at(kernel, n);
         fprintf(stderr, "  it has %s: %u %s\n", member->name, member->count,
                 weft_type_name(member->type));
     }
     return WF_EXIT_FAILED;
 }
 
-wf_exit wf_set_member(const weft_kernel_info *kernel, const char *name, const char *values,
-                      void *push, bool *given) {
-    const weft_push_member_info *member = find_member(kernel, name, strlen(name));
-    uint32_t count = member ? member->count : 1;
+wf_exit wf_find_member(const weft_kernel_info *kernel, const char *name, size_t *position,
+                       weft_push_member_info *part) {
+    size_t length = strlen(name), n = find_member(kernel, name, length, 0);
+    bool whole = n < member_count(kernel);
     uint32_t first = 0;
-    if (!member) {
-        member = find_member(kernel, name, split_index(name, &first));
+    if (!whole) {
+        length = split_index(name, &first);
+        n = find_member(kernel, name, length, 0);
     }
-    if (!member || first >= member->count) {
+    if (n == member_count(kernel) || first >= wf_member_at(kernel, n)->count) {
         return report_no_member(kernel, name);
     }
-    if (wf_list_length(values) != count) {
-        return wf_report(WF_EXIT_USAGE, "%s: takes %u of type %s, and '%s' is a list of %zu", name,
-                         count, weft_type_name(member->type), values, wf_list_length(values));
+    if (n >= kernel->push_member_count &&
+        find_member(kernel, name, length, n + 1) < member_count(kernel)) {
+        return wf_report(WF_EXIT_FAILED,
+                         "%s: two uniform buffers have a '%s'; bind them from files", kernel->label,
+                         name);
     }
-    given[member - kernel->push_members] = true;
-    return wf_parse_values(name, values, member->type, member->stride,
-                           (char *)push + member->offset + first * member->stride);
+    *position = n;
+    *part = *wf_member_at(kernel, n);
+    part->name = name;
+    part->offset += first * part->stride;
+    part->count = whole ? part->count : 1;
+    return WF_EXIT_DONE;
+}
+
+wf_exit wf_set_member(const weft_push_member_info *member, const char *values, void *block) {
+    if (wf_list_length(values) != member->count) {
+        return wf_report(WF_EXIT_USAGE, "%s: takes %u of type %s, and '%s' is a list of %zu",
+                         member->name, member->count, weft_type_name(member->type), values,
+                         wf_list_length(values));
+    }
+    return wf_parse_values(member->name, values, member->type, member->stride,
+                           (char *)block + member->offset);
 }
 
 void wf_print_compiler_warnings(void) {

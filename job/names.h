@@ -20,9 +20,12 @@ void wf_print_compiler_warnings(void);
 /* Warns of each constant in `given` that the kernel does not declare; the library ignores those. */
 void wf_check_constants(const weft_kernel_info *kernel, const weft_kernel_options *given);
 
-/* Stores the list `values` in the member `name`, or NAME[INDEX], of the push constants `push`, and
- * marks the member in `given`. */
-wf_exit wf_set_member(const weft_kernel_info *kernel, const char *name, const char *values,
-                      void *push, bool *given);
+/* The nth of the push constants, and after them of the members of uniform buffers. */
+const weft_push_member_info *wf_member_at(const weft_kernel_info *kernel, size_t n);
+/* Gives the position among those of NAME or NAME[INDEX], and describes the part that it names. */
+wf_exit wf_find_member(const weft_kernel_info *kernel, const char *name, size_t *position,
+                       weft_push_member_info *part);
+/* Stores the list `values` in a member of `block`. */
+wf_exit wf_set_member(const weft_push_member_info *member, const char *values, void *block);
 
 #endif

@@ -58,6 +58,17 @@ install_current_toolchain() {
     install_environment toolchain shaderc spirv-tools spirv-headers libvulkan-headers
 }
 
+# install_slang PIP: makes .deps/slang from its makers' wheel, which has the compiler's library.
+install_slang() {
+    local folder=$deps/slang
+    [[ ! -e $folder/libslang-compiler.so ]] || return 0
+    say "Installing Slang from PyPI into .deps/slang"
+    rm -rf "$folder"
+    "$1" install -q --disable-pip-version-check --no-deps --no-compile --only-binary :all: \
+        --target "$folder" slangtorch==1.3.22 || return
+    ln -sr "$folder"/slangtorch/bin/libslang-compiler.so.* "$folder/libslang-compiler.so"
+}
+
 # Takes a current shaderc and Vulkan headers only if the distribution's are too old.
 install_toolchain_if_needed() {
     grep -qs VK_KHR_cooperative_matrix /usr/include/vulkan/vulkan_core.h ||

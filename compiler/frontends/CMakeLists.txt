@@ -1,6 +1,13 @@
 add_subdirectory(clang/include)
 add_subdirectory(hlsl)
 
+# Slang is opened at run time. The last place that is tried is where the scripts install it.
+find_library(SLANG_LIBRARY slang-compiler HINTS ${PROJECT_SOURCE_DIR}/.deps/slang)
+if(SLANG_LIBRARY)
+    set_source_files_properties(slang/library.c TARGET_DIRECTORY weft_objects
+        PROPERTIES COMPILE_DEFINITIONS WF_SLANG_PATH="${SLANG_LIBRARY}")
+endif()
+
 # Debian 12's libshaderc leaves glslang's symbols undefined, so no program but glslc can load it.
 # Where that is so, the static libraries of libshaderc-dev, glslang-dev and spirv-tools stand in.
 include(CheckCSourceCompiles)

@@ -195,6 +195,35 @@ shaderc_include_result *wf_include(void *state, const char *requested, int type,
     return &includer->failure;
 }
 
+static weft_status find_path(wf_includer *includer, const char *path, const char *main_path,
+                             included *file) {
+    const char *slash = strrchr(main_path, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - main_path) : 0;
+    for (int i = 0; i < 2; i++) {
+        size_t skipped = i && strncmp(path, main_path, folder) == 0 ? folder : 0;
+        WF_TRY(join(&file->path, "", 0, path + skipped));
+        const weft_source *header = find_header(includer->options, &file->path);
+        if (header) {
+            return load(includer, *header, file);
+        }
+    }
+    WF_TRY(join(&file->path, "", 0, path));
+    return load(includer, (weft_source){.path = file->path.data}, file);
+}
+
+const wf_source *wf_include_path(wf_includer *includer, const char *path, const char *main_path) {
+    included *file = calloc(1, sizeof *file);
+    if (!file) {
+        includer->status = wf_out_of_memory();
+        return NULL;
+    }
+    file->next = includer->files;
+    includer->files = file;
+    weft_status status = find_path(includer, path, main_path, file);
+    includer->status = status == WEFT_OK || status == WEFT_ERROR_IO ? includer->status : status;
+    return status == WEFT_OK ? &file->source : NULL;
+}
+
 void wf_includer_free(wf_includer *includer) {
     while (includer->files) {
         included *file = includer->files;

@@ -19,6 +19,9 @@ typedef struct wf_includer {
 /* A shaderc_include_resolve_fn. Its results live until wf_includer_free(). */
 shaderc_include_result *wf_include(void *state, const char *requested, int type,
                                    const char *requester, size_t depth);
+/* For a compiler that does its own searching: the header or the file at just this path, or null.
+ * A header may also be named from the folder of `main_path`. */
+const wf_source *wf_include_path(wf_includer *includer, const char *path, const char *main_path);
 void wf_includer_free(wf_includer *includer);
 
 #endif

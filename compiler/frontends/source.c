@@ -29,8 +29,10 @@ static weft_status detect_language(wf_source *source) {
         const char *ending;
         weft_language language;
     } endings[] = {
-        {".hlsl", WEFT_LANGUAGE_HLSL}, {".spv", WEFT_LANGUAGE_SPIRV}, {".cl", WEFT_LANGUAGE_OPENCL},
-        {".cu", WEFT_LANGUAGE_CUDA},   {".hip", WEFT_LANGUAGE_HIP},   {".wgsl", WEFT_LANGUAGE_WGSL},
+        {".hlsl", WEFT_LANGUAGE_HLSL},   {".spv", WEFT_LANGUAGE_SPIRV},
+        {".cl", WEFT_LANGUAGE_OPENCL},   {".cu", WEFT_LANGUAGE_CUDA},
+        {".hip", WEFT_LANGUAGE_HIP},     {".wgsl", WEFT_LANGUAGE_WGSL},
+        {".slang", WEFT_LANGUAGE_SLANG}, {".compute", WEFT_LANGUAGE_HLSL},
     };
     const char *ending = strrchr(source->name, '.');
     source->language = is_spirv(&source->code)              ? WEFT_LANGUAGE_SPIRV
@@ -38,10 +40,6 @@ static weft_status detect_language(wf_source *source) {
                                                             : WEFT_LANGUAGE_GLSL;
     if (!ending) {
         return WEFT_OK;
-    }
-    if (strcasecmp(ending, ".slang") == 0) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s: Weft cannot compile %s files; give it SPIR-V",
-                       source->name, ending);
     }
     for (size_t i = 0; i < WF_COUNT(endings); i++) {
         if (strcasecmp(ending, endings[i].ending) == 0) {
@@ -135,7 +133,7 @@ weft_status wf_source_load(const weft_source *given, wf_source *source) {
         .name = given->path ? given->path : "<source>",
         .entry = given->entry,
     };
-    if ((unsigned)given->language > WEFT_LANGUAGE_WGSL) {
+    if ((unsigned)given->language > WEFT_LANGUAGE_SLANG) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: unknown language %d", source->name,
                        (int)given->language);
     }

@@ -125,6 +125,7 @@ typedef enum weft_language {
     WEFT_LANGUAGE_CUDA,
     WEFT_LANGUAGE_HIP,
     WEFT_LANGUAGE_WGSL, /* runs on WebGPU alone */
+    WEFT_LANGUAGE_SLANG,
 } weft_language;
 
 typedef struct weft_limits {

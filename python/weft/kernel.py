@@ -1,7 +1,9 @@
 """Kernels that are called with named arguments."""
 
+import importlib.util
 import operator
 import os
+import pathlib
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
@@ -20,7 +22,7 @@ from weft.reflection import Member, Resource
 Grid = int | tuple[int, ...]
 Path = str | os.PathLike[str]
 
-_LANGUAGES = numbered("auto", "glsl", "hlsl", "spirv", "opencl", "cuda", "hip", "wgsl")
+_LANGUAGES = numbered("auto", "glsl", "hlsl", "spirv", "opencl", "cuda", "hip", "wgsl", "slang")
 _C_LANGUAGES = {_LANGUAGES[name] for name in ("opencl", "cuda", "hip")}
 _C_ENDINGS = (b".cl", b".cu", b".hip")
 _VARIABLE_SET = 1
@@ -33,7 +35,7 @@ class KernelOptions(TypedDict, total=False):
 
     source: str | bytes | None
     entry: str | None
-    language: Literal["auto", "glsl", "hlsl", "spirv", "opencl", "cuda", "hip", "wgsl"]
+    language: Literal["auto", "glsl", "hlsl", "spirv", "opencl", "cuda", "hip", "wgsl", "slang"]
     label: str | None
     defines: Mapping[str, object] | None
     include_dirs: Iterable[Path]
@@ -82,6 +84,15 @@ def _constant(number: int, value: float) -> tuple[int, int, float]:
     return (number, 0, float(value)) if is_real else (number, int(value), 0.0)
 
 
+def _offer_slang() -> None:
+    """Points Weft to the compiler in a package of Slang's makers, which it need not import."""
+    for package in ("slangtorch", "slangpy"):
+        spec = importlib.util.find_spec(package)
+        for folder in (spec and spec.submodule_search_locations) or ():
+            for library in pathlib.Path(folder).rglob("libslang-compiler.so*"):
+                os.environ.setdefault("WEFT_SLANG", str(library))
+
+
 def _checked_options(path: Path | None, given: KernelOptions) -> _Options:
     if unknown := given.keys() - KernelOptions.__optional_keys__:
         raise TypeError(f"a kernel has no option {', '.join(sorted(unknown))}")
@@ -91,6 +102,8 @@ def _checked_options(path: Path | None, given: KernelOptions) -> _Options:
     sizes = tuple(sizes) if isinstance(sizes, Sequence) else (sizes,)
     if len(sizes) > 3:
         raise ValueError("a group has one, two or three extents")
+    if given.get("language") == "slang" or os.fsdecode(path or "").lower().endswith(".slang"):
+        _offer_slang()
     return _Options(
         os.fsencode(path or "kernel"),
         given.get("source"),

@@ -10,6 +10,9 @@ endfunction()
 
 add_example_test(fluid EXAMPLE=$<TARGET_FILE:fluid>)
 add_example_test(nbody EXAMPLE=$<TARGET_FILE:nbody>)
+if(TARGET fit)
+    add_example_test(fit EXAMPLE=$<TARGET_FILE:fit>)
+endif()
 if(TARGET conjugate_gradient)
     add_example_test(conjugate_gradient EXAMPLE=$<TARGET_FILE:conjugate_gradient>
         MPIEXEC=${MPIEXEC_EXECUTABLE})

@@ -206,3 +206,19 @@ def test_threads(device, add):
 
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count_to, range(50, 54))) == [[n] * 3 for n in range(50, 54)]
+
+
+def test_slang_takes_its_parameters_by_name(device):
+    source = """uniform float bias;
+    [numthreads(2, 1, 1)]
+    void f(uint i : SV_DispatchThreadID, RWStructuredBuffer<float> data, uniform float factor) {
+        data[i] = data[i] * factor + bias;
+    }"""
+    try:
+        kernel = weft.Kernel(device, source=source, language="slang")
+    except weft.UnsupportedError as error:
+        assert "Install Slang" in str(error)
+        pytest.skip("needs Slang")
+    data = np.float32([1, 2])
+    kernel(1, data=data, factor=3, bias=0.5)
+    assert data.tolist() == [3.5, 6.5]

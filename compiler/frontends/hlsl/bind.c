@@ -13,22 +13,6 @@
 #define LETTERS "btus"
 enum { LETTER_RANGE = 1000 };
 
-static uint32_t *find_name(const wf_hlsl_module *module, uint32_t id) {
-    WF_EACH_GLOBAL(module, at) {
-        if (wf_opcode(at) == SpvOpName && at[1] == id && at[2]) {
-            return at;
-        }
-    }
-    return NULL;
-}
-
-static void add_name(wf_hlsl_module *module, uint32_t id, const char *name) {
-    uint32_t operands[1 + (WF_HLSL_MAX_NAME + sizeof COUNTER_SUFFIX + 3) / sizeof(uint32_t)] = {id};
-    snprintf((char *)(operands + 1), sizeof operands - sizeof *operands, "%s", name);
-    wf_hlsl_emit(&module->names, SpvOpName, operands,
-                 2 + strlen((char *)(operands + 1)) / sizeof(uint32_t));
-}
-
 static wf_hlsl_resource *find_resource(const wf_hlsl *hlsl, const char *name, size_t length) {
     WF_EACH_RESOURCE(hlsl, resource) {
         if (strlen(resource->compiled_name) == length &&
@@ -68,18 +52,18 @@ static wf_hlsl_resource *add_resource(wf_hlsl *hlsl, const char *name) {
 }
 
 /* Removes a decoration and returns its value. */
-static uint32_t take_decoration(const wf_hlsl_module *module, uint32_t id, SpvDecoration kind) {
-    uint32_t *decoration = wf_hlsl_decoration(module, id, WF_HLSL_UNSET, kind);
+static uint32_t take_decoration(const wf_editor *module, uint32_t id, SpvDecoration kind) {
+    uint32_t *decoration = wf_find_decoration(module, id, WF_NO_MEMBER, kind);
     if (decoration) {
         wf_set_opcode(decoration, SpvOpNop);
     }
     return decoration ? decoration[3] : 0;
 }
 
-static weft_status match_variable(wf_hlsl *hlsl, wf_hlsl_module *module, const uint32_t *variable) {
+static weft_status match_variable(wf_hlsl *hlsl, wf_editor *module, const uint32_t *variable) {
     uint32_t id = variable[2];
-    uint32_t *own_name = find_name(module, id);
-    uint32_t *block_name = find_name(module, wf_hlsl_block_of(module, variable));
+    uint32_t *own_name = wf_find_name(module, id);
+    uint32_t *block_name = wf_find_name(module, wf_block_of(module, variable));
     const char *name = own_name     ? (char *)(own_name + 2)
                        : block_name ? (char *)(block_name + 2)
                                     : "";
@@ -103,7 +87,7 @@ static weft_status match_variable(wf_hlsl *hlsl, wf_hlsl_module *module, const u
     }
     if ((own_name || block_name) && strcmp(name, resource->name) != 0) {
         wf_set_opcode(own_name ? own_name : block_name, SpvOpNop);
-        add_name(module, id, resource->name);
+        wf_add_name(module, id, resource->name);
     }
     return WEFT_OK;
 }
@@ -165,7 +149,7 @@ static weft_status number(wf_hlsl *hlsl) {
     return WEFT_OK;
 }
 
-static uint32_t uint_type(wf_hlsl_module *module) {
+static uint32_t uint_type(wf_editor *module) {
     WF_EACH_GLOBAL(module, at) {
         if (wf_opcode(at) == SpvOpTypeInt && at[2] == 32 && at[3] == 0) {
             return at[1];
@@ -176,8 +160,7 @@ static uint32_t uint_type(wf_hlsl_module *module) {
 }
 
 /* A stand-in for a buffer that was optimised away, so that binding it by name stays harmless. */
-static uint32_t add_unused(wf_hlsl_module *module, const wf_hlsl_resource *resource,
-                           uint32_t member) {
+static uint32_t add_unused(wf_editor *module, const wf_hlsl_resource *resource, uint32_t member) {
     uint32_t storage = resource->uniform ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
     uint32_t block = module->bound++;
     uint32_t pointer = module->bound++;
@@ -187,25 +170,25 @@ static uint32_t add_unused(wf_hlsl_module *module, const wf_hlsl_resource *resou
     WF_EMIT(&module->globals, SpvOpTypeStruct, block, member);
     WF_EMIT(&module->globals, SpvOpTypePointer, pointer, storage, block);
     WF_EMIT(&module->globals, SpvOpVariable, pointer, variable, storage);
-    add_name(module, variable, resource->name);
+    wf_add_name(module, variable, resource->name);
     return variable;
 }
 
-static void decorate(wf_hlsl_module *module, const wf_hlsl_resource *resource, uint32_t id) {
+static void decorate(wf_editor *module, const wf_hlsl_resource *resource, uint32_t id) {
     WF_EMIT(&module->decorations, SpvOpDecorate, id, SpvDecorationDescriptorSet, resource->set);
     WF_EMIT(&module->decorations, SpvOpDecorate, id, SpvDecorationBinding, resource->binding);
     if (resource->letter) {
         char name[32];
         snprintf(name, sizeof name, resource->space ? "%c%u,space%u" : "%c%u", resource->letter,
                  resource->number, resource->space);
-        add_name(module, id, name);
+        wf_add_name(module, id, name);
     }
 }
 
-weft_status wf_hlsl_bind(wf_hlsl *hlsl, wf_hlsl_module *module) {
+weft_status wf_hlsl_bind(wf_hlsl *hlsl, wf_editor *module) {
     WF_EACH_GLOBAL(module, at) {
         if (wf_opcode(at) == SpvOpVariable &&
-            wf_hlsl_decoration(module, at[2], WF_HLSL_UNSET, SpvDecorationBinding)) {
+            wf_find_decoration(module, at[2], WF_NO_MEMBER, SpvDecorationBinding)) {
             WF_TRY(match_variable(hlsl, module, at));
         }
     }

@@ -288,8 +288,10 @@ static void list_members(const reflector *r, const wf_memory_layout *layout, cha
     wf_descend(reader);
     for (uint32_t n = 0; n < count && list->count <= list->most; n++) {
         if (structure) {
-            (void)snprintf(name + length, MAX_NAME_SIZE - length, "%s%s", length ? "." : "",
-                           wf_members(reader, layout->type)[n].name);
+            const char *own = wf_members(reader, layout->type)[n].name;
+            bool wraps = count == 1 && !*own; /* Slang puts arrays in such structs. */
+            (void)snprintf(name + length, MAX_NAME_SIZE - length, "%s%s",
+                           length && !wraps ? "." : "", own);
         } else {
             (void)snprintf(name + length, MAX_NAME_SIZE - length, "[%u]", n);
         }

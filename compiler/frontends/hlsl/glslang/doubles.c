@@ -17,14 +17,14 @@ enum { FMA_SET = 3, FMA_OPERATION, FMA_X, FMA_Y, FMA_CONSTANT, FMA_LENGTH };
 extern const weft_source wf_hlsl_double_functions[];
 
 typedef struct linker {
-    wf_hlsl_module *module;
+    wf_editor *module;
     uint32_t *ids; /* for each of the library's ids, the module's */
     uint32_t glsl; /* the module's import of GLSL.std.450 */
     bool in_function;
 } linker;
 
 /* The name of the intrinsic that an instruction stands for, or null. */
-static const char *placeholder_name(const wf_hlsl_module *module, const uint32_t *inst) {
+static const char *placeholder_name(const wf_editor *module, const uint32_t *inst) {
     if (wf_opcode(inst) != SpvOpExtInst || wf_length(inst) != FMA_LENGTH ||
         inst[FMA_OPERATION] != GLSLstd450Fma) {
         return NULL;
@@ -71,8 +71,7 @@ static uint32_t find_type(const uint32_t *at, const uint32_t *end, const uint32_
 }
 
 /* SPIR-V allows these types only once. */
-static uint32_t find_equal_type(const wf_hlsl_module *module, const uint32_t *inst,
-                                size_t added_size) {
+static uint32_t find_equal_type(const wf_editor *module, const uint32_t *inst, size_t added_size) {
     uint32_t op = wf_opcode(inst);
     if ((op < SpvOpTypeVoid || op > SpvOpTypeMatrix) && op != SpvOpTypeFunction) {
         return 0;
@@ -144,7 +143,7 @@ static weft_status link_library(linker *link, const wf_bytes *library) {
     return result == SPV_SUCCESS ? WEFT_OK : wf_out_of_memory();
 }
 
-weft_status wf_hlsl_link_double_functions(wf_hlsl_module *module) {
+weft_status wf_hlsl_link_double_functions(wf_editor *module) {
     linker link = {.module = module};
     wf_source source = {.language = WEFT_LANGUAGE_GLSL, .name = wf_hlsl_double_functions[0].path};
     wf_bytes_printf(&source.code, "%svoid main() {\n",

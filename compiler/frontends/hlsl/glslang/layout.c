@@ -14,7 +14,7 @@ typedef struct extent {
 } extent;
 
 typedef struct layout {
-    const wf_hlsl_module *module;
+    const wf_editor *module;
     uint32_t least_alignment; /* of arrays, matrices and structs */
     bool stride_changed;      /* of a structured buffer */
 } layout;
@@ -30,7 +30,7 @@ static uint32_t aggregate_alignment(const layout *rules, uint32_t alignment) {
 /* Sets a decoration's value, and returns whether that changed it. */
 static bool set(const layout *rules, uint32_t id, uint32_t member, SpvDecoration kind,
                 uint32_t value) {
-    uint32_t *decoration = wf_hlsl_decoration(rules->module, id, member, kind);
+    uint32_t *decoration = wf_find_decoration(rules->module, id, member, kind);
     uint32_t *stated = decoration ? decoration + wf_length(decoration) - 1 : &value;
     bool changed = *stated != value;
     *stated = value;
@@ -52,7 +52,7 @@ static extent lay_out(layout *rules, uint32_t id, uint32_t owner, uint32_t membe
         return vector_extent(lay_out(rules, type[2], owner, member).size, type[3]);
     case SpvOpTypeMatrix: {
         const uint32_t *column = definitions[type[2]];
-        bool by_rows = wf_hlsl_decoration(rules->module, owner, member, SpvDecorationRowMajor);
+        bool by_rows = wf_find_decoration(rules->module, owner, member, SpvDecorationRowMajor);
         extent line = vector_extent(definitions[column[2]][2] / 8, by_rows ? type[3] : column[3]);
         uint32_t stride = aggregate_alignment(rules, line.alignment);
         set(rules, owner, member, SpvDecorationMatrixStride, stride);
@@ -105,8 +105,7 @@ static const wf_hlsl_resource *find_resource(const wf_hlsl *hlsl, uint32_t varia
 
 /* glslang loses the order of the matrices in push constants and in arrays of ConstantBuffer<T>.
  * SPIR-V's rows are HLSL's columns. */
-static void restore_matrix_order(const wf_hlsl_module *module, uint32_t block,
-                                 const wf_token *name) {
+static void restore_matrix_order(const wf_editor *module, uint32_t block, const wf_token *name) {
     const wf_token *type = name && name->declaration ? name->declaration->type : NULL;
     if (!type || type->instead) { /* a cbuffer, as written or as rewritten */
         return;
@@ -119,7 +118,7 @@ static void restore_matrix_order(const wf_hlsl_module *module, uint32_t block,
             continue;
         }
         bool by_rows = wf_is_row_major(member);
-        uint32_t *wrong = wf_hlsl_decoration(
+        uint32_t *wrong = wf_find_decoration(
             module, block, index++, by_rows ? SpvDecorationRowMajor : SpvDecorationColMajor);
         if (wrong) {
             wrong[3] = by_rows ? SpvDecorationColMajor : SpvDecorationRowMajor;
@@ -127,16 +126,16 @@ static void restore_matrix_order(const wf_hlsl_module *module, uint32_t block,
     }
 }
 
-weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_hlsl_module *module) {
+weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_editor *module) {
     WF_EACH_GLOBAL(module, at) {
         if (wf_opcode(at) != SpvOpVariable ||
             (at[3] != SpvStorageClassUniform && at[3] != SpvStorageClassStorageBuffer &&
              at[3] != SpvStorageClassPushConstant)) {
             continue;
         }
-        uint32_t block = wf_hlsl_block_of(module, at);
+        uint32_t block = wf_block_of(module, at);
         bool constant_buffer = at[3] == SpvStorageClassUniform &&
-                               wf_hlsl_decoration(module, block, WF_HLSL_UNSET, SpvDecorationBlock);
+                               wf_find_decoration(module, block, WF_NO_MEMBER, SpvDecorationBlock);
         layout rules = {.module = module, .least_alignment = constant_buffer ? ROW : 1};
         const wf_hlsl_resource *resource = find_resource(hlsl, at[2]);
         restore_matrix_order(module, block, resource ? resource->token : hlsl->push_constants);
