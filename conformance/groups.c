@@ -31,6 +31,7 @@
     X(hlsl) \
     X(wgsl) \
     X(slang) \
+    X(engine) \
     X(foreign) \
     X(c_language) \
     X(opencl_builtins) \

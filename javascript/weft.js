@@ -154,7 +154,12 @@ class Kernel {
     const values = this.reflection.values.filter(({ buffer }) => buffer === name);
     const ends = values.map(({ offset, count, stride }) => offset + count * stride);
     const view = new DataView(new ArrayBuffer(Math.max(size, ...ends)));
-    values.forEach((entry) => setValue(view, entry, find(given, entry)));
+    const defaults = name ? null : this.reflection.defaults;
+    new Uint8Array(view.buffer).set(defaults ?? []);
+    for (const entry of values) {
+      const value = find(given, entry, !defaults);
+      if (value !== undefined) setValue(view, entry, value);
+    }
     for (const entry of name ? [] : this.reflection.images) {
       const { buffer, offset = 0, width, height = 1, depth = 1 } = find(given, entry);
       const size = width * height * depth * entry.texelSize;

@@ -140,7 +140,7 @@ static wf_exit set_members(const weft_kernel_info *kernel, const wf_pairs *membe
         }
     }
     bool pushed = run->end <= kernel->push_member_count;
-    bool warns = result == WF_EXIT_DONE && (pushed || run->given);
+    bool warns = result == WF_EXIT_DONE && (pushed ? !kernel->push_defaults : run->given > 0);
     for (size_t n = run->first; given && warns && n < run->end; n++) {
         if (!given[n]) {
             wf_print_error("warning: %s '%s' is not set, so it is zero",
@@ -162,6 +162,9 @@ static wf_exit load_push(wf_job *job, const wf_job_options *options) {
     } else if (options->members.count) {
         push->size = kernel->push_size;
         push->data = calloc(push->size + 1, 1);
+        if (push->data && kernel->push_defaults) {
+            memcpy(push->data, kernel->push_defaults, push->size);
+        }
         member_run all = {.end = kernel->push_member_count};
         WF_STEP(set_members(kernel, &options->members, &all, push->data));
     }

@@ -34,6 +34,7 @@ typedef struct shaderc_library {
 #define X(name) __typeof__(shaderc_##name) *(name);
     SHADERC_FUNCTIONS(X)
 #undef X
+    void (*set_relaxed_rules)(shaderc_compile_options_t, bool); /* null in older versions */
     shaderc_compiler_t compiler; /* kept, because glslang's built-in tables live as long */
     char failure[512];
 } shaderc_library;
@@ -49,6 +50,8 @@ static weft_status find_functions(void) {
 #define X(name) {"shaderc_" #name, offsetof(shaderc_library, name), false},
         SHADERC_FUNCTIONS(X)
 #undef X
+            {"shaderc_compile_options_set_vulkan_rules_relaxed",
+             offsetof(shaderc_library, set_relaxed_rules), true},
     };
     return wf_load_library("shaderc library", names, symbols, WF_COUNT(symbols), &shaderc);
 }
@@ -148,6 +151,13 @@ static void configure_glsl(shaderc_compile_options_t settings, const wf_shaderc_
     shaderc.compile_options_set_include_callbacks(settings, wf_include, keep_include,
                                                   job->includer);
     shaderc.compile_options_set_suppress_warnings(settings);
+    if (job->relaxes_rules) {
+        shaderc.set_relaxed_rules(settings, true);
+        /* glslang's own have a signed 1, which is wrong in OpenGL ES. */
+        add_define(settings, "atomicCounterIncrement(c)=atomicAdd(c, 1u)");
+        add_define(settings, "atomicCounterDecrement(c)=(atomicAdd(c, ~0u) - 1u)");
+        shaderc.compile_options_set_auto_bind_uniforms(settings, true);
+    }
     if (job->lacks_version) {
         shaderc.compile_options_set_forced_version_profile(settings, 460, shaderc_profile_core);
     }
@@ -158,6 +168,10 @@ static void configure_hlsl(shaderc_compile_options_t settings, const wf_shaderc_
     shaderc.compile_options_set_auto_bind_uniforms(settings, true);
     shaderc.compile_options_set_nan_clamp(settings, true);
     shaderc.compile_options_set_hlsl_16bit_types(settings, job->has_16_bit_types);
+}
+
+bool wf_shaderc_can_relax_rules(void) {
+    return load_shaderc() == WEFT_OK && shaderc.set_relaxed_rules;
 }
 
 weft_status wf_shaderc_compile(const wf_shaderc_job *job, wf_bytes *spirv, wf_bytes *warnings) {

@@ -13,11 +13,13 @@ typedef struct wf_shaderc_job {
     wf_includer *includer;
     const char *extra_defines[2]; /* each "NAME=VALUE", or null */
     bool lacks_version;
+    bool relaxes_rules; /* for what only OpenGL allows */
     /* For HLSL, which is preprocessed already. */
     const char *hlsl_entry;
     bool has_16_bit_types;
 } wf_shaderc_job;
 
+bool wf_shaderc_can_relax_rules(void);
 /* Appends the module, and the compiler's warnings unless `warnings` is null. */
 weft_status wf_shaderc_compile(const wf_shaderc_job *job, wf_bytes *spirv, wf_bytes *warnings);
 

@@ -8,6 +8,9 @@
 #define WEFT_COMPILER_FRONTENDS_SIGNATURE_H
 
 #define WF_SIGNATURE_SET "NonSemantic.Weft.Signature"
+/* Apart from that, an OpModuleProcessed may have this text, and then weft_kernel_info.push_defaults
+ * in hexadecimal. */
+#define WF_DEFAULTS_NOTE "weft: the push constants start as "
 #define WF_WARP_SIZE 32
 /* A sampler that OpenCL C source defines is in this set. Its binding is its CLK_ flags. */
 #define WF_DEFINED_SAMPLER_SET 2

@@ -184,6 +184,13 @@ static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
     if (arguments->binding_count && !arguments->bindings) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: the bindings are null", kernel->info.label);
     }
+    weft_arguments completed;
+    if (kernel->info.push_defaults && !arguments->push_size) {
+        completed = *arguments;
+        completed.push = kernel->info.push_defaults;
+        completed.push_size = kernel->info.push_size;
+        arguments = &completed;
+    }
     WF_TRY(wf_check_push(kernel, arguments->push, arguments->push_size));
     made->call = (wf_call){.type = WF_DISPATCH,
                            .kernel = kernel,

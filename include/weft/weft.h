@@ -602,6 +602,9 @@ typedef struct weft_kernel_info {
      */
     const weft_push_member_info *uniform_members;
     size_t uniform_member_count;
+    /* Null, unless the push constants are OpenGL's plain uniforms. Then it has their initial
+     * values, in `push_size` bytes, which a dispatch with no push constants uses. */
+    const void *push_defaults;
 } weft_kernel_info;
 
 WEFT_API const weft_kernel_info *weft_kernel_get_info(const weft_kernel *kernel);

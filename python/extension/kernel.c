@@ -43,11 +43,11 @@ static PyObject *describe(PyObject *capsule, const weft_kernel_info *info) {
         const weft_constant_info *each = &info->constants[i];
         wf_py_append(&constants, Py_BuildValue("NI", wf_py_text(each->name), each->value.id));
     }
-    return Py_BuildValue("NN(III)NNNN", capsule, wf_py_text(info->label), info->group_size[0],
+    return Py_BuildValue("NN(III)NNNNy#", capsule, wf_py_text(info->label), info->group_size[0],
                          info->group_size[1], info->group_size[2], resources,
                          describe_members(info->push_members, info->push_member_count),
                          describe_members(info->uniform_members, info->uniform_member_count),
-                         constants);
+                         constants, (const char *)info->push_defaults, (Py_ssize_t)info->push_size);
 }
 
 /* Points at the items of a tuple of bytes. Give `*texts` to PyMem_Free(). */

@@ -17,7 +17,7 @@ Fields = tuple[Any, ...]
 Ints = tuple[int, ...]
 # The handle, the label, the group's size, resources, push and uniform members, and constants.
 Described = tuple[
-    Kernel, str, tuple[int, int, int], list[Fields], list[Fields], list[Fields], list[Fields]
+    Kernel, str, tuple[int, int, int], list[Fields], list[Fields], list[Fields], list[Fields], bytes | None,
 ]
 
 VERSION: str

@@ -74,6 +74,14 @@ def pack_members(label: str, members: Sequence[Member], named: dict[str, Any]) -
     return bytes(block)
 
 
+def unpack_members(members: Sequence[Member], block: bytes) -> dict[str, Any]:
+    def item(member: Member, i: int) -> Any:
+        code = _STRUCT_CODES[member.type]
+        return struct.unpack_from(f"<{code}", block, member.offset + i * member.stride)[0]
+
+    return {member.name: [item(member, i) for i in range(member.length)] for member in members}
+
+
 class Arguments:
     """One call's arguments, flattened."""
 
@@ -96,8 +104,12 @@ class Arguments:
                 self._add_member(parameter, value)
             else:
                 uniforms.setdefault((parameter.set, parameter.binding), {})[parameter.name] = value
-        if missing := [member.name for member in kernel.push_members if member not in given]:
-            raise TypeError(f"{kernel.label} needs the push constants {', '.join(missing)}")
+        missing = [member for member in kernel.push_members if member not in given]
+        if missing and not kernel._defaults:
+            names = ", ".join(member.name for member in missing)
+            raise TypeError(f"{kernel.label} needs the push constants {names}")
+        for member in missing:
+            self._add_member(member, kernel._defaults[member.name])
         for place, named in uniforms.items():
             self._add_uniforms(place, named)
 

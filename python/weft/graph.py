@@ -78,7 +78,7 @@ class RecordedCall:
 
     def set_push(self, kernel: Kernel, /, **named: Any) -> None:
         """Gives a call of `kernel` new values for all of its push constants."""
-        push = pack_members(kernel.label, kernel.push_members, named)
+        push = pack_members(kernel.label, kernel.push_members, kernel._defaults | named)
         with self._graph._lock:
             _weft.set_push(self._graph._recorded(), self._commands, push)
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 import numpy as np
 
 from weft import _weft
-from weft.arguments import Arguments, Key, Plan
+from weft.arguments import Arguments, Key, Plan, unpack_members
 from weft.array import Array
 from weft.device import DEFAULT_STREAM, Device, check_device
 from weft.errors import Error, UnsupportedError, choose, numbered
@@ -157,10 +157,11 @@ class Kernel:
     def _create(self, options: _Options) -> None:
         made = _weft.create_kernel(self.device._default_queue, options)
         self._options = options
-        self._handle, self.label, self.group_size, resources, push, uniforms, constants = made
+        self._handle, self.label, self.group_size, resources, push, uniforms, constants = made[:7]
         self.resources = [Resource(*fields) for fields in resources]
         self.push_members = [Member(*fields) for fields in push]
         self.uniform_members = [Member(*fields) for fields in uniforms]
+        self._defaults = unpack_members(self.push_members, made[7]) if made[7] else {}
         self.constant_ids = {name: number for name, number in constants if name}
         self._plans: dict[tuple[Any, ...], Plan] = {}
         self._lacks_names = not any(resource.names for resource in self.resources)

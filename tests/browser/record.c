@@ -1,7 +1,7 @@
 /* A library for LD_PRELOAD that saves, in the folder RECORDS, what a program does with Weft:
  *
  *     N.wgsl, N.json   kernel N for a browser, or N.refused with the message
- *     N.name           its label
+ *     N.name           its label and defines
  *     N.run            its first small dispatch, with the buffers before and after, as JSON
  */
 #include <dlfcn.h>
@@ -81,7 +81,12 @@ weft_status weft_kernel_create(weft_device *device, const weft_kernel_options *o
         same.subgroup_size = weft_device_get_info(device)->limits.subgroup_size;
     }
     unsigned number = ++count;
-    save(number, "name", info->label);
+    FILE *name = open_record(number, "name");
+    fputs(info->label, name);
+    for (size_t i = 0; i < options->define_count; i++) {
+        fprintf(name, " %s", options->defines[i]);
+    }
+    fclose(name);
     if (export(number, &same, "wgsl", "wgsl") && export(number, &same, "wgsl-reflection", "json")) {
         pthread_mutex_lock(&waiting.lock);
         waiting.kernels[number % MAX_WAITING] = *kernel;

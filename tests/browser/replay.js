@@ -18,13 +18,13 @@ export async function replay(stem) {
   const run = await (await fetch(`${stem}.run`)).json();
   const { buffers, images, values } = kernel.reflection;
   const given = {};
-  for (const { names, offset, count, stride } of values.filter(({ buffer }) => !buffer)) {
+  for (const { names, offset, count, stride } of values.filter(({ buffer }) => !buffer && run.push)) {
     given[names.at(-1)] = fromHex(run.push).slice(offset, offset + count * stride).buffer;
   }
   const made = run.before.map(({ name, element, bytes, extents }) => {
     const entry = [...buffers, ...images].find(({ names }) => names.includes(name));
     if (!entry) {
-      if (name in given) given[name] = fromHex(bytes).buffer;
+      if (values.some(({ names }) => names.includes(name))) given[name] = fromHex(bytes).buffer;
       return null;
     }
     const buffer = createBuffer(device, fromHex(bytes), entry.minSize);

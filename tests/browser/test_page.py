@@ -83,6 +83,14 @@ def test_wrong_arguments_are_named(browser, export, change, message):
         )
 
 
+def test_plain_uniforms_are_optional(browser, export):
+    text = """#version 430
+    buffer Y { vec2 y; }; uniform float a = 3, b = 4;
+    void main() { y = vec2(a, b); }"""
+    body = "const Y = floats(0, 0); await kernel.dispatch(1, { Y, b: 5 }); return read(Y);"
+    assert run(browser, export("plain.comp", text), body) == [3, 5]
+
+
 def test_cuda_has_its_values_and_variables(browser, export):
     text = """#include <cuda_fp16.h>
     __device__ int calls = 40;

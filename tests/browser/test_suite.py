@@ -13,19 +13,25 @@ import numpy as np
 import pytest
 
 SAMPLE_SIZE = 6  # dispatches of each group
+MAX_CODE_SIZE = 100_000  # of those, since the driver takes minutes over longer code
 
 # The least limits are lower still. These are of Chromium's adapter for the CPU.
 MAX_THREADS, MAX_DEPTH, MAX_STORAGE_BUFFERS = 256, 64, 10
 
 # Kernels whose results may differ, and why.
 MAY_DIFFER = {
-    "language/*atomic.comp": "they store what each atomic found, which depends on the order"
+    "language/*atomic.comp*": "they store what each atomic found, which depends on the order",
+    "subgroup/subgroup.comp [BSQR]*": "they read inactive lanes too, which is undefined",
+    "sources/maths_float.cu*": "it computes with NaN, which WGSL leaves open",
 }
+# Vulkan and WGSL let sin() and cos() be off by 2^-11, and functions of halves by several units.
+COARSE = "tables/transcendental.comp*"
 
 
 def list_groups():
     names = subprocess.check_output([os.environ["WEFT"], "conform", "--list"], text=True)
-    return list(dict.fromkeys(name.split("/")[0] for name in names.split()))
+    groups = dict.fromkeys(name.split("/")[0] for name in names.split())
+    return [group for group in groups if group != "alone"]  # That one fills or breaks the device.
 
 
 GROUPS = list_groups()
@@ -83,7 +89,8 @@ def fits_page(stem):
         return size % 4 == 0 and not (entry["type"] == "storage" and binding(entry)["overlaps"])
 
     return (
-        np.prod(size) <= MAX_THREADS
+        len(read(stem, "wgsl")) <= MAX_CODE_SIZE
+        and np.prod(size) <= MAX_THREADS
         and size[2] <= MAX_DEPTH
         and sum(entry["type"] != "uniform" for entry in buffers) <= MAX_STORAGE_BUFFERS
         and all(entry["group"] < 4 and entry["binding"] < 1000 for entry in buffers)
@@ -92,19 +99,20 @@ def fits_page(stem):
     )
 
 
-def agree(expected, actual):
+def agree(expected, actual, coarse=False):
     """Whether the bytes are equal, or differ only as floats do that were rounded otherwise."""
     actual = actual[: len(expected)]
-    for kind, tolerance in [("f4", 1e-4), ("f2", 2e-3)]:
-        if expected != actual and len(expected) % int(kind[1]) == 0:
-            differ = np.frombuffer(expected, f"u{kind[1]}") != np.frombuffer(actual, f"u{kind[1]}")
+    for size, tolerance in [(4, 1e-3 if coarse else 1e-4), (2, 1e-2 if coarse else 2e-3)]:
+        if expected != actual and len(expected) % size == 0:
+            differ = np.frombuffer(expected, f"u{size}") != np.frombuffer(actual, f"u{size}")
             with np.errstate(all="ignore"):
-                a, b = (np.frombuffer(x, kind)[differ].astype(float) for x in (expected, actual))
+                a, b = (
+                    np.frombuffer(x, f"f{size}")[differ].astype(float) for x in (expected, actual)
+                )
                 scale = np.median(abs(a[np.isfinite(a)])) if np.isfinite(a).any() else 1
-            # Small integers, read as floats, are below this.
-            if scale > np.finfo(kind).tiny and np.allclose(
-                a, b, tolerance, tolerance * scale, True
-            ):
+            # Small integers, read as floats, are not normal and must be equal.
+            tolerance *= scale > np.finfo(f"f{size}").tiny
+            if np.allclose(a, b, tolerance, tolerance * max(scale, coarse), equal_nan=size == 4):
                 return True
     return expected == actual
 
@@ -125,8 +133,9 @@ def find_difference(browser, stem):
         results = call(browser, "replay", stem)
     except chromium.PageError as error:
         return str(error)
+    coarse = fnmatch.fnmatch(read(stem, "name"), COARSE)
     for expected, actual in zip(json.loads(read(stem, "run"))["after"], results, strict=True):
-        if actual and not agree(bytes.fromhex(expected["bytes"]), bytes.fromhex(actual)):
+        if actual and not agree(bytes.fromhex(expected["bytes"]), bytes.fromhex(actual), coarse):
             return f"binding {expected['name']} differs"
     return None
 

@@ -222,3 +222,21 @@ def test_slang_takes_its_parameters_by_name(device):
     data = np.float32([1, 2])
     kernel(1, data=data, factor=3, bias=0.5)
     assert data.tolist() == [3.5, 6.5]
+
+
+def test_plain_uniforms_keep_their_initial_values(device):
+    source = """#version 430
+    layout(local_size_x = 1) in;
+    buffer Y { vec2 y; };
+    uniform vec2 gain = vec2(3, 4);
+    uniform float bias;
+    void main() { y = gain + bias; }"""
+    try:
+        kernel = weft.Kernel(device, source=source)
+    except weft.UnsupportedError as error:
+        assert "newer shaderc" in str(error)
+        pytest.skip("needs a newer shaderc")
+    y = weft.zeros(device, 2)
+    for named, want in [({}, [3, 4]), ({"bias": 1}, [4, 5]), ({"gain": (1, 2)}, [1, 2])] * 2:
+        kernel(1, y, **named)
+        assert y.numpy().tolist() == want

@@ -1,5 +1,6 @@
 #include "compiler/frontends/glsl/glsl.h"
 
+#include "compiler/frontends/glsl/engines.h"
 #include "compiler/frontends/preprocessor/preprocessor.h"
 #include "compiler/frontends/shaderc.h"
 #include "compiler/frontends/text/source_limits.h"
@@ -23,32 +24,30 @@ static bool may_misfold_sign(const char *text, const wf_token *token) {
 /* What the source needs done to it before glslang gets it right. */
 typedef struct repairs {
     bool sign, nontemporal;
+    wf_bytes text, tokens; /* preprocessed */
+    wf_opengl opengl;
 } repairs;
 
-static weft_status check_text(const char *name, const wf_bytes *text, wf_bytes *tokens,
-                              repairs *needed) {
-    WF_TRY(wf_tokenize(text->data, name, tokens));
-    wf_token *first = wf_first_token(tokens);
-    needed->sign = may_misfold_sign(text->data, first);
-    needed->nontemporal = strstr(text->data, "GL_EXT_nontemporal_keyword") != NULL;
-    WF_TRY(wf_check_nesting(first));
-    /* glslang reports brackets that do not match. */
-    return wf_match_brackets(first) == WEFT_OK ? wf_check_expansion(first, false) : WEFT_OK;
-}
-
-/* Preprocesses the source, only to refuse what is past a limit before glslang tries it. */
+/* Preprocesses the source, to refuse what is past a limit before glslang tries it. */
 static weft_status check_source(const wf_source *source, const weft_kernel_options *options,
                                 repairs *needed) {
-    wf_bytes consulted = {0}, text = {0}, tokens = {0};
-    weft_status status = wf_preprocess(
-        source, options, "#define VULKAN 100\n#define __VERSION__ 460\n", &consulted, &text);
-    if (status == WEFT_OK) {
-        status = check_text(source->name, &text, &tokens, needed);
-    }
+    wf_bytes consulted = {0};
+    weft_status status =
+        wf_preprocess(source, options, "#define VULKAN 100\n#define __VERSION__ 460\n", &consulted,
+                      &needed->text);
     wf_bytes_free(&consulted);
-    wf_bytes_free(&text);
-    wf_bytes_free(&tokens);
-    return status;
+    WF_TRY(status);
+    const char *text = needed->text.data;
+    WF_TRY(wf_tokenize(text, source->name, &needed->tokens));
+    wf_token *first = wf_first_token(&needed->tokens);
+    needed->sign = may_misfold_sign(text, first);
+    needed->nontemporal = strstr(text, "GL_EXT_nontemporal_keyword") != NULL;
+    WF_TRY(wf_check_nesting(first));
+    if (wf_match_brackets(first) != WEFT_OK) {
+        return WEFT_OK; /* glslang reports that. */
+    }
+    WF_TRY(wf_check_expansion(first, false));
+    return wf_survey_opengl(first, &needed->opengl);
 }
 
 static weft_status compile(wf_shaderc_job job, const weft_kernel_options *options, wf_bytes *spirv,
@@ -112,22 +111,70 @@ static void keep_nontemporal(wf_shaderc_job *job, wf_bytes *changed) {
         "nontemporal=spirv_decorate_string(5635, \"nontemporal\")"; /* UserSemantic */
 }
 
-weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options *options,
-                             uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
-    repairs needed = {0};
-    WF_TRY(check_source(source, options, &needed));
-    wf_shaderc_job job = {.name = source->name,
-                          .text = &source->code,
+/* Takes what Vulkan's rules refuse, if OpenGL's allow it. */
+static weft_status compile_relaxed(wf_shaderc_job job, const weft_kernel_options *options,
+                                   const repairs *needed, wf_bytes *spirv, wf_bytes *consulted) {
+    if (!wf_shaderc_can_relax_rules()) {
+        return wf_fail(WEFT_ERROR_UNSUPPORTED, "%s\nShaders for OpenGL need a newer shaderc.",
+                       weft_last_error());
+    }
+    const wf_bytes *defaults = &needed->opengl.defaults;
+    wf_bytes text = {0};
+    wf_bytes_printf(&text, "%s\n\n%s", job.text->data, defaults->size ? defaults->data : "");
+    job.text = &text;
+    job.relaxes_rules = true;
+    weft_status status = text.failed
+                             ? wf_out_of_memory()
+                             : compile_with_repairs(job, options, needed->sign, spirv, consulted);
+    wf_bytes_free(&text);
+    return status;
+}
+
+typedef struct scratch {
+    wf_bytes section, changed, compiled;
+    repairs needed;
+} scratch;
+
+static weft_status run_steps(wf_source source, const weft_kernel_options *options,
+                             uint32_t spirv_version, scratch *s, wf_bytes *spirv,
+                             wf_bytes *consulted) {
+    WF_TRY(wf_take_godot_section(&source, options, &s->section));
+    source.code = s->section.size ? s->section : source.code;
+    WF_TRY(check_source(&source, options, &s->needed));
+    wf_shaderc_job job = {.name = source.name,
+                          .text = &source.code,
                           .spirv_version = spirv_version,
                           .keeps_lines = options->report_bounds,
-                          .lacks_version = !starts_with_version(source->code.data)};
-    wf_bytes changed = {0};
-    if (needed.nontemporal) {
-        keep_nontemporal(&job, &changed);
+                          .lacks_version = !starts_with_version(source.code.data)};
+    if (s->needed.nontemporal) {
+        keep_nontemporal(&job, &s->changed);
+        WF_TRY(wf_bytes_status(&s->changed));
     }
-    weft_status status = changed.failed
-                             ? wf_out_of_memory()
-                             : compile_with_repairs(job, options, needed.sign, spirv, consulted);
-    wf_bytes_free(&changed);
+    wf_opengl *opengl = &s->needed.opengl;
+    weft_status status =
+        compile_with_repairs(job, options, s->needed.sign, &s->compiled, consulted);
+    if (status == WEFT_ERROR_COMPILE && opengl->needs_relaxed_rules) {
+        status = compile_relaxed(job, options, &s->needed, &s->compiled, consulted);
+    }
+    WF_TRY(status);
+    opengl->is_for_vulkan |= job.lacks_version;
+    if (opengl->needs_relaxed_rules || !opengl->is_for_vulkan) {
+        return wf_finish_opengl_module(opengl, &s->compiled, spirv);
+    }
+    wf_bytes_append(spirv, s->compiled.data, s->compiled.size);
+    return wf_bytes_status(spirv);
+}
+
+weft_status wf_glsl_to_spirv(const wf_source *source, const weft_kernel_options *options,
+                             uint32_t spirv_version, wf_bytes *spirv, wf_bytes *consulted) {
+    scratch s = {0};
+    weft_status status = run_steps(*source, options, spirv_version, &s, spirv, consulted);
+    wf_bytes_free(&s.section);
+    wf_bytes_free(&s.changed);
+    wf_bytes_free(&s.compiled);
+    wf_bytes_free(&s.needed.text);
+    wf_bytes_free(&s.needed.tokens);
+    wf_bytes_free(&s.needed.opengl.declarations);
+    wf_bytes_free(&s.needed.opengl.defaults);
     return status;
 }

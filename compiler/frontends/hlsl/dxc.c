@@ -93,6 +93,9 @@ static weft_status run(wf_hlsl *hlsl, const wf_bytes *text, wf_process_result *r
     if (hlsl->has_16_bit_types) {
         *next++ = "-enable-16bit-types";
     }
+    if (hlsl->is_for_unity) {
+        *next++ = "-fvk-use-dx-layout";
+    }
     if (hlsl->options->report_bounds) {
         *next++ = "-fspv-debug=line";
     }

@@ -46,6 +46,7 @@ typedef struct wf_hlsl {
     wf_token *entry_token, *push_constants; /* their names */
     const char *asks_stride; /* the start of a message about a structured buffer's GetDimensions */
     bool lacks_spirv;        /* this build of DXC cannot make SPIR-V */
+    bool is_for_unity;       /* Structured buffers have no padding, as in Direct3D. */
     const uint32_t *mark;    /* in glslang's module, the constant that mul() multiplies by */
 } wf_hlsl;
 

@@ -6,6 +6,7 @@
 #include "compiler/frontends/hlsl/hlsl.h"
 
 #include <string.h>
+#include <strings.h>
 
 typedef struct word {
     const char *text;
@@ -91,6 +92,8 @@ static weft_status choose_entry(wf_hlsl *hlsl) {
 }
 
 weft_status wf_hlsl_read_unity_pragmas(wf_hlsl *hlsl, wf_bytes *defines) {
+    const char *ending = strrchr(hlsl->source->name, '.');
+    hlsl->is_for_unity = ending && strcasecmp(ending, ".compute") == 0;
     hlsl->entry = hlsl->source->entry;
     WF_TRY(hlsl->entry ? WEFT_OK : choose_entry(hlsl));
     bool found = false;

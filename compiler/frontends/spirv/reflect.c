@@ -1,5 +1,6 @@
 /* Reflection: the resources, push constants and specialization constants that weft_kernel_info
  * lists. */
+#include "compiler/frontends/signature.h"
 #include "compiler/frontends/spirv/reader.h"
 
 #include <stdio.h>
@@ -316,6 +317,22 @@ static uint32_t find_push_variable(const wf_reader *reader) {
     return reader->push_variable || entry_points > 1 ? reader->push_variable : found;
 }
 
+static void reflect_push_defaults(const reflector *r) {
+    size_t start = strlen(WF_DEFAULTS_NOTE);
+    WF_EACH_WORDS(words, r->reader->words + WF_HEADER_WORDS, r->reader->first_function) {
+        const char *note =
+            wf_opcode(words) == SpvOpModuleProcessed ? (const char *)(words + 1) : "";
+        if (strncmp(note, WF_DEFAULTS_NOTE, start) == 0) {
+            uint8_t *bytes = keep(r, r->info->push_size, 1);
+            for (size_t n = 0; n < wf_min(r->info->push_size, strlen(note + start) / 2); n++) {
+                const char digits[] = {note[start + 2 * n], note[start + 2 * n + 1], '\0'};
+                bytes[n] = (uint8_t)strtoul(digits, NULL, 16);
+            }
+            r->info->push_defaults = bytes;
+        }
+    }
+}
+
 static void reflect_push(const reflector *r) {
     wf_reader *reader = r->reader;
     uint32_t variable = find_push_variable(reader);
@@ -336,6 +353,7 @@ static void reflect_push(const reflector *r) {
     list_members(r, &block, name, &list);
     r->info->push_members = list.members;
     r->info->push_member_count = list.count;
+    reflect_push_defaults(r);
 }
 
 static void list_uniform_members(const reflector *r, const usage *usages, member_list *list) {

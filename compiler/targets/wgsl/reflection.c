@@ -184,7 +184,13 @@ void wf_wgsl_reflect(const wf_wgsl *w, wf_bytes *json) {
     }
     wf_bytes_printf(json, "%s,\n  \"values\": [", block->variable ? "}" : "");
     write_values(ir->reflection, json);
-    wf_bytes_printf(json, "\n  ],\n  \"images\": [");
+    const weft_kernel_info *info = &ir->reflection->info;
+    wf_bytes_printf(json, "\n  ],\n  \"defaults\": %s", info->push_defaults ? "[" : "null");
+    for (uint32_t n = 0; info->push_defaults && n < info->push_size; n++) {
+        wf_bytes_printf(json, "%u%s", ((const uint8_t *)info->push_defaults)[n],
+                        n + 1 < info->push_size ? ", " : "]");
+    }
+    wf_bytes_printf(json, ",\n  \"images\": [");
     write_images(ir->reflection, json);
     wf_bytes_printf(json, "\n  ],\n  \"unused\": [");
     write_unused(w, json);

@@ -1,6 +1,7 @@
 /* Lays blocks out as DXC does for Vulkan: std140 for constant buffers and std430 for the rest,
  * except that a vector needs only its scalar's alignment, so long as it crosses no 16-byte
  * boundary. glslang applies that exception to offsets but not to sizes, and versions of it differ.
+ * Unity's structured buffers are packed instead, with every part aligned to its scalars.
  */
 #include "compiler/frontends/hlsl/module.h"
 
@@ -16,7 +17,8 @@ typedef struct extent {
 typedef struct layout {
     const wf_editor *module;
     uint32_t least_alignment; /* of arrays, matrices and structs */
-    bool stride_changed;      /* of a structured buffer */
+    bool packed;
+    bool stride_changed; /* of a structured buffer */
 } layout;
 
 static uint32_t round_up(uint32_t value, uint32_t multiple) {
@@ -37,8 +39,10 @@ static bool set(const layout *rules, uint32_t id, uint32_t member, SpvDecoration
     return changed;
 }
 
-static extent vector_extent(uint32_t scalar_size, uint32_t count) {
-    return (extent){scalar_size * count, scalar_size * (count == 3 ? 4 : count)};
+static extent vector_extent(const layout *rules, uint32_t scalar_size, uint32_t count) {
+    return (extent){scalar_size * count, scalar_size * (rules->packed ? 1
+                                                        : count == 3  ? 4
+                                                                      : count)};
 }
 
 static extent lay_out_struct(layout *rules, const uint32_t *type, bool keep_offsets);
@@ -49,14 +53,16 @@ static extent lay_out(layout *rules, uint32_t id, uint32_t owner, uint32_t membe
     const uint32_t *type = definitions[id];
     switch (wf_opcode(type)) {
     case SpvOpTypeVector:
-        return vector_extent(lay_out(rules, type[2], owner, member).size, type[3]);
+        return vector_extent(rules, lay_out(rules, type[2], owner, member).size, type[3]);
     case SpvOpTypeMatrix: {
         const uint32_t *column = definitions[type[2]];
         bool by_rows = wf_find_decoration(rules->module, owner, member, SpvDecorationRowMajor);
-        extent line = vector_extent(definitions[column[2]][2] / 8, by_rows ? type[3] : column[3]);
-        uint32_t stride = aggregate_alignment(rules, line.alignment);
+        extent line =
+            vector_extent(rules, definitions[column[2]][2] / 8, by_rows ? type[3] : column[3]);
+        uint32_t alignment = aggregate_alignment(rules, line.alignment);
+        uint32_t stride = round_up(line.size, alignment);
         set(rules, owner, member, SpvDecorationMatrixStride, stride);
-        return (extent){stride * (by_rows ? column[3] : type[3]), stride};
+        return (extent){stride * (by_rows ? column[3] : type[3]), alignment};
     }
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray: {
@@ -65,13 +71,13 @@ static extent lay_out(layout *rules, uint32_t id, uint32_t owner, uint32_t membe
         uint32_t alignment = aggregate_alignment(rules, element.alignment);
         uint32_t stride = round_up(element.size, alignment);
         rules->stride_changed |=
-            set(rules, id, WF_HLSL_UNSET, SpvDecorationArrayStride, stride) && !sized;
+            set(rules, id, WF_NO_MEMBER, SpvDecorationArrayStride, stride) && !sized;
         return (extent){sized ? stride * definitions[type[3]][3] : 0, alignment};
     }
     case SpvOpTypeStruct:
         return lay_out_struct(rules, type, false);
     default:
-        return vector_extent(type[2] / 8, 1);
+        return vector_extent(rules, type[2] / 8, 1);
     }
 }
 
@@ -81,7 +87,7 @@ static extent lay_out_struct(layout *rules, const uint32_t *type, bool keep_offs
         const uint32_t *member_type = rules->module->definitions[type[2 + member]];
         extent part = lay_out(rules, member_type[1], type[1], member);
         uint32_t offset = round_up(whole.size, part.alignment);
-        if (wf_opcode(member_type) == SpvOpTypeVector) {
+        if (wf_opcode(member_type) == SpvOpTypeVector && !rules->packed) {
             offset = round_up(whole.size, part.size / member_type[3]);
             offset = offset % ROW + part.size > ROW ? round_up(offset, ROW) : offset;
         }
@@ -137,14 +143,19 @@ weft_status wf_hlsl_lay_out(const wf_hlsl *hlsl, wf_editor *module) {
         bool constant_buffer = at[3] == SpvStorageClassUniform &&
                                wf_find_decoration(module, block, WF_NO_MEMBER, SpvDecorationBlock);
         layout rules = {.module = module, .least_alignment = constant_buffer ? ROW : 1};
+        rules.packed =
+            hlsl->is_for_unity && !constant_buffer && at[3] != SpvStorageClassPushConstant;
         const wf_hlsl_resource *resource = find_resource(hlsl, at[2]);
         restore_matrix_order(module, block, resource ? resource->token : hlsl->push_constants);
         lay_out_struct(&rules, module->definitions[block], resource && resource->hand_packed);
         if (rules.stride_changed && hlsl->asks_stride) {
-            return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                           "%s glslang would give a wrong stride for a struct in which a vector "
-                           "follows a scalar; put its vectors first, or " WF_INSTALL_DXC,
-                           hlsl->asks_stride);
+            return wf_fail(
+                WEFT_ERROR_UNSUPPORTED,
+                "%s glslang would give a wrong stride for %s, or " WF_INSTALL_DXC,
+                hlsl->asks_stride,
+                rules.packed
+                    ? "a packed struct or vector; pass the count as a uniform"
+                    : "a struct in which a vector follows a scalar; put its vectors first");
         }
     }
     return WEFT_OK;
