@@ -8,10 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A kernel comes from the cache in about 100 us, which is less than it takes to start a thread or
- * to wake one twice. So one thread is kept, and both sides spin this long before they sleep. */
-enum { SPIN_NS = 500000 };
-
 typedef struct stack_call {
     weft_status (*function)(void *context);
     void *context;
@@ -21,7 +17,9 @@ typedef struct stack_call {
 } stack_call;
 
 static _Thread_local bool has_large_stack;
+static _Thread_local enum { NOT_TRYING, TRYING, GAVE_UP } attempt; /* of wf_try_own_stack() */
 
+/* Starting a thread takes longer than waking one, so one is kept. */
 static struct {
     atomic_bool taken; /* by a caller, or for good in a forked child, which lacks the thread */
     wf_worker worker;
@@ -72,21 +70,17 @@ static weft_status run_on_kept_thread(stack_call *call) {
     if (!kept.worker.options.run_job) {
         wf_keep_loaded();
         wf_on_fork(lose_kept_thread);
-        wf_worker_init(
-            &kept.worker,
-            (wf_worker_options){.run_job = run_job, .linger_ns = SPIN_NS, .large_stack = true});
+        wf_worker_init(&kept.worker, (wf_worker_options){.run_job = run_job, .large_stack = true});
     }
     WF_TRY(wf_worker_start(&kept.worker));
     kept.call = call;
     wf_worker_post(&kept.worker);
-    for (uint64_t start = wf_now_ns(); !call->done && wf_now_ns() - start < SPIN_NS;) {
-    }
     wf_worker_wait(&kept.worker, &call->done);
     return WEFT_OK;
 }
 
 weft_status wf_call_with_large_stack(weft_status (*function)(void *context), void *context) {
-    if (has_large_stack) {
+    if (has_large_stack || attempt != NOT_TRYING) {
         return function(context);
     }
     stack_call call = {.function = function, .context = context};
@@ -101,6 +95,22 @@ weft_status wf_call_with_large_stack(weft_status (*function)(void *context), voi
         wf_set_warnings(call.warnings);
     }
     return call.status == WEFT_OK ? WEFT_OK : wf_fail(call.status, "%s", call.error);
+}
+
+weft_status wf_try_own_stack(weft_status (*function)(void *context), void *context) {
+    if (has_large_stack || attempt != NOT_TRYING) {
+        return function(context);
+    }
+    attempt = TRYING;
+    const weft_status status = function(context);
+    const bool again = status != WEFT_OK && attempt == GAVE_UP;
+    attempt = NOT_TRYING;
+    return again ? wf_call_with_large_stack(function, context) : status;
+}
+
+weft_status wf_need_large_stack(void) {
+    attempt = attempt == NOT_TRYING ? NOT_TRYING : GAVE_UP;
+    return attempt == NOT_TRYING ? WEFT_OK : WEFT_ERROR_UNSUPPORTED;
 }
 
 /* ---- Many calls at once ---- */

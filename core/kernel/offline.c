@@ -1,5 +1,6 @@
 /* weft_compile(): code for a target, with no device. */
 #include "backends/quirks.h"
+#include "base/stack.h"
 #include "compiler/features.h"
 #include "compiler/targets/export/cross.h"
 #include "core/device/registry.h"
@@ -150,6 +151,7 @@ typedef struct compile_request {
 static weft_status serve(const wf_source *source, const weft_kernel_options *options,
                          void *context) {
     const compile_request *request = context;
+    WF_TRY(wf_need_large_stack());
     return wf_blame_source(
         compile_source(source, options, request->target, request->architecture, request->result),
         source->name);

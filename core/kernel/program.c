@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "base/dump.h"
 #include "base/platform.h"
+#include "base/stack.h"
 #include "core/device/device.h"
 #include "core/kernel/source.h"
 
@@ -94,6 +95,7 @@ weft_status wf_program_from_module(const weft_kernel *kernel, unsigned variant, 
     if (!wf_dumps() && !wf_prints_passes() && create_from_cache(device, key, desc, NULL, built)) {
         return WEFT_OK;
     }
+    WF_TRY(wf_need_large_stack());
     const wf_generate_options options = {
         .target = &device->traits.target, .variant = variant, .modes = &built->modes};
     wf_generated generated;
@@ -135,5 +137,6 @@ weft_status wf_program_from_native(const weft_kernel *kernel, const wf_source *s
     if (cacheable && create_from_cache(kernel->device, key, desc, signature, built)) {
         return WEFT_OK;
     }
+    WF_TRY(wf_need_large_stack());
     return create_from_code(kernel->device, cacheable ? &key : NULL, &desc, signature, built);
 }

@@ -1,5 +1,6 @@
 /* weft_reflect(): what a build tool needs to know of a kernel, with no device. */
 #include "base/digest.h"
+#include "base/stack.h"
 #include "core/kernel/source.h"
 
 #include <stdlib.h>
@@ -53,6 +54,7 @@ static weft_status reflect(const wf_source *source, const weft_kernel_options *o
 
 static weft_status reflect_source(const wf_source *source, const weft_kernel_options *options,
                                   void *owned) {
+    WF_TRY(wf_need_large_stack());
     return wf_blame_source(reflect(source, options, owned), source->name);
 }
 

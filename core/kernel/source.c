@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { SHALLOW_MODULE_SIZE = 8192 }; /* bytes of SPIR-V, which cannot nest deeply */
+
 static weft_status check_strings(const char *const *strings, size_t count, const char *member) {
     for (size_t i = 0; i < count; i++) {
         if (!strings || !strings[i]) {
@@ -52,26 +54,28 @@ static weft_status check_options(const weft_kernel_options *options) {
 }
 
 typedef struct source_call {
+    wf_source source;
     const weft_kernel_options *options;
     wf_source_user *use;
     void *context;
 } source_call;
 
-static weft_status load_and_use(void *argument) {
+static weft_status use_source(void *argument) {
     const source_call *call = argument;
-    wf_source source = {0};
-    weft_status status = wf_source_load(&call->options->source, &source);
-    if (status == WEFT_OK) {
-        status = call->use(&source, call->options, call->context);
-    }
-    wf_bytes_free(&source.code);
-    return status;
+    return call->use(&call->source, call->options, call->context);
 }
 
 weft_status wf_with_source(const weft_kernel_options *options, wf_source_user *use, void *context) {
     wf_set_warnings("");
     WF_TRY(check_options(options));
-    return wf_call_with_large_stack(load_and_use, &(source_call){options, use, context});
+    source_call call = {.options = options, .use = use, .context = context};
+    weft_status status = wf_source_load(&options->source, &call.source);
+    if (status == WEFT_OK) { /* variants are read later, and a pipe can be read only once */
+        status = options->native_variant_count ? wf_call_with_large_stack(use_source, &call)
+                                               : wf_try_own_stack(use_source, &call);
+    }
+    wf_bytes_free(&call.source.code);
+    return status;
 }
 
 const char *wf_native_backend(weft_language language) {
@@ -190,10 +194,11 @@ weft_status wf_spirv_and_includes(const wf_source *source, const weft_kernel_opt
     wf_digest_add(&key, &options->report_bounds, sizeof options->report_bounds);
     WF_TRY(wf_add_compiler_to_key(source, &key));
     if (!wf_cached_spirv(key, spirv, consulted)) {
+        WF_TRY(wf_need_large_stack());
         WF_TRY(compile_spirv(source, options, spirv_version, spirv, consulted));
         store_spirv(key, spirv, consulted);
     }
-    return WEFT_OK;
+    return spirv->size > SHALLOW_MODULE_SIZE ? wf_need_large_stack() : WEFT_OK;
 }
 
 weft_status wf_portable_spirv(const wf_source *source, const weft_kernel_options *options,

@@ -7,7 +7,7 @@
 
 typedef weft_status wf_source_user(const wf_source *source, const weft_kernel_options *options,
                                    void *context);
-/* Checks the options, loads their source, and calls `use` on a stack large enough for compilers. */
+/* Checks the options, loads their source, and calls `use` through wf_try_own_stack(). */
 weft_status wf_with_source(const weft_kernel_options *options, wf_source_user *use, void *context);
 
 /* The backend whose own language this is; null for GLSL, HLSL and SPIR-V. */
