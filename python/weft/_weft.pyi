@@ -15,9 +15,17 @@ Graph = NewType("Graph", object)
 Weights = NewType("Weights", object)
 Fields = tuple[Any, ...]
 Ints = tuple[int, ...]
-# The handle, the label, the group's size, resources, push and uniform members, and constants.
+# The handle, the label, the group's size, resources, push and uniform members, constants, and the
+# defaults of the push constants.
 Described = tuple[
-    Kernel, str, tuple[int, int, int], list[Fields], list[Fields], list[Fields], list[Fields], bytes | None,
+    Kernel,
+    str,
+    tuple[int, int, int],
+    list[Fields],
+    list[Fields],
+    list[Fields],
+    list[Fields],
+    bytes | None,
 ]
 
 VERSION: str

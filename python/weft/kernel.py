@@ -85,12 +85,11 @@ def _constant(number: int, value: float) -> tuple[int, int, float]:
 
 
 def _offer_slang() -> None:
-    """Points Weft to the compiler in a package of Slang's makers, which it need not import."""
-    for package in ("slangtorch", "slangpy"):
-        spec = importlib.util.find_spec(package)
-        for folder in (spec and spec.submodule_search_locations) or ():
-            for library in pathlib.Path(folder).rglob("libslang-compiler.so*"):
-                os.environ.setdefault("WEFT_SLANG", str(library))
+    """Points Weft to the compiler in the package of Slang's makers, which it need not import."""
+    spec = importlib.util.find_spec("slangtorch")
+    for folder in (spec and spec.submodule_search_locations) or ():
+        for library in pathlib.Path(folder).glob("bin/libslang-compiler.so*"):
+            os.environ.setdefault("WEFT_SLANG", str(library))
 
 
 def _checked_options(path: Path | None, given: KernelOptions) -> _Options:

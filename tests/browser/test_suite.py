@@ -20,10 +20,11 @@ MAX_THREADS, MAX_DEPTH, MAX_STORAGE_BUFFERS = 256, 64, 10
 
 # Kernels whose results may differ, and why.
 MAY_DIFFER = {
-    "language/*atomic.comp*": "they store what each atomic found, which depends on the order",
     "subgroup/subgroup.comp [BSQR]*": "they read inactive lanes too, which is undefined",
     "sources/maths_float.cu*": "it computes with NaN, which WGSL leaves open",
 }
+# The bindings in which these store what each atomic found, which depends on the order.
+UNORDERED = {"language/atomic.comp": "0.1", "language/float_atomic.comp": "0.2"}
 # Vulkan and WGSL let sin() and cos() be off by 2^-11, and functions of halves by several units.
 COARSE = "tables/transcendental.comp*"
 
@@ -135,6 +136,8 @@ def find_difference(browser, stem):
         return str(error)
     coarse = fnmatch.fnmatch(read(stem, "name"), COARSE)
     for expected, actual in zip(json.loads(read(stem, "run"))["after"], results, strict=True):
+        if expected["name"] == UNORDERED.get(read(stem, "name").split()[0]):
+            continue
         if actual and not agree(bytes.fromhex(expected["bytes"]), bytes.fromhex(actual), coarse):
             return f"binding {expected['name']} differs"
     return None
