@@ -14,3 +14,7 @@ add_library(weft_conformance STATIC groups.c ${cases})
 target_link_libraries(weft_conformance PUBLIC weft_conformance_harness)
 # References round after each operation, on every host.
 target_compile_options(weft_conformance PRIVATE $<${takes_gcc_flags}:-ffp-contract=off>)
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    target_sources(weft_conformance PRIVATE ../base/windows/exact_math.c)
+    target_link_libraries(weft_conformance PRIVATE quadmath)
+endif()

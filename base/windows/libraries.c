@@ -16,9 +16,9 @@ static const struct {
     const char *variable;
     const char *below;
 } toolkits[] = {
-    {"nvrtc", "CUDA_PATH", "bin/x64"},
+    {"nvrtc", "CUDA_PATH", "bin/x*64"},
     {"nvrtc", "CUDA_PATH", "bin"},
-    {"nvrtc", "ProgramFiles", "NVIDIA GPU Computing Toolkit/CUDA/v*/bin/x64"},
+    {"nvrtc", "ProgramFiles", "NVIDIA GPU Computing Toolkit/CUDA/v*/bin/x*64"},
     {"nvrtc", "ProgramFiles", "NVIDIA GPU Computing Toolkit/CUDA/v*/bin"},
     {"hiprtc", "HIP_PATH", "bin"},
     {"hiprtc", "ROCM_PATH", "bin"},

@@ -8,12 +8,13 @@ int main(void) {
     STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES};
     PROCESS_INFORMATION child;
     HANDLE output;
-    CreatePipe(&output, &startup.hStdOutput, &inherited, 0);
-    startup.hStdError = startup.hStdOutput;
     FreeConsole();
     SetConsoleCtrlHandler(NULL, FALSE);
-    if (!AllocConsole() || !CreateProcessW(NULL, wcsstr(GetCommandLineW(), L" -- ") + 4, NULL, NULL,
-                                           TRUE, 0, NULL, NULL, &startup, &child)) {
+    AllocConsole();
+    CreatePipe(&output, &startup.hStdOutput, &inherited, 0);
+    startup.hStdError = startup.hStdOutput;
+    if (!CreateProcessW(NULL, wcsstr(GetCommandLineW(), L" -- ") + 4, NULL, NULL, TRUE, 0, NULL,
+                        NULL, &startup, &child)) {
         return 100;
     }
     SetConsoleCtrlHandler(NULL, TRUE);

@@ -17,6 +17,8 @@ DRIVERS = ["vulkan", "opencl"]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("WEFT_")}
 ENVIRONMENT |= {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
 ENVIRONMENT |= {"WINEDLLOVERRIDES": "mscoree,mshtml="}  # so that Wine offers to download neither
+# lavapipe expects the host program to have loaded libm, and Wine has not.
+ENVIRONMENT |= {"LD_PRELOAD": "libm.so.6"}
 
 KERNEL = """#include "множитель.glsl"
 layout(local_size_x_id = 0, local_size_x = 1) in;
@@ -143,12 +145,13 @@ def test_examples(bundle, tmp_path):
 
 def test_ctrl_c_ends_the_suite_with_its_results(bundle, tmp_path):
     subprocess.run([f"{MINGW}-gcc-posix", HERE / "console.c", "-o", "console.exe"], check=True)
-    (tmp_path / "temporary").mkdir()
+    leftovers = "wine/drive_c/users/*/**/Temp/weft-*"
+    before = set(BUILD.glob(leftovers))
     command = [windows_path(bundle / "bin/weft.exe"), "conform", "--json=results.json"]
-    wine("console.exe", "--", *command, status=1, TMPDIR=windows_path(tmp_path / "temporary"))
+    wine("console.exe", "--", *command, status=1)
     results = json.loads((tmp_path / "results.json").read_text())["results"]
     assert (results[0]["result"], results[-1]["result"]) == ("passed", "not run")
-    assert list((tmp_path / "temporary").iterdir()) == []
+    assert set(BUILD.glob(leftovers)) == before
 
 
 # ---- Where libraries are looked for ----

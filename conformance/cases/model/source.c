@@ -239,9 +239,13 @@ static void check_native(wf_test *t, weft_kernel *kernel, uint32_t misalignment,
     if (how == RECORDED) {
         WF_OK(t, weft_graph_begin(t->queue));
     }
-    WF_OK(t, how == INDIRECT
-                 ? weft_dispatch_indirect(t->queue, kernel, counts, &arguments)
-                 : weft_dispatch_threads(t->queue, kernel, weft_grid1(COUNT), &arguments));
+    weft_status status =
+        how == INDIRECT ? weft_dispatch_indirect(t->queue, kernel, counts, &arguments)
+                        : weft_dispatch_threads(t->queue, kernel, weft_grid1(COUNT), &arguments);
+    if (misalignment && status == WEFT_ERROR_UNSUPPORTED) { /* as on OpenCL 1.2 */
+        wf_require(t, WEFT_FEATURE_BUFFER_ADDRESS);
+    }
+    WF_OK(t, status);
     factor = 0;
     if (how == RECORDED) {
         WF_OK(t, weft_graph_replay(t->queue, wf_end_graph(t, t->queue)));

@@ -1,6 +1,6 @@
 #version 450
 layout(local_size_x = 1) in;
-layout(binding = 0, r32f) uniform imageCube picture;
+layout(binding = 0, r32f) uniform image2DMS picture;
 void main() {
-    imageStore(picture, ivec3(0), vec4(1));
+    imageStore(picture, ivec2(0), 0, vec4(1));
 }
