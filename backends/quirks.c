@@ -42,7 +42,7 @@ const wf_quirk_entry wf_quirk_table[] = {
 
     {WF_QUIRK_FOLDS_FLOAT_IDENTITIES, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
      "float/nan_infinity_and_zero", NOT_FIXED},
-    {WF_QUIRK_WRONG_MSB_OF_CONVERSIONS, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
+    {WF_QUIRK_WRONG_BIT_SCANS_AND_SIGNS, WF_DRIVER_MESA, WF_INPUT_SPIRV | WF_INPUT_ESSL,
      "found_at_random/highest_bit_of_a_converted_float", NOT_FIXED},
     {WF_QUIRK_MISCOMPILES_CONSTANT_BITS, WF_DRIVER_MESA, WF_INPUT_ESSL,
      "found_at_random/faults_of_glsl_compilers", NOT_FIXED},

@@ -1,6 +1,6 @@
 # weft_add_kernel(TARGET FILE [NAME name] [ENTRY entry] [DEFINES NAME=VALUE...] [INCLUDE_DIRS dir...])
 #
-# Compiles a kernel in any language but WGSL at build time. TARGET's sources can then include "NAME.h",
+# Compiles a kernel in any language at build time. TARGET's sources can then include "NAME.h",
 # which has NAME_kernel(), the options for weft_kernel_create(), and the struct NAME_push for the push
 # constants. NAME defaults to FILE's stem. When cross-compiling, set WEFT_EMBED to a weft-embed that
 # runs on the build machine.

@@ -74,6 +74,8 @@ typedef struct wf_reflection {
     uint32_t image_count;
     uint32_t argument_size;           /* of the push constants and the extents */
     const wf_c_parameter *parameters; /* one for each of `info.resources`; null for a shader */
+    /* A specialization constant that has neither a default nor a value, or null. */
+    const weft_constant_info *missing_constant;
 } wf_reflection;
 
 /* Refuses anything but valid Vulkan SPIR-V, of either byte order and any alignment in memory. */

@@ -6,7 +6,6 @@
 
 const wf_backend wf_webgpu_backend = {
     .name = "webgpu",
-    .native_language = WEFT_LANGUAGE_WGSL,
     .enumerate = wf_wg_enumerate,
     .device_open = wf_wg_device_open,
     .device_close = wf_wg_device_close,

@@ -23,12 +23,10 @@ typedef struct wf_wg_program {
     uint32_t slot_count;
     uint64_t read_only; /* It has a bit for each slot. */
     uint32_t push_size;
-    bool spilled, native;
+    bool spilled;
     uint32_t texture_count;
     wf_texture_use textures[WF_MAX_TEXTURES];
     WGPUTextureFormat stored; /* A loader has no uses, and stores to one texture of this format. */
-    /* For native source, the smallest binding that wgpu has accepted in each slot. */
-    uint32_t accepted_sizes[WF_MAX_SLOTS];
 } wf_wg_program;
 
 /* A bind group has the slots, a spilled block, and then each texture with its sampler. */
@@ -101,10 +99,9 @@ typedef struct wf_wg_device {
     pthread_rwlock_t scope_lock;
     WGPUDevice handle;
     WGPUQueue queue;
-    uint32_t alignment, max_slots, max_push_size;
+    uint32_t alignment, max_slots;
     uint64_t max_binding_size;
     bool cpu;
-    bool limits_loops; /* See weft_limits.max_loop_iterations. */
     wf_transfer_kernel transfer_kernel;
     wf_wg_program *padding_kernel; /* This and the samplers are made with the first texture. */
     WGPUSampler samplers[WF_SAMPLER_COUNT];

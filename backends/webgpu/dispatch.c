@@ -54,8 +54,8 @@ void wf_wg_forget_groups(wf_wg_device *device) {
     device->has_groups = false;
 }
 
-/* WebGPU requires room for one element in each binding, so a smaller one is extended. Portable
- * kernels get the real sizes of their views as arguments. */
+/* WebGPU requires room for one element in each binding, so a smaller one is extended. Kernels
+ * get the real sizes of their views as arguments. */
 static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *dispatch,
                                 WGPUBindGroupEntry *entries) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
@@ -63,16 +63,10 @@ static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *d
     memset(entries, 0, wf_wg_entry_count(program) * sizeof *entries);
     for (uint32_t i = 0; i < program->slot_count; i++) {
         const wf_range *slot = &dispatch->slots[i];
-        if (slot->offset % device->alignment) {
-            return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                           "a view for WGSL must start at a multiple of %u bytes",
-                           device->alignment);
-        }
         entries[i].binding = i;
         entries[i].buffer = wf_wg_buffer(slot->memory);
         entries[i].offset = slot->offset;
-        entries[i].size = wf_max(wf_round_up(slot->size, WF_WG_WORD),
-                                 program->native ? 0 : WF_WG_LARGEST_ELEMENT);
+        entries[i].size = wf_max(wf_round_up(slot->size, WF_WG_WORD), WF_WG_LARGEST_ELEMENT);
         if (entries[i].size > device->max_binding_size) {
             return wf_fail(WEFT_ERROR_UNSUPPORTED,
                            "a view this close to the largest must start at a multiple of %u bytes",
@@ -82,43 +76,11 @@ static weft_status list_entries(const wf_wg_device *device, const wf_dispatch *d
     return WEFT_OK;
 }
 
-/* wgpu notices that a view is too small for its declaration only when the encoder is finished, and
- * then drops all its commands. So a view that is smaller than any before is first tried on a
- * separate encoder. */
-static weft_status try_sizes(wf_wg_device *device, wf_wg_program *program,
-                             const WGPUBindGroupEntry *entries) {
-    bool known = true;
-    for (uint32_t i = 0; i < program->slot_count; i++) {
-        known &= entries[i].size >= program->accepted_sizes[i];
-    }
-    if (known) {
-        return WEFT_OK;
-    }
-    wf_wg_catch(device);
-    WGPUBindGroup group = create_group(device, program, entries);
-    WGPUCommandEncoder encoder = wf_wg.DeviceCreateCommandEncoder(device->handle, NULL);
-    WGPUComputePassEncoder pass = wf_wg.CommandEncoderBeginComputePass(encoder, NULL);
-    wf_wg.ComputePassEncoderSetPipeline(pass, program->pipeline);
-    wf_wg.ComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
-    wf_wg.ComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
-    wf_wg.ComputePassEncoderEnd(pass);
-    wf_wg.ComputePassEncoderRelease(pass);
-    wf_wg.CommandBufferRelease(wf_wg.CommandEncoderFinish(encoder, NULL));
-    wf_wg.CommandEncoderRelease(encoder);
-    wf_wg.BindGroupRelease(group);
-    WF_TRY(wf_wg_caught(device, WEFT_ERROR_INVALID));
-    for (uint32_t i = 0; i < program->slot_count; i++) {
-        program->accepted_sizes[i] = (uint32_t)wf_min(program->accepted_sizes[i], entries[i].size);
-    }
-    return WEFT_OK;
-}
-
 static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatch,
                                 WGPUBindGroup *group) {
-    wf_wg_program *program = (wf_wg_program *)dispatch->program;
+    const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
     WGPUBindGroupEntry entries[WF_WG_MAX_ENTRIES];
     WF_TRY(list_entries(device, dispatch, entries));
-    WF_TRY(program->native ? try_sizes(device, program, entries) : WEFT_OK);
     if (program->spilled) {
         WGPUBindGroupEntry *spill = &entries[program->slot_count];
         WF_TRY(wf_wg_upload_inline(device, dispatch->block, dispatch->block_size, &spill->offset));
@@ -146,20 +108,11 @@ static weft_status choose_group(wf_wg_device *device, const wf_dispatch *dispatc
 
 weft_status wf_wg_dispatch(wf_wg_device *device, const wf_dispatch *dispatch) {
     const wf_wg_program *program = (const wf_wg_program *)dispatch->program;
-    /* Native source has its push constants as a last parameter, of any size. */
-    weft_value push = program->native && program->push_size
-                          ? dispatch->values[program->slot_count]
-                          : (weft_value){dispatch->block, program->push_size};
-    if (push.size > program->push_size) {
-        return wf_fail(WEFT_ERROR_INVALID,
-                       "the value has %zu bytes, but WGSL can take only %u here", push.size,
-                       program->push_size);
-    }
     wf_wg_launch launch = {.program = program};
     WF_TRY(choose_group(device, dispatch, &launch.group));
     if (!dispatch->indirect.memory) {
         memcpy(launch.groups, dispatch->groups, sizeof launch.groups);
     }
-    wf_wg_add_launch(device, launch, push);
+    wf_wg_add_launch(device, launch, (weft_value){dispatch->block, program->push_size});
     return WEFT_OK;
 }

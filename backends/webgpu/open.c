@@ -23,7 +23,7 @@ static void on_device(WGPURequestDeviceStatus status, WGPUDevice handle, WGPUStr
 
 static weft_status request(wf_wg_device *device, const weft_device_info *info,
                            const wf_wg_limits *all) {
-    /* All but the first three are for native WGSL alone. */
+    /* All but the first three are for programs that share the device. */
     WGPUFeatureName features[] = {
         WF_WG_PUSH_FEATURE,
         WGPUFeatureName_TimestampQuery,
@@ -60,14 +60,13 @@ static weft_status start(wf_wg_device *device, const weft_device_info *info, wf_
     device->queue = wf_wg.DeviceGetQueue(device->handle);
     device->alignment = all.common.minStorageBufferOffsetAlignment;
     device->max_slots = all.common.maxStorageBuffersPerShaderStage;
-    device->max_push_size = (uint32_t)wf_min(all.native.maxPushConstantSize, WEFT_MAX_PUSH_SIZE);
     device->max_binding_size = all.common.maxStorageBufferBindingSize;
     traits->target.language = WEFT_LANGUAGE_SPIRV;
     traits->target.spirv_version = WF_SPIRV_VERSION(1, 3);
     traits->target.features = info->features;
     traits->target.subgroup_size = info->limits.subgroup_size;
-    traits->target.max_push_size = device->max_push_size;
-    device->limits_loops = info->limits.max_loop_iterations != 0;
+    traits->target.max_push_size =
+        (uint32_t)wf_min(all.native.maxPushConstantSize, WEFT_MAX_PUSH_SIZE);
     traits->target.cpu = device->cpu = info->type == WEFT_DEVICE_CPU;
     traits->target.cross_compiler = WF_CROSS_COMPILER_NAGA;
     traits->storage_alignment = traits->uniform_alignment = device->alignment;

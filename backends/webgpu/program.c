@@ -1,7 +1,6 @@
 #include "backends/webgpu/program.h"
 
 #include "backends/webgpu/error.h"
-#include "backends/webgpu/wgsl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,8 +33,7 @@ static WGPUPipelineLayout create_layout(const wf_wg_device *device, wf_wg_progra
                            : program->read_only >> i & 1 ? WGPUBufferBindingType_ReadOnlyStorage
                                                          : WGPUBufferBindingType_Storage,
             /* With a minimum size here, wgpu skips a check at each dispatch. */
-            .buffer.minBindingSize =
-                program->native || i == program->slot_count ? 0 : WF_WG_LARGEST_ELEMENT,
+            .buffer.minBindingSize = i == program->slot_count ? 0 : WF_WG_LARGEST_ELEMENT,
         };
     }
     for (uint32_t i = 0; i < program->texture_count; i++) {
@@ -76,10 +74,9 @@ static weft_status build(wf_wg_device *device, const wf_code *code, wf_wg_progra
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "it uses %u buffers, over the device's limit of %u",
                        program->slot_count, device->max_slots);
     }
-    weft_status invalid = program->native ? WEFT_ERROR_COMPILE : WEFT_ERROR_UNSUPPORTED;
     wf_wg_catch(device);
     WGPUShaderModule module = create_module(device, code);
-    weft_status status = wf_wg_caught(device, invalid);
+    weft_status status = wf_wg_caught(device, WEFT_ERROR_UNSUPPORTED);
     if (status == WEFT_OK) {
         wf_wg_catch(device);
         const WGPUComputePipelineDescriptor pipeline = {
@@ -88,7 +85,7 @@ static weft_status build(wf_wg_device *device, const wf_code *code, wf_wg_progra
         };
         program->pipeline = wf_wg.DeviceCreateComputePipeline(device->handle, &pipeline);
         wf_wg.PipelineLayoutRelease(pipeline.layout);
-        status = wf_wg_caught(device, invalid);
+        status = wf_wg_caught(device, WEFT_ERROR_UNSUPPORTED);
     }
     wf_wg.ShaderModuleRelease(module);
     return status;
@@ -109,7 +106,6 @@ weft_status wf_wg_program_build(wf_wg_device *device, const wf_code *code, wf_wg
         return wf_out_of_memory();
     }
     *program = shape;
-    memset(program->accepted_sizes, 0xFF, sizeof program->accepted_sizes);
     weft_status status = build(device, code, program);
     if (status != WEFT_OK) {
         destroy(program);
@@ -136,30 +132,15 @@ static uint64_t read_only_slots(const wf_program_desc *desc) {
 weft_status wf_wg_program_create_locked(wf_device *handle, const wf_program_desc *desc,
                                         wf_bytes *binary, wf_signature *signature,
                                         wf_program **created) {
-    (void)binary; /* WebGPU has no binaries to cache. */
+    (void)binary, (void)signature; /* WebGPU has no binaries to cache, and no native source. */
     wf_wg_device *device = (wf_wg_device *)handle;
-    wf_code code = desc->code;
     wf_wg_program shape = {.slot_count = desc->slot_count,
                            .read_only = read_only_slots(desc),
                            .push_size = desc->calling.spilled ? 0 : desc->calling.block_size,
                            .spilled = desc->calling.spilled,
                            .texture_count = desc->calling.texture_count};
     memcpy(shape.textures, desc->calling.textures, sizeof shape.textures);
-    wf_bytes prepared = {0};
-    weft_status status = WEFT_OK;
-    if (signature) {
-        status = wf_wg_prepare_wgsl(&desc->code, device->limits_loops, &prepared, signature);
-        code.text = &prepared;
-        bool pushes = signature->count && !signature->parameters[signature->count - 1].pointer;
-        shape = (wf_wg_program){.slot_count = signature->count - pushes,
-                                .push_size = pushes ? device->max_push_size : 0,
-                                .native = true};
-    }
-    if (status == WEFT_OK) {
-        status = wf_wg_program_build(device, &code, shape, (wf_wg_program **)created);
-    }
-    wf_bytes_free(&prepared);
-    return status;
+    return wf_wg_program_build(device, &desc->code, shape, (wf_wg_program **)created);
 }
 
 weft_status wf_wg_program_create(wf_device *handle, const wf_program_desc *desc, wf_bytes *binary,

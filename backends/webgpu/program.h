@@ -1,4 +1,4 @@
-/* Compute pipelines, from generated code or from native WGSL. */
+/* Compute pipelines. */
 #ifndef WEFT_BACKENDS_WEBGPU_PROGRAM_H
 #define WEFT_BACKENDS_WEBGPU_PROGRAM_H
 

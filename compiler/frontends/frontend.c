@@ -4,6 +4,7 @@
 #include "compiler/frontends/glsl/glsl.h"
 #include "compiler/frontends/hlsl/hlsl.h"
 #include "compiler/frontends/slang/slang.h"
+#include "compiler/frontends/wgsl/wgsl.h"
 
 weft_status wf_add_compiler_to_key(const wf_source *source, wf_digest *key) {
     if (wf_is_c_language(source->language)) {
@@ -22,6 +23,9 @@ weft_status wf_source_to_spirv(const wf_source *source, const weft_kernel_option
     }
     if (source->language == WEFT_LANGUAGE_SLANG) {
         return wf_slang_to_spirv(source, options, spirv, consulted);
+    }
+    if (source->language == WEFT_LANGUAGE_WGSL) {
+        return wf_wgsl_to_spirv(source, options, spirv);
     }
     return source->language == WEFT_LANGUAGE_HLSL
                ? wf_hlsl_to_spirv(source, options, spirv, consulted)

@@ -26,7 +26,7 @@ weft_status wf_source_load(const weft_source *given, wf_source *source);
 /* Adds to a cache key what tells one installed compiler of the source from another. */
 weft_status wf_add_compiler_to_key(const wf_source *source, wf_digest *key);
 
-/* Compiles any language but WGSL with the defines, folders and headers of `options`, and sets the
+/* Compiles any language but SPIR-V with the defines, folders and headers of `options`, and sets the
  * thread's warnings. It needs wf_call_with_large_stack() for source near the limits.
  * `spirv_version` is the highest that the consumer takes, in the form of a module's header word.
  *

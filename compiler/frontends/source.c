@@ -2,7 +2,6 @@
 #include "base/platform.h"
 #include "base/util.h"
 #include "compiler/frontends/frontend.h"
-#include "compiler/frontends/text/source_limits.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>
@@ -84,12 +83,10 @@ static weft_status clean_text(wf_source *source) {
     }
     WF_TRY(check_encoding(source));
     bool utf8 = is_utf8(text);
-    /* wgpu takes text for UTF-8 unchecked, and would read past a line's end, or the source's. */
-    bool masks = !utf8 && source->language == WEFT_LANGUAGE_WGSL;
     char *to = text->data;
     for (const char *from = to + (starts_with(text, "\xEF\xBB\xBF", 3) ? 3 : 0); *from; from++) {
         if (*from != '\r' && *from != '\n') {
-            *to++ = (char)(masks && (*from & 0x80) ? '?' : *from);
+            *to++ = *from;
             continue;
         }
         from += from[0] == '\r' && from[1] == '\n';
@@ -102,15 +99,6 @@ static weft_status clean_text(wf_source *source) {
     }
     wf_bytes_truncate(text, (size_t)(to - text->data));
     return WEFT_OK;
-}
-
-/* naga recurses, as glslang does. */
-static weft_status check_wgsl(const wf_source *source) {
-    wf_bytes tokens = {0};
-    weft_status status = wf_tokenize(source->code.data, source->name, &tokens);
-    status = status == WEFT_OK ? wf_check_nesting(wf_first_token(&tokens)) : status;
-    wf_bytes_free(&tokens);
-    return status;
 }
 
 static weft_status fetch(const weft_source *given, wf_source *source) {
@@ -142,8 +130,7 @@ weft_status wf_source_load(const weft_source *given, wf_source *source) {
         WF_TRY(detect_language(source));
     }
     if (source->language != WEFT_LANGUAGE_SPIRV) {
-        WF_TRY(clean_text(source));
-        return source->language == WEFT_LANGUAGE_WGSL ? check_wgsl(source) : WEFT_OK;
+        return clean_text(source);
     }
     if (given->code && !given->size) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: SPIR-V in memory needs its size", source->name);

@@ -5,7 +5,7 @@ function(embed_from folder symbol)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-    *.comp *.glsl *.hlsl *.cl *.cu)
+    *.comp *.glsl *.hlsl *.wgsl *.cl *.cu)
 list(FILTER sources EXCLUDE REGEX ^sources/)
 embed_from(${CMAKE_CURRENT_SOURCE_DIR} wf_suite_sources ${sources})
 

@@ -145,8 +145,7 @@ static weft_status bind_all(call_storage *made, const weft_arguments *arguments)
             status = bind_view(made, slot, binding);
         } else if ((slot = find_slot(kernel->value_slots, kernel->value_count, binding, 0))) {
             status = bind_value(made, slot, binding);
-        } else if (!kernel->module && binding->set == WEFT_VARIABLE_SET &&
-                   kernel->device->info.native_language != WEFT_LANGUAGE_WGSL) {
+        } else if (!kernel->module && binding->set == WEFT_VARIABLE_SET) {
             return wf_fail(WEFT_ERROR_UNSUPPORTED,
                            "%s: binding a variable needs the option `portable`",
                            kernel->info.label);
@@ -173,6 +172,20 @@ static weft_status bind_all(call_storage *made, const weft_arguments *arguments)
     return WEFT_OK;
 }
 
+/* A shader's push constants may come as a value among the bindings, as a C kernel's values do. */
+static weft_value find_push(const weft_kernel *kernel, const weft_arguments *arguments) {
+    bool lacking = kernel->info.push_size && !arguments->push && !kernel->has_parameters;
+    for (size_t i = 0; lacking && i < arguments->binding_count; i++) {
+        if (arguments->bindings[i].type == WEFT_BINDING_VALUE) {
+            return arguments->bindings[i].value;
+        }
+    }
+    if (kernel->info.push_defaults && !arguments->push_size) {
+        return (weft_value){kernel->info.push_defaults, kernel->info.push_size};
+    }
+    return (weft_value){arguments->push, arguments->push_size};
+}
+
 static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
                            const weft_arguments *arguments, call_storage *made) {
     static const weft_arguments none;
@@ -184,19 +197,13 @@ static weft_status prepare(const weft_queue *queue, weft_kernel *kernel,
     if (arguments->binding_count && !arguments->bindings) {
         return wf_fail(WEFT_ERROR_INVALID, "%s: the bindings are null", kernel->info.label);
     }
-    weft_arguments completed;
-    if (kernel->info.push_defaults && !arguments->push_size) {
-        completed = *arguments;
-        completed.push = kernel->info.push_defaults;
-        completed.push_size = kernel->info.push_size;
-        arguments = &completed;
-    }
-    WF_TRY(wf_check_push(kernel, arguments->push, arguments->push_size));
+    weft_value push = find_push(kernel, arguments);
+    WF_TRY(wf_check_push(kernel, push.data, push.size));
     made->call = (wf_call){.type = WF_DISPATCH,
                            .kernel = kernel,
                            .views = made->views,
                            .view_count = kernel->slot_count,
-                           .push = arguments->push,
+                           .push = push.data,
                            .values = kernel->has_parameters ? made->values : NULL};
     for (uint32_t i = 0; i < kernel->slot_count; i++) {
         made->views[i] = (weft_view){0};

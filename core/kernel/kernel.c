@@ -162,11 +162,6 @@ static weft_status adopt_group_size(weft_kernel *kernel, bool chosen, const uint
 
 static weft_status create_native(weft_kernel *kernel, const wf_source *source,
                                  const weft_kernel_options *options) {
-    const weft_device *device = kernel->device;
-    if (source->language != device->info.native_language) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot run on %s",
-                       wf_native_backend(source->language), device->info.backend);
-    }
     for (int axis = 0; axis < 3; axis++) {
         kernel->info.group_size[axis] = (uint32_t)wf_max(options->group_size[axis], 1);
     }
@@ -223,7 +218,7 @@ static weft_status match_portable(weft_kernel *kernel, const wf_signature *signa
 
 static weft_status consider_variant(weft_kernel *kernel, const wf_source *source,
                                     const weft_kernel_options *options) {
-    if (!wf_native_backend(source->language)) {
+    if (!wf_native_backend(source->language) && source->language != WEFT_LANGUAGE_WGSL) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the native variant %s is not OpenCL C, CUDA, HIP or WGSL", source->name);
     }

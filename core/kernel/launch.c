@@ -207,7 +207,7 @@ static void prepare_native(const wf_call *call, wf_lowered *lowered) {
         lowered->values[kernel->slot_count] =
             (weft_value){lowered->block, kernel->native->calling.block_size};
         dispatch->values = lowered->values;
-    } else if (kernel->device->info.native_language != WEFT_LANGUAGE_WGSL) {
+    } else {
         pass_null_pointers(call, lowered);
     }
 }

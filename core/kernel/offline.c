@@ -123,7 +123,7 @@ static weft_status compile_source(const wf_source *source, const weft_kernel_opt
                        target);
     }
     const char *native = wf_native_backend(source->language);
-    if (native && (exported || source->language == WEFT_LANGUAGE_WGSL)) {
+    if (native && exported) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED, "native %s source cannot be compiled for %s", native,
                        target);
     }

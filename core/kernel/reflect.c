@@ -34,9 +34,6 @@ static weft_status list_includes(owned_reflection *owned) {
 
 static weft_status reflect(const wf_source *source, const weft_kernel_options *options,
                            owned_reflection *owned) {
-    if (source->language == WEFT_LANGUAGE_WGSL) {
-        return wf_fail(WEFT_ERROR_UNSUPPORTED, "WGSL is reflected by its device alone");
-    }
     wf_bytes *spirv = &owned->spirv;
     WF_TRY(
         wf_spirv_and_includes(source, options, WF_SPIRV_VERSION(1, 6), spirv, &owned->consulted));

@@ -86,8 +86,6 @@ const char *wf_native_backend(weft_language language) {
         return "cuda";
     case WEFT_LANGUAGE_HIP:
         return "hip";
-    case WEFT_LANGUAGE_WGSL:
-        return "webgpu";
     default:
         return NULL;
     }
@@ -241,6 +239,16 @@ weft_status wf_portable_module(const wf_source *source, const weft_kernel_option
         status = wf_module_create(spirv.data, spirv.size, source->entry, options, module);
     }
     wf_bytes_free(&spirv);
+    const weft_constant_info *missing =
+        status == WEFT_OK ? wf_module_reflection(*module)->missing_constant : NULL;
+    if (missing) {
+        status =
+            wf_fail(WEFT_ERROR_INVALID,
+                    "the override '%s' has no default; give specialization constant %u a value",
+                    missing->name, missing->value.id);
+        wf_module_destroy(*module);
+        *module = NULL;
+    }
     return status;
 }
 
@@ -266,7 +274,6 @@ static bool takes_images(const wf_source *source, const weft_kernel_options *opt
 
 bool wf_stays_native(const wf_source *source, const weft_kernel_options *options,
                      weft_language native) {
-    return source->language == WEFT_LANGUAGE_WGSL ||
-           (wf_is_c_language(source->language) && source->language == native &&
-            !options->portable && !takes_images(source, options));
+    return wf_is_c_language(source->language) && source->language == native && !options->portable &&
+           !takes_images(source, options);
 }

@@ -16,8 +16,9 @@ typedef enum wf_quirk {
     WF_QUIRK_WRONG_SIGN_OF_NEGATIONS = 1 << 1,
     /* x * 0, x + 0 and x - x are folded, even under SignedZeroInfNanPreserve. */
     WF_QUIRK_FOLDS_FLOAT_IDENTITIES = 1 << 2,
-    /* findMSB(int(f)) is one too high when f is a negative power of two. */
-    WF_QUIRK_WRONG_MSB_OF_CONVERSIONS = 1 << 3,
+    /* findMSB(int(f)) is one too high when f is a negative power of two. findLSB(x) == -1 and
+     * sign(n) == -1 may be false where they hold. */
+    WF_QUIRK_WRONG_BIT_SCANS_AND_SIGNS = 1 << 3,
     /* Bit fields and extended products are miscompiled when an operand is a constant. */
     WF_QUIRK_MISCOMPILES_CONSTANT_BITS = 1 << 4,
     /* asin and acos are right to only four digits. */

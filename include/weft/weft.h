@@ -124,7 +124,7 @@ typedef enum weft_language {
     WEFT_LANGUAGE_OPENCL, /* these three go to the vendor's compiler on their own backend */
     WEFT_LANGUAGE_CUDA,
     WEFT_LANGUAGE_HIP,
-    WEFT_LANGUAGE_WGSL, /* runs on WebGPU alone */
+    WEFT_LANGUAGE_WGSL,
     WEFT_LANGUAGE_SLANG,
 } weft_language;
 
@@ -634,7 +634,8 @@ WEFT_API void weft_reflection_release(weft_reflection *reflection);
 
 typedef enum weft_binding_type {
     WEFT_BINDING_BUFFER,
-    WEFT_BINDING_VALUE, /* for a WEFT_RESOURCE_VALUE */
+    WEFT_BINDING_VALUE, /* for a WEFT_RESOURCE_VALUE, or a shader's push constants in place of
+                           `push` */
     WEFT_BINDING_IMAGE,
     /* Optional. A sampler2D takes one beside its image, under the same set and binding. */
     WEFT_BINDING_SAMPLER,

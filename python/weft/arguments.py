@@ -82,6 +82,24 @@ def unpack_members(members: Sequence[Member], block: bytes) -> dict[str, Any]:
     return {member.name: [item(member, i) for i in range(member.length)] for member in members}
 
 
+def _spread_push(kernel: "Kernel", keys: list[Key], values: Sequence[Any]) -> list[tuple[Key, Any]]:
+    """An ordered argument after the resources holds all push constants, as bytes."""
+    pairs: list[tuple[Key, Any]] = []
+    for key, value in zip(keys, values, strict=True):
+        has_bytes = isinstance(value, bytes | np.generic | np.ndarray)
+        if key != len(kernel.resources) or not kernel.push_members or not has_bytes:
+            pairs.append((key, value))
+            continue
+        block = value if isinstance(value, bytes) else value.tobytes()
+        try:
+            pairs += unpack_members(kernel.push_members, block).items()
+        except struct.error:
+            raise TypeError(
+                f"{kernel.label} has over {len(block)} bytes of push constants"
+            ) from None
+    return pairs
+
+
 class Arguments:
     """One call's arguments, flattened."""
 
@@ -93,7 +111,7 @@ class Arguments:
         self.buffers: list[_Buffer] = []
         uniforms: dict[tuple[int, int], dict[str, Any]] = {}
         given: list[Resource | Member] = []
-        for key, value in zip(keys, values, strict=True):
+        for key, value in _spread_push(kernel, keys, values):
             parameter = self._find(key)
             if parameter in given:
                 raise TypeError(f"{kernel.label} got {key!r} twice")

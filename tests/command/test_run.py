@@ -145,19 +145,16 @@ def test_native_opencl(weft):
     assert weft.values(f"{line} --device opencl", "f4") == [10, 10.5, 11, 0]
 
 
-def test_native_wgsl(weft):
-    if b"webgpu:0" not in weft("devices").stdout:
-        pytest.skip("needs wgpu-native")
+def test_wgsl(weft):
     text = """@group(0) @binding(0) var<storage, read_write> x: array<f32>; // Größe
     var<push_constant> factor: f32;
     @compute @workgroup_size(64) fn scale(@builtin(global_invocation_id) id: vec3u) {
         if id.x < arrayLength(&x) { x[id.x] *= factor; }
     }"""
     weft.write("k.WGSL", text.replace("\n", "\r\n").encode("utf-8-sig"))
-    line = "run k.WGSL --groups 1 --bind 0=x.bin --arg 1=f32:0.5 --save 0=- --device"
-    assert weft.values(f"{line} webgpu", "f4") == [0.5, 1, 1.5, 2]
-    assert "fixes it at 64" in weft.fails(f"{line} webgpu --group-size 32")
-    assert "webgpu" in weft.fails(f"{line} vulkan", status=3)
+    line = "run k.WGSL --groups 1 --save 0=-"
+    assert weft.values(f"{line} --bind 0=x.bin --arg 1=f32:0.5", "f4") == [0.5, 1, 1.5, 2]
+    assert weft.values(f"{line} --bind x=x.bin --set factor=2", "f4") == [2, 4, 6, 8]
 
 
 @pytest.mark.parametrize(

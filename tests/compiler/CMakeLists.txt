@@ -1,5 +1,5 @@
 add_executable(compiler_tests early_returns.c emitter.c fuzzed.c ir.c limits.c main.c
-    reflection.c refusals.c spirv.c support.c)
+    reflection.c refusals.c spirv.c support.c wgsl.c)
 target_link_libraries(compiler_tests PRIVATE weft_objects ${CMOCKA_LIBRARY})
 set_target_properties(compiler_tests PROPERTIES LINKER_LANGUAGE CXX)
 add_test(NAME compiler COMMAND compiler_tests)

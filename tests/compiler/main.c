@@ -11,5 +11,6 @@ int main(void) {
     failed += run_early_return_tests();
     failed += run_limit_tests();
     failed += run_fuzzed_tests();
+    failed += run_wgsl_tests();
     return failed != 0;
 }

@@ -49,5 +49,6 @@ int run_limit_tests(void);
 int run_spirv_tests(void);
 int run_reflection_tests(void);
 int run_refusal_tests(void);
+int run_wgsl_tests(void);
 
 #endif

@@ -21,6 +21,8 @@ add_fuzzer(cache 500)
 add_fuzzer(selector 100)
 add_fuzzer(npy 5000)
 target_link_libraries(fuzz_npy PRIVATE weft_io)
+file(GLOB kernels ${PROJECT_SOURCE_DIR}/conformance/kernels/wgsl/*.wgsl)
+add_fuzzer(wgsl 150 ${kernels})
 if(GLSLC_PROGRAM AND SPIRV_AS_PROGRAM) # the seeds are the conformance suite's modules
     set(modules language/phis.spv language/variable_pointers.spv tables/flow.spv tables/layout.spv)
     list(TRANSFORM modules PREPEND ${PROJECT_BINARY_DIR}/conformance/kernels/)

@@ -12,7 +12,7 @@ COMPILER = ROOT / "compiler"
 MAY_USE = {
     "ir": [],
     "analysis": ["ir"],
-    "frontends/spirv": ["ir", "log.h", "frontends/signature.h"],
+    "frontends/spirv": ["ir", "log.h", "frontends/signature.h", "frontends/overrides.h"],
     "passes": ["ir", "analysis", "log.h"],
     "targets": ["ir", "analysis"],
 }

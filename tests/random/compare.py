@@ -3,9 +3,9 @@
 
 Besides Weft's selectors, a device may be "direct", the Vulkan driver without Weft; a compiler such
 as "clang-22", which builds Weft's HIP source for the CPU; or "ubsan:clang-22", which also traps on
-undefined behaviour. For CUDA and OpenCL C it may be "cpu", which runs the source itself. A seed
-fixes a kernel, its inputs, and whether spirv-opt's passes run on it. The exit status is 0 if no
-kernel disagreed, and glslc, "direct" or "cpu" failed on less than a tenth.
+undefined behaviour. For CUDA and OpenCL C it may be "cpu", which runs the source itself, and for
+WGSL "chromium". A seed fixes a kernel, its inputs, and whether spirv-opt's passes run on it. The
+exit status is 0 if no kernel disagreed, and glslc or the reference failed on less than a tenth.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import array
 import collections
 import contextlib
 import dataclasses
+import importlib
 import itertools
 import multiprocessing
 import os
@@ -26,11 +27,12 @@ from collections.abc import Iterator
 
 from c_kernels import generate_c
 from kernels import Kernel, Statement, generate
+from wgsl_kernels import generate_wgsl
 
 RECORDS, TALLIES, APPROXIMATIONS = 2, 3, 4  # the bindings that a kernel writes
 TOLERANCE = 2e-3  # of inexact built-ins; Vulkan allows sin() an absolute error of 2^-11
 TIME_LIMIT = 120  # seconds for one kernel
-SOURCES = {"glsl": "kernel.comp", "cuda": "kernel.cu", "opencl": "kernel.cl"}
+SOURCES = {"glsl": "kernel.comp", "cuda": "kernel.cu", "opencl": "kernel.cl", "wgsl": "k.wgsl"}
 PLAIN = ["--target-env=vulkan1.2"]
 FORMS = [  # options for glslc; with none, Weft is given the GLSL
     [],
@@ -91,6 +93,27 @@ class Cpu(Device):
             done = subprocess.run(command, cwd=source.parent, capture_output=True, text=True)
             if done.returncode:
                 raise Disagreement(f"cpu exit {done.returncode}", done.stderr[:600])
+
+
+class Browser(Device):
+    """Runs WGSL in headless Chromium, whose compiler shares nothing with Weft's."""
+
+    def __init__(self, stack: contextlib.ExitStack) -> None:
+        super().__init__("", "chromium")
+        sys.path.append(str(pathlib.Path(__file__).resolve().parents[1] / "browser"))
+        self.harness = importlib.import_module("chromium")
+        self.browser = stack.enter_context(self.harness.Chromium())
+
+    def run(self, arguments: list[str]) -> None:
+        source, given = pathlib.Path(arguments[0]), dict(a.partition("=")[::2] for a in arguments)
+        inputs = [path.read_bytes() for path in sorted(source.parent.glob("in?"))]
+        groups = [int(count) for count in given["--groups"].split(",")]
+        try:
+            outputs = self.browser.run_wgsl(source.read_text(), inputs, groups)
+        except self.harness.PageError as error:
+            raise Disagreement("chromium failed", str(error)[:600]) from None
+        for binding, data in enumerate(outputs):
+            (source.parent / f"out{binding}").write_bytes(data)
 
 
 def compile_with_glslc(glslc: str, source: pathlib.Path, flags: list[str]) -> pathlib.Path:
@@ -186,8 +209,12 @@ class Trial:
 
 
 def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
-    glsl = options.language == "glsl"
-    kernel = generate(seed, options.only_32_bits) if glsl else generate_c(seed, options.language)
+    if options.language == "glsl":
+        kernel = generate(seed, options.only_32_bits)
+    elif options.language == "wgsl":
+        kernel = generate_wgsl(seed)
+    else:
+        kernel = generate_c(seed, options.language)
     trial = Trial(options, devices, seed, kernel)
     with tempfile.TemporaryDirectory() as name:
         found = trial.disagreement(pathlib.Path(name))
@@ -201,17 +228,21 @@ def check(options: argparse.Namespace, devices: list[Device], seed: int) -> str:
             trial.reduce(trial.kernel.statements[-1].body, found[0], folder)
             trial.reduce(trial.kernel.statements, found[0], folder)
         trial.disagreement(folder)
-    return "unjudged" if found[0].startswith(("glslc", "direct", "cpu")) else "disagreed"
+    return (
+        "unjudged" if found[0].startswith(("glslc", "direct", "cpu", "chromium")) else "disagreed"
+    )
 
 
 def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
-    devices = [
-        Cpu(options.clang, name) if name == "cpu" else Device(options.runner, name)
-        for name in options.devices
-    ]
     deadline = time.monotonic() + options.seconds
     in_time: Iterator[int] = itertools.takewhile(lambda _: time.monotonic() < deadline, seeds)
-    return collections.Counter(check(options, devices, seed) for seed in in_time)
+    with contextlib.ExitStack() as stack:
+        others = {"cpu": lambda: Cpu(options.clang, "cpu"), "chromium": lambda: Browser(stack)}
+        devices = [
+            others[name]() if name in others else Device(options.runner, name)
+            for name in options.devices
+        ]
+        return collections.Counter(check(options, devices, seed) for seed in in_time)
 
 
 def main() -> int:
@@ -229,7 +260,7 @@ def main() -> int:
     parser.add_argument("--glslc", default="glslc")
     parser.add_argument("--clang", default="clang-22", help='the compiler of "cpu"')
     options = parser.parse_args()
-    reference = "direct" if options.language == "glsl" else "cpu"
+    reference = {"glsl": "direct", "wgsl": "chromium"}.get(options.language, "cpu")
     options.devices = options.devices or [reference, "vulkan", "opencl"]
     seeds = range(options.first, options.first + options.count)
     with (

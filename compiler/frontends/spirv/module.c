@@ -70,6 +70,17 @@ const uint32_t *wf_decoration(const wf_reader *reader, uint32_t id, SpvDecoratio
     return NULL;
 }
 
+bool wf_is_marked(const wf_reader *reader, uint32_t id, const char *text) {
+    for (const wf_source_annotation *note = reader->entries[id].notes; note; note = note->next) {
+        if (wf_opcode(note->words) == SpvOpDecorateString &&
+            note->words[2] == SpvDecorationUserSemantic &&
+            strcmp((const char *)(note->words + 3), text) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `words` is a decoration and its operands. */
 static uint32_t flag_of(const uint32_t *words) {
     switch (words[0]) {

@@ -86,6 +86,8 @@ static inline const uint32_t *wf_words(const wf_reader *reader, uint32_t id) {
 uint32_t wf_result_id(const uint32_t *words);
 /* The operands of a decoration, or null. */
 const uint32_t *wf_decoration(const wf_reader *reader, uint32_t id, SpvDecoration decoration);
+/* Whether the id has a UserSemantic decoration with this text. */
+bool wf_is_marked(const wf_reader *reader, uint32_t id, const char *text);
 /* The WF_ flags that an id's decorations stand for. */
 uint32_t wf_decoration_flags(const wf_reader *reader, uint32_t id);
 const wf_member *wf_members(wf_reader *reader, uint32_t type);

@@ -1,5 +1,6 @@
 /* Reflection: the resources, push constants and specialization constants that weft_kernel_info
  * lists. */
+#include "compiler/frontends/overrides.h"
 #include "compiler/frontends/signature.h"
 #include "compiler/frontends/spirv/reader.h"
 
@@ -445,6 +446,22 @@ static void reflect_constants(const reflector *r) {
     }
 }
 
+static const weft_constant_info *find_missing_constant(const reflector *r) {
+    const wf_reader *reader = r->reader;
+    WF_EACH_WORDS(words, reader->words + WF_HEADER_WORDS, reader->first_function) {
+        bool missing = gives_id(words) && wf_is_marked(reader, words[1], WF_CONSTANT_IS_REQUIRED);
+        for (size_t n = 0; missing && n < reader->options->constant_count; n++) {
+            missing = reader->options->constants[n].id != words[3];
+        }
+        for (size_t n = 0; missing && n < r->info->constant_count; n++) {
+            if (r->info->constants[n].value.id == words[3]) {
+                return &r->info->constants[n];
+            }
+        }
+    }
+    return NULL;
+}
+
 void wf_reflect(wf_reader *reader, wf_reflection *reflection, wf_kept **kept) {
     reflector r = {reader, &reflection->info, kept};
     r.info->entry = keep_text(&r, (const char *)(reader->entry_point + 3));
@@ -452,6 +469,7 @@ void wf_reflect(wf_reader *reader, wf_reflection *reflection, wf_kept **kept) {
     reflect_push(&r);
     reflect_uniforms(&r);
     reflect_constants(&r);
+    reflection->missing_constant = find_missing_constant(&r);
     link_resources(&r, reflection);
     if (reader->ir->from_c) {
         wf_reflect_signature(reader, reflection, kept);

@@ -17,7 +17,7 @@ typedef struct wf_read_options {
     wf_intrinsic (*find_intrinsic)(const wf_ir *ir, const char *name);
 } wf_read_options;
 
-/* Copies a module into this machine's byte order. */
+/* Copies a module into this machine's byte order, and mends the semantics of naga's atomics. */
 weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words);
 
 /* Whether a valid module was made from C, and has what compiler/frontends/signature.h describes. */

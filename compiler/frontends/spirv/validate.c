@@ -1,9 +1,12 @@
 #include "compiler/frontends/spirv/reader.h"
+#include "compiler/ir/opcodes.h"
 
 #include <spirv-tools/libspirv.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_MODULE_SIZE ((size_t)64 << 20)
+#define MAX_ID_BOUND 0x3FFFFF /* the validator's */
 #define MAX_FUNCTION_BLOCKS 16384
 #define MAX_FLOW_DEPTH 256 /* the validator's time grows with its cube */
 
@@ -11,6 +14,58 @@ static bool has_magic(const void *spirv) {
     uint32_t magic;
     memcpy(&magic, spirv, sizeof magic);
     return magic == SpvMagicNumber || __builtin_bswap32(magic) == SpvMagicNumber;
+}
+
+/* An instruction of a module that is not validated yet. Gives 0 at the end, or where it is cut. */
+static uint32_t length_at(const wf_bytes *module, size_t at) {
+    size_t count = module->size / sizeof(uint32_t);
+    uint32_t length = at < count ? wf_length((const uint32_t *)module->data + at) : 0;
+    return at + length <= count ? length : 0;
+}
+
+/* naga gives relaxed atomics a kind of memory, which means nothing and which Vulkan now forbids.
+ * This gives them a new constant 0. */
+static weft_status relax_atomics(wf_bytes *module) {
+    const uint32_t kinds = SpvMemorySemanticsUniformMemoryMask |
+                           SpvMemorySemanticsWorkgroupMemoryMask |
+                           SpvMemorySemanticsImageMemoryMask;
+    uint32_t *start = (uint32_t *)module->data, bound = start[3], type = 0;
+    if (bound > MAX_ID_BOUND) {
+        return WEFT_OK;
+    }
+    uint32_t *types =
+        calloc(bound + 1, sizeof *types); /* of the constants that are only such kinds */
+    if (!types) {
+        return wf_out_of_memory();
+    }
+    size_t code = 0;
+    for (size_t at = WF_HEADER_WORDS, length; (length = length_at(module, at)); at += length) {
+        uint32_t *words = start + at, op = wf_opcode(words);
+        code = !code && op == SpvOpFunction ? at : code;
+        if (op == SpvOpConstant && length == 4 && words[2] < bound && words[3] &&
+            !(words[3] & ~kinds)) {
+            types[words[2]] = words[1];
+        }
+        size_t first = op == SpvOpAtomicStore ? 3 : 5,
+               end = first + 1 + (op == SpvOpAtomicCompareExchange);
+        bool atomic = code && (op == SpvOpAtomicStore || wf_kind_of(op) == WF_KIND_ATOMIC);
+        for (size_t n = first; atomic && n < end && n < length; n++) {
+            if (words[n] < bound && types[words[n]]) {
+                type = types[words[n]];
+                words[n] = bound;
+            }
+        }
+    }
+    free(types);
+    const uint32_t zero[] = {4 << SpvWordCountShift | SpvOpConstant, type, bound, 0};
+    size_t rest = module->size - code * sizeof *zero;
+    if (type && wf_bytes_extend(module, sizeof zero)) {
+        start = (uint32_t *)module->data;
+        start[3]++;
+        memmove(start + code + WF_COUNT(zero), start + code, rest);
+        memcpy(start + code, zero, sizeof zero);
+    }
+    return wf_bytes_status(module);
 }
 
 weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words) {
@@ -32,7 +87,7 @@ weft_status wf_spirv_words(const void *spirv, size_t size, wf_bytes *words) {
             word[n] = __builtin_bswap32(word[n]);
         }
     }
-    return WEFT_OK;
+    return relax_atomics(words);
 }
 
 /* The validator's time grows with the square of a function's blocks. */
@@ -51,9 +106,9 @@ static weft_status check_functions(const uint32_t *words, size_t count) {
     return WEFT_OK;
 }
 
-static weft_status validate(const uint32_t *words, size_t count) {
+static weft_status validate(const uint32_t *words, size_t count, spv_target_env rules) {
     WF_TRY(check_functions(words, count));
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
+    spv_context context = spvContextCreate(rules);
     spv_validator_options options = spvValidatorOptionsCreate();
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
@@ -84,7 +139,16 @@ weft_status wf_spirv_validate(const void *spirv, size_t size) {
     wf_bytes words = {0};
     weft_status status = wf_spirv_words(spirv, size, &words);
     if (status == WEFT_OK) {
-        status = validate((const uint32_t *)words.data, size / sizeof(uint32_t));
+        const uint32_t *start = (const uint32_t *)words.data;
+        size_t count = words.size / sizeof *start;
+        status = validate(start, count, SPV_ENV_VULKAN_1_3);
+        /* naga gives a layout to types in memory that has none, where the reader ignores it. That
+         * rule is among the last that are checked, so SPIR-V's own rules do for what is left. */
+        if (status != WEFT_OK &&
+            strstr(weft_last_error(), "invalid SPIR-V: [VUID-StandaloneSpirv-None-10684]") ==
+                weft_last_error()) {
+            status = validate(start, count, SPV_ENV_UNIVERSAL_1_6);
+        }
     }
     wf_bytes_free(&words);
     return status;

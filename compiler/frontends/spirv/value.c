@@ -1,4 +1,5 @@
 /* Types, constants with their specialisation, and operations on values. */
+#include "compiler/frontends/overrides.h"
 #include "compiler/frontends/spirv/reader.h"
 #include "compiler/ir/opcodes.h"
 #include "compiler/log.h"
@@ -152,7 +153,9 @@ static wf_id read_scalar(wf_reader *reader, const uint32_t *words) {
         if (given->id == *id && wf_is_bfloat(reader->ir, result_type)) {
             wf_ir_refuse(reader->ir, "specializing a bfloat16 constant is not supported");
         }
-        if (given->id == *id) {
+        if (given->id == *id && wf_is_marked(reader, words[2], WF_CONSTANT_IS_GIVEN)) {
+            bits = true;
+        } else if (given->id == *id) {
             bits = wf_opcode(type) == SpvOpTypeFloat ? specialise_float(reader->ir, given, type[2])
                                                      : specialise_integer(reader->ir, given, type);
         }

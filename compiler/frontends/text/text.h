@@ -6,7 +6,7 @@
 
 #define WF_MAX_TOKENS (1 << 20) /* in a source, once it is preprocessed */
 
-/* glslang and naga recurse once for each level of an expression. */
+/* Compilers recurse once for each level of an expression. */
 #define WF_MAX_EXPRESSION_DEPTH 8192
 #define WF_TOO_DEEP "an expression is over 8192 operators deep; split it up"
 

@@ -1,11 +1,29 @@
 /* Replaces each operation that the driver is known to get wrong by others with the same result. */
 #include "compiler/passes/helpers.h"
 
+/* In ESSL the result has low precision, so a -1 that is made unsigned may have only 16 bits.
+ * This sets the others from the operand, whose precision is high. */
+static wf_id scan_bits(wf_ir *ir, wf_id type, uint32_t operation, wf_id x) {
+    wf_id found = wf_build(ir, WF_OP_GLSL, type, operation, x);
+    if (ir->target->cross_compiler != WF_CROSS_COMPILER_SPIRV_CROSS) {
+        return found;
+    }
+    wf_id any = wf_unsigned_min(ir, x, wf_splat_bits(ir, type, 1));
+    return wf_binary(ir, SpvOpBitwiseOr, found, wf_binary_by(ir, SpvOpISub, any, 1));
+}
+
 /* The highest bit that differs from the sign bit. */
 static wf_id signed_msb(wf_ir *ir, const wf_inst *inst) {
     wf_id sign = wf_binary_by(ir, SpvOpShiftRightArithmetic, inst->args[1], 31);
-    return wf_build(ir, WF_OP_GLSL, inst->type, GLSLstd450FindUMsb,
-                    wf_binary(ir, SpvOpBitwiseXor, inst->args[1], sign));
+    return scan_bits(ir, inst->type, GLSLstd450FindUMsb,
+                     wf_binary(ir, SpvOpBitwiseXor, inst->args[1], sign));
+}
+
+static wf_id sign_by_bits(wf_ir *ir, const wf_inst *inst) {
+    wf_id x = inst->args[1];
+    wf_id negative = wf_binary_by(ir, SpvOpShiftRightArithmetic, x, wf_width_of(ir, x) - 1);
+    return wf_binary(ir, SpvOpBitwiseOr, negative,
+                     wf_unsigned_min(ir, x, wf_splat_bits(ir, inst->type, 1)));
 }
 
 /* Both halves convert exactly, so the sum is the only rounding. */
@@ -74,8 +92,15 @@ static wf_id round_ties_by_halves(wf_ir *ir, const wf_inst *inst) {
 
 static wf_id expand(wf_ir *ir, wf_inst *inst) {
     wf_quirks quirks = ir->target->quirks;
-    if (quirks & WF_QUIRK_WRONG_MSB_OF_CONVERSIONS && wf_is_glsl(inst, GLSLstd450FindSMsb)) {
+    if (quirks & WF_QUIRK_WRONG_BIT_SCANS_AND_SIGNS && wf_is_glsl(inst, GLSLstd450FindSMsb)) {
         return signed_msb(ir, inst);
+    }
+    if (ir->target->cross_compiler == WF_CROSS_COMPILER_SPIRV_CROSS &&
+        (wf_is_glsl(inst, GLSLstd450FindILsb) || wf_is_glsl(inst, GLSLstd450FindUMsb))) {
+        return scan_bits(ir, inst->type, inst->args[0], inst->args[1]);
+    }
+    if (quirks & WF_QUIRK_WRONG_BIT_SCANS_AND_SIGNS && wf_is_glsl(inst, GLSLstd450SSign)) {
+        return sign_by_bits(ir, inst);
     }
     if (quirks & WF_QUIRK_ROUNDS_UNSIGNED_TWICE && inst->op == SpvOpConvertUToF &&
         wf_width_of(ir, inst->id) == 32 && wf_width_of(ir, inst->args[0]) == 32) {

@@ -120,7 +120,7 @@ void wf_declare_image_variable(wf_lowering *l, wf_llvm_image *image, uint32_t se
     image->variable = wf_declare_variable(l, SpvStorageClassUniformConstant, image->type);
     WF_DECORATE(ir, image->variable, SpvDecorationDescriptorSet, set);
     WF_DECORATE(ir, image->variable, SpvDecorationBinding, binding);
-    wf_add_text(l, &l->names, SpvOpName, image->variable, name);
+    wf_add_text(l->ir, &l->names, SpvOpName, name, 1, (wf_id[]){image->variable});
 }
 
 /* ---- Instructions ---- */

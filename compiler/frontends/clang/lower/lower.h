@@ -15,7 +15,7 @@
 
 #include "compiler/frontends/clang/clang.h"
 #include "compiler/frontends/signature.h"
-#include "compiler/ir/build.h"
+#include "compiler/frontends/writer.h"
 
 #include <string.h>
 
@@ -106,7 +106,8 @@ typedef struct wf_lowering {
     wf_id group_size[3];
     wf_id region_sizes[WF_MAX_SLOTS];
     wf_id builtins[SpvBuiltInSubgroupLocalInvocationId + 1]; /* the Input variables */
-    /* These follow the IR's globals in the module. They are apart so that they are not interned. */
+    /* These go among the IR's globals in the module. They are apart so that they are not interned.
+     */
     wf_list declarations;
     wf_list strings, names;
     wf_id glsl_set, print_set, signature_set;
@@ -140,8 +141,6 @@ WF_PRINTF(2, 3) _Noreturn void wf_refuse(wf_lowering *l, const char *format, ...
 _Noreturn void wf_refuse_current(wf_lowering *l);
 wf_id wf_declare(wf_lowering *l, uint32_t op, wf_id type, uint32_t count, const uint32_t *args);
 wf_id wf_declare_variable(wf_lowering *l, SpvStorageClass space, wf_id type);
-/* An instruction whose operands are `first`, if that is not 0, and then a string. */
-wf_id wf_add_text(wf_lowering *l, wf_list *list, uint32_t op, wf_id first, const char *text);
 /* Translates a block's instructions but for the last, and sets the phis of its successors. */
 void wf_lower_block(wf_lowering *l, LLVMBasicBlockRef block);
 

@@ -49,15 +49,6 @@ wf_id wf_declare_variable(wf_lowering *l, SpvStorageClass space, wf_id type) {
     return wf_declare(l, SpvOpVariable, pointer, WF_WORDS(space));
 }
 
-wf_id wf_add_text(wf_lowering *l, wf_list *list, uint32_t op, wf_id first, const char *text) {
-    size_t size = strlen(text) + 1;
-    wf_inst *inst = wf_create(l->ir, op, 0, (first != 0) + (uint32_t)wf_divide_up(size, 4), NULL);
-    inst->args[0] = first;
-    memcpy(inst->args + (first != 0), text, size);
-    wf_link(list, NULL, inst);
-    return inst->id;
-}
-
 /* ---- Source lines ---- */
 
 typedef struct location {
@@ -109,7 +100,7 @@ static void mark_line(wf_lowering *l) {
         wf_llvm_entry *file = wf_entry_of(l, at.file);
         if (!file->leaves) {
             file->leaves = wf_ir_alloc(l->ir, 1, sizeof *file->leaves);
-            file->leaves->id = wf_add_text(l, &l->strings, SpvOpString, 0, at.file);
+            file->leaves->id = wf_add_text(l->ir, &l->strings, SpvOpString, at.file, 0, NULL);
         }
         wf_build(l->ir, SpvOpLine, 0, file->leaves->id, at.line, 0);
     }

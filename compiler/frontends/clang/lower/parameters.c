@@ -103,7 +103,7 @@ static wf_signature_op role_of_type(LLVMValueRef node) {
 static void describe(wf_lowering *l, wf_signature_op op, const char *name, uint32_t types,
                      uint32_t size, wf_id last) {
     wf_ir *ir = l->ir;
-    wf_id text = wf_add_text(l, &l->strings, SpvOpString, 0, name);
+    wf_id text = wf_add_text(l->ir, &l->strings, SpvOpString, name, 0, NULL);
     wf_declare(l, SpvOpExtInst, wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL),
                WF_WORDS(l->signature_set, op, text, wf_uint(ir, types == ANY_TYPE ? 0 : types),
                         wf_uint(ir, size), last));
@@ -120,8 +120,8 @@ static void declare_buffer(wf_lowering *l, wf_root *root, uint32_t set, uint32_t
                            const char *name) {
     root->set = set;
     root->binding = binding;
-    wf_add_text(l, &l->names, SpvOpName, wf_buffer_view(l, root, wf_int_type(l->ir, 32), false),
-                name);
+    wf_add_text(l->ir, &l->names, SpvOpName, name, 1,
+                (wf_id[]){wf_buffer_view(l, root, wf_int_type(l->ir, 32), false)});
 }
 
 static LLVMTypeRef type_passed_by_value(const wf_lowering *l, unsigned n) {

@@ -156,7 +156,7 @@ static void lower_print(wf_lowering *l, LLVMValueRef call) {
     }
     m.operands[0] = l->print_set;
     m.operands[1] = DEBUG_PRINTF;
-    m.operands[FORMAT] = wf_add_text(l, &l->strings, SpvOpString, 0, m.format);
+    m.operands[FORMAT] = wf_add_text(l->ir, &l->strings, SpvOpString, m.format, 0, NULL);
     wf_id nothing = wf_intern(ir, SpvOpTypeVoid, 0, 0, NULL);
     wf_insert(ir, wf_create(ir, SpvOpExtInst, nothing, m.count, m.operands));
 }
