@@ -61,8 +61,8 @@ def test_locals_that_would_overflow_a_cpu_drivers_stack(weft):
 
 
 def test_unsupported_feature(weft, device):
-    weft.kernel("""layout(binding = 0, r32f) uniform imageCube picture;
-        void main() { imageStore(picture, ivec3(0), vec4(1)); }""")
+    weft.kernel("""layout(binding = 0, r32f) uniform image2DMS picture;
+        void main() { imageStore(picture, ivec2(0), 0, vec4(1)); }""")
     assert "image" in weft.fails(f"run k.comp {BUFFERS}", status=3).lower()
 
 

@@ -68,6 +68,9 @@ static const char *lack_of(const uint8_t *kinds, const uint32_t *words, unsigned
     if (dialect == HLSL && op == SpvOpTypeVector && kinds[words[2]] & LONG) {
         return "vectors of 64-bit integers";
     }
+    if (dialect == ESSL && op == SpvOpTypeImage && words[3] == SpvDim1D && words[5]) {
+        return "an array of 1D images";
+    }
     bool indexes = op == SpvOpAccessChain && *words >> SpvWordCountShift > 4;
     if (dialect == ESSL && indexes && kinds[words[3]] == (RESOURCE | ARRAY) &&
         !(kinds[words[4]] & CONSTANT)) {

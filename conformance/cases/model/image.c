@@ -62,6 +62,9 @@ static void check_texels(wf_test *t, layout of, const char *kernel, uint32_t dep
                          uint32_t misalignment) {
     wf_context(t, "%s, %u deep, at offset %u", weft_format_name(of.format), depth, misalignment);
     bool integers = of.type == WEFT_TYPE_U32 || of.type == WEFT_TYPE_I32;
+    const weft_format_layout told = weft_format_get_layout(of.format);
+    WF_EXPECT(t, told.type == of.type && told.integer == integers);
+    WF_EQUAL(t, told.channels * weft_type_size(told.type), weft_format_size(of.format));
     weft_type type = integers ? of.type : WEFT_TYPE_F32;
     uint32_t layers = depth > 1 ? depth + 2 : 1;
     size_t count = 4ULL * 64 * layers;

@@ -120,6 +120,27 @@ static void wrapped_beside_its_owner(wf_test *t) {
 }
 
 /* One kernel takes turns on such a buffer and on one of Weft's. */
+static void launch_on_a_stream(wf_test *t) {
+    void *stream = handle_of(t, t->queue);
+    weft_view view = wf_words(t, COUNT, 2);
+    weft_native_buffer native;
+    WF_OK(t, weft_native_barrier(t->queue, &view, 1));
+    WF_OK(t, weft_buffer_native(view, &native));
+    const weft_view bare = {.offset = native.address, .size = SIZE};
+    const weft_binding bindings[] = {weft_bind(0, bare), weft_bind(1, bare)};
+    const wf_affine_push push = {3, 1, 0};
+    const weft_arguments arguments = {bindings, 2, &push, .push_size = sizeof push};
+    weft_status status = weft_dispatch_native(stream, wf_affine_kernel(t),
+                                              weft_grid1(COUNT / WF_AFFINE_GROUP), &arguments);
+    if (native.handle) { /* only CUDA and HIP have streams, and buffers that are bare addresses */
+        WF_REFUSED(t, status, WEFT_ERROR_UNSUPPORTED, "no streams");
+        return;
+    }
+    WF_OK(t, status);
+    wf_affine(t, t->queue, view, view, 2, 0);
+    wf_expect_filled(t, "result", view, 14);
+}
+
 static void wrapped_without_address(wf_test *t) {
     handle_of(t, t->queue);
     weft_view view = wf_words(t, COUNT, 1);
@@ -199,6 +220,7 @@ static void refusals(wf_test *t) {
 const wf_case wf_interop_cases[] = {
     WF_CASE(handles_last),
     WF_CASE(work_between_dispatches),
+    WF_CASE(launch_on_a_stream),
     WF_CASE(wrapped_at_any_offset),
     WF_CASE(two_ranges_of_one_handle),
     WF_CASE(wrapped_beside_its_owner),

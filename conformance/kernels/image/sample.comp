@@ -29,7 +29,7 @@ layout(binding = 0) uniform sampler2D picture;
 void main() {
     uint i = gl_GlobalInvocationID.x;
     results[i][0] = texture(picture, points[i].xy);
-    results[i][1] = textureLodOffset(picture, points[i].xy, 0, ivec2(-7, 2));
+    results[i][1] = textureProjLodOffset(picture, vec3(2 * points[i].xy, 2), 0, ivec2(-7, 2));
     results[i][2] = texelFetch(picture, ivec2(i % 8, i / 8), 0);
     results[i][3] = textureGather(picture, points[i].xy, 1);
 }
