@@ -41,6 +41,12 @@ def test_a_uniform_buffer_is_set_or_bound(weft):
     assert "it has offsets: 2 f32" in weft.fails(RUN + " --set offset=1")
 
 
+@pytest.mark.parametrize("name", ["k.slang", "lib/shapes/line.slang"])
+def test_deep_nesting_is_refused(weft, name):
+    weft.write(name, "static int x = " + "(" * 50_000 + "1" + ")" * 50_000 + ";")
+    assert f"{name}:1" in weft.fails(RUN, status=3)
+
+
 def test_a_missing_library_is_named(weft, monkeypatch):
     monkeypatch.setenv("WEFT_SLANG", "./absent.so")
     message = weft.fails(RUN, status=3)

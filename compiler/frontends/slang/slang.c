@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "compiler/frontends/include.h"
 #include "compiler/frontends/slang/library.h"
+#include "compiler/frontends/text/source_limits.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -23,6 +24,15 @@ static struct {
     pthread_mutex_t lock;
     void *handle;
 } session = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Slang takes minutes over source that is past these limits. */
+static weft_status check_nesting(const wf_source *source) {
+    wf_bytes tokens = {0};
+    weft_status status = wf_tokenize(source->code.data, source->name, &tokens);
+    status = status == WEFT_OK ? wf_check_nesting(wf_first_token(&tokens)) : status;
+    wf_bytes_free(&tokens);
+    return status;
+}
 
 /* ---- The file system ---- */
 
@@ -45,13 +55,16 @@ static void *cast_as(void *self, const void *uuid) {
     return NULL;
 }
 
-/* Modules that were compiled ahead are passed over, and their source is used. */
+/* Modules that were compiled ahead are passed over, and their source is used. After a failure
+ * nothing is read, so that its message lasts. */
 static int32_t load_file(void *self, const char *path, void **blob) {
     compilation *c = self;
     const char *ending = strrchr(path, '.');
-    const wf_source *file = ending && strcmp(ending, ".slang-module") == 0
-                                ? NULL
-                                : wf_include_path(&c->includer, path, c->source->name);
+    bool skips = c->includer.status != WEFT_OK || (ending && strcmp(ending, ".slang-module") == 0);
+    const wf_source *file = skips ? NULL : wf_include_path(&c->includer, path, c->source->name);
+    if (file && (c->includer.status = check_nesting(file)) != WEFT_OK) {
+        file = NULL;
+    }
     /* A blob cannot be empty. */
     *blob = !file             ? NULL
             : file->code.size ? wf_slang.slang_createBlob(file->code.data, file->code.size)
@@ -189,6 +202,7 @@ weft_status wf_slang_to_spirv(const wf_source *source, const weft_kernel_options
     static const wf_slang_file_system methods = {query_interface, ignore_reference,
                                                  ignore_reference, cast_as, load_file};
     WF_TRY(wf_load_slang());
+    WF_TRY(check_nesting(source));
     compilation c = {&methods, {.options = options, .consulted = consulted}, .source = source};
     pthread_mutex_lock(&session.lock);
     weft_status status = compile(&c, spirv);
