@@ -49,7 +49,8 @@ def test_arguments_and_elements_take_free_bindings(export):
         (0, 3, "uniform"),
         (0, 4, "uniform"),
     ]
-    assert reflection(path)["arguments"]["binding"] == 4
+    block = {"group": 0, "binding": 4, "type": "uniform", "minSize": 16}
+    assert reflection(path)["arguments"] == block
     assert reflection(path)["unused"] == [{"names": ["Idle", "0.1"]}]
 
 

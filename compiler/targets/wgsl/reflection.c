@@ -42,7 +42,7 @@ static void write_layout(const wf_wgsl *w, wf_bytes *json, const wf_wgsl_binding
     const wf_inst *array = wf_def(ir, wf_def(ir, wf_wgsl_pointee(ir, variable))->args[0]);
     bool uniform = array->op == SpvOpTypeArray;
     bool constant = wf_wgsl_decoration(ir, variable, SpvDecorationNonWritable);
-    uint64_t size = wf_type_size(ir, uniform ? array->id : array->args[0]);
+    uint64_t size = wf_type_size(ir, array->args[0]) * (uniform ? wf_part_count(ir, array->id) : 1);
     wf_bytes_printf(json, "\"group\": %u, \"binding\": %u, \"type\": \"%s\", \"minSize\": %llu",
                     binding->group, binding->number,
                     uniform    ? "uniform"
