@@ -95,7 +95,7 @@ weft_status wf_cuda_load_compiler(void) {
         }
     }
     return wf_fail(WEFT_ERROR_DRIVER,
-                   "no NVRTC: found no libnvrtc.so.13, .12 or .11.2 that the driver can use; "
+                   "no NVRTC: found no version 13, 12 or 11.2 that the driver can use; "
                    "CUDA_PATH may name the toolkit");
 }
 

@@ -128,7 +128,7 @@ def test_tuners_at_once_lose_nothing(weft, tmp_path):
 
 
 def test_bench(weft, tmp_path):
-    chosen = "--filter=command/warm,dispatch,memory"
+    chosen = "--filter=command/warm,ceiling,runtime"
     weft("bench", "--quick", "--device=vulkan,opencl", chosen, "--json=速.json", "--html=速.html")
     assert "command/warm" in (tmp_path / "速.html").read_text()
     assert json.loads((tmp_path / "速.json").read_text())
@@ -242,4 +242,6 @@ def test_a_program_built_in_msvc_mode_uses_paths_in_any_script(bundle, tmp_path)
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_conformance(weft, driver):
-    weft("conform", "--device", driver, f"--jobs={os.cpu_count()}")
+    # These two need clCompileProgram(), which Wine does not pass on.
+    chosen = "!opencl_builtins/*atomics" if driver == "opencl" else "*"
+    weft("conform", "--device", driver, "--filter", chosen, f"--jobs={os.cpu_count()}")

@@ -5,13 +5,7 @@
 
 #include <pthread.h>
 
-#ifdef _WIN32
-#define FILE_NAME "slang-compiler.dll"
-#define SDK_FOLDER "Bin"
-#else
 #define FILE_NAME "libslang-compiler.so"
-#define SDK_FOLDER "lib"
-#endif
 #ifndef WF_SLANG_PATH
 #define WF_SLANG_PATH NULL
 #endif
@@ -27,7 +21,7 @@ static weft_status load(wf_bytes *in_sdk) {
     const char *chosen = wf_trusted_variable("WEFT_SLANG"),
                *sdk = wf_trusted_variable("VULKAN_SDK");
     if (sdk && *sdk) {
-        wf_bytes_printf(in_sdk, "%s/" SDK_FOLDER "/", sdk);
+        wf_bytes_printf(in_sdk, "%s/lib/", sdk);
     }
     wf_bytes_printf(in_sdk, FILE_NAME);
     WF_TRY(wf_bytes_status(in_sdk));
@@ -35,7 +29,7 @@ static weft_status load(wf_bytes *in_sdk) {
     if (wf_load_library("Slang library", chosen && *chosen ? only : usual, symbols,
                         WF_COUNT(symbols), &wf_slang) != WEFT_OK) {
         return wf_fail(WEFT_ERROR_UNSUPPORTED,
-                       "%s\nInstall Slang, and set WEFT_SLANG to its " FILE_NAME,
+                       "%s\nInstall Slang, and set WEFT_SLANG to its library slang-compiler",
                        weft_last_error());
     }
     return WEFT_OK;
