@@ -333,7 +333,7 @@ static void glsl_double(wf_test *t) {
 
 /* What hlsl/doubles.hlsl computes. Seven digits, as in a float, are far outside the tolerance. */
 static void hlsl_double(wf_test *t) {
-    enum { THREADS = 64, COLUMNS = 40 };
+    enum { THREADS = 64, COLUMNS = 54 };
     weft_kernel *kernel = wf_kernel(t, "hlsl/doubles.hlsl");
     if (strstr(weft_last_warnings(), "DXC")) {
         wf_test_skip(t, "DXC computes these intrinsics in floats, and warns of that");
@@ -344,13 +344,17 @@ static void hlsl_double(wf_test *t) {
         double x = given[id * COLUMNS] = wf_random_real(t, -3, 3);
         double y = given[id * COLUMNS + 1] = wf_random_real(t, 0.1, 5);
         double length = sqrt(x * x + y * y + x * y * x * y), degree = (double)(PI / 180);
+        int exponent = 0;
+        double significand = frexp(y, &exponent), whole = trunc(1e3 * x);
         // clang-format off
         const double results[COLUMNS] = {
             x, y, acos(x / 4), asin(x / 4), atan(x), atan2(y, x), cos(1e6 * x), sin(1e6 * x), tan(x),
             cosh(x), sinh(x), tanh(x), exp(x) * 3, exp2(x * y), log(y), log2(y), log10(y), pow(y, x),
             pow(x * y, 3), pow(2, y), sqrt(y), 1 / sqrt(y), ceil(1e9 * x), floor(1e9 * x),
             trunc(1e9 * x), rint(1e9 * x), y - floor(y), length, hypot(x - y, y - x * y), y / length,
-            x * degree, x / degree, x * exp2(y), sin(x), cos(x), 1, 1.0 / 3, exp(1), (double)id + 7, 0};
+            x * degree, x / degree, x * exp2(y), sin(x), cos(x), 1, 1.0 / 3, exp(1), (double)id + 7, 0,
+            x + (y - x) / 4, 1 + x * (y - 1), y * y / 25 * (3 - 0.4 * y), y, -y, x * y / 20, -x * y,
+            x - whole / 1e3, whole, significand, exponent, y, 4.5, (double)id};
         // clang-format on
         memcpy(want + id * COLUMNS, results, sizeof results);
     }

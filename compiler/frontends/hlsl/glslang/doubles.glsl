@@ -13,3 +13,6 @@ AS(wf_log, weft_log(x)) AS(wf_log2, weft_log2(x)) AS(wf_log10, weft_log10(x))
 AS(wf_rsqrt, weft_rsqrt(x)) AS(wf_sqrt, sqrt(x)) AS(wf_root, sqrt(x))
 AS(wf_ceil, ceil(x)) AS(wf_floor, floor(x)) AS(wf_frac, fract(x)) AS(wf_round, roundEven(x)) AS(wf_trunc, trunc(x))
 AS(wf_isfinite, !isinf(x) && !isnan(x)) AS(wf_isinf, isinf(x)) AS(wf_isnan, isnan(x)) AS(wf_step, y >= x)
+
+double wf_significand(const in double x, const in double y) { int exponent; return frexp(x, exponent); }
+double wf_exponent(const in double x, const in double y) { int exponent; frexp(x, exponent); return exponent; }

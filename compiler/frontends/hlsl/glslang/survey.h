@@ -11,9 +11,9 @@
 #define WF_REPLACED_IF_WIDE "clamp max min saturate"
 /* Those that doubles.hlsl replaces. */
 #define WF_REPLACED_IF_DOUBLES                                                                     \
-    "acos asin atan atan2 ceil cos cosh degrees distance exp exp2 floor frac isfinite isinf "      \
-    "isnan "                                                                                       \
-    "length log log10 log2 normalize pow radians round rsqrt sin sinh sqrt step tan tanh trunc"
+    "acos asin atan atan2 ceil cos cosh cross degrees distance exp exp2 faceforward "              \
+    "floor frac isfinite isinf isnan length lerp log log10 log2 modf normalize pow radians "       \
+    "reflect refract round rsqrt sin sinh smoothstep sqrt step tan tanh trunc"
 /* Other intrinsics of one argument, which is a number or a condition. */
 #define WF_OF_NUMBER                                                                               \
     "acos asin atan ceil cos cosh countbits degrees determinant exp exp2 firstbithigh "            \
