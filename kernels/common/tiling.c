@@ -10,6 +10,7 @@
  * below, and so does everything for a device with no row. The columns of the tiles are:
  *
  *     half, int8     body, m, n, depth_bytes, stages, warps_down, warps_across
+ *     narrow_*       the same
  *     attention_*    queries, keys, stages, strips, shared_queries
  *     sort_*         group_size, items_per_thread
  */
@@ -35,6 +36,7 @@ static const struct row {
     {{.architecture = "sm_75"},
      {.half = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 2},
       .int8 = {WEFT_TILE_COOPERATIVE, 128, 128, 64, 1, 2, 2},
+      .narrow_convolution = {WEFT_TILE_COOPERATIVE, 64, 64, 64, 1, 2, 2},
       .attention_64 = {128, 64, 1, 1},
       .attention_128 = {64, 32, 1, 1}}},
     /* NVIDIA's Vulkan compiler finds the registers for a stage of whole cache lines. */
@@ -74,6 +76,7 @@ static const struct row {
       .subgroup_size = 16,
       .half = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
       .int8 = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 2},
+      .narrow_convolution = {WEFT_TILE_COOPERATIVE, 64, 64, 32, 2, 4, 4},
       .float_sums = 32,
       .sort_32 = {256, 8},
       .sort_64 = {256, 8}}},
@@ -200,6 +203,7 @@ wf_tiling wf_choose_tiling(const weft_device_info *device) {
         .subgroup_size = offered_or_default(limits, row.subgroup_size),
         .half = row.half.m ? row.half : rule.half,
         .int8 = row.int8.m ? row.int8 : rule.int8,
+        .narrow_convolution = row.narrow_convolution,
         .float_sums = sums,
         .integer_sums = row.integer_sums ? (uint32_t)wf_min(row.integer_sums, sums) : sums,
         .double_sums = row.double_sums ? (uint32_t)wf_min(row.double_sums, sums) : sums,

@@ -30,6 +30,9 @@ typedef struct wf_tiling {
     uint32_t lanes;         /* the subgroup size of the kernels that use matrix units */
     uint32_t subgroup_size; /* that of the other kernels */
     wf_product_tile half, int8;
+    /* If set, it replaces `half` in a convolution whose tile has a side of 64, which would spill.
+     */
+    wf_product_tile narrow_convolution;
     /* The registers that an invocation spends on sums, in a product without matrix units. */
     uint32_t float_sums, integer_sums, double_sums;
     uint32_t attention_sums;                       /* the same, in attention without matrix units */

@@ -2,6 +2,7 @@
 #include "kernels/neural/lower.h"
 
 #define MAX_WINDOW_SIDES 31 /* height plus width: gather.glsl has a bit for each */
+#define NARROW_SIDE 64
 
 static const wf_window pointwise = {.size = 1, .stride = 1, .dilation = 1};
 
@@ -56,7 +57,15 @@ static wf_schedule schedule_product(wf_op *op, const wf_layer *layer, uint64_t p
     };
     p.operands[WF_A].array.view.offset = p.operands[WF_B].array.view.offset = 0;
     wf_schedule s = {0};
-    return wf_schedule_units(op, &p, &s) == WEFT_OK ? s : (wf_schedule){0};
+    weft_status status = wf_schedule_units(op, &p, &s);
+    const wf_tiling *usual = op->tiling;
+    if (status == WEFT_OK && usual->narrow_convolution.m &&
+        wf_min(s.tile_rows, s.tile_columns) <= NARROW_SIDE) {
+        op->tiling = &(wf_tiling){.lanes = usual->lanes, .half = usual->narrow_convolution};
+        status = wf_schedule_units(op, &p, &s);
+        op->tiling = usual;
+    }
+    return status == WEFT_OK ? s : (wf_schedule){0};
 }
 
 bool wf_suits_units(wf_op *op, const wf_layer *layer) {

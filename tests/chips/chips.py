@@ -17,7 +17,7 @@ import tempfile
 
 SKIPPED = 77
 KERNELS = pathlib.Path(__file__).resolve().parents[2] / "kernels"
-MUST_NOT_SPILL = ("matmul/*", "linear/*", "attention/*", "sort/*", "sparse/*")
+MUST_NOT_SPILL = ("matmul/*", "linear/*", "attention/*", "sort/*", "sparse/*", "conv2d/*")
 # A chip runs one kernel of each pair, according to whether it has matrix units for the type.
 ALTERNATIVES = {"matmul_units", "matmul_pack", "attention", "attention_plain"}
 ALTERNATIVES |= {"conv_units", "conv_warpgroups"}
