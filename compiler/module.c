@@ -16,7 +16,7 @@ struct wf_module {
     weft_kernel_options options;
     wf_reflection reflection;
     bool needs_sizes;
-    bool may_miss_barrier;
+    bool may_miss_barrier, may_skip_barrier;
     bool has_loops, reports_cut_loops;
     uint32_t double_line;   /* of the instruction that wf_module_explain_doubles() names */
     bool double_literal;    /* that instruction has a constant of type double */
@@ -58,7 +58,9 @@ static wf_read_options apply_options(wf_ir *ir, const wf_module *module, const c
     /* These add code at the kernel's end, so a return no longer ends its thread. */
     bool epilogue = ir->reports_cut_loops || ir->report_bounds || ir->variant & WF_VARIANT_INDIRECT;
     ir->needs_uniform_barriers |=
-        ir->target && module->may_miss_barrier && (epilogue || !waits_for_exits(ir));
+        ir->target &&
+        ((module->may_miss_barrier && (epilogue || !waits_for_exits(ir))) ||
+         (module->may_skip_barrier && ir->target->quirks & WF_QUIRK_ASSUMES_UNIFORM_BRANCHES));
     return (wf_read_options){
         .entry = entry,
         .constants = options->constants,
@@ -183,6 +185,7 @@ static void analyse(wf_ir *ir, void *context) {
     ir->reflection = &module->reflection;
     wf_assign_slots(ir);
     reflect_places(ir, module);
+    module->may_skip_barrier = wf_may_skip_barrier(ir);
     module->may_miss_barrier = wf_may_miss_barrier(ir);
     reflect_atomics(ir, &module->reflection);
 }

@@ -116,6 +116,9 @@ void wf_shape_place(const wf_ir *ir, const wf_inst *inst, wf_view_shape *shape);
  * with emulated subgroups in any way. This leaves WF_DIVERGENT marks that suit no target, so it is
  * for an IR that is only analysed. */
 bool wf_may_miss_barrier(wf_ir *analysed);
+/* Whether a branch or a return can pass a barrier by, even for the whole group. The only exit of a
+ * loop does not count. */
+bool wf_may_skip_barrier(wf_ir *analysed);
 /* Whether it is a volatile store to shared memory, by which old CUDA code talks within a warp. */
 bool wf_is_warp_store(const wf_ir *ir, const wf_inst *inst);
 /* The bytes that an invocation's variables take, not counting constant tables. */

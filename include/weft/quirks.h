@@ -75,7 +75,8 @@ typedef enum wf_quirk {
     WF_QUIRK_WRONG_ALL_EQUAL_OF_VECTORS = 1 << 26,
     /* A kernel whose loops are unrolled takes minutes and gigabytes to compile. */
     WF_QUIRK_CHOKES_ON_UNROLLED_LOOPS = 1 << 27,
-    /* Near barriers, some branches and variables that differ between invocations are shared. */
+    /* Near barriers, some branches and variables that differ between invocations are shared. A
+     * barrier that a whole group skips can also make the compiler abort, or the kernel hang. */
     WF_QUIRK_ASSUMES_UNIFORM_BRANCHES = 1 << 28,
     /* A loop that branches before its first barrier, and is left after it, may end too soon. */
     WF_QUIRK_ENDS_BARRIER_LOOPS_EARLY = 1 << 29,

@@ -209,17 +209,18 @@ shared uint ticket;
 
 // The last ticket resets the counter for the next dispatch.
 uint take_tile() {
-    if (!TICKETS || gl_NumWorkGroups.x == 1) {
-        return gl_WorkGroupID.x;
-    }
-    if (THREAD == 0) {
-        ticket = atomicAdd(next_ticket, 1);
-        if (ticket == gl_NumWorkGroups.x - 1) {
-            atomicExchange(next_ticket, 0);
+    uint tile = gl_WorkGroupID.x;
+    if (TICKETS) {
+        if (THREAD == 0 && gl_NumWorkGroups.x > 1) {
+            ticket = atomicAdd(next_ticket, 1);
+            if (ticket == gl_NumWorkGroups.x - 1) {
+                atomicExchange(next_ticket, 0);
+            }
         }
+        barrier(); // even in a single group: PoCL is slow where a barrier can be skipped
+        tile = gl_NumWorkGroups.x > 1 ? ticket : tile;
     }
-    barrier();
-    return ticket;
+    return tile;
 }
 
 // Leaves this group's tile in `quads`, and returns the prefix of this subgroup's run.

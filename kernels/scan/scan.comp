@@ -38,7 +38,6 @@ VALUE4 load_quad(uint q, uint first, bool inside) {
 
 void main() {
     uint tile = take_tile();
-    // The groups past a length run on, since PoCL 3.1 miscompiles the stores after a return here.
     count = limited(capacity);
     VALUE prefix = find_prefix(tile);
     UNROLLED(q, QUADS) {

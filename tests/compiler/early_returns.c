@@ -72,6 +72,31 @@ static void only_targets_that_do_not_wait_for_exits(void **state) {
     assert_true(is_rewritten(s, &cuda, 0));
 }
 
+static void any_skipped_barrier_where_branches_are_assumed_uniform(void **state) {
+    static const struct {
+        bool rewritten;
+        const char *body;
+    } kernels[] = {
+        {true, "if (gl_WorkGroupID.x > 9) return; barrier();"},
+        {true, "if (data[0] > 9) barrier();"},
+        {true, "if (data[0] > 9) cells[t]++; else barrier();"},
+        {true, "for (uint i = 0; i < 4; i++) { if (data[i] == 0) continue; barrier(); }"},
+        {true, "for (uint i = 0; i < 4; i++) { barrier(); if (data[i] == 0) break; }"},
+        {true, "for (uint i = 0; i < 4; i++) { barrier(); if (data[i] == 0) return; }"},
+        {false, "barrier(); if (t > 9) return;"},
+        {false, "for (uint i = 0; i < data[0]; i++) { if (t < i) cells[t]++; barrier(); }"},
+    };
+    subject *s = *state;
+    const wf_target pocl = {WEFT_LANGUAGE_OPENCL, .features = UINT64_MAX, .subgroup_size = 1,
+                            .quirks = WF_QUIRK_ASSUMES_UNIFORM_BRANCHES};
+    for (size_t i = 0; i < WF_COUNT(kernels); i++) {
+        create_with_body(s, kernels[i].body);
+        if (is_rewritten(s, &pocl, 0) != kernels[i].rewritten) {
+            fail_msg("%s: %s", kernels[i].rewritten ? "left" : "rewritten", kernels[i].body);
+        }
+    }
+}
+
 static void a_vote_must_fit_in_shared_memory(void **state) {
     subject *s = *state;
     create_with_body(s, "for (uint i = t; i < 99; i += 64) barrier();");
@@ -86,6 +111,7 @@ int run_early_return_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(only_kernels_where_a_return_can_come_first),
         TEST(only_targets_that_do_not_wait_for_exits),
+        TEST(any_skipped_barrier_where_branches_are_assumed_uniform),
         TEST(a_vote_must_fit_in_shared_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

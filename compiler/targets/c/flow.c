@@ -39,7 +39,7 @@ typedef struct flow {
     wf_ir *ir;
     uint32_t *block_of;
     /* By block, how many of each come before it. */
-    uint32_t *mask_users, *divergent_branches;
+    uint32_t *mask_users, *divergent_branches, *barriers;
     uint32_t block_count;
     wf_c_value *incoming; /* by id: what the edges into a phi's block assign, so all act at once */
     bool *is_case, *written; /* by id */
@@ -366,7 +366,10 @@ static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
     const wf_inst *merge = branch->previous;
     wf_id continuing = merge->args[1];
     frame whole, body;
-    uint32_t phases_before = f->phase_count;
+    /* PoCL puts a barrier before a loop that has one, so even its first test is in a new phase. */
+    const bool has_barrier =
+        f->barriers[f->block_of[merge->args[0]]] > f->barriers[f->block_of[header]];
+    f->phase = has_barrier ? ++f->phase_count : f->phase;
     open_frame(f, &whole, header, merge->args[0], header);
     if (merge->args[2] == SpvLoopControlUnrollMask) {
         wf_c_line(f->e, "#pragma unroll");
@@ -384,7 +387,7 @@ static void write_loop(flow *f, wf_id header, const wf_inst *branch) {
         write_sequence(f, 0, continuing, true);
     }
     /* If a last `if` gave a loop with a barrier two back edges, PoCL would nest it in another. */
-    if (f->joins_jumps && f->phase_count != phases_before) {
+    if (f->joins_jumps && has_barrier) {
         wf_c_line(f->e, "volatile u32 kept = 0;");
     }
     wf_c_line(f->e, "}");
@@ -445,12 +448,15 @@ static void count_by_block(flow *f) {
     f->block_count = f->block_of[f->ir->body.last->id] + 1;
     f->mask_users = wf_ir_alloc(f->ir, f->block_count + 1, sizeof *f->mask_users);
     f->divergent_branches = wf_ir_alloc(f->ir, f->block_count + 1, sizeof *f->divergent_branches);
-    uint32_t users = 0, branches = 0;
+    f->barriers = wf_ir_alloc(f->ir, f->block_count + 1, sizeof *f->barriers);
+    uint32_t users = 0, branches = 0, barriers = 0;
     bool divergent = false;
     WF_EACH(inst, f->ir->body) {
         divergent = inst->op == SpvOpLabel ? inst->flags & WF_DIVERGENT : divergent;
         users += divergent && wf_needs_lane_mask(f->ir, inst);
         branches += wf_is_terminator(inst) && (inst->flags & WF_DIVERGENT);
+        barriers += wf_is_group_barrier(f->ir, inst);
+        f->barriers[f->block_of[inst->id] + 1] = barriers;
         f->mask_users[f->block_of[inst->id] + 1] = users;
         f->divergent_branches[f->block_of[inst->id] + 1] = branches;
     }
@@ -466,10 +472,8 @@ void wf_c_write_body(wf_emitter *e) {
     if (splits(&f)) {
         wf_c_line(e, "wf_mask mask = %s;", wf_c_entry_mask(e));
     }
-    WF_EACH(inst, ir->body) {
-        f.joins_jumps |=
-            e->target->quirks & WF_QUIRK_ASSUMES_UNIFORM_BRANCHES && wf_is_group_barrier(ir, inst);
-    }
+    f.joins_jumps =
+        e->target->quirks & WF_QUIRK_ASSUMES_UNIFORM_BRANCHES && f.barriers[f.block_count] > 0;
     write_sequence(&f, 0, ir->body.first->id, true);
     write_joins(&f, &f.kernel);
 }

@@ -116,10 +116,39 @@ static const shape shapes[] = {
     {"language/early_return.comp SHAPE=3", off_the_end},
 };
 
+/* The marks that each group of language/skipped_barriers.comp reaches, with the period of each. */
+static void of_whole_groups(wf_test *t) {
+    enum { THREADS = 8, MARKING_GROUPS = 4, MARKS = 16, THREAD_COUNT = THREADS * MARKING_GROUPS };
+    static const uint8_t periods[][MARKING_GROUPS][MARKS] = {
+        {{[4] = 4, [8] = 3, [11] = 2, [12] = 3, [15] = 3},
+         {[4] = 4, [8] = 3, [15] = 3},
+         {0},
+         {[5] = 4, [7] = 2, [8] = 3, [11] = 2, [12] = 3, [15] = 3}},
+        {{0, 3, 2, [15] = 3}, {0, 3, 2, [15] = 3}, {0, 3, 2, [15] = 3}, {[15] = 3}},
+    };
+    static const char *const kernels[] = {"language/skipped_barriers.comp SHAPE=0",
+                                          "language/skipped_barriers.comp SHAPE=1"};
+    for (size_t n = 0; n < WF_LENGTH(kernels); n++) {
+        uint32_t want[THREAD_COUNT] = {0};
+        for (uint32_t i = 0; i < THREAD_COUNT; i++) {
+            for (uint32_t mark = 0; mark < MARKS; mark++) {
+                uint32_t period = periods[n][i / THREADS][mark];
+                want[i] |= period && (i % THREADS + mark) % period == 0 ? 1U << mark : 0;
+            }
+        }
+        weft_kernel_options options = wf_kernel_options(t, kernels[n]);
+        options.unchecked = true;
+        weft_view results = wf_words(t, THREAD_COUNT, 0);
+        WF_RUN(t, wf_kernel_from(t, &options), MARKING_GROUPS, results);
+        wf_expect_exact(t, kernels[n], WEFT_TYPE_U32, results, want);
+    }
+}
+
 const wf_case wf_early_return_cases[] = {
     {"between_barriers", check_shape, .data = &shapes[0]},
     {"from_a_loop", check_shape, .data = &shapes[1]},
     {"from_nested_loops", check_shape, .data = &shapes[2]},
     {"off_the_end", check_shape, .data = &shapes[3]},
+    WF_CASE(of_whole_groups),
     {0},
 };
