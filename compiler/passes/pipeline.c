@@ -58,8 +58,9 @@ static void prepare_c(wf_ir *ir) {
     bool divides_exactly = target->language != WEFT_LANGUAGE_OPENCL || target->cpu || target->sm;
 
     PASS_IF(ir->from_c && !divides_exactly, round_correctly);
-    /* Intel's GPU compiler leaves a long loop rolled despite the hint, and its arrays in memory. */
-    PASS_IF(target->subgroups == WF_SUBGROUPS_INTEL && !target->cpu, unroll_loops);
+    /* Intel's GPU compiler leaves a long loop rolled despite the hint, and its arrays in memory.
+     * AMD's needs help with one kind of loop. */
+    PASS_IF((target->subgroups == WF_SUBGROUPS_INTEL && !target->cpu) || target->gfx, unroll_loops);
     PASS(flatten_ifs);
     PASS(merge_stores);
     bool packed = PASS(pack_halves);

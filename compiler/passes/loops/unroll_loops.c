@@ -25,6 +25,21 @@ static void dissolve(const wf_plain_loop *l) {
     }
 }
 
+/* Whether a loop divides by a variable, and indexes a local array. AMD's compiler unrolls such a
+ * loop too late to keep the array in registers. */
+static bool divides_into_array(const wf_plain_loop *l) {
+    const wf_ir *ir = l->ir;
+    bool divides = false, indexes = false;
+    for (const wf_inst *each = l->header; each != l->end; each = each->next) {
+        divides |=
+            (each->op == SpvOpUDiv || each->op == SpvOpUMod) && !wf_is_constant(ir, each->args[1]);
+        indexes |= each->op == SpvOpAccessChain && each->count > 1 &&
+                   wf_def(ir, each->type)->args[0] == SpvStorageClassFunction &&
+                   !wf_is_constant(ir, each->args[1]);
+    }
+    return divides && indexes;
+}
+
 /* In instructions. */
 typedef struct budgets {
     uint64_t all, unasked;
@@ -44,6 +59,10 @@ static bool unroll_outermost(wf_ir *ir, bool short_ones, budgets *left) {
         }
         for (wf_inst *each = l.header; each != l.end; each = each->next) {
             wf_update_operands(ir, each);
+        }
+        if (ir->target->gfx && ir->target->language != WEFT_LANGUAGE_SPIRV &&
+            !divides_into_array(&l)) {
+            continue;
         }
         uint32_t trips = wf_trip_count(ir, inst);
         uint64_t size = (uint64_t)trips * l.size;
