@@ -18,6 +18,8 @@ static const char *const type_names[] = {
 
 enum { U8, I8, U16, I16, U32, I32, F32, BOOL, STRING, ARRAY, U64, I64, F64, VALUE_TYPE_COUNT };
 
+enum { MAX_ITEMS = 1 << 24 };
+
 typedef struct reader {
     const char *path;
     bytes file;
@@ -70,8 +72,12 @@ static cJSON *take_value(reader *r, uint64_t type, int depth) {
         free(text);
     } else if (type == ARRAY && depth < 8) {
         uint64_t item_type = take_integer(r, 4);
+        uint64_t count = take_integer(r, 8);
+        if (count > MAX_ITEMS) { /* or gigabytes of weights would be read as its items */
+            fail("%s is damaged: its metadata has a list of %g items", r->path, (double)count);
+        }
         value = cJSON_CreateArray();
-        for (uint64_t left = take_integer(r, 8); left > 0; left--) {
+        for (; count > 0; count--) {
             cJSON_AddItemToArray(value, take_value(r, item_type, depth + 1));
         }
     } else {

@@ -147,8 +147,9 @@ static weft_weights *load_joined(const loader *l, const matrix *parts, size_t co
     data = parts->is_f32 ? round_to_halves(l, data) : data;
     weft_weights_options options = {parts->format, rows_of(parts, count), parts->tensor->columns,
                                     .scales = load_row_values(l, parts, count, "weight_scale")};
+    uint64_t size = options.rows * weft_weight_row_size(options.format, options.columns);
     weft_weights *weights = NULL;
-    check(weft_weights_create(l->queue, weft_whole(data), &options, &weights));
+    check(weft_weights_create(l->queue, weft_slice(data, 0, size), &options, &weights));
     weft_buffer_release(options.scales.buffer);
     weft_buffer_release(data);
     return weights;

@@ -36,7 +36,8 @@ typedef struct weft_tensor {
 /* The elements from the view's start, with the last axis the fastest. They must fit the view. */
 WEFT_API weft_tensor weft_tensor_of(weft_view view, weft_type type, uint32_t rank,
                                     const uint64_t *shape);
-/* The same in a new buffer. Release it with weft_buffer_release(tensor->buffer). */
+/* The same in a new buffer, whose size is rounded up to a multiple of 4 bytes. Release it with
+ * weft_buffer_release(tensor->buffer). */
 WEFT_API weft_status weft_tensor_create(weft_queue *queue, weft_type type, uint32_t rank,
                                         const uint64_t *shape, const weft_buffer_options *options,
                                         weft_tensor *tensor);

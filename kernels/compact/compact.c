@@ -112,7 +112,11 @@ static weft_status compact_tensors(wf_op *op, weft_tensor *out, const weft_tenso
     WF_TRY(wf_find_length(inputs, 2, &length));
     WF_TRY(wf_check_length_apart(length, count));
     WF_TRY(wf_check_length_apart(length, out));
+    if (wf_may_overlap(out, count)) {
+        return wf_fail(WEFT_ERROR_INVALID, "the count overlaps the output");
+    }
     for (int i = SOURCE; i <= FLAGS; i++) {
+        WF_TRY(wf_keep_apart(op, &inputs[i], count, false));
         WF_TRY(wf_keep_apart(op, &inputs[i], out, false));
         WF_TRY(wf_stage_input(op, &inputs[i], WF_DENSE_FORM));
     }

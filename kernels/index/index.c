@@ -156,6 +156,7 @@ weft_status wf_gather(wf_op *op, weft_tensor out, weft_tensor in, weft_tensor in
     WF_TRY(wf_check_input("the tensor of indices", &tensors[INDICES],
                           WF_INTEGER_TYPES | WF_WITH_LENGTH, &out));
     WF_TRY(wf_find_length(tensors, TABLE, &x.length));
+    WF_TRY(wf_check_length_apart(x.length, &out));
     if (wf_count(&out) == 0) {
         return WEFT_OK;
     }
@@ -206,6 +207,7 @@ static weft_status scatter(wf_op *op, direction how, weft_tensor out, weft_tenso
     WF_TRY(wf_check_input("the tensor of indices", &tensors[INDICES],
                           WF_INTEGER_TYPES | WF_WITH_LENGTH, &like));
     WF_TRY(wf_find_length(tensors, TABLE, &x.length));
+    WF_TRY(wf_check_length_apart(x.length, &out));
     WF_TRY(how == SCATTER_ADD ? check_sums(op, out.type) : WEFT_OK);
     if (wf_count(&out) == 0 || wf_count(&like) == 0) {
         return WEFT_OK;

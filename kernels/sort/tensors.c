@@ -205,6 +205,9 @@ static weft_status sort(wf_op *op, weft_tensor out, weft_tensor keys, int axis,
                               WF_TYPE_BIT(t[VALUES_OUT].type) | WF_WITH_LENGTH, &keys));
     }
     WF_TRY(wf_find_length(t, TENSOR_COUNT, &s.length));
+    for (size_t i = OUT; i <= VALUES_OUT; i++) {
+        WF_TRY(wf_check_length_apart(s.length, &t[i]));
+    }
     if (wf_count(&like) == 0) {
         return WEFT_OK;
     }

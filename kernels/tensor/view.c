@@ -1,6 +1,7 @@
 /* The views of <weft/tensor.h>, which are arithmetic on shapes and strides. */
 #include "kernels/tensor/tensor.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Keeps the first fault. */
@@ -51,6 +52,24 @@ weft_tensor weft_tensor_of(weft_view view, weft_type type, uint32_t rank, const 
     return fits ? tensor : faulty(tensor, "its shape has more elements than its view");
 }
 
+/* A device with no 8- or 16-bit storage reaches such elements only through whole words. */
+static weft_status create_words(weft_queue *queue, uint64_t size, const weft_buffer_options *given,
+                                weft_buffer **buffer) {
+    const uint64_t whole = wf_round_up(size, 4);
+    if (whole == size || !given || !given->data) {
+        return weft_buffer_create(queue, whole, given, buffer);
+    }
+    void *padded = calloc(whole, 1);
+    if (!padded) {
+        return wf_out_of_memory();
+    }
+    weft_buffer_options options = *given;
+    options.data = memcpy(padded, given->data, size);
+    weft_status status = weft_buffer_create(queue, whole, &options, buffer);
+    free(padded);
+    return status;
+}
+
 weft_status weft_tensor_create(weft_queue *queue, weft_type type, uint32_t rank,
                                const uint64_t *shape, const weft_buffer_options *options,
                                weft_tensor *tensor) {
@@ -61,8 +80,7 @@ weft_status weft_tensor_create(weft_queue *queue, weft_type type, uint32_t rank,
     if (made.fault) {
         return wf_fail(WEFT_ERROR_INVALID, "no such tensor can be made: %s", made.fault);
     }
-    WF_TRY(
-        weft_buffer_create(queue, wf_count(&made) * weft_type_size(type), options, &made.buffer));
+    WF_TRY(create_words(queue, wf_count(&made) * weft_type_size(type), options, &made.buffer));
     *tensor = made;
     return WEFT_OK;
 }

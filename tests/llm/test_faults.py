@@ -95,6 +95,9 @@ def test_a_damaged_gguf(tmp_path, model):
     ]:
         path.write_bytes(whole[:size])
         assert words in refusal(path, "a")
+    count = whole.index(b"ggml.token_type") + len(b"ggml.token_type") + 8
+    path.write_bytes(whole[:count] + (1 << 30).to_bytes(8, "little") + whole[count + 8 :])
+    assert "a list of" in refusal(path, "a")
     header = whole[: whole.rindex(b"ffn_down") + 1000]
     random = np.random.default_rng(1)
     for place in random.integers(len(header) - 1000, size=100):

@@ -235,6 +235,17 @@ static void map_refusals(wf_test *t) {
     wf_expect_filled(t, "the output", weft_tensor_view(out), WF_POISON);
 }
 
+static void created_with_part_of_a_word(wf_test *t) {
+    weft_tensor bytes;
+    const weft_buffer_options given = {.data = (const uint8_t[]){1, 2, 3}};
+    const weft_tensor out = wf_arranged(t, F32, WF_DENSE, NULL, WEFT_SHAPE(3));
+    WF_OK(t, weft_tensor_create(t->queue, WEFT_TYPE_U8, WEFT_SHAPE(3), &given, &bytes));
+    const weft_status status = weft_tensor_copy(t->queue, out, bytes);
+    weft_buffer_release(bytes.buffer);
+    WF_OK(t, status);
+    VIEW(out, 1, 2, 3);
+}
+
 /* ---- Compiling ahead ---- */
 
 typedef struct prepared {
@@ -271,6 +282,7 @@ const wf_case wf_ops_tensor_cases[] = {
     WF_CASE(views),
     WF_CASE(faulty_views),
     WF_CASE(creation),
+    WF_CASE(created_with_part_of_a_word),
     WF_CASE(copies),
     WF_CASE(overlapping_copies),
     WF_CASE(maps),

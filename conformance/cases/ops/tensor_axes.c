@@ -250,6 +250,14 @@ static void position_within_length(wf_test *t) {
     }
 }
 
+static void count_over_the_input(wf_test *t) {
+    const weft_tensor in = wf_arranged(t, U32, WF_DENSE, (const double[]){7, 0, 9}, WEFT_SHAPE(3));
+    const weft_tensor out = wf_arranged(t, U32, WF_DENSE, NULL, WEFT_SHAPE(2));
+    WF_OK(t, weft_tensor_compact(t->queue, out, weft_tensor_select(in, 0, 1), in, in));
+    wf_expect_tensor(t, "the elements", out, (const double[]){7, 9}, EXACTLY);
+    wf_expect_tensor(t, "the input", in, (const double[]){7, 2, 9}, EXACTLY);
+}
+
 static void refusals(wf_test *t) {
     const weft_tensor x = wf_arranged(t, F32, WF_DENSE, NULL, WEFT_SHAPE(2, 4));
     const weft_tensor column = weft_tensor_select(x, 1, 0), whole = weft_tensor_select(x, 0, 1);
@@ -276,6 +284,13 @@ static void refusals(wf_test *t) {
     other.length = weft_slice(x.buffer, x.offset, 4);
     INVALID(weft_tensor_copy(q, weft_tensor_select(x, 0, 0), other), "overlaps");
     INVALID(weft_tensor_scan(q, weft_tensor_select(x, 0, 0), other, 0, NULL), "overlaps");
+    const weft_tensor first = weft_tensor_select(x, 0, 0);
+    const weft_tensor indices = weft_tensor_as(other, WEFT_TYPE_U32);
+    INVALID(weft_tensor_sort(q, first, other, 0, NULL), "overlaps");
+    INVALID(weft_tensor_gather(q, first, whole, indices, 0), "overlaps");
+    INVALID(weft_tensor_scatter(q, first, whole, indices, 0), "overlaps");
+    const weft_tensor corner = weft_tensor_as(weft_tensor_select(column, 0, 0), WEFT_TYPE_U32);
+    INVALID(weft_tensor_compact(q, column, corner, whole, whole), "the count overlaps");
     WF_REFUSED(t, weft_tensor_softmax(q, whole, row, 0, 0), WEFT_ERROR_UNSUPPORTED, "length");
     wf_expect_filled(t, "the output", weft_tensor_view(x), WF_POISON);
 }
@@ -295,6 +310,7 @@ const wf_case wf_ops_tensor_axes_cases[] = {
     WF_CASE(convolution),
     WF_CASE(lengths),
     WF_CASE(position_within_length),
+    WF_CASE(count_over_the_input),
     WF_CASE(refusals),
     WF_CASE(random_shapes),
     {0},
