@@ -48,7 +48,7 @@
 #if NEXT_RADIX > 0
     const uint BLOCK = SPAN * RADIX, NEXT_APART = LENGTH / NEXT_RADIX / BLOCK * (BLOCK + PADDING);
     UNROLLED(round, ROUNDS) {
-        if (FIRST == 0 || round > 0) {
+        if (FIRST == 0 || (ROUNDS > 1 && round > 0)) {
             barrier();
         }
         UNROLLED(turn, TURNS(RADIX)) {
