@@ -55,7 +55,7 @@ void wf_rows_fit_team(const wf_op *op, wf_rows *rows, uint32_t quads, uint32_t m
     if (!op->cpu) {
         lanes = wf_max(lanes, wf_min(wf_power_of_two_up(needed), rows->min_lanes));
     }
-    rows->lanes = (uint32_t)wf_min(lanes, wf_min(max_lanes, op->max_group_size));
+    rows->lanes = (uint32_t)wf_max(wf_min(lanes, wf_min(max_lanes, op->max_group_size)), 1);
     rows->quads = (uint32_t)wf_min(wf_divide_up(needed, rows->lanes), quads);
     rows->group_size = wf_group_size(op, wf_max(group_size, rows->lanes));
 }

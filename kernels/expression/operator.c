@@ -43,7 +43,7 @@ weft_status wf_combiner_init(wf_combiner *combiner, weft_operator op, const char
     } else if ((unsigned)op >= WF_COUNT(expressions)) {
         return wf_fail(WEFT_ERROR_INVALID, "operator %d is none that it takes", (int)op);
     }
-    expression = expression ? expression : expressions[op];
+    expression = op == WEFT_OPERATOR_CUSTOM ? expression : expressions[op];
     weft_type type = wf_is(out, WF_FLOAT_TYPES) ? wf_common_type(in, out) : wf_promoted(in);
     if (wf_is(out, WF_INTEGER_TYPES) && weft_type_size(out) == 8 && type != WEFT_TYPE_F32) {
         type = wf_common_type(type, WEFT_TYPE_I64);

@@ -159,7 +159,8 @@ typedef struct windowing {
 /* If the bins do not fit shared memory, they are cut into windows, and the input is read once for
  * each. That is faster than global atomics, unless there are many windows or few elements. */
 static windowing plan_windows(const wf_op *op, uint64_t bins, uint64_t length) {
-    uint64_t words = wf_max(op->device->limits.max_shared_size / 4, MIN_LOCAL_BINS);
+    uint64_t words = op->device->limits.max_shared_size / 4;
+    words = words > MIN_LOCAL_BINS ? words : MIN_LOCAL_BINS;
     windowing w = {.packed = bins > words && !op->cpu};
     uint64_t most = w.packed ? 2 * words : words;
     w.windows = wf_divide_up(bins, most);

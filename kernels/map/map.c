@@ -72,7 +72,8 @@ static weft_status map_part(wf_op *op, const weft_tensor *parts, void *context) 
     const wf_expression *e = &call->fusion->expression;
     const size_t count = e->result_count + e->variable_count;
     wf_strided arrays[WEFT_MAX_RESULTS + WF_MAX_FUSED];
-    for (size_t i = 0; i < count; i++) {
+    arrays[0] = wf_strided_of(parts);
+    for (size_t i = 1; i < count; i++) {
         arrays[i] = i < e->result_count
                         ? wf_strided_of(&parts[i])
                         : wf_fusion_array(call->fusion, i - e->result_count, &parts[i]);
