@@ -218,6 +218,7 @@ static weft_status match_portable(weft_kernel *kernel, const wf_signature *signa
 
 static weft_status consider_variant(weft_kernel *kernel, const wf_source *source,
                                     const weft_kernel_options *options) {
+    /* No backend takes WGSL natively, so a variant in it is passed over. */
     if (!wf_native_backend(source->language) && source->language != WEFT_LANGUAGE_WGSL) {
         return wf_fail(WEFT_ERROR_INVALID,
                        "the native variant %s is not OpenCL C, CUDA, HIP or WGSL", source->name);

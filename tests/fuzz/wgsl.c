@@ -89,7 +89,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         *piece = (uint8_t)rand_r(&seed);
     } else if (how == 1 && rand_r(&seed) % 2) {
         const char *word = words[(size_t)rand_r(&seed) % WF_COUNT(words)];
-        memcpy(piece, word, length = strlen(word));
+        length = (size_t)snprintf((char *)piece, sizeof piece, "%s", word);
     }
     size_t new_size = size - old.size + length;
     if (!new_size || new_size > max_size) {

@@ -208,6 +208,19 @@ def test_threads(device, add):
         assert list(pool.map(count_to, range(50, 54))) == [[n] * 3 for n in range(50, 54)]
 
 
+def test_wgsl_takes_its_push_constants_by_name_or_whole(device):
+    source = """@group(0) @binding(0) var<storage, read_write> x: f32;
+    var<push_constant> factor: f32;
+    @compute @workgroup_size(1) fn scale() { x *= factor; }"""
+    kernel = weft.Kernel(device, "k.wgsl", source=source)
+    x = np.float32([1])
+    kernel(1, x=x, factor=3)
+    kernel(1, x, np.float32(0.5))
+    assert x.tolist() == [1.5]
+    with pytest.raises(TypeError, match="over 2 bytes"):
+        kernel(1, x, np.float16(0.5))
+
+
 def test_slang_takes_its_parameters_by_name(device):
     source = """uniform float bias;
     [numthreads(2, 1, 1)]

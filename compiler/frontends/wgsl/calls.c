@@ -90,7 +90,7 @@ static wf_wgsl_value construct(wf_wgsl_unit *u, wf_wgsl_type *type, const wf_wgs
         wf_wgsl_mismatch(u, call);
     }
     const wf_wgsl_node *argument = call->node->list;
-    for (uint32_t n = 0; n < call->count; n++, argument = argument->next) {
+    for (uint32_t n = 0; argument; n++, argument = argument->next) {
         wf_wgsl_point_at(u, argument);
         call->arguments[n] = wf_wgsl_convert(u, call->arguments[n], wf_wgsl_part_type(type, n));
     }

@@ -214,7 +214,7 @@ static wf_wgsl_symbol *intern(wf_wgsl_text *text, const char *spelling, size_t s
 static void discover_templates(lexer *l, const wf_wgsl_token *previous, wf_wgsl_token *token,
                                size_t size) {
     const char *text = token->symbol->text;
-    if (token->kind == WF_WGSL_TEMPLATE_END) {
+    if (token->kind == WF_WGSL_TEMPLATE_END && l->candidates) {
         l->candidates->token->kind = WF_WGSL_TEMPLATE_START;
         l->candidates = l->candidates->outer;
     } else if (token->kind != WF_WGSL_MARK) {

@@ -309,7 +309,7 @@ static wf_wgsl_type *choose_leaf(wf_wgsl_unit *u, const function *row, const wf_
 /* Converts the arguments, and returns T. */
 static wf_wgsl_type *match(wf_wgsl_unit *u, const function *row, const wf_wgsl_call *call,
                            bool constant, wf_wgsl_value *arguments) {
-    if (call->count != strlen(row->parameters)) {
+    if (!call->count || call->count != strlen(row->parameters)) {
         wf_wgsl_mismatch(u, call);
     }
     wf_wgsl_type *type =

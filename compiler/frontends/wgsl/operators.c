@@ -195,7 +195,7 @@ static wf_wgsl_value on_matrices(wf_wgsl_unit *u, const char *sign, wf_wgsl_valu
     }
     wf_wgsl_value parts[4] = {0};
     uint32_t count = y->count ? y->count : x->count;
-    for (uint32_t n = 0; n < count; n++) {
+    for (uint32_t n = 0; n == 0 || n < count; n++) {
         wf_wgsl_value column = wf_wgsl_extract(u, b, n);
         parts[n] = applies ? wf_wgsl_dot(u, a, column)
                            : wf_wgsl_binary(u, sign, wf_wgsl_extract(u, a, n), column);

@@ -1,6 +1,8 @@
 /* Statements, as structured control flow. */
 #include "compiler/frontends/wgsl/unit.h"
 
+#include <stdio.h>
+
 static void lower(wf_wgsl_unit *u, const wf_wgsl_node *node);
 
 /* ---- Scopes ---- */
@@ -96,7 +98,8 @@ static void assign(wf_wgsl_unit *u, const wf_wgsl_node *node) {
                      wf_wgsl_type_name(u, type));
     }
     char sign[3] = "";
-    memcpy(sign, wf_wgsl_spelling(node), strlen(wf_wgsl_spelling(node)) - 1);
+    (void)snprintf(sign, sizeof sign, "%.*s", (int)strlen(wf_wgsl_spelling(node)) - 1,
+                   wf_wgsl_spelling(node));
     wf_wgsl_store(u, target, wf_wgsl_convert(u, wf_wgsl_binary(u, sign, old, operand), type));
 }
 

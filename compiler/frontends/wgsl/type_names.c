@@ -121,12 +121,14 @@ static void expect_templates(wf_wgsl_unit *u, const wf_wgsl_node *name, uint32_t
                              uint32_t most) {
     uint32_t count = wf_wgsl_count(name->templates);
     wf_wgsl_point_at(u, name);
-    if (count < least || count > most) {
+    const wf_wgsl_node *first = name->templates;
+    bool few = (least > 0 && !first) || (least > 1 && !first->next); /* none needs three */
+    if (few || count > most) {
         wf_wgsl_fail(u, "'%s' takes %s%u template arguments, but has %u", wf_wgsl_spelling(name),
-                     least == most   ? ""
-                     : count < least ? "at least "
-                                     : "at most ",
-                     count < least ? least : most, count);
+                     least == most ? ""
+                     : few         ? "at least "
+                                   : "at most ",
+                     few ? least : most, count);
     }
 }
 

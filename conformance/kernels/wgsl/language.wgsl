@@ -26,7 +26,11 @@ fn swap(a: ptr<function, i32>, b: ptr<function, i32>) {
 fn sorted(given: array<i32, 4>) -> array<i32, 4> {
     var a = given;
     for (var i = 1; i < 4; i++) {
-        for (var j = i; j > 0 && a[j - 1] > a[j]; j--) { swap(&a[j - 1], &a[j]); }
+        for (var j = i; j > 0 && a[j - 1] > a[j]; j--) {
+            var held = a[j];
+            swap(&a[j - 1], &held);
+            a[j] = held;
+        }
     }
     return a;
 }
