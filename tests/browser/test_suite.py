@@ -20,11 +20,13 @@ MAX_THREADS, MAX_DEPTH, MAX_STORAGE_BUFFERS = 256, 64, 10
 
 # Kernels whose results may differ, and why.
 MAY_DIFFER = {
+    "language/atomic.comp*": "what its exchanges find and leave depends on their order",
+    "sort/sort_scatter.comp*RANK_BY_ATOMICS=1": "keys that are equal so far may be in any order",
     "subgroup/subgroup.comp [BSQR]*": "they read inactive lanes too, which is undefined",
     "sources/maths_float.cu*": "it computes with NaN, which WGSL leaves open",
 }
 # The bindings in which these store what each atomic found, which depends on the order.
-UNORDERED = {"language/atomic.comp": "0.1", "language/float_atomic.comp": "0.2"}
+UNORDERED = {"language/float_atomic.comp": "0.2"}
 # Vulkan and WGSL let sin() and cos() be off by 2^-11, and functions of halves by several units.
 COARSE = "tables/transcendental.comp*"
 
@@ -100,22 +102,29 @@ def fits_page(stem):
     )
 
 
+def agree_as_floats(expected, actual, size, tolerance, least_scale):
+    a, b = (np.frombuffer(x, f"u{size}") for x in (expected, actual))
+    a, b = a[a != b], b[a != b]
+    # Any two NaNs agree, except those whose bits are a small negative integer.
+    may_be_nan = np.maximum(a, b) < (0xFFE00000 if size == 4 else 0xFF00)
+    with np.errstate(all="ignore"):
+        a, b = (x.view(f"f{size}").astype(float) for x in (a, b))
+        scale = np.median(abs(a[np.isfinite(a)])) if np.isfinite(a).any() else 1
+        # Small positive integers, read as floats, are not normal and must be equal.
+        tolerance *= scale > np.finfo(f"f{size}").tiny
+        near = np.isclose(a, b, tolerance, tolerance * max(scale, least_scale))
+    return (near | may_be_nan & np.isnan(a) & np.isnan(b)).all()
+
+
 def agree(expected, actual, coarse=False):
     """Whether the bytes are equal, or differ only as floats do that were rounded otherwise."""
-    actual = actual[: len(expected)]
-    for size, tolerance in [(4, 1e-3 if coarse else 1e-4), (2, 1e-2 if coarse else 2e-3)]:
-        if expected != actual and len(expected) % size == 0:
-            differ = np.frombuffer(expected, f"u{size}") != np.frombuffer(actual, f"u{size}")
-            with np.errstate(all="ignore"):
-                a, b = (
-                    np.frombuffer(x, f"f{size}")[differ].astype(float) for x in (expected, actual)
-                )
-                scale = np.median(abs(a[np.isfinite(a)])) if np.isfinite(a).any() else 1
-            # Small integers, read as floats, are not normal and must be equal.
-            tolerance *= scale > np.finfo(f"f{size}").tiny
-            if np.allclose(a, b, tolerance, tolerance * max(scale, coarse), equal_nan=size == 4):
-                return True
-    return expected == actual
+    tolerances = {4: 1e-3, 2: 1e-2} if coarse else {4: 1e-4, 2: 2e-3}
+    actual = actual[: len(expected)]  # A uniform buffer may have been padded.
+    return expected == actual or any(
+        agree_as_floats(expected, actual, size, tolerance, float(coarse))
+        for size, tolerance in tolerances.items()
+        if len(expected) % size == 0
+    )
 
 
 def test_agree_tells_rounding_from_faults():
@@ -123,6 +132,7 @@ def test_agree_tells_rounding_from_faults():
     assert agree(floats.tobytes(), (floats * np.float32(1.000001)).tobytes())
     assert not agree(floats.tobytes(), floats[::-1].tobytes())
     assert not agree(np.arange(8, dtype="u4").tobytes(), np.arange(1, 9, dtype="u4").tobytes())
+    assert not agree(np.int32([-1]).tobytes(), np.int32([-2]).tobytes())
 
 
 def is_exempt(stem):
