@@ -13,11 +13,11 @@ typedef struct wf_symbol {
     bool optional; /* If the library lacks it, its pointer stays null. */
 } wf_symbol;
 
-/* Opens the first library in `names`, a list of names on Linux that ends with null, and fills `table`.
- * base/library_names.h gives their names elsewhere. A library that
- * the process has already loaded is preferred, since two versions of a runtime do not mix. It is
- * never closed, because drivers leave threads behind. On failure the message names `what` and gives
- * the loader's reason. */
+/* Opens the first library in `names`, a list of names on Linux that ends with null, and fills
+ * `table`. base/library_names.h gives their names elsewhere. A library that the process has already
+ * loaded is preferred, since two versions of a runtime do not mix. It is never closed, because
+ * drivers leave threads behind. On failure the message names `what` and gives the loader's reason.
+ */
 weft_status wf_load_library(const char *what, const char *const *names, const wf_symbol *symbols,
                             size_t symbol_count, void *table);
 /* Does the same in a new link-map namespace, so that the library gets private copies of its

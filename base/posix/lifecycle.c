@@ -10,12 +10,13 @@
 #include <string.h>
 
 #define QUOTED(text) #text
-#define SYMBOL(prefix, name) __asm__(QUOTED(prefix) name)
+#define LABEL_PREFIX(prefix) QUOTED(prefix)
 
 /* The C++ ABI's function for destructors of thread-local objects, and this module's handle. */
 int at_thread_exit(void (*destructor)(void *), void *object,
-                   void *module) SYMBOL(__USER_LABEL_PREFIX__, "__cxa_thread_atexit");
-extern void *module_handle SYMBOL(__USER_LABEL_PREFIX__, "__dso_handle") __attribute__((visibility("hidden")));
+                   void *module) __asm__(LABEL_PREFIX(__USER_LABEL_PREFIX__) "__cxa_thread_atexit");
+extern void *module_handle __asm__(LABEL_PREFIX(__USER_LABEL_PREFIX__) "__dso_handle")
+    __attribute__((visibility("hidden")));
 
 static _Atomic(void (*)(void)) exit_handler;
 

@@ -13,8 +13,8 @@
 
 /* ---- Shared libraries ---- */
 
-/* Given a bare name, dyld would look in the working folder too. So a name gets a folder: Weft's own,
- * one on the program's run path, the Vulkan SDK's, or Homebrew's. */
+/* Given a bare name, dyld would look in the working folder too. So a name gets a folder: Weft's
+ * own, one on the program's run path, the Vulkan SDK's, or Homebrew's. */
 void *wf_system_open_library(const char *name, bool only_if_loaded) {
     static const char *const folders[] = {"@loader_path/", "@rpath/", "/usr/local/lib/",
                                           "/opt/homebrew/lib/"};
