@@ -236,6 +236,8 @@ class Generator:
         x = self.leaf(scope, (1, "f32"))
         body = [
             fixed("id = global.x; var bag: Bag; _ = settings; atomicAdd(&tallies[0], 1);"),
+            # Chromium on SwiftShader has given wrong results for vectors that stay all zeros.
+            fixed("for (var n = 0u; n < 9; n++) { bag.words[n / 3][n % 3] = i32(inputs[n]); }"),
             *self.block(scope, 2, 5),
             fixed(f"board[local] += {self.value(scope, (1, 'u32'))}; workgroupBarrier();"),
             fixed(f"record(0, board[{self.value(scope, (1, 'u32'))} % 64]);"),
