@@ -15,7 +15,11 @@ BUILD = HERE.parents[1] / "build/windows"
 MINGW = "x86_64-w64-mingw32"
 DRIVERS = ["vulkan", "opencl"]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("WEFT_")}
-ENVIRONMENT |= {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+ENVIRONMENT |= {
+    "WINEPREFIX": str(BUILD / "wine"),
+    "WINEDEBUG": "-all,err+virtual",
+    "LC_ALL": "C.UTF-8",
+}
 ENVIRONMENT |= {"WINEDLLOVERRIDES": "mscoree,mshtml="}  # so that Wine offers to download neither
 # lavapipe expects the host program to have loaded libm, and Wine has not.
 ENVIRONMENT |= {"LD_PRELOAD": "libm.so.6"}
@@ -39,6 +43,8 @@ def wine(program, *arguments, status=0, **variables):
     done = subprocess.run(
         ["wine", program, *arguments], env=ENVIRONMENT | variables, capture_output=True, check=False
     )
+    if b"wine: failed to map the shared user data" in done.stderr:  # Wine itself did not start.
+        return wine(program, *arguments, status=status, **variables)
     assert done.returncode == status, (done.stdout[-20000:] + done.stderr).decode(errors="replace")
     return done
 
