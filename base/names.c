@@ -51,6 +51,7 @@ const char *weft_feature_name(weft_features feature) {
         {WEFT_FEATURE_NONTEMPORAL_LOADS, "nontemporal-loads"},
         {WEFT_FEATURE_FAST_DISPATCH, "fast-dispatch"},
         {WEFT_FEATURE_HALF_ROUNDS_EVEN, "half-rounds-even"},
+        {WEFT_FEATURE_SMALL_PAGES, "small-pages"},
     };
     for (size_t i = 0; i < WF_COUNT(features); i++) {
         if (features[i].bit == feature) {

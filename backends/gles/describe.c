@@ -101,8 +101,8 @@ weft_status wf_gl_describe(const wf_gl_context *gl, weft_device_info *info) {
     snprintf(info->name, sizeof info->name, "%s", text(gl, GL_RENDERER));
     snprintf(info->driver, sizeof info->driver, "%s", text(gl, GL_VERSION));
     info->vendor_id = vendor_id(gl);
-    info->features =
-        WF_CROSS_COMPILED_FEATURES | (has_timestamps(gl) ? WEFT_FEATURE_TIMESTAMPS : 0);
+    info->features = WF_CROSS_COMPILED_FEATURES | WEFT_FEATURE_SMALL_PAGES |
+                     (has_timestamps(gl) ? WEFT_FEATURE_TIMESTAMPS : 0);
     read_memory(gl, info);
     read_limits(gl, info);
     read_subgroups(gl, info);

@@ -106,6 +106,7 @@ typedef uint64_t weft_features;
 #define WEFT_FEATURE_NONTEMPORAL_LOADS (1ULL << 36) /* such loads are never slower */
 #define WEFT_FEATURE_FAST_DISPATCH (1ULL << 37)     /* a dispatch costs the host 1 to 2 us, not 4 */
 #define WEFT_FEATURE_HALF_ROUNDS_EVEN (1ULL << 38)  /* packHalf2x16() rounds to nearest even */
+#define WEFT_FEATURE_SMALL_PAGES (1ULL << 39)       /* accesses far apart in a buffer are slow */
 
 /* The name of one feature, such as "float16"; null for anything but one known bit. */
 WEFT_API const char *weft_feature_name(weft_features feature);

@@ -1,5 +1,6 @@
 #include "kernels/transpose/transpose.h"
 
+#define BAND 64 /* rows of tiles */
 #define MAX_QUADS 8
 #define SECTOR_SIZE 32
 #define ANY_BUT_BYTES                                                                              \
@@ -93,7 +94,8 @@ static weft_status launch_piece(const wf_op *op, const transposition *t, const p
         .defines = {{"THIN", !op->cpu && !wide && p->rows == t->out_pitch &&
                                  t->rows <= t->tile_rows && t->rows * t->parts < 32}},
         .group_size = t->group_size,
-        .constants = {t->tile_rows, t->tile_columns, (uint32_t)t->parts, t->sector},
+        .constants = {t->tile_rows, t->tile_columns, (uint32_t)t->parts, t->sector,
+                      op->features & WEFT_FEATURE_SMALL_PAGES ? BAND : 0},
         .access = wide ? WF_WIDE : WF_NARROW,
         .value_type = WEFT_TYPE_U32,
         .strided = arrays,

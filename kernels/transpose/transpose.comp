@@ -12,9 +12,9 @@ layout(constant_id = 3) const uint PARTS = 1;
 // that a tile writes is shifted back to start at a multiple of SECTOR values. For that, the tile
 // also reads HALO rows of the input above its own.
 layout(constant_id = 4) const uint SECTOR = 1;
-// Tiles are numbered column by column within bands of this many rows of tiles. The groups that run
-// together then touch few pages of memory, which matters where a driver's pages are small.
-const uint BAND = 64;
+// Tiles are numbered column by column within bands of this many rows of tiles, or 0 for all.
+// The groups that run together then touch few pages of memory, at a cost of 3% where those are large.
+layout(constant_id = 5) const uint BAND = 0;
 
 const uint HALO = SECTOR == 1 ? 0 : SECTOR / PARTS;
 const uint IN_LANES = TILE_COLUMNS * PARTS / 4; // quads in a line of the tile
@@ -153,8 +153,8 @@ void main() {
     uint tiles_down = (rows + HALO + TILE_ROWS - 1) / TILE_ROWS;
     uint tiles_across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
     uint tile = gl_WorkGroupID.x % (tiles_down * tiles_across);
-    uint top = tile / (BAND * tiles_across) * BAND;
-    uint height = min(tiles_down - top, BAND);
+    uint top = BAND == 0 ? 0 : tile / (BAND * tiles_across) * BAND;
+    uint height = BAND == 0 ? tiles_down : min(tiles_down - top, BAND);
     uint place = tile - top * tiles_across;
     Corner corner = Corner(gl_WorkGroupID.x / (tiles_down * tiles_across),
                            (top + place % height) * TILE_ROWS, place / height * TILE_COLUMNS);

@@ -23,7 +23,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from c_kernels import generate_c
 from kernels import Kernel, Statement, generate
@@ -237,7 +237,10 @@ def work(options: argparse.Namespace, seeds: range) -> collections.Counter[str]:
     deadline = time.monotonic() + options.seconds
     in_time: Iterator[int] = itertools.takewhile(lambda _: time.monotonic() < deadline, seeds)
     with contextlib.ExitStack() as stack:
-        others = {"cpu": lambda: Cpu(options.clang, "cpu"), "chromium": lambda: Browser(stack)}
+        others: dict[str, Callable[[], Device]] = {
+            "cpu": lambda: Cpu(options.clang, "cpu"),
+            "chromium": lambda: Browser(stack),
+        }
         devices = [
             others[name]() if name in others else Device(options.runner, name)
             for name in options.devices

@@ -138,6 +138,8 @@ static const function functions[] = {
     {"clamp", "TTT", NUMBERS, .formula = "min(max(a, b), c)"},
     {"saturate", "T", FLOATS, .formula = "clamp(a, T(0), T(1))"},
     {"abs", "T", NUMBERS, {GLSL(FAbs), GLSL(SAbs)}, .formula = "select(a, 0 - a, a <= T(0))"},
+    /* What takes the place of SAbs, whose result NVIDIA's compilers hold never to be negative. */
+    {"", "T", I32, .formula = "a * ((a >> U(31)) | T(1))"},
     {"sign",
      "T",
      FLOATS | WF_WGSL_SIGNED,
@@ -412,6 +414,10 @@ bool wf_wgsl_call_library(wf_wgsl_unit *u, const wf_wgsl_call *call, wf_wgsl_val
                                                                    : 2];
     bool specializes = u->now.specializing && row->formula &&
                        wf_wgsl_made_of(type, WF_WGSL_INTEGERS) && row->result == SAME;
+    if (op == GLSL(SAbs) && !constant) {
+        *result = expand(u, row + 1, arguments);
+        return true;
+    }
     *result = op && !constant && !specializes ? build(u, row, op, arguments)
               : row->formula                  ? expand(u, row, arguments)
               : row->of_values                ? row->of_values(u, arguments)

@@ -26,7 +26,7 @@ static void limits(wf_test *t) {
 
 static void names(wf_test *t) {
     WF_EXPECT(t, isdigit((unsigned char)*weft_version()));
-    for (weft_features bit = 1; bit <= WEFT_FEATURE_HALF_ROUNDS_EVEN; bit *= 2) {
+    for (weft_features bit = 1; bit <= WEFT_FEATURE_SMALL_PAGES; bit *= 2) {
         WF_EXPECT(t, weft_feature_name(bit));
     }
     WF_EXPECT(t, strcmp(weft_feature_name(WEFT_FEATURE_FLOAT16), "float16") == 0);
