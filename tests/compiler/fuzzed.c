@@ -6,7 +6,8 @@ static void assemble_parts(subject *s, const char *decorations, const char *glob
     wf_bytes text = {0};
     wf_bytes_printf(
         &text,
-        "OpCapability Shader OpMemoryModel Logical GLSL450 "
+        "OpCapability Shader OpExtension \"SPV_GOOGLE_decorate_string\" "
+        "OpExtension \"SPV_GOOGLE_hlsl_functionality1\" OpMemoryModel Logical GLSL450 "
         "OpEntryPoint GLCompute %%main \"main\" OpExecutionMode %%main LocalSize 1 1 1 "
         "OpDecorate %%Block Block OpMemberDecorate %%Block 0 Offset 0 "
         "OpDecorate %%buffer DescriptorSet 0 OpDecorate %%buffer Binding 0 %s "
@@ -35,6 +36,16 @@ static void signedness_above_one(void **state) {
                    "");
     expect_success(wf_module_create(s->spirv.data, s->spirv.size, NULL, &s->options, &s->module));
     assert_int_equal(wf_module_reflection(s->module)->info.constants[0].type, WEFT_TYPE_I32);
+}
+
+static void string_on_a_missing_member(void **state) {
+    subject *s = *state;
+    assemble_parts(s, "OpMemberDecorateString %Block 0 UserSemantic \"x\"", "",
+                   "OpStore %out %two");
+    expect_success(create(s));
+    assemble_parts(s, "OpMemberDecorateString %Block 1 UserSemantic \"x\"", "",
+                   "OpStore %out %two");
+    expect_invalid(s);
 }
 
 static void access_to_a_buffer_past_its_array(void **state) {
@@ -151,6 +162,7 @@ static void subgroup_barrier_that_orders_nothing(void **state) {
 int run_fuzzed_tests(void) {
     const struct CMUnitTest tests[] = {
         TEST(signedness_above_one),
+        TEST(string_on_a_missing_member),
         TEST(access_to_a_buffer_past_its_array),
         TEST(wrong_types_in_a_specialization_constant),
         TEST(array_specialised_too_short),

@@ -139,10 +139,17 @@ const wf_member *wf_members(wf_reader *reader, uint32_t type) {
     }
     for (const wf_source_annotation *note = entry->notes; note; note = note->next) {
         const uint32_t *words = note->words;
-        if (wf_opcode(words) == SpvOpMemberName) {
+        const uint32_t op = wf_opcode(words);
+        if (op != SpvOpMemberName && op != SpvOpMemberDecorate && op != SpvOpMemberDecorateString) {
+            continue;
+        }
+        if (words[2] >= count) { /* the validator does not check that of a string */
+            wf_ir_fail(reader->ir, WEFT_ERROR_INVALID,
+                       "member %u of a struct is decorated, but it has %u", words[2], count);
+        }
+        if (op == SpvOpMemberName) {
             members[words[2]].name = (const char *)(words + 3);
-        } else if (wf_opcode(words) == SpvOpMemberDecorate ||
-                   wf_opcode(words) == SpvOpMemberDecorateString) {
+        } else {
             decorate_member(&members[words[2]], words + 3);
         }
     }
